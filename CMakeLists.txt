@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.25)
+project(resurface VERSION 0.1.0 LANGUAGES C CXX)
+
+option(RESURFACE_CUDA "Build the CUDA drivers if nvcc is found" ON)
+option(RESURFACE_TESTS "Build the tests" OFF)
+option(RESURFACE_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/compilers.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/library.cmake)
+
+foreach(folder gpu geometry features matching densify datasets pipeline tools)
+  add_subdirectory(${folder})
+endforeach()
+
+if(RESURFACE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,18 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(PkgConfig REQUIRED)
+find_package(Ceres 2.1 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
+pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+# Debian ships OpenCV's CMake package only with all of its modules, some 500 packages; two modules are enough.
+find_path(OPENCV_INCLUDE opencv2/imgcodecs.hpp PATH_SUFFIXES opencv4 REQUIRED)
+find_library(OPENCV_CORE opencv_core REQUIRED)
+find_library(OPENCV_IMGCODECS opencv_imgcodecs REQUIRED)
+add_library(opencv_codecs INTERFACE IMPORTED)
+target_include_directories(opencv_codecs INTERFACE ${OPENCV_INCLUDE})
+target_link_libraries(opencv_codecs INTERFACE ${OPENCV_IMGCODECS} ${OPENCV_CORE})

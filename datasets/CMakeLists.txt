@@ -1,0 +1,5 @@
+resurface_library(datasets
+  SOURCES colmap_writer.cpp dataset.cpp exif.cpp files.cpp photo_file.cpp photo_folder.cpp ply.cpp pmvs_set.cpp
+          scene.cpp word_reader.cpp
+  PUBLIC resurface::geometry
+  PRIVATE fmt::fmt opencv_codecs PkgConfig::exif)

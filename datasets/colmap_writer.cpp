@@ -1,0 +1,60 @@
+#include "datasets/colmap_writer.h"
+
+#include <fmt/core.h>
+
+#include <iterator>
+#include <set>
+
+#include "geometry/rotation.h"
+
+namespace resurface {
+namespace {
+
+// The simplest of COLMAP's models that holds the lens.
+std::string cameraLine(uint32_t id, const Intrinsics& lens) {
+  const auto [width, height, fx, fy, cx, cy, k1, k2] = lens;
+  const std::string size = fmt::format("{} {}", width, height);
+  const std::string centre = fmt::format("{} {}", cx + 0.5, cy + 0.5);
+  if (!lens.isDistorted()) return fmt::format("{} PINHOLE {} {} {} {}\n", id, size, fx, fy, centre);
+  if (fx == fy) return fmt::format("{} RADIAL {} {} {} {} {}\n", id, size, fx, centre, k1, k2);
+  return fmt::format("{} OPENCV {} {} {} {} {} {} 0 0\n", id, size, fx, fy, centre, k1, k2);
+}
+
+}  // namespace
+
+void writeColmapModel(const Path& folder, const SparseModel& model, std::span<const std::string> names) {
+  std::string points = "# POINT3D_ID X Y Z R G B ERROR, then IMAGE_ID POINT2D_IDX for each observation\n";
+  std::vector<std::string> observations(model.shots.size());
+  std::vector<int> observationCounts(model.shots.size());
+  for (size_t i = 0; i < model.points.size(); ++i) {
+    const auto& [position, track, colour] = model.points[i];
+    fmt::format_to(std::back_inserter(points), "{} {} {} {} {} {} {} {:.4f}", i + 1, position.x, position.y, position.z,
+                   colour.r, colour.g, colour.b, model.meanReprojectionError(model.points[i]));
+    for (const Observation& seen : track) {
+      fmt::format_to(std::back_inserter(points), " {} {}", seen.photo + 1, observationCounts[seen.photo]++);
+      std::string& line = observations[seen.photo];
+      fmt::format_to(std::back_inserter(line), "{}{} {} {}", line.empty() ? "" : " ", seen.pixel.x + 0.5F,
+                     seen.pixel.y + 0.5F, i + 1);
+    }
+    points += '\n';
+  }
+
+  std::string images = "# IMAGE_ID QW QX QY QZ TX TY TZ CAMERA_ID NAME, then a line of X Y POINT3D_ID\n";
+  std::set<uint32_t> lensesInUse;
+  for (const uint32_t photo : model.registeredPhotos()) {
+    const Pose pose = model.camera(photo).pose;
+    const auto [w, v] = toQuaternion(pose.rotation);
+    const Vec3d t = pose.translation();
+    images += fmt::format("{} {} {} {} {} {} {} {} {} {}\n{}\n", photo + 1, w, v.x, v.y, v.z, t.x, t.y, t.z,
+                          model.shots[photo].lens + 1, printable(names[photo]), observations[photo]);
+    lensesInUse.insert(model.shots[photo].lens);
+  }
+
+  std::string cameras = "# CAMERA_ID MODEL WIDTH HEIGHT PARAMS\n";
+  for (const uint32_t lens : lensesInUse) cameras += cameraLine(lens + 1, model.lenses[lens].intrinsics);
+  writeFile(folder / "cameras.txt", cameras);
+  writeFile(folder / "images.txt", images);
+  writeFile(folder / "points3D.txt", points);
+}
+
+}  // namespace resurface

@@ -1,0 +1,39 @@
+// What an input folder says about its photos, before any is decoded.
+#pragma once
+
+#include <vector>
+
+#include "datasets/files.h"
+#include "geometry/camera.h"
+
+namespace resurface {
+
+struct DatasetPhoto {
+  Path path;
+  std::string name;                      // its path below the folder of photos
+  std::optional<Intrinsics> intrinsics;  // with a size of 0 where the files do not give one
+  std::optional<Pose> pose;
+};
+
+struct SkippedFile {
+  std::string file;
+  std::string reason;
+};
+
+struct Dataset {
+  std::string kind;
+  std::vector<DatasetPhoto> photos;  // by name
+  std::vector<SkippedFile> skipped;
+  std::vector<std::string> warnings;
+};
+
+struct DatasetRequest {
+  Path input;
+  Path output;  // never searched for photos
+  bool ignoreCalibration = false;
+};
+
+// Recognises the input by its contents.
+Dataset openDataset(const DatasetRequest& request);
+
+}  // namespace resurface

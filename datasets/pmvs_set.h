@@ -1,0 +1,15 @@
+// CMVS/PMVS sets: undistorted photos in visualize/, and a camera file for each in txt/.
+#pragma once
+
+#include "datasets/dataset.h"
+
+namespace resurface {
+
+bool isPmvsSet(const Path& folder);
+Dataset readPmvsSet(const DatasetRequest& request);
+
+// Any of the three headers: CONTOUR, CONTOUR2 or CONTOUR3. The image size is left 0.
+SplitProjection readPmvsCamera(const Path& path);
+void writePmvsCamera(const Path& path, const Camera& camera);
+
+}  // namespace resurface

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "datasets/files.h"
+#include "gpu/linear.h"
+
+namespace resurface {
+
+// Reads a text file of words and numbers. Any line ending, a byte-order mark and # comments are accepted.
+// Errors name the file and the line.
+class WordReader {
+ public:
+  // `layout` tells the user what the file should hold, as in "the 9 numbers of a 3x3 matrix".
+  WordReader(Path path, std::string layout, std::string_view separators = "");
+
+  [[nodiscard]] bool atEnd();
+  std::string_view word();
+  double number();
+  Vec3d vector() { return {number(), number(), number()}; }
+  Mat3d matrix() { return {vector(), vector(), vector()}; }
+  void expectEnd();
+
+  [[noreturn]] void fail(std::string_view cause) const;
+
+ private:
+  Path path_;
+  std::string layout_;
+  std::string separators_;
+  std::string text_;
+  size_t at_ = 0;
+  int line_ = 1;
+};
+
+}  // namespace resurface

@@ -1,0 +1,169 @@
+// How well a plane through one pixel explains the other photos.
+#pragma once
+
+#include <array>
+
+#include "densify/depth_map.h"
+
+namespace resurface::kernels {
+
+inline constexpr int kPatchRadius = 2;  // in samples
+inline constexpr int kPatchSide = 2 * kPatchRadius + 1;
+inline constexpr int kPatchSamples = kPatchSide * kPatchSide;
+inline constexpr int kAtlasBorder = 16;  // the farthest that a warped patch may reach, in pixels
+inline constexpr float kWorstCost = 1;
+
+// A plane's inverse depth is linear in the pixel coordinates.
+template <class Float>
+struct Plane {
+  Float inverseDepth;
+  Float slopeX, slopeY;
+
+  [[nodiscard]] RS_SHARED Plane movedBy(Float dx, Float dy) const {
+    return {inverseDepth + slopeX * dx + slopeY * dy, slopeX, slopeY};
+  }
+
+  // In the camera's frame, away from the camera, and of such a length that dot(result, ray) = inverseDepth.
+  [[nodiscard]] RS_SHARED Vec3<Float> scaledNormal(const Pinhole& camera, const Vec3<Float>& ray) const {
+    const Float x = slopeX * camera.fx;
+    const Float y = slopeY * camera.fy;
+    return {x, y, inverseDepth - x * ray.x - y * ray.y};
+  }
+
+  static RS_SHARED Plane through(const Pinhole& camera, const Vec3<Float>& ray, Float inverseDepth,
+                                 const Vec3<Float>& normal) {
+    const Float scale = inverseDepth / dot(normal, ray);
+    return {inverseDepth, normal.x * scale * (1 / camera.fx), normal.y * scale * (1 / camera.fy)};
+  }
+};
+
+// The reference photo and its sources at one scale, stacked in one array so that each lane can read its own source.
+struct Atlas {
+  const int32_t* quads;        // see OneLane::sampleQuads
+  const float* inverseDepths;  // of the pass before, laid out alike; null in a purely photometric pass
+  int stride;
+};
+
+// A reference pixel (x, y) at inverse depth w lies at byX x + byY y + base + byInverseDepth w in the source.
+template <class Float, class Int>
+struct SourceWarp {
+  Vec3<Float> byX, byY, base, byInverseDepth;
+  Float lastX, lastY;
+  Float parallax;  // pixels of disparity per unit of inverse depth
+  Int origin;      // the atlas index of pixel (0, 0)
+};
+
+using Source = SourceWarp<float, int32_t>;
+
+template <class L>
+using LaneSource = SourceWarp<typename L::Float, typename L::Int>;
+
+// The reference patch, weighted towards samples near the centre's grey, which likely share its surface.
+template <class L>
+struct ReferencePatch {
+  using Float = typename L::Float;
+
+  std::array<Float, kPatchSamples> weights;     // they sum to 1
+  std::array<Float, kPatchSamples> deviations;  // from the weighted mean, times the weight
+  Float variance;
+
+  RS_SHARED ReferencePatch(const Atlas& atlas, typename L::Int centre, int spacing, float greyScale) {
+    const auto greyAt = [&](int offset) { return L::toFloat(L::gatherInt(atlas.quads, centre + offset) >> 24); };
+    const int toOwnByte = -atlas.stride - 1;  // a pixel is the top byte of the quad up and to the left of it
+    const Float centreGrey = greyAt(toOwnByte);
+    Float total{};
+    Float mean{};
+    RS_UNROLL
+    for (int k = 0; k < kPatchSamples; ++k) {
+      const int i = k % kPatchSide - kPatchRadius;
+      const int j = k / kPatchSide - kPatchRadius;
+      deviations[k] = greyAt(toOwnByte + (j * atlas.stride + i) * spacing) - centreGrey;
+      weights[k] = 1.0F / (square(deviations[k] * greyScale) + (1 + 0.1F * static_cast<float>(i * i + j * j)));
+      total += weights[k];
+      mean += weights[k] * deviations[k];
+    }
+    const Float perTotal = 1.0F / total;
+    mean *= perTotal;
+    variance = Float{};
+    RS_UNROLL
+    for (int k = 0; k < kPatchSamples; ++k) {
+      const Float deviation = deviations[k] - mean;
+      weights[k] *= perTotal;
+      deviations[k] = weights[k] * deviation;
+      variance += deviations[k] * deviation;
+    }
+  }
+};
+
+struct CostSettings {
+  int spacing;              // pixels between a patch's samples
+  float greyScale;          // one over the grey difference that halves a sample's weight
+  float noiseVariance;      // keeps patches with no texture from correlating
+  float consistencyWeight;  // the most that disagreeing with a source's depth map costs
+};
+
+// One minus the weighted correlation, plus the disagreement with the source's depth. `source.base` must already
+// include the pixel's own x and y. Across a patch the homography is taken as affine.
+template <class L>
+RS_SHARED typename L::Float sourceCost(const Atlas& atlas, const CostSettings& settings, const ReferencePatch<L>& patch,
+                                       const LaneSource<L>& source, const Plane<typename L::Float>& plane) {
+  using Float = typename L::Float;
+  using Int = typename L::Int;
+  const Vec3<Float> centre = source.base + source.byInverseDepth * plane.inverseDepth;
+  const Float perZ = 1.0F / centre.z;
+  const Vec2<Float> at{centre.x * perZ, centre.y * perZ};
+  const Float perStep = perZ * static_cast<float>(settings.spacing);
+  const auto stepAlong = [&](const Vec3<Float>& by, Float slope) {
+    const Vec3<Float> change = by + source.byInverseDepth * slope;
+    return Vec2<Float>{change.x - at.x * change.z, change.y - at.y * change.z} * perStep;
+  };
+  const Vec2<Float> right = stepAlong(source.byX, plane.slopeX);
+  const Vec2<Float> down = stepAlong(source.byY, plane.slopeY);
+  constexpr float kLongestSteps = (kAtlasBorder - 1.0F) / kPatchRadius;
+  const typename L::Mask usable =
+      (centre.z > 0.0F) & (at.x >= 0.0F) & (at.y >= 0.0F) & (at.x <= source.lastX) & (at.y <= source.lastY) &
+      (magnitude(right.x) + magnitude(down.x) < kLongestSteps) &
+      (magnitude(right.y) + magnitude(down.y) < kLongestSteps) &
+      (right.x * down.y - right.y * down.x > 0.1F * static_cast<float>(square(settings.spacing)));
+  if (!L::any(usable)) return Float{} + kWorstCost;
+
+  const auto fixed = [&](Float value) { return L::toInt((usable ? value : Float{}) * 256.0F + 4096.5F) - 4096; };
+  const Int x = fixed(at.x);
+  const Int y = fixed(at.y);
+  const Int pixel = source.origin + (y >> 8) * atlas.stride + (x >> 8);
+  const Int corner = pixel - kAtlasBorder * (atlas.stride + 1);
+  const Int stepRight = fixed(right.x) + fixed(right.y) * 65536;
+  const Int stepDown = fixed(down.x) + fixed(down.y) * 65536;
+  Int rowStart = (x & 255) + (y & 255) * 65536 + kAtlasBorder * 256 * 65537 - (stepRight + stepDown) * kPatchRadius;
+  Float sum{};
+  Float squares{};
+  Float covariance{};
+  RS_UNROLL
+  for (int j = 0; j < kPatchSide; ++j) {
+    Int position = rowStart;
+    RS_UNROLL
+    for (int i = 0; i < kPatchSide; ++i) {
+      const Float grey = L::toFloat(L::sampleQuads(atlas.quads, atlas.stride, corner, position));
+      const Float weighted = grey * patch.weights[j * kPatchSide + i];
+      sum += weighted;
+      squares = L::fma(weighted, grey, squares);
+      covariance = L::fma(patch.deviations[j * kPatchSide + i], grey, covariance);
+      position += stepRight;
+    }
+    rowStart += stepDown;
+  }
+  constexpr float kPerSampleUnit = 1.0F / (255 * 255);
+  const Float variance = greater(squares - sum * sum, Float{}) * square(kPerSampleUnit);
+  Float cost = 1.0F - covariance * kPerSampleUnit /
+                          L::sqrt((variance + settings.noiseVariance) * (patch.variance + settings.noiseVariance));
+
+  if (atlas.inverseDepths != nullptr) {
+    const Int nearest = pixel + ((y >> 7) & 1) * atlas.stride + ((x >> 7) & 1);
+    const Float disparity =
+        magnitude(L::gatherFloat(atlas.inverseDepths, nearest) - plane.inverseDepth * perZ) * source.parallax;
+    cost += clampTo(disparity * 0.5F - 0.5F, 0.0F, 1.0F) * settings.consistencyWeight;
+  }
+  return usable ? lesser(cost, Float{} + kWorstCost) : Float{} + kWorstCost;
+}
+
+}  // namespace resurface::kernels

@@ -1,0 +1,131 @@
+#include "densify/depth/patch_match.h"
+
+#include <algorithm>
+
+#include "densify/depth/pass_setup_math.h"
+#include "gpu/launch.h"
+
+namespace resurface {
+namespace {
+
+using kernels::kAtlasBorder;
+using kernels::Move;
+static_assert(kMostStereoSources <= 16, "a source's number has four bits");
+
+constexpr float kHalfWeightGreyLevels = 12;
+
+kernels::EarlierMap earlierMapOf(const StereoView& view) {
+  return {view.earlier->view(), view.earlier->width < view.grey->width ? 1 : 0};
+}
+
+class AtlasStore {
+ public:
+  AtlasStore(std::span<const StereoView> views, bool withDepths) {
+    const Device device = views[0].grey->device();
+    for (const StereoView& view : views) stride_ = std::max(stride_, view.grey->width + 2 * kAtlasBorder);
+    int size = 0;
+    for (const StereoView& view : views) {
+      origins_.push_back(size + kAtlasBorder * (stride_ + 1));
+      size += stride_ * (view.grey->height + 2 * kAtlasBorder);
+    }
+    quads_ = Buffer<int32_t>(device, size);
+    inverseDepths_ = Buffer<float>(device, withDepths ? size : 0);
+    for (size_t i = 0; i < views.size(); ++i) {
+      const Image<uint16_t>& grey = *views[i].grey;
+      const int corner = origins_[i] - kAtlasBorder * (stride_ + 1);
+      gpu::forEachPixel(device, grey.width + 2 * kAtlasBorder, grey.height + 2 * kAtlasBorder,
+                        kernels::FillQuads{grey.view(), quads_.data() + corner, stride_});
+      if (!withDepths || i == 0) continue;
+      gpu::forEachPixel(device, grey.width, grey.height,
+                        kernels::FillInverseDepths{Pinhole::of(views[i].camera), earlierMapOf(views[i]),
+                                                   inverseDepths_.data() + origins_[i], stride_});
+    }
+  }
+
+  [[nodiscard]] kernels::Atlas atlas() const { return {quads_.data(), inverseDepths_.data(), stride_}; }
+  [[nodiscard]] int32_t originOf(size_t view) const { return origins_[view]; }
+
+ private:
+  int stride_ = 0;
+  std::vector<int32_t> origins_;
+  Buffer<int32_t> quads_;
+  Buffer<float> inverseDepths_;
+};
+
+kernels::Source sourceWarp(const Camera& reference, const Camera& source, int32_t origin) {
+  const Mat3d toSource = source.intrinsics.matrix() * source.pose.rotation;
+  const Mat3f columns = (toSource * reference.pose.rotation.transposed() * reference.intrinsics.matrix().inverse())
+                            .transposed()
+                            .as<float>();
+  const Vec3d baseline = reference.pose.centre - source.pose.centre;
+  return {columns.x,
+          columns.y,
+          columns.z,
+          (toSource * baseline).as<float>(),
+          static_cast<float>(source.intrinsics.width - 1),
+          static_cast<float>(source.intrinsics.height - 1),
+          static_cast<float>(norm(baseline) * source.intrinsics.focal()),
+          origin};
+}
+
+std::vector<Move> movesFor(PatchMatchPass::Effort effort) {
+  if (effort == PatchMatchPass::Effort::Search) {
+    return {Move::NearLeft, Move::NearRight, Move::NearUp,  Move::NearDown, Move::FarLeft,
+            Move::FarRight, Move::FarUp,     Move::FarDown, Move::Anywhere, Move::FitNeighbours,
+            Move::Jolt,     Move::Tilt,      Move::Nearer,  Move::Farther,  Move::Parabola};
+  }
+  return {Move::NearLeft,      Move::NearRight, Move::NearUp,  Move::NearDown,
+          Move::FitNeighbours, Move::Nearer,    Move::Farther, Move::Parabola};
+}
+
+}  // namespace
+
+Image<DepthPixel> runPatchMatch(const StereoView& reference, std::span<const StereoView> sources, double nearest,
+                                double farthest, const PatchMatchPass& pass) {
+  const Device device = reference.grey->device();
+  const int width = reference.grey->width;
+  const int height = reference.grey->height;
+  std::vector<StereoView> views{reference};
+  views.insert(views.end(), sources.begin(), sources.end());
+  const AtlasStore store(views, pass.consistencyWeight > 0);
+  std::vector<kernels::Source> warps;
+  for (size_t i = 1; i < views.size(); ++i)
+    warps.push_back(sourceWarp(reference.camera, views[i].camera, store.originOf(i)));
+  const Buffer<kernels::Source> warpsOnDevice = upload(device, warps);
+
+  const size_t pixels = reference.grey->pixels.size();
+  Buffer<float> planes(device, 4 * pixels);
+  Buffer<int32_t> chosenSources(device, pixels);
+  float* fields = planes.data();
+  const kernels::StereoProblem problem{
+      Pinhole::of(reference.camera),
+      store.atlas(),
+      store.originOf(0),
+      warpsOnDevice.data(),
+      static_cast<int>(warps.size()),
+      {pass.sampleSpacing, 1 / kHalfWeightGreyLevels, static_cast<float>(square(pass.noise)),
+       static_cast<float>(pass.consistencyWeight)},
+      static_cast<float>(1 / farthest),
+      static_cast<float>(1 / nearest),
+      {fields, fields + pixels, fields + 2 * pixels, fields + 3 * pixels, chosenSources.data()}};
+
+  Random seeds(pass.seed);
+  gpu::forEachPixel(device, width, height, kernels::StartPlanes{problem, earlierMapOf(reference), seeds.bits()});
+  const std::vector<Move> moves = movesFor(pass.effort);
+  kernels::SweepPlanes sweep{problem, {}, static_cast<int>(moves.size()), 0, 0};
+  std::ranges::copy(moves, sweep.moves.begin());
+  for (int round = 0; round < pass.sweeps; ++round) {
+    if (round == 0 || pass.effort == PatchMatchPass::Effort::Search) {
+      gpu::forEachLane(device, width, height, kernels::ChooseSources{problem});
+    }
+    for (sweep.colour = 0; sweep.colour < 2; ++sweep.colour) {
+      sweep.seed = seeds.bits();
+      gpu::forEachLane(device, (width + 1) / 2, height, sweep);
+    }
+  }
+  Image<DepthPixel> map(device, width, height);
+  gpu::forEachPixel(device, width, height, kernels::FinishMap{problem, map.view()});
+  return map;
+}
+
+}  // namespace resurface

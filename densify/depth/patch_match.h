@@ -1,0 +1,33 @@
+// One PatchMatch pass over one view at one scale.
+#pragma once
+
+#include <span>
+
+#include "densify/depth_map.h"
+
+namespace resurface {
+
+struct StereoView {
+  Camera camera;
+  const Image<uint16_t>* grey;
+  const Image<DepthPixel>* earlier;  // of this scale or half of it; the reference's planes start there
+};
+
+struct PatchMatchPass {
+  // Search tries far neighbours and random planes, and chooses sources anew before every sweep. Refine only polishes.
+  enum class Effort { Search, Refine };
+
+  Effort effort = Effort::Search;
+  int sweeps = 1;
+  int sampleSpacing = 2;
+  double consistencyWeight = 0;  // above 0, the sources' earlier maps take part
+  double noise = 1;              // grey levels
+  uint32_t seed = 0;
+};
+
+inline constexpr int kMostStereoSources = 12;
+
+Image<DepthPixel> runPatchMatch(const StereoView& reference, std::span<const StereoView> sources, double nearest,
+                                double farthest, const PatchMatchPass& pass);
+
+}  // namespace resurface

@@ -1,0 +1,9 @@
+#include "densify/depth/pass_setup_math.h"
+#include "gpu/launch_cuda.cuh"
+
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::FillQuads);
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::FillInverseDepths);
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::StartPlanes);
+RS_CUDA_LANE_KERNEL(resurface::kernels::ChooseSources);
+RS_CUDA_LANE_KERNEL(resurface::kernels::SweepPlanes);
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::FinishMap);

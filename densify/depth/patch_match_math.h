@@ -1,0 +1,329 @@
+// PatchMatch stereo on a red-black checkerboard (Galliani et al. 2015; Xu and Tao 2019): a pixel reads only
+// neighbours of the other colour, so the order of pixels cannot matter.
+#pragma once
+
+#include "densify/depth/patch_cost_math.h"
+
+namespace resurface::kernels {
+
+inline constexpr int kChosenSources = 4;
+inline constexpr float kLeastFacing = 0.12F;  // the cosine between normal and line of sight
+
+// One array per field, a value per pixel.
+struct PlaneField {
+  float* inverseDepths;
+  float* slopesX;
+  float* slopesY;
+  float* costs;
+  int32_t* chosenSources;  // four bits each
+
+  template <class L>
+  [[nodiscard]] RS_SHARED Plane<typename L::Float> planeAt(typename L::Int pixel) const {
+    return {L::gatherFloat(inverseDepths, pixel), L::gatherFloat(slopesX, pixel), L::gatherFloat(slopesY, pixel)};
+  }
+
+  template <class L>
+  RS_SHARED void store(typename L::Int pixel, const Plane<typename L::Float>& plane, typename L::Mask mask) const {
+    L::scatter(inverseDepths, pixel, plane.inverseDepth, mask);
+    L::scatter(slopesX, pixel, plane.slopeX, mask);
+    L::scatter(slopesY, pixel, plane.slopeY, mask);
+  }
+};
+
+struct StereoProblem {
+  Pinhole camera;
+  Atlas atlas;
+  int32_t referenceOrigin;
+  const Source* sources;
+  int sourceCount;
+  CostSettings settings;
+  float leastInverseDepth, mostInverseDepth;
+  PlaneField field;
+
+  template <class L>
+  [[nodiscard]] RS_SHARED ReferencePatch<L> patchAt(typename L::Int x, int y) const {
+    return {atlas, x + (referenceOrigin + y * atlas.stride), settings.spacing, settings.greyScale};
+  }
+};
+
+// Sorts its two arguments.
+template <class T>
+RS_SHARED void order(T& low, T& high) {
+  const T least = lesser(low, high);
+  high = greater(low, high);
+  low = least;
+}
+
+// The two best sources must agree with a plane. The others may be hidden, so they count less and are capped.
+template <class Float>
+RS_SHARED Float combineCosts(std::array<Float, kChosenSources> costs, int sourceCount) {
+  if (sourceCount == 1) return costs[0];
+  order(costs[0], costs[1]);
+  order(costs[2], costs[3]);
+  order(costs[0], costs[2]);
+  order(costs[1], costs[3]);
+  order(costs[1], costs[2]);
+  const Float cap = Float{} + 0.5F;
+  return (costs[0] + costs[1] + 0.6F * lesser(costs[2], cap) + 0.4F * lesser(costs[3], cap)) * (1.0F / 3);
+}
+
+// Tries each pixel's plane on all sources, and keeps the four that it fits best.
+struct ChooseSources {
+  StereoProblem problem;
+
+  template <class L>
+  RS_SHARED void run(int firstX, int y) const {
+    using Float = typename L::Float;
+    using Int = typename L::Int;
+    const Int lane = L::laneIndex() + firstX;
+    const Int x = lesser(lane, Int{} + (problem.camera.width - 1));
+    const Int pixel = x + y * problem.camera.width;
+    const ReferencePatch<L> patch = problem.patchAt<L>(x, y);
+    const Plane<Float> plane = problem.field.planeAt<L>(pixel);
+
+    // A positive float sorts as its bits do; the last four are given over to the source's number.
+    std::array<Int, kChosenSources> best;
+    RS_UNROLL
+    for (Int& key : best) key = Int{} + bitCast<int32_t>(2 * kWorstCost);
+    RS_NO_UNROLL
+    for (int index = 0; index < problem.sourceCount; ++index) {
+      const Source& from = problem.sources[index];
+      LaneSource<L> source{gpu::broadcast<L>(from.byX),  gpu::broadcast<L>(from.byY),
+                           gpu::broadcast<L>(from.base), gpu::broadcast<L>(from.byInverseDepth),
+                           Float{} + from.lastX,         Float{} + from.lastY,
+                           Float{} + from.parallax,      Int{} + from.origin};
+      source.base += source.byX * L::toFloat(x) + source.byY * L::toFloat(Int{} + y);
+      const Float cost = sourceCost<L>(problem.atlas, problem.settings, patch, source, plane);
+      Int key = (bitCast<Int>(greater(cost, Float{})) & ~15) | index;
+      RS_UNROLL
+      for (Int& kept : best) order(kept, key);
+    }
+    Int chosen{};
+    std::array<Float, kChosenSources> costs;
+    RS_UNROLL
+    for (int slot = 0; slot < kChosenSources; ++slot) {
+      chosen |= (best[slot] & 15) << (4 * slot);
+      costs[slot] = bitCast<Float>(best[slot]);
+    }
+    L::scatter(problem.field.chosenSources, pixel, chosen, lane == x);
+    L::scatter(problem.field.costs, pixel, combineCosts(costs, problem.sourceCount), lane == x);
+  }
+};
+
+// The planes that a sweep tries at each pixel, in the order given to it.
+enum class Move : uint8_t {
+  NearLeft,
+  NearRight,
+  NearUp,
+  NearDown,  // the best neighbour close by in that direction
+  FarLeft,
+  FarRight,
+  FarUp,
+  FarDown,        // the best one farther off
+  FitNeighbours,  // the plane through the depths around
+  Anywhere,       // a random plane, where the present one is poor
+  Jolt,           // a random change of depth and tilt
+  Tilt,           // a small random change of tilt
+  Nearer,
+  Farther,
+  Parabola,  // a step each way, then the lowest point of the parabola through the costs
+};
+
+// The search at the pixels of one call.
+template <class L>
+class PixelSearch {
+ public:
+  using Float = typename L::Float;
+  using Int = typename L::Int;
+  using Mask = typename L::Mask;
+
+  RS_SHARED PixelSearch(const StereoProblem& problem, Int x, int y, uint32_t seed)
+      : problem_(problem),
+        x_(x),
+        y_(y),
+        pixel_(x + y * problem.camera.width),
+        patch_(problem.patchAt<L>(x, y)),
+        ray_(problem.camera.localRay(L::toFloat(x), L::toFloat(Int{} + y))),
+        best_(problem.field.planeAt<L>(pixel_)),
+        cost_(L::gatherFloat(problem.field.costs, pixel_)),
+        random_(mixBits(bitCast<typename L::Bits>(pixel_) + seed)) {
+    const Int chosen = L::gatherInt(problem.field.chosenSources, pixel_);
+    Float parallax{};
+    RS_UNROLL
+    for (int slot = 0; slot < kChosenSources; ++slot) {
+      const Source* from = problem.sources;
+      const Int word = ((chosen >> (4 * slot)) & 15) * static_cast<int>(sizeof(Source) / 4);
+      LaneSource<L>& source = sources_[slot];
+      source = {gpu::gatherVec3<L>(&from->byX, word),  gpu::gatherVec3<L>(&from->byY, word),
+                gpu::gatherVec3<L>(&from->base, word), gpu::gatherVec3<L>(&from->byInverseDepth, word),
+                L::gatherFloat(&from->lastX, word),    L::gatherFloat(&from->lastY, word),
+                L::gatherFloat(&from->parallax, word), L::gatherInt(&from->origin, word)};
+      source.base += source.byX * L::toFloat(x) + source.byY * L::toFloat(Int{} + y);
+      parallax += source.parallax;
+    }
+    pixelOfDisparity_ = static_cast<float>(kChosenSources) / parallax;
+  }
+
+  RS_SHARED void attempt(Move move) {
+    Mask wanted = x_ >= 0;
+    const Plane<Float> plane = propose(move, wanted);
+    const Vec3<Float> normal = plane.scaledNormal(problem_.camera, ray_);
+    wanted &= (plane.inverseDepth > problem_.leastInverseDepth) & (plane.inverseDepth < problem_.mostInverseDepth) &
+              (square(plane.inverseDepth) > square(kLeastFacing) * dot(normal, normal) * dot(ray_, ray_));
+    Float cost = Float{} + 2 * kWorstCost;
+    if (L::any(wanted)) cost = wanted ? costOf(plane) : cost;
+    if (move == Move::Nearer) nearerCost_ = cost;
+    if (move == Move::Farther) fartherCost_ = cost;
+    const Mask better = cost < cost_;
+    best_ = {better ? plane.inverseDepth : best_.inverseDepth, better ? plane.slopeX : best_.slopeX,
+             better ? plane.slopeY : best_.slopeY};
+    cost_ = lesser(cost, cost_);
+  }
+
+  RS_SHARED void store(Mask mask) const {
+    problem_.field.store<L>(pixel_, best_, mask);
+    L::scatter(problem_.field.costs, pixel_, cost_, mask);
+  }
+
+ private:
+  static constexpr float kStep = 0.3F;  // of Nearer and Farther, in pixels of disparity
+
+  [[nodiscard]] RS_SHARED Float costOf(const Plane<Float>& plane) const {
+    std::array<Float, kChosenSources> costs;
+    RS_UNROLL
+    for (Float& cost : costs) cost = Float{} + kWorstCost;
+    const int slots = lesser(+kChosenSources, problem_.sourceCount);
+    RS_NO_UNROLL
+    for (int slot = 0; slot < slots; ++slot) {
+      costs[slot] = sourceCost<L>(problem_.atlas, problem_.settings, patch_, sources_[slot], plane);
+    }
+    return combineCosts(costs, problem_.sourceCount);
+  }
+
+  RS_SHARED Plane<Float> propose(Move move, Mask& wanted) {
+    switch (move) {
+      case Move::FitNeighbours:
+        return fitNeighbours(wanted);
+      case Move::Anywhere: {
+        wanted = cost_ > 0.3F;
+        const float range = problem_.mostInverseDepth - problem_.leastInverseDepth;
+        return tilted({problem_.leastInverseDepth + square(noise() * 0.5F + 0.5F) * range, Float{}, Float{}}, 1.2F);
+      }
+      case Move::Jolt:
+        return tilted({best_.inverseDepth + noise() * 2.0F * pixelOfDisparity_, best_.slopeX, best_.slopeY}, 0.6F);
+      case Move::Tilt:
+        return tilted(best_, 0.2F);
+      case Move::Nearer:
+        middle_ = best_.inverseDepth;
+        middleCost_ = cost_;
+        return atDisparity(Float{} + kStep);
+      case Move::Farther:
+        return atDisparity(Float{} - kStep);
+      case Move::Parabola: {
+        const Float bend = greater(nearerCost_ + fartherCost_ - 2.0F * middleCost_, Float{} + 1e-6F);
+        return atDisparity(clampTo(0.5F * (fartherCost_ - nearerCost_) / bend, -3.0F, 3.0F) * kStep);
+      }
+      default:
+        return bestNeighbour(static_cast<int>(move), wanted);
+    }
+  }
+
+  // The pixel at an offset, or this one where that is outside the image.
+  [[nodiscard]] RS_SHARED Int pixelAt(int dx, int dy) const {
+    if (y_ + dy < 0 || y_ + dy >= problem_.camera.height) return pixel_;
+    return ((x_ + dx >= 0) & (x_ + dx < problem_.camera.width)) ? pixel_ + (dy * problem_.camera.width + dx) : pixel_;
+  }
+
+  RS_SHARED Plane<Float> bestNeighbour(int move, Mask& wanted) const {
+    const int sign = move % 2 * 2 - 1;
+    const bool vertical = move / 2 % 2 == 1;
+    const bool far = move >= 4;
+    Float lowest = Float{} + 3 * kWorstCost;
+    Int from = pixel_;
+    Vec2<Float> offset{};
+    RS_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      // Odd sums of offsets reach the other colour. Near ones fan out; far ones lie on a line.
+      const int along = sign * (far ? 7 + 6 * k : (k == 0 ? 1 : (k == 3 ? 5 : 2)));
+      const int aside = far || k % 3 == 0 ? 0 : 2 * k - 3;
+      const int dx = vertical ? aside : along;
+      const int dy = vertical ? along : aside;
+      const Int other = pixelAt(dx, dy);
+      const Float cost = L::gatherFloat(problem_.field.costs, other);
+      const Mask better = (cost < lowest) & (other != pixel_);
+      lowest = better ? cost : lowest;
+      from = better ? other : from;
+      offset = {better ? Float{} - static_cast<float>(dx) : offset.x,
+                better ? Float{} - static_cast<float>(dy) : offset.y};
+    }
+    const Plane<Float> plane = problem_.field.planeAt<L>(from).movedBy(offset.x, offset.y);
+    const Float change = magnitude(plane.inverseDepth - best_.inverseDepth) +
+                         3.0F * (magnitude(plane.slopeX - best_.slopeX) + magnitude(plane.slopeY - best_.slopeY));
+    wanted = (from != pixel_) & (change > 0.3F * pixelOfDisparity_);
+    return plane;
+  }
+
+  RS_SHARED Plane<Float> fitNeighbours(Mask& wanted) const {
+    constexpr int kReach = 5;
+    const auto at = [&](int dx, int dy) {
+      const Int other = pixelAt(dx, dy);
+      wanted &= other != pixel_;
+      return L::gatherFloat(problem_.field.inverseDepths, other);
+    };
+    return {(at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1)) * 0.25F, (at(kReach, 0) - at(-kReach, 0)) * (0.5F / kReach),
+            (at(0, kReach) - at(0, -kReach)) * (0.5F / kReach)};
+  }
+
+  [[nodiscard]] RS_SHARED Plane<Float> atDisparity(Float pixels) const {
+    return {middle_ + pixels * pixelOfDisparity_, best_.slopeX, best_.slopeY};
+  }
+
+  // `amount` is about the tangent of the largest turn.
+  RS_SHARED Plane<Float> tilted(Plane<Float> plane, float amount) {
+    const Float scale = plane.inverseDepth * (amount / problem_.camera.fx);
+    plane.slopeX += noise() * scale;
+    plane.slopeY += noise() * scale;
+    return plane;
+  }
+
+  // Uniform in [-1, 1).
+  RS_SHARED Float noise() {
+    random_ = mixBits(random_ + 0x9e3779b9U);
+    return L::toFloat(bitCast<Int>(random_) >> 8) * 0x1p-23F;
+  }
+
+  const StereoProblem& problem_;
+  Int x_;
+  int y_;
+  Int pixel_;
+  ReferencePatch<L> patch_;
+  Vec3<Float> ray_;
+  Plane<Float> best_;
+  Float cost_;
+  typename L::Bits random_;
+  std::array<LaneSource<L>, kChosenSources> sources_;
+  Float pixelOfDisparity_{};
+  Float middle_{}, middleCost_{}, nearerCost_{}, fartherCost_{};
+};
+
+struct SweepPlanes {
+  StereoProblem problem;
+  std::array<Move, 16> moves;
+  int moveCount;
+  int colour;
+  uint32_t seed;
+
+  template <class L>
+  RS_SHARED void run(int first, int y) const {
+    using Int = typename L::Int;
+    const int parity = (y + colour) % 2;
+    const int lastX = problem.camera.width - 1 - (problem.camera.width - 1 + parity) % 2;
+    const Int lane = (L::laneIndex() + first) * 2 + parity;
+    PixelSearch<L> search(problem, lesser(lane, Int{} + lastX), y, seed);
+    RS_NO_UNROLL
+    for (int i = 0; i < moveCount; ++i) search.attempt(moves[i]);
+    search.store(lane <= lastX);
+  }
+};
+
+}  // namespace resurface::kernels

@@ -1,0 +1,6 @@
+#include "densify/depth/resample_math.h"
+#include "gpu/launch_cuda.cuh"
+
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::Undistort);
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::ToFineGrey);
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::HalveSmoothly);

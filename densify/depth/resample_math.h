@@ -1,0 +1,66 @@
+#pragma once
+
+#include "geometry/camera.h"
+#include "gpu/image.h"
+
+namespace resurface::kernels {
+
+struct Undistort {
+  ImageView<const Rgb> photo;
+  Intrinsics lens;
+  Intrinsics target;
+  int taps;  // bilinear samples along each side of a target pixel
+  ImageView<Rgba> result;
+
+  [[nodiscard]] RS_SHARED Vec3f sample(const Vec2f& at) const {
+    const int x = static_cast<int>(floorf(at.x));
+    const int y = static_cast<int>(floorf(at.y));
+    const auto colourAt = [&](int column, int row) {
+      const Rgb pixel = photo.clamped(column, row);
+      return Vec3i{pixel.r, pixel.g, pixel.b}.as<float>();
+    };
+    const auto mix = [](const Vec3f& a, const Vec3f& b, float share) { return a + (b - a) * share; };
+    const Vec2f part = at - Vec2<int>{x, y}.as<float>();
+    return mix(mix(colourAt(x, y), colourAt(x + 1, y), part.x), mix(colourAt(x, y + 1), colourAt(x + 1, y + 1), part.x),
+               part.y);
+  }
+
+  RS_SHARED void operator()(int x, int y) const {
+    const Vec2f source = lens.toPixel({(x - target.cx) / target.fx, (y - target.cy) / target.fy}).as<float>();
+    const Vec2f kept{clampTo(source.x, -0.5F, static_cast<float>(photo.width) - 0.5F),
+                     clampTo(source.y, -0.5F, static_cast<float>(photo.height) - 0.5F)};
+    const auto step = static_cast<float>(lens.fx / target.fx / taps);
+    Vec3f sum{};
+    for (int j = 0; j < taps; ++j) {
+      for (int i = 0; i < taps; ++i) {
+        sum += sample(kept + Vec2<int>{2 * i + 1 - taps, 2 * j + 1 - taps}.as<float>() * (step / 2));
+      }
+    }
+    const Vec3<uint8_t> colour = (sum / static_cast<float>(taps * taps) + Vec3f{0.5F, 0.5F, 0.5F}).as<uint8_t>();
+    const bool inside = kept.x == source.x && kept.y == source.y;
+    result(x, y) = {colour.x, colour.y, colour.z, static_cast<uint8_t>(inside ? 255 : 0)};
+  }
+};
+
+struct ToFineGrey {
+  ImageView<const Rgba> colour;
+  ImageView<uint16_t> grey;
+
+  RS_SHARED void operator()(int x, int y) const { grey(x, y) = scaledLuma(colour(x, y)); }
+};
+
+// The 1, 3, 3, 1 filter in both directions.
+struct HalveSmoothly {
+  ImageView<const uint16_t> large;
+  ImageView<uint16_t> small;
+
+  RS_SHARED void operator()(int x, int y) const {
+    const auto filter = [](const auto& at, int centre) {
+      return at(2 * centre - 1) + 3 * (at(2 * centre) + at(2 * centre + 1)) + at(2 * centre + 2);
+    };
+    const auto rowAt = [&](int row) { return filter([&](int column) { return large.clamped(column, row); }, x); };
+    small(x, y) = (filter(rowAt, y) + 32) >> 6;
+  }
+};
+
+}  // namespace resurface::kernels

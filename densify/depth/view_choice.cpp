@@ -1,0 +1,104 @@
+#include "densify/depth/view_choice.h"
+
+#include "geometry/statistics.h"
+#include "gpu/tasks.h"
+
+namespace resurface {
+namespace {
+
+constexpr double kBestAngle = radians(12);
+constexpr size_t kPointsPerPhoto = 400;
+// Features match over narrower angles than patches do, so a point merely in a photo's frame counts a little too.
+constexpr double kInFrameWeight = 0.1;
+
+// Small angles measure depth poorly; large ones, and unequal scales, change the patch too much.
+double usefulness(const Camera& reference, const Camera& other, const Vec3d& point) {
+  const Vec3d toReference = reference.pose.centre - point;
+  const Vec3d toOther = other.pose.centre - point;
+  const double angle = angleBetween(toReference, toOther);
+  const double byAngle =
+      angle < kBestAngle ? square(angle / kBestAngle) : decay(square((angle - kBestAngle) / radians(35)));
+  const double zoom = norm(toOther) * reference.intrinsics.focal() / (norm(toReference) * other.intrinsics.focal());
+  return byAngle * lesser(square(1.4 * lesser(zoom, 1 / zoom)), 1.0);
+}
+
+// Greedy: each point's worth falls as chosen photos cover it, so the choice spreads to all parts of the frame.
+std::vector<uint32_t> chooseNeighbours(const SparseModel& model, uint32_t photo,
+                                       const std::vector<const SparsePoint*>& points, int most) {
+  const Camera reference = model.camera(photo);
+  std::vector<std::pair<uint32_t, std::vector<double>>> candidates;
+  for (const uint32_t other : model.registeredPhotos()) {
+    const Camera camera = model.camera(other);
+    std::vector<double> uses(points.size());
+    for (size_t i = 0; i < points.size(); ++i) {
+      if (other == photo || !camera.sees(points[i]->position)) continue;
+      const bool matched = std::ranges::binary_search(points[i]->track, other, {}, &Observation::photo);
+      uses[i] = usefulness(reference, camera, points[i]->position) * (matched ? 1 : kInFrameWeight);
+    }
+    if (std::ranges::any_of(uses, [](double use) { return use > 1e-3; }))
+      candidates.emplace_back(other, std::move(uses));
+  }
+  std::vector<double> cover(points.size(), 1);
+  const auto gainOf = [&](const auto& candidate) {
+    double gain = 0;
+    for (size_t i = 0; i < points.size(); ++i) gain += candidate.second[i] / cover[i];
+    return gain;
+  };
+  std::vector<uint32_t> chosen;
+  while (std::ssize(chosen) < most && !candidates.empty()) {
+    const auto best = std::ranges::max_element(candidates, {}, gainOf);
+    for (size_t i = 0; i < points.size(); ++i) cover[i] += best->second[i];
+    chosen.push_back(best->first);
+    candidates.erase(best);
+  }
+  return chosen;
+}
+
+ViewPlan planView(const SparseModel& model, uint32_t photo, std::vector<const SparsePoint*> points,
+                  int mostNeighbours) {
+  ViewPlan plan;
+  plan.photo = photo;
+  const Camera camera = model.camera(photo);
+  for (const SparsePoint* point : points) plan.seeds.push_back(point->position);
+  // A blurred or blank photo with a given camera has few points of its own; it borrows those in its frame.
+  for (size_t i = 0; plan.seeds.size() < 30 && i < model.points.size(); ++i) {
+    if (camera.sees(model.points[i].position)) points.push_back(&model.points[i]);
+  }
+  if (points.empty()) return plan;
+  std::vector<double> depths;
+  depths.reserve(points.size());
+  for (const SparsePoint* point : points) depths.push_back(camera.pose.toCamera(point->position).z);
+  plan.nearest = quantile(depths, 0.01) / 2;
+  plan.farthest = quantile(depths, 0.99) * 2;
+  plan.neighbours = chooseNeighbours(model, photo, evenSample(points, kPointsPerPhoto), mostNeighbours);
+  return plan;
+}
+
+}  // namespace
+
+std::vector<ViewPlan> planViews(const SparseModel& model, int mostNeighbours) {
+  std::vector<std::vector<const SparsePoint*>> seen(model.shots.size());
+  for (const SparsePoint& point : model.points) {
+    for (const Observation& observation : point.track) seen[observation.photo].push_back(&point);
+  }
+  const std::vector<uint32_t> photos = model.registeredPhotos();
+  std::vector<ViewPlan> plans(photos.size());
+  gpu::forEachTask(plans.size(),
+                   [&](size_t i) { plans[i] = planView(model, photos[i], seen[photos[i]], mostNeighbours); });
+
+  // Dropping a photo can leave another without neighbours.
+  while (std::erase_if(plans, [](const ViewPlan& plan) { return plan.neighbours.empty(); }) > 0) {
+    for (ViewPlan& plan : plans) {
+      std::erase_if(plan.neighbours,
+                    [&](uint32_t photo) { return !std::ranges::binary_search(plans, photo, {}, &ViewPlan::photo); });
+    }
+  }
+  for (ViewPlan& plan : plans) {
+    for (uint32_t& neighbour : plan.neighbours) {
+      neighbour = std::ranges::lower_bound(plans, neighbour, {}, &ViewPlan::photo) - plans.begin();
+    }
+  }
+  return plans;
+}
+
+}  // namespace resurface

@@ -1,0 +1,6 @@
+#include "densify/fusion_math.h"
+#include "gpu/launch_cuda.cuh"
+
+RS_CUDA_LANE_KERNEL(resurface::kernels::AgreeOnDepths);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::FlagFinestPixels);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::EmitPoints);

@@ -1,0 +1,138 @@
+#pragma once
+
+#include "densify/depth_map.h"
+#include "geometry/point_cloud.h"
+
+namespace resurface::kernels {
+
+struct FusionView {
+  Pinhole camera;
+  const DepthPixel* estimates;
+  float* agreedDepths;
+  int32_t* agreedNormals;  // in the world's frame, packed
+  int32_t* agreeing;       // a bit per neighbour
+};
+
+struct FusionNeighbours {
+  const FusionView* views;
+  uint32_t own;
+  const uint32_t* neighbours;
+  int count;
+};
+
+// Averages each pixel's depth and normal with those of the neighbours that agree, or clears it.
+struct AgreeOnDepths {
+  FusionNeighbours group;
+  int leastViews;
+  float mostCost, mostDisparity, leastCosine;
+
+  template <class L>
+  RS_SHARED void run(int firstX, int y) const {
+    using Float = typename L::Float;
+    using Int = typename L::Int;
+    using Mask = typename L::Mask;
+    const FusionView& own = group.views[group.own];
+    const Int lane = L::laneIndex() + firstX;
+    const Int x = lesser(lane, Int{} + (own.camera.width - 1));
+    const Int pixel = x + y * own.camera.width;
+    const Float depth = L::gatherFloat(own.estimates, pixel * 2);
+    const Int packed = L::gatherInt(own.estimates, pixel * 2 + 1);
+    const Mat3f toWorld = own.camera.rotation.transposed();
+    const Vec3<Float> ray = toWorld * own.camera.localRay(L::toFloat(x), L::toFloat(Int{} + y));
+    const Vec3<Float> normal = toWorld * unpackNormal<L>(packed);
+    const Mask usable = unpackCost<L>(packed) < mostCost;
+
+    Float depthSum = depth;
+    Vec3<Float> normalSum = normal;
+    Int views = Int{} + 1;
+    Int agreeing{};
+    for (int k = 0; k < group.count && L::any(usable); ++k) {
+      const FusionView& other = group.views[group.neighbours[k]];
+      const Vec3f ownCentre = other.camera.toCamera(own.camera.centre);
+      const Vec3<Float> direction = other.camera.rotation * ray;
+      const Vec3<Float> point = gpu::broadcast<L>(ownCentre) + direction * depth;
+      const auto seen = other.camera.nearestPixel<L>(point);
+      if (!L::any(seen.inside)) continue;
+      const Int otherPacked = L::gatherInt(other.estimates, seen.index * 2 + 1);
+      const Vec3<Float> otherNormal = unpackNormal<L>(otherPacked);
+      const Vec3<Float> otherPoint =
+          other.camera.localRay(seen.x, seen.y) * L::gatherFloat(other.estimates, seen.index * 2);
+
+      // Where this pixel's ray meets the neighbour's plane, and how far that moves the point in the neighbour.
+      const Float change = dot(otherNormal, otherPoint - point) / dot(otherNormal, direction);
+      const Float perZ = 1.0F / point.z;
+      const Vec2<Float> drift =
+          Vec2<Float>{direction.x - point.x * perZ * direction.z, direction.y - point.y * perZ * direction.z} *
+          (perZ * change * other.camera.fx);
+      const Vec3<Float> worldNormal = other.camera.rotation.transposed() * otherNormal;
+      const Mask agrees = usable & seen.inside & (unpackCost<L>(otherPacked) < mostCost) &
+                          (dot(drift, drift) < square(mostDisparity)) & (magnitude(change) < 0.01F * depth) &
+                          (dot(worldNormal, normal) > leastCosine);
+      depthSum += agrees ? depth + change : Float{};
+      normalSum += worldNormal * (agrees ? Float{} + 1.0F : Float{});
+      views += agrees ? Int{} + 1 : Int{};
+      agreeing |= agrees ? Int{} + (1 << k) : Int{};
+    }
+    const Mask kept = views >= leastViews;
+    L::scatter(own.agreedDepths, pixel, kept ? depthSum / L::toFloat(views) : Float{}, lane == x);
+    L::scatter(own.agreedNormals, pixel, packNormalAndCost<L>(normalSum / L::sqrt(dot(normalSum, normalSum)), Float{}),
+               lane == x);
+    L::scatter(own.agreeing, pixel, agreeing, lane == x);
+  }
+};
+
+// The area that one pixel of `camera` covers on the surface at a point.
+RS_SHARED float pixelArea(const Pinhole& camera, const Vec3f& position, const Vec3f& normal) {
+  const Vec3f sight = camera.centre - position;
+  const float depth = -dot(camera.rotation.z, sight);
+  return square(depth / camera.fx) * depth / greater(dot(normal, sight), 0.2F * depth);
+}
+
+RS_SHARED Point agreedPoint(const FusionView& view, uint32_t pixel) {
+  const Pinhole& camera = view.camera;
+  const float depth = view.agreedDepths[pixel];
+  const Vec2f at = Vec2<uint32_t>{pixel % camera.width, pixel / camera.width}.as<float>();
+  const Vec3f position = camera.centre + camera.rotation.transposed() * camera.localRay(at.x, at.y) * depth;
+  const Vec3f normal = unpackNormal<gpu::OneLane>(view.agreedNormals[pixel]);
+  return {position, normal, depth / camera.fx, pixelArea(camera, position, normal), {}};
+}
+
+// A pixel gives a point unless an agreeing neighbour has one there that is finer.
+struct FlagFinestPixels {
+  FusionNeighbours group;
+  const Rgba* colours;
+  uint32_t* flags;
+
+  RS_SHARED void operator()(uint32_t pixel) const {
+    const FusionView& own = group.views[group.own];
+    flags[pixel] = 0;
+    if (own.agreedDepths[pixel] == 0 || colours[pixel].a == 0) return;
+    const Point point = agreedPoint(own, pixel);
+    for (int k = 0; k < group.count; ++k) {
+      if ((own.agreeing[pixel] >> k & 1) == 0) continue;
+      const FusionView& other = group.views[group.neighbours[k]];
+      // Near a tie the earlier view wins. The two margins overlap, so that two views never both give way.
+      const float margin = group.neighbours[k] < group.own ? 1.05F : 0.92F;
+      if (pixelArea(other.camera, point.position, point.normal) > margin * point.area) continue;
+      const auto seen = other.camera.nearestPixel<gpu::OneLane>(other.camera.toCamera(point.position));
+      if (other.agreedDepths[seen.index] > 0) return;
+    }
+    flags[pixel] = 1;
+  }
+};
+
+struct EmitPoints {
+  FusionView view;
+  const Rgba* colours;
+  const uint32_t* pixels;
+  Point* points;
+
+  RS_SHARED void operator()(uint32_t i) const {
+    Point point = agreedPoint(view, pixels[i]);
+    point.normal = normalized(point.normal);
+    point.colour = colours[pixels[i]];
+    points[i] = point;
+  }
+};
+
+}  // namespace resurface::kernels

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "geometry/mesh.h"
+
+namespace resurface {
+
+// Removes the faces of every connected area of `openArea` or more unsupported vertices. Smaller ones stay,
+// and close the holes in the points.
+void trimUnsupported(Mesh& mesh, const Buffer<uint8_t>& supported, uint32_t openArea);
+
+// Removes the faces of connected pieces with fewer vertices.
+void dropSmallPieces(Mesh& mesh, uint32_t leastVertices);
+
+// Removes the faces at edges that have more than two, splits vertices where fans only touch,
+// and drops vertices that no face uses.
+void makeManifold(Mesh& mesh);
+
+}  // namespace resurface

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "densify/surface/cell_votes.h"
+#include "geometry/mesh.h"
+
+namespace resurface {
+
+struct Contour {
+  Mesh mesh;
+  Buffer<uint8_t> supported;  // per vertex: 1 if points lie there, 0 if the cut only passes through
+};
+
+// The welded surface between inside and outside leaves, without cracks between levels.
+// A cell wider than `widestSupportedCell` footprints supports no vertex.
+Contour extractContour(const Octree& tree, const Buffer<CellVote>& votes, const Buffer<uint8_t>& inside,
+                       float widestSupportedCell);
+
+}  // namespace resurface

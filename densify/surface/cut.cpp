@@ -1,0 +1,50 @@
+#include "densify/surface/cut.h"
+
+#include "densify/graphcut/max_flow.h"
+#include "densify/surface/cut_math.h"
+#include "gpu/primitives.h"
+
+namespace resurface {
+namespace {
+
+Buffer<int32_t> countSights(const Octree& tree, std::span<const SightMap> sights) {
+  std::vector<kernels::SightView> views;
+  for (const SightMap& sight : sights) views.push_back({sight.camera, sight.depth.pixels.data()});
+  const Buffer<kernels::SightView> viewsOnDevice = upload(tree.device(), views);
+  Buffer<int32_t> outsideVotes(tree.device(), tree.cellCount());
+  const auto cellCount = static_cast<int>(tree.cellCount());
+  gpu::forEachLane(tree.device(), cellCount, 1,
+                   kernels::CountSights{tree.view(), cellCount, viewsOnDevice.data(), static_cast<int>(views.size()),
+                                        outsideVotes.data()});
+  return outsideVotes;
+}
+
+}  // namespace
+
+Buffer<uint8_t> cutInsideFromOutside(const Octree& tree, const Buffer<CellVote>& votes,
+                                     std::span<const SightMap> sights, float smoothness) {
+  const Device device = tree.device();
+  const size_t cellCount = tree.cellCount();
+  const Buffer<int32_t> outsideVotes = countSights(tree, sights);
+  const kernels::CutCosts costs{tree.view(), votes.data(), outsideVotes.data(), smoothness};
+
+  Buffer<uint8_t> inside(device, cellCount);
+  auto nodesBefore = Buffer<uint32_t>::zeros(device, cellCount + 1);
+  gpu::forEach(device, cellCount, kernels::SettleClearCells{costs, inside.data(), nodesBefore.data()});
+  const uint32_t nodeCount = gpu::exclusiveSum(nodesBefore);
+  const kernels::NodeNumbers nodes{nodesBefore.data()};
+
+  auto firstArcs = Buffer<uint32_t>::zeros(device, nodeCount + 1);
+  gpu::forEach(device, cellCount, kernels::CountArcs{tree.view(), nodes, firstArcs.data()});
+  const uint32_t arcCount = gpu::exclusiveSum(firstArcs);
+  FlowGraph graph{std::move(firstArcs), {device, arcCount}, {device, arcCount}, {device, nodeCount}};
+  gpu::forEach(device, cellCount,
+               kernels::WriteArcs{costs, nodes, inside.data(), graph.firstArcs.data(), graph.heads.data(),
+                                  graph.capacities.data(), graph.terminals.data()});
+
+  const Buffer<uint8_t> sinkSide = sinkSideOfMinimumCut(std::move(graph));
+  gpu::forEach(device, cellCount, kernels::CopySides{nodes, sinkSide.data(), inside.data()});
+  return inside;
+}
+
+}  // namespace resurface

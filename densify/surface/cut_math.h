@@ -1,0 +1,153 @@
+#pragma once
+
+#include <array>
+
+#include "densify/depth_map.h"
+#include "densify/surface/cell_votes_math.h"
+
+namespace resurface::kernels {
+
+// Costs are per cell and per face, whatever their size: a cell is about as many pixels wide everywhere.
+inline constexpr float kVoteCost = 200;    // of contradicting a salient vote
+inline constexpr int32_t kSightCost = 40;  // of contradicting one line of sight
+inline constexpr int32_t kMostSights = 4;
+
+struct SightView {
+  Pinhole camera;
+  const float* depths;
+};
+
+// Space well in front of an agreed depth is outside; space just behind it is inside.
+struct CountSights {
+  OctreeView tree;
+  int cellCount;
+  const SightView* views;
+  int viewCount;
+  int32_t* outsideVotes;
+
+  template <class L>
+  RS_SHARED void run(int first, int /*row*/) const {
+    using Float = typename L::Float;
+    using Int = typename L::Int;
+    std::array<std::array<float, 4>, L::kCount> cells;
+    for (int lane = 0; lane < L::kCount; ++lane) {
+      const int32_t cell = lesser(first + lane, cellCount - 1);
+      const Vec3f centre = tree.centreOf(cell);
+      cells[lane] = {centre.x, centre.y, centre.z, tree.sizeOf(cell)};
+    }
+    const Vec3<Float> centre = gpu::gatherVec3<L>(cells.data(), L::laneIndex() * 4);
+    const Float size = L::gatherFloat(cells.data(), L::laneIndex() * 4 + 3);
+    Int count{};
+    for (int i = 0; i < viewCount; ++i) {
+      const Vec3<Float> local = views[i].camera.toCamera(centre);
+      const auto seen = views[i].camera.nearestPixel<L>(local);
+      if (!L::any(seen.inside)) continue;
+      const Float depth = L::gatherFloat(views[i].depths, seen.index);
+      const Float ahead = depth - local.z;
+      const typename L::Mask known = seen.inside & (depth > 0.0F);
+      count += (known & (ahead > 1.5F * size)) ? Int{} + 1 : Int{};
+      count -= (known & (ahead < -0.75F * size) & (ahead > -3.0F * size)) ? Int{} + 1 : Int{};
+    }
+    const Int cell = L::laneIndex() + first;
+    L::scatter(outsideVotes, cell, clampTo(count, -kMostSights, +kMostSights), cell < cellCount);
+  }
+};
+
+struct CutCosts {
+  OctreeView tree;
+  const CellVote* votes;
+  const int32_t* outsideVotes;
+  float smoothness;
+
+  // Positive for a cell that is likely outside.
+  [[nodiscard]] RS_SHARED int32_t leaning(int32_t cell) const {
+    const CellVote& vote = votes[cell];
+    const float side = clampTo(4 * vote.distance / tree.sizeOf(cell), -1.0F, 1.0F);
+    return roundToInt(kVoteCost * vote.saliency * side) + kSightCost * outsideVotes[cell];
+  }
+
+  // Cutting is cheap only where the surface is salient.
+  [[nodiscard]] RS_SHARED int32_t ofFace(int32_t a, int32_t b) const {
+    return 1 + roundToInt(smoothness * (1 - 0.8F * lesser(votes[a].saliency, votes[b].saliency)));
+  }
+};
+
+// A cell that leans more than all its faces cost takes that side in every minimum cut, and needs no node.
+struct SettleClearCells {
+  CutCosts costs;
+  uint8_t* inside;
+  uint32_t* needsNode;
+
+  RS_SHARED void operator()(uint32_t i) const {
+    const auto cell = static_cast<int32_t>(i);
+    inside[cell] = needsNode[cell] = 0;
+    if (!costs.tree.isLeaf(cell)) return;
+    int32_t faces = 0;
+    costs.tree.forEachFaceNeighbour(cell, [&](int32_t other) { faces += costs.ofFace(cell, other); });
+    const int32_t leaning = costs.leaning(cell);
+    inside[cell] = leaning < 0 ? 1 : 0;
+    needsNode[cell] = magnitude(leaning) <= faces ? 1 : 0;
+  }
+};
+
+struct NodeNumbers {
+  const uint32_t* nodesBefore;  // per cell, and one more
+
+  [[nodiscard]] RS_SHARED bool has(int32_t cell) const { return nodesBefore[cell + 1] > nodesBefore[cell]; }
+  [[nodiscard]] RS_SHARED uint32_t of(int32_t cell) const { return nodesBefore[cell]; }
+};
+
+struct CountArcs {
+  OctreeView tree;
+  NodeNumbers nodes;
+  uint32_t* arcCounts;
+
+  RS_SHARED void operator()(uint32_t i) const {
+    const auto cell = static_cast<int32_t>(i);
+    if (!nodes.has(cell)) return;
+    uint32_t count = 0;
+    tree.forEachFaceNeighbour(cell, [&](int32_t other) { count += nodes.has(other) ? 1 : 0; });
+    arcCounts[nodes.of(cell)] = count;
+  }
+};
+
+// The source is outside. Faces towards settled cells become terminal links.
+struct WriteArcs {
+  CutCosts costs;
+  NodeNumbers nodes;
+  const uint8_t* inside;
+  const uint32_t* firstArcs;
+  uint32_t* heads;
+  int32_t* capacities;
+  int64_t* terminals;
+
+  RS_SHARED void operator()(uint32_t i) const {
+    const auto cell = static_cast<int32_t>(i);
+    if (!nodes.has(cell)) return;
+    uint32_t arc = firstArcs[nodes.of(cell)];
+    int64_t terminal = costs.leaning(cell);
+    costs.tree.forEachFaceNeighbour(cell, [&](int32_t other) {
+      const int32_t cost = costs.ofFace(cell, other);
+      if (nodes.has(other)) {
+        heads[arc] = nodes.of(other);
+        capacities[arc++] = cost;
+      } else {
+        terminal += inside[other] != 0 ? -cost : cost;
+      }
+    });
+    terminals[nodes.of(cell)] = terminal;
+  }
+};
+
+struct CopySides {
+  NodeNumbers nodes;
+  const uint8_t* sinkSide;
+  uint8_t* inside;
+
+  RS_SHARED void operator()(uint32_t i) const {
+    const auto cell = static_cast<int32_t>(i);
+    if (nodes.has(cell)) inside[cell] = sinkSide[nodes.of(cell)];
+  }
+};
+
+}  // namespace resurface::kernels

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+
+#include "densify/depth_map.h"
+#include "geometry/mesh.h"
+#include "geometry/point_cloud.h"
+#include "gpu/options.h"
+#include "gpu/tasks.h"
+
+namespace resurface {
+
+struct MeshOptions {
+  double cell = 2;
+  double smoothness = 10;
+  int maxHole = 400;
+  int minPiece = 1000;
+
+  void fields(OptionVisitor& field) {
+    field("cell", cell, 1, 32, "the usual width of a cell, in pixel footprints");
+    field("smoothness", smoothness, 0, 1000, "the cost of surface where no point lies; a line of sight costs 40");
+    field("max_hole", maxHole, 0, 100000000, "gaps in the points that take fewer vertices than this are closed");
+    field("min_piece", minPiece, 0, 100000000,
+          "loose pieces with fewer vertices are dropped, unless the mesh is small");
+  }
+};
+
+// A manifold mesh through the points, facing their cameras, and open where they end.
+Mesh reconstructSurface(const PointCloud& points, std::span<const SightMap> sights, const MeshOptions& options,
+                        const Progress& progress = {});
+
+}  // namespace resurface

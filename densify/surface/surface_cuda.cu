@@ -1,0 +1,30 @@
+#include "densify/surface/cleanup_math.h"
+#include "densify/surface/contour_math.h"
+#include "densify/surface/cut_math.h"
+#include "gpu/launch_cuda.cuh"
+
+RS_CUDA_ITEM_KERNEL(resurface::kernels::ListBricksAround);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::FindLevelStarts);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::LinkToParent);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::LinkAround);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::FindPointsOfCells);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::SumTokens);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::CollectCellVotes);
+
+RS_CUDA_LANE_KERNEL(resurface::kernels::CountSights);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::SettleClearCells);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::CountArcs);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::WriteArcs);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::CopySides);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::FindCrossings);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::PlaceVertices);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::MarchDualCubes);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::JoinAlongEdges);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::CountMembers);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::MarkLargeSets);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::FlagFacesMarked);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::CountCorners);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::ListCorners);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::FlagManifoldFaces);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::FindFans);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::GiveEachFanAVertex);

@@ -1,0 +1,42 @@
+#include "features/detect.h"
+
+#include <algorithm>
+
+#include "features/grey.h"
+#include "features/surf.h"
+
+namespace resurface {
+namespace {
+
+Features detectInPhoto(Device device, const Image<Rgb>& photo, const FeatureOptions& options) {
+  Image<uint8_t> grey = device == photo.device() ? toGrey(photo) : toGrey(photo.copyTo(device));
+  float pixelSize = 1;
+  if (2 * std::max(grey.width, grey.height) <= options.maxSize) {
+    grey = enlargeTwice(grey);
+    pixelSize = 0.5F;
+  }
+  while (std::max(grey.width, grey.height) > options.maxSize) {
+    grey = halve(grey);
+    pixelSize *= 2;
+  }
+  Features features = detectSurf(grey, options.count);
+  features.pixelSize = pixelSize;
+  const Vec2f halfPixel{0.5F, 0.5F};
+  for (Keypoint& keypoint : features.keypoints) {
+    keypoint.position = (keypoint.position + halfPixel) * pixelSize - halfPixel;
+    keypoint.scale *= pixelSize;
+  }
+  return features;
+}
+
+}  // namespace
+
+std::vector<Features> detectFeatures(Device device, std::span<const Image<Rgb>> photos, const FeatureOptions& options,
+                                     const Progress& progress) {
+  std::vector<Features> features(photos.size());
+  gpu::forEachTask(
+      photos.size(), [&](size_t i) { features[i] = detectInPhoto(device, photos[i], options); }, progress);
+  return features;
+}
+
+}  // namespace resurface

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+
+#include "features/features.h"
+#include "gpu/image.h"
+#include "gpu/options.h"
+#include "gpu/tasks.h"
+
+namespace resurface {
+
+struct FeatureOptions {
+  int count = 8000;
+  int maxSize = 2400;
+
+  void fields(OptionVisitor& field) {
+    field("count", count, 16, 100000, "most features per photo");
+    field("max_size", maxSize, 128, 8192, "photos are halved, or doubled once, so that the longer side fits this");
+  }
+};
+
+// Features of photos held on the host, in their pixels. Threads share out the photos; on CUDA each has a stream.
+std::vector<Features> detectFeatures(Device device, std::span<const Image<Rgb>> photos, const FeatureOptions& options,
+                                     const Progress& progress = {});
+
+}  // namespace resurface

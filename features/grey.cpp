@@ -1,0 +1,28 @@
+#include "features/grey.h"
+
+#include "features/grey_math.h"
+#include "gpu/launch.h"
+
+namespace resurface {
+namespace {
+
+template <class Kernel, class Pixel>
+Image<uint8_t> produce(const Image<Pixel>& input, int width, int height) {
+  Image<uint8_t> output(input.device(), width, height);
+  gpu::forEachPixel(input.device(), width, height, Kernel{input.view(), output.view()});
+  return output;
+}
+
+}  // namespace
+
+Image<uint8_t> toGrey(const Image<Rgb>& photo) { return produce<kernels::ToGrey>(photo, photo.width, photo.height); }
+
+Image<uint8_t> halve(const Image<uint8_t>& grey) {
+  return produce<kernels::Halve>(grey, grey.width / 2, grey.height / 2);
+}
+
+Image<uint8_t> enlargeTwice(const Image<uint8_t>& grey) {
+  return produce<kernels::EnlargeTwice>(grey, grey.width * 2, grey.height * 2);
+}
+
+}  // namespace resurface

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "gpu/image.h"
+
+namespace resurface {
+
+Image<uint8_t> toGrey(const Image<Rgb>& photo);
+
+// Means of 2x2 pixels; an odd last row or column is dropped. New pixel x lies at old 2x + 0.5.
+Image<uint8_t> halve(const Image<uint8_t>& grey);
+
+// Bilinear enlargement. New pixel x lies at old x / 2 - 0.25.
+Image<uint8_t> enlargeTwice(const Image<uint8_t>& grey);
+
+}  // namespace resurface

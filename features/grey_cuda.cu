@@ -1,0 +1,6 @@
+#include "features/grey_math.h"
+#include "gpu/launch_cuda.cuh"
+
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::ToGrey);
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::Halve);
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::EnlargeTwice);

@@ -1,0 +1,9 @@
+resurface_library(geometry
+  SOURCES averaging.cpp bundle_adjustment.cpp camera.cpp five_point.cpp focal_length.cpp fundamental.cpp
+          global_poses.cpp linear_solvers.cpp polynomial.cpp position_averaging.cpp relative_pose.cpp resection.cpp
+          rotation.cpp rotation_averaging.cpp sparse_model.cpp triangulation.cpp world_frame.cpp
+          voting/morton_order.cpp voting/point_voting.cpp
+  SIMD voting/point_voting_cpu.cpp
+  CUDA voting/morton_order_cuda.cu voting/point_voting_cuda.cu
+  PUBLIC resurface::gpu
+  PRIVATE Ceres::ceres Eigen3::Eigen)

@@ -1,0 +1,63 @@
+#include "geometry/focal_length.h"
+
+namespace resurface {
+namespace {
+
+// Candidates run from 0.3 to 6 times the longer side, 3% apart.
+constexpr double kShortest = 0.3;
+constexpr double kRatio = 1.03;
+constexpr int kCandidates = 102;
+constexpr double kUsual = 1.1;
+
+// (s1^2 - s2^2) / (s1^2 + s2^2) for a matrix of rank 2.
+double singularValueGap(const Mat3d& essential) {
+  const Mat3d gram = essential * essential.transposed();
+  return std::sqrt(greater(2 * (gram * gram).trace() / square(gram.trace()) - 1, 0.0));
+}
+
+double costOf(const SparseModel& model, std::span<const ViewPair* const> pairs) {
+  double cost = 0;
+  double totalWeight = 0;
+  for (const ViewPair* pair : pairs) {
+    const double gap = singularValueGap(model.intrinsicsOf(pair->second).matrix().transposed() * pair->fundamental *
+                                        model.intrinsicsOf(pair->first).matrix());
+    const auto weight = static_cast<double>(pair->matches.size());
+    cost += weight * gap / (gap + 0.05);
+    totalWeight += weight;
+  }
+  return cost / totalWeight;
+}
+
+}  // namespace
+
+void estimateFocalLengths(SparseModel& model, std::span<const ViewPair> pairs) {
+  std::vector<std::vector<const ViewPair*>> pairsOfLens(model.lenses.size());
+  for (const ViewPair& pair : pairs) {
+    const uint32_t first = model.shots[pair.first].lens;
+    const uint32_t second = model.shots[pair.second].lens;
+    pairsOfLens[first].push_back(&pair);
+    if (second != first) pairsOfLens[second].push_back(&pair);
+  }
+  // Lenses depend on one another through mixed pairs, hence the rounds.
+  for (int round = 0; round < (model.lenses.size() > 1 ? 4 : 1); ++round) {
+    for (size_t lens = 0; lens < model.lenses.size(); ++lens) {
+      if (model.lenses[lens].source != Lens::Source::Guess || pairsOfLens[lens].empty()) continue;
+      Intrinsics& intrinsics = model.lenses[lens].intrinsics;
+      double bestCost = std::numeric_limits<double>::infinity();
+      double bestFocal = intrinsics.fx;
+      double relative = kShortest;
+      for (int candidate = 0; candidate < kCandidates; ++candidate, relative *= kRatio) {
+        intrinsics.fx = intrinsics.fy = relative * intrinsics.longerSide();
+        // A turntable or a straight walk fits any focal length; the usual one then wins.
+        const double cost = costOf(model, pairsOfLens[lens]) + 0.1 * square(logarithm(relative / kUsual));
+        if (cost < bestCost) {
+          bestCost = cost;
+          bestFocal = intrinsics.fx;
+        }
+      }
+      intrinsics.fx = intrinsics.fy = bestFocal;
+    }
+  }
+}
+
+}  // namespace resurface

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "geometry/view_graph.h"
+
+namespace resurface {
+
+// Sets the focal length of every lens that is only a guess to the one under which the pairs' fundamental matrices
+// come nearest to essential ones, with two equal singular values (Mendonca and Cipolla 1999).
+void estimateFocalLengths(SparseModel& model, std::span<const ViewPair> pairs);
+
+}  // namespace resurface

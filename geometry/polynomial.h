@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <initializer_list>
+#include <vector>
+
+namespace resurface {
+
+// A polynomial in one unknown, of degree 10 at most.
+class Polynomial {
+ public:
+  Polynomial() = default;
+  // Coefficients from the constant upwards.
+  Polynomial(std::initializer_list<double> coefficients);
+
+  double operator()(double x) const;
+  Polynomial operator+(const Polynomial& other) const;
+  Polynomial operator-(const Polynomial& other) const { return *this + other * Polynomial{-1}; }
+  Polynomial operator*(const Polynomial& other) const;
+
+  // The points where it changes sign, ascending.
+  [[nodiscard]] std::vector<double> realRoots() const;
+
+ private:
+  [[nodiscard]] Polynomial derivative() const;
+  [[nodiscard]] double rootBetween(double low, double high, const Polynomial& slope) const;
+
+  std::array<double, 11> coefficients_{};
+  int degree_ = 0;
+};
+
+}  // namespace resurface

@@ -1,0 +1,23 @@
+// Sparse tensor voting among oriented points in space, in vote-collection mode (Min and Medioni, "Tensor Voting
+// Accelerated by Graphics Processing Units").
+#pragma once
+
+#include "geometry/point_cloud.h"
+#include "gpu/options.h"
+
+namespace resurface {
+
+struct VoteOptions {
+  double sigma = 2.5;
+  double minSaliency = 0.2;
+
+  void fields(OptionVisitor& field) {
+    field("sigma", sigma, 1, 10, "the scale of voting, in pixel footprints");
+    field("min_saliency", minSaliency, 0, 1, "points with less surface saliency are outliers; a full plane gives 1");
+  }
+};
+
+// The inliers, in Morton order, each with the voted normal and moved along it onto the voted surface.
+PointCloud voteAmongPoints(const PointCloud& points, const VoteOptions& options);
+
+}  // namespace resurface

@@ -1,0 +1,13 @@
+#include "gpu/launch.h"
+
+#include <algorithm>
+
+namespace resurface::gpu::detail {
+
+void forEachRange(size_t count, size_t grain, const std::function<void(size_t, size_t)>& work) {
+  const size_t ranges = (count + grain - 1) / grain;
+#pragma omp parallel for schedule(dynamic) if (ranges > 1)
+  for (size_t range = 0; range < ranges; ++range) work(range * grain, std::min(count, (range + 1) * grain));
+}
+
+}  // namespace resurface::gpu::detail

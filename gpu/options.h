@@ -1,0 +1,17 @@
+// Every Options struct has `void fields(OptionVisitor&)`, its one list of fields.
+// The command line, the config file, --help and the cache key are all visitors.
+#pragma once
+
+#include <string_view>
+
+namespace resurface {
+
+class OptionVisitor {
+ public:
+  virtual ~OptionVisitor() = default;
+  virtual void operator()(std::string_view name, int& value, int least, int most, std::string_view help) = 0;
+  virtual void operator()(std::string_view name, double& value, double least, double most, std::string_view help) = 0;
+  virtual void operator()(std::string_view name, bool& value, std::string_view help) = 0;
+};
+
+}  // namespace resurface

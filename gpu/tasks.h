@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <vector>
+
+namespace resurface {
+
+// Told how much of an algorithm's work is done. It may be empty; calls never overlap.
+using Progress = std::function<void(size_t done, size_t total)>;
+
+namespace gpu {
+
+// Runs task(i) for i in [0, count) on the OpenMP threads, each with its own CUDA stream; CPU kernels within a task
+// stay on its thread. Returns when the GPU is done too. If tasks throw, the one with the lowest index is rethrown.
+void forEachTask(size_t count, const std::function<void(size_t)>& task, const Progress& progress = {});
+
+// The values of make(i), an optional, in order. For host work of microseconds per item, so items go in batches.
+template <class T, class Make>
+std::vector<T> collect(size_t count, const Make& make) {
+  constexpr size_t kBatch = 128;
+  std::vector<std::vector<T>> batches((count + kBatch - 1) / kBatch);
+  forEachTask(batches.size(), [&](size_t batch) {
+    for (size_t i = batch * kBatch; i < count && i < (batch + 1) * kBatch; ++i) {
+      if (std::optional<T> value = make(i)) batches[batch].push_back(std::move(*value));
+    }
+  });
+  std::vector<T> values;
+  for (std::vector<T>& batch : batches) {
+    for (T& value : batch) values.push_back(std::move(value));
+  }
+  return values;
+}
+
+}  // namespace gpu
+}  // namespace resurface

@@ -1,0 +1,87 @@
+#include "matching/descriptor_matching.h"
+
+#include <numeric>
+
+#include "gpu/primitives.h"
+#include "matching/descriptor_matching_math.h"
+
+namespace resurface {
+namespace {
+
+using gpu::IndexRange;
+using kernels::NearestTwo;
+
+IndexRange blobsOfKind(const MatchableFeatures& features, bool dark) {
+  if (dark) return {0, features.darkCount};
+  return {features.darkCount, static_cast<uint32_t>(features.positions.size())};
+}
+
+kernels::DescriptorSet setOf(const MatchableFeatures& features) {
+  return {features.descriptors.data(), features.sums.data(), features.positions.data()};
+}
+
+std::vector<NearestTwo> findNearest(const MatchableFeatures& queries, const std::vector<uint32_t>& indices,
+                                    const MatchableFeatures& candidates, IndexRange range, const EpipolarBand& band) {
+  const Device device = queries.descriptors.device();
+  const Buffer<uint32_t> indicesOnDevice = upload(device, indices);
+  Buffer<NearestTwo> nearest(device, indices.size());
+  const auto count = static_cast<int>(indices.size());
+  gpu::forEachLane(
+      device, count, 1,
+      kernels::FindNearest<16>{setOf(queries), indicesOnDevice.data(), count, setOf(candidates),
+                               static_cast<int>(range.begin), static_cast<int>(range.end), band.fundamental.as<float>(),
+                               static_cast<float>(band.halfWidth), nearest.data()});
+  return nearest.download();
+}
+
+bool isDistinct(const NearestTwo& nearest, const MatchCriteria& criteria) {
+  return nearest.index >= 0 && nearest.distance < square(criteria.ratio) * nearest.runnerUpDistance &&
+         nearest.distance <= square(criteria.maxDistance * kDescriptorLength);
+}
+
+}  // namespace
+
+MatchableFeatures::MatchableFeatures(Device device, const Features& features)
+    : darkCount(features.darkCount),
+      dimensions(features.dimensions),
+      descriptors(upload(device, features.descriptors)) {
+  std::vector<Vec2<int32_t>> hostSums(features.keypoints.size());
+  std::vector<Vec2f> hostPositions(features.keypoints.size());
+  for (size_t i = 0; i < features.keypoints.size(); ++i) {
+    hostPositions[i] = features.keypoints[i].position;
+    for (const int8_t value : std::span(features.descriptors).subspan(i * dimensions, dimensions)) {
+      hostSums[i] = hostSums[i] + Vec2<int32_t>{value * value, value};
+    }
+  }
+  sums = upload(device, hostSums);
+  positions = upload(device, hostPositions);
+}
+
+std::vector<Match> matchDescriptors(const MatchableFeatures& first, const MatchableFeatures& second,
+                                    const MatchCriteria& criteria) {
+  const EpipolarBand band = criteria.band.value_or(EpipolarBand{});
+  const EpipolarBand bandBack{band.fundamental.transposed(), band.halfWidth};
+  std::vector<Match> matches;
+  for (const bool dark : {true, false}) {
+    const IndexRange own = blobsOfKind(first, dark);
+    std::vector<uint32_t> queries(own.end - own.begin);
+    std::iota(queries.begin(), queries.end(), own.begin);
+    const std::vector<NearestTwo> forward = findNearest(first, queries, second, blobsOfKind(second, dark), band);
+
+    // Few pass the ratio test, and only those are searched back.
+    std::vector<uint32_t> passed;
+    std::vector<uint32_t> partners;
+    for (size_t i = 0; i < queries.size(); ++i) {
+      if (!isDistinct(forward[i], criteria)) continue;
+      passed.push_back(queries[i]);
+      partners.push_back(forward[i].index);
+    }
+    const std::vector<NearestTwo> back = findNearest(second, partners, first, own, bandBack);
+    for (size_t i = 0; i < passed.size(); ++i) {
+      if (back[i].index == static_cast<int32_t>(passed[i])) matches.push_back({passed[i], partners[i]});
+    }
+  }
+  return matches;
+}
+
+}  // namespace resurface

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "geometry/view_graph.h"
+#include "gpu/options.h"
+#include "gpu/tasks.h"
+#include "matching/pair_choice.h"
+
+namespace resurface {
+
+struct MatchOptions {
+  double ratio = 0.8;
+  double maxError = 2;
+  int minMatches = 20;
+  double bandDistance = 0.5;
+
+  void fields(OptionVisitor& field) {
+    field("ratio", ratio, 0.1, 1, "a match must be this much nearer than the runner-up");
+    field("max_error", maxError, 0.1, 20, "farthest from its epipolar line, in pixels of the detector's image");
+    field("min_matches", minMatches, 8, 10000, "verified matches that make two photos overlap");
+    field("band_distance", bandDistance, 0, 2, "largest descriptor distance of a match found along an epipolar line");
+  }
+};
+
+// Ratio and mutual tests, RANSAC on the fundamental matrix, then a second search along its epipolar lines.
+// Returns the pairs that overlap.
+std::vector<ViewPair> matchPairs(Device device, std::span<const Features> features, std::span<const PhotoPair> pairs,
+                                 const MatchOptions& options, const Progress& progress = {});
+
+// Only the search along epipolar lines, which the model's cameras give. Pairs with an unregistered photo are skipped.
+std::vector<ViewPair> matchPairsWithCameras(Device device, std::span<const Features> features,
+                                            std::span<const PhotoPair> pairs, const SparseModel& model,
+                                            const MatchOptions& options, const Progress& progress = {});
+
+}  // namespace resurface

@@ -1,0 +1,140 @@
+#include "matching/structure_from_motion.h"
+
+#include "features/grey.h"
+#include "geometry/bundle_adjustment.h"
+#include "geometry/focal_length.h"
+#include "geometry/global_poses.h"
+#include "geometry/resection.h"
+#include "geometry/triangulation.h"
+#include "geometry/world_frame.h"
+#include "matching/patch_alignment.h"
+#include "matching/tracks.h"
+
+namespace resurface {
+namespace {
+
+// In units of an observation's uncertainty.
+constexpr double kTolerance = 4;
+constexpr int kLeastObservations = 15;
+
+void dropWeakPhotos(SparseModel& model) {
+  const std::vector<int> counts = model.observationsPerPhoto();
+  for (size_t photo = 0; photo < counts.size(); ++photo) {
+    if (counts[photo] < kLeastObservations) model.shots[photo].pose.reset();
+  }
+}
+
+// Averaged poses can be tens of pixels off, so the tolerance closes in step by step.
+void settle(SparseModel& model, std::span<const Track> tracks) {
+  for (const double looseness : {16, 4, 1}) {
+    model.points = triangulate(model, tracks, looseness * kTolerance);
+    adjustBundle(model, {.observationsPerPhoto = 150, .lossScale = looseness, .refineDistortion = looseness < 16});
+  }
+  model.points = triangulate(model, tracks, kTolerance);
+}
+
+bool focalLengthsMoved(const SparseModel& before, const SparseModel& after) {
+  return !std::ranges::equal(before.lenses, after.lenses, [](const Lens& a, const Lens& b) {
+    return magnitude(a.intrinsics.focal() / b.intrinsics.focal() - 1) < 0.05;
+  });
+}
+
+// Resects the unregistered photos against the points that they see. Returns whether any gained a pose.
+bool resectMissing(SparseModel& model, std::span<const Track> tracks) {
+  std::vector<std::vector<PointSighting>> sightings(model.shots.size());
+  std::vector<double> uncertainties(model.shots.size());
+  for (const Track& track : tracks) {
+    if (std::ranges::all_of(track, [&](const Observation& seen) { return model.isRegistered(seen.photo); })) continue;
+    const std::optional<SparsePoint> point = triangulate(model, track, kTolerance);
+    for (const Observation& seen : track) {
+      if (!point || model.isRegistered(seen.photo)) continue;
+      const Intrinsics& lens = model.intrinsicsOf(seen.photo);
+      sightings[seen.photo].push_back({point->position, lens.toPlane(seen.pixel.as<double>())});
+      uncertainties[seen.photo] += seen.uncertainty / lens.focal();
+    }
+  }
+  const size_t before = model.registeredPhotos().size();
+  gpu::forEachTask(sightings.size(), [&](size_t photo) {
+    const size_t count = sightings[photo].size();
+    if (count < kLeastObservations) return;
+    const double threshold = 2 * kTolerance * uncertainties[photo] / static_cast<double>(count);
+    const auto found = estimatePose(sightings[photo], {threshold, 50, 2000, static_cast<uint32_t>(photo)});
+    if (found && found->inliers.size() >= std::max<size_t>(kLeastObservations, count / 5)) {
+      model.shots[photo].pose = found->model;
+    }
+  });
+  return model.registeredPhotos().size() > before;
+}
+
+std::vector<Track> alignedTracks(const SparseModel& model, std::span<const Image<Rgb>> photos) {
+  std::vector<Image<uint8_t>> greys(photos.size());
+  gpu::forEachTask(photos.size(), [&](size_t i) { greys[i] = toGrey(photos[i]); });
+  return alignTracks(model, greys);
+}
+
+void colourPoints(SparseModel& model, std::span<const Image<Rgb>> photos) {
+  for (SparsePoint& point : model.points) {
+    const Observation& seen = point.track[point.track.size() / 2];
+    point.colour = photos[seen.photo].view().clamped(roundToInt(seen.pixel.x), roundToInt(seen.pixel.y));
+  }
+}
+
+}  // namespace
+
+SparseModel estimateCameras(SparseModel start, std::span<const Image<Rgb>> photos, std::span<const Features> features,
+                            std::span<const ViewPair> pairs, const SparseOptions& options, const Progress& progress) {
+  const auto report = [&](size_t step) {
+    if (progress) progress(step, 4);
+  };
+  const ViewGraph graph{observationsOf(features), {pairs.begin(), pairs.end()}};
+  estimateFocalLengths(start, pairs);
+
+  // Relative poses rest on the focal lengths, so they are found again if the adjustment moves those.
+  SparseModel model = start;
+  std::vector<Track> tracks;
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    tracks = buildTracks(graph.features, estimateGlobalPoses(model, graph));
+    settle(model, tracks);
+    if (!focalLengthsMoved(start, model)) break;
+    start.lenses = model.lenses;
+  }
+  report(1);
+
+  dropWeakPhotos(model);
+  if (model.registeredPhotos().size() < model.shots.size()) {
+    tracks = buildTracks(graph.features, graph.pairs);
+    while (resectMissing(model, tracks)) {
+      model.points = triangulate(model, tracks, 2 * kTolerance);
+      adjustBundle(model, {.observationsPerPhoto = 150, .lossScale = 2});
+    }
+  }
+  model.points = triangulate(model, tracks, kTolerance);
+  report(2);
+
+  if (options.alignPatches) {
+    tracks = alignedTracks(model, photos);
+    model.points = triangulate(model, tracks, 4 * kTolerance);
+    adjustBundle(model, {.observationsPerPhoto = 300, .lossScale = 2, .refinePrincipalPoint = true});
+    model.points = triangulate(model, tracks, kTolerance);
+  }
+  report(3);
+  adjustBundle(model, {.observationsPerPhoto = options.observations, .iterations = 10, .refinePrincipalPoint = true});
+  dropWeakPhotos(model);
+  model.points = triangulate(model, tracks, kTolerance);
+  standUpright(model);
+  colourPoints(model, photos);
+  report(4);
+  return model;
+}
+
+SparseModel triangulateWithCameras(SparseModel model, std::span<const Image<Rgb>> photos,
+                                   std::span<const Features> features, std::span<const ViewPair> pairs) {
+  model.points = triangulate(model, buildTracks(observationsOf(features), pairs), kTolerance);
+  // Any match along an epipolar line triangulates; only a third photo shows that it is right.
+  const auto isUnconfirmed = [](const SparsePoint& point) { return point.track.size() < 3; };
+  if (model.registeredPhotos().size() > 3) std::erase_if(model.points, isUnconfirmed);
+  colourPoints(model, photos);
+  return model;
+}
+
+}  // namespace resurface

@@ -1,0 +1,111 @@
+// The stages from photos to cameras.
+#include <fmt/core.h>
+
+#include "gpu/error.h"
+#include "pipeline/stages.h"
+
+namespace resurface {
+namespace {
+
+constexpr size_t kFewFeatures = 50;
+
+[[noreturn]] void failForLackOfOverlap(const PhotoSet& set, std::span<const Features> features) {
+  std::string message;
+  if (std::ranges::count_if(features, [](const Features& found) { return found.keypoints.size() >= kFewFeatures; }) <
+      2) {
+    message = "the photos have almost no detail to match. Use sharp, well-lit photos of a textured scene.";
+  } else if (set.hasCameras()) {
+    message =
+        "no two photos agree with their given cameras. Check that each camera belongs to its photo, "
+        "or use --ignore-calibration.";
+  } else {
+    message = fmt::format(
+        "no two of the {} photos overlap. Photograph one scene, so that each photo shares about "
+        "two thirds of its view with the next.",
+        set.names.size());
+  }
+  throw Error(Error::Kind::NoReconstruction, message);
+}
+
+void noteUnregistered(const PhotoSet& set, const SparseModel& model, std::span<const ViewPair> pairs,
+                      StageNotes& notes) {
+  std::vector<bool> overlapsAny(set.names.size());
+  std::vector<bool> overlapsModel(set.names.size());
+  for (const ViewPair& pair : pairs) {
+    overlapsAny[pair.first] = overlapsAny[pair.second] = true;
+    if (model.isRegistered(pair.first) || model.isRegistered(pair.second))
+      overlapsModel[pair.first] = overlapsModel[pair.second] = true;
+  }
+  for (size_t photo = 0; photo < set.names.size(); ++photo) {
+    if (model.isRegistered(photo)) continue;
+    const char* reason = "it overlaps no other photo; add photos between it and the rest";
+    if (overlapsAny[photo])
+      reason = "it belongs to a smaller group that overlaps no photo of the model; add photos that link them";
+    if (overlapsModel[photo]) reason = "its matches fit no pose in the model; add photos between it and the rest";
+    notes.skipped.push_back({set.names[photo], reason});
+  }
+}
+
+}  // namespace
+
+PhotoSet Stages::runIngest(StageReport& report, const Progress& progress) {
+  report.device = Device::Cpu;
+  return ingest(dataset_, pixels_, report.notes, progress);
+}
+
+std::vector<Features> Stages::runFeatures(StageReport& report, const Progress& progress) {
+  std::vector<Features> features = detectFeatures(report.device, pixels(), config_.features, progress);
+  size_t total = 0;
+  for (const Features& found : features) total += found.keypoints.size();
+  report.notes.add("features", total);
+  report.notes.summary = fmt::format("{} features a photo", total / features.size());
+  return features;
+}
+
+std::vector<ViewPair> Stages::runMatch(StageReport& report, const Progress& progress) {
+  const PhotoSet& set = ingest_.result();
+  const std::vector<Features>& features = features_.result();
+  const std::vector<PhotoPair> tried = choosePairs(features);
+  std::vector<ViewPair> pairs =
+      set.hasCameras() ? matchPairsWithCameras(report.device, features, tried, set.start, config_.match, progress)
+                       : matchPairs(report.device, features, tried, config_.match, progress);
+  if (pairs.empty()) failForLackOfOverlap(set, features);
+  size_t verified = 0;
+  size_t inBand = 0;
+  for (const ViewPair& pair : pairs) {
+    verified += pair.matches.size();
+    inBand += pair.bandMatches.size();
+  }
+  report.notes.add("pairs_tried", tried.size());
+  report.notes.add("pairs", pairs.size());
+  report.notes.add("verified_matches", verified);
+  report.notes.add("epipolar_matches", inBand);
+  report.notes.summary =
+      fmt::format("{} of {} pairs overlap, {} matches", pairs.size(), tried.size(), verified + inBand);
+  return pairs;
+}
+
+SparseModel Stages::runSparse(StageReport& report, const Progress& progress) {
+  report.device = Device::Cpu;
+  const PhotoSet& set = ingest_.result();
+  const std::vector<ViewPair>& pairs = match_.result();
+  SparseModel model = set.hasCameras()
+                          ? triangulateWithCameras(set.start, pixels(), features_.result(), pairs)
+                          : estimateCameras(set.start, pixels(), features_.result(), pairs, config_.sparse, progress);
+  if (model.points.empty()) {
+    throw Error(Error::Kind::NoReconstruction,
+                "the photos overlap, but give no depth: they seem to be taken from one spot. Walk round the subject "
+                "between photos, instead of turning the camera.");
+  }
+  noteUnregistered(set, model, pairs, report.notes);
+  const size_t registered = model.registeredPhotos().size();
+  const double error = model.meanReprojectionError();
+  report.notes.add("registered", registered);
+  report.notes.add("points", model.points.size());
+  report.notes.add("mean_error_pixels", error);
+  report.notes.summary = fmt::format("{} of {} cameras, {} points, {:.2f} pixels mean error", registered,
+                                     set.names.size(), model.points.size(), error);
+  return model;
+}
+
+}  // namespace resurface

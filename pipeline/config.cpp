@@ -1,0 +1,140 @@
+#include "pipeline/config.h"
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <charconv>
+#include <sstream>
+
+#include "gpu/error.h"
+
+namespace resurface {
+namespace {
+
+void visitStage(Config& config, std::string_view stage, OptionVisitor& visitor) {
+  if (stage == "features") config.features.fields(visitor);
+  if (stage == "match") config.match.fields(visitor);
+  if (stage == "sparse") config.sparse.fields(visitor);
+  if (stage == "depth") config.depth.fields(visitor);
+  if (stage == "fuse") config.fuse.fields(visitor);
+  if (stage == "vote") config.vote.fields(visitor);
+  if (stage == "mesh") config.mesh.fields(visitor);
+}
+
+class Lister : public OptionVisitor {
+ public:
+  Lister(std::string_view stage, std::vector<OptionText>& options) : stage_(stage), options_(options) {}
+
+  void operator()(std::string_view name, int& value, int /*least*/, int /*most*/, std::string_view help) override {
+    add(name, fmt::to_string(value), help);
+  }
+  void operator()(std::string_view name, double& value, double /*least*/, double /*most*/,
+                  std::string_view help) override {
+    add(name, fmt::to_string(value), help);
+  }
+  void operator()(std::string_view name, bool& value, std::string_view help) override {
+    add(name, fmt::to_string(value), help);
+  }
+
+ private:
+  void add(std::string_view name, std::string value, std::string_view help) {
+    options_.push_back({fmt::format("{}.{}", stage_, name), std::move(value), std::string(help)});
+  }
+
+  std::string_view stage_;
+  std::vector<OptionText>& options_;
+};
+
+// Sets the field of one name from text, and says what was wrong if it could not.
+class Setter : public OptionVisitor {
+ public:
+  Setter(std::string_view name, std::string_view text) : name_(name), text_(text) {}
+
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+
+  void operator()(std::string_view name, int& value, int least, int most, std::string_view /*help*/) override {
+    if (name == name_) parse(value, least, most, "a whole number");
+  }
+  void operator()(std::string_view name, double& value, double least, double most, std::string_view /*help*/) override {
+    if (name == name_) parse(value, least, most, "a number");
+  }
+  void operator()(std::string_view name, bool& value, std::string_view /*help*/) override {
+    if (name != name_) return;
+    problem_ = text_ == "true" || text_ == "false" ? "" : "the value must be true or false";
+    if (problem_.empty()) value = text_ == "true";
+  }
+
+ private:
+  template <class T>
+  void parse(T& value, T least, T most, std::string_view kind) {
+    T parsed{};
+    const auto [end, failure] = std::from_chars(text_.begin(), text_.end(), parsed);
+    const bool valid = failure == std::errc() && end == text_.end() && parsed >= least && parsed <= most;
+    problem_ = valid ? "" : fmt::format("the value must be {} from {} to {}", kind, least, most);
+    if (valid) value = parsed;
+  }
+
+  std::string_view name_;
+  std::string_view text_;
+  std::string problem_ = "there is no such option; `resurface run --help` lists them";
+};
+
+void assign(Config& config, std::string_view stage, std::string_view name, std::string_view text,
+            std::string_view where) {
+  Setter setter(name, text);
+  visitStage(config, stage, setter);
+  if (setter.problem().empty()) return;
+  throw Error(Error::Kind::BadInput, fmt::format("{} {}.{}={}: {}.", where, stage, name, text, setter.problem()));
+}
+
+std::string textOf(const toml::node& value) {
+  if (value.is_string()) return value.value_or(std::string());
+  if (value.is_floating_point()) return fmt::to_string(value.value_or(0.0));
+  std::ostringstream text;
+  text << toml::node_view(value);
+  return text.str();
+}
+
+}  // namespace
+
+void Config::set(std::string_view assignment) {
+  const size_t dot = assignment.find('.');
+  const size_t equals = assignment.find('=');
+  if (equals == std::string_view::npos || dot > equals) {
+    throw Error(Error::Kind::BadInput,
+                fmt::format("--set {}: write it as STAGE.OPTION=VALUE, such as mesh.cell=3.", assignment));
+  }
+  assign(*this, assignment.substr(0, dot), assignment.substr(dot + 1, equals - dot - 1), assignment.substr(equals + 1),
+         "--set");
+}
+
+void Config::load(const Path& file) {
+  const auto at = [&](const toml::source_region& source) {
+    return fmt::format("{}, line {}:", file.string(), source.begin.line);
+  };
+  toml::table stages;
+  try {
+    stages = toml::parse(readFile(file));
+  } catch (const toml::parse_error& problem) {
+    throw Error(Error::Kind::BadInput, fmt::format("{} {}. The file should be TOML, with a table per stage.",
+                                                   at(problem.source()), problem.description()));
+  }
+  for (const auto& [stage, options] : stages) {
+    if (!options.is_table()) {
+      throw Error(Error::Kind::BadInput,
+                  fmt::format("{} {} belongs to no stage. Put it under a heading such as [mesh].", at(options.source()),
+                              stage.str()));
+    }
+    for (const auto& [name, value] : *options.as_table())
+      assign(*this, stage.str(), name.str(), textOf(value), at(value.source()));
+  }
+}
+
+std::vector<OptionText> listOptions(Config config, std::string_view stage) {
+  std::vector<OptionText> options;
+  Lister lister(stage, options);
+  visitStage(config, stage, lister);
+  return options;
+}
+
+}  // namespace resurface

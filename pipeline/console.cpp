@@ -1,0 +1,39 @@
+#include "pipeline/console.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "datasets/files.h"
+
+namespace resurface {
+namespace {
+
+constexpr std::string_view kClearLine = "\r\033[K";
+constexpr int kBarWidth = 30;
+
+}  // namespace
+
+Console::Console(std::FILE* stream) : stream_(stream), isTerminal_(stream != nullptr && isatty(fileno(stream)) != 0) {}
+
+void Console::line(std::string_view text) {
+  if (stream_ != nullptr) fmt::print(stream_, "{}{}\n", isTerminal_ ? kClearLine : "", printable(text));
+  sinceShown_ = {};
+}
+
+Progress Console::progressOf(std::string_view task) {
+  if (isTerminal_) show(task, 0);
+  return [this, name = std::string(task)](size_t done, size_t total) {
+    if (sinceShown_.seconds() > (isTerminal_ ? 0.05 : 10))
+      show(name, static_cast<double>(done) / static_cast<double>(total));
+  };
+}
+
+void Console::show(std::string_view task, double share) {
+  if (!isTerminal_) return line(fmt::format("{:<9} {:.0f}%", task, 100 * share));
+  fmt::print(stream_, "{}{:<9} [{:<{}}] {:3.0f}%", kClearLine, task,
+             std::string(static_cast<size_t>(share * kBarWidth), '#'), kBarWidth, 100 * share);
+  std::fflush(stream_);
+  sinceShown_ = {};
+}
+
+}  // namespace resurface

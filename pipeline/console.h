@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+#include "gpu/tasks.h"
+
+namespace resurface {
+
+class Stopwatch {
+ public:
+  [[nodiscard]] double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+// Messages for the user. Progress is a bar on a terminal, and otherwise a plain line every few seconds.
+class Console {
+ public:
+  // A null stream is silent.
+  explicit Console(std::FILE* stream = stderr);
+
+  void line(std::string_view text);
+  [[nodiscard]] Progress progressOf(std::string_view task);
+
+ private:
+  void show(std::string_view task, double share);
+
+  std::FILE* stream_;
+  bool isTerminal_;
+  Stopwatch sinceShown_;
+};
+
+}  // namespace resurface

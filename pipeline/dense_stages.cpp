@@ -1,0 +1,65 @@
+// The stages from cameras to the mesh.
+#include <fmt/core.h>
+
+#include "gpu/error.h"
+#include "pipeline/stages.h"
+
+namespace resurface {
+namespace {
+
+void requireSome(size_t count, std::string_view what) {
+  if (count > 0) return;
+  throw Error(Error::Kind::NoReconstruction,
+              fmt::format("the cameras are in sparse/, but {}. Add sharp photos, so that three or more see each "
+                          "part of a textured surface from a step apart.",
+                          what));
+}
+
+}  // namespace
+
+std::vector<DepthView> Stages::runDepth(StageReport& report, const Progress& progress) {
+  const SparseModel& model = sparse_.result();
+  std::vector<DepthView> views = estimateDepth(report.device, model, pixels(), config_.depth, progress);
+  requireSome(views.size(), "no two of them see the same surface from different places");
+  for (const uint32_t photo : model.registeredPhotos()) {
+    if (std::ranges::binary_search(views, photo, {}, &DepthView::photo)) continue;
+    report.notes.warnings.push_back(fmt::format(
+        "{} has no depth map: no other photo sees its surface from another place.", ingest_.result().names[photo]));
+  }
+  size_t pixelCount = 0;
+  for (const DepthView& view : views) pixelCount += view.depth.pixels.size();
+  report.notes.add("maps", views.size());
+  report.notes.add("pixels", pixelCount);
+  report.notes.summary =
+      fmt::format("{} depth maps, {:.1f} megapixels", views.size(), static_cast<double>(pixelCount) / 1e6);
+  return views;
+}
+
+Fusion Stages::runFuse(StageReport& report, const Progress& progress) {
+  Fusion fusion = fuse(report.device, depth_.result(), config_.fuse, progress);
+  requireSome(fusion.points.size(), "the depth maps agree nowhere");
+  report.notes.add("points", fusion.points.size());
+  report.notes.summary = fmt::format("{} points", fusion.points.size());
+  return fusion;
+}
+
+PointCloud Stages::runVote(StageReport& report, const Progress& /*progress*/) {
+  const PointCloud& fused = fuse_.result().points;
+  PointCloud points = voteAmongPoints(fused, config_.vote);
+  requireSome(points.size(), "the points form no surface");
+  report.notes.add("points", points.size());
+  report.notes.add("outliers", fused.size() - points.size());
+  report.notes.summary = fmt::format("{} points kept, {} outliers", points.size(), fused.size() - points.size());
+  return points;
+}
+
+Mesh Stages::runMesh(StageReport& report, const Progress& progress) {
+  Mesh mesh = reconstructSurface(vote_.result(), fuse_.result().sights, config_.mesh, progress);
+  requireSome(mesh.faces.size(), "the points are too few for a mesh");
+  report.notes.add("vertices", mesh.vertices.size());
+  report.notes.add("faces", mesh.faces.size());
+  report.notes.summary = fmt::format("{} triangles", mesh.faces.size());
+  return mesh;
+}
+
+}  // namespace resurface

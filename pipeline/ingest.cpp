@@ -1,0 +1,141 @@
+#include "pipeline/ingest.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "datasets/exif.h"
+#include "datasets/photo_file.h"
+#include "gpu/digest.h"
+#include "gpu/error.h"
+
+namespace resurface {
+namespace {
+
+constexpr int kLeastSide = 32;
+constexpr double kGuessedFocal = 1.1;  // times the longer side
+
+struct ReadPhoto {
+  Image<Rgb> pixels;
+  Exif exif;
+  std::string problem;
+};
+
+ReadPhoto readPhoto(const Path& path) {
+  std::string bytes;
+  try {
+    bytes = readFile(path);
+  } catch (const Error& error) {
+    return {{}, {}, error.what()};
+  }
+  std::optional<Image<Rgb>> pixels = decodePhoto(bytes);
+  if (!pixels) return {{}, {}, "it is empty, damaged or not an image; copy or export it again"};
+  if (std::min(pixels->width, pixels->height) < kLeastSide) {
+    return {{}, {}, fmt::format("it has only {}x{} pixels; use the full-size photo", pixels->width, pixels->height)};
+  }
+  return {std::move(*pixels), readExif(bytes), ""};
+}
+
+Lens lensOf(const DatasetPhoto& entry, const ReadPhoto& photo) {
+  const int width = photo.pixels.width;
+  const int height = photo.pixels.height;
+  if (!entry.intrinsics) {
+    const std::optional<double> focal = photo.exif.relativeFocal;
+    return {Intrinsics::centred(width, height, focal.value_or(kGuessedFocal) * std::max(width, height)),
+            focal ? Lens::Source::Exif : Lens::Source::Guess};
+  }
+  Intrinsics given = *entry.intrinsics;
+  given.width = width;
+  given.height = height;
+  // A crop may have its principal point anywhere, but then it comes with a pose. K.txt is for whole photos.
+  if (!entry.pose && (magnitude(given.cx / width - 0.5) > 0.2 || magnitude(given.cy / height - 0.5) > 0.2)) {
+    throw Error(Error::Kind::BadInput,
+                fmt::format("K.txt does not fit {}: its principal point ({:.0f}, {:.0f}) is far from the middle of a "
+                            "{}x{} photo. Scale K with the photos, or use --ignore-calibration.",
+                            entry.path.string(), given.cx, given.cy, width, height));
+  }
+  return {given, Lens::Source::Given};
+}
+
+std::string textOf(const Intrinsics& lens) {
+  return fmt::format("{} {} {} {} {} {} {} {}", lens.width, lens.height, lens.fx, lens.fy, lens.cx, lens.cy, lens.k1,
+                     lens.k2);
+}
+
+void requireTwoPhotos(const PhotoSet& set, const StageNotes& notes) {
+  if (set.names.size() >= 2) return;
+  const std::string skipped = notes.skipped.empty()
+                                  ? ""
+                                  : fmt::format(" ({} left out, such as {}: {})", notes.skipped.size(),
+                                                notes.skipped[0].file, notes.skipped[0].reason);
+  if (set.names.empty()) throw Error(Error::Kind::BadInput, fmt::format("none of the photos can be used{}.", skipped));
+  throw Error(Error::Kind::NoReconstruction,
+              fmt::format("{} is the only usable photo{}. Depth needs two or more: add photos of the same scene, "
+                          "taken a step apart.",
+                          set.names[0], skipped));
+}
+
+}  // namespace
+
+uint64_t digestOf(const Dataset& dataset) {
+  std::vector<uint64_t> digests(dataset.photos.size());
+  gpu::forEachTask(digests.size(), [&](size_t i) {
+    const DatasetPhoto& photo = dataset.photos[i];
+    digests[i] = digestOf(photo.name + '\n' + (photo.intrinsics ? textOf(*photo.intrinsics) : ""));
+    if (photo.pose) digests[i] = digestOf(bytesOf(std::span(&*photo.pose, 1)), digests[i]);
+    try {
+      digests[i] = digestOf(readFile(photo.path), digests[i]);
+    } catch (const Error&) {
+      // ingest() reports it.
+    }
+  });
+  uint64_t digest = digestOf(bytesOf(std::span(digests)));
+  for (const SkippedFile& skipped : dataset.skipped) digest = digestOf(skipped.file + skipped.reason, digest);
+  return digest;
+}
+
+PhotoSet ingest(const Dataset& dataset, std::vector<Image<Rgb>>& pixels, StageNotes& notes, const Progress& progress) {
+  std::vector<ReadPhoto> photos(dataset.photos.size());
+  gpu::forEachTask(
+      photos.size(), [&](size_t i) { photos[i] = readPhoto(dataset.photos[i].path); }, progress);
+
+  PhotoSet set;
+  pixels.clear();
+  notes.skipped = dataset.skipped;
+  std::map<std::string, uint32_t> lensOfKind;
+  for (uint32_t i = 0; i < photos.size(); ++i) {
+    const DatasetPhoto& entry = dataset.photos[i];
+    if (!photos[i].problem.empty()) {
+      notes.skipped.push_back({entry.name, photos[i].problem});
+      continue;
+    }
+    const Lens lens = lensOf(entry, photos[i]);
+    const std::string kind = textOf(lens.intrinsics) + (entry.intrinsics ? "" : photos[i].exif.cameraAndZoom);
+    const auto [known, isNew] = lensOfKind.emplace(kind, set.start.lenses.size());
+    if (isNew) set.start.lenses.push_back(lens);
+    set.start.shots.push_back({known->second, entry.pose});
+    set.names.push_back(entry.name);
+    set.datasetIndices.push_back(i);
+    pixels.push_back(std::move(photos[i].pixels));
+  }
+  requireTwoPhotos(set, notes);
+  notes.add("photos", set.names.size());
+  notes.add("lenses", set.start.lenses.size());
+  notes.summary = fmt::format("{} photos{}", set.names.size(), set.hasCameras() ? " with cameras" : "");
+  return set;
+}
+
+std::vector<Image<Rgb>> decodePhotos(const Dataset& dataset, const PhotoSet& set) {
+  std::vector<Image<Rgb>> pixels(set.names.size());
+  gpu::forEachTask(pixels.size(), [&](size_t i) {
+    const Path& path = dataset.photos[set.datasetIndices[i]].path;
+    pixels[i] = readPhoto(path).pixels;
+    const Intrinsics& lens = set.start.intrinsicsOf(i);
+    if (pixels[i].width != lens.width || pixels[i].height != lens.height) {
+      throw Error(Error::Kind::BadInput, fmt::format("{} changed during the run. Run again.", path.string()));
+    }
+  });
+  return pixels;
+}
+
+}  // namespace resurface

@@ -1,0 +1,21 @@
+// `resurface run`: photos in, a folder of results out.
+#pragma once
+
+#include "pipeline/config.h"
+#include "pipeline/console.h"
+#include "pipeline/report.h"
+
+namespace resurface {
+
+struct RunRequest {
+  DatasetRequest data;  // with the output folder
+  Config config;
+  std::optional<Device> device;  // none: the GPU if there is one
+  std::string until;             // the last stage to run; empty for all
+  std::string redo;              // the first stage not to reuse; empty for none
+};
+
+// Throws Error. If the run got as far as the output folder, the report is written there all the same.
+RunReport run(const RunRequest& request, Console& console);
+
+}  // namespace resurface
