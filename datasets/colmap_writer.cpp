@@ -1,23 +1,20 @@
 #include "datasets/colmap_writer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iterator>
 #include <set>
 
+#include "datasets/colmap_cameras.h"
 #include "geometry/rotation.h"
 
 namespace resurface {
 namespace {
 
-// The simplest of COLMAP's models that holds the lens.
 std::string cameraLine(uint32_t id, const Intrinsics& lens) {
-  const auto [width, height, fx, fy, cx, cy, k1, k2] = lens;
-  const std::string size = fmt::format("{} {}", width, height);
-  const std::string centre = fmt::format("{} {}", cx + 0.5, cy + 0.5);
-  if (!lens.isDistorted()) return fmt::format("{} PINHOLE {} {} {} {}\n", id, size, fx, fy, centre);
-  if (fx == fy) return fmt::format("{} RADIAL {} {} {} {} {}\n", id, size, fx, centre, k1, k2);
-  return fmt::format("{} OPENCV {} {} {} {} {} {} 0 0\n", id, size, fx, fy, centre, k1, k2);
+  const ColmapCameraModel& model = colmapModelFor(lens);
+  return fmt::format("{} {} {} {} {}\n", id, model.name, lens.width, lens.height,
+                     fmt::join(model.parametersOf(lens), " "));
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ struct DatasetPhoto {
   std::string name;                      // its path below the folder of photos
   std::optional<Intrinsics> intrinsics;  // with a size of 0 where the files do not give one
   std::optional<Pose> pose;
+  bool isCentred = false;  // the principal point is the middle of the photo, whatever its size
 };
 
 struct SkippedFile {

@@ -54,6 +54,28 @@ std::optional<double> relativeFocalOf(const Tags& tags) {
   return std::nullopt;
 }
 
+Vec2d upOf(const Tags& tags) {
+  const double orientation = tags.number(EXIF_IFD_0, EXIF_TAG_ORIENTATION);
+  if (orientation == 3 || orientation == 4) return {0, 1};
+  if (orientation == 5 || orientation == 6) return {-1, 0};
+  if (orientation == 7 || orientation == 8) return {1, 0};
+  return {0, -1};
+}
+
+std::optional<GeoPosition> positionOf(const Tags& tags) {
+  const auto number = [&](int tag, unsigned index = 0) { return tags.number(EXIF_IFD_GPS, tag, index); };
+  const auto degrees = [&](int tag, int sideTag, std::string_view negativeSide) {
+    return (number(tag, 0) + number(tag, 1) / 60 + number(tag, 2) / 3600) *
+           (tags.text(EXIF_IFD_GPS, sideTag) == negativeSide ? -1 : 1);
+  };
+  const GeoPosition position{degrees(EXIF_TAG_GPS_LATITUDE, EXIF_TAG_GPS_LATITUDE_REF, "S"),
+                             degrees(EXIF_TAG_GPS_LONGITUDE, EXIF_TAG_GPS_LONGITUDE_REF, "W"),
+                             number(EXIF_TAG_GPS_ALTITUDE) * (number(EXIF_TAG_GPS_ALTITUDE_REF) == 1 ? -1 : 1)};
+  // Cameras without a fix write zeros.
+  if (position.latitude == 0 && position.longitude == 0) return std::nullopt;
+  return position;
+}
+
 }  // namespace
 
 Exif readExif(std::string_view fileBytes) {
@@ -61,7 +83,7 @@ Exif readExif(std::string_view fileBytes) {
   return {tags.text(EXIF_IFD_0, EXIF_TAG_MAKE) + '\n' + tags.text(EXIF_IFD_0, EXIF_TAG_MODEL) + '\n' +
               std::to_string(tags.number(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH)) + '\n' +
               std::to_string(tags.number(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM)),
-          relativeFocalOf(tags)};
+          relativeFocalOf(tags), upOf(tags), positionOf(tags)};
 }
 
 }  // namespace resurface

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "geometry/geodesy.h"
+
 namespace resurface {
 
 struct Exif {
@@ -11,6 +13,10 @@ struct Exif {
   std::string cameraAndZoom;
   // The focal length over the photo's longer side, which survives resizing. Nothing if it is absent or absurd.
   std::optional<double> relativeFocal;
+  // The direction among the stored pixels that is up when the photo is shown.
+  Vec2d up{0, -1};
+  // A fix without an altitude has 0.
+  std::optional<GeoPosition> position;
 };
 
 Exif readExif(std::string_view fileBytes);

@@ -2,22 +2,19 @@
 
 #include <algorithm>
 
+#include "datasets/camera_lists.h"
 #include "datasets/photo_file.h"
-#include "datasets/word_reader.h"
 
 namespace resurface {
 namespace {
 
 namespace fs = std::filesystem;
 
-Intrinsics readIntrinsicMatrix(const Path& path) {
+Intrinsics readMatrixFile(const Path& path) {
   WordReader reader(path, "the 9 numbers of the matrix \"fx 0 cx / 0 fy cy / 0 0 1\", in pixels", ",;[]");
-  const Mat3d k = reader.matrix();
+  const Intrinsics intrinsics = readIntrinsicMatrix(reader);
   reader.expectEnd();
-  if (k.y.x != 0 || k.z.x != 0 || k.z.y != 0 || k.z.z != 1)
-    reader.fail("the entries below the diagonal must be 0, and the last 1");
-  if (!(k.x.x > 0 && k.y.y > 0)) reader.fail("the focal lengths must be positive");
-  return {0, 0, k.x.x, k.y.y, k.x.z, k.y.z};
+  return intrinsics;
 }
 
 }  // namespace
@@ -43,7 +40,7 @@ Dataset readPhotoFolder(const DatasetRequest& request) {
   const Path matrixFile = (fs::exists(folder / "K.txt") ? folder : request.input) / "K.txt";
   if (!request.ignoreCalibration && fs::exists(matrixFile)) {
     dataset.kind = "photos with K.txt";
-    const Intrinsics intrinsics = readIntrinsicMatrix(matrixFile);
+    const Intrinsics intrinsics = readMatrixFile(matrixFile);
     for (DatasetPhoto& photo : dataset.photos) photo.intrinsics = intrinsics;
   }
   return dataset;

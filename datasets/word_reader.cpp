@@ -48,6 +48,25 @@ double WordReader::number() {
   return value;
 }
 
+int64_t WordReader::whole() {
+  const double value = number();
+  if (value != std::floor(value) || magnitude(value) > 1e15) fail(fmt::format("{} is not a whole number", value));
+  return static_cast<int64_t>(value);
+}
+
+std::string_view WordReader::restOfLine() {
+  const size_t begin = std::exchange(at_, std::min(text_.find_first_of("\r\n", at_), text_.size()));
+  std::string_view line = std::string_view(text_).substr(begin, at_ - begin);
+  line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+  return line.substr(0, line.find_last_not_of(" \t") + 1);
+}
+
+void WordReader::skipNextLine() {
+  at_ = std::min(at_ + (text_.compare(at_, 2, "\r\n") == 0 ? 2 : 1), text_.size());
+  ++line_;
+  restOfLine();
+}
+
 void WordReader::expectEnd() {
   if (!atEnd()) fail(fmt::format("\"{}\" is one word too many", printable(word().substr(0, 40))));
 }

@@ -15,8 +15,13 @@ class WordReader {
   [[nodiscard]] bool atEnd();
   std::string_view word();
   double number();
+  int64_t whole();
   Vec3d vector() { return {number(), number(), number()}; }
   Mat3d matrix() { return {vector(), vector(), vector()}; }
+  // Without the spaces around it.
+  std::string_view restOfLine();
+  // At the end of a line: skips the one after, even if it is empty.
+  void skipNextLine();
   void expectEnd();
 
   [[noreturn]] void fail(std::string_view cause) const;

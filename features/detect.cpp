@@ -3,10 +3,20 @@
 #include <algorithm>
 
 #include "features/grey.h"
+#include "features/sift.h"
 #include "features/surf.h"
+#include "gpu/error.h"
 
 namespace resurface {
 namespace {
+
+Features detectBlobs(const Image<uint8_t>& grey, const FeatureOptions& options) {
+  if constexpr (kHasSurf) {
+    if (options.kind == "surf") return detectSurf(grey, options.count);
+  }
+  if (options.kind == "sift") return detectSift(grey, options.count);
+  throw Error(Error::Kind::BadInput, "this build has no detector \"" + options.kind + "\". Use sift.");
+}
 
 Features detectInPhoto(Device device, const Image<Rgb>& photo, const FeatureOptions& options) {
   Image<uint8_t> grey = device == photo.device() ? toGrey(photo) : toGrey(photo.copyTo(device));
@@ -19,7 +29,7 @@ Features detectInPhoto(Device device, const Image<Rgb>& photo, const FeatureOpti
     grey = halve(grey);
     pixelSize *= 2;
   }
-  Features features = detectSurf(grey, options.count);
+  Features features = detectBlobs(grey, options);
   features.pixelSize = pixelSize;
   const Vec2f halfPixel{0.5F, 0.5F};
   for (Keypoint& keypoint : features.keypoints) {

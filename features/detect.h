@@ -9,11 +9,16 @@
 
 namespace resurface {
 
+inline constexpr bool kHasSurf = RESURFACE_HAS_SURF != 0;
+
 struct FeatureOptions {
+  std::string kind = kHasSurf ? "surf" : "sift";
   int count = 8000;
   int maxSize = 2400;
 
   void fields(OptionVisitor& field) {
+    field("kind", kind, kHasSurf ? std::vector<std::string>{"surf", "sift"} : std::vector<std::string>{"sift"},
+          "the detector");
     field("count", count, 16, 100000, "most features per photo");
     field("max_size", maxSize, 128, 8192, "photos are halved, or doubled once, so that the longer side fits this");
   }

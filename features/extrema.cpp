@@ -6,43 +6,46 @@
 
 namespace resurface {
 
-ResponseLayers::ResponseLayers(Device device, int width, int height, int layers, int mostOctaves, int leastSide)
-    : extremaCount_(Buffer<uint32_t>::zeros(device, 1)) {
+ScaleSpace::ScaleSpace(Device device, int width, int height, int layers, int mostOctaves) {
   size_t total = 0;
-  while (pyramid_.octaveCount < std::min(mostOctaves, kernels::kMostOctaves) && std::min(width, height) >= leastSide) {
+  while (pyramid_.octaveCount < std::min(mostOctaves, kernels::kMostOctaves) && std::min(width, height) >= 32) {
     pyramid_.octaves.at(pyramid_.octaveCount++) = {static_cast<uint32_t>(total), width, height};
     total += static_cast<size_t>(width) * height * layers;
     width /= 2;
     height /= 2;
   }
-  responses_ = Buffer<float>(device, total);
-  pyramid_.responses = responses_.data();
-  extrema_ = Buffer<uint64_t>(device, total / 8);  // no two extrema touch
+  values_ = Buffer<float>(device, total);
+  pyramid_.responses = values_.data();
 }
 
-ImageView<float> ResponseLayers::layer(int octave, int index) {
+ImageView<float> ScaleSpace::layer(int octave, int index) {
   const kernels::Octave& grid = pyramid_.octaves.at(octave);
-  return {responses_.data() + grid.first + static_cast<size_t>(index) * grid.layerSize(), grid.width, grid.height};
+  return {values_.data() + grid.first + static_cast<size_t>(index) * grid.layerSize(), grid.width, grid.height};
 }
 
-void ResponseLayers::findExtrema(int octave, int index, int border, float threshold) {
+// No two extrema touch, so an eighth of the samples is room enough.
+Extrema::Extrema(const ScaleSpace& responses)
+    : pyramid_(responses.pyramid()),
+      keys_(responses.device(), responses.size() / 8),
+      count_(Buffer<uint32_t>::zeros(responses.device(), 1)) {}
+
+void Extrema::find(int octave, int layer, int border, float threshold, float longestRidge) {
   const kernels::Octave& grid = pyramid_.octaves.at(octave);
-  gpu::forEachPixel(
-      responses_.device(), std::max(grid.width - 2 * border, 0), std::max(grid.height - 2 * border, 0),
-      kernels::FindExtrema{responses_.data(), grid, index, border, threshold, extrema_.data(), extremaCount_.data()});
+  gpu::forEachPixel(keys_.device(), std::max(grid.width - 2 * border, 0), std::max(grid.height - 2 * border, 0),
+                    kernels::FindExtrema{pyramid_.responses, grid, layer, border, threshold, longestRidge, keys_.data(),
+                                         count_.data()});
 }
 
-Buffer<uint64_t> ResponseLayers::strongest(int most) const {
-  const Device device = responses_.device();
-  Buffer<uint64_t> found = extrema_.slice(0, extremaCount_.read(0));
+Buffer<uint64_t> Extrema::strongest(int most) const {
+  Buffer<uint64_t> found = keys_.slice(0, count_.read(0));
   gpu::sort(found);
-  Buffer<uint64_t> keys(device, std::min<size_t>(found.size(), most));
-  gpu::forEach(device, keys.size(), kernels::KeyByKindAndPlace{responses_.data(), found.data(), keys.data()});
+  Buffer<uint64_t> keys(found.device(), std::min<size_t>(found.size(), most));
+  gpu::forEach(keys.device(), keys.size(), kernels::KeyByKindAndPlace{pyramid_.responses, found.data(), keys.data()});
   gpu::sort(keys);
   return keys;
 }
 
-uint32_t ResponseLayers::countDark(const Buffer<uint64_t>& keys) {
+uint32_t Extrema::countDark(const Buffer<uint64_t>& keys) {
   return std::ranges::count_if(keys.download(), [](uint64_t key) { return key >> 32U == 0; });
 }
 

@@ -6,18 +6,30 @@
 
 namespace resurface {
 
-class ResponseLayers {
+// Octaves of `layers` images each. They halve in size, for as long as their shorter side has 32 pixels.
+class ScaleSpace {
  public:
-  // Octaves halve in size, for as long as their shorter side is at least `leastSide`.
-  ResponseLayers(Device device, int width, int height, int layers, int mostOctaves, int leastSide);
+  ScaleSpace(Device device, int width, int height, int layers, int mostOctaves);
 
+  [[nodiscard]] Device device() const { return values_.device(); }
+  [[nodiscard]] size_t size() const { return values_.size(); }
   [[nodiscard]] const kernels::ResponsePyramid& pyramid() const { return pyramid_; }
   [[nodiscard]] ImageView<float> layer(int octave, int index);
 
-  // Collects the extrema of one layer that lie at least `border` samples inside it.
-  void findExtrema(int octave, int index, int border, float threshold);
+ private:
+  kernels::ResponsePyramid pyramid_{};
+  Buffer<float> values_;
+};
 
-  // Runs Describe{source, pyramid, keys, keypoints, descriptors} on the `most` strongest extrema.
+class Extrema {
+ public:
+  explicit Extrema(const ScaleSpace& responses);
+
+  // Adds those of one layer that lie `border` samples inside it. With `longestRidge` above 0,
+  // those whose two curvatures differ by more than that factor are left out.
+  void find(int octave, int layer, int border, float threshold, float longestRidge = 0);
+
+  // Runs Describe{source, pyramid, keys, keypoints, descriptors} on the `most` strongest.
   template <class Describe, class Source>
   [[nodiscard]] Features describeStrongest(int most, const Source& source) const {
     const Buffer<uint64_t> keys = strongest(most);
@@ -32,10 +44,9 @@ class ResponseLayers {
   [[nodiscard]] Buffer<uint64_t> strongest(int most) const;
   static uint32_t countDark(const Buffer<uint64_t>& keys);
 
-  kernels::ResponsePyramid pyramid_{};
-  Buffer<float> responses_;
-  Buffer<uint64_t> extrema_;
-  Buffer<uint32_t> extremaCount_;
+  kernels::ResponsePyramid pyramid_;
+  Buffer<uint64_t> keys_;
+  Buffer<uint32_t> count_;
 };
 
 }  // namespace resurface

@@ -20,24 +20,6 @@ struct Octave {
   [[nodiscard]] RS_SHARED int layerSize() const { return width * height; }
 };
 
-struct ScaleSample {
-  int octave, layer, x, y;
-};
-
-struct ResponsePyramid {
-  const float* responses;
-  std::array<Octave, kMostOctaves> octaves;
-  int octaveCount;
-
-  [[nodiscard]] RS_SHARED ScaleSample sampleAt(uint32_t index) const {
-    int octave = octaveCount - 1;
-    while (index < octaves[octave].first) --octave;
-    const Octave& grid = octaves[octave];
-    const int offset = static_cast<int>(index - grid.first);
-    return {octave, offset / grid.layerSize(), offset % grid.width, offset % grid.layerSize() / grid.width};
-  }
-};
-
 // The quadratic through a response and its neighbours in x, y and scale.
 struct PeakFit {
   Mat3f curvature;
@@ -57,6 +39,31 @@ RS_SHARED PeakFit fitPeak(const float* centre, const Octave& octave) {
   return {curvature, -(curvature.inverse() * Vec3f{slope(1), slope(row), slope(layer)})};
 }
 
+struct ScaleSample {
+  int octave, layer, x, y;
+};
+
+struct ResponsePyramid {
+  const float* responses;
+  std::array<Octave, kMostOctaves> octaves;
+  int octaveCount;
+
+  [[nodiscard]] RS_SHARED ScaleSample sampleAt(uint32_t index) const {
+    int octave = octaveCount - 1;
+    while (index < octaves[octave].first) --octave;
+    const Octave& grid = octaves[octave];
+    const int offset = static_cast<int>(index - grid.first);
+    return {octave, offset / grid.layerSize(), offset % grid.width, offset % grid.layerSize() / grid.width};
+  }
+
+  // Column, row and layer within its octave, to a fraction of a sample.
+  [[nodiscard]] RS_SHARED Vec3f peakAt(uint32_t index) const {
+    const ScaleSample sample = sampleAt(index);
+    return Vec3i{sample.x, sample.y, sample.layer}.as<float>() +
+           fitPeak(responses + index, octaves[sample.octave]).offset;
+  }
+};
+
 // 3x3x3 non-maximum suppression in one layer. Keys sort the strongest first, and end in the response's index.
 struct FindExtrema {
   const float* responses;
@@ -64,6 +71,7 @@ struct FindExtrema {
   int layer;
   int border;
   float threshold;
+  float longestRidge;
   uint64_t* keys;
   uint32_t* count;
 
@@ -79,7 +87,11 @@ struct FindExtrema {
       // Of equal neighbours, the first wins.
       if (offset < 0 ? other >= strength : other > strength) return;
     }
-    const Vec3f peak = fitPeak(centre, octave).offset;
+    const auto [curvature, peak] = fitPeak(centre, octave);
+    const float determinant = curvature.x.x * curvature.y.y - square(curvature.x.y);
+    if (square(curvature.x.x + curvature.y.y) * longestRidge > square(longestRidge + 1) * determinant &&
+        longestRidge > 0)
+      return;
     if (!(magnitude(peak.x) < 1 && magnitude(peak.y) < 1 && magnitude(peak.z) < 1)) return;
     keys[gpu::fetchAdd(count, 1U)] = static_cast<uint64_t>(~bitCast<uint32_t>(strength)) << 32U | index;
   }
@@ -96,6 +108,23 @@ struct KeyByKindAndPlace {
     keys[i] = (responses[index] < 0 ? uint64_t{1} << 32U : 0) | index;
   }
 };
+
+RS_SHARED int directionBin(const Vec2f& vector, int bins) {
+  const float turns = angleOf(vector.y, vector.x) * static_cast<float>(0.5 / kPi) + 0.5F;
+  return clampTo(static_cast<int>(turns * static_cast<float>(bins)), 0, bins - 1);
+}
+
+// The direction of the longest weighted sum over neighbouring bins of vectors.
+template <size_t Bins, size_t Width>
+RS_SHARED Vec2f longestWindow(const std::array<Vec2f, Bins>& bins, const std::array<float, Width>& weights) {
+  Vec2f longest{1e-6F, 0};
+  for (size_t first = 0; first < Bins; ++first) {
+    Vec2f sum{0, 0};
+    for (size_t k = 0; k < Width; ++k) sum = sum + bins[(first + k) % Bins] * weights[k];
+    if (dot(sum, sum) > dot(longest, longest)) longest = sum;
+  }
+  return longest * (1 / norm(longest));
+}
 
 // Takes signed square roots, so that a few strong gradients do not rule the distance, and scales to bytes.
 template <size_t N>

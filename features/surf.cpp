@@ -20,7 +20,8 @@ int borderOf(int octave, int layer) { return ((3 * kernels::surfLobe(octave, lay
 
 Features detectSurf(const Image<uint8_t>& grey, int most) {
   const Image<uint32_t> sums = integralImage(grey);
-  ResponseLayers responses(grey.device(), grey.width, grey.height, kLayers, kOctaves, 32);
+  ScaleSpace responses(grey.device(), grey.width, grey.height, kLayers, kOctaves);
+  Extrema extrema(responses);
   for (int octave = 0; octave < responses.pyramid().octaveCount; ++octave) {
     for (int layer = 0; layer < kLayers; ++layer) {
       const ImageView<float> target = responses.layer(octave, layer);
@@ -30,10 +31,10 @@ Features detectSurf(const Image<uint8_t>& grey, int most) {
           kernels::HessianResponse{sums.view(), target, 1 << octave, kernels::surfLobe(octave, layer), border});
     }
     for (int layer = 1; layer + 1 < kLayers; ++layer) {
-      responses.findExtrema(octave, layer, borderOf(octave, layer + 1) + 1, kLeastResponse);
+      extrema.find(octave, layer, borderOf(octave, layer + 1) + 1, kLeastResponse);
     }
   }
-  return responses.describeStrongest<kernels::DescribeSurf>(most, sums.view());
+  return extrema.describeStrongest<kernels::DescribeSurf>(most, sums.view());
 }
 
 }  // namespace resurface

@@ -58,18 +58,12 @@ RS_SHARED Vec2f surfDirection(const ImageView<const uint32_t>& sums, Vec2f centr
       if (i * i + j * j >= kRadius * kRadius) continue;
       const Vec2f offset{static_cast<float>(i), static_cast<float>(j)};
       const Vec2f response = haarResponse(sums, centre + offset * scale, roundToInt(2 * scale));
-      const float turns = angleOf(response.y, response.x) * static_cast<float>(0.5 / kPi) + 0.5F;
-      Vec2f& bin = bins[clampTo(static_cast<int>(turns * kBins), 0, kBins - 1)];
+      Vec2f& bin = bins[directionBin(response, kBins)];
+
       bin = bin + response * decay(dot(offset, offset) * 0.125F);
     }
   }
-  Vec2f longest{1e-6F, 0};
-  for (int first = 0; first < kBins; ++first) {
-    Vec2f sum{0, 0};
-    for (int k = 0; k < kBins / 6; ++k) sum = sum + bins[(first + k) % kBins];
-    if (dot(sum, sum) > dot(longest, longest)) longest = sum;
-  }
-  return longest * (1 / norm(longest));
+  return longestWindow(bins, std::array<float, kBins / 6>{1, 1, 1, 1, 1});
 }
 
 // Sums of dx, dy, |dx| and |dy| in 4x4 cells of 5 scales. Each sample is shared bilinearly among the cells
@@ -120,8 +114,8 @@ struct DescribeSurf {
   RS_SHARED void operator()(uint32_t i) const {
     const auto index = static_cast<uint32_t>(keys[i]);
     const ScaleSample sample = pyramid.sampleAt(index);
-    const Vec3f peak = Vec3i{sample.x, sample.y, sample.layer}.as<float>() +
-                       fitPeak(pyramid.responses + index, pyramid.octaves[sample.octave]).offset;
+    const Vec3f peak = pyramid.peakAt(index);
+
     Keypoint keypoint{};
     keypoint.position = Vec2f{peak.x, peak.y} * static_cast<float>(1 << sample.octave);
     keypoint.scale = 0.4F * surfLobe(sample.octave, peak.z);  // the 9x9 filter stands for sigma 1.2

@@ -1,6 +1,7 @@
 resurface_library(geometry
   SOURCES averaging.cpp bundle_adjustment.cpp camera.cpp five_point.cpp focal_length.cpp fundamental.cpp
-          global_poses.cpp linear_solvers.cpp polynomial.cpp position_averaging.cpp relative_pose.cpp resection.cpp
+          geodesy.cpp global_poses.cpp lens_model.cpp
+          linear_solvers.cpp polynomial.cpp position_averaging.cpp relative_pose.cpp resection.cpp
           rotation.cpp rotation_averaging.cpp sparse_model.cpp triangulation.cpp world_frame.cpp
           voting/morton_order.cpp voting/point_voting.cpp
   SIMD voting/point_voting_cpu.cpp

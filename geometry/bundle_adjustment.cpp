@@ -150,7 +150,7 @@ double adjustBundle(SparseModel& model, const BundleOptions& options) {
       const auto [intrinsics, pose] = model.camera(seen.photo);
       const uint32_t lens = model.shots[seen.photo].lens;
       poses[seen.photo] = {0, 0, 0, pose.centre.x, pose.centre.y, pose.centre.z};
-      lenses[lens] = {1, intrinsics.cx, intrinsics.cy, intrinsics.k1, intrinsics.k2};
+      lenses[lens] = {1, intrinsics.cx, intrinsics.cy, intrinsics.distortion.k1, intrinsics.distortion.k2};
       auto* error = new ReprojectionError{
           pose.rotation, {intrinsics.fx, intrinsics.fy}, seen.pixel.as<double>(), 1.0 / seen.uncertainty};
       problem.AddResidualBlock(new ceres::AutoDiffCostFunction<ReprojectionError, 2, 6, 5, 3>(error), &loss,
@@ -178,7 +178,7 @@ double adjustBundle(SparseModel& model, const BundleOptions& options) {
     if (!problem.HasParameterBlock(lenses[i].data())) continue;
     Intrinsics& lens = model.lenses[i].intrinsics;
     const auto [zoom, cx, cy, k1, k2] = lenses[i];
-    lens = {lens.width, lens.height, lens.fx * zoom, lens.fy * zoom, cx, cy, k1, k2};
+    lens = {lens.width, lens.height, lens.fx * zoom, lens.fy * zoom, cx, cy, {k1, k2}};
   }
   return summary.final_cost / observationCount;
 }

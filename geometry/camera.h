@@ -3,44 +3,17 @@
 
 #include <optional>
 
-#include "gpu/linear.h"
+#include "geometry/lens_model.h"
 
 namespace resurface {
-
-// A pinhole with radial distortion: a point at (x, y) on the plane z = 1 moves by 1 + k1 r^2 + k2 r^4.
-struct Intrinsics {
-  int width = 0;
-  int height = 0;
-  double fx = 1, fy = 1, cx = 0, cy = 0;
-  double k1 = 0, k2 = 0;
-
-  static Intrinsics centred(int width, int height, double focal) {
-    return {width, height, focal, focal, (width - 1) / 2.0, (height - 1) / 2.0};
-  }
-
-  [[nodiscard]] RS_SHARED Vec2d toPixel(const Vec2d& point) const {
-    const double r2 = dot(point, point);
-    const double stretch = 1 + r2 * (k1 + r2 * k2);
-    return {fx * stretch * point.x + cx, fy * stretch * point.y + cy};
-  }
-
-  // The inverse of toPixel.
-  [[nodiscard]] Vec2d toPlane(const Vec2d& pixel) const;
-
-  [[nodiscard]] Mat3d matrix() const { return {{fx, 0, cx}, {0, fy, cy}, {0, 0, 1}}; }
-  [[nodiscard]] double focal() const { return (fx + fy) / 2; }
-  [[nodiscard]] int longerSide() const { return greater(width, height); }
-  [[nodiscard]] bool isDistorted() const { return k1 != 0 || k2 != 0; }
-
-  // The same camera for a resampled image.
-  [[nodiscard]] Intrinsics resized(int newWidth, int newHeight) const;
-
-  bool operator==(const Intrinsics&) const = default;
-};
 
 struct Pose {
   Mat3d rotation = Mat3d::identity();  // world to camera
   Vec3d centre{0, 0, 0};
+
+  static Pose fromTranslation(const Mat3d& rotation, const Vec3d& translation) {
+    return {rotation, -(rotation.transposed() * translation)};
+  }
 
   [[nodiscard]] Vec3d toCamera(const Vec3d& world) const { return rotation * (world - centre); }
   [[nodiscard]] Vec3d translation() const { return -(rotation * centre); }

@@ -7,19 +7,36 @@
 namespace resurface {
 namespace {
 
+constexpr double kUprightError = radians(3);
+// In metres. GPS drifts smoothly, so a small error in the fit does not show that it is better than this.
+constexpr double kLeastPlaceError = 1;
+constexpr double kSmallestPlaceOutlier = 5;
+
+template <class Value>
+double rootMeanSquare(const std::vector<uint32_t>& photos, const Value& valueOf) {
+  double sum = 0;
+  for (const uint32_t photo : photos) sum += square(valueOf(photo));
+  return std::sqrt(sum / static_cast<double>(photos.size()));
+}
+
 Vec3d meanOf(std::span<const Vec3d> points) {
   Vec3d sum{};
   for (const Vec3d& point : points) sum += point;
   return sum / static_cast<double>(points.size());
 }
 
+// The camera's right, down and forward in the world, once the photo is turned as a viewer would turn it.
+Mat3d axesAsShown(const SparseModel& model, uint32_t photo, const Vec2d& up) {
+  return Mat3d{{-up.y, up.x, 0}, {-up.x, -up.y, 0}, {0, 0, 1}} * model.camera(photo).pose.rotation;
+}
+
 // Level photos have horizontal x axes. Where those are all parallel, the photos' mean up decides.
-Vec3d upOf(const SparseModel& model) {
+Vec3d upOf(const SparseModel& model, std::span<const Vec2d> ups) {
   Mat3d sideways{};
   Vec3d meanUp{};
   const std::vector<uint32_t> photos = model.registeredPhotos();
   for (const uint32_t photo : photos) {
-    const Mat3d axes = model.camera(photo).pose.rotation;
+    const Mat3d axes = axesAsShown(model, photo, ups[photo]);
     sideways = sideways + outer(axes.x, axes.x);
     meanUp += -axes.y - axes.z * 0.1;  // a camera that is far from level usually looks down
   }
@@ -30,16 +47,20 @@ Vec3d upOf(const SparseModel& model) {
 
 }  // namespace
 
-Similarity fitSimilarity(std::span<const Vec3d> from, std::span<const Vec3d> to) {
+Similarity fitSimilarity(std::span<const Vec3d> from, std::span<const Vec3d> to, double uprightLever) {
   const Vec3d fromMean = meanOf(from);
   const Vec3d toMean = meanOf(to);
   Mat3d covariance{};
   double variance = 0;
+  double toVariance = 0;
   for (size_t i = 0; i < from.size(); ++i) {
     covariance = covariance + outer(to[i] - toMean, from[i] - fromMean);
     variance += square(norm(from[i] - fromMean));
+    toVariance += square(norm(to[i] - toMean));
   }
-  const Mat3d rotation = nearestRotation(covariance);
+  Mat3d upright{};
+  upright.z.z = square(uprightLever) * std::sqrt(variance / toVariance);
+  const Mat3d rotation = nearestRotation(covariance + upright);
   const double scale = (rotation.transposed() * covariance).trace() / variance;
   return {scale, rotation, toMean - rotation * fromMean * scale};
 }
@@ -52,7 +73,7 @@ void transform(SparseModel& model, const Similarity& similarity) {
   for (SparsePoint& point : model.points) point.position = similarity(point.position);
 }
 
-void standUpright(SparseModel& model) {
+void standUpright(SparseModel& model, std::span<const Vec2d> ups) {
   if (model.points.empty()) return;
   std::vector<double> distances;
   std::array<std::vector<double>, 3> coordinates;
@@ -62,11 +83,64 @@ void standUpright(SparseModel& model) {
   }
   const Vec3d middle{median(coordinates[0]), median(coordinates[1]), median(coordinates[2])};
   const std::vector<uint32_t> photos = model.registeredPhotos();
-  const Vec3d up = upOf(model);
-  const Vec3d right = model.camera(photos[photos.size() / 2]).pose.rotation.x;
+  const Vec3d up = upOf(model, ups);
+  const uint32_t middlePhoto = photos[photos.size() / 2];
+  const Vec3d right = axesAsShown(model, middlePhoto, ups[middlePhoto]).x;
   const Mat3d rotation = norm(cross(up, right)) > 0.1 ? frameAlong(up, right) : frameAlong(up);
   const double scale = 10 / median(distances);
   transform(model, {scale, rotation, rotation * middle * -scale});
+}
+
+std::optional<PlaceFit> fitToPlaces(const SparseModel& model, std::span<const std::optional<Vec3d>> places) {
+  std::vector<uint32_t> photos = model.registeredPhotos();
+  std::erase_if(photos, [&](uint32_t photo) { return !places[photo]; });
+  if (photos.size() < 3) return std::nullopt;
+  const auto fitOn = [&](const std::vector<uint32_t>& chosen, double error) {
+    std::vector<Vec3d> centres;
+    std::vector<Vec3d> targets;
+    for (const uint32_t photo : chosen) {
+      centres.push_back(model.camera(photo).pose.centre);
+      targets.push_back(*places[photo]);
+    }
+    return fitSimilarity(centres, targets, error / kUprightError);
+  };
+  const auto errorOf = [&](const Similarity& fit, uint32_t photo) {
+    return clampTo(norm(fit(model.camera(photo).pose.centre) - *places[photo]), 0.0, 1e12);
+  };
+  const auto medianError = [&](const Similarity& fit) {
+    std::vector<double> errors(photos.size());
+    std::ranges::transform(photos, errors.begin(), [&](uint32_t photo) { return errorOf(fit, photo); });
+    return fit.scale > 0 ? quantile(errors, 0.6) : 1e12;
+  };
+
+  // Least median of errors, then least squares on those near it.
+  Similarity best = fitOn(photos, 1);
+  for (uint32_t trial = 0; trial < 200; ++trial) {
+    Random random(trial);
+    const auto any = [&] { return photos[random.below(photos.size())]; };
+    const Similarity fit = fitOn({any(), any(), any()}, 1);
+    if (medianError(fit) < medianError(best)) best = fit;
+  }
+  PlaceFit result{best, medianError(best), {}};
+  std::vector<uint32_t> inliers;
+  for (int round = 0; round < 3; ++round) {
+    const double limit = greater(4 * medianError(result.similarity), kSmallestPlaceOutlier);
+    inliers.clear();
+    result.outliers.clear();
+    for (const uint32_t photo : photos) {
+      const double error = errorOf(result.similarity, photo);
+      if (error < limit) inliers.push_back(photo);
+      if (error >= limit) result.outliers.emplace_back(photo, error);
+    }
+    if (inliers.size() < 3) return std::nullopt;
+    result.similarity = fitOn(inliers, result.typicalError);
+    result.typicalError = rootMeanSquare(inliers, [&](uint32_t photo) { return errorOf(result.similarity, photo); });
+  }
+  Vec3d middle{};
+  for (const uint32_t photo : inliers) middle += *places[photo] / static_cast<double>(inliers.size());
+  const double spread = rootMeanSquare(inliers, [&](uint32_t photo) { return norm(*places[photo] - middle); });
+  if (!(spread > 3 * greater(result.typicalError, kLeastPlaceError))) return std::nullopt;
+  return result;
 }
 
 }  // namespace resurface

@@ -15,13 +15,25 @@ struct Similarity {
   Vec3d operator()(const Vec3d& point) const { return rotation * point * scale + shift; }
 };
 
-// The least-squares similarity that carries `from` onto `to` (Umeyama 1991).
-Similarity fitSimilarity(std::span<const Vec3d> from, std::span<const Vec3d> to);
+// The least-squares similarity that carries `from` onto `to` (Umeyama 1991). Tilting z counts as if it moved
+// a point `uprightLever` above the others, in the units of `to`; that settles the roll of points along a line.
+Similarity fitSimilarity(std::span<const Vec3d> from, std::span<const Vec3d> to, double uprightLever = 0);
 
 void transform(SparseModel& model, const Similarity& similarity);
 
 // Turns the model so that z is up, supposing that the photos were held level; puts the origin amid its points;
 // and scales it so that the median distance from a camera to what it sees is 10.
-void standUpright(SparseModel& model);
+// `ups` holds the direction in each photo that is up when it is shown.
+void standUpright(SparseModel& model, std::span<const Vec2d> ups);
+
+struct PlaceFit {
+  Similarity similarity;
+  double typicalError = 0;                            // the root mean square over the photos that fit
+  std::vector<std::pair<uint32_t, double>> outliers;  // photos, and how far off their places are
+};
+
+// Carries an upright model's cameras onto measured places, in metres with z up, some of them wrong.
+// Nothing if fewer than three fit, or if they lie too close together for their error.
+std::optional<PlaceFit> fitToPlaces(const SparseModel& model, std::span<const std::optional<Vec3d>> places);
 
 }  // namespace resurface

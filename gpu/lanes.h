@@ -15,6 +15,7 @@ struct OneLane {
   using Mask = bool;
 
   static RS_SHARED Int laneIndex() { return 0; }
+  static RS_SHARED Float all(float value) { return value; }
   static RS_SHARED bool any(Mask mask) { return mask; }
   static RS_SHARED Float toFloat(Int value) { return static_cast<float>(value); }
   // Rounds towards zero. The value must fit: devices disagree on what overflow gives.
@@ -64,8 +65,7 @@ struct OneLane {
 // The same value in every lane.
 template <class L>
 RS_SHARED Vec3<typename L::Float> broadcast(const Vec3f& v) {
-  using Float = typename L::Float;
-  return {Float{} + v.x, Float{} + v.y, Float{} + v.z};
+  return {L::all(v.x), L::all(v.y), L::all(v.z)};
 }
 
 template <class L>

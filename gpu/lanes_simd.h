@@ -36,6 +36,9 @@ struct SimdLanes {
     for (int lane = 0; lane < kCount; ++lane) index[lane] = lane;
     return index;
   }
+  static RS_SHARED Float all(float value) { return RS_INTRINSIC(set1_ps)(value); }
+  static RS_SHARED Float load(const float* first) { return RS_INTRINSIC(loadu_ps)(first); }
+  static RS_SHARED void store(float* first, Float values) { RS_INTRINSIC(storeu_ps)(first, values); }
   static RS_SHARED Float toFloat(Int value) { return __builtin_convertvector(value, Float); }
   static RS_SHARED Int toInt(Float value) { return __builtin_convertvector(value, Int); }
 

@@ -1,8 +1,12 @@
 #include "gpu/launch.h"
 
+#include <omp.h>
+
 #include <algorithm>
 
 namespace resurface::gpu::detail {
+
+int threadsAvailable() { return omp_in_parallel() != 0 ? 1 : threadCount(); }
 
 void forEachRange(size_t count, size_t grain, const std::function<void(size_t, size_t)>& work) {
   const size_t ranges = (count + grain - 1) / grain;

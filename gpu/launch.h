@@ -3,14 +3,25 @@
 // RS_SIMD_KERNEL in a file compiled per instruction set (launch_simd.h).
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <functional>
 
 #include "gpu/device.h"
 #include "gpu/portable.h"
 
+// function<Set, ...> for the instruction set in use.
+#define RS_FOR_THIS_PROCESSOR(function, ...)                                 \
+  std::array{&function<InstructionSet::Baseline __VA_OPT__(, ) __VA_ARGS__>, \
+             &function<InstructionSet::Avx2 __VA_OPT__(, ) __VA_ARGS__>,     \
+             &function<InstructionSet::Avx512 __VA_OPT__(, ) __VA_ARGS__>}   \
+      .at(static_cast<size_t>(gpu::instructionSet()))
+
 namespace resurface::gpu {
 namespace detail {
+
+// 1 within a task.
+int threadsAvailable();
 
 // Shares [0, count) among the OpenMP threads, in ranges of `grain`.
 void forEachRange(size_t count, size_t grain, const std::function<void(size_t, size_t)>& work);
@@ -74,9 +85,8 @@ void forEachLane(Device device, int width, int height, const Kernel& kernel) {
   if constexpr (kHasCuda) {
     if (device == Device::Cuda) return detail::launchLanes(width, height, kernel);
   }
-  auto* run = detail::runLanes<InstructionSet::Baseline, Kernel>;
-  if (instructionSet() == InstructionSet::Avx2) run = detail::runLanes<InstructionSet::Avx2, Kernel>;
-  if (instructionSet() == InstructionSet::Avx512) run = detail::runLanes<InstructionSet::Avx512, Kernel>;
+  auto* run = RS_FOR_THIS_PROCESSOR(detail::runLanes, Kernel);
+
   if (height == 1) {
     return detail::forEachRange(
         width, 256, [&](size_t begin, size_t end) { run(static_cast<int>(begin), static_cast<int>(end), 0, kernel); });
@@ -84,6 +94,13 @@ void forEachLane(Device device, int width, int height, const Kernel& kernel) {
   detail::forEachRange(height, 4, [&](size_t begin, size_t end) {
     for (size_t y = begin; y < end; ++y) run(0, width, static_cast<int>(y), kernel);
   });
+}
+
+// For CPU drivers of their own that carry state down the rows: rows(job, first, end) on one band per thread.
+template <class Job>
+void forEachBand(int height, void (*rows)(const Job&, int, int), const Job& job) {
+  detail::forEachRange(height, height / detail::threadsAvailable() + 1,
+                       [&](size_t begin, size_t end) { rows(job, static_cast<int>(begin), static_cast<int>(end)); });
 }
 
 }  // namespace resurface::gpu

@@ -2,7 +2,9 @@
 // The command line, the config file, --help and the cache key are all visitors.
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace resurface {
 
@@ -12,6 +14,8 @@ class OptionVisitor {
   virtual void operator()(std::string_view name, int& value, int least, int most, std::string_view help) = 0;
   virtual void operator()(std::string_view name, double& value, double least, double most, std::string_view help) = 0;
   virtual void operator()(std::string_view name, bool& value, std::string_view help) = 0;
+  virtual void operator()(std::string_view name, std::string& value, const std::vector<std::string>& choices,
+                          std::string_view help) = 0;
 };
 
 }  // namespace resurface

@@ -16,6 +16,12 @@ IndexRange blobsOfKind(const MatchableFeatures& features, bool dark) {
   return {features.darkCount, static_cast<uint32_t>(features.positions.size())};
 }
 
+std::vector<uint32_t> indicesIn(IndexRange range) {
+  std::vector<uint32_t> indices(range.end - range.begin);
+  std::iota(indices.begin(), indices.end(), range.begin);
+  return indices;
+}
+
 kernels::DescriptorSet setOf(const MatchableFeatures& features) {
   return {features.descriptors.data(), features.sums.data(), features.positions.data()};
 }
@@ -26,11 +32,16 @@ std::vector<NearestTwo> findNearest(const MatchableFeatures& queries, const std:
   const Buffer<uint32_t> indicesOnDevice = upload(device, indices);
   Buffer<NearestTwo> nearest(device, indices.size());
   const auto count = static_cast<int>(indices.size());
-  gpu::forEachLane(
-      device, count, 1,
-      kernels::FindNearest<16>{setOf(queries), indicesOnDevice.data(), count, setOf(candidates),
-                               static_cast<int>(range.begin), static_cast<int>(range.end), band.fundamental.as<float>(),
-                               static_cast<float>(band.halfWidth), nearest.data()});
+  const auto search = [&]<int Words>() {
+    gpu::forEachLane(
+        device, count, 1,
+        kernels::FindNearest<Words>{setOf(queries), indicesOnDevice.data(), count, setOf(candidates),
+                                    static_cast<int>(range.begin), static_cast<int>(range.end),
+                                    band.fundamental.as<float>(), static_cast<float>(band.halfWidth), nearest.data()});
+  };
+  if (queries.dimensions == 64) search.operator()<16>();
+  if (queries.dimensions == 128) search.operator()<32>();
+
   return nearest.download();
 }
 
@@ -64,8 +75,7 @@ std::vector<Match> matchDescriptors(const MatchableFeatures& first, const Matcha
   std::vector<Match> matches;
   for (const bool dark : {true, false}) {
     const IndexRange own = blobsOfKind(first, dark);
-    std::vector<uint32_t> queries(own.end - own.begin);
-    std::iota(queries.begin(), queries.end(), own.begin);
+    const std::vector<uint32_t> queries = indicesIn(own);
     const std::vector<NearestTwo> forward = findNearest(first, queries, second, blobsOfKind(second, dark), band);
 
     // Few pass the ratio test, and only those are searched back.
@@ -82,6 +92,17 @@ std::vector<Match> matchDescriptors(const MatchableFeatures& first, const Matcha
     }
   }
   return matches;
+}
+
+std::vector<uint32_t> nearestDescriptors(const MatchableFeatures& queries, const MatchableFeatures& candidates) {
+  std::vector<uint32_t> indices;
+  for (const bool dark : {true, false}) {
+    for (const NearestTwo& nearest :
+         findNearest(queries, indicesIn(blobsOfKind(queries, dark)), candidates, blobsOfKind(candidates, dark), {})) {
+      if (nearest.index >= 0) indices.push_back(nearest.index);
+    }
+  }
+  return indices;
 }
 
 }  // namespace resurface

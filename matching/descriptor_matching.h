@@ -13,7 +13,7 @@ struct MatchableFeatures {
   MatchableFeatures(Device device, const Features& features);
 
   uint32_t darkCount = 0;
-  uint32_t dimensions = 0;
+  uint32_t dimensions = 0;  // 64 or 128
   Buffer<int8_t> descriptors;
   Buffer<Vec2<int32_t>> sums;  // of each descriptor's squares (x) and values (y)
   Buffer<Vec2f> positions;
@@ -34,5 +34,8 @@ struct MatchCriteria {
 // Ordered by the first photo's feature.
 std::vector<Match> matchDescriptors(const MatchableFeatures& first, const MatchableFeatures& second,
                                     const MatchCriteria& criteria);
+
+// The nearest candidate of each query that has any of its kind.
+std::vector<uint32_t> nearestDescriptors(const MatchableFeatures& queries, const MatchableFeatures& candidates);
 
 }  // namespace resurface

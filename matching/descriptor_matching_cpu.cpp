@@ -2,3 +2,4 @@
 #include "matching/descriptor_matching_math.h"
 
 RS_SIMD_KERNEL(resurface::kernels::FindNearest<16>);
+RS_SIMD_KERNEL(resurface::kernels::FindNearest<32>);

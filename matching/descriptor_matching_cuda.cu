@@ -2,3 +2,4 @@
 #include "matching/descriptor_matching_math.h"
 
 RS_CUDA_LANE_KERNEL(resurface::kernels::FindNearest<16>);
+RS_CUDA_LANE_KERNEL(resurface::kernels::FindNearest<32>);

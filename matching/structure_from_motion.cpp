@@ -6,7 +6,6 @@
 #include "geometry/global_poses.h"
 #include "geometry/resection.h"
 #include "geometry/triangulation.h"
-#include "geometry/world_frame.h"
 #include "matching/patch_alignment.h"
 #include "matching/tracks.h"
 
@@ -66,6 +65,26 @@ bool resectMissing(SparseModel& model, std::span<const Track> tracks) {
   return model.registeredPhotos().size() > before;
 }
 
+// The poses give truer epipolar lines than any one pair did. Along them new matches are found,
+// and off them lie the old ones that only fitted a repeated pattern.
+std::vector<ViewPair> matchAgain(Device device, const SparseModel& model, const ViewGraph& graph,
+                                 const MatchedPhotos& input) {
+  const auto photosOf = [](const ViewPair& pair) { return PhotoPair(pair.first, pair.second); };
+  std::vector<PhotoPair> overlapping(graph.pairs.size());
+  std::ranges::transform(graph.pairs, overlapping.begin(), photosOf);
+  MatchOptions narrow = input.matchOptions;
+  narrow.maxError *= 0.75;
+  narrow.minMatches = 1;
+  std::vector<ViewPair> pairs = matchPairsWithCameras(device, input.features, overlapping, model, narrow);
+  gpu::forEachTask(pairs.size(), [&](size_t i) {
+    ViewPair& pair = pairs[i];
+    for (const Match& match : std::ranges::lower_bound(graph.pairs, photosOf(pair), {}, photosOf)->matches) {
+      if (std::ranges::binary_search(pair.bandMatches, match)) pair.matches.push_back(match);
+    }
+  });
+  return pairs;
+}
+
 std::vector<Track> alignedTracks(const SparseModel& model, std::span<const Image<Rgb>> photos) {
   std::vector<Image<uint8_t>> greys(photos.size());
   gpu::forEachTask(photos.size(), [&](size_t i) { greys[i] = toGrey(photos[i]); });
@@ -81,8 +100,10 @@ void colourPoints(SparseModel& model, std::span<const Image<Rgb>> photos) {
 
 }  // namespace
 
-SparseModel estimateCameras(SparseModel start, std::span<const Image<Rgb>> photos, std::span<const Features> features,
-                            std::span<const ViewPair> pairs, const SparseOptions& options, const Progress& progress) {
+SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhotos& input, const SparseOptions& options,
+                            const Progress& progress) {
+  const auto& [photos, features, pairs, matchOptions] = input;
+
   const auto report = [&](size_t step) {
     if (progress) progress(step, 4);
   };
@@ -108,6 +129,7 @@ SparseModel estimateCameras(SparseModel start, std::span<const Image<Rgb>> photo
       adjustBundle(model, {.observationsPerPhoto = 150, .lossScale = 2});
     }
   }
+  if (options.rematch) tracks = buildTracks(graph.features, matchAgain(device, model, graph, input));
   model.points = triangulate(model, tracks, kTolerance);
   report(2);
 
@@ -121,14 +143,14 @@ SparseModel estimateCameras(SparseModel start, std::span<const Image<Rgb>> photo
   adjustBundle(model, {.observationsPerPhoto = options.observations, .iterations = 10, .refinePrincipalPoint = true});
   dropWeakPhotos(model);
   model.points = triangulate(model, tracks, kTolerance);
-  standUpright(model);
   colourPoints(model, photos);
   report(4);
   return model;
 }
 
-SparseModel triangulateWithCameras(SparseModel model, std::span<const Image<Rgb>> photos,
-                                   std::span<const Features> features, std::span<const ViewPair> pairs) {
+SparseModel triangulateWithCameras(SparseModel model, const MatchedPhotos& input) {
+  const auto& [photos, features, pairs, matchOptions] = input;
+
   model.points = triangulate(model, buildTracks(observationsOf(features), pairs), kTolerance);
   // Any match along an epipolar line triangulates; only a third photo shows that it is right.
   const auto isUnconfirmed = [](const SparsePoint& point) { return point.track.size() < 3; };

@@ -1,31 +1,35 @@
 // From matches to cameras and sparse points.
 #pragma once
 
-#include "features/features.h"
-#include "geometry/view_graph.h"
-#include "gpu/options.h"
-#include "gpu/tasks.h"
+#include "matching/pair_matching.h"
 
 namespace resurface {
 
 struct SparseOptions {
+  bool rematch = true;
   bool alignPatches = true;
   int observations = 1500;
 
   void fields(OptionVisitor& field) {
+    field("rematch", rematch, "match again along epipolar lines once poses are known");
     field("align_patches", alignPatches, "refine tracks by aligning image patches");
     field("observations", observations, 50, 1000000, "observations per photo in the last bundle adjustment");
   }
 };
 
-// `start` gives each photo's lens; `photos` are on the host. Photos that cannot be placed get no pose,
-// and if there is no reconstruction none has one.
-SparseModel estimateCameras(SparseModel start, std::span<const Image<Rgb>> photos, std::span<const Features> features,
-                            std::span<const ViewPair> pairs, const SparseOptions& options,
+struct MatchedPhotos {
+  std::span<const Image<Rgb>> photos;  // on the host
+  std::span<const Features> features;
+  std::span<const ViewPair> pairs;
+  MatchOptions matchOptions;  // that the pairs were found with
+};
+
+// `start` gives each photo's lens. Photos that cannot be placed get no pose, and if there is no reconstruction
+// none has one. Frame and scale are arbitrary. The device is used for matching again once poses are known.
+SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhotos& input, const SparseOptions& options,
                             const Progress& progress = {});
 
 // Keeps the model's cameras as they are, and only triangulates.
-SparseModel triangulateWithCameras(SparseModel model, std::span<const Image<Rgb>> photos,
-                                   std::span<const Features> features, std::span<const ViewPair> pairs);
+SparseModel triangulateWithCameras(SparseModel model, const MatchedPhotos& input);
 
 }  // namespace resurface

@@ -1,6 +1,7 @@
 // The stages from photos to cameras.
 #include <fmt/core.h>
 
+#include "geometry/world_frame.h"
 #include "gpu/error.h"
 #include "pipeline/stages.h"
 
@@ -46,6 +47,34 @@ void noteUnregistered(const PhotoSet& set, const SparseModel& model, std::span<c
   }
 }
 
+std::vector<std::optional<Vec3d>> placesOf(const PhotoSet& set) {
+  std::vector<std::optional<Vec3d>> places = localPositions(set.fixes);
+  for (const uint32_t photo : set.start.registeredPhotos()) places[photo] = set.start.camera(photo).pose.centre;
+  return places;
+}
+
+void placeInWorld(const PhotoSet& set, SparseModel& model, StageNotes& notes) {
+  standUpright(model, set.ups);
+  const std::optional<GeoPosition> origin = middleOf(set.fixes);
+  if (!origin) return;
+  const std::optional<PlaceFit> fit = fitToPlaces(model, localPositions(set.fixes));
+  if (!fit) {
+    notes.warnings.emplace_back(
+        "the GPS positions are too few, too close together or too noisy to give a scale, "
+        "so the model is not in metres.");
+    return;
+  }
+  transform(model, fit->similarity);
+  for (const auto& [photo, metres] : fit->outliers) {
+    notes.warnings.push_back(
+        fmt::format("the GPS position of {} is {:.0f} m off, and is ignored.", set.names[photo], metres));
+  }
+  notes.add("origin_latitude", origin->latitude);
+  notes.add("origin_longitude", origin->longitude);
+  notes.add("origin_altitude", origin->altitude);
+  notes.add("gps_error_metres", fit->typicalError);
+}
+
 }  // namespace
 
 PhotoSet Stages::runIngest(StageReport& report, const Progress& progress) {
@@ -65,7 +94,8 @@ std::vector<Features> Stages::runFeatures(StageReport& report, const Progress& p
 std::vector<ViewPair> Stages::runMatch(StageReport& report, const Progress& progress) {
   const PhotoSet& set = ingest_.result();
   const std::vector<Features>& features = features_.result();
-  const std::vector<PhotoPair> tried = choosePairs(features);
+  const std::vector<PhotoPair> tried =
+      choosePairs(report.device, features, placesOf(set), config_.match.exhaustiveUpTo);
   std::vector<ViewPair> pairs =
       set.hasCameras() ? matchPairsWithCameras(report.device, features, tried, set.start, config_.match, progress)
                        : matchPairs(report.device, features, tried, config_.match, progress);
@@ -86,17 +116,18 @@ std::vector<ViewPair> Stages::runMatch(StageReport& report, const Progress& prog
 }
 
 SparseModel Stages::runSparse(StageReport& report, const Progress& progress) {
-  report.device = Device::Cpu;
   const PhotoSet& set = ingest_.result();
   const std::vector<ViewPair>& pairs = match_.result();
-  SparseModel model = set.hasCameras()
-                          ? triangulateWithCameras(set.start, pixels(), features_.result(), pairs)
-                          : estimateCameras(set.start, pixels(), features_.result(), pairs, config_.sparse, progress);
+  SparseModel model =
+      set.hasCameras() ? triangulateWithCameras(set.start, {pixels(), features_.result(), pairs, config_.match})
+                       : estimateCameras(report.device, set.start, {pixels(), features_.result(), pairs, config_.match},
+                                         config_.sparse, progress);
   if (model.points.empty()) {
     throw Error(Error::Kind::NoReconstruction,
                 "the photos overlap, but give no depth: they seem to be taken from one spot. Walk round the subject "
                 "between photos, instead of turning the camera.");
   }
+  if (!set.hasCameras()) placeInWorld(set, model, report.notes);
   noteUnregistered(set, model, pairs, report.notes);
   const size_t registered = model.registeredPhotos().size();
   const double error = model.meanReprojectionError();

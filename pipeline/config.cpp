@@ -36,6 +36,11 @@ class Lister : public OptionVisitor {
     add(name, fmt::to_string(value), help);
   }
 
+  void operator()(std::string_view name, std::string& value, const std::vector<std::string>& choices,
+                  std::string_view help) override {
+    add(name, value, fmt::format("{}: {}", help, fmt::join(choices, " or ")));
+  }
+
  private:
   void add(std::string_view name, std::string value, std::string_view help) {
     options_.push_back({fmt::format("{}.{}", stage_, name), std::move(value), std::string(help)});
@@ -62,6 +67,14 @@ class Setter : public OptionVisitor {
     if (name != name_) return;
     problem_ = text_ == "true" || text_ == "false" ? "" : "the value must be true or false";
     if (problem_.empty()) value = text_ == "true";
+  }
+
+  void operator()(std::string_view name, std::string& value, const std::vector<std::string>& choices,
+                  std::string_view /*help*/) override {
+    if (name != name_) return;
+    const bool valid = std::ranges::find(choices, text_) != choices.end();
+    problem_ = valid ? "" : fmt::format("in this build the value must be {}", fmt::join(choices, " or "));
+    if (valid) value = text_;
   }
 
  private:

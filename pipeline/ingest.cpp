@@ -1,9 +1,10 @@
 #include "pipeline/ingest.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 
+#include "datasets/colmap_cameras.h"
 #include "datasets/exif.h"
 #include "datasets/photo_file.h"
 #include "gpu/digest.h"
@@ -21,10 +22,10 @@ struct ReadPhoto {
   std::string problem;
 };
 
-ReadPhoto readPhoto(const Path& path) {
+ReadPhoto readPhoto(const DatasetPhoto& entry) {
   std::string bytes;
   try {
-    bytes = readFile(path);
+    bytes = readFile(entry.path);
   } catch (const Error& error) {
     return {{}, {}, error.what()};
   }
@@ -32,6 +33,14 @@ ReadPhoto readPhoto(const Path& path) {
   if (!pixels) return {{}, {}, "it is empty, damaged or not an image; copy or export it again"};
   if (std::min(pixels->width, pixels->height) < kLeastSide) {
     return {{}, {}, fmt::format("it has only {}x{} pixels; use the full-size photo", pixels->width, pixels->height)};
+  }
+  // A scaled copy can use its camera; a cropped or turned one cannot.
+  const Intrinsics given = entry.intrinsics.value_or(Intrinsics{});
+  if (given.width != 0 && magnitude(1.0 * given.height * pixels->width / given.width - pixels->height) > 1.5) {
+    return {{},
+            {},
+            fmt::format("it has {}x{} pixels, but its camera is for {}x{}; use the photo that the camera was found for",
+                        pixels->width, pixels->height, given.width, given.height)};
   }
   return {std::move(*pixels), readExif(bytes), ""};
 }
@@ -45,8 +54,14 @@ Lens lensOf(const DatasetPhoto& entry, const ReadPhoto& photo) {
             focal ? Lens::Source::Exif : Lens::Source::Guess};
   }
   Intrinsics given = *entry.intrinsics;
+  if (given.width == width && given.height == height) return {given, Lens::Source::Given};
+  if (given.width != 0) return {given.resized(width, height), Lens::Source::Given};
   given.width = width;
   given.height = height;
+  if (entry.isCentred) {
+    given.cx = (width - 1) / 2.0;
+    given.cy = (height - 1) / 2.0;
+  }
   // A crop may have its principal point anywhere, but then it comes with a pose. K.txt is for whole photos.
   if (!entry.pose && (magnitude(given.cx / width - 0.5) > 0.2 || magnitude(given.cy / height - 0.5) > 0.2)) {
     throw Error(Error::Kind::BadInput,
@@ -58,8 +73,8 @@ Lens lensOf(const DatasetPhoto& entry, const ReadPhoto& photo) {
 }
 
 std::string textOf(const Intrinsics& lens) {
-  return fmt::format("{} {} {} {} {} {} {} {}", lens.width, lens.height, lens.fx, lens.fy, lens.cx, lens.cy, lens.k1,
-                     lens.k2);
+  const ColmapCameraModel& model = colmapModelFor(lens);
+  return fmt::format("{} {} {} {}", model.name, lens.width, lens.height, fmt::join(model.parametersOf(lens), " "));
 }
 
 void requireTwoPhotos(const PhotoSet& set, const StageNotes& notes) {
@@ -97,7 +112,7 @@ uint64_t digestOf(const Dataset& dataset) {
 PhotoSet ingest(const Dataset& dataset, std::vector<Image<Rgb>>& pixels, StageNotes& notes, const Progress& progress) {
   std::vector<ReadPhoto> photos(dataset.photos.size());
   gpu::forEachTask(
-      photos.size(), [&](size_t i) { photos[i] = readPhoto(dataset.photos[i].path); }, progress);
+      photos.size(), [&](size_t i) { photos[i] = readPhoto(dataset.photos[i]); }, progress);
 
   PhotoSet set;
   pixels.clear();
@@ -116,6 +131,8 @@ PhotoSet ingest(const Dataset& dataset, std::vector<Image<Rgb>>& pixels, StageNo
     set.start.shots.push_back({known->second, entry.pose});
     set.names.push_back(entry.name);
     set.datasetIndices.push_back(i);
+    set.ups.push_back(photos[i].exif.up);
+    set.fixes.push_back(photos[i].exif.position);
     pixels.push_back(std::move(photos[i].pixels));
   }
   requireTwoPhotos(set, notes);
@@ -128,11 +145,11 @@ PhotoSet ingest(const Dataset& dataset, std::vector<Image<Rgb>>& pixels, StageNo
 std::vector<Image<Rgb>> decodePhotos(const Dataset& dataset, const PhotoSet& set) {
   std::vector<Image<Rgb>> pixels(set.names.size());
   gpu::forEachTask(pixels.size(), [&](size_t i) {
-    const Path& path = dataset.photos[set.datasetIndices[i]].path;
-    pixels[i] = readPhoto(path).pixels;
+    const DatasetPhoto& entry = dataset.photos[set.datasetIndices[i]];
+    pixels[i] = readPhoto(entry).pixels;
     const Intrinsics& lens = set.start.intrinsicsOf(i);
     if (pixels[i].width != lens.width || pixels[i].height != lens.height) {
-      throw Error(Error::Kind::BadInput, fmt::format("{} changed during the run. Run again.", path.string()));
+      throw Error(Error::Kind::BadInput, fmt::format("{} changed during the run. Run again.", entry.path.string()));
     }
   });
   return pixels;

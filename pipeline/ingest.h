@@ -2,6 +2,7 @@
 #pragma once
 
 #include "datasets/dataset.h"
+#include "geometry/geodesy.h"
 #include "geometry/sparse_model.h"
 #include "gpu/tasks.h"
 #include "pipeline/report.h"
@@ -12,6 +13,8 @@ namespace resurface {
 struct PhotoSet {
   std::vector<std::string> names;
   std::vector<uint32_t> datasetIndices;
+  std::vector<Vec2d> ups;  // as in Exif
+  std::vector<std::optional<GeoPosition>> fixes;
   SparseModel start;  // lenses, and the poses if they were given
 
   [[nodiscard]] bool hasCameras() const { return start.isRegistered(0); }

@@ -22,7 +22,9 @@ inline void transfer(Archive& archive, SparsePoint& point) { archive(point.posit
 
 inline void transfer(Archive& archive, SparseModel& model) { archive(model.lenses, model.shots, model.points); }
 
-inline void transfer(Archive& archive, PhotoSet& set) { archive(set.names, set.datasetIndices, set.start); }
+inline void transfer(Archive& archive, PhotoSet& set) {
+  archive(set.names, set.datasetIndices, set.ups, set.fixes, set.start);
+}
 
 inline void transfer(Archive& archive, DepthView& view) {
   archive(view.photo, view.camera, view.neighbours, view.colour, view.depth);

@@ -10,7 +10,7 @@ Intrinsics denseIntrinsics(const Intrinsics& lens, int maxSize) {
   if (std::ceil(shrink) < 1.1 * shrink) shrink = std::ceil(shrink);
   const auto shrunk = [&](int side) { return greater(static_cast<int>(std::lround(side / shrink)), 1); };
   Intrinsics dense = lens.resized(shrunk(lens.width), shrunk(lens.height));
-  dense.k1 = dense.k2 = 0;
+  dense.distortion = {};
   return dense;
 }
 

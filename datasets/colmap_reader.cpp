@@ -1,0 +1,152 @@
+#include "datasets/colmap_reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "datasets/colmap_cameras.h"
+#include "datasets/word_reader.h"
+#include "geometry/rotation.h"
+#include "gpu/error.h"
+
+namespace resurface {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The two forms hold the same fields in the same order, so these two classes read them for one parser.
+class TextFields {
+ public:
+  explicit TextFields(const Path& path) : reader_(path, "a COLMAP text model") {}
+
+  bool nextRecord() { return !reader_.atEnd(); }
+  int64_t id() { return reader_.whole(); }
+  int64_t size() { return reader_.whole(); }
+  double number() { return reader_.number(); }
+  std::string name() { return std::string(reader_.restOfLine()); }
+  void skipObservations() { reader_.skipNextLine(); }
+  std::string modelName() { return std::string(reader_.word()); }
+  [[noreturn]] void fail(std::string_view cause) const { reader_.fail(cause); }
+
+ private:
+  WordReader reader_;
+};
+
+class BinaryFields {
+ public:
+  explicit BinaryFields(const Path& path)
+      : path_(path), bytes_(readFile(path)), rest_(bytes_), records_(take<uint64_t>()) {}
+
+  bool nextRecord() { return records_-- > 0; }
+  int64_t id() { return take<uint32_t>(); }
+  int64_t size() { return take<int64_t>(); }
+  double number() {
+    const auto value = take<double>();
+    if (!std::isfinite(value)) fail("a number is not finite");
+    return value;
+  }
+  std::string name() {
+    std::string text(advance(rest_.find('\0'), 1));
+    advance(1, 1);
+    return text;
+  }
+  void skipObservations() { advance(take<uint64_t>(), 24); }
+  std::string modelName() {
+    const auto number = take<int32_t>();
+    const auto found = std::ranges::find(colmapCameraModels(), number, &ColmapCameraModel::id);
+    return found == colmapCameraModels().end() ? fmt::format("number {}", number) : std::string(found->name);
+  }
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw Error(Error::Kind::BadInput, fmt::format("{}, byte {}: {}. The file should be part of a COLMAP binary model.",
+                                                   path_.string(), bytes_.size() - rest_.size(), cause));
+  }
+
+ private:
+  std::string_view advance(size_t count, size_t bytesEach) {
+    if (count > rest_.size() / bytesEach) fail("the file ends too early; copy or export it again");
+    return std::exchange(rest_, rest_.substr(count * bytesEach)).substr(0, count * bytesEach);
+  }
+
+  template <class T>
+  T take() {
+    T value{};
+    memcpy(&value, advance(1, sizeof(T)).data(), sizeof(T));
+    return value;
+  }
+
+  Path path_;
+  std::string bytes_;
+  std::string_view rest_;
+  uint64_t records_;
+};
+
+template <class Fields>
+std::map<int64_t, Intrinsics> readCameras(Fields fields) {
+  std::map<int64_t, Intrinsics> cameras;
+  while (fields.nextRecord()) {
+    const int64_t id = fields.id();
+    const std::string name = fields.modelName();
+    const auto model = std::ranges::find(colmapCameraModels(), name, &ColmapCameraModel::name);
+    if (model == colmapCameraModels().end()) {
+      fields.fail(
+          fmt::format("the camera model {} is not supported; run `colmap image_undistorter` first", printable(name)));
+    }
+    const std::array size{fields.size(), fields.size()};
+    std::vector<double> parameters(model->parameterCount());
+    for (double& parameter : parameters) parameter = fields.number();
+    if (std::ranges::min(size) < 1 || std::ranges::max(size) > 1 << 20) fields.fail("the image size is impossible");
+    cameras[id] = model->intrinsicsOf(static_cast<int>(size[0]), static_cast<int>(size[1]), parameters);
+    if (!(cameras[id].fx > 0 && cameras[id].fy > 0)) fields.fail("the focal length must be positive");
+  }
+  return cameras;
+}
+
+template <class Fields>
+std::vector<DatasetPhoto> readImages(Fields fields, const std::map<int64_t, Intrinsics>& cameras) {
+  std::vector<DatasetPhoto> photos;
+  while (fields.nextRecord()) {
+    fields.id();
+    const Quaternion turn{fields.number(), {fields.number(), fields.number(), fields.number()}};
+    const Vec3d translation{fields.number(), fields.number(), fields.number()};
+    if (!(magnitude(square(turn.w) + dot(turn.v, turn.v) - 1) < 0.1)) fields.fail("the quaternion is not of length 1");
+    const auto camera = cameras.find(fields.id());
+    if (camera == cameras.end()) fields.fail("this image's camera is not in the cameras file");
+    photos.push_back({{}, fields.name(), camera->second, Pose::fromTranslation(toRotation(turn), translation)});
+    fields.skipObservations();
+  }
+  return photos;
+}
+
+// Empty if the folder holds no model.
+Path imagesFileIn(const Path& folder) {
+  for (const std::string suffix : {".bin", ".txt"}) {
+    if (fs::exists(folder / ("cameras" + suffix)) && fs::exists(folder / ("images" + suffix)))
+      return folder / ("images" + suffix);
+  }
+  return {};
+}
+
+}  // namespace
+
+std::optional<Path> findColmapModel(const DatasetRequest& request) {
+  if (!imagesFileIn(request.input).empty()) return request.input;
+  const Path sparse = request.input / "sparse";
+  std::error_code noOutputYet;
+  if (!fs::is_directory(sparse) || fs::equivalent(request.input, request.output, noOutputYet)) return std::nullopt;
+  if (!imagesFileIn(sparse).empty()) return sparse;
+  std::vector<std::pair<uintmax_t, Path>> models;
+  for (const Path& folder : fs::directory_iterator(sparse)) {
+    if (!imagesFileIn(folder).empty()) models.emplace_back(fs::file_size(imagesFileIn(folder)), folder);
+  }
+  return models.empty() ? std::nullopt : std::optional(std::ranges::max(models).second);
+}
+
+std::vector<DatasetPhoto> readColmapModel(const Path& folder) {
+  const Path images = imagesFileIn(folder);
+  if (images.extension() == ".bin")
+    return readImages(BinaryFields(images), readCameras(BinaryFields(folder / "cameras.bin")));
+  return readImages(TextFields(images), readCameras(TextFields(folder / "cameras.txt")));
+}
+
+}  // namespace resurface

@@ -1,0 +1,95 @@
+#include "matching/retrieval.h"
+
+#include <numeric>
+
+#include "geometry/statistics.h"
+#include "gpu/tasks.h"
+#include "matching/descriptor_matching.h"
+
+namespace resurface {
+namespace {
+
+constexpr size_t kWords = 16384;
+constexpr size_t kFeaturesPerPhoto = 2000;
+
+// Appends features of one kind; the dark ones must all come first.
+void append(Features& to, const Features& from, std::span<const uint32_t> indices, bool dark) {
+  to.dimensions = from.dimensions;
+  for (const uint32_t i : indices) {
+    if ((i < from.darkCount) != dark) continue;
+    const auto descriptor = std::span(from.descriptors).subspan(size_t{i} * from.dimensions, from.dimensions);
+    to.descriptors.insert(to.descriptors.end(), descriptor.begin(), descriptor.end());
+    to.keypoints.push_back(from.keypoints[i]);
+    to.darkCount += dark ? 1 : 0;
+  }
+}
+
+// Large, strong blobs survive a change of view best.
+std::vector<uint32_t> mostTelling(const Features& features) {
+  std::vector<uint32_t> indices(features.keypoints.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  std::ranges::stable_sort(indices, std::greater{},
+                           [&](uint32_t i) { return features.keypoints[i].response * features.keypoints[i].scale; });
+  indices.resize(std::min(indices.size(), kFeaturesPerPhoto));
+  return indices;
+}
+
+// The distinct words of each photo.
+std::vector<std::vector<uint32_t>> wordsOfPhotos(Device device, std::span<const Features> features) {
+  std::vector<std::vector<uint32_t>> telling(features.size());
+  gpu::forEachTask(features.size(), [&](size_t i) { telling[i] = mostTelling(features[i]); });
+  // With few photos, most features would be words themselves, which nothing else maps to.
+  const size_t wordsPerPhoto = std::min(kWords / features.size() + 1, kFeaturesPerPhoto / 10);
+  Features drawn;
+  for (const bool dark : {true, false}) {
+    for (size_t i = 0; i < features.size(); ++i)
+      append(drawn, features[i], evenSample(telling[i], wordsPerPhoto), dark);
+  }
+  const MatchableFeatures vocabulary(device, drawn);
+
+  std::vector<std::vector<uint32_t>> words(features.size());
+  gpu::forEachTask(features.size(), [&](size_t i) {
+    Features chosen;
+    for (const bool dark : {true, false}) append(chosen, features[i], telling[i], dark);
+    words[i] = nearestDescriptors({device, chosen}, vocabulary);
+    std::ranges::sort(words[i]);
+    words[i].erase(std::unique(words[i].begin(), words[i].end()), words[i].end());
+  });
+  return words;
+}
+
+}  // namespace
+
+std::vector<std::vector<uint32_t>> findSimilarPhotos(Device device, std::span<const Features> features, size_t count) {
+  const std::vector<std::vector<uint32_t>> words = wordsOfPhotos(device, features);
+  std::vector<std::vector<uint32_t>> photosOfWord(kWords + features.size());
+  for (uint32_t photo = 0; photo < words.size(); ++photo) {
+    for (const uint32_t word : words[photo]) photosOfWord[word].push_back(photo);
+  }
+  const auto weightOf = [&](uint32_t word) {
+    return square(logarithm(static_cast<double>(words.size()) / static_cast<double>(photosOfWord[word].size())));
+  };
+  std::vector<double> lengthsSquared(words.size(), 1e-9);
+  for (size_t photo = 0; photo < words.size(); ++photo) {
+    for (const uint32_t word : words[photo]) lengthsSquared[photo] += weightOf(word);
+  }
+
+  std::vector<std::vector<uint32_t>> similar(words.size());
+  gpu::forEachTask(words.size(), [&](size_t photo) {
+    std::vector<double> shared(words.size());
+    for (const uint32_t word : words[photo]) {
+      const double weight = weightOf(word);
+      for (const uint32_t other : photosOfWord[word]) shared[other] += weight;
+    }
+    for (uint32_t other = 0; other < words.size(); ++other) {
+      if (other != photo && shared[other] > 0) similar[photo].push_back(other);
+    }
+    std::ranges::stable_sort(similar[photo], std::greater{},
+                             [&](uint32_t other) { return square(shared[other]) / lengthsSquared[other]; });
+    similar[photo].resize(std::min(similar[photo].size(), count));
+    similar[photo].shrink_to_fit();
+  });
+  return similar;
+}
+
+}  // namespace resurface

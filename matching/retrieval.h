@@ -1,0 +1,15 @@
+// Which photos look alike, by weighted counts of visual words (Sivic and Zisserman 2003).
+// The words are descriptors drawn from the photos themselves, so there is no vocabulary to train or download.
+#pragma once
+
+#include <span>
+
+#include "features/features.h"
+#include "gpu/device.h"
+
+namespace resurface {
+
+// For each photo, up to `count` others, the most similar first.
+std::vector<std::vector<uint32_t>> findSimilarPhotos(Device device, std::span<const Features> features, size_t count);
+
+}  // namespace resurface
