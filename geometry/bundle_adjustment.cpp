@@ -2,8 +2,8 @@
 
 #include <ceres/autodiff_cost_function.h>
 #include <ceres/loss_function.h>
-#include <ceres/manifold.h>
 #include <ceres/problem.h>
+#include <ceres/sized_cost_function.h>
 #include <ceres/solver.h>
 
 #include <numeric>
@@ -18,39 +18,82 @@ namespace {
 using PoseBlock = std::array<double, 6>;
 // A factor on both focal lengths, cx, cy, k1, k2.
 using LensBlock = std::array<double, 5>;
+
 using PointBlock = std::array<double, 3>;
 
-struct ReprojectionError {
-  Mat3d startRotation;
-  Vec2d focal;
-  Vec2d pixel;
-  double weight;
+// The derivatives are written out, since automatic ones took a third of the time.
+class ReprojectionError : public ceres::SizedCostFunction<2, 6, 5, 3> {
+ public:
+  ReprojectionError(const Camera& start, const Observation& seen, const LensBlock& free)
+      : startRotation_(start.pose.rotation),
+        focal_{start.intrinsics.fx, start.intrinsics.fy},
+        pixel_(seen.pixel.as<double>()),
+        weight_(1.0 / seen.uncertainty),
+        free_(free) {}
 
-  template <class T>
-  bool operator()(const T* pose, const T* lens, const T* point, T* residuals) const {
-    const Vec3<T> turn{pose[0], pose[1], pose[2]};
-    const Vec3<T> start = startRotation * Vec3<T>{point[0] - pose[3], point[1] - pose[4], point[2] - pose[5]};
-    const Vec3<T> swept = cross(turn, start);
-    const Vec3<T> local = start + (swept + cross(turn, swept)) * (2.0 / (1.0 + dot(turn, turn)));
-    const T x = local.x / local.z;
-    const T y = local.y / local.z;
-    const T r2 = x * x + y * y;
-    const T stretch = lens[0] * (1.0 + r2 * (lens[3] + r2 * lens[4]));
-    residuals[0] = (focal.x * stretch * x + lens[1] - pixel.x) * weight;
-    residuals[1] = (focal.y * stretch * y + lens[2] - pixel.y) * weight;
+  bool Evaluate(const double* const* blocks, double* residuals, double** jacobians) const override {
+    const auto vectorAt = [](const double* first) { return Vec3d{first[0], first[1], first[2]}; };
+    const Vec3d turn = vectorAt(blocks[0]);
+    LensBlock lens{};
+    std::copy_n(blocks[1], lens.size(), lens.begin());
+    const Mat3d rotation = toRotation({1, turn}) * startRotation_;
+    const Vec3d local = rotation * (vectorAt(blocks[2]) - vectorAt(blocks[0] + 3));
+    const Vec3d onPlane{local.x / local.z, local.y / local.z, 0};
+    const double r2 = dot(onPlane, onPlane);
+    const auto [zoom, cx, cy, k1, k2] = lens;
+    const double stretch = 1 + r2 * (k1 + r2 * k2);
+    for (int axis = 0; axis < 2; ++axis) {
+      const double focal = zoom * (axis == 0 ? focal_.x : focal_.y);
+      const double plain = focal * onPlane[axis];
+      residuals[axis] = (plain * stretch + (axis == 0 ? cx - pixel_.x : cy - pixel_.y)) * weight_;
+
+      if (jacobians == nullptr) continue;
+      const auto setRow = [&](int block, const auto& row) {
+        if (jacobians[block] == nullptr) return;
+        for (size_t i = 0; i < row.size(); ++i) jacobians[block][axis * row.size() + i] = row[i] * weight_;
+      };
+      const Vec3d unit{1.0 - axis, 1.0 * axis, 0};
+      const Vec3d byPlane = unit * (focal * stretch) + onPlane * (2 * plain * (k1 + 2 * r2 * k2));
+
+      const Vec3d byLocal = Vec3d{byPlane.x, byPlane.y, -dot(byPlane, onPlane)} / local.z;
+      const Vec3d bySpin = cross(local, byLocal);
+      const Vec3d byTurn = (bySpin - cross(turn, bySpin)) * (2 / (1 + dot(turn, turn)));
+      const Vec3d byPoint = rotation.transposed() * byLocal;
+      setRow(0, PoseBlock{byTurn.x, byTurn.y, byTurn.z, -byPoint.x, -byPoint.y, -byPoint.z});
+      LensBlock byLens{plain * stretch / zoom, unit.x, unit.y, plain * r2, plain * r2 * r2};
+
+      for (size_t i = 0; i < byLens.size(); ++i) byLens[i] *= free_[i];
+      setRow(1, byLens);
+
+      setRow(2, PointBlock{byPoint.x, byPoint.y, byPoint.z});
+    }
     return true;
   }
+
+ private:
+  Mat3d startRotation_;
+  Vec2d focal_;
+  Vec2d pixel_;
+  double weight_;
+  const LensBlock& free_;  // 1 for what may change, else 0
 };
 
-// A weak pull towards an ordinary lens, which decides only what the photos leave open.
-struct LensPrior {
-  LensBlock usual;
-  LensBlock spread;
+// Pulls each value of a pose or lens block towards a usual one.
+template <class Block>
+struct Prior {
+  Block usual;
+  Block stiffness;
 
   template <class T>
-  bool operator()(const T* lens, T* residuals) const {
-    for (size_t i = 0; i < usual.size(); ++i) residuals[i] = (lens[i] - usual[i]) / spread[i];
+  bool operator()(const T* block, T* residuals) const {
+    for (size_t i = 0; i < usual.size(); ++i) residuals[i] = (block[i] - usual[i]) * stiffness[i];
     return true;
+  }
+
+  void addTo(ceres::Problem& problem, Block& block) const {
+    constexpr int kSize = std::tuple_size_v<Block>;
+    problem.AddResidualBlock(new ceres::AutoDiffCostFunction<Prior, kSize, kSize>(new Prior(*this)), nullptr,
+                             block.data());
   }
 };
 
@@ -70,8 +113,26 @@ class CauchyLoss : public ceres::LossFunction {
   double scaleSquared_;
 };
 
+struct ChosenPoint {
+  uint32_t index;
+  Track track;
+};
+
+// The solver's work grows with the square of a track's length, so a long one is thinned, each from another start.
+Track thinned(const Track& track, uint32_t seed) {
+  constexpr size_t kLongest = 12;
+  if (track.size() <= kLongest) return track;
+  Track kept(kLongest);
+  Random random(seed);
+  for (size_t i = 0; i < kLongest; ++i) {
+    const size_t begin = i * track.size() / kLongest;
+    kept[i] = track[begin + random.below((i + 1) * track.size() / kLongest - begin)];
+  }
+  return kept;
+}
+
 // Long tracks first, each only while some part of some photo that sees it is short of observations.
-std::vector<uint32_t> choosePoints(const SparseModel& model, int observationsPerPhoto) {
+std::vector<ChosenPoint> choosePoints(const SparseModel& model, int observationsPerPhoto) {
   constexpr int kSide = 4;
   constexpr size_t kLongEnough = 6;
   std::vector<uint32_t> order(model.points.size());
@@ -86,33 +147,43 @@ std::vector<uint32_t> choosePoints(const SparseModel& model, int observationsPer
     return (observation.photo * kSide + row) * kSide + column;
   };
   std::vector<int> wanted(model.shots.size() * kSide * kSide, observationsPerPhoto / (kSide * kSide) + 1);
-  std::vector<uint32_t> chosen;
+  std::vector<ChosenPoint> chosen;
   for (const uint32_t i : order) {
-    const Track& track = model.points[i].track;
+    Track track = thinned(model.points[i].track, i);
     if (std::ranges::none_of(track, [&](const Observation& seen) { return wanted[partOf(seen)] > 0; })) continue;
     for (const Observation& seen : track) --wanted[partOf(seen)];
-    chosen.push_back(i);
+    chosen.push_back({i, std::move(track)});
   }
   return chosen;
 }
 
-void constrainLens(ceres::Problem& problem, const Lens& lens, LensBlock& block, const BundleOptions& options) {
+LensBlock freedomOf(const Lens& lens, const BundleOptions& options) {
   const bool given = lens.source == Lens::Source::Given;
-  std::vector<int> held;
-  if (given || !options.refineFocal) held.push_back(0);
-  if (given || !options.refinePrincipalPoint) held.insert(held.end(), {1, 2});
-  if (!options.refineDistortion) held.insert(held.end(), {3, 4});
-  if (held.size() == block.size()) return problem.SetParameterBlockConstant(block.data());
-  if (!held.empty()) problem.SetManifold(block.data(), new ceres::SubsetManifold(static_cast<int>(block.size()), held));
-  const Intrinsics centred = Intrinsics::centred(lens.intrinsics.width, lens.intrinsics.height, 1);
-  const double offCentre = 0.005 * centred.longerSide();
-  const LensPrior prior{{1, centred.cx, centred.cy, 0, 0},
-                        {lens.source == Lens::Source::Exif ? 0.01 : 0.2, offCentre, offCentre, 0.1, 0.05}};
-  problem.AddResidualBlock(new ceres::AutoDiffCostFunction<LensPrior, 5, 5>(new LensPrior(prior)), nullptr,
-                           block.data());
+  const double focal = given ? 0 : 1;
+  const double centre = !given && options.refinePrincipalPoint ? 1 : 0;
+  return {focal, centre, centre, 1, 1};
 }
 
-ceres::Solver::Options solverOptions(size_t photoCount, int iterations) {
+// Flat ground or a straight walk leaves a calibration nearly free, and then small systematic errors would carry it
+// far. Those do not average out, so the pull towards an ordinary lens grows with the observations. Where the photos
+// do fix a value, they are thousands of times stiffer than this.
+Prior<LensBlock> lensPrior(const Lens& lens, const LensBlock& free, int observations, double lossScale) {
+  const Intrinsics centred = Intrinsics::centred(lens.intrinsics.width, lens.intrinsics.height, 1);
+  const double strength = lossScale * std::sqrt(observations + 100.0);
+  const double centre = 2.0 / centred.longerSide();
+  Prior<LensBlock> prior{{lens.nominalFocal / lens.intrinsics.fx, centred.cx, centred.cy, 0, 0},
+                         {lens.source == Lens::Source::Exif ? 1 : 0.03, centre, centre, 0.1, 0.1}};
+  for (size_t i = 0; i < free.size(); ++i) prior.stiffness[i] *= strength * free[i];
+  return prior;
+}
+
+// As strong for the same reason: off by its error, a place costs about as much as the photo's observations do.
+Prior<PoseBlock> placePrior(const Vec3d& place, const Vec3d& error, int observations) {
+  const double strength = 0.5 * std::sqrt(observations);
+  return {{0, 0, 0, place.x, place.y, place.z}, {0, 0, 0, strength / error.x, strength / error.y, strength / error.z}};
+}
+
+ceres::Solver::Options solverOptions(size_t photoCount, const BundleOptions& wanted) {
   // Eigen blocks its products by the cache sizes that it detects, and the blocks set the order of sums.
   Eigen::setCpuCacheSizes(32 << 10, 512 << 10, 8 << 20);
   ceres::Solver::Options options;
@@ -120,8 +191,10 @@ ceres::Solver::Options solverOptions(size_t photoCount, int iterations) {
   options.dense_linear_algebra_library_type = ceres::EIGEN;
   options.sparse_linear_algebra_library_type = ceres::EIGEN_SPARSE;
   options.num_threads = 1;
-  options.max_num_iterations = iterations;
-  options.function_tolerance = 1e-4;
+  options.max_num_iterations = wanted.iterations;
+  // Unbending a model follows a long, curved valley, where a step may gain little or even climb.
+  options.function_tolerance = wanted.places.empty() ? 1e-3 : 1e-4;
+  options.use_nonmonotonic_steps = !wanted.places.empty();
   options.initial_trust_region_radius = 1e6;
   options.max_trust_region_radius = 1e9;  // some damping must stay, since frame and scale are free
   options.logging_type = ceres::SILENT;
@@ -131,56 +204,66 @@ ceres::Solver::Options solverOptions(size_t photoCount, int iterations) {
 
 }  // namespace
 
-double adjustBundle(SparseModel& model, const BundleOptions& options) {
-  const std::vector<uint32_t> chosen = choosePoints(model, options.observationsPerPhoto);
-  if (chosen.empty()) return 0;
+void adjustBundle(SparseModel& model, const BundleOptions& options) {
+  const std::vector<ChosenPoint> chosen = choosePoints(model, options.observationsPerPhoto);
+  if (chosen.empty()) return;
   // Ceres orders a group's blocks by address, so each group is one array.
   std::vector<PointBlock> points(chosen.size());
   std::vector<PoseBlock> poses(model.shots.size());
   std::vector<LensBlock> lenses(model.lenses.size());
+  std::vector<LensBlock> freedoms(lenses.size());
+  std::ranges::transform(model.lenses, freedoms.begin(), [&](const Lens& lens) { return freedomOf(lens, options); });
+  std::vector<int> observations(lenses.size());
+  std::vector<int> sightings(poses.size());
   CauchyLoss loss(options.lossScale);
   ceres::Problem::Options ownership;
   ownership.loss_function_ownership = ceres::DO_NOT_TAKE_OWNERSHIP;
   ceres::Problem problem(ownership);
-  const ceres::Solver::Options solver = solverOptions(model.shots.size(), options.iterations);
+  const ceres::Solver::Options solver = solverOptions(model.shots.size(), options);
 
   for (size_t i = 0; i < chosen.size(); ++i) {
-    points[i] = bitCast<PointBlock>(model.points[chosen[i]].position);
-    for (const Observation& seen : model.points[chosen[i]].track) {
+    points[i] = bitCast<PointBlock>(model.points[chosen[i].index].position);
+    for (const Observation& seen : chosen[i].track) {
       const auto [intrinsics, pose] = model.camera(seen.photo);
       const uint32_t lens = model.shots[seen.photo].lens;
       poses[seen.photo] = {0, 0, 0, pose.centre.x, pose.centre.y, pose.centre.z};
-      lenses[lens] = {1, intrinsics.cx, intrinsics.cy, intrinsics.distortion.k1, intrinsics.distortion.k2};
-      auto* error = new ReprojectionError{
-          pose.rotation, {intrinsics.fx, intrinsics.fy}, seen.pixel.as<double>(), 1.0 / seen.uncertainty};
-      problem.AddResidualBlock(new ceres::AutoDiffCostFunction<ReprojectionError, 2, 6, 5, 3>(error), &loss,
+      const Distortion& bend = intrinsics.distortion;
+      lenses[lens] = {1, intrinsics.cx, intrinsics.cy, bend.k1, bend.k2};
+
+      ++observations[lens];
+      ++sightings[seen.photo];
+      problem.AddResidualBlock(new ReprojectionError({intrinsics, pose}, seen, freedoms[lens]), &loss,
                                poses[seen.photo].data(), lenses[lens].data(), points[i].data());
+
       solver.linear_solver_ordering->AddElementToGroup(poses[seen.photo].data(), 1);
       solver.linear_solver_ordering->AddElementToGroup(lenses[lens].data(), 2);
     }
     solver.linear_solver_ordering->AddElementToGroup(points[i].data(), 0);
   }
-  const int observationCount = problem.NumResidualBlocks();
   for (size_t i = 0; i < lenses.size(); ++i) {
-    if (problem.HasParameterBlock(lenses[i].data())) constrainLens(problem, model.lenses[i], lenses[i], options);
+    if (observations[i] == 0) continue;
+    lensPrior(model.lenses[i], freedoms[i], observations[i], options.lossScale).addTo(problem, lenses[i]);
+  }
+  for (size_t i = 0; i < options.places.size(); ++i) {
+    if (options.places[i] && sightings[i] > 0)
+      placePrior(*options.places[i], options.placeError, sightings[i]).addTo(problem, poses[i]);
   }
 
   ceres::Solver::Summary summary;
   ceres::Solve(solver, &problem, &summary);
 
-  for (size_t i = 0; i < chosen.size(); ++i) model.points[chosen[i]].position = bitCast<Vec3d>(points[i]);
+  for (size_t i = 0; i < chosen.size(); ++i) model.points[chosen[i].index].position = bitCast<Vec3d>(points[i]);
   for (size_t i = 0; i < poses.size(); ++i) {
-    if (!problem.HasParameterBlock(poses[i].data())) continue;
+    if (sightings[i] == 0) continue;
     const auto [turn, centre] = bitCast<std::array<Vec3d, 2>>(poses[i]);
     model.shots[i].pose = Pose{toRotation({1, turn}) * model.shots[i].pose->rotation, centre};
   }
   for (size_t i = 0; i < lenses.size(); ++i) {
-    if (!problem.HasParameterBlock(lenses[i].data())) continue;
+    if (observations[i] == 0) continue;
     Intrinsics& lens = model.lenses[i].intrinsics;
     const auto [zoom, cx, cy, k1, k2] = lenses[i];
     lens = {lens.width, lens.height, lens.fx * zoom, lens.fy * zoom, cx, cy, {k1, k2}};
   }
-  return summary.final_cost / observationCount;
 }
 
 }  // namespace resurface

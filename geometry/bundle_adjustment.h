@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "geometry/sparse_model.h"
 
 namespace resurface {
@@ -10,14 +12,14 @@ struct BundleOptions {
   int iterations = 15;
   // In units of an observation's uncertainty. Wide for a rough start, about 1 at the end.
   double lossScale = 1;
-  // The focal length and principal point of a given calibration are always held.
-  bool refineFocal = true;
-  bool refineDistortion = true;
+  // Distortion is always refined, and the focal length unless it was given. Nor is a given principal point.
   bool refinePrincipalPoint = false;
+  // Measured camera centres, in the model's frame, and their error. They keep a long or flat model from bending.
+  std::span<const std::optional<Vec3d>> places{};
+  Vec3d placeError{1, 1, 1};
 };
 
 // Refines poses, lenses and points with Ceres, on one thread so that the sums keep their order.
-// Returns the final robust cost per observation.
-double adjustBundle(SparseModel& model, const BundleOptions& options);
+void adjustBundle(SparseModel& model, const BundleOptions& options);
 
 }  // namespace resurface

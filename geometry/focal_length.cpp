@@ -55,7 +55,7 @@ void estimateFocalLengths(SparseModel& model, std::span<const ViewPair> pairs) {
           bestFocal = intrinsics.fx;
         }
       }
-      intrinsics.fx = intrinsics.fy = bestFocal;
+      intrinsics.fx = intrinsics.fy = model.lenses[lens].nominalFocal = bestFocal;
     }
   }
 }

@@ -43,7 +43,7 @@ std::optional<PosedPair> estimatePairPose(const SparseModel& model, const ViewGr
   const auto consensus = estimateRelativePose(evenSample(onPlanes, kRansacMatches), options);
   if (!consensus) return std::nullopt;
 
-  PosedPair posed{{pair.first, pair.second, pair.fundamental, {}, pair.bandMatches}, consensus->model, {}};
+  PosedPair posed{{pair.first, pair.second, pair.fundamental, {}, {}}, consensus->model, {}};
   const Mat3d essential = posed.pose.essential();
   for (size_t i = 0; i < onPlanes.size(); ++i) {
     if (!(epipolarResidual(essential, onPlanes[i]).sampsonSquared() < square(options.threshold))) continue;

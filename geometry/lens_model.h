@@ -49,6 +49,12 @@ struct Intrinsics {
     return distortion.undo({(pixel.x - cx) / fx, (pixel.y - cy) / fy});
   }
 
+  // Where the pixel would be without distortion.
+  [[nodiscard]] Vec2d undistort(const Vec2d& pixel) const {
+    const Vec2d point = toPlane(pixel);
+    return {fx * point.x + cx, fy * point.y + cy};
+  }
+
   [[nodiscard]] Mat3d matrix() const { return {{fx, 0, cx}, {0, fy, cy}, {0, 0, 1}}; }
   [[nodiscard]] double focal() const { return (fx + fy) / 2; }
   [[nodiscard]] int longerSide() const { return greater(width, height); }

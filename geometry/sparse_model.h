@@ -13,6 +13,7 @@ struct Lens {
 
   Intrinsics intrinsics;
   Source source = Source::Guess;
+  double nominalFocal = intrinsics.fx;  // what refinement leans towards
 };
 
 // One photo's camera.

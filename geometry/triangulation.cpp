@@ -1,5 +1,7 @@
 #include "geometry/triangulation.h"
 
+#include <algorithm>
+
 #include "gpu/tasks.h"
 
 namespace resurface {
@@ -83,7 +85,15 @@ std::optional<SparsePoint> triangulate(const SparseModel& model, const Track& tr
 }
 
 std::vector<SparsePoint> triangulate(const SparseModel& model, std::span<const Track> tracks, double tolerance) {
-  return gpu::collect<SparsePoint>(tracks.size(), [&](size_t i) { return triangulate(model, tracks[i], tolerance); });
+  return gpu::collect<SparsePoint>(tracks.size(), [&](size_t i, std::vector<SparsePoint>& points) {
+    Track rest = tracks[i];
+    while (std::optional<SparsePoint> point = triangulate(model, rest, tolerance)) {
+      std::erase_if(rest, [&](const Observation& seen) {
+        return std::ranges::binary_search(point->track, seen.photo, {}, &Observation::photo);
+      });
+      points.push_back(std::move(*point));
+    }
+  });
 }
 
 }  // namespace resurface

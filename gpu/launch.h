@@ -38,7 +38,8 @@ void runLanes(int firstX, int endX, int y, const Kernel& kernel);
 // The loop is compiled a second time for AVX2, where rounding and bit counts are single instructions.
 template <class Loop>
 __attribute__((target("avx2,fma"), flatten)) void runWithAvx2(const Loop& loop) {
-  loop();
+  const Loop local = loop;  // a copy cannot alias the kernel's stores
+  local();
 }
 
 template <class Loop>

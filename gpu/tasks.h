@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <functional>
-#include <optional>
 #include <vector>
 
 namespace resurface {
@@ -16,14 +15,14 @@ namespace gpu {
 // stay on its thread. Returns when the GPU is done too. If tasks throw, the one with the lowest index is rethrown.
 void forEachTask(size_t count, const std::function<void(size_t)>& task, const Progress& progress = {});
 
-// The values of make(i), an optional, in order. For host work of microseconds per item, so items go in batches.
+// What make(i, values) appends, in order. For host work of microseconds per item, so items go in batches.
 template <class T, class Make>
 std::vector<T> collect(size_t count, const Make& make) {
   constexpr size_t kBatch = 128;
   std::vector<std::vector<T>> batches((count + kBatch - 1) / kBatch);
   forEachTask(batches.size(), [&](size_t batch) {
     for (size_t i = batch * kBatch; i < count && i < (batch + 1) * kBatch; ++i) {
-      if (std::optional<T> value = make(i)) batches[batch].push_back(std::move(*value));
+      make(i, batches[batch]);
     }
   });
   std::vector<T> values;

@@ -56,8 +56,7 @@ std::vector<ViewPair> keepMatched(std::span<const PhotoPair> pairs, const MatchO
 Features withoutDistortion(Features features, const Intrinsics& intrinsics) {
   if (!intrinsics.isDistorted()) return features;
   for (Keypoint& keypoint : features.keypoints) {
-    const Vec3d pixel = intrinsics.matrix() * homogeneous(intrinsics.toPlane(keypoint.position.as<double>()));
-    keypoint.position = Vec2d{pixel.x, pixel.y}.as<float>();
+    keypoint.position = intrinsics.undistort(keypoint.position.as<double>()).as<float>();
   }
   return features;
 }

@@ -196,7 +196,9 @@ std::optional<Track> alignTrack(const SparseModel& model, std::span<const Image<
 }  // namespace
 
 std::vector<Track> alignTracks(const SparseModel& model, std::span<const Image<uint8_t>> photos) {
-  return gpu::collect<Track>(model.points.size(), [&](size_t i) { return alignTrack(model, photos, model.points[i]); });
+  return gpu::collect<Track>(model.points.size(), [&](size_t i, std::vector<Track>& tracks) {
+    if (auto track = alignTrack(model, photos, model.points[i])) tracks.push_back(std::move(*track));
+  });
 }
 
 }  // namespace resurface

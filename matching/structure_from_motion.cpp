@@ -25,9 +25,9 @@ void dropWeakPhotos(SparseModel& model) {
 
 // Averaged poses can be tens of pixels off, so the tolerance closes in step by step.
 void settle(SparseModel& model, std::span<const Track> tracks) {
-  for (const double looseness : {16, 4, 1}) {
+  for (const double looseness : {8, 3, 1}) {
     model.points = triangulate(model, tracks, looseness * kTolerance);
-    adjustBundle(model, {.observationsPerPhoto = 150, .lossScale = looseness, .refineDistortion = looseness < 16});
+    adjustBundle(model, {.observationsPerPhoto = 100, .lossScale = looseness});
   }
   model.points = triangulate(model, tracks, kTolerance);
 }
@@ -72,14 +72,18 @@ std::vector<ViewPair> matchAgain(Device device, const SparseModel& model, const 
   const auto photosOf = [](const ViewPair& pair) { return PhotoPair(pair.first, pair.second); };
   std::vector<PhotoPair> overlapping(graph.pairs.size());
   std::ranges::transform(graph.pairs, overlapping.begin(), photosOf);
-  MatchOptions narrow = input.matchOptions;
-  narrow.maxError *= 0.75;
-  narrow.minMatches = 1;
-  std::vector<ViewPair> pairs = matchPairsWithCameras(device, input.features, overlapping, model, narrow);
+  MatchOptions options = input.matchOptions;
+  options.minMatches = 0;
+  std::vector<ViewPair> pairs = matchPairsWithCameras(device, input.features, overlapping, model, options);
   gpu::forEachTask(pairs.size(), [&](size_t i) {
     ViewPair& pair = pairs[i];
     for (const Match& match : std::ranges::lower_bound(graph.pairs, photosOf(pair), {}, photosOf)->matches) {
-      if (std::ranges::binary_search(pair.bandMatches, match)) pair.matches.push_back(match);
+      const auto [first, second] = graph.pixelsOf(pair, match);
+      const Correspondence pixels{model.intrinsicsOf(pair.first).undistort(first),
+                                  model.intrinsicsOf(pair.second).undistort(second)};
+      const double tolerance = kTolerance * graph.features[pair.first][match.first].uncertainty;
+      if (epipolarResidual(pair.fundamental, pixels).sampsonSquared() < square(tolerance))
+        pair.matches.push_back(match);
     }
   });
   return pairs;
@@ -89,6 +93,21 @@ std::vector<Track> alignedTracks(const SparseModel& model, std::span<const Image
   std::vector<Image<uint8_t>> greys(photos.size());
   gpu::forEachTask(photos.size(), [&](size_t i) { greys[i] = toGrey(photos[i]); });
   return alignTracks(model, greys);
+}
+
+// Along each axis; east and north share one figure.
+Vec3d errorOfPlaces(const SparseModel& model, std::span<const std::optional<Vec3d>> places) {
+  constexpr double kLeastError = 0.1;
+  Vec2d squares{};
+  double count = 0;
+  for (const uint32_t photo : model.registeredPhotos()) {
+    if (!places[photo]) continue;
+    const Vec3d miss = model.camera(photo).pose.centre - *places[photo];
+    squares = squares + Vec2d{(square(miss.x) + square(miss.y)) / 2, square(miss.z)};
+    ++count;
+  }
+  const double sideways = std::sqrt(squares.x / count) + kLeastError;
+  return {sideways, sideways, std::sqrt(squares.y / count) + kLeastError};
 }
 
 void colourPoints(SparseModel& model, std::span<const Image<Rgb>> photos) {
@@ -136,7 +155,7 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
   if (options.alignPatches) {
     tracks = alignedTracks(model, photos);
     model.points = triangulate(model, tracks, 4 * kTolerance);
-    adjustBundle(model, {.observationsPerPhoto = 300, .lossScale = 2, .refinePrincipalPoint = true});
+    adjustBundle(model, {.observationsPerPhoto = 150, .lossScale = 2, .refinePrincipalPoint = true});
     model.points = triangulate(model, tracks, kTolerance);
   }
   report(3);
@@ -146,6 +165,25 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
   colourPoints(model, photos);
   report(4);
   return model;
+}
+
+std::optional<PlaceFit> anchorToPlaces(SparseModel& model, std::span<const Image<Rgb>> photos,
+                                       std::vector<std::optional<Vec3d>> places, const SparseOptions& options) {
+  std::optional<PlaceFit> fit = fitToPlaces(model, places);
+  if (!fit) return std::nullopt;
+  transform(model, fit->similarity);
+  for (const auto& [photo, distance] : fit->outliers) places[photo].reset();
+  std::vector<Track> tracks(model.points.size());
+  std::ranges::transform(model.points, tracks.begin(), &SparsePoint::track);
+  // The errors are judged anew as the model straightens; a drone's heights are far better than its positions.
+  for (int round = 0; round < 3; ++round) {
+    adjustBundle(model, {options.observations / 3, 20, 1, true, places, errorOfPlaces(model, places)});
+    model.points = triangulate(model, tracks, kTolerance);
+  }
+
+  colourPoints(model, photos);
+  if (const std::optional<PlaceFit> adjusted = fitToPlaces(model, places)) fit->typicalError = adjusted->typicalError;
+  return fit;
 }
 
 SparseModel triangulateWithCameras(SparseModel model, const MatchedPhotos& input) {

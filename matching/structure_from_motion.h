@@ -1,6 +1,7 @@
 // From matches to cameras and sparse points.
 #pragma once
 
+#include "geometry/world_frame.h"
 #include "matching/pair_matching.h"
 
 namespace resurface {
@@ -28,6 +29,11 @@ struct MatchedPhotos {
 // none has one. Frame and scale are arbitrary. The device is used for matching again once poses are known.
 SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhotos& input, const SparseOptions& options,
                             const Progress& progress = {});
+
+// Moves an upright model onto measured camera places, in metres, and adjusts it with them as a guide.
+// If they give no scale, returns nothing and leaves the model alone.
+std::optional<PlaceFit> anchorToPlaces(SparseModel& model, std::span<const Image<Rgb>> photos,
+                                       std::vector<std::optional<Vec3d>> places, const SparseOptions& options);
 
 // Keeps the model's cameras as they are, and only triangulates.
 SparseModel triangulateWithCameras(SparseModel model, const MatchedPhotos& input);

@@ -53,18 +53,18 @@ std::vector<std::optional<Vec3d>> placesOf(const PhotoSet& set) {
   return places;
 }
 
-void placeInWorld(const PhotoSet& set, SparseModel& model, StageNotes& notes) {
+void placeInWorld(const PhotoSet& set, std::span<const Image<Rgb>> photos, const SparseOptions& options,
+                  SparseModel& model, StageNotes& notes) {
   standUpright(model, set.ups);
   const std::optional<GeoPosition> origin = middleOf(set.fixes);
   if (!origin) return;
-  const std::optional<PlaceFit> fit = fitToPlaces(model, localPositions(set.fixes));
+  const std::optional<PlaceFit> fit = anchorToPlaces(model, photos, localPositions(set.fixes), options);
   if (!fit) {
     notes.warnings.emplace_back(
         "the GPS positions are too few, too close together or too noisy to give a scale, "
         "so the model is not in metres.");
     return;
   }
-  transform(model, fit->similarity);
   for (const auto& [photo, metres] : fit->outliers) {
     notes.warnings.push_back(
         fmt::format("the GPS position of {} is {:.0f} m off, and is ignored.", set.names[photo], metres));
@@ -127,7 +127,7 @@ SparseModel Stages::runSparse(StageReport& report, const Progress& progress) {
                 "the photos overlap, but give no depth: they seem to be taken from one spot. Walk round the subject "
                 "between photos, instead of turning the camera.");
   }
-  if (!set.hasCameras()) placeInWorld(set, model, report.notes);
+  if (!set.hasCameras()) placeInWorld(set, pixels(), config_.sparse, model, report.notes);
   noteUnregistered(set, model, pairs, report.notes);
   const size_t registered = model.registeredPhotos().size();
   const double error = model.meanReprojectionError();

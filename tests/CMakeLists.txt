@@ -1,0 +1,18 @@
+find_package(GTest REQUIRED)
+find_library(OPENCV_IMGPROC opencv_imgproc REQUIRED)
+pkg_check_modules(maxflow REQUIRED IMPORTED_TARGET maxflow)
+include(GoogleTest)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(resurface_tests ${sources})
+target_link_libraries(resurface_tests PRIVATE resurface::pipeline GTest::gmock_main fmt::fmt
+  nlohmann_json::nlohmann_json opencv_codecs ${OPENCV_IMGPROC} PkgConfig::exif PkgConfig::maxflow)
+target_compile_definitions(resurface_tests PRIVATE RESURFACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# The tests' own code need not be quick, and this halves the time to compile it.
+target_compile_options(resurface_tests PRIVATE -O1)
+# Beside the program, which the command-line tests look for there.
+set_target_properties(resurface_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(resurface_tests resurface)
+
+# Tests run side by side, and threads that spin while they wait would starve one another.
+gtest_discover_tests(resurface_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)

@@ -1,0 +1,111 @@
+#include "datasets/dataset.h"
+#include "datasets/exif.h"
+#include "datasets/photo_file.h"
+#include "datasets/scene.h"
+#include "tests/exif_writer.h"
+#include "tests/support.h"
+
+namespace resurface {
+namespace {
+
+Exif exifOf(const ExifWriter& tags) {
+  const Scratch scratch;
+  writePhoto(scratch / "a.jpg", scene::render(scene::orbit(1, 64)[0]));
+  return readExif(tags.insertInto(readFile(scratch / "a.jpg")));
+}
+
+TEST(Exif, GivesTheFocalLengthEitherWay) {
+  EXPECT_EQ(exifOf(ExifWriter().whole(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM, 27)).relativeFocal, 0.75);
+  // 10 mm on a sensor of 4000 pixels at 5000 a centimetre, though the file has 64.
+  ExifWriter sensor;
+  sensor.ratios(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH, {{10, 1}})
+      .ratios(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_PLANE_X_RESOLUTION, {{5000, 1}})
+      .whole(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_PLANE_RESOLUTION_UNIT, 3)
+      .whole(EXIF_IFD_EXIF, EXIF_TAG_PIXEL_X_DIMENSION, 4000);
+  EXPECT_EQ(exifOf(sensor).relativeFocal, 1.25);
+}
+
+TEST(Exif, IgnoresWhatIsMissingOrAbsurd) {
+  EXPECT_FALSE(readExif("").relativeFocal);
+  EXPECT_FALSE(exifOf(ExifWriter().whole(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM, 65535)).relativeFocal);
+  EXPECT_FALSE(exifOf(ExifWriter().ratios(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH, {{5, 0}})).relativeFocal);
+  EXPECT_FALSE(exifOf(ExifWriter().position(0, 0, 0)).position);
+}
+
+TEST(Exif, GivesPositionAndUp) {
+  const Exif exif = exifOf(ExifWriter().position(46.5, 91.25, 198).whole(EXIF_IFD_0, EXIF_TAG_ORIENTATION, 6));
+  EXPECT_DOUBLE_EQ(exif.position.value().latitude, 46.5);
+  EXPECT_DOUBLE_EQ(exif.position.value().longitude, -91.25);
+  EXPECT_DOUBLE_EQ(exif.position.value().altitude, 198);
+  EXPECT_EQ(exif.up.x, -1);  // orientation 6: the first column is the top
+}
+
+TEST(PhotoFile, KeepsRedGreenAndBlueInOrder) {
+  const Rgb pixel = decodePhoto("P6 1 1 255\n\x0a\x14\x1e").value().view()(0, 0);
+  EXPECT_EQ(std::tuple(pixel.r, pixel.g, pixel.b), std::tuple(10, 20, 30));
+  EXPECT_FALSE(decodePhoto(""));
+  EXPECT_FALSE(decodePhoto("notes"));
+}
+
+TEST(PhotoFolder, ListsPhotosButNotTruthOutputOrStrayFiles) {
+  const Scratch scratch;
+  for (const char* name : {"b.JPG", "sub/a.png", "a.jpeg", "._a.jpeg", "notes.txt", "truth/c.png", "out/d.png"})
+    writeFile(scratch / name, "");
+  const auto named = [](const char* name) { return testing::Field(&DatasetPhoto::name, name); };
+  EXPECT_THAT(openDataset({scratch / "", scratch / "out"}).photos,
+              ElementsAre(named("a.jpeg"), named("b.JPG"), named("sub/a.png")));
+}
+
+TEST(PhotoFolder, ReadsKAsPeopleSaveIt) {
+  const Scratch scratch;
+  writeFile(scratch / "images/a.jpg", "");
+  for (const char* text :
+       {"800.5 0 320\n0 801 240\n0 0 1\n",
+        "\xEF\xBB\xBF"
+        "800.5\t0\t320\r\n\r\n0\t801\t240\r\n0\t0\t1",
+        "# K\r8.005e+02 0 +320\r0 801 240\r0 0 1\r", "[[800.5, 0, 320],\n [0, 801, 240],\n [0, 0, 1]]"}) {
+    writeFile(scratch / "images/K.txt", text);
+    EXPECT_EQ(openDataset({scratch / "", {}}).photos.at(0).intrinsics, (Intrinsics{0, 0, 800.5, 801, 320, 240}))
+        << text;
+  }
+  EXPECT_FALSE(openDataset({scratch / "", {}, true}).photos.at(0).intrinsics);
+}
+
+TEST(PhotoFolder, NamesTheLineOfABadK) {
+  const Scratch scratch;
+  for (const auto& [text, cause] : {std::pair{"800 0 320\n0 nan 240\n0 0 1", "line 2: \"nan\""},
+                                    {"800 0 320\r\n0 800 240\r\n", "line 2: the file ends"},
+                                    {"800 0 0\n0 800 0\n320 240 1", "below the diagonal"},
+                                    {"800,5 0 320\n0 800 240\n0 0 1", "below the diagonal"}}) {
+    writeFile(scratch / "K.txt", text);
+    EXPECT_THAT(errorOf(Error::Kind::BadInput,
+                        [&] {
+                          openDataset({scratch / "", {}});
+                        }),
+                AllOf(HasSubstr("K.txt"), HasSubstr(cause)));
+  }
+}
+
+TEST(Scene, DepthsLieOnItsSurface) {
+  Random random(1);
+  int hits = 0;
+  for (const Camera& camera : scene::orbit(40, 640)) {
+    const Vec2d pixel{random.uniform(0, 639), random.uniform(0, 479)};
+    const std::optional<double> depth = scene::depthAt(camera, pixel);
+    if (!depth) continue;
+    ++hits;
+    EXPECT_NEAR(scene::distanceToSurface(camera.pose.centre + camera.ray(pixel) * *depth), 0, 1e-9);
+  }
+  EXPECT_GT(hits, 25);
+}
+
+TEST(OutputFile, AppearsWholeOrNotAtAll) {
+  const Scratch scratch;
+  writeFile(scratch / "a", "old");
+  OutputFile(scratch / "a").write("new");
+  EXPECT_EQ(readFile(scratch / "a"), "old");
+  EXPECT_FALSE(std::filesystem::exists(scratch / "a.partial"));
+}
+
+}  // namespace
+}  // namespace resurface

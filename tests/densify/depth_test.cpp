@@ -1,0 +1,56 @@
+#include "datasets/scene.h"
+#include "densify/depth/depth_maps.h"
+#include "densify/depth/resample.h"
+#include "densify/fusion.h"
+#include "geometry/statistics.h"
+#include "tests/support.h"
+
+namespace resurface {
+namespace {
+
+DEVICE_SUITE(Depth);
+
+TEST_P(Depth, MatchesTheRenderedSceneThroughADistortedLens) {
+  std::vector<Camera> cameras = scene::orbit(5, 333);
+  for (Camera& camera : cameras) camera.intrinsics.distortion.k1 = -0.1;
+  const std::vector<DepthView> views = estimateDepth(device(), modelOfScene(cameras, 50), renderAll(cameras), {});
+  ASSERT_EQ(views.size(), 5U);
+  const DepthView& view = views[2];
+  const Image<DepthPixel> map = view.depth.copyTo(Device::Cpu);
+  std::vector<double> errors;
+  for (int y = 0; y < map.height; ++y) {
+    for (int x = 0; x < map.width; ++x) {
+      const std::optional<double> truth = scene::depthAt(view.camera, {1.0 * x, 1.0 * y});
+      if (truth) errors.push_back(magnitude(map.view()(x, y).depth / *truth - 1));
+    }
+  }
+  // A pixel of disparity between neighbours is about 1.6% of the depth.
+  EXPECT_LT(median(errors), 0.001);
+  EXPECT_LT(quantile(errors, 0.85), 0.005);
+
+  const std::vector<Point> points = fuse(device(), views, {}).points.download();
+  const auto isOff = [](const Point& point) {
+    return magnitude(scene::distanceToSurface(point.position.as<double>())) > 2 * point.footprint;
+  };
+  EXPECT_LT(std::ranges::count_if(points, isOff), std::ssize(points) / 50);
+  // Each piece of surface once, though five views see most of it.
+  EXPECT_GT(points.size(), errors.size() * 8 / 10);
+  EXPECT_LT(points.size(), errors.size() * 2);
+}
+
+TEST_P(Depth, ResamplingKeepsTheCameraTrue) {
+  Camera camera = scene::orbit(1, 640)[0];
+  camera.intrinsics.distortion.k1 = -0.15;
+  const Camera target{denseIntrinsics(camera.intrinsics, 330), camera.pose};
+  ASSERT_EQ(target.intrinsics.width, 320);
+  const Image<Rgba> resampled =
+      undistort(scene::render(camera).copyTo(device()), camera.intrinsics, target.intrinsics).copyTo(Device::Cpu);
+  const Image<Rgb> direct = scene::render(target);
+  double difference = 0;
+  for (size_t i = 0; i < direct.pixels.size(); ++i)
+    difference += magnitude(direct.pixels.data()[i].g - resampled.pixels.data()[i].g);
+  EXPECT_LT(difference / static_cast<double>(direct.pixels.size()), 1.5);
+}
+
+}  // namespace
+}  // namespace resurface

@@ -1,0 +1,130 @@
+// The same bytes everywhere: each kernel's output on generated input, on every back end, against one recorded digest.
+// After a deliberate change, copy the new digests from the failure, and raise the stage's version in stages.cpp.
+#include "gpu/digest.h"
+
+#include <fmt/core.h>
+
+#include "datasets/scene.h"
+#include "densify/depth/depth_maps.h"
+#include "densify/fusion.h"
+#include "densify/surface/surface.h"
+#include "features/detect.h"
+#include "geometry/voting/point_voting.h"
+#include "matching/structure_from_motion.h"
+#include "tests/support.h"
+
+namespace resurface {
+namespace {
+
+struct Backend {
+  const char* name;
+  Device device;
+  InstructionSet set;
+  int threads;
+};
+
+class Digests : public testing::TestWithParam<Backend> {
+ protected:
+  void SetUp() override {
+    if (device() == Device::Cuda && gpu::whyCudaIsUnavailable()) GTEST_SKIP() << "no GPU";
+    gpu::limitInstructionSet(GetParam().set);
+    gpu::setThreadCount(GetParam().threads);
+    if (gpu::instructionSet() != GetParam().set) GTEST_SKIP() << "this processor lacks the instruction set";
+  }
+  void TearDown() override {
+    gpu::limitInstructionSet(InstructionSet::Avx512);
+    gpu::setThreadCount(threads_);
+  }
+  static Device device() { return GetParam().device; }
+
+  template <class T>
+  void add(const std::vector<T>& values) {
+    digest_ = digestOf(bytesOf(std::span(values)), digest_);
+    bytes_ += values.size() * sizeof(T);
+  }
+
+  // Of what was added since the last call.
+  std::string digest() {
+    EXPECT_GT(std::exchange(bytes_, 0), 1000U);
+    return fmt::format("{:016x}", std::exchange(digest_, 0));
+  }
+
+  std::vector<Features> addFeatures(const std::string& kind) {
+    std::vector<Features> features = detectFeatures(device(), photos_, {kind, 1000, 600});
+    for (const Features& found : features) {
+      add(found.keypoints);
+      add(found.descriptors);
+    }
+    return features;
+  }
+
+  std::vector<ViewPair> addMatches(const std::vector<Features>& features) {
+    const std::vector<PhotoPair> all{{0, 1}, {0, 2}, {1, 2}, {1, 3}, {2, 3}};
+    std::vector<ViewPair> pairs = matchPairs(device(), features, all, {});
+    for (const ViewPair& pair : pairs) {
+      add(pair.matches);
+      add(pair.bandMatches);
+    }
+    return pairs;
+  }
+
+  // An odd width, so that rows end within a vector.
+  const std::vector<Camera> cameras_ = scene::orbit(4, 277);
+  const std::vector<Image<Rgb>> photos_ = renderAll(cameras_);
+
+ private:
+  int threads_ = gpu::threadCount();
+  uint64_t digest_ = 0;
+  size_t bytes_ = 0;
+};
+
+INSTANTIATE_TEST_SUITE_P(On, Digests,
+                         testing::Values(Backend{"sse2", Device::Cpu, InstructionSet::Baseline, 2},
+                                         Backend{"avx2_serial", Device::Cpu, InstructionSet::Avx2, 1},
+                                         Backend{"avx2", Device::Cpu, InstructionSet::Avx2, 3},
+                                         Backend{"avx512", Device::Cpu, InstructionSet::Avx512, 2},
+                                         Backend{"cuda", Device::Cuda, InstructionSet::Baseline, 4}),
+                         [](const auto& test) { return test.param.name; });
+
+TEST_P(Digests, Surf) {
+  if (!kHasSurf) GTEST_SKIP() << "built without SURF";
+  const std::vector<Features> features = addFeatures("surf");
+  EXPECT_EQ(digest(), "surf");
+  addMatches(features);
+  EXPECT_EQ(digest(), "surfmatch");
+}
+
+TEST_P(Digests, SiftToCameras) {
+  const std::vector<Features> features = addFeatures("sift");
+  EXPECT_EQ(digest(), "sift");
+  const std::vector<ViewPair> pairs = addMatches(features);
+  EXPECT_EQ(digest(), "siftmatch");
+  const SparseModel start{{{cameras_[0].intrinsics, Lens::Source::Guess}}, std::vector<Shot>(4), {}};
+  for (const SparsePoint& point : estimateCameras(device(), start, {photos_, features, pairs, {}}, {}).points)
+    add(std::vector{point.position});
+  EXPECT_EQ(digest(), "sparse");
+}
+
+TEST_P(Digests, DepthToMesh) {
+  SparseModel model = modelOfScene(cameras_, 30);
+  model.lenses[1].intrinsics.distortion = {.k1 = 0.33, .k2 = 0.13, .fisheye = true};  // nearly the pinhole that it is
+  const std::vector<DepthView> views = estimateDepth(device(), model, photos_, {.maxSize = 260});
+  for (const DepthView& view : views) {
+    add(view.colour.pixels.download());
+    add(view.depth.pixels.download());
+  }
+  EXPECT_EQ(digest(), "depth");
+  const Fusion fusion = fuse(device(), views, {});
+  add(fusion.points.download());
+  EXPECT_EQ(digest(), "fuse");
+  const PointCloud points = voteAmongPoints(fusion.points, {});
+  add(points.download());
+  EXPECT_EQ(digest(), "vote");
+  const Mesh mesh = reconstructSurface(points, fusion.sights, {});
+  add(mesh.vertices.download());
+  add(mesh.faces.download());
+  EXPECT_EQ(digest(), "mesh");
+}
+
+}  // namespace
+}  // namespace resurface

@@ -1,0 +1,137 @@
+#include "datasets/scene.h"
+#include "geometry/bundle_adjustment.h"
+#include "geometry/position_averaging.h"
+#include "geometry/rotation.h"
+#include "geometry/rotation_averaging.h"
+#include "geometry/triangulation.h"
+#include "geometry/world_frame.h"
+#include "tests/support.h"
+
+namespace resurface {
+namespace {
+
+TEST(RotationAveraging, IgnoresEdgesThatCloseNoLoop) {
+  for (uint32_t seed = 0; seed < 10; ++seed) {
+    Random random(seed);
+    std::vector<Mat3d> truth(30);
+    for (Mat3d& rotation : truth) rotation = randomRotation(random);
+    std::vector<RelativeRotation> edges;
+    for (uint32_t a = 0; a < 30; ++a) {
+      for (uint32_t step = 1; step <= 5; ++step) {
+        const uint32_t b = (a + step) % 30;
+        const bool wrong = random.uniform() < 0.15;
+        // The wrong edges are the heavier ones, as repeated windows make them.
+        edges.push_back({a, b, randomRotation(random, wrong ? kPi : radians(0.5)) * truth[b] * truth[a].transposed(),
+                         wrong ? 200.0 : 100.0});
+      }
+    }
+    edges.push_back({30, 31, Mat3d::identity(), 1000});
+    const auto found = averageRotations(32, edges);
+    for (size_t i = 0; i < 30; ++i) {
+      ASSERT_LT(angleBetween(found[i].value() * found[0]->transposed(), truth[i] * truth[0].transposed()), radians(1))
+          << seed;
+    }
+    EXPECT_FALSE(found[30] || found[31]);
+  }
+}
+
+TEST(PositionAveraging, SpacesCamerasAlongALine) {
+  const std::vector<double> places{0, 1, 1.5, 4, 4.2, 7, 9};
+  std::vector<Baseline> baselines;
+  for (uint32_t a = 0; a < places.size(); ++a) {
+    for (uint32_t b = a + 1; b < places.size() && b <= a + 3; ++b) {
+      Baseline baseline{{a, b}, {1, 0, 0}, 50, {}};
+      for (uint32_t feature = 0; feature < 20; ++feature) {
+        for (auto& depths : baseline.depths)
+          depths.push_back({feature, std::log((10 + feature) / (places[b] - places[a]))});
+      }
+      baselines.push_back(baseline);
+    }
+  }
+  baselines[7].direction = {0, 1, 0};
+  const auto found = averagePositions(places.size(), baselines);
+  const double scale = 9 / norm(found[6].value() - found[0].value());
+  for (size_t i = 0; i < places.size(); ++i)
+    EXPECT_LT(norm((*found[i] - *found[0]) * scale - Vec3d{places[i], 0, 0}), 0.02);
+}
+
+TEST(Triangulation, SplitsATrackOfTwoPointsAndRefusesParallelRays) {
+  SparseModel model = modelOfScene(scene::orbit(7, 640), 0);
+  const std::array<Vec3d, 2> points{{{0.1, 0.2, 0.3}, {-0.5, 0.1, 0}}};
+  Track track;
+  for (uint32_t photo = 0; photo < 7; ++photo)
+    track.push_back({photo, model.camera(photo).project(points[photo % 2])->as<float>(), 2, 0.5F});
+  const std::vector<SparsePoint> found = triangulate(model, std::span(&track, 1), 4);
+  ASSERT_EQ(found.size(), 2U);
+  EXPECT_EQ(found[0].track.size(), 4U);
+  for (int i = 0; i < 2; ++i) EXPECT_LT(norm(found[i].position - points[i]), 1e-5);
+
+  model.shots[1].pose = model.shots[0].pose;
+  EXPECT_FALSE(triangulate(model, Track{track[0], {1, track[0].pixel, 2, 0.5F}}, 4));
+}
+
+TEST(BundleAdjustment, RecoversPosesAndTheLens) {
+  std::vector<Camera> cameras = scene::orbit(10, 1000);
+  for (Camera& camera : cameras) camera.intrinsics = {1000, 750, 1100, 1100, 505, 370, {-0.1, 0.02}};
+  SparseModel model = modelOfScene(cameras, 100);
+  model.lenses = {{Intrinsics::centred(1000, 750, 1040), Lens::Source::Guess}};
+  Random random(5);
+  for (Shot& shot : model.shots)
+    shot = {0,
+            Pose{randomRotation(random, 0.01) * shot.pose->rotation, shot.pose->centre + randomVector(random, 0.03)}};
+  for (SparsePoint& point : model.points) point.position += randomVector(random, 0.02);
+  for (const double lossScale : {30, 1}) adjustBundle(model, {100000, 30, lossScale, true});
+
+  const Intrinsics& lens = model.lenses[0].intrinsics;
+  EXPECT_LT(model.meanReprojectionError(), 0.01);
+  EXPECT_LT(worstCentreError(model, cameras), 2e-4);
+  EXPECT_NEAR(lens.fx, 1100, 0.5);
+  EXPECT_NEAR(lens.cx, 505, 0.5);
+  EXPECT_NEAR(lens.cy, 370, 0.5);
+  EXPECT_NEAR(lens.distortion.k1, -0.1, 0.003);
+}
+
+TEST(WorldFrame, StandsUprightHoweverThePhotosAreStored) {
+  std::vector<Camera> cameras = scene::orbit(12, 320);
+  std::vector<Vec2d> ups(12, Vec2d{0, -1});
+  for (size_t i = 0; i < 12; i += 2) {
+    cameras[i].pose.rotation = fromRotationVector({0, 0, kPi / 2}) * cameras[i].pose.rotation;
+    ups[i] = {1, 0};
+  }
+  SparseModel model = modelOfScene(cameras, 20);
+  Random random(6);
+  transform(model, {3, randomRotation(random), {5, 6, 7}});
+  standUpright(model, ups);
+  const Mat3d turn = model.camera(0).pose.rotation.transposed() * cameras[0].pose.rotation;
+  EXPECT_LT(angleBetween(turn * Vec3d{0, 0, 1}, Vec3d{0, 0, 1}), radians(1));
+}
+
+SparseModel walkAlong(const Vec3d& step) {
+  SparseModel model;
+  model.lenses.resize(1);
+  for (int i = 0; i < 20; ++i) model.shots.push_back({0, Pose{Mat3d::identity(), step * i}});
+  return model;
+}
+
+TEST(WorldFrame, FollowsAStraightGpsTrackWithoutRollingAndNamesOutliers) {
+  Random random(7);
+  std::vector<std::optional<Vec3d>> places(20);
+  for (int i = 1; i < 20; ++i) places[i] = Vec3d{100, 6.0 * i, 0} + randomVector(random, 2);
+  places[4] = Vec3d{900, 0, 0};
+  places[13] = *places[13] + Vec3d{40, 0, 0};
+  const PlaceFit fit = fitToPlaces(walkAlong({0.5, 0, 0}), places).value();
+  EXPECT_NEAR(fit.similarity.scale, 12, 0.3);
+  EXPECT_LT(angleBetween(fit.similarity.rotation, fromRotationVector({0, 0, kPi / 2})), radians(2));
+  EXPECT_THAT(fit.outliers, ElementsAre(testing::Key(4), testing::Key(13)));
+}
+
+TEST(WorldFrame, TakesNoScaleFromGpsThatOnlyWanders) {
+  Random random(8);
+  std::vector<std::optional<Vec3d>> places(20);
+  for (auto& place : places) place = randomVector(random, 5);
+  EXPECT_FALSE(fitToPlaces(walkAlong({0.1, 0, 0}), places));
+  EXPECT_FALSE(fitToPlaces(walkAlong({0.1, 0, 0}), std::vector<std::optional<Vec3d>>(20, Vec3d{1, 2, 3})));
+}
+
+}  // namespace
+}  // namespace resurface

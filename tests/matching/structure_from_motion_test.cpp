@@ -1,0 +1,100 @@
+#include "matching/structure_from_motion.h"
+
+#include "datasets/scene.h"
+#include "features/detect.h"
+#include "geometry/rotation.h"
+#include "tests/support.h"
+
+namespace resurface {
+namespace {
+
+// Cameras with equal intrinsics share a lens, whose focal length is a guess unless `source` says otherwise.
+SparseModel solve(const std::vector<Camera>& cameras, const std::vector<Image<Rgb>>& photos,
+                  Lens::Source source = Lens::Source::Guess,
+                  const FeatureOptions& featureOptions = {.count = 2000, .maxSize = 1000}) {
+  SparseModel start;
+  for (size_t i = 0; i < cameras.size(); ++i) {
+    const Intrinsics& lens = cameras[i].intrinsics;
+    if (i == 0 || lens != cameras[i - 1].intrinsics) {
+      const double focal = source == Lens::Source::Guess ? 1.1 * lens.longerSide() : lens.fx * 1.02;
+      start.lenses.push_back({Intrinsics::centred(lens.width, lens.height, focal), source});
+    }
+    start.shots.push_back({static_cast<uint32_t>(start.lenses.size() - 1), {}});
+  }
+  const std::vector<Features> features = detectFeatures(Device::Cpu, photos, featureOptions);
+  const std::vector<std::optional<Vec3d>> noPlaces(photos.size());
+  const auto pairs = matchPairs(Device::Cpu, features, choosePairs(Device::Cpu, features, noPlaces, 50), {});
+  return estimateCameras(Device::Cpu, start, {photos, features, pairs, {}}, {});
+}
+
+// The scene is about 3 m away, where a pixel is 6 mm.
+void expectAllFound(const SparseModel& model, const std::vector<Camera>& cameras, double metres) {
+  EXPECT_EQ(model.registeredPhotos().size(), cameras.size());
+  EXPECT_LT(worstCentreError(model, cameras), metres);
+}
+
+TEST(StructureFromMotion, CalibratesADistortedLensFromNothing) {
+  std::vector<Camera> cameras = scene::orbit(8, 480);
+  for (Camera& camera : cameras) camera.intrinsics = {480, 360, 400, 400, 245, 176, {-0.12, 0.02}};
+  const SparseModel model = solve(cameras, renderAll(cameras));
+  expectAllFound(model, cameras, 0.002);
+  const Intrinsics& lens = model.lenses[0].intrinsics;
+  EXPECT_NEAR(lens.fx, 400, 2);
+  EXPECT_NEAR(lens.cx, 245, 1.5);
+  EXPECT_NEAR(lens.cy, 176, 1.5);
+  EXPECT_NEAR(lens.distortion.k1, -0.12, 0.01);
+}
+
+TEST(StructureFromMotion, WorksWithSift) {
+  const std::vector<Camera> cameras = scene::orbit(5, 480);
+  expectAllFound(solve(cameras, renderAll(cameras), Lens::Source::Exif, {"sift", 2000, 500}), cameras, 0.003);
+}
+
+TEST(StructureFromMotion, TakesTwoCamerasInOneSet) {
+  std::vector<Camera> cameras = scene::orbit(8, 480);
+  for (size_t i = 4; i < 8; ++i) cameras[i].intrinsics = Intrinsics::centred(360, 500, 700);
+  const SparseModel model = solve(cameras, renderAll(cameras));
+  expectAllFound(model, cameras, 0.005);
+  EXPECT_NEAR(model.lenses[0].intrinsics.fx, 528, 5);
+  EXPECT_NEAR(model.lenses[1].intrinsics.fx, 700, 7);
+}
+
+TEST(StructureFromMotion, WalksStraightForward) {
+  std::vector<Camera> cameras(7, scene::orbit(1, 480)[0]);
+  for (size_t i = 0; i < cameras.size(); ++i)
+    cameras[i].pose.centre += cameras[i].pose.rotation.z * (0.15 * i + 0.02 * i * i);
+  expectAllFound(solve(cameras, renderAll(cameras), Lens::Source::Exif), cameras, 0.005);
+}
+
+TEST(StructureFromMotion, FliesOverFlatGround) {
+  std::vector<Camera> cameras;
+  for (int i = 0; i < 8; ++i) {
+    const Vec3d centre{0.3 * (i % 4) - 1.3, i < 4 ? -1.65 : -1.45, 1.1};
+    cameras.push_back(
+        {Intrinsics::centred(320, 240, 350), {frameAlong({0, 0, -1}, {i < 4 ? 1.0 : -1.0, 0, 0}), centre}});
+  }
+  const SparseModel model = solve(cameras, renderAll(cameras), Lens::Source::Exif);
+  expectAllFound(model, cameras, 0.003);
+  EXPECT_NEAR(model.lenses[0].intrinsics.fx, 350, 20);  // the photos leave it free, so it must stay near EXIF's
+}
+
+TEST(StructureFromMotion, PlacesPhotosTakenFromOneSpot) {
+  std::vector<Camera> cameras = scene::orbit(4, 480);
+  for (const double turn : {-0.15, 0.15}) {
+    cameras.push_back(cameras[1]);
+    cameras.back().pose.rotation = fromRotationVector({0, turn, 0}) * cameras[1].pose.rotation;
+  }
+  expectAllFound(solve(cameras, renderAll(cameras)), cameras, 0.003);
+}
+
+TEST(StructureFromMotion, KeepsTheLargestGroup) {
+  const std::vector<Camera> cameras = scene::orbit(7, 400);
+  std::vector<Image<Rgb>> photos;
+  for (size_t i = 0; i < 7; ++i) photos.push_back(scene::render(cameras[i], i < 3 ? 1 : 0));
+  const SparseModel model = solve(cameras, photos, Lens::Source::Exif);
+  EXPECT_THAT(model.registeredPhotos(), ElementsAre(3, 4, 5, 6));
+  EXPECT_LT(worstCentreError(model, cameras), 0.003);
+}
+
+}  // namespace
+}  // namespace resurface

@@ -1,0 +1,70 @@
+// On the public sets in ../shared/data, where that folder is present.
+#include "datasets/colmap_reader.h"
+#include "datasets/word_reader.h"
+#include "geometry/world_frame.h"
+#include "pipeline/run.h"
+#include "tests/support.h"
+
+namespace resurface {
+namespace {
+
+class RealPhotos : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (sharedData("").empty()) GTEST_SKIP() << "../shared/data is absent";
+  }
+
+  RunReport reconstruct(const std::string& set, const std::string& until, bool ignoreCalibration = false) {
+    Console silent(nullptr);
+    return run({{sharedData(set), scratch_ / "out", ignoreCalibration}, {}, {}, until, ""}, silent);
+  }
+
+  // In millimetres, against Strecha's cameras.
+  double meanCentreError(const std::string& set) {
+    std::vector<Vec3d> found;
+    std::vector<Vec3d> truth;
+    for (const DatasetPhoto& photo : readColmapModel(scratch_ / "out/sparse")) {
+      WordReader reader(sharedData(set) / "truth" / (photo.name + ".camera"), "a camera");
+      for (int row = 0; row < 7; ++row) reader.vector();
+      truth.push_back(reader.vector());
+      found.push_back(photo.pose->centre);
+    }
+    const Similarity fit = fitSimilarity(found, truth);
+    double sum = 0;
+    for (size_t i = 0; i < found.size(); ++i) sum += norm(fit(found[i]) - truth[i]);
+    return 1000 * sum / static_cast<double>(found.size());
+  }
+
+  Scratch scratch_;
+};
+
+TEST_F(RealPhotos, KermitFromSnapshotsToMesh) {
+  const RunReport report = reconstruct("kermit", "");
+  EXPECT_EQ(report.stages[3].notes.figure("registered"), 11);
+  EXPECT_GT(report.stages[7].notes.figure("faces"), 200000);
+}
+
+TEST_F(RealPhotos, KermitFromItsPmvsCameras) {
+  const RunReport report = reconstruct("kermit-pmvs", "fuse");
+  EXPECT_LT(report.stages[3].notes.figure("mean_error_pixels"), 0.5);
+  EXPECT_GT(report.stages[5].notes.figure("points"), 300000);
+}
+
+TEST_F(RealPhotos, FountainCamerasAreWithinTheirTarget) {
+  EXPECT_EQ(reconstruct("fountain-P11", "sparse").stages[3].notes.figure("registered"), 11);
+  EXPECT_LE(meanCentreError("fountain-P11"), 2.5);
+}
+
+TEST_F(RealPhotos, CastleIsNotMisledByItsWindows) {
+  EXPECT_EQ(reconstruct("castle-P19", "sparse").stages[3].notes.figure("registered"), 19);
+  EXPECT_LE(meanCentreError("castle-P19"), 25);
+}
+
+TEST_F(RealPhotos, LundFollowsItsGpsTrack) {
+  const StageNotes notes = reconstruct("lund", "sparse").stages[3].notes;
+  EXPECT_GE(notes.figure("registered"), 27);
+  EXPECT_THAT(notes.figure("gps_error_metres"), AllOf(testing::Gt(0), testing::Lt(7)));  // the phone claims 5 to 10
+}
+
+}  // namespace
+}  // namespace resurface

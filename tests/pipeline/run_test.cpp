@@ -1,0 +1,189 @@
+#include "pipeline/run.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "datasets/colmap_reader.h"
+#include "datasets/photo_file.h"
+#include "datasets/scene.h"
+#include "tests/exif_writer.h"
+#include "tests/support.h"
+
+namespace resurface {
+namespace {
+
+namespace fs = std::filesystem;
+
+const std::array<const char*, 5> kProducts{"sparse/cameras.txt", "sparse/images.txt", "sparse/points3D.txt",
+                                           "points.ply", "mesh.ply"};
+
+class Run : public testing::Test {
+ protected:
+  Run() {
+    scene::writeSet(scratch_ / "in", cameras_);
+    request_.data = {scratch_ / "in", scratch_ / "out"};
+    request_.config.features = {.count = 1500, .maxSize = 600};
+  }
+
+  RunReport go() {
+    Console silent(nullptr);
+    return run(request_, silent);
+  }
+
+  // The first letters of the stages that were computed.
+  std::string computed() {
+    std::string letters;
+    for (const StageReport& stage : go().stages) letters += stage.cached ? '-' : stage.name[0];
+    return letters;
+  }
+
+  std::string products() {
+    std::string bytes;
+    for (const char* name : kProducts) bytes += readFile(request_.data.output / name);
+    return bytes;
+  }
+
+  nlohmann::json report() { return nlohmann::json::parse(readFile(scratch_ / "out/report.json")); }
+
+  Scratch scratch_;
+  std::vector<Camera> cameras_ = scene::orbit(5, 300);
+  RunRequest request_;
+};
+
+TEST_F(Run, KeepsGivenCamerasAndMeshesTheSceneInTheirFrame) {
+  go();
+  const std::vector<DatasetPhoto> written = readColmapModel(scratch_ / "out/sparse");
+  ASSERT_EQ(written.size(), 5U);
+  for (size_t i = 0; i < 5; ++i) EXPECT_LT(norm(written[i].pose->centre - cameras_[i].pose.centre), 1e-9);
+
+  const std::string ply = readFile(scratch_ / "out/mesh.ply");
+  const size_t vertices = report()["stages"][7]["vertices"];
+  ASSERT_GT(vertices, 10000U);
+  size_t onSurface = 0;
+  for (size_t i = 0; i < vertices; ++i) {
+    Vec3f position{};
+    memcpy(&position, &ply.at(ply.find("end_header\n") + 11 + 15 * i), sizeof(position));
+    onSurface += magnitude(scene::distanceToSurface(position.as<double>())) < 0.015 ? 1 : 0;  // a pixel is 11 mm
+  }
+  EXPECT_GT(onSurface, vertices * 96 / 100);
+}
+
+TEST_F(Run, ReusesStagesUntilTheirInputsChange) {
+  request_.until = "sparse";
+  EXPECT_EQ(computed(), "ifms");
+  EXPECT_FALSE(fs::exists(scratch_ / "out/points.ply"));
+  request_.until = "";
+  EXPECT_EQ(computed(), "----dfvm");
+  const std::string first = products();
+  fs::rename(scratch_ / "in", request_.data.input = scratch_ / "moved");
+  EXPECT_EQ(computed(), "--------");
+  EXPECT_EQ(report()["photos"]["registered"], 5);
+  request_.redo = "fuse";
+  EXPECT_EQ(computed(), "-----fvm");
+  EXPECT_TRUE(products() == first);
+  request_.redo = "";
+  request_.config.set("vote.sigma=3");
+  EXPECT_EQ(computed(), "------vm");
+  writePhoto(scratch_ / "moved/visualize/00000000.jpg", scene::render(cameras_[0], 1));
+  request_.until = "features";
+  EXPECT_EQ(computed(), "if");
+  EXPECT_THAT(report()["warnings"].dump(), HasSubstr("mesh.ply is left from an earlier run"));
+}
+
+TEST_F(Run, MendsDeletedProductsAndDamagedStages) {
+  go();
+  const std::string first = products();
+  fs::remove(scratch_ / "out/mesh.ply");
+  writeFile(scratch_ / "out/sparse/images.txt", "edited");
+  EXPECT_EQ(computed(), "--------");
+  EXPECT_TRUE(products() == first);
+
+  std::string stored = readFile(scratch_ / "out/stages/depth/result");
+  stored[stored.size() / 2] ^= 1;
+  writeFile(scratch_ / "out/stages/depth/result", stored);
+  writeFile(scratch_ / "out/stages/fuse/record", "cut off");
+  EXPECT_EQ(computed(), "----df--");
+  EXPECT_TRUE(products() == first);
+}
+
+TEST_F(Run, GivesTheSameBytesOnAnyThreadCountAndDevice) {
+  request_.data.ignoreCalibration = true;
+  request_.device = Device::Cpu;
+  const int threads = gpu::threadCount();
+  gpu::setThreadCount(1);
+  go();
+  const std::string serial = products();
+  gpu::setThreadCount(3);
+  request_.device.reset();
+  request_.data.output = scratch_ / "other";
+  go();
+  gpu::setThreadCount(threads);
+  EXPECT_TRUE(products() == serial);
+}
+
+TEST_F(Run, GoesOnWithoutBadPhotosAndNamesThem) {
+  request_.data.input = scratch_ / "in/visualize";
+  request_.until = "sparse";
+  writeFile(request_.data.input / "empty \"<\xff>.jpg", "");
+  writePhoto(request_.data.input / "unrelated.png", scene::render(scene::orbit(20, 300)[0], 1));
+  fs::rename(request_.data.input / "00000000.jpg", request_.data.input / "two\nlines.jpg");
+  go();
+  const nlohmann::json photos = report()["photos"];
+  EXPECT_EQ(photos["found"], 7);
+  EXPECT_EQ(photos["registered"], 5);
+  ASSERT_EQ(photos["skipped"].size(), 2U);
+  EXPECT_THAT(photos["skipped"][0]["reason"].dump(), HasSubstr("empty"));
+  EXPECT_EQ(photos["skipped"][1]["file"], "unrelated.png");
+  EXPECT_EQ(readColmapModel(scratch_ / "out/sparse").at(4).name, "two%0Alines.jpg");
+}
+
+TEST_F(Run, WithGpsIsInMetresAndNamesAStrayFix) {
+  constexpr double kMetresPerUnit = 20;
+  cameras_ = scene::orbit(7, 300);
+  request_.data.input = scratch_ / "gps";
+  request_.until = "sparse";
+  for (size_t i = 0; i < cameras_.size(); ++i) {
+    const Path path = request_.data.input / fmt::format("{}.jpg", i);
+    const Vec3d place = cameras_[i].pose.centre * kMetresPerUnit + Vec3d{i == 2 ? 300.0 : 0.0, 0, 0};
+    writePhoto(path, scene::render(cameras_[i]));
+    writeFile(path,
+              ExifWriter().position(45 + place.y / 111132, 7 - place.x / 78847, place.z).insertInto(readFile(path)));
+  }
+  go();
+  const nlohmann::json sparse = report()["stages"][3];
+  const Vec3d origin{(7 + sparse["origin_longitude"].get<double>()) * 78847,
+                     (sparse["origin_latitude"].get<double>() - 45) * 111132, sparse["origin_altitude"].get<double>()};
+  const std::vector<DatasetPhoto> written = readColmapModel(scratch_ / "out/sparse");
+  ASSERT_EQ(written.size(), 7U);
+  for (size_t i = 0; i < 7; ++i)
+    EXPECT_LT(norm(written[i].pose->centre + origin - cameras_[i].pose.centre * kMetresPerUnit), 0.2);
+  EXPECT_THAT(report()["warnings"].dump(), HasSubstr("2.jpg is 300 m off"));
+}
+
+TEST_F(Run, ScalesAModelsCamerasToSmallerPhotos) {
+  request_.until = "sparse";
+  go();
+  for (size_t i = 0; i < 5; ++i) {
+    const Camera smaller{cameras_[i].intrinsics.resized(240, i == 4 ? 240 : 180), cameras_[i].pose};
+    writePhoto(scratch_ / fmt::format("out/images/{:08}.jpg", i), scene::render(smaller));
+  }
+  request_.data = {scratch_ / "out", scratch_ / "second"};
+  const RunReport second = go();
+  EXPECT_THAT(second.stages[0].notes.skipped.at(0).reason, HasSubstr("240x240"));
+  EXPECT_GT(second.stages[3].notes.figure("points"), 100);
+  EXPECT_NEAR(readColmapModel(scratch_ / "second/sparse").at(0).intrinsics->fx, 1.1 * 240, 1e-6);
+}
+
+TEST_F(Run, AFailureLeavesTheEarlierResult) {
+  go();
+  const std::string first = products();
+  request_.config.set("match.min_matches=10000");
+  errorOf(Error::Kind::NoReconstruction, [&] { go(); });
+  EXPECT_TRUE(products() == first);
+  EXPECT_FALSE(report().contains("error"));
+  EXPECT_THAT(readFile(scratch_ / "out/report-failed.json"), HasSubstr("\"error\""));
+}
+
+}  // namespace
+}  // namespace resurface
