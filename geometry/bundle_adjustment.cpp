@@ -158,15 +158,16 @@ std::vector<ChosenPoint> choosePoints(const SparseModel& model, int observations
 }
 
 LensBlock freedomOf(const Lens& lens, const BundleOptions& options) {
-  const bool given = lens.source == Lens::Source::Given;
-  const double focal = given ? 0 : 1;
-  const double centre = !given && options.refinePrincipalPoint ? 1 : 0;
+  // Places bend a model through its distortion; on flat ground they would drag the focal length along.
+  const bool held = lens.source == Lens::Source::Given || !options.places.empty();
+  const double focal = held ? 0 : 1;
+  const double centre = !held && options.refinePrincipalPoint ? 1 : 0;
   return {focal, centre, centre, 1, 1};
 }
 
 // Flat ground or a straight walk leaves a calibration nearly free, and then small systematic errors would carry it
 // far. Those do not average out, so the pull towards an ordinary lens grows with the observations. Where the photos
-// do fix a value, they are thousands of times stiffer than this.
+// do fix a value, they outweigh it by far.
 Prior<LensBlock> lensPrior(const Lens& lens, const LensBlock& free, int observations, double lossScale) {
   const Intrinsics centred = Intrinsics::centred(lens.intrinsics.width, lens.intrinsics.height, 1);
   const double strength = lossScale * std::sqrt(observations + 100.0);

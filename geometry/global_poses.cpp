@@ -15,7 +15,7 @@ constexpr size_t kRansacMatches = 300;
 constexpr double kInlierUncertainties = 3;
 constexpr double kRotationTolerance = radians(5);
 constexpr double kDirectionTolerance = radians(15);
-constexpr double kLeastParallax = radians(1);
+constexpr double kLeastParallax = radians(0.4);
 
 struct PosedPair {
   ViewPair pair;
@@ -23,7 +23,7 @@ struct PosedPair {
   std::array<std::vector<FeatureDepth>, 2> depths;  // of the matches with parallax
 
   [[nodiscard]] bool hasBaseline() const {
-    return depths[0].size() >= std::max(kLeastInliers, pair.matches.size() / 5);
+    return depths[0].size() >= std::max(kLeastInliers, pair.matches.size() / 10);
   }
 };
 

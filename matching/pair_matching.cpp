@@ -11,7 +11,7 @@ namespace {
 constexpr double kLeastInlierShare = 0.2;
 
 MatchCriteria alongLines(const Mat3d& fundamental, double tolerance, const MatchOptions& options) {
-  return {options.ratio, options.bandDistance, EpipolarBand{fundamental, tolerance}};
+  return {options.bandRatio, options.bandDistance, EpipolarBand{fundamental, tolerance}};
 }
 
 double toleranceOf(std::span<const Features> features, const ViewPair& pair, const MatchOptions& options) {

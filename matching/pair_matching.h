@@ -11,6 +11,7 @@ struct MatchOptions {
   double ratio = 0.8;
   double maxError = 2;
   int minMatches = 20;
+  double bandRatio = 0.7;
   double bandDistance = 0.5;
   int exhaustiveUpTo = 50;
 
@@ -18,6 +19,7 @@ struct MatchOptions {
     field("ratio", ratio, 0.1, 1, "a match must be this much nearer than the runner-up");
     field("max_error", maxError, 0.1, 20, "farthest from its epipolar line, in pixels of the detector's image");
     field("min_matches", minMatches, 8, 10000, "verified matches that make two photos overlap");
+    field("band_ratio", bandRatio, 0.1, 1, "the ratio along an epipolar line, where fewer features compete");
     field("band_distance", bandDistance, 0, 2, "largest descriptor distance of a match found along an epipolar line");
     field("exhaustive_up_to", exhaustiveUpTo, 2, 1000000, "with more photos than this, pairs are chosen by retrieval");
   }

@@ -58,7 +58,7 @@ bool resectMissing(SparseModel& model, std::span<const Track> tracks) {
     if (count < kLeastObservations) return;
     const double threshold = 2 * kTolerance * uncertainties[photo] / static_cast<double>(count);
     const auto found = estimatePose(sightings[photo], {threshold, 50, 2000, static_cast<uint32_t>(photo)});
-    if (found && found->inliers.size() >= std::max<size_t>(kLeastObservations, count / 5)) {
+    if (found && found->inliers.size() >= std::clamp<size_t>(count / 5, kLeastObservations, 2 * kLeastObservations)) {
       model.shots[photo].pose = found->model;
     }
   });
@@ -141,13 +141,16 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
   report(1);
 
   dropWeakPhotos(model);
-  if (model.registeredPhotos().size() < model.shots.size()) {
-    tracks = buildTracks(graph.features, graph.pairs);
+  // Matches from the epipolar band are often wrong, so resection turns to them only when the others run out.
+  for (const bool withBand : {false, true}) {
+    if (model.registeredPhotos().size() == model.shots.size()) break;
+    tracks = buildTracks(graph.features, graph.pairs, withBand);
     while (resectMissing(model, tracks)) {
       model.points = triangulate(model, tracks, 2 * kTolerance);
       adjustBundle(model, {.observationsPerPhoto = 150, .lossScale = 2});
     }
   }
+
   if (options.rematch) tracks = buildTracks(graph.features, matchAgain(device, model, graph, input));
   model.points = triangulate(model, tracks, kTolerance);
   report(2);
@@ -177,7 +180,7 @@ std::optional<PlaceFit> anchorToPlaces(SparseModel& model, std::span<const Image
   std::ranges::transform(model.points, tracks.begin(), &SparsePoint::track);
   // The errors are judged anew as the model straightens; a drone's heights are far better than its positions.
   for (int round = 0; round < 3; ++round) {
-    adjustBundle(model, {options.observations / 3, 20, 1, true, places, errorOfPlaces(model, places)});
+    adjustBundle(model, {options.observations / 3, 20, 1, false, places, errorOfPlaces(model, places)});
     model.points = triangulate(model, tracks, kTolerance);
   }
 

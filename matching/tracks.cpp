@@ -80,14 +80,17 @@ std::vector<std::vector<Observation>> observationsOf(std::span<const Features> f
   return observations;
 }
 
-std::vector<Track> buildTracks(std::span<const std::vector<Observation>> features, std::span<const ViewPair> pairs) {
+std::vector<Track> buildTracks(std::span<const std::vector<Observation>> features, std::span<const ViewPair> pairs,
+                               bool withBandMatches) {
   std::vector<const ViewPair*> strongestFirst;
   for (const ViewPair& pair : pairs) strongestFirst.push_back(&pair);
   std::ranges::stable_sort(strongestFirst, std::greater{},
                            [](const ViewPair* pair) { return pair->matches.size() + pair->bandMatches.size(); });
   TrackBuilder builder(features);
   for (const ViewPair* pair : strongestFirst) builder.add(*pair, pair->matches);
-  for (const ViewPair* pair : strongestFirst) builder.add(*pair, pair->bandMatches);
+  for (const ViewPair* pair : strongestFirst) {
+    if (withBandMatches) builder.add(*pair, pair->bandMatches);
+  }
   return builder.tracks();
 }
 

@@ -10,6 +10,7 @@ std::vector<std::vector<Observation>> observationsOf(std::span<const Features> f
 
 // Joins matches into tracks, the most trustworthy first. A match that would put two features of one photo in
 // a track is left out.
-std::vector<Track> buildTracks(std::span<const std::vector<Observation>> features, std::span<const ViewPair> pairs);
+std::vector<Track> buildTracks(std::span<const std::vector<Observation>> features, std::span<const ViewPair> pairs,
+                               bool withBandMatches = true);
 
 }  // namespace resurface

@@ -89,20 +89,20 @@ INSTANTIATE_TEST_SUITE_P(On, Digests,
 TEST_P(Digests, Surf) {
   if (!kHasSurf) GTEST_SKIP() << "built without SURF";
   const std::vector<Features> features = addFeatures("surf");
-  EXPECT_EQ(digest(), "surf");
+  EXPECT_EQ(digest(), "b44f967ca4044bf5");
   addMatches(features);
-  EXPECT_EQ(digest(), "surfmatch");
+  EXPECT_EQ(digest(), "6f0bb9443b4d00af");
 }
 
 TEST_P(Digests, SiftToCameras) {
   const std::vector<Features> features = addFeatures("sift");
-  EXPECT_EQ(digest(), "sift");
+  EXPECT_EQ(digest(), "93f33130c967321b");
   const std::vector<ViewPair> pairs = addMatches(features);
-  EXPECT_EQ(digest(), "siftmatch");
+  EXPECT_EQ(digest(), "e4f04749e974d21d");
   const SparseModel start{{{cameras_[0].intrinsics, Lens::Source::Guess}}, std::vector<Shot>(4), {}};
   for (const SparsePoint& point : estimateCameras(device(), start, {photos_, features, pairs, {}}, {}).points)
     add(std::vector{point.position});
-  EXPECT_EQ(digest(), "sparse");
+  EXPECT_EQ(digest(), "853118400d0fac8b");
 }
 
 TEST_P(Digests, DepthToMesh) {
@@ -113,17 +113,17 @@ TEST_P(Digests, DepthToMesh) {
     add(view.colour.pixels.download());
     add(view.depth.pixels.download());
   }
-  EXPECT_EQ(digest(), "depth");
+  EXPECT_EQ(digest(), "d2c70170b4fcdd47");
   const Fusion fusion = fuse(device(), views, {});
   add(fusion.points.download());
-  EXPECT_EQ(digest(), "fuse");
+  EXPECT_EQ(digest(), "104b11fd63eb721f");
   const PointCloud points = voteAmongPoints(fusion.points, {});
   add(points.download());
-  EXPECT_EQ(digest(), "vote");
+  EXPECT_EQ(digest(), "25047768aea044dc");
   const Mesh mesh = reconstructSurface(points, fusion.sights, {});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "mesh");
+  EXPECT_EQ(digest(), "944df6fe91eafa5a");
 }
 
 }  // namespace

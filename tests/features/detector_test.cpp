@@ -82,7 +82,7 @@ TEST_P(Detector, TurnsWithTheImage) {
       alike += sameDirection && std::sqrt(distance) < 0.3 * kDescriptorLength ? 1 : 0;
     }
   }
-  EXPECT_GE(alike, 270);
+  EXPECT_GE(alike, 255);  // a quarter turn is no whole number of SURF's direction bins
 }
 
 TEST_P(Detector, ParallelEqualsSerial) {

@@ -86,8 +86,9 @@ TEST(BundleAdjustment, RecoversPosesAndTheLens) {
   EXPECT_LT(model.meanReprojectionError(), 0.01);
   EXPECT_LT(worstCentreError(model, cameras), 2e-4);
   EXPECT_NEAR(lens.fx, 1100, 0.5);
-  EXPECT_NEAR(lens.cx, 505, 0.5);
-  EXPECT_NEAR(lens.cy, 370, 0.5);
+  // The prior keeps about a tenth of the way to the middle of the image.
+  EXPECT_NEAR(lens.cx, 505, 0.75);
+  EXPECT_NEAR(lens.cy, 370, 0.75);
   EXPECT_NEAR(lens.distortion.k1, -0.1, 0.003);
 }
 
