@@ -4,6 +4,7 @@ project(resurface VERSION 0.1.0 LANGUAGES C CXX)
 option(RESURFACE_CUDA "Build the CUDA drivers if nvcc is found" ON)
 option(RESURFACE_SURF "Include SURF, which US patent 8,165,401 covers; without it, SIFT is the default" ON)
 option(RESURFACE_TESTS "Build the tests" OFF)
+option(RESURFACE_BENCHMARKS "Build the benchmarks" OFF)
 option(RESURFACE_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/compilers.cmake)

@@ -9,10 +9,11 @@ find_package(tomlplusplus REQUIRED)
 pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
-# Debian ships OpenCV's CMake package only with all of its modules, some 500 packages; two modules are enough.
+# Debian ships OpenCV's CMake package only with all of its modules, some 500 packages; three modules are enough.
 find_path(OPENCV_INCLUDE opencv2/imgcodecs.hpp PATH_SUFFIXES opencv4 REQUIRED)
 find_library(OPENCV_CORE opencv_core REQUIRED)
 find_library(OPENCV_IMGCODECS opencv_imgcodecs REQUIRED)
-add_library(opencv_codecs INTERFACE IMPORTED)
-target_include_directories(opencv_codecs INTERFACE ${OPENCV_INCLUDE})
-target_link_libraries(opencv_codecs INTERFACE ${OPENCV_IMGCODECS} ${OPENCV_CORE})
+find_library(OPENCV_IMGPROC opencv_imgproc REQUIRED)
+add_library(opencv INTERFACE IMPORTED)
+target_include_directories(opencv INTERFACE ${OPENCV_INCLUDE})
+target_link_libraries(opencv INTERFACE ${OPENCV_IMGCODECS} ${OPENCV_IMGPROC} ${OPENCV_CORE})

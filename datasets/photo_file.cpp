@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <opencv2/imgcodecs.hpp>
+
+#include "datasets/codecs.h"
 
 namespace resurface {
 namespace {
@@ -16,20 +17,12 @@ void copySwappingRedAndBlue(const Rgb* from, size_t count, Rgb* to) {
 
 bool looksLikePhoto(const Path& path) {
   constexpr std::array kSuffixes{".jpg", ".jpeg", ".png", ".tif", ".tiff", ".ppm", ".pgm", ".bmp", ".webp"};
-  std::string suffix = path.extension().string();
-  std::ranges::transform(suffix, suffix.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return std::ranges::find(kSuffixes, suffix) != kSuffixes.end();
+  return std::ranges::find(kSuffixes, lowerCaseSuffix(path)) != kSuffixes.end();
 }
 
 std::optional<Image<Rgb>> decodePhoto(std::string_view bytes) {
-  cv::Mat decoded;
-  try {
-    decoded =
-        cv::imdecode(cv::_InputArray(reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())),
-                     cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION);
-  } catch (const cv::Exception& problem) {
-    if (problem.code == cv::Error::StsNoMem) throw std::bad_alloc();
-  }
+  const cv::Mat decoded = decodeImage(bytes, cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION);
+
   if (decoded.empty()) return std::nullopt;
   Image<Rgb> photo(Device::Cpu, decoded.cols, decoded.rows);
   copySwappingRedAndBlue(decoded.ptr<Rgb>(), photo.pixels.size(), photo.pixels.data());
@@ -39,9 +32,7 @@ std::optional<Image<Rgb>> decodePhoto(std::string_view bytes) {
 void writePhoto(const Path& path, const Image<Rgb>& photo) {
   cv::Mat pixels(photo.height, photo.width, CV_8UC3);
   copySwappingRedAndBlue(photo.pixels.data(), photo.pixels.size(), pixels.ptr<Rgb>());
-  std::vector<uchar> bytes;
-  cv::imencode(path.extension().string(), pixels, bytes);
-  writeFile(path, bytesOf(std::span(bytes)));
+  writeImage(path, pixels);
 }
 
 }  // namespace resurface

@@ -1,6 +1,6 @@
 resurface_library(densify
-  SOURCES depth/depth_maps.cpp depth/patch_match.cpp depth/resample.cpp depth/view_choice.cpp fusion.cpp
-          graphcut/max_flow.cpp
+  SOURCES depth/depth_maps.cpp depth/patch_match.cpp depth/resample.cpp depth/seeds.cpp depth/view_choice.cpp
+          fusion.cpp graphcut/max_flow.cpp
           surface/cell_votes.cpp surface/cleanup.cpp surface/contour.cpp surface/cube_cases.cpp surface/cut.cpp
           surface/octree.cpp surface/surface.cpp
   SIMD depth/patch_match_cpu.cpp fusion_cpu.cpp surface/cut_cpu.cpp

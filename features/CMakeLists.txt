@@ -1,10 +1,12 @@
 if(RESURFACE_SURF)
   set(surf_sources surf.cpp)
+  set(surf_simd surf_cpu.cpp)
   set(surf_cuda surf_cuda.cu)
 endif()
 resurface_library(features
-  SOURCES blur.cpp detect.cpp extrema.cpp grey.cpp integral_image.cpp sift.cpp ${surf_sources}
-  SIMD blur_cpu.cpp
-  CUDA blur_cuda.cu extrema_cuda.cu grey_cuda.cu integral_image_cuda.cu sift_cuda.cu ${surf_cuda}
+  SOURCES blur.cpp canny.cpp corners.cpp detect.cpp extrema.cpp grey.cpp integral_image.cpp sift.cpp ${surf_sources}
+  SIMD blur_cpu.cpp canny_cpu.cpp corners_cpu.cpp extrema_cpu.cpp ${surf_simd}
+  CUDA blur_cuda.cu canny_cuda.cu corners_cuda.cu extrema_cuda.cu grey_cuda.cu integral_image_cuda.cu sift_cuda.cu
+       ${surf_cuda}
   PUBLIC resurface::gpu)
 target_compile_definitions(resurface_features PUBLIC RESURFACE_HAS_SURF=$<BOOL:${RESURFACE_SURF}>)

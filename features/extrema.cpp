@@ -2,14 +2,32 @@
 
 #include <algorithm>
 
-#include "gpu/primitives.h"
+#include "gpu/launch.h"
 
 namespace resurface {
+namespace {
+
+void selectStrongest(Device device, const kernels::Selection& selection) {
+  if constexpr (kHasCuda) {
+    if (device == Device::Cuda) return kernels::selectOnCuda(selection);
+  }
+  const uint32_t count = std::min(*selection.foundCount, selection.most);
+  std::nth_element(selection.found, selection.found + count, selection.found + *selection.foundCount);
+  const std::span keys(selection.keys, count);
+  for (size_t i = 0; i < count; ++i) keys[i] = kernels::keyByKindAndPlace(selection.responses, selection.found[i]);
+  std::sort(keys.begin(), keys.end());
+  *selection.counts = {
+      count, static_cast<uint32_t>(std::ranges::count_if(keys, [](uint64_t key) { return kernels::isDark(key); }))};
+}
+
+}  // namespace
 
 ScaleSpace::ScaleSpace(Device device, int width, int height, int layers, int mostOctaves) {
   size_t total = 0;
+  pyramid_.layerCount = layers;
   while (pyramid_.octaveCount < std::min(mostOctaves, kernels::kMostOctaves) && std::min(width, height) >= 32) {
     pyramid_.octaves.at(pyramid_.octaveCount++) = {static_cast<uint32_t>(total), width, height};
+    pyramid_.layerRows += height;
     total += static_cast<size_t>(width) * height * layers;
     width /= 2;
     height /= 2;
@@ -18,35 +36,33 @@ ScaleSpace::ScaleSpace(Device device, int width, int height, int layers, int mos
   pyramid_.responses = values_.data();
 }
 
-ImageView<float> ScaleSpace::layer(int octave, int index) {
-  const kernels::Octave& grid = pyramid_.octaves.at(octave);
-  return {values_.data() + grid.first + static_cast<size_t>(index) * grid.layerSize(), grid.width, grid.height};
-}
+Features describeStrongestExtrema(const ScaleSpace& responses, const kernels::ExtremumCriteria& criteria, int most,
+                                  uint32_t dimensions,
+                                  const std::function<void(const kernels::FeatureSlots&)>& describe) {
+  const Device device = responses.device();
+  const kernels::ResponsePyramid& pyramid = responses.pyramid();
+  Buffer<uint64_t> found(device, responses.size() / 8);  // no two extrema touch
+  auto foundCount = Buffer<uint32_t>::zeros(device, 1);
+  gpu::forEachLane(device, pyramid.octaves[0].width, pyramid.layerRows,
+                   kernels::FindExtrema{pyramid, criteria, found.data(), foundCount.data()});
 
-// No two extrema touch, so an eighth of the samples is room enough.
-Extrema::Extrema(const ScaleSpace& responses)
-    : pyramid_(responses.pyramid()),
-      keys_(responses.device(), responses.size() / 8),
-      count_(Buffer<uint32_t>::zeros(responses.device(), 1)) {}
+  // Counts, keypoints and descriptors lie in one block, which comes back in one copy.
+  const auto capacity = static_cast<uint32_t>(std::min<size_t>(most, found.size()));
+  constexpr size_t kKeypointsAt = sizeof(kernels::FeatureCounts);
+  const size_t descriptorsAt = kKeypointsAt + capacity * sizeof(Keypoint);
+  auto block = Buffer<int8_t>::zeros(device, descriptorsAt + size_t{capacity} * dimensions);
+  Buffer<uint64_t> keys(device, capacity);
+  auto* counts = reinterpret_cast<kernels::FeatureCounts*>(block.data());
+  selectStrongest(device, {pyramid.responses, found.data(), foundCount.data(), capacity, keys.data(), counts});
+  describe({pyramid, capacity, counts, keys.data(), reinterpret_cast<Keypoint*>(block.data() + kKeypointsAt),
+            block.data() + descriptorsAt});
 
-void Extrema::find(int octave, int layer, int border, float threshold, float longestRidge) {
-  const kernels::Octave& grid = pyramid_.octaves.at(octave);
-  gpu::forEachPixel(keys_.device(), std::max(grid.width - 2 * border, 0), std::max(grid.height - 2 * border, 0),
-                    kernels::FindExtrema{pyramid_.responses, grid, layer, border, threshold, longestRidge, keys_.data(),
-                                         count_.data()});
-}
-
-Buffer<uint64_t> Extrema::strongest(int most) const {
-  Buffer<uint64_t> found = keys_.slice(0, count_.read(0));
-  gpu::sort(found);
-  Buffer<uint64_t> keys(found.device(), std::min<size_t>(found.size(), most));
-  gpu::forEach(keys.device(), keys.size(), kernels::KeyByKindAndPlace{pyramid_.responses, found.data(), keys.data()});
-  gpu::sort(keys);
-  return keys;
-}
-
-uint32_t Extrema::countDark(const Buffer<uint64_t>& keys) {
-  return std::ranges::count_if(keys.download(), [](uint64_t key) { return key >> 32U == 0; });
+  const std::vector<int8_t> bytes = block.download();
+  const auto [count, darkCount] = *reinterpret_cast<const kernels::FeatureCounts*>(bytes.data());
+  const auto* keypoints = reinterpret_cast<const Keypoint*>(bytes.data() + kKeypointsAt);
+  const int8_t* descriptors = bytes.data() + descriptorsAt;
+  return {
+      {keypoints, keypoints + count}, darkCount, dimensions, {descriptors, descriptors + size_t{count} * dimensions}};
 }
 
 }  // namespace resurface

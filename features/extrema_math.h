@@ -5,11 +5,12 @@
 
 #include "features/features.h"
 #include "gpu/atomic.h"
-#include "gpu/image.h"
+#include "gpu/lane_rows.h"
 
 namespace resurface::kernels {
 
 inline constexpr int kMostOctaves = 8;
+inline constexpr int kMostLayers = 5;
 
 // Layers of one size, one after another. The response's sign is the Laplacian's.
 struct Octave {
@@ -44,9 +45,23 @@ struct ScaleSample {
 };
 
 struct ResponsePyramid {
-  const float* responses;
+  float* responses;
   std::array<Octave, kMostOctaves> octaves;
   int octaveCount;
+  int layerCount;
+  int layerRows;  // the heights of all octaves together, so that one launch can cover them
+
+  [[nodiscard]] RS_SHARED ImageView<float> layer(int octave, int index) const {
+    const Octave& grid = octaves[octave];
+    return {responses + grid.first + static_cast<size_t>(index) * grid.layerSize(), grid.width, grid.height};
+  }
+
+  // Turns one of layerRows into a row of the octave that it returns.
+  RS_SHARED int octaveOfRow(int& row) const {
+    int octave = 0;
+    for (; row >= octaves[octave].height; ++octave) row -= octaves[octave].height;
+    return octave;
+  }
 
   [[nodiscard]] RS_SHARED ScaleSample sampleAt(uint32_t index) const {
     int octave = octaveCount - 1;
@@ -64,49 +79,92 @@ struct ResponsePyramid {
   }
 };
 
-// 3x3x3 non-maximum suppression in one layer. Keys sort the strongest first, and end in the response's index.
-struct FindExtrema {
-  const float* responses;
-  Octave octave;
-  int layer;
-  int border;
+struct ExtremumCriteria {
+  // How far inside each layer to search, at least 1. The first and last layers are not searched.
+  std::array<std::array<int, kMostLayers>, kMostOctaves> borders;
   float threshold;
-  float longestRidge;
+  float longestRidge;  // if above 0, the largest ratio between the two curvatures
+};
+
+// 3x3x3 non-maximum suppression. Keys sort the strongest first, and end in the response's index.
+struct FindExtrema {
+  ResponsePyramid pyramid;
+  ExtremumCriteria criteria;
   uint64_t* keys;
   uint32_t* count;
 
-  RS_SHARED void operator()(int x, int y) const {
-    const uint32_t index = octave.first + layer * octave.layerSize() + (y + border) * octave.width + x + border;
-    const float* centre = responses + index;
-    const float strength = magnitude(*centre);
-    if (strength < threshold || strength <= magnitude(centre[-1]) || strength < magnitude(centre[1])) return;
-    for (int neighbour = 0; neighbour < 27; ++neighbour) {
-      const int offset =
-          (neighbour / 9 - 1) * octave.layerSize() + (neighbour / 3 % 3 - 1) * octave.width + neighbour % 3 - 1;
-      const float other = magnitude(centre[offset]);
+  template <class L>
+  RS_SHARED void run(int x, int y) const {
+    using Float = typename L::Float;
+    const int octave = pyramid.octaveOfRow(y);
+    const Octave& grid = pyramid.octaves[octave];
+    for (int layer = 1; layer + 1 < pyramid.layerCount; ++layer) {
+      const int border = criteria.borders[octave][layer];
+      if (y < border || y >= grid.height - border || x + L::kCount <= border || x >= grid.width - border) continue;
+      const float* centre = &pyramid.layer(octave, layer)(x, y);
+      const auto at = [&](int offset) { return magnitude(gpu::loadLanes<Float>(centre + offset)); };
+      const auto mostOfThree = [&](int offset) { return greater(greater(at(offset - 1), at(offset)), at(offset + 1)); };
+      const auto mostOfNine = [&](int offset) {
+        return greater(greater(mostOfThree(offset - grid.width), mostOfThree(offset)),
+                       mostOfThree(offset + grid.width));
+      };
       // Of equal neighbours, the first wins.
-      if (offset < 0 ? other >= strength : other > strength) return;
+      const Float strength = at(0);
+      typename L::Mask wins = (L::laneIndex() + x >= border) & (L::laneIndex() + x < grid.width - border) &
+                              (strength >= criteria.threshold) &
+                              (strength > greater(mostOfThree(-grid.width), at(-1))) &
+                              (strength >= greater(mostOfThree(grid.width), at(1)));
+      if (!L::any(wins)) continue;
+      wins &= (strength > mostOfNine(-grid.layerSize())) & (strength >= mostOfNine(grid.layerSize()));
+      for (int lane = 0; lane < L::kCount && L::any(wins); ++lane) {
+        if (L::any(wins & (L::laneIndex() == lane))) addIfWellPlaced(centre + lane, grid);
+      }
     }
-    const auto [curvature, peak] = fitPeak(centre, octave);
+  }
+
+  RS_SHARED void addIfWellPlaced(const float* centre, const Octave& grid) const {
+    const auto [curvature, peak] = fitPeak(centre, grid);
     const float determinant = curvature.x.x * curvature.y.y - square(curvature.x.y);
-    if (square(curvature.x.x + curvature.y.y) * longestRidge > square(longestRidge + 1) * determinant &&
-        longestRidge > 0)
-      return;
+    const float ratio = criteria.longestRidge;
+    if (ratio > 0 && square(curvature.x.x + curvature.y.y) * ratio > square(ratio + 1) * determinant) return;
     if (!(magnitude(peak.x) < 1 && magnitude(peak.y) < 1 && magnitude(peak.z) < 1)) return;
-    keys[gpu::fetchAdd(count, 1U)] = static_cast<uint64_t>(~bitCast<uint32_t>(strength)) << 32U | index;
+    keys[gpu::fetchAdd(count, 1U)] =
+        static_cast<uint64_t>(~bitCast<uint32_t>(magnitude(*centre))) << 32U | (centre - pyramid.responses);
   }
 };
 
-// Rewrites keys so that they sort dark blobs first, and then by place, which keeps later reads close together.
-struct KeyByKindAndPlace {
-  const float* responses;
-  const uint64_t* strongestFirst;
-  uint64_t* keys;
+// Sorts dark blobs first, and then by place, which keeps the descriptors' reads close together.
+RS_SHARED uint64_t keyByKindAndPlace(const float* responses, uint64_t keyByStrength) {
+  const auto index = static_cast<uint32_t>(keyByStrength);
+  return (responses[index] < 0 ? uint64_t{1} << 32U : 0) | index;
+}
 
-  RS_SHARED void operator()(uint32_t i) const {
-    const auto index = static_cast<uint32_t>(strongestFirst[i]);
-    keys[i] = (responses[index] < 0 ? uint64_t{1} << 32U : 0) | index;
-  }
+RS_SHARED bool isDark(uint64_t key) { return key >> 32U == 0; }
+
+struct FeatureCounts {
+  uint32_t all, dark;
+};
+
+// Of the extrema found, the `most` strongest go to `keys`, sorted by kind and place.
+struct Selection {
+  const float* responses;
+  uint64_t* found;
+  const uint32_t* foundCount;
+  uint32_t most;
+  uint64_t* keys;
+  FeatureCounts* counts;
+};
+
+void selectOnCuda(const Selection& selection);
+
+// What a describing kernel reads and writes. It runs on `capacity` items, and skips those from counts->all on.
+struct FeatureSlots {
+  ResponsePyramid pyramid;
+  uint32_t capacity;
+  const FeatureCounts* counts;
+  const uint64_t* keys;
+  Keypoint* keypoints;
+  int8_t* descriptors;
 };
 
 RS_SHARED int directionBin(const Vec2f& vector, int bins) {
@@ -126,15 +184,17 @@ RS_SHARED Vec2f longestWindow(const std::array<Vec2f, Bins>& bins, const std::ar
   return longest * (1 / norm(longest));
 }
 
-// Takes signed square roots, so that a few strong gradients do not rule the distance, and scales to bytes.
 template <size_t N>
-RS_SHARED void quantiseDescriptor(const std::array<float, N>& values, int8_t* bytes) {
+RS_SHARED float sumOfMagnitudes(const std::array<float, N>& values) {
   float total = 1e-20F;
   for (const float value : values) total += magnitude(value);
-  for (size_t i = 0; i < N; ++i) {
-    const int level = lesser(roundToInt(sqrtf(magnitude(values[i]) / total) * kDescriptorLength), +kDescriptorBound);
-    bytes[i] = static_cast<int8_t>(values[i] < 0 ? -level : level);
-  }
+  return total;
+}
+
+// Takes the signed square root, so that a few strong gradients do not rule the distance.
+RS_SHARED int8_t descriptorByte(float value, float total) {
+  const int level = lesser(roundToInt(sqrtf(magnitude(value) / total) * kDescriptorLength), +kDescriptorBound);
+  return static_cast<int8_t>(value < 0 ? -level : level);
 }
 
 }  // namespace resurface::kernels

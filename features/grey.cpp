@@ -6,9 +6,9 @@
 namespace resurface {
 namespace {
 
-template <class Kernel, class Pixel>
-Image<uint8_t> produce(const Image<Pixel>& input, int width, int height) {
-  Image<uint8_t> output(input.device(), width, height);
+template <class Kernel, class Result = uint8_t, class Pixel>
+Image<Result> produce(const Image<Pixel>& input, int width, int height) {
+  Image<Result> output(input.device(), width, height);
   gpu::forEachPixel(input.device(), width, height, Kernel{input.view(), output.view()});
   return output;
 }
@@ -16,6 +16,12 @@ Image<uint8_t> produce(const Image<Pixel>& input, int width, int height) {
 }  // namespace
 
 Image<uint8_t> toGrey(const Image<Rgb>& photo) { return produce<kernels::ToGrey>(photo, photo.width, photo.height); }
+
+Image<float> toFloats(const Image<uint8_t>& grey) {
+  return produce<kernels::ToFloats, float>(grey, grey.width, grey.height);
+}
+
+Image<uint8_t> toBytes(const Image<float>& grey) { return produce<kernels::ToBytes>(grey, grey.width, grey.height); }
 
 Image<uint8_t> halve(const Image<uint8_t>& grey) {
   return produce<kernels::Halve>(grey, grey.width / 2, grey.height / 2);

@@ -11,6 +11,20 @@ struct ToGrey {
   RS_SHARED void operator()(int x, int y) const { grey(x, y) = (scaledLuma(photo(x, y)) + 128) >> 8; }
 };
 
+struct ToFloats {
+  ImageView<const uint8_t> bytes;
+  ImageView<float> floats;
+
+  RS_SHARED void operator()(int x, int y) const { floats(x, y) = bytes(x, y); }
+};
+
+struct ToBytes {
+  ImageView<const float> floats;
+  ImageView<uint8_t> bytes;
+
+  RS_SHARED void operator()(int x, int y) const { bytes(x, y) = roundToInt(clampTo(floats(x, y), 0.0F, 255.0F)); }
+};
+
 struct Halve {
   ImageView<const uint8_t> large;
   ImageView<uint8_t> small;

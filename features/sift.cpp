@@ -2,7 +2,9 @@
 
 #include "features/blur.h"
 #include "features/extrema.h"
+#include "features/grey.h"
 #include "features/sift_math.h"
+#include "gpu/launch.h"
 
 namespace resurface {
 namespace {
@@ -25,13 +27,13 @@ Features detectSift(const Image<uint8_t>& grey, int most) {
   };
   ScaleSpace gaussians(device, grey.width, grey.height, kDifferences, kOctaves);
   ScaleSpace differences(device, grey.width, grey.height, kDifferences, kOctaves);
-  Extrema extrema(differences);
+  kernels::ExtremumCriteria criteria{{}, kLeastContrast, kLongestRidge};
   for (int octave = 0; octave < gaussians.pyramid().octaveCount; ++octave) {
     const ImageView<float> base = gaussians.layer(octave, 0);
     if (octave == 0) {
-      const ImageView<float> sharp = differences.layer(0, 0);
-      forEachOf(sharp, kernels::GreyToFloat{grey.view(), sharp});
-      blur(device, readOnly(sharp), base, std::sqrt(square(kernels::kSiftBaseSigma) - square(kPhotoSigma)));
+      blur(device, toFloats(grey).constView(), base,
+
+           std::sqrt(square(kernels::kSiftBaseSigma) - square(kPhotoSigma)));
     } else {
       forEachOf(base, kernels::TakeEverySecond{gaussians.layer(octave - 1, 3), base});
     }
@@ -44,10 +46,12 @@ Features detectSift(const Image<uint8_t>& grey, int most) {
       blur(device, readOnly(sharper), softer, sigma * std::sqrt(square(kernels::kSiftSigmaRatio) - 1));
       forEachOf(difference, kernels::Subtract{softer, sharper, difference});
     }
-    for (int layer = 1; layer + 1 < kDifferences; ++layer)
-      extrema.find(octave, layer, kBorder, kLeastContrast, kLongestRidge);
+    criteria.borders[octave].fill(kBorder);
   }
-  return extrema.describeStrongest<kernels::DescribeSift>(most, gaussians.pyramid().responses);
+  return describeStrongestExtrema(
+      differences, criteria, most, kernels::DescribeSift::kDimensions, [&](const kernels::FeatureSlots& slots) {
+        gpu::forEach(device, slots.capacity, kernels::DescribeSift{gaussians.pyramid().responses, slots});
+      });
 }
 
 }  // namespace resurface

@@ -7,13 +7,6 @@ namespace resurface::kernels {
 inline constexpr float kSiftBaseSigma = 1.6F;
 inline constexpr float kSiftSigmaRatio = 1.25992105F;  // three layers double it
 
-struct GreyToFloat {
-  ImageView<const uint8_t> grey;
-  ImageView<float> values;
-
-  RS_SHARED void operator()(int x, int y) const { values(x, y) = grey(x, y); }
-};
-
 struct TakeEverySecond {
   ImageView<float> large;
   ImageView<float> small;
@@ -85,13 +78,13 @@ struct DescribeSift {
   static constexpr uint32_t kDimensions = 128;
 
   const float* gaussians;  // laid out as the responses are
-  ResponsePyramid pyramid;
-  const uint64_t* keys;
-  Keypoint* keypoints;
-  int8_t* descriptors;
+  FeatureSlots slots;
 
   RS_SHARED void operator()(uint32_t i) const {
-    const auto index = static_cast<uint32_t>(keys[i]);
+    if (i >= slots.counts->all) return;
+    const ResponsePyramid& pyramid = slots.pyramid;
+    const auto index = static_cast<uint32_t>(slots.keys[i]);
+
     const ScaleSample sample = pyramid.sampleAt(index);
     const Octave& octave = pyramid.octaves[sample.octave];
     const Vec3f peak = pyramid.peakAt(index);
@@ -101,9 +94,11 @@ struct DescribeSift {
                                        octave.height};
     const Vec2f direction = siftDirection(image, centre, sigma);
     const auto step = static_cast<float>(1 << sample.octave);
-    keypoints[i] = {centre * step, direction, sigma * step, magnitude(pyramid.responses[index])};
-    quantiseDescriptor(siftDescriptor(image, centre, sigma, direction),
-                       descriptors + static_cast<size_t>(i) * kDimensions);
+    slots.keypoints[i] = {centre * step, direction, sigma * step, magnitude(pyramid.responses[index])};
+    const std::array<float, kDimensions> values = siftDescriptor(image, centre, sigma, direction);
+    const float total = sumOfMagnitudes(values);
+    for (size_t k = 0; k < kDimensions; ++k)
+      slots.descriptors[size_t{i} * kDimensions + k] = descriptorByte(values[k], total);
   }
 };
 

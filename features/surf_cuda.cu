@@ -1,5 +1,5 @@
 #include "features/surf_math.h"
-#include "gpu/launch_cuda.cuh"
+#include "gpu/team_cuda.cuh"
 
-RS_CUDA_PIXEL_KERNEL(resurface::kernels::HessianResponse);
-RS_CUDA_ITEM_KERNEL(resurface::kernels::DescribeSurf);
+RS_CUDA_LANE_KERNEL(resurface::kernels::HessianResponses);
+RS_CUDA_TEAM_KERNEL(resurface::kernels::DescribeSurf);

@@ -16,13 +16,13 @@ namespace {
 constexpr int kLeastSide = 32;
 constexpr double kGuessedFocal = 1.1;  // times the longer side
 
-struct ReadPhoto {
+struct LoadedPhoto {
   Image<Rgb> pixels;
   Exif exif;
   std::string problem;
 };
 
-ReadPhoto readPhoto(const DatasetPhoto& entry) {
+LoadedPhoto loadPhoto(const DatasetPhoto& entry) {
   std::string bytes;
   try {
     bytes = readFile(entry.path);
@@ -45,7 +45,7 @@ ReadPhoto readPhoto(const DatasetPhoto& entry) {
   return {std::move(*pixels), readExif(bytes), ""};
 }
 
-Lens lensOf(const DatasetPhoto& entry, const ReadPhoto& photo) {
+Lens lensOf(const DatasetPhoto& entry, const LoadedPhoto& photo) {
   const int width = photo.pixels.width;
   const int height = photo.pixels.height;
   if (!entry.intrinsics) {
@@ -110,9 +110,9 @@ uint64_t digestOf(const Dataset& dataset) {
 }
 
 PhotoSet ingest(const Dataset& dataset, std::vector<Image<Rgb>>& pixels, StageNotes& notes, const Progress& progress) {
-  std::vector<ReadPhoto> photos(dataset.photos.size());
+  std::vector<LoadedPhoto> photos(dataset.photos.size());
   gpu::forEachTask(
-      photos.size(), [&](size_t i) { photos[i] = readPhoto(dataset.photos[i]); }, progress);
+      photos.size(), [&](size_t i) { photos[i] = loadPhoto(dataset.photos[i]); }, progress);
 
   PhotoSet set;
   pixels.clear();
@@ -146,7 +146,7 @@ std::vector<Image<Rgb>> decodePhotos(const Dataset& dataset, const PhotoSet& set
   std::vector<Image<Rgb>> pixels(set.names.size());
   gpu::forEachTask(pixels.size(), [&](size_t i) {
     const DatasetPhoto& entry = dataset.photos[set.datasetIndices[i]];
-    pixels[i] = readPhoto(entry).pixels;
+    pixels[i] = loadPhoto(entry).pixels;
     const Intrinsics& lens = set.start.intrinsicsOf(i);
     if (pixels[i].width != lens.width || pixels[i].height != lens.height) {
       throw Error(Error::Kind::BadInput, fmt::format("{} changed during the run. Run again.", entry.path.string()));

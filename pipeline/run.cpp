@@ -22,20 +22,6 @@ size_t positionOf(std::string_view stage) {
   return position;
 }
 
-Device chooseDevice(std::optional<Device> wanted, std::vector<std::string>& warnings) {
-  if (wanted == Device::Cpu) return Device::Cpu;
-  const std::optional<std::string> obstacle = gpu::whyCudaIsUnavailable();
-  if (!obstacle) return Device::Cuda;
-  if (wanted == Device::Cuda) {
-    throw Error(
-        Error::Kind::OutOfResource,
-        fmt::format("CUDA is not available: {}. Mend that, or use --device cpu for the same result.", *obstacle));
-  }
-  if (fs::exists("/dev/nvidiactl"))
-    warnings.push_back(fmt::format("this machine's NVIDIA GPU is not used: {}.", *obstacle));
-  return Device::Cpu;
-}
-
 Dataset openPhotos(const DatasetRequest& request) {
   Dataset dataset = openDataset(request);
   if (dataset.photos.empty() && dataset.skipped.empty()) {
@@ -110,6 +96,20 @@ void printSummary(const RunReport& report, const Path& folder, Console& console)
 }
 
 }  // namespace
+
+Device chooseDevice(std::optional<Device> wanted, std::vector<std::string>& warnings) {
+  if (wanted == Device::Cpu) return Device::Cpu;
+  const std::optional<std::string> obstacle = gpu::whyCudaIsUnavailable();
+  if (!obstacle) return Device::Cuda;
+  if (wanted == Device::Cuda) {
+    throw Error(
+        Error::Kind::OutOfResource,
+        fmt::format("CUDA is not available: {}. Mend that, or use --device cpu for the same result.", *obstacle));
+  }
+  if (fs::exists("/dev/nvidiactl"))
+    warnings.push_back(fmt::format("this machine's NVIDIA GPU is not used: {}.", *obstacle));
+  return Device::Cpu;
+}
 
 RunReport run(const RunRequest& request, Console& console) {
   const Stopwatch stopwatch;

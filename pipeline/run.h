@@ -15,6 +15,9 @@ struct RunRequest {
   std::string redo;              // the first stage not to reuse; empty for none
 };
 
+// Throws if CUDA is wanted and cannot be had; warns if a GPU goes unused.
+Device chooseDevice(std::optional<Device> wanted, std::vector<std::string>& warnings);
+
 // Throws Error. If the run got as far as the output folder, the report is written there all the same.
 RunReport run(const RunRequest& request, Console& console);
 

@@ -8,7 +8,11 @@
 #include "densify/depth/depth_maps.h"
 #include "densify/fusion.h"
 #include "densify/surface/surface.h"
+#include "features/blur.h"
+#include "features/canny.h"
+#include "features/corners.h"
 #include "features/detect.h"
+#include "features/grey.h"
 #include "geometry/voting/point_voting.h"
 #include "matching/structure_from_motion.h"
 #include "tests/support.h"
@@ -86,6 +90,20 @@ INSTANTIATE_TEST_SUITE_P(On, Digests,
                                          Backend{"cuda", Device::Cuda, InstructionSet::Baseline, 4}),
                          [](const auto& test) { return test.param.name; });
 
+TEST_P(Digests, Filters) {
+  const Image<uint8_t> grey = toGrey(photos_[0].copyTo(device()));
+  const Image<float> values = toFloats(grey);
+  for (const double sigma : {0.3, 2.0, 5.0}) add(blur(values, sigma).pixels.download());
+  EXPECT_EQ(digest(), "8d8eba9ea8f43e5d");
+  const Image<float> response = harrisResponse(std::span(&values, 1), {1, 0.05});
+  add(response.pixels.download());
+  add(peaksOf(response, 1));
+  EXPECT_EQ(digest(), "f0aa8aee8651beda");
+  add(cannyEdges(grey, {15, 50}).pixels.download());
+  add(cannyEdges(grey, {15, 50, 0.8}).pixels.download());
+  EXPECT_EQ(digest(), "b130dcd42468a818");
+}
+
 TEST_P(Digests, Surf) {
   if (!kHasSurf) GTEST_SKIP() << "built without SURF";
   const std::vector<Features> features = addFeatures("surf");
@@ -113,17 +131,17 @@ TEST_P(Digests, DepthToMesh) {
     add(view.colour.pixels.download());
     add(view.depth.pixels.download());
   }
-  EXPECT_EQ(digest(), "d2c70170b4fcdd47");
+  EXPECT_EQ(digest(), "edf073093f4491a2");
   const Fusion fusion = fuse(device(), views, {});
   add(fusion.points.download());
-  EXPECT_EQ(digest(), "104b11fd63eb721f");
+  EXPECT_EQ(digest(), "2e09bf43851e769d");
   const PointCloud points = voteAmongPoints(fusion.points, {});
   add(points.download());
-  EXPECT_EQ(digest(), "25047768aea044dc");
+  EXPECT_EQ(digest(), "ffa1898bc2f960ba");
   const Mesh mesh = reconstructSurface(points, fusion.sights, {});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "944df6fe91eafa5a");
+  EXPECT_EQ(digest(), "98b354c7c0b1f46a");
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "datasets/scene.h"
 #include "gpu/error.h"
 #include "pipeline/run.h"
+#include "tools/commands.h"
 
 namespace resurface {
 namespace {
@@ -23,8 +24,7 @@ std::string optionsHelp() {
 struct RunArguments {
   RunRequest request;
   std::string quality;
-  std::string device = "auto";
-  int threads = 0;
+  Machine machine;
   std::string configFile;
   std::vector<std::string> assignments;
 };
@@ -39,9 +39,8 @@ void addRunCommand(CLI::App& app, Console& console) {
   command->add_option("-o,--output", request.data.output, "The folder for the results")->required();
   command->add_option("--quality", given->quality, "Depth maps of at most 800, 1600 (the default) or 3200 pixels")
       ->check(CLI::IsMember({"preview", "normal", "high"}));
-  command->add_option("--device", given->device, "Where to work; the result is the same")
-      ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
-  command->add_option("--threads", given->threads, "CPU threads; by default one per core")->check(CLI::Range(1, 1024));
+  given->machine.addOptionsTo(*command);
+
   command->add_option("--until", request.until, "Stop after this stage")->check(isStage);
   command->add_option("--redo", request.redo, "Reuse nothing from this stage on")->check(isStage);
   command->add_option("--set", given->assignments, "STAGE.OPTION=VALUE; may be repeated")->allow_extra_args(false);
@@ -54,8 +53,8 @@ void addRunCommand(CLI::App& app, Console& console) {
     if (!given->configFile.empty()) config.load(given->configFile);
     if (!given->quality.empty()) config.depth.maxSize = kDepthSizes.at(given->quality);
     for (const std::string& assignment : given->assignments) config.set(assignment);
-    if (given->device != "auto") given->request.device = given->device == "cuda" ? Device::Cuda : Device::Cpu;
-    if (given->threads > 0) gpu::setThreadCount(given->threads);
+    given->request.device = given->machine.apply();
+
     run(given->request, console);
   });
 }
@@ -86,6 +85,7 @@ int runCommandLine(int argc, char** argv, Console& console) {
   app.require_subcommand(1);
   addRunCommand(app, console);
   addRenderCommand(app, console);
+  addToolCommands(app, console);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& problem) {
@@ -95,6 +95,21 @@ int runCommandLine(int argc, char** argv, Console& console) {
 }
 
 }  // namespace
+
+void Machine::addOptionsTo(CLI::App& command) {
+  command.add_option("--device", deviceName, "Where to work; the result is the same")
+      ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
+  command.add_option("--threads", threads, "CPU threads; by default one per core")
+      ->check(CLI::Range(1, 1024))
+      ->default_str("");
+}
+
+std::optional<Device> Machine::apply() const {
+  if (threads > 0) gpu::setThreadCount(threads);
+  if (deviceName == "auto") return std::nullopt;
+  return deviceName == "cuda" ? Device::Cuda : Device::Cpu;
+}
+
 }  // namespace resurface
 
 int main(int argc, char** argv) {

@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "densify/depth/resample.h"
+#include "densify/depth/seeds.h"
 #include "densify/depth/view_choice.h"
 
 namespace resurface {
 namespace {
 
 constexpr int kNeighbours = 14;  // fusion asks more views than matching does
+constexpr size_t kSeedNeighbours = 4;
 constexpr int kCoarsestSide = 256;
 constexpr int kLeastSide = 8;
 
@@ -83,11 +85,21 @@ std::vector<DepthView> estimateDepth(Device device, const SparseModel& model, st
   }
   const int levels = levelCount(views);
   std::vector<std::vector<Image<uint16_t>>> pyramids(views.size());
+  std::vector<SeedView> seedViews(views.size());
   gpu::forEachTask(views.size(), [&](size_t i) {
     DepthView& view = views[i];
     view.colour = undistort(photos[view.photo].copyTo(device), model.intrinsicsOf(view.photo), view.camera.intrinsics);
-    view.depth = seedMap(device, cameraAt(view, levels - 1), plans[i].seeds);
     pyramids[i] = greyPyramid(view.colour, levels);
+    if (options.cornerSeeds) seedViews[i] = findSeedPoints(cameraAt(view, levels - 1), pyramids[i].back());
+  });
+  gpu::forEachTask(views.size(), [&](size_t i) {
+    std::vector<const SeedView*> others;
+    for (const uint32_t neighbour : views[i].neighbours) {
+      if (others.size() < kSeedNeighbours) others.push_back(&seedViews[neighbour]);
+    }
+    std::vector<Vec3d> seeds = matchSeedPoints(seedViews[i], others);
+    seeds.insert(seeds.end(), plans[i].seeds.begin(), plans[i].seeds.end());  // last, so they win a shared pixel
+    views[i].depth = seedMap(device, cameraAt(views[i], levels - 1), seeds);
   });
 
   const std::vector<ScheduledPass> passes = schedule(levels, options);

@@ -11,7 +11,7 @@ Buffer<uint8_t> markLargeSets(const Mesh& mesh, const Buffer<uint8_t>& excluded,
   const Device device = mesh.vertices.device();
   const size_t vertexCount = mesh.vertices.size();
   Buffer<uint32_t> parents(device, vertexCount);
-  const kernels::VertexSets sets{parents.data()};
+  const gpu::UnionFind sets{parents.data()};
   gpu::forEach(device, vertexCount, gpu::WriteIndex{parents.data()});
   gpu::forEach(device, mesh.faces.size(), kernels::JoinAlongEdges{mesh.faces.data(), excluded.data(), sets});
   auto sizes = Buffer<uint32_t>::zeros(device, vertexCount);

@@ -1,38 +1,16 @@
 #pragma once
 
 #include "geometry/mesh.h"
-#include "gpu/atomic.h"
 #include "gpu/primitives_math.h"
+#include "gpu/union_find.h"
 
 namespace resurface::kernels {
-
-// Lock-free union-find. A root is always hung under a lower one, so each set ends at its lowest vertex.
-struct VertexSets {
-  uint32_t* parents;
-
-  [[nodiscard]] RS_SHARED uint32_t rootOf(uint32_t vertex) const {
-    for (uint32_t parent = gpu::loadShared(parents + vertex); parent != vertex;
-         parent = gpu::loadShared(parents + vertex)) {
-      const uint32_t grandparent = gpu::loadShared(parents + parent);
-      if (grandparent != parent) gpu::storeShared(parents + vertex, grandparent);
-      vertex = grandparent;
-    }
-    return vertex;
-  }
-
-  RS_SHARED void join(uint32_t a, uint32_t b) const {
-    do {
-      a = rootOf(a);
-      b = rootOf(b);
-    } while (a != b && !gpu::replaceIfEqual(parents + greater(a, b), greater(a, b), lesser(a, b)));
-  }
-};
 
 // Joins the ends of every edge that touches no excluded vertex.
 struct JoinAlongEdges {
   const Face* faces;
   const uint8_t* excluded;
-  VertexSets sets;
+  gpu::UnionFind sets;
 
   RS_SHARED void operator()(uint32_t i) const {
     for (int corner = 0; corner < 3; ++corner) {
@@ -45,7 +23,7 @@ struct JoinAlongEdges {
 
 // Counting stops once a set is large, or all threads would queue on the one counter of the largest.
 struct CountMembers {
-  VertexSets sets;
+  gpu::UnionFind sets;
   uint32_t large;
   uint32_t* sizes;
 
@@ -56,7 +34,7 @@ struct CountMembers {
 };
 
 struct MarkLargeSets {
-  VertexSets sets;
+  gpu::UnionFind sets;
   uint32_t large;
   const uint32_t* sizes;
   uint8_t* marks;

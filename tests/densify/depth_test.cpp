@@ -1,6 +1,7 @@
 #include "datasets/scene.h"
 #include "densify/depth/depth_maps.h"
 #include "densify/depth/resample.h"
+#include "densify/depth/seeds.h"
 #include "densify/fusion.h"
 #include "geometry/statistics.h"
 #include "tests/support.h"
@@ -36,6 +37,21 @@ TEST_P(Depth, MatchesTheRenderedSceneThroughADistortedLens) {
   // Each piece of surface once, though five views see most of it.
   EXPECT_GT(points.size(), errors.size() * 8 / 10);
   EXPECT_LT(points.size(), errors.size() * 2);
+}
+
+TEST_P(Depth, CornersAndBlobsGiveSeedsOnTheSurface) {
+  std::vector<SeedView> views;
+  for (const Camera& camera : scene::orbit(4, 256)) {
+    const Image<Rgba> colour = undistort(scene::render(camera).copyTo(device()), camera.intrinsics, camera.intrinsics);
+    views.push_back(findSeedPoints(camera, greyPyramid(colour, 1)[0]));
+  }
+  const std::vector<Vec3d> seeds =
+      matchSeedPoints(views[1], std::array<const SeedView*, 3>{&views[0], &views[2], &views[3]});
+  ASSERT_GT(seeds.size(), 100U);
+  // A pixel of disparity is about 6 cm.
+  const auto onSurface =
+      std::ranges::count_if(seeds, [](const Vec3d& seed) { return magnitude(scene::distanceToSurface(seed)) < 0.06; });
+  EXPECT_GT(onSurface, std::ssize(seeds) * 9 / 10);
 }
 
 TEST_P(Depth, ResamplingKeepsTheCameraTrue) {

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <opencv2/core.hpp>
+
+#include "datasets/files.h"
+#include "gpu/image.h"
+
+namespace resurface::bench {
+
+// The CPU, and the GPU if there is one.
+std::vector<Device> devices();
+
+// A photo of the fountain set in grey, resized.
+cv::Mat greyPhoto(const Path& data, int index, int width, int height);
+
+template <class T>
+Image<T> toImage(Device device, const cv::Mat& pixels) {
+  return {pixels.cols, pixels.rows, Buffer<T>(device, std::span(pixels.ptr<T>(), pixels.total()))};
+}
+
+// Registers a benchmark by the clock on the wall, in milliseconds.
+void add(const std::string& name, const std::function<void(benchmark::State&)>& body);
+
+// Times `work` and the wait for the GPU after it, once it has run a first time.
+void time(benchmark::State& state, const std::function<void()>& work);
+
+void addFilters(const Path& data);
+void addSurf(const Path& data);
+void addAffine(const Path& data);
+
+}  // namespace resurface::bench
