@@ -10,3 +10,5 @@ resurface_library(features
        ${surf_cuda}
   PUBLIC resurface::gpu)
 target_compile_definitions(resurface_features PUBLIC RESURFACE_HAS_SURF=$<BOOL:${RESURFACE_SURF}>)
+# Lets loops with conditions vectorise. No result changes, since nothing reads the exception flags.
+target_compile_options(resurface_features PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-trapping-math>)

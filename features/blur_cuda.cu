@@ -107,8 +107,8 @@ void blurWithRadiusFrom(const BlurJob& job) {
     const auto [pixels, width, height] = job.input;
     const bool aligned =
         width % 4 == 0 && (bitCast<uintptr_t>(pixels) | bitCast<uintptr_t>(job.output.pixels)) % 16 == 0;
-    // Long strips blur fewer rows twice; short ones give a small image enough threads.
-    const int stripRows = static_cast<int>(clampTo(int64_t{width} * height >> 18, 4, 32));
+    // Long strips blur fewer rows twice; short ones keep more loads in flight. One turn of the window measured best.
+    const int stripRows = static_cast<int>(clampTo(int64_t{width} * height >> 18, 4, greater(2 * Radius + 1, 8)));
     BlurStrip<Radius> kernel{job.input, job.output, {}, stripRows, aligned};
     std::copy(job.weights.begin(), job.weights.end(), kernel.weights.begin());
     gpu::detail::launchPixels((width + 3) / 4, (height + stripRows - 1) / stripRows, kernel);

@@ -18,6 +18,18 @@ __global__ __launch_bounds__(kThreads) void selectStrongest(Selection selection,
   __shared__ bool settled;
   const uint32_t count = *selection.foundCount;
   const unsigned thread = threadIdx.x;
+  const auto forEachKey = [&](const auto& use) {
+    constexpr uint32_t kAtOnce = 8;  // their loads overlap
+    for (uint32_t first = thread; first < count; first += kAtOnce * kThreads) {
+      uint64_t keys[kAtOnce];
+      RS_UNROLL
+      for (uint32_t i = 0; i < kAtOnce; ++i) keys[i] = selection.found[lesser(first + i * kThreads, count - 1)];
+      RS_UNROLL
+      for (uint32_t i = 0; i < kAtOnce; ++i) {
+        if (first + i * kThreads < count) use(keys[i]);
+      }
+    }
+  };
   if (thread == 0)
     wanted = selection.most, chosenCount = darkCount = 0, limit = ~0ULL, settled = count <= selection.most;
   __syncthreads();
@@ -27,10 +39,10 @@ __global__ __launch_bounds__(kThreads) void selectStrongest(Selection selection,
     const uint32_t stillWanted = wanted;
     bins[thread] = 0;
     __syncthreads();
-    for (uint32_t i = thread; i < count; i += kThreads) {
-      const uint64_t digit = (selection.found[i] ^ prefix) >> low;
+    forEachKey([&](uint64_t key) {
+      const uint64_t digit = (key ^ prefix) >> low;
       if (digit >> (high - low) == 0) atomicAdd(bins + digit, 1U);
-    }
+    });
     __syncthreads();
     const uint32_t own = bins[thread];
     uint32_t upToOwn = own;
@@ -48,12 +60,15 @@ __global__ __launch_bounds__(kThreads) void selectStrongest(Selection selection,
     }
     __syncthreads();
   }
-  for (uint32_t i = thread; i < count; i += kThreads) {
-    if (selection.found[i] > limit) continue;
-    const uint64_t key = keyByKindAndPlace(selection.responses, selection.found[i]);
-    chosen[atomicAdd(&chosenCount, 1U)] = key;
-    if (isDark(key)) atomicAdd(&darkCount, 1U);
+  forEachKey([&](uint64_t key) {
+    if (key <= limit) chosen[atomicAdd(&chosenCount, 1U)] = key;
+  });
+  __syncthreads();
+  for (uint32_t i = thread; i < chosenCount; i += kThreads) {
+    chosen[i] = keyByKindAndPlace(selection.responses, chosen[i]);
+    if (isDark(chosen[i])) atomicAdd(&darkCount, 1U);
   }
+
   __syncthreads();
   if (thread == 0) *selection.counts = {chosenCount, darkCount};
 }

@@ -7,8 +7,8 @@
 namespace resurface {
 namespace {
 
-constexpr int kOctaves = 4;
-constexpr int kLayers = 4;
+using kernels::kSurfLayers;
+using kernels::kSurfOctaves;
 // Just above what 8-bit noise gives. The number of features, not this, is the usual limit.
 constexpr float kLeastResponse = 0.5F;
 
@@ -17,12 +17,12 @@ constexpr float kLeastResponse = 0.5F;
 Features detectSurf(const Image<uint8_t>& grey, int most) {
   const Device device = grey.device();
   const Image<uint32_t> sums = integralImage(grey);
-  const ScaleSpace responses(device, grey.width, grey.height, kLayers, kOctaves);
+  const ScaleSpace responses(device, grey.width, grey.height, kSurfLayers, kSurfOctaves);
   gpu::forEachLane(device, grey.width, responses.pyramid().layerRows,
                    kernels::HessianResponses{sums.view(), responses.pyramid()});
   kernels::ExtremumCriteria criteria{{}, kLeastResponse, 0};
-  for (int octave = 0; octave < kOctaves; ++octave) {
-    for (int layer = 1; layer + 1 < kLayers; ++layer)
+  for (int octave = 0; octave < kSurfOctaves; ++octave) {
+    for (int layer = 1; layer + 1 < kSurfLayers; ++layer)
       criteria.borders[octave][layer] = kernels::surfBorder(octave, layer + 1) + 1;
   }
   return describeStrongestExtrema(responses, criteria, most, kernels::DescribeSurf::kDimensions,

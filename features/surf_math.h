@@ -5,6 +5,9 @@
 
 namespace resurface::kernels {
 
+inline constexpr int kSurfOctaves = 4;
+inline constexpr int kSurfLayers = 4;
+
 // A third of the box filter's side: 9, 15, 21 and 27 in the first octave, 15 to 51 in the second, and so on.
 template <class T>
 RS_SHARED T surfLobe(int octave, T layer) {
@@ -24,23 +27,47 @@ struct HessianResponses {
   template <class L>
   RS_SHARED void run(int first, int row) const {
     const int octave = pyramid.octaveOfRow(row);
-    const int x = L::kCount == 1 ? first << octave : first;
-    const int width = pyramid.octaves[octave].width;
-    if (x >> octave >= width) return;
-    for (int layer = 0; layer < pyramid.layerCount; ++layer) {
-      const ImageView<float> target = pyramid.layer(octave, layer);
-      const int border = surfBorder(octave, layer);
-      const typename L::Int pixel = L::laneIndex() + x;
-      const typename L::Int column = pixel >> octave;
+    if (octave == 0) runIn<L, 0>(first, row);
+    if (octave == 1) runIn<L, 1>(first, row);
+    if (octave == 2) runIn<L, 2>(first, row);
+    if (octave == 3) runIn<L, 3>(first, row);
+  }
+
+  // With the octave and the layer known to the compiler, every box's corner is a constant offset.
+  template <class L, int Octave>
+  RS_SHARED void runIn(int first, int row) const {
+    const int x = L::kCount == 1 ? first << Octave : first;
+    const int width = pyramid.octaves[Octave].width;
+    if (x >> Octave >= width || x % (1 << Octave) != 0) return;
+    const typename L::Int column = (L::laneIndex() + x) >> Octave;
+    RS_UNROLL
+    for (int layer = Octave == 0 ? 0 : 2; layer < kSurfLayers; ++layer) {
+      const ImageView<float> target = pyramid.layer(Octave, layer);
+      const int border = surfBorder(Octave, layer);
       const typename L::Mask fits = (column >= border) & (column < width - border);
       typename L::Float response{};
       if (row >= border && row < target.height - border && L::any(fits)) {
-        response = fits ? responseAt<L>(x, row << octave, surfLobe(octave, layer)) : response;
+        response = fits ? responseAt<L>(x, row << Octave, surfLobe(Octave, layer)) : response;
       }
-      if (octave == 0) {
-        gpu::storeInRow<L>(target, x, row, response);
-      } else {
-        L::scatter(&target(0, row), column, response, (column << octave == pixel) & (column < width));
+      store<L, Octave>(target, x, row, response);
+      // The next octave's first two filters are this one's second and fourth, and so on for the one after.
+      if (layer % 2 == 0 || row % 2 != 0 || Octave + 1 >= pyramid.octaveCount) continue;
+      store<L, Octave + 1>(pyramid.layer(Octave + 1, layer / 2), x, row / 2, response);
+      if (layer == 1 || row % 4 != 0 || Octave + 2 >= pyramid.octaveCount) continue;
+      store<L, Octave + 2>(pyramid.layer(Octave + 2, 0), x, row / 4, response);
+    }
+  }
+
+  // Keeps the lanes that lie on the octave's grid; `x` is in pixels.
+  template <class L, int Octave>
+  static RS_SHARED void store(const ImageView<float>& target, int x, int row, typename L::Float response) {
+    if (x % (1 << Octave) != 0 || x >> Octave >= target.width || row >= target.height) return;
+    if constexpr (Octave == 0 || L::kCount == 1) {
+      gpu::storeInRow<L>(target, x >> Octave, row, response);
+    } else {
+      RS_UNROLL
+      for (int lane = 0; lane < L::kCount; lane += 1 << Octave) {
+        if ((x + lane) >> Octave < target.width) target((x + lane) >> Octave, row) = response[lane];
       }
     }
   }
@@ -50,7 +77,7 @@ struct HessianResponses {
   [[nodiscard]] RS_SHARED typename L::Float responseAt(int x, int y, int lobe) const {
     using Float = typename L::Float;
     const uint32_t* centre = &sums(x, y);
-    const auto at = [&](int dx, int dy) { return gpu::loadLanes<typename L::Bits>(centre + (dy * sums.width + dx)); };
+    const auto at = [&](int dx, int dy) { return gpu::loadLanes<typename L::Bits>(centre + dy * sums.width + dx); };
     const auto box = [&](int left, int top, int right, int bottom) {
       return bitCast<typename L::Int>(at(right, bottom) - at(left, bottom) - at(right, top) + at(left, top));
     };
@@ -69,15 +96,32 @@ struct HessianResponses {
   }
 };
 
-// Haar wavelet responses of side 2 * half about the pixel corner nearest to `at`; zero outside the image.
-RS_SHARED Vec2f haarResponse(const ImageView<const uint32_t>& sums, Vec2f at, int half) {
-  const int x = roundToInt(at.x + 0.5F);
-  const int y = roundToInt(at.y + 0.5F);
-  if (x < half || y < half || x + half >= sums.width || y + half >= sums.height) return {0, 0};
-  const int32_t whole = boxSum(sums, x - half, y - half, x + half, y + half);
-  return {static_cast<float>(whole - 2 * boxSum(sums, x - half, y - half, x, y + half)),
-          static_cast<float>(whole - 2 * boxSum(sums, x - half, y - half, x + half, y))};
-}
+// Haar wavelets of side 2 * half. Finding a sample's place and reading it are separate steps, so that a CPU
+// vectorises the first and has many of the second's cache misses under way at once.
+struct HaarWavelets {
+  ImageView<const uint32_t> sums;
+  int half;
+
+  // The index of the pixel corner nearest to `at`; 0 if the wavelet would leave the image.
+  [[nodiscard]] RS_SHARED int placeOf(Vec2f at) const {
+    const int x = static_cast<int>(at.x + 0.5F + 0.5F);
+    const int y = static_cast<int>(at.y + 0.5F + 0.5F);
+    const bool fits = (x >= half) & (y >= half) & (x + half < sums.width) & (y + half < sums.height);
+    return fits ? y * sums.width + x : 0;
+  }
+
+  [[nodiscard]] RS_SHARED Vec2<int32_t> responseAt(int place) const {
+    if (place == 0) return {0, 0};
+    const uint32_t* middle = sums.pixels + place;
+    const uint32_t* top = middle - half * sums.width;
+    const uint32_t* bottom = middle + half * sums.width;
+    const uint32_t rising = top[half] - bottom[-half];
+    const uint32_t falling = bottom[half] - top[-half];
+    return Vec2<uint32_t>{falling - rising - 2 * (bottom[0] - top[0]),
+                          falling + rising - 2 * (middle[half] - middle[-half])}
+        .as<int32_t>();
+  }
+};
 
 struct DescribeSurf {
   static constexpr uint32_t kDimensions = 64;
@@ -87,6 +131,8 @@ struct DescribeSurf {
 
   struct Scratch {
     Keypoint keypoint;
+    std::array<int, kSide * kSide> places;
+    std::array<Vec2<int32_t>, kSide * kSide> wavelets;
     std::array<int, kDiscSide * kDiscSide> binOfSample;
     std::array<Vec2f, kSide * kSide> responses;
     std::array<Vec2f, kBins> bins;
@@ -127,14 +173,21 @@ struct DescribeSurf {
   RS_SHARED void findDirection(const Team& team, Scratch& scratch) const {
     const Vec2f centre = scratch.keypoint.position;
     const float scale = scratch.keypoint.scale;
+    const HaarWavelets haar{sums, roundToInt(2 * scale)};
+    const auto offsetOf = [](int k) {
+      return Vec2<int>{k % kDiscSide - kDiscSide / 2, k / kDiscSide - kDiscSide / 2}.as<float>();
+    };
     team.share(kDiscSide * kDiscSide, [&](int k) {
-      const Vec2f offset = Vec2<int>{k % kDiscSide - kDiscSide / 2, k / kDiscSide - kDiscSide / 2}.as<float>();
-      const Vec2f response =
-          dot(offset, offset) < 36 ? haarResponse(sums, centre + offset * scale, roundToInt(2 * scale)) : Vec2f{};
-      scratch.binOfSample[k] = directionBin(response, kBins);
-      scratch.responses[k] = response * decay(dot(offset, offset) * 0.125F);
+      scratch.wavelets[k] =
+          haar.responseAt(dot(offsetOf(k), offsetOf(k)) < 36 ? haar.placeOf(centre + offsetOf(k) * scale) : 0);
       if (k < kBins) scratch.bins[k] = {};
     });
+    team.share(kDiscSide * kDiscSide, [&](int k) {
+      const Vec2f response = scratch.wavelets[k].as<float>();
+      scratch.binOfSample[k] = directionBin(response, kBins);
+      scratch.responses[k] = response * decay(dot(offsetOf(k), offsetOf(k)) * 0.125F);
+    });
+
     team.share(1, [&](int /*only*/) {
       for (int k = 0; k < kDiscSide * kDiscSide; ++k) {
         Vec2f& bin = scratch.bins[scratch.binOfSample[k]];
@@ -151,7 +204,7 @@ struct DescribeSurf {
     const Keypoint keypoint = scratch.keypoint;
     const Vec2f along = keypoint.direction;
     const Vec2f across{-along.y, along.x};
-    const int half = greater(roundToInt(keypoint.scale), 1);
+    const HaarWavelets haar{sums, greater(roundToInt(keypoint.scale), 1)};
     const auto offsetOf = [](int sample) { return static_cast<float>(sample) - 10.5F; };
     team.share(kSide, [&](int i) {
       for (int cell = 0; cell < 4; ++cell) {
@@ -162,7 +215,11 @@ struct DescribeSurf {
     team.share(kSide * kSide, [&](int k) {
       const Vec2f at = keypoint.position + across * (offsetOf(k / kSide) * keypoint.scale) +
                        along * (offsetOf(k % kSide) * keypoint.scale);
-      const Vec2f response = haarResponse(sums, at, half);
+      scratch.places[k] = haar.placeOf(at);
+    });
+    team.share(kSide * kSide, [&](int k) { scratch.wavelets[k] = haar.responseAt(scratch.places[k]); });
+    team.share(kSide * kSide, [&](int k) {
+      const Vec2f response = scratch.wavelets[k].as<float>();
       scratch.responses[k] = {dot(response, along), dot(response, across)};
     });
     // Only eleven samples along a side can have a share in a cell.

@@ -20,10 +20,13 @@ class OnEachDevice : public testing::TestWithParam<Device> {
   static Device device() { return GetParam(); }
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a type name cannot be in parentheses
 #define DEVICE_SUITE(Name)                                                       \
   using Name = OnEachDevice;                                                     \
   INSTANTIATE_TEST_SUITE_P(On, Name, testing::Values(Device::Cpu, Device::Cuda), \
                            [](const auto& test) { return gpu::nameOf(test.param); })
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 // A folder that is removed with the object.
 class Scratch {
