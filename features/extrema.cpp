@@ -11,13 +11,15 @@ void selectStrongest(Device device, const kernels::Selection& selection) {
   if constexpr (kHasCuda) {
     if (device == Device::Cuda) return kernels::selectOnCuda(selection);
   }
-  const uint32_t count = std::min(*selection.foundCount, selection.most);
-  std::nth_element(selection.found, selection.found + count, selection.found + *selection.foundCount);
+  const uint32_t found = selection.counts->found;
+  const uint32_t count = std::min(found, selection.most);
+  std::nth_element(selection.found, selection.found + count, selection.found + found);
   const std::span keys(selection.keys, count);
   for (size_t i = 0; i < count; ++i) keys[i] = kernels::keyByKindAndPlace(selection.responses, selection.found[i]);
   std::sort(keys.begin(), keys.end());
   *selection.counts = {
-      count, static_cast<uint32_t>(std::ranges::count_if(keys, [](uint64_t key) { return kernels::isDark(key); }))};
+      found, count,
+      static_cast<uint32_t>(std::ranges::count_if(keys, [](uint64_t key) { return kernels::isDark(key); }))};
 }
 
 }  // namespace
@@ -42,10 +44,6 @@ Features describeStrongestExtrema(const ScaleSpace& responses, const kernels::Ex
   const Device device = responses.device();
   const kernels::ResponsePyramid& pyramid = responses.pyramid();
   Buffer<uint64_t> found(device, responses.size() / 8);  // no two extrema touch
-  auto foundCount = Buffer<uint32_t>::zeros(device, 1);
-  gpu::forEachLane(device, pyramid.octaves[0].width, pyramid.layerRows,
-                   kernels::FindExtrema{pyramid, criteria, found.data(), foundCount.data()});
-
   // Counts, keypoints and descriptors lie in one block, which comes back in one copy.
   const auto capacity = static_cast<uint32_t>(std::min<size_t>(most, found.size()));
   constexpr size_t kKeypointsAt = sizeof(kernels::FeatureCounts);
@@ -53,12 +51,14 @@ Features describeStrongestExtrema(const ScaleSpace& responses, const kernels::Ex
   auto block = Buffer<int8_t>::zeros(device, descriptorsAt + size_t{capacity} * dimensions);
   Buffer<uint64_t> keys(device, capacity);
   auto* counts = reinterpret_cast<kernels::FeatureCounts*>(block.data());
-  selectStrongest(device, {pyramid.responses, found.data(), foundCount.data(), capacity, keys.data(), counts});
+  gpu::forEachLane(device, pyramid.octaves[0].width, pyramid.layerRows,
+                   kernels::FindExtrema{pyramid, criteria, found.data(), &counts->found});
+  selectStrongest(device, {pyramid.responses, found.data(), capacity, keys.data(), counts});
   describe({pyramid, capacity, counts, keys.data(), reinterpret_cast<Keypoint*>(block.data() + kKeypointsAt),
             block.data() + descriptorsAt});
 
   const std::vector<int8_t> bytes = block.download();
-  const auto [count, darkCount] = *reinterpret_cast<const kernels::FeatureCounts*>(bytes.data());
+  const auto [extrema, count, darkCount] = *reinterpret_cast<const kernels::FeatureCounts*>(bytes.data());
   const auto* keypoints = reinterpret_cast<const Keypoint*>(bytes.data() + kKeypointsAt);
   const int8_t* descriptors = bytes.data() + descriptorsAt;
   return {

@@ -16,7 +16,7 @@ __global__ __launch_bounds__(kThreads) void selectStrongest(Selection selection,
   __shared__ uint32_t bins[kThreads], warpTotals[kThreads / kWarp], wanted, chosenCount, darkCount;
   __shared__ uint64_t limit;
   __shared__ bool settled;
-  const uint32_t count = *selection.foundCount;
+  const uint32_t count = selection.counts->found;
   const unsigned thread = threadIdx.x;
   const auto forEachKey = [&](const auto& use) {
     constexpr uint32_t kAtOnce = 8;  // their loads overlap
@@ -70,7 +70,7 @@ __global__ __launch_bounds__(kThreads) void selectStrongest(Selection selection,
   }
 
   __syncthreads();
-  if (thread == 0) *selection.counts = {chosenCount, darkCount};
+  if (thread == 0) *selection.counts = {count, chosenCount, darkCount};
 }
 
 // A warp counts the keys below its own.

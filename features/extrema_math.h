@@ -142,14 +142,14 @@ RS_SHARED uint64_t keyByKindAndPlace(const float* responses, uint64_t keyByStren
 RS_SHARED bool isDark(uint64_t key) { return key >> 32U == 0; }
 
 struct FeatureCounts {
-  uint32_t all, dark;
+  uint32_t found;      // extrema
+  uint32_t all, dark;  // of those selected
 };
 
 // Of the extrema found, the `most` strongest go to `keys`, sorted by kind and place.
 struct Selection {
   const float* responses;
   uint64_t* found;
-  const uint32_t* foundCount;
   uint32_t most;
   uint64_t* keys;
   FeatureCounts* counts;

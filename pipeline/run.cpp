@@ -32,6 +32,17 @@ Dataset openPhotos(const DatasetRequest& request) {
   return dataset;
 }
 
+// Another tool's project has files of the same names. Our own runs leave stages/ or a report beside them.
+void refuseToOverwriteOthers(const Path& folder) {
+  if (fs::exists(folder / "stages") || fs::exists(folder / "report.json")) return;
+  for (const char* name : {"sparse", "points.ply", "mesh.ply"}) {
+    if (!fs::exists(folder / name)) continue;
+    throw Error(Error::Kind::BadInput,
+                fmt::format("{} was not made by resurface, and would be overwritten. Give -o a new folder.",
+                            (folder / name).string()));
+  }
+}
+
 std::string inputsOf(const Config& config, std::string_view stage, uint64_t earlierKey) {
   std::string inputs = fmt::to_string(earlierKey);
   for (const OptionText& option : listOptions(config, stage))
@@ -119,6 +130,7 @@ RunReport run(const RunRequest& request, Console& console) {
   }
   const Dataset dataset = openPhotos(request.data);
   const Path& folder = request.data.output;
+  refuseToOverwriteOthers(folder);
   static_cast<void>(OutputFile(folder / "report.json"));  // an unwritable folder fails now, not after the work
   const bool holdsResult = fs::exists(folder / "sparse");
 

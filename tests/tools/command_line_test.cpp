@@ -77,6 +77,13 @@ TEST_F(CommandLine, BadUsage) {
   expectFailure(run(), 2, "cannot write", "Choose a folder");
 }
 
+TEST_F(CommandLine, AnotherToolsModelIsNotOverwritten) {
+  render();
+  writeFile(scratch_ / "out/sparse/cameras.txt", "theirs");
+  expectFailure(run(), 2, "not made by resurface", "new folder");
+  EXPECT_EQ(readFile(scratch_ / "out/sparse/cameras.txt"), "theirs");
+}
+
 TEST_F(CommandLine, CudaNeverFallsBack) {
   render();
   expectFailure(runCommand({"env", "CUDA_VISIBLE_DEVICES=", programPath(), "run", scratch_ / "in", "-o",
