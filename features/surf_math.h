@@ -104,8 +104,9 @@ struct HaarWavelets {
 
   // The index of the pixel corner nearest to `at`; 0 if the wavelet would leave the image.
   [[nodiscard]] RS_SHARED int placeOf(Vec2f at) const {
-    const int x = static_cast<int>(at.x + 0.5F + 0.5F);
-    const int y = static_cast<int>(at.y + 0.5F + 0.5F);
+    constexpr Vec2f kHalfPixel{0.5F, 0.5F};
+    const auto [x, y] = (at + kHalfPixel + kHalfPixel).as<int>();  // to corner coordinates, then rounded
+
     const bool fits = (x >= half) & (y >= half) & (x + half < sums.width) & (y + half < sums.height);
     return fits ? y * sums.width + x : 0;
   }

@@ -12,7 +12,7 @@ struct BundleOptions {
   int iterations = 15;
   // In units of an observation's uncertainty. Wide for a rough start, about 1 at the end.
   double lossScale = 1;
-  // Distortion is always refined, and the focal length unless it was given. Nor is a given principal point.
+  // Distortion is always refined. The focal length and principal point are held if given, or if there are places.
   bool refinePrincipalPoint = false;
   // Measured camera centres, in the model's frame, and their error. They keep a long or flat model from bending.
   std::span<const std::optional<Vec3d>> places{};

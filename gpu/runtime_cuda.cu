@@ -1,5 +1,7 @@
 #include <atomic>
+#include <cstring>
 #include <limits>
+#include <mutex>
 
 #include "gpu/check.cuh"
 #include "gpu/runtime.h"
@@ -8,6 +10,17 @@ namespace resurface::gpu::cuda {
 namespace {
 
 std::atomic<bool> started{false};
+
+// Small results come back sooner through pinned memory. One buffer serves whichever thread finds it free.
+constexpr size_t kStagingBytes = size_t{1} << 20;
+void* staging = nullptr;
+std::mutex stagingMutex;
+
+bool isOnHost(const void* memory) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, memory));
+  return attributes.type == cudaMemoryTypeUnregistered;
+}
 
 // Fails on a GPU that this build has no code for.
 __global__ void probe() {}
@@ -26,6 +39,7 @@ std::optional<std::string> start() {
   // Freed memory stays in the pool, so later allocations do not go to the driver.
   uint64_t keepAll = std::numeric_limits<uint64_t>::max();
   check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keepAll));
+  check(cudaMallocHost(&staging, kStagingBytes));
   started = true;
   return std::nullopt;
 }
@@ -53,8 +67,11 @@ void release(void* memory) noexcept { cudaFreeAsync(memory, cudaStreamPerThread)
 void fill(void* memory, int byte, size_t bytes) { check(cudaMemsetAsync(memory, byte, bytes, cudaStreamPerThread)); }
 
 void copy(void* to, const void* from, size_t bytes) {
-  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread));
+  std::unique_lock lock(stagingMutex, std::defer_lock);
+  const bool staged = staging != nullptr && bytes <= kStagingBytes && isOnHost(to) && lock.try_lock();
+  check(cudaMemcpyAsync(staged ? staging : to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread));
   check(cudaStreamSynchronize(cudaStreamPerThread));
+  if (staged) std::memcpy(to, staging, bytes);
 }
 
 }  // namespace resurface::gpu::cuda

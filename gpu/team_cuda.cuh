@@ -14,15 +14,8 @@ struct ThreadBlock {
   }
 };
 
-// Teams spend much of their time at barriers, so registers are limited to let a multiprocessor hold its full share.
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900
-inline constexpr int kTeamsAtOnce = 16;
-#else
-inline constexpr int kTeamsAtOnce = 8;
-#endif
-
 template <class Kernel>
-__global__ __launch_bounds__(kBlockThreads, kTeamsAtOnce) void teamKernel(const __grid_constant__ Kernel kernel) {
+__global__ __launch_bounds__(kBlockThreads) void teamKernel(const __grid_constant__ Kernel kernel) {
   __shared__ typename Kernel::Scratch scratch;
   kernel(ThreadBlock{}, blockIdx.x, scratch);
 }

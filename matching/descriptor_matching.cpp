@@ -30,19 +30,23 @@ std::vector<NearestTwo> findNearest(const MatchableFeatures& queries, const std:
                                     const MatchableFeatures& candidates, IndexRange range, const EpipolarBand& band) {
   const Device device = queries.descriptors.device();
   const Buffer<uint32_t> indicesOnDevice = upload(device, indices);
-  Buffer<NearestTwo> nearest(device, indices.size());
+  // A thread per query would leave a GPU nearly idle.
+  const int slices = device == Device::Cuda ? 32 : 1;
+  const auto sliceLength = static_cast<int>(range.end - range.begin) / slices + 1;
+  Buffer<NearestTwo> nearest(device, slices * indices.size());
   const auto count = static_cast<int>(indices.size());
   const auto search = [&]<int Words>() {
     gpu::forEachLane(
-        device, count, 1,
+        device, count, slices,
         kernels::FindNearest<Words>{setOf(queries), indicesOnDevice.data(), count, setOf(candidates),
-                                    static_cast<int>(range.begin), static_cast<int>(range.end),
+                                    static_cast<int>(range.begin), static_cast<int>(range.end), sliceLength,
                                     band.fundamental.as<float>(), static_cast<float>(band.halfWidth), nearest.data()});
   };
   if (queries.dimensions == 64) search.operator()<16>();
   if (queries.dimensions == 128) search.operator()<32>();
 
-  return nearest.download();
+  gpu::forEach(device, indices.size(), kernels::MergeSlices{nearest.data(), indices.size(), slices});
+  return nearest.download(0, indices.size());
 }
 
 bool isDistinct(const NearestTwo& nearest, const MatchCriteria& criteria) {

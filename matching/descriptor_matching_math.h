@@ -21,7 +21,8 @@ struct DescriptorSet {
   const Vec2f* positions;
 };
 
-// Each lane is a query, and walks all candidates in order; so of equally near ones the first wins.
+// Each lane is a query, and each row a slice of the candidates. They are walked in order, so of equally near ones
+// the first wins.
 template <int Words>
 struct FindNearest {
   DescriptorSet queries;
@@ -30,12 +31,13 @@ struct FindNearest {
   DescriptorSet candidates;
   int firstCandidate;
   int endCandidate;
+  int sliceLength;
   Mat3f toLine;
-  float halfWidth;  // 0 for no band
-  NearestTwo* nearest;
+  float halfWidth;      // 0 for no band
+  NearestTwo* nearest;  // queryCount per slice
 
   template <class L>
-  RS_SHARED void run(int first, int /*row*/) const {
+  RS_SHARED void run(int first, int slice) const {
     using Int = typename L::Int;
     using Float = typename L::Float;
     const Int slot = L::laneIndex() + first;
@@ -55,7 +57,9 @@ struct FindNearest {
     Int best = Int{} + kFarAway;
     Int runnerUp = best;
     Int bestIndex = Int{} - 1;
-    for (int candidate = firstCandidate; candidate < endCandidate; ++candidate) {
+    const int begin = firstCandidate + slice * sliceLength;
+    const int end = lesser(begin + sliceLength, endCandidate);
+    for (int candidate = begin; candidate < end; ++candidate) {
       typename L::Mask competes = slot >= 0;
       if (halfWidth > 0) {
         const Vec2f at = candidates.positions[candidate];
@@ -73,10 +77,28 @@ struct FindNearest {
       bestIndex = distance < best ? Int{} + candidate : bestIndex;
       best = lesser(best, distance);
     }
+    NearestTwo* results = nearest + static_cast<size_t>(slice) * queryCount;
     const Int ownSquares = L::gatherInt(queries.sums, query * 2);
-    L::scatter(nearest, slot * 3, bestIndex, slot < queryCount);
-    L::scatter(nearest, slot * 3 + 1, best + ownSquares, slot < queryCount);
-    L::scatter(nearest, slot * 3 + 2, runnerUp + ownSquares, slot < queryCount);
+    L::scatter(results, slot * 3, bestIndex, slot < queryCount);
+    L::scatter(results, slot * 3 + 1, best + ownSquares, slot < queryCount);
+    L::scatter(results, slot * 3 + 2, runnerUp + ownSquares, slot < queryCount);
+  }
+};
+
+// Into the first slice's results.
+struct MergeSlices {
+  NearestTwo* nearest;
+  size_t queryCount;
+  int sliceCount;
+
+  RS_SHARED void operator()(uint32_t query) const {
+    NearestTwo all = nearest[query];
+    for (int slice = 1; slice < sliceCount; ++slice) {
+      const NearestTwo part = nearest[slice * queryCount + query];
+      all = {part.distance < all.distance ? part.index : all.index, lesser(part.distance, all.distance),
+             lesser(greater(part.distance, all.distance), lesser(part.runnerUpDistance, all.runnerUpDistance))};
+    }
+    nearest[query] = all;
   }
 };
 
