@@ -21,7 +21,7 @@ using LensBlock = std::array<double, 5>;
 
 using PointBlock = std::array<double, 3>;
 
-// The derivatives are written out, since automatic ones took a third of the time.
+// The derivatives are written out, which spares carrying 14 partials through every operation.
 class ReprojectionError : public ceres::SizedCostFunction<2, 6, 5, 3> {
  public:
   ReprojectionError(const Camera& start, const Observation& seen, const LensBlock& free)
