@@ -1,6 +1,7 @@
 resurface_library(datasets
   SOURCES camera_lists.cpp codecs.cpp colmap_cameras.cpp colmap_reader.cpp colmap_writer.cpp
-          dataset.cpp exif.cpp files.cpp photo_file.cpp photo_folder.cpp picture_file.cpp ply.cpp pmvs_set.cpp
-          scene.cpp word_reader.cpp
+          dataset.cpp exif.cpp files.cpp pcd_reader.cpp photo_file.cpp photo_folder.cpp picture_file.cpp ply.cpp
+          ply_reader.cpp pmvs_set.cpp point_table.cpp point_table_writer.cpp scene.cpp text_table_reader.cpp
+          word_reader.cpp
   PUBLIC resurface::geometry
-  PRIVATE fmt::fmt opencv PkgConfig::exif)
+  PRIVATE fmt::fmt opencv PkgConfig::exif PkgConfig::lzf)

@@ -30,10 +30,6 @@ void writeImage(const Path& path, const cv::Mat& pixels) {
   writeFile(path, bytesOf(std::span(bytes)));
 }
 
-std::string lowerCaseSuffix(const Path& path) {
-  std::string suffix = path.extension().string();
-  std::ranges::transform(suffix, suffix.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return suffix;
-}
+std::string lowerCaseSuffix(const Path& path) { return lowerCase(path.extension().string()); }
 
 }  // namespace resurface

@@ -64,6 +64,12 @@ void writeFile(const Path& path, std::string_view bytes) {
   file.commit();
 }
 
+std::string lowerCase(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return lower;
+}
+
 std::string printable(std::string_view name) {
   std::string text;
   for (const unsigned char byte : name) {

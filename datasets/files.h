@@ -58,4 +58,7 @@ void forEachChunk(const Buffer<T>& buffer, const Use& use) {
 // A name with its control characters as %XX, so that it stays on one line of a file or a terminal.
 std::string printable(std::string_view name);
 
+// Of ASCII letters only.
+std::string lowerCase(std::string_view text);
+
 }  // namespace resurface

@@ -24,7 +24,10 @@ bool WordReader::atEnd() {
       ++line;
       inComment = false;
     }
-    inComment |= letter == '#';
+    if (letter == '#' && !inComment) {
+      inComment = true;
+      comment_ = std::string_view(text_).substr(at_ + 1, text_.find_first_of("\r\n", at_) - at_ - 1);
+    }
     if (inComment || separators_.find(letter) != std::string::npos) continue;
     line_ = line;
     return false;
@@ -32,20 +35,38 @@ bool WordReader::atEnd() {
   return true;
 }
 
+bool WordReader::atLineEnd() const {
+  const size_t next = text_.find_first_not_of(" \t", at_);
+  return next == std::string::npos || text_[next] == '\r' || text_[next] == '\n';
+}
+
+bool WordReader::startsWith(std::string_view text) { return !atEnd() && text_.compare(at_, text.size(), text) == 0; }
+
 std::string_view WordReader::word() {
   if (atEnd()) fail("the file ends too early");
   const size_t begin = std::exchange(at_, std::min(text_.find_first_of(separators_, at_), text_.size()));
   return std::string_view(text_).substr(begin, at_ - begin);
 }
 
+std::optional<double> WordReader::parse(std::string_view word) {
+  double value = 0;
+  const auto [end, problem] = std::from_chars(word.begin() + (word.starts_with('+') ? 1 : 0), word.end(), value);
+  return problem == std::errc() && end == word.end() ? std::optional(value) : std::nullopt;
+}
+
+double WordReader::anyNumber(std::string_view word) const {
+  const std::optional<double> value = parse(word);
+  if (!value) fail(fmt::format("\"{}\" is not a number with a decimal point", printable(word.substr(0, 40))));
+  return *value;
+}
+
 double WordReader::number() {
   const std::string_view text = word();
-  double value = 0;
-  const auto [end, problem] = std::from_chars(text.begin() + (text.starts_with('+') ? 1 : 0), text.end(), value);
-  if (problem != std::errc() || end != text.end() || !std::isfinite(value)) {
+  const std::optional<double> value = parse(text);
+  if (!value || !std::isfinite(*value)) {
     fail(fmt::format("\"{}\" is not a finite number with a decimal point", printable(text.substr(0, 40))));
   }
-  return value;
+  return *value;
 }
 
 int64_t WordReader::whole() {
@@ -61,8 +82,12 @@ std::string_view WordReader::restOfLine() {
   return line.substr(0, line.find_last_not_of(" \t") + 1);
 }
 
+std::string_view WordReader::bytesAfterLine() const {
+  return std::string_view(text_).substr(std::min(at_ + (text_.compare(at_, 2, "\r\n") == 0 ? 2 : 1), text_.size()));
+}
+
 void WordReader::skipNextLine() {
-  at_ = std::min(at_ + (text_.compare(at_, 2, "\r\n") == 0 ? 2 : 1), text_.size());
+  at_ = text_.size() - bytesAfterLine().size();
   ++line_;
   restOfLine();
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "datasets/files.h"
 #include "gpu/linear.h"
 
@@ -13,6 +15,9 @@ class WordReader {
   WordReader(Path path, std::string layout, std::string_view separators = "");
 
   [[nodiscard]] bool atEnd();
+  [[nodiscard]] bool atLineEnd() const;
+  // Whether the next word does.
+  [[nodiscard]] bool startsWith(std::string_view text);
   std::string_view word();
   double number();
   int64_t whole();
@@ -23,6 +28,13 @@ class WordReader {
   // At the end of a line: skips the one after, even if it is empty.
   void skipNextLine();
   void expectEnd();
+  // The last comment passed, after its #.
+  [[nodiscard]] std::string_view comment() const { return comment_; }
+  // At the end of a line: all bytes after it.
+  [[nodiscard]] std::string_view bytesAfterLine() const;
+  // Also NaN and infinity, which number() refuses.
+  static std::optional<double> parse(std::string_view word);
+  [[nodiscard]] double anyNumber(std::string_view word) const;
 
   [[noreturn]] void fail(std::string_view cause) const;
 
@@ -31,6 +43,7 @@ class WordReader {
   std::string layout_;
   std::string separators_;
   std::string text_;
+  std::string_view comment_;
   size_t at_ = 0;
   int line_ = 1;
 };

@@ -8,11 +8,6 @@ namespace resurface {
 // Sums wrap at 32 bits, which leaves every box sum below 2^32 exact.
 Image<uint32_t> integralImage(const Image<uint8_t>& grey);
 
-// The sum over columns [left, right) and rows [top, bottom).
-RS_SHARED int32_t boxSum(const ImageView<const uint32_t>& sums, int left, int top, int right, int bottom) {
-  return static_cast<int32_t>(sums(right, bottom) - sums(left, bottom) - sums(right, top) + sums(left, top));
-}
-
 namespace kernels {
 
 void integrateOnCuda(ImageView<const uint8_t> grey, ImageView<uint32_t> sums);

@@ -3,8 +3,9 @@ resurface_library(geometry
           geodesy.cpp global_poses.cpp lens_model.cpp
           linear_solvers.cpp polynomial.cpp position_averaging.cpp relative_pose.cpp resection.cpp
           rotation.cpp rotation_averaging.cpp sparse_model.cpp triangulation.cpp world_frame.cpp
-          voting/morton_order.cpp voting/point_voting.cpp
-  SIMD voting/point_voting_cpu.cpp
-  CUDA voting/morton_order_cuda.cu voting/point_voting_cuda.cu
+          voting/curves.cpp voting/dense_votes.cpp voting/morton_order.cpp voting/neighbours.cpp voting/orientation.cpp
+          voting/point_voting.cpp voting/ridges.cpp voting/scale.cpp voting/structure.cpp voting/votes.cpp
+  SIMD voting/point_voting_cpu.cpp voting/votes_cpu.cpp
+  CUDA voting/morton_order_cuda.cu voting/point_voting_cuda.cu voting/votes_cuda.cu
   PUBLIC resurface::gpu
   PRIVATE Ceres::ceres Eigen3::Eigen)

@@ -25,15 +25,8 @@ struct FundamentalProblem {
     return models;
   }
 
-  // The eight-point fit, weighted so that it minimises Sampson's distance, then brought to rank 2.
   static Mat3d refine(const Mat3d& model, std::span<const Correspondence> inliers) {
-    std::vector<Mat3d> equations;
-    for (const Correspondence& pair : inliers) {
-      equations.push_back(epipolarEquation(pair) * (1 / std::sqrt(epipolarResidual(model, pair).gradientSquared)));
-    }
-    const Mat3d fit = nullSpace(equations, 1)[0];
-    const Vec3d epipole = decompose(fit).v.transposed().z;
-    return fit - outer(fit * epipole, epipole);
+    return refineFundamental(model, inliers);
   }
 
   static double squaredError(const Mat3d& model, const Correspondence& pair) {
@@ -43,26 +36,41 @@ struct FundamentalProblem {
 
 }  // namespace
 
-std::optional<Consensus<Mat3d>> estimateFundamental(std::span<const Correspondence> pairs, RansacOptions options) {
-  // Centred and scaled for conditioning; one scale for both photos keeps the threshold's meaning.
-  const double share = 1.0 / static_cast<double>(pairs.size());
-  Correspondence mean{};
-  for (const Correspondence& pair : pairs) mean = {mean.first + pair.first * share, mean.second + pair.second * share};
+ConditionedPairs::ConditionedPairs(std::span<const Correspondence> pixels) {
+  const double share = 1.0 / static_cast<double>(pixels.size());
+  for (const Correspondence& pair : pixels) mean = {mean.first + pair.first * share, mean.second + pair.second * share};
   double spread = 1e-9;
-  for (const Correspondence& pair : pairs) {
+  for (const Correspondence& pair : pixels) {
     spread += (norm(pair.first - mean.first) + norm(pair.second - mean.second)) * share / 2;
   }
-  const double scale = 1 / spread;
-  std::vector<Correspondence> conditioned;
-  for (const Correspondence& pair : pairs) {
-    conditioned.push_back({(pair.first - mean.first) * scale, (pair.second - mean.second) * scale});
+  scale = 1 / spread;
+  for (const Correspondence& pair : pixels) {
+    pairs.push_back({(pair.first - mean.first) * scale, (pair.second - mean.second) * scale});
   }
-  options.threshold *= scale;
-  auto consensus = Ransac<FundamentalProblem>(conditioned, options).run();
+}
+
+Mat3d ConditionedPairs::forPixels(const Mat3d& fundamental) const {
   const auto conditioner = [&](const Vec2d& centre) {
     return Mat3d{{scale, 0, -scale * centre.x}, {0, scale, -scale * centre.y}, {0, 0, 1}};
   };
-  if (consensus) consensus->model = conditioner(mean.second).transposed() * consensus->model * conditioner(mean.first);
+  return conditioner(mean.second).transposed() * fundamental * conditioner(mean.first);
+}
+
+Mat3d refineFundamental(const Mat3d& model, std::span<const Correspondence> inliers) {
+  std::vector<Mat3d> equations;
+  for (const Correspondence& pair : inliers) {
+    equations.push_back(epipolarEquation(pair) * (1 / std::sqrt(epipolarResidual(model, pair).gradientSquared)));
+  }
+  const Mat3d fit = nullSpace(equations, 1)[0];
+  const Vec3d epipole = decompose(fit).v.transposed().z;
+  return fit - outer(fit * epipole, epipole);
+}
+
+std::optional<Consensus<Mat3d>> estimateFundamental(std::span<const Correspondence> pairs, RansacOptions options) {
+  const ConditionedPairs conditioned(pairs);
+  options.threshold *= conditioned.scale;
+  auto consensus = Ransac<FundamentalProblem>(conditioned.pairs, options).run();
+  if (consensus) consensus->model = conditioned.forPixels(consensus->model);
   return consensus;
 }
 

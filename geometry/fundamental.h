@@ -32,6 +32,21 @@ inline Mat3d epipolarEquation(const Correspondence& pair) {
   return outer(homogeneous(pair.second), homogeneous(pair.first));
 }
 
+// Pairs centred and scaled for conditioning. One scale serves both photos, so distances keep their meaning.
+struct ConditionedPairs {
+  explicit ConditionedPairs(std::span<const Correspondence> pixels);
+
+  // A fundamental matrix of these pairs, for the pixels that they came from.
+  [[nodiscard]] Mat3d forPixels(const Mat3d& fundamental) const;
+
+  std::vector<Correspondence> pairs;
+  Correspondence mean{};
+  double scale = 1;
+};
+
+// The eight-point fit, weighted by `model` so that it minimises Sampson's distance, then brought to rank 2.
+Mat3d refineFundamental(const Mat3d& model, std::span<const Correspondence> inliers);
+
 // Seven-point RANSAC; the threshold is on Sampson's distance.
 std::optional<Consensus<Mat3d>> estimateFundamental(std::span<const Correspondence> pairs, RansacOptions options);
 

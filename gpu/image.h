@@ -51,4 +51,10 @@ struct Image {
   [[nodiscard]] Image copyTo(Device device) const { return {width, height, pixels.copyTo(device)}; }
 };
 
+// Without a copy if it is there already.
+template <class T>
+Image<T> movedTo(Device device, Image<T> image) {
+  return image.device() == device ? std::move(image) : image.copyTo(device);
+}
+
 }  // namespace resurface

@@ -6,15 +6,12 @@
 #include "datasets/picture_file.h"
 #include "features/blur.h"
 #include "features/grey.h"
+#include "gpu/error.h"
 #include "matching/descriptor_matching.h"
+#include "matching/match_voting.h"
 
 namespace resurface {
 namespace {
-
-template <class T>
-Image<T> movedTo(Device device, Image<T> image) {
-  return image.device() == device ? std::move(image) : image.copyTo(device);
-}
 
 template <class T>
 std::span<T> pixelsOf(Image<T>& image) {
@@ -35,6 +32,29 @@ Image<Rgb> sideBySide(const Image<Rgb>& left, const Image<Rgb>& right) {
   for (int y = 0; y < left.height; ++y) std::copy_n(&left.view()(0, y), left.width, &both.view()(0, y));
   for (int y = 0; y < right.height; ++y) std::copy_n(&right.view()(0, y), right.width, &both.view()(left.width, y));
   return both;
+}
+
+void keepOnly(const std::vector<uint32_t>& ascending, std::vector<Correspondence>& matches) {
+  for (size_t i = 0; i < ascending.size(); ++i) matches[i] = matches[ascending[i]];
+  matches.resize(ascending.size());
+}
+
+void keepEpipolarMatches(Device device, const ToolFiles& files, const MatchToolOptions& options,
+                         std::vector<Correspondence>& matches) {
+  const auto found = options.epipolar == "vote" ? voteForFundamental(device, matches, options.maxError)
+                                                : estimateFundamental(matches, {options.maxError});
+  if (!found) {
+    throw Error(Error::Kind::NoReconstruction,
+                fmt::format("the {} matches of {} and {} give no epipolar geometry. Use photos that overlap more, or "
+                            "drop --epipolar.",
+                            matches.size(), files.input.string(), files.secondInput.string()));
+  }
+  keepOnly(found->inliers, matches);
+  if (options.fundamental.empty()) return;
+  const Mat3d f = found->model * (1 / std::sqrt((found->model * found->model.transposed()).trace()));
+  std::string text;
+  for (const Vec3d& row : {f.x, f.y, f.z}) text += fmt::format("{} {} {}\n", row.x, row.y, row.z);
+  writeFile(options.fundamental, text);
 }
 
 }  // namespace
@@ -115,21 +135,29 @@ std::string runFeatureTool(Device device, const ToolFiles& files, const FeatureO
   return fmt::format("{} features, in {}", features.keypoints.size(), files.output.string());
 }
 
-std::string runMatchTool(Device device, const ToolFiles& files, const FeatureOptions& options, double ratio) {
+std::string runMatchTool(Device device, const ToolFiles& files, const FeatureOptions& featureOptions,
+                         const MatchToolOptions& options) {
   if (!files.extra.empty()) checkPictureSuffix(files.extra);
   const std::array photos{readPhoto(files.input), readPhoto(files.secondInput)};
-  const std::vector<Features> features = detectFeatures(device, photos, options);
-  const std::vector<Match> matches = matchDescriptors({device, features[0]}, {device, features[1]}, {ratio, 2, {}});
+  const std::vector<Features> features = detectFeatures(device, photos, featureOptions);
+  std::vector<Correspondence> matches;
+  for (const Match& match : matchDescriptors({device, features[0]}, {device, features[1]}, {options.ratio, 2, {}})) {
+    matches.push_back({features[0].keypoints[match.first].position.as<double>(),
+                       features[1].keypoints[match.second].position.as<double>()});
+  }
+  if (options.vote) keepOnly(voteForSmoothMatches(device, matches), matches);
+  if (!options.epipolar.empty()) keepEpipolarMatches(device, files, options, matches);
   Image<Rgb> drawing = files.extra.empty() ? Image<Rgb>() : sideBySide(photos[0], photos[1]);
   std::string text;
-  for (const Match& match : matches) {
-    const Vec2f first = features[0].keypoints[match.first].position;
-    const Vec2f second = features[1].keypoints[match.second].position;
+  for (uint32_t i = 0; i < matches.size(); ++i) {
+    const Vec2f first = matches[i].first.as<float>();
+    const Vec2f second = matches[i].second.as<float>();
     text += fmt::format("{} {} {} {}\n", first.x, first.y, second.x, second.y);
     if (files.extra.empty()) continue;
-    const auto [r, g, b, unused] = bitCast<Rgba>(mixBits(match.first) | 0x404040U);
+    const auto [r, g, b, unused] = bitCast<Rgba>(mixBits(i) | 0x404040U);
     drawLine(drawing, first, second + Vec2f{static_cast<float>(photos[0].width), 0}, {r, g, b});
   }
+
   writeFile(files.output, text);
   if (!files.extra.empty()) writePhoto(files.extra, drawing);
   return fmt::format("{} matches, in {}", matches.size(), files.output.string());

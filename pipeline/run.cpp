@@ -67,6 +67,7 @@ void runStages(const RunRequest& request, const Dataset& dataset, Console& conso
       continue;
     }
     key = stage.bringUpToDate(inputsOf(request.config, kStageNames.at(i), key), i >= firstRedone);
+    stages.refreshDebugFiles(stage.report(), workspace.folder, request.debug);
     stages.releaseAfter(kStageNames.at(i));
     report.stages.push_back(stage.report());
     report.outputs.insert(report.outputs.end(), stage.products().begin(), stage.products().end());

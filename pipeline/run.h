@@ -13,6 +13,7 @@ struct RunRequest {
   std::optional<Device> device;  // none: the GPU if there is one
   std::string until;             // the last stage to run; empty for all
   std::string redo;              // the first stage not to reuse; empty for none
+  bool debug = false;            // also write what shows each stage at work
 };
 
 // Throws if CUDA is wanted and cannot be had; warns if a GPU goes unused.

@@ -31,9 +31,16 @@ Stages::Stages(Workspace& workspace, const Dataset& dataset, const Config& confi
               }),
       depth_(workspace, "depth", 1, std::bind_front(&Stages::runDepth, this)),
       fuse_(workspace, "fuse", 1, std::bind_front(&Stages::runFuse, this)),
-      vote_(workspace, "vote", 1, std::bind_front(&Stages::runVote, this), {"points.ply"},
+      vote_(workspace, "vote", 2, std::bind_front(&Stages::runVote, this), {"points.ply"},
             asPly<PointCloud>("points.ply")),
-      mesh_(workspace, "mesh", 1, std::bind_front(&Stages::runMesh, this), {"mesh.ply"}, asPly<Mesh>("mesh.ply")) {}
+      mesh_(workspace, "mesh", 2, std::bind_front(&Stages::runMesh, this), {"mesh.ply"}, asPly<Mesh>("mesh.ply")) {}
+
+void Stages::refreshDebugFiles(const StageReport& stage, const Path& folder, bool wanted) {
+  if (stage.name != "vote") return;
+  const Path file = folder / "stages/vote/saliency.ply";
+  if (wanted) return writePly(file, colourBySaliency(fuse_.result().points, config_.vote));
+  if (!stage.cached) std::filesystem::remove(file);
+}
 
 void Stages::releaseAfter(std::string_view stage) {
   if (stage == "sparse") {

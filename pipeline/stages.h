@@ -17,6 +17,9 @@ class Stages {
     return {&ingest_, &features_, &match_, &sparse_, &depth_, &fuse_, &vote_, &mesh_};
   }
 
+  // Writes the stage's debug files if they are wanted, and otherwise removes those that its new result outdates.
+  void refreshDebugFiles(const StageReport& stage, const Path& folder, bool wanted);
+
   // Frees what no stage after this one reads.
   void releaseAfter(std::string_view stage);
 

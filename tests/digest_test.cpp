@@ -13,6 +13,7 @@
 #include "features/corners.h"
 #include "features/detect.h"
 #include "features/grey.h"
+#include "geometry/voting/curves.h"
 #include "geometry/voting/point_voting.h"
 #include "matching/structure_from_motion.h"
 #include "tests/support.h"
@@ -123,6 +124,27 @@ TEST_P(Digests, SiftToCameras) {
   EXPECT_EQ(digest(), "853118400d0fac8b");
 }
 
+TEST_P(Digests, TensorVoting) {
+  for (int dimensions = kLeastDimensions; dimensions <= kMostDimensions; ++dimensions) {
+    Random random(dimensions);
+    std::vector<Place> places(1203);
+    for (size_t i = 0; i < places.size(); ++i) {
+      // Two sheets that cross, or in the plane two lines, and outliers.
+      for (int k = 0; k < dimensions; ++k) {
+        const bool spreads = i % 5 == 4 || k == static_cast<int>(i % 2) || k == 2;
+        places[i].values.at(k) = random.uniform(-1, 1) * (spreads ? 1 : 0.002);
+      }
+    }
+    const Structure structure = inferStructure(sitesAt(device(), dimensions, places));
+    add(structure.tensors.values.download());
+    add(structure.inlierFlags.download());
+    const DenseVotes grid = voteOntoGrid(structure.voters);
+    add(grid.tensors.values.download());
+    for (const Polyline& curve : extractCurves(structure.voters, grid).curves) add(curve);
+  }
+  EXPECT_EQ(digest(), "85fdcb79c37fd15b");
+}
+
 TEST_P(Digests, DepthToMesh) {
   SparseModel model = modelOfScene(cameras_, 30);
   model.lenses[1].intrinsics.distortion = {.k1 = 0.33, .k2 = 0.13, .fisheye = true};  // nearly the pinhole that it is
@@ -137,11 +159,11 @@ TEST_P(Digests, DepthToMesh) {
   EXPECT_EQ(digest(), "2e09bf43851e769d");
   const PointCloud points = voteAmongPoints(fusion.points, {});
   add(points.download());
-  EXPECT_EQ(digest(), "ffa1898bc2f960ba");
+  EXPECT_EQ(digest(), "946da52ad265033a");
   const Mesh mesh = reconstructSurface(points, fusion.sights, {});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "98b354c7c0b1f46a");
+  EXPECT_EQ(digest(), "6ac8ad761019ee5f");
 }
 
 }  // namespace

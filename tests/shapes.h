@@ -1,6 +1,9 @@
-// Clouds on surfaces whose distance has a formula.
+// Clouds on surfaces whose distance has a formula, and what to measure of their meshes.
 #pragma once
 
+#include <map>
+
+#include "geometry/mesh.h"
 #include "geometry/point_cloud.h"
 #include "tests/support.h"
 
@@ -35,6 +38,50 @@ std::vector<Point> torusCloud(const Spacing& spacingAt, double noise) {
     around += spacing / 1.4;
   }
   return points;
+}
+
+// On the faces of the cube from -1 to 1.
+inline std::vector<Vec3d> cubePoints(Random& random, int count, double noise) {
+  std::vector<Vec3d> points;
+  for (int i = 0; i < count; ++i) {
+    Vec3d point{random.uniform(-1, 1), random.uniform(-1, 1), i % 2 == 0 ? -1.0 : 1.0};
+    for (int turn = 0; turn < i % 3; ++turn) point = {point.y, point.z, point.x};
+    points.push_back(point + Vec3d{gaussian(random), gaussian(random), gaussian(random)} * noise);
+  }
+  return points;
+}
+
+inline double distanceToCubeEdge(const Vec3d& point) {
+  std::array gaps{magnitude(magnitude(point.x) - 1), magnitude(magnitude(point.y) - 1),
+                  magnitude(magnitude(point.z) - 1)};
+  std::ranges::sort(gaps);
+  return std::hypot(gaps[0], gaps[1]);
+}
+
+struct Topology {
+  int openEdges = 0;
+  int nonManifoldEdges = 0;  // run along twice in one direction
+  int unbalancedEdges = 0;   // run along more often one way than the other
+  int64_t eulerCharacteristic = 0;
+};
+
+inline Topology topologyOf(size_t vertexCount, const std::vector<Face>& faces) {
+  std::map<std::pair<uint32_t, uint32_t>, std::array<int, 2>> runs;
+  for (const Face& face : faces) {
+    for (int corner = 0; corner < 3; ++corner) {
+      const uint32_t from = face[corner];
+      const uint32_t to = face[(corner + 1) % 3];
+      ++runs[std::minmax(from, to)][from < to ? 0 : 1];
+    }
+  }
+  Topology topology;
+  for (const auto& [edge, counts] : runs) {
+    topology.openEdges += counts[0] + counts[1] == 1;
+    topology.nonManifoldEdges += counts[0] > 1 || counts[1] > 1;
+    topology.unbalancedEdges += counts[0] != counts[1];
+  }
+  topology.eulerCharacteristic = static_cast<int64_t>(vertexCount) - std::ssize(runs) + std::ssize(faces);
+  return topology;
 }
 
 }  // namespace resurface

@@ -47,6 +47,7 @@ void addRunCommand(CLI::App& app, Console& console) {
   command->add_option("--config", given->configFile, "A TOML file of options, with a table per stage");
   command->add_flag("--ignore-calibration", request.data.ignoreCalibration,
                     "Estimate the cameras even if they are given");
+  command->add_flag("--debug", request.debug, "Also write stages/vote/saliency.ply: the saliencies as colours");
   command->footer(optionsHelp());
   command->callback([given, &console] {
     Config& config = given->request.config;

@@ -4,7 +4,7 @@
 build_packages=(
   g++ cmake ninja-build ccache pkg-config
   libceres-dev libcli11-dev libeigen3-dev libexif-dev libfmt-dev libopencv-imgcodecs-dev
-  libopencv-imgproc-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev
+  liblzf-dev libopencv-imgproc-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev
 )
 
 say() { printf '%s\n' "$*" >&2; }

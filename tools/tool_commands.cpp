@@ -2,6 +2,7 @@
 
 #include "pipeline/image_tools.h"
 #include "pipeline/run.h"
+#include "pipeline/vote_tool.h"
 #include "tools/commands.h"
 
 namespace resurface {
@@ -16,7 +17,8 @@ struct Arguments {
   HarrisOptions harris;
   CannyOptions canny;
   FeatureOptions features{.count = 4000};
-  double ratio = 0.8;
+  MatchToolOptions match;
+  VoteRequest vote;
 };
 
 using Work = std::function<std::string(Device, const Arguments&)>;
@@ -39,11 +41,43 @@ void addFeatureOptions(CLI::App& command, Arguments& given) {
       ->check(CLI::Range(32, 16384));
 }
 
+void addMatchOptions(CLI::App& command, Arguments& given) {
+  addFeatureOptions(command, given);
+  command.add_option("--kind", given.features.kind, "The detector")->check(CLI::IsMember({"surf", "sift"}));
+  command.add_option("--ratio", given.match.ratio, "Of the nearest distance to the second")->check(above0UpTo(1));
+  command.add_flag("--vote", given.match.vote, "Reject false matches by tensor voting in the joint image space");
+  CLI::Option* epipolar =
+      command.add_option("--epipolar", given.match.epipolar, "Keep what fits a fundamental matrix so found")
+          ->check(CLI::IsMember({"ransac", "vote"}));
+  command.add_option("--max-error", given.match.maxError, "From that geometry, in pixels")
+      ->check(above0UpTo(1e6))
+      ->needs(epipolar);
+  command.add_option("--fundamental", given.match.fundamental, "Also write that matrix to this file")->needs(epipolar);
+}
+
+void addVoteOptions(CLI::App& command, VoteRequest& vote) {
+  command.get_option("IN")->description("PLY, PCD, or a text table with a column per dimension");
+  command.add_option("--sigma", vote.sigma, "The scale of voting, in the input's units; by default from the data")
+      ->check(above0UpTo(1e300));
+  command.add_option("--mesh", vote.mesh, "Also write the surfaces to this .ply file");
+  command.add_option("--curves", vote.curves, "Also write the curves and creases, as polylines");
+  command.add_option("--junctions", vote.junctions, "Also write the junctions");
+  command.add_option("--grid", vote.grid, "Also write the dense votes");
+  CLI::Option* normals = command.add_flag_callback(
+      "--normals", [&vote] { vote.unnamed = UnnamedDirections::Normals; },
+      "The second half of a table's unnamed columns are normals");
+  command
+      .add_flag_callback(
+          "--tangents", [&vote] { vote.unnamed = UnnamedDirections::Tangents; },
+          "The second half of a table's unnamed columns are tangents")
+      ->excludes(normals);
+}
+
 }  // namespace
 
 void addToolCommands(CLI::App& app, Console& console) {
   auto given = std::make_shared<Arguments>();
-  CLI::App* tool = app.add_subcommand("tool", "Run one image kernel on its own")->require_subcommand(1);
+  CLI::App* tool = app.add_subcommand("tool", "Run one kernel on its own")->require_subcommand(1);
   tool->option_defaults()->always_capture_default();
   const auto add = [&](const std::string& name, const char* purpose, const char* output, const Work& work) {
     CLI::App* command = tool->add_subcommand(name, purpose);
@@ -95,11 +129,16 @@ void addToolCommands(CLI::App& app, Console& console) {
                       *given);
   }
 
-  command = add("match", "Matching features, without geometry", "Gets a line \"x1 y1 x2 y2\" per match",
-                [](Device device, const Arguments& a) { return runMatchTool(device, a.files, a.features, a.ratio); });
-  addFeatureOptions(*command, *given);
-  command->add_option("--kind", given->features.kind, "The detector")->check(CLI::IsMember({"surf", "sift"}));
-  command->add_option("--ratio", given->ratio, "Of the nearest distance to the second")->check(above0UpTo(1));
+  command = add("match", "Matching features", "Gets a line \"x1 y1 x2 y2\" per match",
+                [](Device device, const Arguments& a) { return runMatchTool(device, a.files, a.features, a.match); });
+  addMatchOptions(*command, *given);
+
+  command =
+      add("vote", "Tensor voting in 2 to 8 dimensions", "Every point with its saliencies: .ply, .pcd, .csv or text",
+          [&console](Device device, const Arguments& a) {
+            return runVoteTool(device, a.files.input, a.files.output, a.vote, console);
+          });
+  addVoteOptions(*command, given->vote);
 }
 
 }  // namespace resurface

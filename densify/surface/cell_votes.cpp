@@ -4,7 +4,7 @@
 
 namespace resurface {
 
-Buffer<CellVote> voteOntoCells(const Octree& tree, const OrderedCloud& cloud) {
+CellVotes voteOntoCells(const Octree& tree, const OrderedCloud& cloud) {
   const Device device = tree.device();
   Buffer<uint32_t> bounds(device, tree.brickKeys.size() * 9);
   auto tokensBefore = Buffer<uint32_t>::zeros(device, tree.cellCount() + 1);
@@ -16,13 +16,13 @@ Buffer<CellVote> voteOntoCells(const Octree& tree, const OrderedCloud& cloud) {
   const kernels::Tokens tokens{tokensBefore.data(), storage.data()};
   for (size_t level = tree.levels.size(); level-- > 0;) {
     const auto [begin, end] = tree.levels[level];
-    gpu::forEach(
-        device, size_t{8} * (end - begin),
-        kernels::SumTokens{tree.view(), cloud.points.data(), bounds.data(), static_cast<int32_t>(8 * begin), tokens});
+    gpu::forEach(device, size_t{8} * (end - begin),
+                 kernels::SumTokens{tree.view(), cloud.points.data(), bounds.data(), static_cast<int32_t>(8 * begin),
+                                    tokens, storage.data()});
   }
   Buffer<CellVote> votes(device, tree.cellCount());
   gpu::forEach(device, votes.size(), kernels::CollectCellVotes{tree.view(), tokens, votes.data()});
-  return votes;
+  return {std::move(votes), std::move(tokensBefore), std::move(storage)};
 }
 
 }  // namespace resurface

@@ -5,7 +5,13 @@
 
 namespace resurface {
 
-// A vote per cell of a tree that was built for this cloud.
-Buffer<CellVote> voteOntoCells(const Octree& tree, const OrderedCloud& cloud);
+struct CellVotes {
+  Buffer<CellVote> votes;  // per cell
+  Buffer<uint32_t> tokensBefore;
+  Buffer<Point> tokens;
+};
+
+// The tree must have been built for this cloud.
+CellVotes voteOntoCells(const Octree& tree, const OrderedCloud& cloud);
 
 }  // namespace resurface

@@ -68,9 +68,9 @@ struct FindPointsOfCells {
 // Each cell that holds points has one token that stands for them all.
 struct Tokens {
   const uint32_t* tokensBefore;  // per cell, and one more
-  Point* tokens;
+  const Point* tokens;
 
-  [[nodiscard]] RS_SHARED Point* of(int32_t cell) const {
+  [[nodiscard]] RS_SHARED const Point* of(int32_t cell) const {
     return tokensBefore[cell + 1] > tokensBefore[cell] ? tokens + tokensBefore[cell] : nullptr;
   }
 };
@@ -82,6 +82,7 @@ struct SumTokens {
   const uint32_t* bounds;
   int32_t firstCell;
   Tokens tokens;
+  Point* storage;
 
   RS_SHARED void operator()(uint32_t i) const {
     const int32_t cell = firstCell + static_cast<int32_t>(i);
@@ -95,7 +96,7 @@ struct SumTokens {
         if (const Point* part = tokens.of(tree.children[cell] * 8 + octant)) sum.add(*part, part->area);
       }
     }
-    *tokens.of(cell) = sum.mean();
+    storage[tokens.tokensBefore[cell]] = sum.mean();
   }
 };
 

@@ -11,8 +11,8 @@ struct Contour {
 };
 
 // The welded surface between inside and outside leaves, without cracks between levels.
-// A cell wider than `widestSupportedCell` footprints supports no vertex.
-Contour extractContour(const Octree& tree, const Buffer<CellVote>& votes, const Buffer<uint8_t>& inside,
-                       float widestSupportedCell);
+// A cell wider than `widestSupportedCell` footprints supports no vertex. `sharpen` moves vertices onto creases.
+Contour extractContour(const Octree& tree, const CellVotes& voted, const Buffer<uint8_t>& inside,
+                       float widestSupportedCell, bool sharpen);
 
 }  // namespace resurface

@@ -15,12 +15,13 @@ Contour contourThrough(const PointCloud& points, std::span<const SightMap> sight
   OrderedCloud cloud = orderByPlace(points, cell);
   const Octree tree = buildOctree(cloud, cell * 0.7F);
   report(1);
-  const Buffer<CellVote> votes = voteOntoCells(tree, cloud);
+  const CellVotes voted = voteOntoCells(tree, cloud);
   cloud = {};
   report(2);
-  const Buffer<uint8_t> inside = cutInsideFromOutside(tree, votes, sights, static_cast<float>(options.smoothness));
+  const Buffer<uint8_t> inside =
+      cutInsideFromOutside(tree, voted.votes, sights, static_cast<float>(options.smoothness));
   report(3);
-  return extractContour(tree, votes, inside, 3 * cell);
+  return extractContour(tree, voted, inside, 3 * cell, options.creases);
 }
 
 }  // namespace

@@ -15,6 +15,7 @@ struct MeshOptions {
   double smoothness = 10;
   int maxHole = 400;
   int minPiece = 1000;
+  bool creases = true;
 
   void fields(OptionVisitor& field) {
     field("cell", cell, 1, 32, "the usual width of a cell, in pixel footprints");
@@ -22,6 +23,7 @@ struct MeshOptions {
     field("max_hole", maxHole, 0, 100000000, "gaps in the points that take fewer vertices than this are closed");
     field("min_piece", minPiece, 0, 100000000,
           "loose pieces with fewer vertices are dropped, unless the mesh is small");
+    field("creases", creases, "move vertices onto the creases and corners that the votes show");
   }
 };
 

@@ -1,5 +1,6 @@
 #include "densify/surface/cleanup_math.h"
 #include "densify/surface/contour_math.h"
+#include "densify/surface/creases_math.h"
 #include "densify/surface/cut_math.h"
 #include "gpu/launch_cuda.cuh"
 
@@ -28,3 +29,4 @@ RS_CUDA_ITEM_KERNEL(resurface::kernels::ListCorners);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::FlagManifoldFaces);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::FindFans);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::GiveEachFanAVertex);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::SharpenCreases);

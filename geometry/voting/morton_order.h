@@ -1,4 +1,4 @@
-// A neighbour-search grid of every cell size at once: in Morton order, the points of any cell are one run.
+// A grid of every cell size at once: in Morton order, the points of any cell are one run.
 #pragma once
 
 #include "geometry/voting/morton_order_math.h"

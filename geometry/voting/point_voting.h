@@ -20,4 +20,8 @@ struct VoteOptions {
 // The inliers, in Morton order, each with the voted normal and moved along it onto the voted surface.
 PointCloud voteAmongPoints(const PointCloud& points, const VoteOptions& options);
 
+// Every point, outliers too, with its saliencies as its colour: red is surface, green twice curve, blue four times
+// junction. That is about full brightness for a plane, a square crease and a cube's corner.
+PointCloud colourBySaliency(const PointCloud& points, const VoteOptions& options);
+
 }  // namespace resurface

@@ -1,5 +1,4 @@
 #include "geometry/voting/point_voting_math.h"
 #include "gpu/launch_cuda.cuh"
 
-RS_CUDA_ITEM_KERNEL(resurface::kernels::FindVoters);
 RS_CUDA_LANE_KERNEL(resurface::kernels::CollectVotes);

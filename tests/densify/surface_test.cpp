@@ -1,39 +1,14 @@
 #include "densify/surface/surface.h"
 
-#include <map>
-
 #include "densify/surface/cleanup.h"
 #include "densify/surface/contour.h"
+#include "geometry/voting/point_voting.h"
 #include "tests/shapes.h"
 
 namespace resurface {
 namespace {
 
-struct Topology {
-  int openEdges = 0;
-  int nonManifoldEdges = 0;  // run along twice in one direction
-  int unbalancedEdges = 0;   // run along more often one way than the other
-  int64_t eulerCharacteristic = 0;
-};
-
-Topology topologyOf(const Mesh& mesh) {
-  std::map<std::pair<uint32_t, uint32_t>, std::array<int, 2>> runs;
-  for (const Face& face : mesh.faces.download()) {
-    for (int corner = 0; corner < 3; ++corner) {
-      const uint32_t from = face[corner];
-      const uint32_t to = face[(corner + 1) % 3];
-      ++runs[std::minmax(from, to)][from < to ? 0 : 1];
-    }
-  }
-  Topology topology;
-  for (const auto& [edge, counts] : runs) {
-    topology.openEdges += counts[0] + counts[1] == 1;
-    topology.nonManifoldEdges += counts[0] > 1 || counts[1] > 1;
-    topology.unbalancedEdges += counts[0] != counts[1];
-  }
-  topology.eulerCharacteristic = std::ssize(mesh.vertices) - std::ssize(runs) + std::ssize(mesh.faces);
-  return topology;
-}
+Topology topologyOf(const Mesh& mesh) { return resurface::topologyOf(mesh.vertices.size(), mesh.faces.download()); }
 
 // Fine on one side and four times coarser on the other, so that the surface crosses levels.
 double gradedSpacing(double x) { return 0.02 + 0.012 * x; }
@@ -56,6 +31,42 @@ TEST_P(Surface, OfATorusIsClosedOutwardAndOfGenusOne) {
     ASSERT_LT(magnitude(distanceToTorus(vertex.position)), 0.5 * gradedSpacing(vertex.position.x));
     ASSERT_EQ(vertex.colour.g, 100);
   }
+}
+
+TEST_P(Surface, CreasesOfACubeStaySharp) {
+  constexpr float kSpacing = 0.025F;
+  Random random(5);
+  const Mat3d turn = randomRotation(random);
+  std::vector<Point> points;
+  for (const Vec3d& point : cubePoints(random, 6 * 80 * 80, 0)) {
+    const Vec3d normal{std::trunc(point.x), std::trunc(point.y), std::trunc(point.z)};
+    points.push_back({(turn * (point + normal * (0.1 * kSpacing * gaussian(random)))).as<float>(),
+                      (turn * normal).as<float>(),
+                      kSpacing,
+                      kSpacing * kSpacing,
+                      {}});
+  }
+  // Within four spacings of an edge: the mean distance of triangles from the cube, and how many lean between faces.
+  const auto errorsOf = [&](bool creases) {
+    const Mesh mesh = reconstructSurface(voteAmongPoints(upload(device(), points), {}), {}, {.creases = creases});
+    const std::vector<Vertex> vertices = mesh.vertices.download();
+    double area = 0, distance = 0, leaning = 0;
+    for (const Face& face : mesh.faces.download()) {
+      const auto corner = [&](int k) { return turn.transposed() * vertices[face[k]].position.as<double>(); };
+      const auto largest = [](const Vec3d& v) { return std::max({magnitude(v.x), magnitude(v.y), magnitude(v.z)}); };
+      const Vec3d centre = (corner(0) + corner(1) + corner(2)) / 3;
+      const Vec3d across = cross(corner(1) - corner(0), corner(2) - corner(0));
+      if (distanceToCubeEdge(centre) > 4 * kSpacing) continue;
+      area += norm(across);
+      distance += norm(across) * magnitude(largest(centre) - 1) / kSpacing;
+      leaning += largest(normalized(across)) < std::cos(radians(15)) ? norm(across) : 0;
+    }
+    return std::pair(distance / area, leaning / area);
+  };
+  const auto [roundDistance, roundLeaning] = errorsOf(false);
+  const auto [distance, leaning] = errorsOf(true);
+  EXPECT_LT(distance, 0.5 * roundDistance);
+  EXPECT_LT(leaning, 0.25 * roundLeaning);
 }
 
 TEST_P(Surface, ClosesSmallHolesLeavesLargeOnesAndDropsDebris) {
@@ -113,7 +124,7 @@ TEST_P(Surface, HasNoCracksForAnyChoiceOfInsideCells) {
       const bool atRim = std::min({at.x, at.y, at.z}) == 0 || std::max({at.x, at.y, at.z}) == (1 << levelOf(key)) - 1;
       inside[cell] = !atRim && random.below(2) == 1 ? 1 : 0;
     }
-    Mesh mesh = extractContour(tree, voteOntoCells(tree, cloud), upload(device(), inside), 6).mesh;
+    Mesh mesh = extractContour(tree, voteOntoCells(tree, cloud), upload(device(), inside), 6, true).mesh;
     const size_t faces = mesh.faces.size();
     ASSERT_GT(faces, 1000U);
     EXPECT_EQ(topologyOf(mesh).unbalancedEdges, 0);

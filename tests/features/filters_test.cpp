@@ -49,7 +49,8 @@ TEST_P(Filters, BoxSumsStayExactWhereTheIntegralWraps) {
   Image<uint8_t> white(device(), 4200, 4200);
   white.pixels.fillBytes(255);
   const Image<uint32_t> sums = integralImage(white).copyTo(Device::Cpu);
-  EXPECT_EQ(boxSum(sums.view(), 4000, 4000, 4200, 4200), 200 * 200 * 255);
+  const ImageView<const uint32_t> at = sums.view();
+  EXPECT_EQ(at(4200, 4200) - at(4000, 4200) - at(4200, 4000) + at(4000, 4000), 200U * 200 * 255);
 }
 
 TEST_P(Filters, BlurAgreesWithOpenCvAndTheCpu) {

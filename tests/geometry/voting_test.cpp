@@ -1,5 +1,6 @@
+#include "geometry/voting/morton_order.h"
 #include "geometry/voting/point_voting.h"
-#include "geometry/voting/point_voting_math.h"
+#include "geometry/voting/vote_field_math.h"
 #include "tests/shapes.h"
 
 namespace resurface {
@@ -66,6 +67,26 @@ TEST_P(Voting, DropsOutliersAndMendsNormalsAndPositions) {
   EXPECT_LT(after.strays, 0.01 * before.strays);
   EXPECT_LT(after.distance, 0.6 * before.distance);
   EXPECT_LT(after.angle, 0.8 * before.angle);
+}
+
+TEST_P(Voting, ColoursFacesRedCreasesGreenAndCornersBlue) {
+  Random random(4);
+  std::vector<Point> points;
+  for (const Vec3d& point : cubePoints(random, 6 * 80 * 80, 0)) {
+    const Vec3d normal = Vec3d{std::trunc(point.x), std::trunc(point.y), std::trunc(point.z)} + point * 1e-3;
+    points.push_back({point.as<float>(), normalized(normal).as<float>(), 0.05F, 0.025F * 0.025F, {}});
+  }
+  const std::vector<Point> coloured = colourBySaliency(upload(device(), points), {}).download();
+  ASSERT_EQ(coloured.size(), points.size());
+  const auto colourNear = [&](const Vec3f& place) {
+    return std::ranges::min(coloured, {}, [&](const Point& point) { return norm(point.position - place); }).colour;
+  };
+  const Rgba face = colourNear({1, 0, 0});
+  const Rgba crease = colourNear({1, 1, 0});
+  const Rgba corner = colourNear({1, 1, 1});
+  EXPECT_TRUE(face.r > 200 && face.g < 5 && face.b < 5);
+  EXPECT_TRUE(crease.g > crease.r && crease.g > 2 * crease.b);
+  EXPECT_TRUE(corner.b > corner.r && corner.b > corner.g);
 }
 
 TEST_P(Voting, TakesEmptyAndCoincidentClouds) {

@@ -6,6 +6,7 @@
 
 #include "datasets/colmap_reader.h"
 #include "datasets/photo_file.h"
+#include "datasets/point_table.h"
 #include "datasets/scene.h"
 #include "tests/exif_writer.h"
 #include "tests/support.h"
@@ -50,6 +51,19 @@ class Run : public testing::Test {
   std::vector<Camera> cameras_ = scene::orbit(5, 300);
   RunRequest request_;
 };
+
+TEST_F(Run, DebugAddsTheSalienciesToAFinishedRunUntilTheyAreOutdated) {
+  request_.until = "vote";
+  go();
+  request_.debug = true;
+  EXPECT_EQ(computed(), "-------");
+  const Path file = scratch_ / "out/stages/vote/saliency.ply";
+  EXPECT_EQ(readPointTable(file).rowCount(), report()["stages"][5]["points"]);
+  request_.debug = false;
+  request_.config.vote.sigma = 3;
+  go();
+  EXPECT_FALSE(fs::exists(file));
+}
 
 TEST_F(Run, KeepsGivenCamerasAndMeshesTheSceneInTheirFrame) {
   go();

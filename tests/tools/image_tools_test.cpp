@@ -5,6 +5,7 @@
 #include "datasets/scene.h"
 #include "datasets/word_reader.h"
 #include "features/detect.h"
+#include "geometry/fundamental.h"
 #include "tests/support.h"
 
 namespace resurface {
@@ -86,6 +87,14 @@ TEST_F(Tool, MatchesFollowAKnownShiftAndFeaturesAreDrawn) {
     right += norm(ends[0] - ends[1] - Vec2d{24, 9}) < 1 ? 1 : 0;
   }
   EXPECT_GT(right, greater(300, all * 95 / 100));
+
+  for (const char* method : {"ransac", "vote"}) {
+    succeed({"match", at("a.png"), at("b.png"), at("out.txt"), "--ratio", "1", "--vote", "--epipolar", method,
+             "--fundamental", at("f.txt")});
+    EXPECT_GT(std::ranges::count(readFile(at("out.txt")), '\n'), right * 9 / 10);
+    const Mat3d fundamental = WordReader(at("f.txt"), "a matrix").matrix();
+    EXPECT_LT(epipolarResidual(fundamental, {{124, 109}, {100, 100}}).sampsonSquared(), 0.25);
+  }
 
   succeed({kHasSurf ? "surf" : "sift", at("a.png"), at("out.txt"), "--features", "50", "--draw", at("out.png")});
   EXPECT_EQ(std::ranges::count(readFile(at("out.txt")), '\n'), 51);

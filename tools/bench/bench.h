@@ -29,5 +29,7 @@ void time(benchmark::State& state, const std::function<void()>& work);
 void addFilters(const Path& data);
 void addSurf(const Path& data);
 void addAffine(const Path& data);
+void addVoting(const Path& data);
+void addMatchVoting(const Path& data);
 
 }  // namespace resurface::bench

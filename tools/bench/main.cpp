@@ -46,6 +46,8 @@ int main(int argc, char** argv) try {
   bench::addFilters(argv[1]);
   bench::addSurf(argv[1]);
   bench::addAffine(argv[1]);
+  bench::addVoting(argv[1]);
+  bench::addMatchVoting(argv[1]);
   benchmark::RunSpecifiedBenchmarks();
   return 0;
 } catch (const std::exception& problem) {

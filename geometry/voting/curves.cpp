@@ -1,0 +1,141 @@
+#include "geometry/voting/curves.h"
+
+#include "geometry/voting/ridges.h"
+
+namespace resurface {
+namespace {
+
+// Lengths in sigmas.
+constexpr float kJunctionGap = 2;     // the least between two junctions
+constexpr float kJunctionRadius = 1;  // within it, tangents mix
+constexpr float kShortestStep = 0.5F;
+constexpr float kLongestStep = 2.5F;
+constexpr float kCurveRadius = 0.8F;  // ridge points this near belong to the curve
+constexpr float kShortestCurve = 2;
+constexpr float kLeastCosine = 0.8F;  // of a step or a tangent with the direction so far
+
+// Ridge points, and a search among them.
+class RidgeSet {
+ public:
+  RidgeSet(std::vector<RidgePoint> points, int dimensions, float sigma) : points_(std::move(points)), sigma_(sigma) {
+    std::vector<Place> places;
+    for (const RidgePoint& point : points_) places.push_back(point.place);
+    if (!places.empty()) ordered_ = orderByPlace(sitesAt(Device::Cpu, dimensions, places));
+  }
+
+  [[nodiscard]] size_t size() const { return points_.size(); }
+  const RidgePoint& operator[](size_t i) const { return points_[i]; }
+
+  [[nodiscard]] std::vector<uint32_t> within(float sigmas, const Place& centre) const {
+    std::vector<uint32_t> found;
+    if (points_.empty()) return found;
+    ordered_.tree.view().forEachWithin(centre.values.data(), square(sigmas * sigma_),
+                                       [&](uint32_t i, float) { found.push_back(ordered_.origins.data()[i]); });
+    return found;
+  }
+
+ private:
+  std::vector<RidgePoint> points_;
+  float sigma_;
+  OrderedSites ordered_;
+};
+
+std::vector<RidgePoint> peaksAmong(const RidgeSet& candidates) {
+  std::vector<bool> outdone(candidates.size());
+  std::vector<RidgePoint> peaks;
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    if (outdone[i]) continue;
+    peaks.push_back(candidates[i]);
+    for (const uint32_t other : candidates.within(kJunctionGap, candidates[i].place)) outdone[other] = true;
+  }
+  return peaks;
+}
+
+class CurveTracer {
+ public:
+  CurveTracer(const RidgeSet& ridge, const RidgeSet& junctions, float sigma)
+      : ridge_(ridge), junctions_(junctions), sigma_(sigma), taken_(ridge.size()) {
+    for (size_t i = 0; i < junctions.size(); ++i) take(kJunctionRadius, junctions[i].place);
+  }
+
+  std::vector<Polyline> traceAll() {
+    std::vector<Polyline> curves;
+    for (uint32_t seed = 0; seed < ridge_.size(); ++seed) {
+      if (taken_[seed]) continue;
+      Polyline curve{ridge_[seed].place};
+      if (!extend(curve, ridge_[seed].tangent)) {
+        std::ranges::reverse(curve);
+        extend(curve, ridge_[seed].tangent * -1);
+      }
+      float length = 0;
+      for (size_t i = 0; i < curve.size(); ++i) {
+        take(kCurveRadius, curve[i]);
+        if (i > 0) length += norm(curve[i] - curve[i - 1]);
+      }
+      if (length > kShortestCurve * sigma_) curves.push_back(std::move(curve));
+    }
+    return curves;
+  }
+
+ private:
+  void take(float sigmas, const Place& centre) {
+    for (const uint32_t i : ridge_.within(sigmas, centre)) taken_[i] = true;
+  }
+
+  // What a step costs, in sigmas: its length, and more for going aside. Infinite unless it leads ahead.
+  [[nodiscard]] float costOf(const Place& step, const Place& heading) const {
+    const float ahead = dot(step, heading);
+    if (!(ahead > kLeastCosine * norm(step))) return INFINITY;
+    return (ahead + 3 * norm(step - heading * ahead)) / sigma_;
+  }
+
+  // Walks on from the curve's last vertex. Returns whether it came round to the first.
+  bool extend(Polyline& curve, Place heading) {
+    while (true) {
+      const Place here = curve.back();
+      float leastCost = INFINITY;
+      const RidgePoint* next = nullptr;
+      for (const uint32_t i : ridge_.within(kLongestStep, here)) {
+        const Place step = ridge_[i].place - here;
+        if (taken_[i] || norm(step) < kShortestStep * sigma_) continue;
+        if (magnitude(dot(ridge_[i].tangent, heading)) < kLeastCosine || costOf(step, heading) >= leastCost) continue;
+        leastCost = costOf(step, heading);
+        next = &ridge_[i];
+      }
+      const auto endsAt = [&](const Place& end) {
+        if (norm(end - here) > kLongestStep * sigma_ || !(costOf(end - here, heading) < leastCost + 0.5F)) return false;
+        curve.push_back(end);
+        return true;
+      };
+      for (const uint32_t i : junctions_.within(kLongestStep, here)) {
+        if (endsAt(junctions_[i].place)) return false;
+      }
+      if (curve.size() > 3 && endsAt(Place(curve.front()))) return true;
+      if (next == nullptr) return false;
+      take(kShortestStep, here);
+      curve.push_back(next->place);
+      heading = next->tangent * (dot(next->tangent, heading) < 0 ? -1 : 1);
+    }
+  }
+
+  const RidgeSet& ridge_;
+  const RidgeSet& junctions_;
+  float sigma_;
+  std::vector<bool> taken_;
+};
+
+}  // namespace
+
+CurveNetwork extractCurves(const Voters& voters, const DenseVotes& grid) {
+  const int dimensions = grid.sites.dimensions;
+  const auto setOf = [&](std::vector<RidgePoint> points) {
+    return RidgeSet(std::move(points), dimensions, voters.sigma);
+  };
+  const RidgeSet junctions = setOf(peaksAmong(setOf(findRidgePoints(voters, grid, dimensions))));
+  const RidgeSet ridge = setOf(findRidgePoints(voters, grid, dimensions - 1));
+  CurveNetwork network{CurveTracer(ridge, junctions, voters.sigma).traceAll(), {}};
+  for (size_t i = 0; i < junctions.size(); ++i) network.junctions.push_back(junctions[i].place);
+  return network;
+}
+
+}  // namespace resurface

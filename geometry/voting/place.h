@@ -1,0 +1,47 @@
+// A point or a direction on the host, in up to 8 dimensions. The coordinates that a space lacks are 0.
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+
+#include "geometry/voting/sites.h"
+#include "gpu/linear.h"
+
+namespace resurface {
+
+struct Place {
+  std::array<float, kMostDimensions> values{};
+
+  static Place at(const float* first, int dimensions) {
+    Place place;
+    std::copy_n(first, dimensions, place.values.begin());
+    return place;
+  }
+
+  Place operator+(Place other) const {
+    for (int k = 0; k < kMostDimensions; ++k) other.values[k] += values[k];
+    return other;
+  }
+  Place operator*(float factor) const {
+    Place scaled = *this;
+    for (float& value : scaled.values) value *= factor;
+    return scaled;
+  }
+  Place operator-(const Place& other) const { return *this + other * -1; }
+};
+
+inline float dot(const Place& a, const Place& b) {
+  return std::inner_product(a.values.begin(), a.values.end(), b.values.begin(), 0.0F);
+}
+
+inline Vec3f vectorAt(const float* first) { return {first[0], first[1], first[2]}; }
+
+inline Sites sitesAt(Device device, int dimensions, const std::vector<Place>& places) {
+  std::vector<float> coordinates;
+  for (const Place& place : places) {
+    coordinates.insert(coordinates.end(), place.values.begin(), place.values.begin() + dimensions);
+  }
+  return {dimensions, upload(device, coordinates)};
+}
+
+}  // namespace resurface

@@ -1,0 +1,20 @@
+// Tensor voting on matches.
+#pragma once
+
+#include "geometry/fundamental.h"
+#include "gpu/device.h"
+
+namespace resurface {
+
+// The matches of a surface lie on a two-dimensional sheet in the space of (x1, y1, x2, y2), however the scene moves
+// (Nicolescu and Medioni, "Layered 4D Representation and Voting for Grouping from Motion", 2003).
+// Returns the positions of those that do, ascending.
+std::vector<uint32_t> voteForSmoothMatches(Device device, std::span<const Correspondence> pairs);
+
+// The coefficients of a rigid scene's epipolar equations lie in one hyperplane in eight dimensions, whose normal is
+// the fundamental matrix (Tang, Medioni and Lee, "N-Dimensional Tensor Voting and Application to Epipolar Geometry
+// Estimation", 2001). No samples are drawn. `threshold` is on Sampson's distance, in pixels.
+std::optional<Consensus<Mat3d>> voteForFundamental(Device device, std::span<const Correspondence> pairs,
+                                                   double threshold);
+
+}  // namespace resurface
