@@ -1,9 +1,13 @@
 resurface_library(densify
   SOURCES depth/depth_maps.cpp depth/patch_match.cpp depth/resample.cpp depth/seeds.cpp depth/view_choice.cpp
-          fusion.cpp graphcut/max_flow.cpp
+          fusion.cpp
+          graphcut/graph_push_relabel.cpp graphcut/graph_search_trees.cpp graphcut/lattice_search_trees.cpp
+          graphcut/max_flow.cpp graphcut/moves.cpp graphcut/pyramid.cpp graphcut/tile_push_relabel.cpp
+          graphcut/topology.cpp
+          labelling/colour_model.cpp labelling/pixel_labelling.cpp labelling/segmentation.cpp
           surface/cell_votes.cpp surface/cleanup.cpp surface/contour.cpp surface/cube_cases.cpp surface/cut.cpp
           surface/octree.cpp surface/surface.cpp
   SIMD depth/patch_match_cpu.cpp fusion_cpu.cpp surface/cut_cpu.cpp
-  CUDA depth/patch_match_cuda.cu depth/resample_cuda.cu fusion_cuda.cu graphcut/max_flow_cuda.cu
-       surface/surface_cuda.cu
+  CUDA depth/patch_match_cuda.cu depth/resample_cuda.cu fusion_cuda.cu graphcut/graphcut_cuda.cu
+       graphcut/tile_push_relabel_cuda.cu labelling/labelling_cuda.cu surface/surface_cuda.cu
   PUBLIC resurface::features resurface::geometry)

@@ -19,6 +19,15 @@ RS_SHARED T fetchAdd(T* address, T amount) {
 #endif
 }
 
+// Returns the value before.
+RS_SHARED uint32_t exchange(uint32_t* address, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicExch(address, value);
+#else
+  return __atomic_exchange_n(address, value, __ATOMIC_RELAXED);
+#endif
+}
+
 // Stores `desired` if the value is `expected`, and says whether it did.
 template <class T>
 RS_SHARED bool replaceIfEqual(T* address, T expected, T desired) {

@@ -12,7 +12,7 @@ struct ToolFiles {
   Path input;
   Path secondInput;
   Path output;
-  Path extra;  // the corner list or the drawing; empty for none
+  Path extra;  // the corner list, the drawing, the strokes or the mask; empty for none
 };
 
 std::string runBlurTool(Device device, const ToolFiles& files, double sigma);

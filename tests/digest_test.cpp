@@ -7,6 +7,8 @@
 #include "datasets/scene.h"
 #include "densify/depth/depth_maps.h"
 #include "densify/fusion.h"
+#include "densify/labelling/pixel_labelling.h"
+#include "densify/labelling/segmentation.h"
 #include "densify/surface/surface.h"
 #include "features/blur.h"
 #include "features/canny.h"
@@ -142,7 +144,26 @@ TEST_P(Digests, TensorVoting) {
     add(grid.tensors.values.download());
     for (const Polyline& curve : extractCurves(structure.voters, grid).curves) add(curve);
   }
-  EXPECT_EQ(digest(), "85fdcb79c37fd15b");
+  EXPECT_EQ(digest(), "0ae9502bb8143f76");
+}
+
+TEST_P(Digests, GraphCuts) {
+  const Image<Rgb> left = photos_[0].copyTo(device());
+  const Lattice grid = gridFor(left);
+  Labelling labelling;
+  minimiseEnergy(grid, stereoCosts(grid, left, photos_[1].copyTo(device()), 6), {.coarserLevels = 1}, labelling);
+  add(labelsAsImage(grid, labelling.labels).pixels.download());
+  add(denoisingCosts(grid, toGrey(left), {}, {}).data.download());
+  EXPECT_EQ(digest(), "f24303fb101e7125");
+  Image<Hint> hints(Device::Cpu, left.width, left.height);
+  for (int y = 0; y < left.height; ++y) {
+    for (int x = 0; x < left.width; ++x)
+      hints.view()(x, y) = x > 80 && x < 200 && y > 40 ? Hint::Unknown : Hint::Background;
+  }
+  Segmenter segmenter(device(), left.width, left.height);
+  add(segmenter.segment(photos_[0], hints).pixels.download());
+  add(segmenter.follow(photos_[1]).pixels.download());
+  EXPECT_EQ(digest(), "f4f2e26db64a27e0");
 }
 
 TEST_P(Digests, DepthToMesh) {

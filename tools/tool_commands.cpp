@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 
+#include "pipeline/cut_tools.h"
 #include "pipeline/image_tools.h"
 #include "pipeline/run.h"
 #include "pipeline/vote_tool.h"
@@ -19,6 +20,9 @@ struct Arguments {
   FeatureOptions features{.count = 4000};
   MatchToolOptions match;
   VoteRequest vote;
+  std::vector<int> box;
+  int disparities = 0;
+  DenoiseOptions denoise;
 };
 
 using Work = std::function<std::string(Device, const Arguments&)>;
@@ -73,27 +77,35 @@ void addVoteOptions(CLI::App& command, VoteRequest& vote) {
       ->excludes(normals);
 }
 
-}  // namespace
+// Adds a tool with the arguments that all have.
+class ToolAdder {
+ public:
+  ToolAdder(CLI::App& tool, std::shared_ptr<Arguments> given, Console& console)
+      : tool_(tool), given_(std::move(given)), console_(console) {}
 
-void addToolCommands(CLI::App& app, Console& console) {
-  auto given = std::make_shared<Arguments>();
-  CLI::App* tool = app.add_subcommand("tool", "Run one kernel on its own")->require_subcommand(1);
-  tool->option_defaults()->always_capture_default();
-  const auto add = [&](const std::string& name, const char* purpose, const char* output, const Work& work) {
-    CLI::App* command = tool->add_subcommand(name, purpose);
-    command->add_option("IN", given->files.input, "An image")->required();
-    if (name == "match") command->add_option("IN2", given->files.secondInput, "Another image")->required();
-    command->add_option("OUT", given->files.output, output)->required();
-    given->machine.addOptionsTo(*command);
-    command->callback([given, work, &console] {
+  CLI::App* operator()(const std::string& name, const char* purpose, const char* output, const Work& work) const {
+    CLI::App* command = tool_.add_subcommand(name, purpose);
+    command->add_option("IN", given_->files.input, "An image")->required();
+    if (name == "match" || name == "stereo")
+      command->add_option("IN2", given_->files.secondInput, "Another image")->required();
+    command->add_option("OUT", given_->files.output, output)->required();
+    given_->machine.addOptionsTo(*command);
+    command->callback([given = given_, work, &console = console_] {
       std::vector<std::string> warnings;
       const Device device = chooseDevice(given->machine.apply(), warnings);
       for (const std::string& warning : warnings) console.line("warning: " + warning);
       console.line(work(device, *given));
     });
     return command;
-  };
+  }
 
+ private:
+  CLI::App& tool_;
+  std::shared_ptr<Arguments> given_;
+  Console& console_;
+};
+
+void addFilterTools(const ToolAdder& add, Arguments* given) {
   CLI::App* command = add("blur", "Gaussian convolution", "The image to write",
                           [](Device device, const Arguments& a) { return runBlurTool(device, a.files, a.sigma); });
   command->add_option("--sigma", given->sigma, "In pixels");
@@ -120,7 +132,9 @@ void addToolCommands(CLI::App& app, Console& console) {
   command->add_option_function<double>(
       "--sigma", [given](double sigma) { given->canny.sigma = sigma; },
       "Smooth by this instead of the 5x5 table; 0 for not at all");
+}
 
+void addFeatureTools(const ToolAdder& add, Arguments* given) {
   for (const std::string kind : {"surf", "sift"}) {
     addFeatureOptions(*add(kind, "Keypoints and descriptors", "The text file to write",
                            [kind](Device device, const Arguments& a) {
@@ -129,16 +143,59 @@ void addToolCommands(CLI::App& app, Console& console) {
                       *given);
   }
 
-  command = add("match", "Matching features", "Gets a line \"x1 y1 x2 y2\" per match",
-                [](Device device, const Arguments& a) { return runMatchTool(device, a.files, a.features, a.match); });
+  CLI::App* command =
+      add("match", "Matching features", "Gets a line \"x1 y1 x2 y2\" per match",
+          [](Device device, const Arguments& a) { return runMatchTool(device, a.files, a.features, a.match); });
   addMatchOptions(*command, *given);
+}
 
-  command =
+void addCutTools(const ToolAdder& add, Arguments* given, Console& console) {
+  CLI::App* command =
+      add("segment", "An object cut from its background", "The mask to write; for a folder, a folder of masks",
+          [&console](Device device, const Arguments& a) { return runSegmentTool(device, a.files, a.box, console); });
+  command->get_option("IN")->description("An image, or a folder of frames to follow the object through");
+  command->add_option("--box", given->box, "X0 Y0 X1 Y1, round the object")
+      ->expected(4)
+      ->allow_extra_args(false)
+      ->default_str("");
+  command->add_option("--strokes", given->files.extra,
+                      "An image: object red and background blue, or white and black on grey");
+
+  command = add(
+      "stereo", "The disparities of a rectified pair, left then right", "A .pfm file, or a picture",
+      [&console](Device device, const Arguments& a) { return runStereoTool(device, a.files, a.disparities, console); });
+  command->add_option("--disparities", given->disparities, "How many, from 0")
+      ->check(CLI::Range(1, 4096))
+      ->required()
+      ->default_str("");
+
+  command = add(
+      "denoise", "Noise removed and gaps filled", "The image to write",
+      [&console](Device device, const Arguments& a) { return runDenoiseTool(device, a.files, a.denoise, console); });
+  command->add_option("--mask", given->files.extra, "An image that is black where pixels are missing");
+  command->add_option("--smoothness", given->denoise.smoothness, "The weight of steps between neighbours")
+      ->check(CLI::Range(0, 10000));
+  command->add_option("--power", given->denoise.power, "Of a step's height, in its cost")->check(CLI::Range(1, 2));
+  command->add_option("--truncation", given->denoise.truncation, "The most that this power counts")
+      ->check(CLI::Range(1, 65025));
+}
+
+}  // namespace
+
+void addToolCommands(CLI::App& app, Console& console) {
+  auto given = std::make_shared<Arguments>();
+  CLI::App* tool = app.add_subcommand("tool", "Run one kernel on its own")->require_subcommand(1);
+  tool->option_defaults()->always_capture_default();
+  const ToolAdder add(*tool, given, console);
+  addFilterTools(add, given.get());
+  addFeatureTools(add, given.get());
+  CLI::App* command =
       add("vote", "Tensor voting in 2 to 8 dimensions", "Every point with its saliencies: .ply, .pcd, .csv or text",
           [&console](Device device, const Arguments& a) {
             return runVoteTool(device, a.files.input, a.files.output, a.vote, console);
           });
   addVoteOptions(*command, given->vote);
+  addCutTools(add, given.get(), console);
 }
 
 }  // namespace resurface

@@ -1,74 +1,71 @@
 #include "densify/graphcut/max_flow.h"
 
+#include "densify/graphcut/flow_methods.h"
 #include "densify/graphcut/max_flow_math.h"
+#include "gpu/error.h"
 #include "gpu/launch.h"
 
 namespace resurface {
-namespace {
 
-// The nodes to work on, and the list that this work fills.
-class WorkLists {
- public:
-  WorkLists(Device device, size_t nodeCount)
-      : current_(device, nodeCount), next_(device, nodeCount), nextCount_(Buffer<uint32_t>::zeros(device, 1)) {}
+template <class Topology>
+MaxFlow<Topology>::MaxFlow(const Topology& topology, const CutOptions& options)
+    : topology_(topology),
+      method_(topology.device() == Device::Cuda || options.pushRelabelOnCpu ? pushRelabelOn(topology, options)
+                                                                            : searchTreesOn(topology)),
+      sinkSide_(topology.device(), topology.nodeCount()) {}
 
-  [[nodiscard]] const uint32_t* current() const { return current_.data(); }
-  kernels::NodeList next() { return {next_.data(), nextCount_.data()}; }
+template <class Topology>
+MaxFlow<Topology>::~MaxFlow() = default;
 
-  // Makes the next list the current one, and returns its length.
-  uint32_t advance() {
-    std::swap(current_, next_);
-    const uint32_t count = nextCount_.read(0);
-    nextCount_.fillBytes(0);
-    return count;
+template <class Topology>
+const Buffer<uint8_t>& MaxFlow<Topology>::cut(const Capacities& capacities, Flows& flows) {
+  const Device device = topology_.device();
+  if (capacities.arcs.size() != topology_.arcCount() || capacities.terminals.size() != topology_.nodeCount() ||
+      (!flows.empty() && flows.size() != topology_.edgeCount())) {
+    throw Error(Error::Kind::BadInput,
+                "a cut needs a capacity per arc, a terminal per node, and a flow per edge or none.");
   }
+  auto faults = Buffer<uint32_t>::zeros(device, 1);
+  const auto check = [&](const Buffer<int32_t>& values, int32_t least, int32_t most) {
+    gpu::forEach(device, values.size() / kernels::CheckRange::kRun + 1,
+                 kernels::CheckRange{values.data(), values.size(), least, most, faults.data()});
+  };
+  check(capacities.arcs, 0, kMostCapacity);
+  check(capacities.terminals, -kMostTerminal, kMostTerminal);
 
- private:
-  Buffer<uint32_t> current_;
-  Buffer<uint32_t> next_;
-  Buffer<uint32_t> nextCount_;
-};
-
-// Returns the greatest height.
-uint32_t relabelGlobally(Device device, const kernels::ResidualGraph& graph, WorkLists& lists) {
-  gpu::forEach(device, graph.nodeCount, kernels::StartSearch{graph, lists.next()});
-  uint32_t height = 0;
-  while (const uint32_t count = lists.advance()) {
-    gpu::forEach(device, count, kernels::WidenSearch{graph, lists.current(), ++height, lists.next()});
+  if (faults.read(0) != 0) {
+    throw Error(Error::Kind::BadInput,
+                "a cut's capacities must be from 0 to 2^24, and its terminals within 2^30. Scale them down.");
   }
-  return height;
+  if (flows.empty()) {
+    flows = Flows::zeros(device, topology_.edgeCount());
+  } else {
+    topology_.withView([&]<class View>(const View& view) {
+      gpu::forEach(device, view.nodeCount(), kernels::FitFlows<View>{view, capacities.arcs.data(), flows.data()});
+    });
+  }
+  return cutUnchecked(capacities, flows);
 }
 
-}  // namespace
-
-Buffer<uint8_t> sinkSideOfMinimumCut(FlowGraph graph) {
-  const Device device = graph.terminals.device();
-  const auto nodeCount = static_cast<uint32_t>(graph.terminals.size());
-  Buffer<uint32_t> opposites(device, graph.heads.size());
-  Buffer<uint32_t> heights(device, nodeCount);
-  const kernels::ResidualGraph residual{nodeCount,        graph.firstArcs.data(),  graph.heads.data(),
-                                        opposites.data(), graph.capacities.data(), graph.terminals.data(),
-                                        heights.data()};
-  gpu::forEach(device, nodeCount, kernels::FindOpposites{residual});
-
-  WorkLists lists(device, nodeCount);
-  while (true) {
-    const uint32_t greatestHeight = relabelGlobally(device, residual, lists);
-    gpu::forEach(device, nodeCount, kernels::ListActive{residual, lists.next()});
-    uint32_t active = lists.advance();
-    if (active == 0) break;
-    // Local steps go on until they have cost about as much as a search, in nodes or in launches.
-    size_t work = 0;
-    for (uint32_t step = 0; active > 0 && work < nodeCount && step < 2 * greatestHeight + 16; ++step) {
-      work += active;
-      gpu::forEach(device, active, kernels::Push{residual, lists.current(), lists.next()});
-      active = lists.advance();
-      gpu::forEach(device, active, kernels::Relabel{residual, lists.current()});
-    }
-  }
-  Buffer<uint8_t> sinkSide(device, nodeCount);
-  gpu::forEach(device, nodeCount, kernels::MarkSinkSide{heights.data(), sinkSide.data()});
-  return sinkSide;
+template <class Topology>
+const Buffer<uint8_t>& MaxFlow<Topology>::cutUnchecked(const Capacities& capacities, Flows& flows) {
+  if (!sinkSide_.empty()) method_->run(capacities, flows, sinkSide_);
+  return sinkSide_;
 }
+
+template <class Topology>
+int64_t flowValue(const Topology& topology, const Capacities& capacities, const Flows& flows) {
+  auto total = Buffer<int64_t>::zeros(topology.device(), 1);
+  topology.withView([&]<class View>(const View& view) {
+    gpu::forEach(topology.device(), view.nodeCount() / kernels::SumFlow<View>::kRun + 1,
+                 kernels::SumFlow<View>{view, capacities.terminals.data(), flows.data(), total.data()});
+  });
+  return total.read(0);
+}
+
+template class MaxFlow<Lattice>;
+template class MaxFlow<Graph>;
+template int64_t flowValue(const Lattice&, const Capacities&, const Flows&);
+template int64_t flowValue(const Graph&, const Capacities&, const Flows&);
 
 }  // namespace resurface

@@ -1,22 +1,65 @@
-// Minimum cuts by parallel push-relabel with global relabelling (Goldberg and Tarjan 1988; Vineet and Narayanan,
-// "CUDA Cuts", 2008).
+// Exact minimum cuts of lattices and general graphs. The GPU runs push-relabel, the CPU grows search trees.
 #pragma once
 
-#include "gpu/buffer.h"
+#include <memory>
+
+#include "densify/graphcut/topology.h"
 
 namespace resurface {
 
-// Node i's arcs are firstArcs[i] to firstArcs[i + 1]. Every arc needs one opposite arc, if only of capacity 0,
-// and the two capacities must sum to less than 2^31. At most one arc leads from one node to another.
-struct FlowGraph {
-  Buffer<uint32_t> firstArcs;
-  Buffer<uint32_t> heads;
-  Buffer<int32_t> capacities;
-  Buffer<int64_t> terminals;  // capacity from the source, less capacity to the sink
+// Within these, no sum in any solver can overflow.
+inline constexpr int32_t kMostCapacity = 1 << 24;
+inline constexpr int32_t kMostTerminal = 1 << 30;
+
+struct Capacities {
+  Buffer<int32_t> arcs;       // from 0 to kMostCapacity; those that leave a lattice count for nothing
+  Buffer<int32_t> terminals;  // per node: from the source, less to the sink; at most kMostTerminal either way
+
+  template <class Topology>
+  static Capacities zeros(const Topology& topology) {
+    return {Buffer<int32_t>::zeros(topology.device(), topology.arcCount()),
+            Buffer<int32_t>::zeros(topology.device(), topology.nodeCount())};
+  }
 };
 
-// 1 for the nodes that can still reach the sink after a maximum flow, else 0. Flows differ from run to run,
-// but this set does not: it is the smallest sink side of any minimum cut.
-Buffer<uint8_t> sinkSideOfMinimumCut(FlowGraph graph);
+// Per edge. A flow need not balance at the nodes: what is left over counts with their terminals, which is the
+// reparameterisation of Kohli and Torr (2005). So any flow is a valid start for any capacities, and a good one saves
+// work.
+using Flows = Buffer<int32_t>;
+
+struct CutOptions {
+  bool skipQuietTiles = true;     // stochastic cuts: push-relabel visits only the tiles that hold or receive excess
+  bool pushRelabelOnCpu = false;  // the GPU's method, slowly
+};
+
+// Keeps its working memory from cut to cut. The topology must outlive it.
+template <class Topology>
+class MaxFlow {
+ public:
+  explicit MaxFlow(const Topology& topology, const CutOptions& options = {});
+  MaxFlow(const MaxFlow&) = delete;
+  MaxFlow& operator=(const MaxFlow&) = delete;
+  ~MaxFlow();
+
+  // 1 for the nodes that can still reach the sink after a maximum flow, else 0. Flows differ from run to run, but
+  // this set does not: it is the smallest sink side of any minimum cut. It is valid until the next cut.
+  // `flows` ends as a maximum flow. If it is not empty it is also the start: a dynamic cut.
+  // Throws if a capacity is out of range.
+  const Buffer<uint8_t>& cut(const Capacities& capacities, Flows& flows);
+
+  // For callers that know the capacities to be in range and the flows to fit them. It never waits for a GPU lattice.
+  const Buffer<uint8_t>& cutUnchecked(const Capacities& capacities, Flows& flows);
+
+  struct Method;
+
+ private:
+  const Topology& topology_;
+  std::unique_ptr<Method> method_;
+  Buffer<uint8_t> sinkSide_;
+};
+
+// Of a maximum flow: equal to the cost of the minimum cut.
+template <class Topology>
+int64_t flowValue(const Topology& topology, const Capacities& capacities, const Flows& flows);
 
 }  // namespace resurface

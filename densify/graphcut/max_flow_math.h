@@ -1,123 +1,69 @@
 #pragma once
 
-#include "gpu/arithmetic.h"
+#include "densify/graphcut/max_flow.h"
 #include "gpu/atomic.h"
 
 namespace resurface::kernels {
 
-inline constexpr uint32_t kUnreachable = 0xffffffffU;
+template <class View>
+RS_SHARED int64_t excessAt(const View& view, uint32_t node, const int32_t* terminals, const int32_t* flows) {
+  int64_t excess = terminals[node];
+  view.forEachArc(node, [&](const Arc& arc) { excess -= arc.flowIn(flows); });
+  return excess;
+}
 
-struct ResidualGraph {
-  uint32_t nodeCount;
-  const uint32_t* firstArcs;
-  const uint32_t* heads;
-  uint32_t* opposites;
-  int32_t* residuals;
-  int64_t* excesses;  // negative while a node's link to the sink has room
-  uint32_t* heights;  // at most the number of arcs from a node to such a one
+struct CheckRange {
+  static constexpr size_t kRun = 16;
+
+  const int32_t* values;
+  size_t count;
+  int32_t least, most;
+  uint32_t* faults;
+
+  RS_SHARED void operator()(uint32_t run) const {
+    uint32_t highest = 0;  // above the least, where those below wrap round
+    const auto see = [&](size_t i) { highest = greater(highest, static_cast<uint32_t>(values[i]) - least); };
+    if ((run + 1) * kRun <= count) {
+      for (size_t i = 0; i < kRun; ++i) see(run * kRun + i);
+    } else {
+      for (size_t i = run * kRun; i < count; ++i) see(i);
+    }
+    if (highest > static_cast<uint32_t>(most) - least) gpu::storeShared(faults, 1U);
+  }
 };
 
-struct NodeList {
-  uint32_t* nodes;
-  uint32_t* count;
-
-  RS_SHARED void append(uint32_t node) const { nodes[gpu::fetchAdd(count, 1U)] = node; }
-};
-
-struct FindOpposites {
-  ResidualGraph graph;
+// Cuts flows back to what their edges can carry.
+template <class View>
+struct FitFlows {
+  View view;
+  const int32_t* arcs;
+  int32_t* flows;
 
   RS_SHARED void operator()(uint32_t node) const {
-    for (uint32_t arc = graph.firstArcs[node]; arc < graph.firstArcs[node + 1]; ++arc) {
-      uint32_t back = graph.firstArcs[graph.heads[arc]];
-      while (graph.heads[back] != node) ++back;
-      graph.opposites[arc] = back;
+    view.forEachArc(node, [&](const Arc& arc) {
+      if (arc.isForward && flows[arc.edge] != 0)
+        flows[arc.edge] = clampTo(flows[arc.edge], -arcs[arc.opposite], arcs[arc.index]);
+    });
+  }
+};
+
+// Each call sums a run of nodes, which keeps the atomics few.
+template <class View>
+struct SumFlow {
+  static constexpr uint32_t kRun = 16;
+
+  View view;
+  const int32_t* terminals;
+  const int32_t* flows;
+  int64_t* total;
+
+  RS_SHARED void operator()(uint32_t run) const {
+    int64_t sum = 0;
+    for (uint32_t node = run * kRun; node < lesser((run + 1) * kRun, view.nodeCount()); ++node) {
+      sum += greater(terminals[node], 0) - greater<int64_t>(excessAt(view, node, terminals, flows), 0);
     }
+    gpu::fetchAdd(total, sum);
   }
-};
-
-// Global relabelling is a breadth-first search from the sink: these start it, and take it one step further.
-struct StartSearch {
-  ResidualGraph graph;
-  NodeList frontier;
-
-  RS_SHARED void operator()(uint32_t node) const {
-    graph.heights[node] = graph.excesses[node] < 0 ? 0 : kUnreachable;
-    if (graph.excesses[node] < 0) frontier.append(node);
-  }
-};
-
-struct WidenSearch {
-  ResidualGraph graph;
-  const uint32_t* frontier;
-  uint32_t height;
-  NodeList next;
-
-  RS_SHARED void operator()(uint32_t i) const {
-    for (uint32_t arc = graph.firstArcs[frontier[i]]; arc < graph.firstArcs[frontier[i] + 1]; ++arc) {
-      uint32_t* other = &graph.heights[graph.heads[arc]];
-      if (gpu::loadShared(other) != kUnreachable || graph.residuals[graph.opposites[arc]] == 0) continue;
-      if (gpu::replaceIfEqual(other, kUnreachable, height)) next.append(graph.heads[arc]);
-    }
-  }
-};
-
-struct ListActive {
-  ResidualGraph graph;
-  NodeList active;
-
-  RS_SHARED void operator()(uint32_t node) const {
-    if (graph.excesses[node] > 0 && graph.heights[node] != kUnreachable) active.append(node);
-  }
-};
-
-// Heights stand still during this launch, so only the higher end of an arc touches its residuals.
-// Whoever lifts an excess above 0 lists that node, and a node lists itself if it never got down to 0.
-struct Push {
-  ResidualGraph graph;
-  const uint32_t* active;
-  NodeList next;
-
-  RS_SHARED void operator()(uint32_t i) const {
-    const uint32_t node = active[i];
-    const uint32_t height = graph.heights[node];
-    if (height == kUnreachable) return;
-    const int64_t available = gpu::loadShared(&graph.excesses[node]);
-    int64_t sent = 0;
-    for (uint32_t arc = graph.firstArcs[node]; arc < graph.firstArcs[node + 1] && sent < available; ++arc) {
-      const uint32_t other = graph.heads[arc];
-      if (graph.heights[other] >= height || graph.residuals[arc] == 0) continue;
-      const int64_t amount = lesser<int64_t>(available - sent, graph.residuals[arc]);
-      graph.residuals[arc] -= static_cast<int32_t>(amount);
-      graph.residuals[graph.opposites[arc]] += static_cast<int32_t>(amount);
-      sent += amount;
-      const int64_t before = gpu::fetchAdd(&graph.excesses[other], amount);
-      if (before <= 0 && before + amount > 0) next.append(other);
-    }
-    if (gpu::fetchAdd(&graph.excesses[node], -sent) > sent) next.append(node);
-  }
-};
-
-// A neighbour may be rising at the same time. Heights only grow, so its old one still gives a valid bound.
-struct Relabel {
-  ResidualGraph graph;
-  const uint32_t* active;
-
-  RS_SHARED void operator()(uint32_t i) const {
-    const uint32_t node = active[i];
-    uint32_t lowest = kUnreachable;
-    for (uint32_t arc = graph.firstArcs[node]; arc < graph.firstArcs[node + 1]; ++arc) {
-      if (graph.residuals[arc] > 0) lowest = lesser(lowest, gpu::loadShared(&graph.heights[graph.heads[arc]]));
-    }
-    gpu::storeShared(&graph.heights[node], lowest >= graph.nodeCount ? kUnreachable : lowest + 1);
-  }
-};
-
-struct MarkSinkSide {
-  const uint32_t* heights;
-  uint8_t* sinkSide;
-
-  RS_SHARED void operator()(uint32_t node) const { sinkSide[node] = heights[node] != kUnreachable ? 1 : 0; }
 };
 
 }  // namespace resurface::kernels

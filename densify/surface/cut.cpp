@@ -37,12 +37,17 @@ Buffer<uint8_t> cutInsideFromOutside(const Octree& tree, const Buffer<CellVote>&
   auto firstArcs = Buffer<uint32_t>::zeros(device, nodeCount + 1);
   gpu::forEach(device, cellCount, kernels::CountArcs{tree.view(), nodes, firstArcs.data()});
   const uint32_t arcCount = gpu::exclusiveSum(firstArcs);
-  FlowGraph graph{std::move(firstArcs), {device, arcCount}, {device, arcCount}, {device, nodeCount}};
+  Buffer<uint32_t> heads(device, arcCount);
+  Capacities capacities{{device, arcCount}, {device, nodeCount}};
   gpu::forEach(device, cellCount,
-               kernels::WriteArcs{costs, nodes, inside.data(), graph.firstArcs.data(), graph.heads.data(),
-                                  graph.capacities.data(), graph.terminals.data()});
+               kernels::WriteArcs{costs, nodes, inside.data(), firstArcs.data(), heads.data(), capacities.arcs.data(),
+                                  capacities.terminals.data()});
 
-  const Buffer<uint8_t> sinkSide = sinkSideOfMinimumCut(std::move(graph));
+  const Graph graph(std::move(firstArcs), std::move(heads));
+  MaxFlow solver(graph);
+  Flows flows;
+  const Buffer<uint8_t>& sinkSide = solver.cut(capacities, flows);
+
   gpu::forEach(device, cellCount, kernels::CopySides{nodes, sinkSide.data(), inside.data()});
   return inside;
 }

@@ -119,13 +119,13 @@ struct WriteArcs {
   const uint32_t* firstArcs;
   uint32_t* heads;
   int32_t* capacities;
-  int64_t* terminals;
+  int32_t* terminals;
 
   RS_SHARED void operator()(uint32_t i) const {
     const auto cell = static_cast<int32_t>(i);
     if (!nodes.has(cell)) return;
     uint32_t arc = firstArcs[nodes.of(cell)];
-    int64_t terminal = costs.leaning(cell);
+    int32_t terminal = costs.leaning(cell);
     costs.tree.forEachFaceNeighbour(cell, [&](int32_t other) {
       const int32_t cost = costs.ofFace(cell, other);
       if (nodes.has(other)) {

@@ -43,7 +43,7 @@ void keepLikeliest(Tensors& tensors, int normals, float leastSignificance) {
 Buffer<uint32_t> silenceOutliers(Voters& voters, int normals, float usualWeight) {
   constexpr int kJudgingRounds = 3;
   constexpr float kLeastWeight = 0.5F;  // a full voter close by gives 1
-  constexpr float kLeastShare = 0.03F;
+  constexpr float kLeastShare = 0.02F;
   const Sites& sites = voters.ordered.sites;
   Buffer<uint32_t> inlierFlags(sites.device(), sites.size());
   Tensors own;
@@ -110,7 +110,7 @@ Tensors likeliestStructures(Tensors votes, int normals) {
     return square(kernels::significanceOf(tensor, normals > 0 ? normals : tensor.likeliestNormals()));
   });
   // With many neighbours, even the edge of a cloud of outliers is significant; hence the second bound.
-  const float least = std::max(0.7F, 0.3F * std::sqrt(usual));
+  const float least = std::max(0.7F, 0.15F * std::sqrt(usual));
   keepLikeliest(votes, normals, least);
 
   return votes;

@@ -23,6 +23,9 @@ Image<T> toImage(Device device, const cv::Mat& pixels) {
 // Registers a benchmark by the clock on the wall, in milliseconds.
 void add(const std::string& name, const std::function<void(benchmark::State&)>& body);
 
+// The same for a body that runs once, and reports in counters.
+void addOnce(const std::string& name, const std::function<void(benchmark::State&)>& body);
+
 // Times `work` and the wait for the GPU after it, once it has run a first time.
 void time(benchmark::State& state, const std::function<void()>& work);
 
@@ -31,5 +34,7 @@ void addSurf(const Path& data);
 void addAffine(const Path& data);
 void addVoting(const Path& data);
 void addMatchVoting(const Path& data);
+void addCuts(const Path& data);
+void addLabelling(const Path& data);
 
 }  // namespace resurface::bench

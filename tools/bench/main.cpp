@@ -1,4 +1,4 @@
-// resurface_bench DATA [--benchmark_filter=...]: our image kernels beside OpenCV's, on equal threads.
+// resurface_bench DATA [--benchmark_filter=...]: our kernels beside OpenCV's, PCL's and libmaxflow's.
 #include <fmt/core.h>
 
 #include <opencv2/imgcodecs.hpp>
@@ -23,6 +23,13 @@ void add(const std::string& name, const std::function<void(benchmark::State&)>& 
   benchmark::RegisterBenchmark(name.c_str(), body)->UseRealTime()->Unit(benchmark::kMillisecond);
 }
 
+void addOnce(const std::string& name, const std::function<void(benchmark::State&)>& body) {
+  const auto once = [=](benchmark::State& state) {
+    while (state.KeepRunning()) body(state);
+  };
+  benchmark::RegisterBenchmark(name.c_str(), once)->Iterations(1)->Unit(benchmark::kSecond);
+}
+
 void time(benchmark::State& state, const std::function<void()>& work) {
   const auto once = [&] {
     work();
@@ -38,7 +45,7 @@ int main(int argc, char** argv) try {
   using namespace resurface;
   benchmark::Initialize(&argc, argv);
   if (argc != 2 || !std::filesystem::exists(Path(argv[1]) / "fountain-P11")) {
-    std::fputs("usage: resurface_bench DATA [--benchmark_filter=REGEX], where DATA holds fountain-P11 and affine\n",
+    std::fputs("usage: resurface_bench DATA [--benchmark_filter=REGEX], where DATA holds fountain-P11 and other sets\n",
                stderr);
     return 2;
   }
@@ -48,6 +55,8 @@ int main(int argc, char** argv) try {
   bench::addAffine(argv[1]);
   bench::addVoting(argv[1]);
   bench::addMatchVoting(argv[1]);
+  bench::addCuts(argv[1]);
+  bench::addLabelling(argv[1]);
   benchmark::RunSpecifiedBenchmarks();
   return 0;
 } catch (const std::exception& problem) {

@@ -155,9 +155,7 @@ void scorePcl(benchmark::State& state, const Bunny& bunny) {
 }
 
 void addBunny(const Path& file) {
-  add("voting/bunny/pcl", [=](benchmark::State& state) {
-    while (state.KeepRunning()) scorePcl(state, Bunny(file));
-  });
+  addOnce("voting/bunny/pcl", [=](benchmark::State& state) { scorePcl(state, Bunny(file)); });
   for (const Device device : devices()) {
     add(fmt::format("voting/bunny/{}", gpu::nameOf(device)), [=](benchmark::State& state) {
       const Bunny bunny(file);
@@ -165,6 +163,7 @@ void addBunny(const Path& file) {
       time(state, [&] { structure = inferStructure({3, upload(device, bunny.coordinates())}); });
       const Tensors tensors = structure.tensors.copyTo(Device::Cpu);
       state.counters["f_score"] = bunny.fScore(gpu::indicesOf(std::move(structure.inlierFlags)).download());
+      state.counters["sigma_mm"] = 1e3 * structure.voters.sigma;
       state.counters["degrees"] = bunny.normalError([&](size_t i) { return vectorAt(tensors[i].direction(0)); });
     });
   }

@@ -1,0 +1,206 @@
+// Maximum flow by two search trees that are mended and not regrown (Boykov and Kolmogorov, "An Experimental Comparison
+// of Min-Cut/Max-Flow Algorithms for Energy Minimization in Vision", 2004).
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "gpu/arithmetic.h"
+
+namespace resurface {
+
+enum class Tree : uint8_t { None, Source, Sink, Absent };
+
+template <class Excess, class ArcNumber>
+struct TreeNode {
+  static constexpr uint32_t kRoot = UINT32_MAX;
+  static constexpr uint32_t kOrphan = UINT32_MAX - 1;
+
+  Excess excess;  // above 0 at a root of the source's tree, below 0 at one of the sink's
+  uint32_t parent;
+  uint32_t checked;  // the time at which `depth` was last known to be right
+  uint32_t depth;
+  ArcNumber toParent;
+  Tree tree;
+  bool isQueued;
+
+  // As a root, or free.
+  static TreeNode withExcess(Excess excess) {
+    return {excess, kRoot, 0, 1, 0, excess > 0 ? Tree::Source : (excess < 0 ? Tree::Sink : Tree::None), false};
+  }
+};
+
+// A Network has the type Node, a TreeNode, and node(i), residual(i, arc), oppositeOf(i, arc), and forEachArc(i, visit),
+// which calls visit(arc, head) until that returns true. Arcs are numbered per node.
+template <class Network>
+class SearchTrees {
+ public:
+  using Node = typename Network::Node;
+
+  // `time` must be later than any node's `checked`.
+  SearchTrees(const Network& network, uint32_t time) : network_(network), time_(time) {}
+
+  [[nodiscard]] uint32_t time() const { return time_; }
+
+  void activate(uint32_t i) {
+    Node& node = network_.node(i);
+    if (node.isQueued || node.tree == Tree::None) return;
+    node.isQueued = true;
+    waiting_.push_back(i);
+  }
+
+  // Until no active node is left.
+  void run() {
+    for (std::vector<uint32_t> active; !waiting_.empty(); active.clear()) {
+      std::swap(active, waiting_);
+      for (const uint32_t i : active) {
+        Node& node = network_.node(i);
+        while (node.tree != Tree::None && (node.tree == Tree::Source ? grow<Tree::Source>(i) : grow<Tree::Sink>(i))) {
+          mendTrees();
+        }
+        node.isQueued = false;
+      }
+    }
+  }
+
+ private:
+  // The room for flow between a node and its child at `arc`, or one that could be: away from the source, to the sink.
+  template <Tree Own>
+  int32_t& roomToChild(uint32_t i, uint32_t arc, uint32_t child) const {
+    return Own == Tree::Source ? network_.residual(i, arc) : network_.residual(child, network_.oppositeOf(i, arc));
+  }
+  template <Tree Own>
+  int32_t& roomToParent(uint32_t i, uint32_t arc, uint32_t parent) const {
+    return roomToChild < Own == Tree::Source ? Tree::Sink : Tree::Source > (i, arc, parent);
+  }
+
+  // Takes in the free neighbours. Returns true if it met the other tree, and sent flow that way.
+  template <Tree Own>
+  bool grow(uint32_t i) {
+    const Node& node = network_.node(i);
+    uint32_t bridge = 0;
+    uint32_t met = Node::kRoot;
+    network_.forEachArc(i, [&](uint32_t arc, uint32_t head) {
+      if (roomToChild<Own>(i, arc, head) == 0) return false;
+      Node& other = network_.node(head);
+      if (other.tree == Tree::Absent) return false;
+      if (other.tree != Own && other.tree != Tree::None) {
+        bridge = arc;
+        met = head;
+        return true;
+      }
+      const bool isFree = other.tree == Tree::None;
+      if (!isFree && (other.checked > node.checked || other.depth <= node.depth + 1)) return false;
+      other.tree = Own;
+      other.parent = i;
+      other.toParent = network_.oppositeOf(i, arc);
+      other.checked = node.checked;
+      other.depth = node.depth + 1;
+      if (isFree) activate(head);
+      return false;
+    });
+    if (met == Node::kRoot) return false;
+    int32_t& room = roomToChild<Own>(i, bridge, met);
+    const uint32_t source = Own == Tree::Source ? i : met;
+    const uint32_t sink = Own == Tree::Source ? met : i;
+    const int32_t amount = bottleneck<Tree::Sink>(sink, bottleneck<Tree::Source>(source, room));
+    room -= amount;
+    roomToParent<Own>(i, bridge, met) += amount;
+    send<Tree::Source>(source, amount);
+    send<Tree::Sink>(sink, amount);
+    return true;
+  }
+
+  template <Tree Own>
+  [[nodiscard]] int32_t bottleneck(uint32_t i, int32_t least) const {
+    for (; network_.node(i).parent != Node::kRoot; i = network_.node(i).parent) {
+      least = lesser(least, roomToParent<Own>(i, network_.node(i).toParent, network_.node(i).parent));
+    }
+    return static_cast<int32_t>(lesser<int64_t>(least, magnitude(network_.node(i).excess)));
+  }
+
+  template <Tree Own>
+  void send(uint32_t i, int32_t amount) {
+    while (network_.node(i).parent != Node::kRoot) {
+      const uint32_t parent = network_.node(i).parent;
+      const uint32_t arc = network_.node(i).toParent;
+      roomToChild<Own>(i, arc, parent) += amount;
+      if ((roomToParent<Own>(i, arc, parent) -= amount) == 0) orphan(i, cutOff_);
+      i = parent;
+    }
+    if ((network_.node(i).excess += Own == Tree::Source ? -amount : amount) == 0) orphan(i, cutOff_);
+  }
+
+  void orphan(uint32_t i, std::vector<uint32_t>& list) {
+    network_.node(i).parent = Node::kOrphan;
+    list.push_back(i);
+  }
+
+  // Those nearest the roots first, each with the orphans that it leaves in turn.
+  void mendTrees() {
+    ++time_;
+    for (; !cutOff_.empty(); cutOff_.pop_back()) {
+      orphans_.assign(1, cutOff_.back());
+      for (size_t next = 0; next < orphans_.size(); ++next) {  // NOLINT(modernize-loop-convert): the list grows
+        const uint32_t i = orphans_[next];
+        network_.node(i).tree == Tree::Source ? adopt<Tree::Source>(i) : adopt<Tree::Sink>(i);
+      }
+    }
+  }
+
+  // 0 if the way to the root leads through an orphan. Otherwise the way is marked, for the next to come along it.
+  uint32_t depthOf(uint32_t start) {
+    uint32_t steps = 0;
+    Node* node = &network_.node(start);
+    for (; node->checked != time_ && node->parent != Node::kRoot; node = &network_.node(node->parent), ++steps) {
+      if (node->parent == Node::kOrphan) return 0;
+    }
+    if (node->parent == Node::kRoot) node->depth = 1;
+    node->checked = time_;
+    const uint32_t depth = node->depth + steps;
+    node = &network_.node(start);
+    for (uint32_t step = 0; step < steps; node = &network_.node(node->parent), ++step) {
+      node->checked = time_;
+      node->depth = depth - step;
+    }
+    return depth;
+  }
+
+  template <Tree Own>
+  void adopt(uint32_t i) {
+    Node& node = network_.node(i);
+    uint32_t leastDepth = UINT32_MAX;
+    uint32_t parent = Node::kOrphan;
+    network_.forEachArc(i, [&](uint32_t arc, uint32_t head) {
+      if (network_.node(head).tree != Own || roomToParent<Own>(i, arc, head) == 0) return false;
+      const uint32_t depth = depthOf(head);
+      if (depth == 0 || depth >= leastDepth) return false;
+      leastDepth = depth;
+      parent = head;
+      node.toParent = arc;
+      return depth == 1;
+    });
+    node.parent = parent;
+    if (parent != Node::kOrphan) {
+      node.checked = time_;
+      node.depth = leastDepth + 1;
+      return;
+    }
+    node.tree = Tree::None;
+    network_.forEachArc(i, [&](uint32_t arc, uint32_t head) {
+      const Node& other = network_.node(head);
+      if (other.tree != Own) return false;
+      if (roomToParent<Own>(i, arc, head) > 0) activate(head);
+      if (other.parent == i) orphan(head, orphans_);
+      return false;
+    });
+  }
+
+  Network network_;
+  uint32_t time_;
+  std::vector<uint32_t> waiting_;
+  std::vector<uint32_t> cutOff_;
+  std::vector<uint32_t> orphans_;
+};
+
+}  // namespace resurface

@@ -1,0 +1,51 @@
+// An object cut from its background by colour and contrast (Rother, Kolmogorov and Blake, "GrabCut", 2004).
+#pragma once
+
+#include "densify/graphcut/max_flow.h"
+#include "densify/labelling/segmentation_math.h"
+
+namespace resurface {
+
+// The graph of one photo. The object is the source's side.
+class SegmentationGraph {
+ public:
+  // The grid must have 8 neighbours and the photo's size, and outlive this.
+  SegmentationGraph(const Lattice& grid, const Image<Rgb>& photo);
+
+  void setTerminals(const ColourModels& models, const Image<Hint>& hints);
+  [[nodiscard]] const Capacities& capacities() const { return capacities_; }
+
+ private:
+  const Lattice& grid_;
+  Image<Rgb> photo_;
+  Capacities capacities_;
+};
+
+// From the pixels that are hinted and, of the others, those that `mask` says: above 0 for the object.
+// Without a mask or hints of the object, it is guessed from the unknown pixels.
+ColourModels learnColours(const Image<Rgb>& photo, const Image<Hint>& hints, const Image<uint8_t>& mask = {});
+
+// Images are on the host, and all of one size. Masks are 255 on the object and 0 elsewhere.
+class Segmenter {
+ public:
+  Segmenter(Device device, int width, int height);
+
+  // Learns colours and cuts in turn; each cut after the first is dynamic. Some hint must say Background.
+  const Image<uint8_t>& segment(const Image<Rgb>& photo, const Image<Hint>& hints);
+
+  // The same object in the next frame of a film, near where it was last seen. It starts from the last flow.
+  const Image<uint8_t>& follow(const Image<Rgb>& frame);
+
+ private:
+  // Returns how many pixels changed side.
+  size_t cut(const SegmentationGraph& graph);
+  void learnAndCut(const Image<Rgb>& photo, const Image<Hint>& hints, int mostRounds);
+
+  Lattice grid_;
+  MaxFlow<Lattice> solver_;
+  Flows flows_;
+  ColourModels models_;
+  Image<uint8_t> mask_;
+};
+
+}  // namespace resurface
