@@ -7,7 +7,7 @@
 namespace resurface {
 namespace {
 
-constexpr double kLeastParallax = radians(1.0);
+constexpr double kLeastPointParallax = radians(1.0);
 constexpr int kMostPairTrials = 24;
 
 struct Sightline {
@@ -41,7 +41,7 @@ Vec3d intersect(std::span<const Sightline> lines) {
 bool hasParallax(const Sightlines& lines) {
   for (size_t i = 1; i < lines.size(); ++i) {
     for (size_t j = 0; j < i; ++j) {
-      if (norm(cross(lines[i].direction, lines[j].direction)) > kLeastParallax) return true;
+      if (norm(cross(lines[i].direction, lines[j].direction)) > kLeastPointParallax) return true;
     }
   }
   return false;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cmath>
+#include <type_traits>
 
 #include "gpu/portable.h"
 
@@ -29,7 +30,12 @@ RS_SHARED T clampTo(T value, Bound low, Bound high) {
 
 template <class T>
 RS_SHARED T magnitude(T value) {
-  return greater(value, -value);
+  // For sm_90, nvcc 13.0 gets the greater of several whole numbers' greater(value, -value) wrong.
+  if constexpr (std::is_integral_v<T>) {
+    return std::abs(value);
+  } else {
+    return greater(value, -value);
+  }
 }
 
 template <class T>

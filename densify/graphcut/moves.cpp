@@ -110,7 +110,7 @@ class Mover {
     return total.read(0);
   }
 
-  void make(kernels::Move move, const Flows* start, Flows& flows) {
+  void make(kernels::LabelMove move, const Flows* start, Flows& flows) {
     if (flows.size() != topology_.edgeCount()) flows = Flows::zeros(device(), topology_.edgeCount());
     withEnergy([&]<class View>(const kernels::EnergyView<View>& energy) {
       gpu::forEach(

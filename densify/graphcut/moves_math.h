@@ -78,7 +78,7 @@ inline constexpr int kOwnLabel = -1;
 
 // The source's side takes alpha. The sink's side takes beta, or in an expansion keeps its own label. Few nodes want
 // alpha, so this way round there is little excess to push, and it is never far from the sink.
-struct Move {
+struct LabelMove {
   int alpha;
   int beta;
 
@@ -92,7 +92,7 @@ template <class View>
 struct BuildMove {
   EnergyView<View> energy;
   const uint16_t* labels;
-  Move move;
+  LabelMove move;
   const int32_t* start;
   int32_t* arcs;
   int32_t* terminals;
@@ -140,7 +140,7 @@ struct BuildMove {
 };
 
 struct ApplyMove {
-  Move move;
+  LabelMove move;
   const uint8_t* sinkSide;
   uint16_t* labels;
 

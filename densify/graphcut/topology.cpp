@@ -51,7 +51,7 @@ Lattice Lattice::grid(Device device, int neighbours, Vec3i size) {
   return lattice;
 }
 
-Lattice Lattice::bricks(Device device, int neighbours, std::vector<Vec3i> places) {
+Lattice Lattice::bricks(Device device, int neighbours, const std::vector<Vec3i>& places) {
   checkNeighbours(neighbours);
   requireOfLattice(places.size() <= kMostTiles, "of over a billion nodes is too large. Split it.");
   std::map<std::array<int, 3>, int32_t> tiles;

@@ -14,7 +14,7 @@ class Lattice {
   // With 4 or 8 neighbours, size.z must be 1; a volume has 6 or 26.
   static Lattice grid(Device device, int neighbours, Vec3i size);
   // Tile i is brick i, at the given place counted in bricks.
-  static Lattice bricks(Device device, int neighbours, std::vector<Vec3i> places);
+  static Lattice bricks(Device device, int neighbours, const std::vector<Vec3i>& places);
 
   [[nodiscard]] Device device() const { return around_.device(); }
   [[nodiscard]] int neighbours() const { return neighbours_; }

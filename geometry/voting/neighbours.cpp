@@ -54,7 +54,7 @@ Nearest findNearest(const OrderedSites& ordered, int count, const Buffer<uint32_
   const size_t rows = members.empty() ? ordered.sites.size() : members.size();
   Nearest nearest{{device, rows * count}, {device, rows * count}};
   gpu::forEach(device, rows,
-               kernels::FindNearest{ordered.tree.view(), members.data(), count, nearest.neighbours.data(),
+               kernels::FindNeighbours{ordered.tree.view(), members.data(), count, nearest.neighbours.data(),
                                     nearest.distances.data()});
   return nearest;
 }

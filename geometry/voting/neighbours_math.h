@@ -157,7 +157,7 @@ struct BoundBranches {
   }
 };
 
-struct FindNearest {
+struct FindNeighbours {
   BoxTreeView tree;
   const uint32_t* members;
   int count;

@@ -6,7 +6,7 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kSampleSize = 2048;
+constexpr size_t kSitesSampled = 2048;
 constexpr int kMostGrowths = 5;
 constexpr float kGrowth = 1.4F;
 constexpr float kLeastGain = 1.08F;  // clean but uneven samples gain a little at any sigma
@@ -28,7 +28,7 @@ float chooseSigma(const OrderedSites& ordered) {
   if (sites.size() < 2) return 1;
   const auto neighbours =
       static_cast<int>(std::min<uint32_t>(clampTo(10 * sites.dimensions, 30, 64), (sites.size() + 1) / 3));
-  const Buffer<uint32_t> sample = evenIndices(sites.device(), sites.size(), kSampleSize);
+  const Buffer<uint32_t> sample = evenIndices(sites.device(), sites.size(), kSitesSampled);
   const std::vector<float> distances = findNearest(ordered, neighbours, sample).distances.download();
   std::vector<float> radii;
   for (size_t i = neighbours - 1; i < distances.size(); i += neighbours) radii.push_back(distances[i]);

@@ -11,7 +11,7 @@ RS_EACH_DIMENSION(RS_VOTING_KERNELS)
 RS_CUDA_ITEM_KERNEL(resurface::kernels::Compose);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::KeySites);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::BoundBranches);
-RS_CUDA_ITEM_KERNEL(resurface::kernels::FindNearest);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::FindNeighbours);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::KeepLikeliest);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::JudgeInliers);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::ScaleSaliencies);

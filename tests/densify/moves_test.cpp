@@ -49,7 +49,7 @@ TEST_P(Moves, NoExpansionOrSwapGainsAtTheEnd) {
     const std::vector<uint16_t> labels = labelling.labels.download();
     ASSERT_EQ(labelling.energy, judge.energyOf(labels));
     for (uint16_t alpha = 0; alpha < kLabels; ++alpha) {
-      for (uint16_t beta = 0; beta < (swaps ? alpha : 1); ++beta) {
+      for (int beta = 0; beta < (swaps ? alpha : 1); ++beta) {
         std::vector<uint16_t> moved = labels;
         for (uint16_t& label : moved) label = swaps && label != beta ? (label == alpha ? beta : label) : alpha;
         ASSERT_EQ(bestOfAllChoices(judge, labels, moved), labelling.energy) << seed;

@@ -97,11 +97,11 @@ TEST_P(Structures, GivenDirectionsStartAsSticksOrPlates) {
         .tensors.values.download(25UL * tensorSize(3), tensorSize(3));
   };
   const std::vector<float> stick = middleOf(up, unknown);
-  EXPECT_NEAR(TensorView(stick.data(), 3).saliency(1), 1, 0.01);
-  EXPECT_NEAR(magnitude(TensorView(stick.data(), 3).direction(0)[2]), 1, 1e-5);
+  EXPECT_NEAR((TensorView{stick.data(), 3}).saliency(1), 1, 0.01);
+  EXPECT_NEAR(magnitude((TensorView{stick.data(), 3}).direction(0)[2]), 1, 1e-5);
   const std::vector<float> plate = middleOf(unknown, along);
-  EXPECT_NEAR(TensorView(plate.data(), 3).saliency(2), 1, 0.01);
-  EXPECT_NEAR(magnitude(TensorView(plate.data(), 3).direction(2)[0]), 1, 1e-5);
+  EXPECT_NEAR((TensorView{plate.data(), 3}).saliency(2), 1, 0.01);
+  EXPECT_NEAR(magnitude((TensorView{plate.data(), 3}).direction(2)[0]), 1, 1e-5);
 }
 
 // The limits are what PCL reaches at its best settings in the benchmark.

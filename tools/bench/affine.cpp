@@ -13,7 +13,7 @@
 namespace resurface::bench {
 namespace {
 
-constexpr int kFeatures = 4000;
+constexpr int kAffineFeatures = 4000;
 constexpr double kRatio = 0.8;
 constexpr double kTolerance = 3;
 
@@ -24,7 +24,7 @@ struct Outcome {
 
 Outcome matchOurs(const std::array<Path, 2>& files, const std::string& kind) {
   const std::array photos{readPhoto(files[0]), readPhoto(files[1])};
-  const std::vector<Features> features = detectFeatures(Device::Cpu, photos, {kind, kFeatures});
+  const std::vector<Features> features = detectFeatures(Device::Cpu, photos, {kind, kAffineFeatures});
   Outcome outcome{{}, matchDescriptors({Device::Cpu, features[0]}, {Device::Cpu, features[1]}, {kRatio, 2, {}})};
   for (int i = 0; i < 2; ++i) {
     for (const Keypoint& keypoint : features[i].keypoints) outcome.points[i].push_back(keypoint.position.as<double>());
@@ -37,7 +37,7 @@ Outcome matchOpenCv(const std::array<Path, 2>& files) {
   std::array<cv::Mat, 2> descriptors;
   for (int i = 0; i < 2; ++i) {
     std::vector<cv::KeyPoint> keypoints;
-    cv::SIFT::create(kFeatures)->detectAndCompute(cv::imread(files[i], cv::IMREAD_GRAYSCALE), cv::noArray(), keypoints,
+    cv::SIFT::create(kAffineFeatures)->detectAndCompute(cv::imread(files[i], cv::IMREAD_GRAYSCALE), cv::noArray(), keypoints,
                                                   descriptors[i]);
     for (const cv::KeyPoint& keypoint : keypoints) outcome.points[i].push_back({keypoint.pt.x, keypoint.pt.y});
   }
