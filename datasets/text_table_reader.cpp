@@ -28,7 +28,8 @@ Cells splitAt(std::string_view line, std::string_view separators) {
 // Semicolons go before commas and commas before spaces. So decimal commas stay within a cell, or leave a space in
 // one, and either way are refused and not read as more columns.
 Cells cellsOf(std::string_view line) {
-  line = trimmed(line.substr(0, line.find('#')));
+  const size_t hash = std::min(line.find('#'), line.size());
+  line = trimmed(startsComment(line.substr(hash)) ? line.substr(0, hash) : line);
   for (const std::string_view separator : {";", ","}) {
     if (line.find(separator) != std::string_view::npos) return splitAt(line, separator);
   }
@@ -68,7 +69,12 @@ PointTable readTextTable(WordReader& reader) {
       reader.fail(fmt::format("it has {} columns, but the first row has {}", cells.size(), table.columns.size()));
     }
     for (size_t i = 0; i < cells.size(); ++i) {
-      table.columns[i].values.push_back(cells[i].empty() ? NAN : reader.anyNumber(cells[i]));
+      Column& column = table.columns[i];
+      // Beside named coordinates there may be labels.
+      const bool mayBeText =
+          column.name != "x" && column.name != "y" && column.name != "z" && table.find("x") != nullptr;
+      column.values.push_back(cells[i].empty() || mayBeText ? WordReader::parse(cells[i]).value_or(NAN)
+                                                            : reader.anyNumber(cells[i]));
     }
   }
   return table;

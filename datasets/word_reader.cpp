@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "gpu/error.h"
@@ -15,6 +17,12 @@ WordReader::WordReader(Path path, std::string layout, std::string_view separator
       text_(readFile(path_)),
       at_(text_.starts_with("\xEF\xBB\xBF") ? 3 : 0) {}
 
+bool startsComment(std::string_view text) {
+  constexpr std::array kSpreadsheetErrors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
+  return text.starts_with('#') &&
+         std::ranges::none_of(kSpreadsheetErrors, [&](const char* error) { return text.starts_with(error); });
+}
+
 bool WordReader::atEnd() {
   bool inComment = false;
   int line = line_;
@@ -24,7 +32,7 @@ bool WordReader::atEnd() {
       ++line;
       inComment = false;
     }
-    if (letter == '#' && !inComment) {
+    if (!inComment && startsComment(std::string_view(text_).substr(at_))) {
       inComment = true;
       comment_ = std::string_view(text_).substr(at_ + 1, text_.find_first_of("\r\n", at_) - at_ - 1);
     }

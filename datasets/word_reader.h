@@ -7,6 +7,9 @@
 
 namespace resurface {
 
+// A spreadsheet's error value does not, or its row would vanish unnoticed.
+bool startsComment(std::string_view text);
+
 // Reads a text file of words and numbers. Any line ending, a byte-order mark and # comments are accepted.
 // Errors name the file and the line.
 class WordReader {

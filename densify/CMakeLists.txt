@@ -1,6 +1,6 @@
 resurface_library(densify
-  SOURCES depth/depth_maps.cpp depth/patch_match.cpp depth/resample.cpp depth/seeds.cpp depth/view_choice.cpp
-          fusion.cpp
+  SOURCES depth/depth_maps.cpp depth/patch_match.cpp depth/plane_proposals.cpp depth/resample.cpp depth/seeds.cpp
+          depth/view_choice.cpp depth/weak_texture.cpp fusion.cpp
           graphcut/graph_push_relabel.cpp graphcut/graph_search_trees.cpp graphcut/lattice_search_trees.cpp
           graphcut/max_flow.cpp graphcut/moves.cpp graphcut/pyramid.cpp graphcut/tile_push_relabel.cpp
           graphcut/topology.cpp

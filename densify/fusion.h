@@ -29,6 +29,9 @@ struct Fusion {
   std::vector<SightMap> sights;
 };
 
+// The first half of fusing.
+std::vector<SightMap> agreedDepths(Device device, std::span<const DepthView> views, const FuseOptions& options);
+
 Fusion fuse(Device device, std::span<const DepthView> views, const FuseOptions& options, const Progress& progress = {});
 
 }  // namespace resurface

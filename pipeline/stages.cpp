@@ -29,9 +29,9 @@ Stages::Stages(Workspace& workspace, const Dataset& dataset, const Config& confi
                   writeColmapModel(folder / "sparse", *model, names);
                 };
               }),
-      depth_(workspace, "depth", 1, std::bind_front(&Stages::runDepth, this)),
+      depth_(workspace, "depth", 2, std::bind_front(&Stages::runDepth, this)),
       fuse_(workspace, "fuse", 1, std::bind_front(&Stages::runFuse, this)),
-      vote_(workspace, "vote", 2, std::bind_front(&Stages::runVote, this), {"points.ply"},
+      vote_(workspace, "vote", 3, std::bind_front(&Stages::runVote, this), {"points.ply"},
             asPly<PointCloud>("points.ply")),
       mesh_(workspace, "mesh", 2, std::bind_front(&Stages::runMesh, this), {"mesh.ply"}, asPly<Mesh>("mesh.ply")) {}
 

@@ -5,6 +5,8 @@
 #include "densify/depth/resample.h"
 #include "densify/depth/seeds.h"
 #include "densify/depth/view_choice.h"
+#include "densify/depth/weak_texture.h"
+#include "densify/fusion.h"
 
 namespace resurface {
 namespace {
@@ -126,6 +128,8 @@ std::vector<DepthView> estimateDepth(Device device, const SparseModel& model, st
     });
     for (size_t i = 0; i < views.size(); ++i) views[i].depth = std::move(maps[i]);
   }
+  pyramids.clear();
+  if (options.planes) fillWeakTexture(views, agreedDepths(device, views, {}));
   return views;
 }
 

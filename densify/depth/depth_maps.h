@@ -17,6 +17,7 @@ struct DepthOptions {
   double consistency = 0.2;
   double noise = 0.5;
   bool cornerSeeds = true;
+  bool planes = true;
 
   void fields(OptionVisitor& field) {
     field("max_size", maxSize, 64, 8192, "the longer side of the depth maps; --quality sets it too");
@@ -25,6 +26,7 @@ struct DepthOptions {
     field("consistency", consistency, 0, 1, "the cost of disagreeing with another photo's depth map");
     field("noise", noise, 0.01, 20, "grey levels of texture that count as none");
     field("corner_seeds", cornerSeeds, "also start from corners and blobs matched along epipolar lines");
+    field("planes", planes, "fit planes to surfaces of weak texture");
   }
 };
 

@@ -1,6 +1,9 @@
 #include "densify/depth/resample_math.h"
+#include "densify/depth/weak_texture_math.h"
 #include "gpu/launch_cuda.cuh"
 
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::Undistort);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::ToFineGrey);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::HalveSmoothly);
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::SummariseCells);
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::ApplyPlanes);

@@ -111,7 +111,7 @@ ColourModels learnColours(const Image<Rgb>& photo, const Image<Hint>& hints, con
   // (Lempitsky et al., "Image Segmentation with a Bounding Box Prior", 2009).
   std::vector<Rgb> inside = samplesOf(Hint::Unknown);
   std::vector<std::pair<float, size_t>> ranked;
- ranked.reserve(inside.size());
+  ranked.reserve(inside.size());
   for (const Rgb colour : inside) ranked.emplace_back(-models.background.costOf(vectorOf(colour)), ranked.size());
   std::ranges::sort(ranked);
   std::vector<Rgb> strangest;

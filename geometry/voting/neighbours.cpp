@@ -55,7 +55,7 @@ Nearest findNearest(const OrderedSites& ordered, int count, const Buffer<uint32_
   Nearest nearest{{device, rows * count}, {device, rows * count}};
   gpu::forEach(device, rows,
                kernels::FindNeighbours{ordered.tree.view(), members.data(), count, nearest.neighbours.data(),
-                                    nearest.distances.data()});
+                                       nearest.distances.data()});
   return nearest;
 }
 

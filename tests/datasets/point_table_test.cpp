@@ -42,12 +42,14 @@ TEST_F(PointTables, MissingValuesAreNan) {
   const PointTable table = read("1,2,3\nNaN,,-inf\n");
   EXPECT_TRUE(std::isnan(table.columns[0].values[1]) && std::isnan(table.columns[1].values[1]));
   EXPECT_EQ(table.columns[2].values[1], -INFINITY);
+  EXPECT_THAT(read("id,x,y\npost,1,2\n").find("y")->values, ElementsAre(2));
 }
 
 TEST_F(PointTables, FaultsNameTheLineAndTheCause) {
   EXPECT_THAT(refusal("1 2\n3 4 5\n"), AllOf(HasSubstr("points, line 2"), HasSubstr("3 columns")));
   EXPECT_THAT(refusal("1,5;2,5\n"), HasSubstr("\"1,5\" is not a number with a decimal point"));
   EXPECT_THAT(refusal("1,5 2,5\n"), HasSubstr("decimal point"));
+  EXPECT_THAT(refusal("1,2\n#N/A,3\n"), HasSubstr("line 2: \"#N/A\" is not a number"));
   const std::string ply = "ply\nformat binary_little_endian 1.0\nelement vertex ";
   EXPECT_THAT(refusal(ply + "99999999999\nproperty float x\nend_header\n1234"), HasSubstr("cannot hold"));
   EXPECT_THAT(refusal(ply + "2\nproperty float x\nend_header\n123456"), HasSubstr("ends too early"));

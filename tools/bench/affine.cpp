@@ -37,8 +37,8 @@ Outcome matchOpenCv(const std::array<Path, 2>& files) {
   std::array<cv::Mat, 2> descriptors;
   for (int i = 0; i < 2; ++i) {
     std::vector<cv::KeyPoint> keypoints;
-    cv::SIFT::create(kAffineFeatures)->detectAndCompute(cv::imread(files[i], cv::IMREAD_GRAYSCALE), cv::noArray(), keypoints,
-                                                  descriptors[i]);
+    cv::SIFT::create(kAffineFeatures)
+        ->detectAndCompute(cv::imread(files[i], cv::IMREAD_GRAYSCALE), cv::noArray(), keypoints, descriptors[i]);
     for (const cv::KeyPoint& keypoint : keypoints) outcome.points[i].push_back({keypoint.pt.x, keypoint.pt.y});
   }
   std::vector<std::vector<cv::DMatch>> nearest;

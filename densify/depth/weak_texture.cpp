@@ -1,0 +1,147 @@
+#include "densify/depth/weak_texture.h"
+
+#include "densify/depth/plane_proposals.h"
+#include "densify/labelling/pixel_labelling.h"
+#include "geometry/statistics.h"
+#include "gpu/launch.h"
+
+namespace resurface {
+namespace {
+
+constexpr size_t kMostPlanes = 48;
+constexpr double kMostReach = 8;  // standard deviations of a plane's support
+
+// What a cell costs. Giving it a plane that nothing speaks against gains the first.
+constexpr uint16_t kNoPlaneCost = 4;
+constexpr uint16_t kContradictionCost = 30;
+constexpr uint16_t kForbiddenCost = 1000;
+constexpr int32_t kSeamCost = 10;
+
+struct CoarseView {
+  int side = 0;                      // pixels to a cell
+  Image<kernels::CoarseCell> cells;  // on the host
+  Pinhole camera{};                  // of the pixels
+
+  [[nodiscard]] Vec3f pointAt(Vec2<int> cell, float inverseDepth) const {
+    const Vec2f pixel = (cell * side).as<float>() + Vec2f{1, 1} * (static_cast<float>(side - 1) / 2);
+    return camera.centre + camera.rotation.transposed() * camera.localRay(pixel.x, pixel.y) / inverseDepth;
+  }
+
+  // Whether this view has an agreed depth well behind the point.
+  [[nodiscard]] bool seesThrough(const Vec3f& point) const {
+    const Vec3f local = camera.toCamera(point);
+    const auto seen = camera.nearestPixel<gpu::OneLane>(local);
+    const float inverseDepth =
+        cells.view().clamped(static_cast<int>(seen.x) / side, static_cast<int>(seen.y) / side).inverseDepth;
+    return seen.inside && inverseDepth > 0 && inverseDepth * local.z < 0.97F;
+  }
+};
+
+CoarseView coarseViewOf(const DepthView& view, const SightMap& agreed) {
+  const int side = view.camera.intrinsics.longerSide() > 800 ? 4 : 2;
+  Image<kernels::CoarseCell> cells(view.colour.device(), view.colour.width / side, view.colour.height / side);
+  gpu::forEachPixel(cells.device(), cells.width, cells.height,
+                    kernels::SummariseCells{view.colour.view(), agreed.depth.view(), side, cells.view()});
+  return {side, movedTo(Device::Cpu, std::move(cells)), agreed.camera};
+}
+
+class PlaneChoice {
+ public:
+  PlaneChoice(const CoarseView& own, std::vector<const CoarseView*> neighbours)
+      : own_(own),
+        neighbours_(std::move(neighbours)),
+        grid_(gridFor(own.cells)),
+        data_(grid_.nodeCount(), kNoPlaneCost) {
+    std::vector<float> baselines;
+    for (const CoarseView* other : neighbours_) baselines.push_back(norm(other->camera.centre - own.camera.centre));
+    tolerance_ = 1 / (median(baselines) * own.camera.fx);
+    std::vector<CellRegion> regions = findWeakRegions(own.cells);
+    std::ranges::stable_sort(regions, std::greater{}, [](const CellRegion& region) { return region.cells.size(); });
+    for (const CellRegion& region : regions) {
+      for (const PlaneProposal& proposal : proposePlanes(own.cells, region, tolerance_)) {
+        if (planes_.size() < kMostPlanes) offer(proposal, region);
+      }
+    }
+  }
+
+  void applyTo(DepthView& view, const SightMap& agreed) const {
+    if (planes_.empty()) return;
+    const auto labelCount = static_cast<int>(planes_.size() + 1);
+    Labelling labelling;
+    minimiseEnergy(grid_,
+                   {labelCount,
+                    upload(Device::Cpu, data_),
+                    upload(Device::Cpu, seamWeights()),
+                    truncatedDistances(labelCount, 1, 1),
+                    {}},
+                   {.incremental = false, .mostCycles = 1}, labelling);
+    const Device device = view.depth.device();
+    const Image<uint16_t> labels = movedTo(device, labelsAsImage(grid_, labelling.labels));
+    const Image<kernels::CoarseCell> cells = own_.cells.copyTo(device);
+    const Buffer<kernels::Plane<float>> planes = upload(device, planes_);
+    gpu::forEachPixel(
+        device, view.depth.width, view.depth.height,
+        kernels::ApplyPlanes{own_.camera, view.colour.constView(), agreed.depth.view(), own_.side, cells.view(),
+                             labels.view(), planes.data(), 2 * tolerance_, view.depth.view()});
+  }
+
+ private:
+  // Adds a label, which only the cells of its region may take.
+  void offer(const PlaneProposal& proposal, const CellRegion& region) {
+    const size_t first = data_.size();
+    data_.resize(first + grid_.nodeCount(), kForbiddenCost);
+    for (const Vec2<int>& cell : region.cells) {
+      const float inverseDepth = proposal.inverseDepthAt(cell);
+      const double reach = proposal.reachAt(cell) / kMostReach;
+      if (!(inverseDepth > 0) || reach > 1) continue;
+      const float agreed = own_.cells.view()(cell.x, cell.y).inverseDepth;
+      const Vec3f point = own_.pointAt(cell, inverseDepth);
+      const bool isContradicted =
+          agreed > 0
+              ? magnitude(agreed - inverseDepth) > 2 * tolerance_
+              : std::ranges::any_of(neighbours_, [&](const CoarseView* other) { return other->seesThrough(point); });
+      data_[first + grid_.view<4>().nodeAt({cell.x, cell.y, 0})] =
+          isContradicted ? kContradictionCost : (agreed > 0 ? 0 : 1 + static_cast<int>(3 * reach));
+    }
+    const auto side = static_cast<float>(own_.side);
+    const kernels::Plane<float> overPixels{proposal.plane.inverseDepth, proposal.plane.slopeX / side,
+                                           proposal.plane.slopeY / side};
+    planes_.push_back(overPixels.movedBy((1 - side) / 2, (1 - side) / 2));
+  }
+
+  // Seams cost only within regions, so that a plane may run right up to a region's edge.
+  [[nodiscard]] std::vector<int32_t> seamWeights() const {
+    std::vector<bool> isOffered(grid_.nodeCount());
+    for (size_t i = grid_.nodeCount(); i < data_.size(); ++i) {
+      if (data_[i] != kForbiddenCost) isOffered[i % grid_.nodeCount()] = true;
+    }
+    std::vector<int32_t> weights(grid_.edgeCount());
+    for (uint32_t node = 0; node < grid_.nodeCount(); ++node) {
+      grid_.view<4>().forEachArc(node, [&](const kernels::Arc& arc) {
+        weights[arc.edge] = isOffered[node] && isOffered[arc.head] ? kSeamCost : 0;
+      });
+    }
+    return weights;
+  }
+
+  const CoarseView& own_;
+  std::vector<const CoarseView*> neighbours_;
+  Lattice grid_;
+  std::vector<uint16_t> data_;
+  float tolerance_ = 0;  // a pixel of disparity, in inverse depth
+  std::vector<kernels::Plane<float>> planes_;
+};
+
+}  // namespace
+
+void fillWeakTexture(std::span<DepthView> views, std::span<const SightMap> agreed) {
+  std::vector<CoarseView> coarse(views.size());
+  gpu::forEachTask(views.size(), [&](size_t i) { coarse[i] = coarseViewOf(views[i], agreed[i]); });
+  gpu::forEachTask(views.size(), [&](size_t i) {
+    std::vector<const CoarseView*> neighbours;
+    for (const uint32_t neighbour : views[i].neighbours) neighbours.push_back(&coarse[neighbour]);
+    if (!neighbours.empty()) PlaneChoice(coarse[i], std::move(neighbours)).applyTo(views[i], agreed[i]);
+  });
+}
+
+}  // namespace resurface
