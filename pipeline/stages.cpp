@@ -31,7 +31,7 @@ Stages::Stages(Workspace& workspace, const Dataset& dataset, const Config& confi
               }),
       depth_(workspace, "depth", 2, std::bind_front(&Stages::runDepth, this)),
       fuse_(workspace, "fuse", 1, std::bind_front(&Stages::runFuse, this)),
-      vote_(workspace, "vote", 3, std::bind_front(&Stages::runVote, this), {"points.ply"},
+      vote_(workspace, "vote", 2, std::bind_front(&Stages::runVote, this), {"points.ply"},
             asPly<PointCloud>("points.ply")),
       mesh_(workspace, "mesh", 2, std::bind_front(&Stages::runMesh, this), {"mesh.ply"}, asPly<Mesh>("mesh.ply")) {}
 

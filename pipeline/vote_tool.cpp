@@ -64,7 +64,7 @@ std::vector<Point> orientSurfacePoints(Device device, const VoteInput& input, co
 std::string writeMesh(Device device, const Path& path, const VoteInput& input, std::vector<Point> points, float sigma) {
   // The pipeline's own steps, with cells half a sigma wide, or wider where the points are sparse.
   for (Point& point : points) point.footprint = std::max(sigma / 4, 0.6F * std::sqrt(point.area));
-  const Mesh mesh = reconstructSurface(voteAmongPoints(upload(device, points), {3, 0.2}), {}, {.minPiece = 100});
+  const Mesh mesh = reconstructSurface(voteAmongPoints(upload(device, points), {.sigma = 3}), {}, {.minPiece = 100});
   std::vector<Place> places;
   for (const Vertex& vertex : mesh.vertices.download()) places.push_back(Place::at(&vertex.position.x, 3));
   writePointTable(path, tableOf(input, places), {{}, mesh.faces.download()});

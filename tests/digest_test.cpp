@@ -180,11 +180,11 @@ TEST_P(Digests, DepthToMesh) {
   EXPECT_EQ(digest(), "2e09bf43851e769d");
   const PointCloud points = voteAmongPoints(fusion.points, {});
   add(points.download());
-  EXPECT_EQ(digest(), "47c799b4cb8fb771");
+  EXPECT_EQ(digest(), "946da52ad265033a");
   const Mesh mesh = reconstructSurface(points, fusion.sights, {});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "5e1fef8ebf10e50b");
+  EXPECT_EQ(digest(), "6ac8ad761019ee5f");
 }
 
 }  // namespace

@@ -8,8 +8,8 @@
 namespace resurface {
 
 struct VoteOptions {
-  double sigma = 1.8;
-  double minSaliency = 0.08;
+  double sigma = 2.5;
+  double minSaliency = 0.2;
 
   void fields(OptionVisitor& field) {
     field("sigma", sigma, 1, 10, "the scale of voting, in pixel footprints");
