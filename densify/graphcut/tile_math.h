@@ -172,6 +172,7 @@ class Tile {
 
   // Walks one line of nodes along an axis, and lowers each to one above the nodes just behind it. Lines side by side
   // go in step, so a whole front crosses the tile in one sweep. Returns whether any height fell.
+  // Lines that cross may overwrite each other, but every height stored is that of a real path.
   template <int Sweep = 0>
   RS_SHARED bool sweepLine(int line) const {
     if constexpr (Sweep + 1 < kSweeps) {
