@@ -5,13 +5,13 @@
 
 #include <memory>
 
-#include "gpu/launch.h"
+#include "gpu/team.h"
 
 namespace resurface::gpu {
 
 // A CPU thread is a whole crew, and its only team. That runs the same code, for tests, but not quickly.
 template <class Scratch>
-class CrewOfOne {
+class CrewOfOne : public TeamOfOne {
  public:
   // work(team, item, scratch) for each item; all are done, and their writes seen, when it returns.
   template <class Work>
@@ -22,13 +22,7 @@ class CrewOfOne {
   // True for one thread of the crew.
   [[nodiscard]] bool isLeader() const { return true; }
 
-  // As a team: work(i) for i in [0, count), in any order; all are done when it returns.
-  template <class Work>
-  void share(int count, const Work& work) const {
-    for (int i = 0; i < count; ++i) work(i);
-  }
-
-  // The same, and whether any work(i) returned true.
+  // Like share, and whether any work(i) returned true.
   template <class Work>
   [[nodiscard]] bool any(int count, const Work& work) const {
     bool found = false;

@@ -107,6 +107,7 @@ void writeDenseResults(const VoteRequest& request, const VoteInput& input, const
   if (request.grid.empty() && request.curves.empty() && request.junctions.empty()) return;
   const DenseVotes grid = voteOntoGrid(voters);
   if (!request.grid.empty()) console.line(writeGrid(request.grid, input, grid));
+  if (request.curves.empty() && request.junctions.empty()) return;
   const CurveNetwork network = extractCurves(voters, grid);
   if (!request.curves.empty()) console.line(writeCurves(request.curves, input, network.curves));
   if (request.junctions.empty()) return;

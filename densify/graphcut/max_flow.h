@@ -15,6 +15,8 @@ struct Capacities {
   Buffer<int32_t> arcs;       // from 0 to kMostCapacity; those that leave a lattice count for nothing
   Buffer<int32_t> terminals;  // per node: from the source, less to the sink; at most kMostTerminal either way
 
+  [[nodiscard]] Capacities copyTo(Device device) const { return {arcs.copyTo(device), terminals.copyTo(device)}; }
+
   template <class Topology>
   static Capacities zeros(const Topology& topology) {
     return {Buffer<int32_t>::zeros(topology.device(), topology.arcCount()),

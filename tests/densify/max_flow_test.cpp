@@ -6,10 +6,6 @@
 namespace resurface {
 namespace {
 
-Capacities copiedTo(Device device, const Capacities& capacities) {
-  return {capacities.arcs.copyTo(device), capacities.terminals.copyTo(device)};
-}
-
 // The plain reference: augment along a shortest path until there is none.
 template <class Topology>
 int64_t edmondsKarp(const Topology& topology, const Capacities& capacities) {
@@ -66,7 +62,7 @@ class Cuts : public testing::TestWithParam<Solver> {
     const auto onHost = make(Device::Cpu);
     const auto topology = make(device());
     const bench::PeerCut peer = bench::peerCut<double>(onHost, capacities);
-    const Capacities onDevice = copiedTo(device(), capacities);
+    const Capacities onDevice = capacities.copyTo(device());
     ASSERT_TRUE(MaxFlow(topology, GetParam().options).cut(onDevice, flows).download() == peer.sinkSide);
     ASSERT_EQ(flowValue(topology, onDevice, flows), peer.flow);
     ASSERT_EQ(bench::costOfCut(onHost, capacities, peer.sinkSide), peer.flow);
@@ -128,7 +124,7 @@ TEST_P(Cuts, FromAPyramidAreExact) {
       return randomLattice(on, seed, std::array{4, 8, 6, 26}.at(seed % 4), false, 3);
     };
     const Capacities capacities = randomCapacities(make(Device::Cpu), seed);
-    Flows flows = pyramidFlows(make(device()), copiedTo(device(), capacities), 1 + static_cast<int>(seed % 5));
+    Flows flows = pyramidFlows(make(device()), capacities.copyTo(device()), 1 + static_cast<int>(seed % 5));
     expectAsPeer(make, capacities, flows);
   }
 }
@@ -143,7 +139,7 @@ TEST_P(Cuts, APyramidHandsDownItsFlow) {
     capacities.terminals.data()[grid.view<4>().nodeAt({63, y, 0})] = -100;
   }
   const std::vector<int32_t> flows =
-      pyramidFlows(Lattice::grid(device(), 4, grid.size()), copiedTo(device(), capacities), 2).download();
+      pyramidFlows(Lattice::grid(device(), 4, grid.size()), capacities.copyTo(device()), 2).download();
   for (int x = 4; x < 59; ++x) EXPECT_EQ(flows[grid.view<4>().nodeAt({x, 13, 0})], 10) << x;
 }
 
@@ -162,7 +158,7 @@ TEST_P(Cuts, FindTheirWayThroughAMaze) {
   capacities.terminals.data()[view.nodeAt({0, 63, 0})] = -100;
   Flows flows;
   expectAsPeer(make, capacities, flows);
-  EXPECT_EQ(flowValue(make(device()), copiedTo(device(), capacities), flows), 3);
+  EXPECT_EQ(flowValue(make(device()), capacities.copyTo(device()), flows), 3);
 }
 
 TEST_P(Cuts, CarryAsMuchAsEdmondsAndKarpFind) {
@@ -170,8 +166,8 @@ TEST_P(Cuts, CarryAsMuchAsEdmondsAndKarpFind) {
     const Capacities capacities = randomCapacities(make(Device::Cpu), seed);
     const auto topology = make(device());
     Flows flows;
-    MaxFlow(topology, GetParam().options).cut(copiedTo(device(), capacities), flows);
-    EXPECT_EQ(flowValue(topology, copiedTo(device(), capacities), flows), edmondsKarp(make(Device::Cpu), capacities))
+    MaxFlow(topology, GetParam().options).cut(capacities.copyTo(device()), flows);
+    EXPECT_EQ(flowValue(topology, capacities.copyTo(device()), flows), edmondsKarp(make(Device::Cpu), capacities))
         << seed;
   };
   for (uint32_t seed = 0; seed < 100; ++seed) expectAsPlain([&](Device on) { return randomGraph(on, seed, 60); }, seed);

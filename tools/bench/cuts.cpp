@@ -43,10 +43,6 @@ struct BoxedPhoto {
   }
 };
 
-Capacities copyOf(const Capacities& capacities, Device device) {
-  return {capacities.arcs.copyTo(device), capacities.terminals.copyTo(device)};
-}
-
 // A graph on the host, and for a dynamic cut the one that came before it.
 struct CutProblem {
   Lattice grid;
@@ -68,7 +64,7 @@ CutProblem segmentationProblem(const Path& stem, cv::Size size, const std::strin
   const auto capacities = [&] {
     SegmentationGraph graph(problem.grid, boxed.photo());
     graph.setTerminals(models, hints);
-    return copyOf(graph.capacities(), Device::Cpu);
+    return graph.capacities().copyTo(Device::Cpu);
   };
   if (change == "stroke" || change == "frame") problem.earlier = capacities();
   if (change == "stroke") {
@@ -132,7 +128,7 @@ void compareCuts(benchmark::State& state, const CutProblem& problem) {
   state.counters["libmaxflow"] = 1e3 * peer.seconds;
   for (const Device device : devices()) {
     const Lattice grid = Lattice::grid(device, problem.grid.neighbours(), problem.grid.size());
-    const Capacities capacities = copyOf(problem.capacities, device);
+    const Capacities capacities = problem.capacities.copyTo(device);
     const auto measure = [&](const std::string& variant, const CutOptions& options, const Flows& start, int levels) {
       MaxFlow solver(grid, options);
       Flows flows;
@@ -153,7 +149,7 @@ void compareCuts(benchmark::State& state, const CutProblem& problem) {
     measure("", {}, {}, 0);
     if (!problem.earlier.arcs.empty()) {
       Flows flows;
-      MaxFlow(grid).cut(copyOf(problem.earlier, device), flows);
+      MaxFlow(grid).cut(problem.earlier.copyTo(device), flows);
       measure("_dynamic", {}, flows, 0);
       continue;
     }
@@ -171,7 +167,7 @@ void comparePaperKernels(benchmark::State& state, const CutProblem& problem, Pap
   if constexpr (kHasCuda) {
     const std::vector<uint8_t> expected = peerCut(problem.grid, problem.capacities).sinkSide;
     const Lattice grid = Lattice::grid(Device::Cuda, 8, problem.grid.size());
-    const Capacities capacities = copyOf(problem.capacities, Device::Cuda);
+    const Capacities capacities = problem.capacities.copyTo(Device::Cuda);
     for (const auto& [pushes, relabels] : {std::pair{1, 7}, {3, 7}, {1, 30}, {3, 30}, {1, 120}, {3, 120}}) {
       Buffer<uint8_t> sinkSide;
       state.counters[fmt::format("m{}_k{}", pushes, relabels)] = bestMilliseconds(
