@@ -9,13 +9,17 @@ option(RESURFACE_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/compilers.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
 include(cmake/library.cmake)
 
 foreach(folder gpu geometry features matching densify datasets pipeline tools)
   add_subdirectory(${folder})
 endforeach()
 
+include(cmake/install.cmake)
+
 if(RESURFACE_TESTS)
   enable_testing()
+  add_subdirectory(examples/reconstruct)
   add_subdirectory(tests)
 endif()

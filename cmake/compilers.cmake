@@ -2,6 +2,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The static libraries also make up the installed shared one.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 find_program(CCACHE ccache)
 if(CCACHE)
@@ -10,7 +12,7 @@ if(CCACHE)
 endif()
 
 # A fused multiply-add rounds once, so the compiler must not choose where one happens.
-set(cxx_flags -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow)
+set(cxx_flags -ffp-contract=off -fno-math-errno -fno-semantic-interposition -Wall -Wextra -Wshadow)
 set(cuda_flags -std=c++20 --fmad=false --expt-relaxed-constexpr --default-stream=per-thread
                -Xcompiler=-ffp-contract=off,-Wall)
 if(RESURFACE_WERROR)

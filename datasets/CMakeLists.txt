@@ -1,7 +1,8 @@
 resurface_library(datasets
-  SOURCES camera_lists.cpp codecs.cpp colmap_cameras.cpp colmap_reader.cpp colmap_writer.cpp
-          dataset.cpp exif.cpp files.cpp pcd_reader.cpp photo_file.cpp photo_folder.cpp picture_file.cpp ply.cpp
-          ply_reader.cpp pmvs_set.cpp point_table.cpp point_table_writer.cpp scene.cpp text_table_reader.cpp
-          word_reader.cpp
+  SOURCES camera_lists.cpp camera_writers.cpp codecs.cpp colmap_cameras.cpp colmap_reader.cpp colmap_writer.cpp
+          dataset.cpp exif.cpp files.cpp glb.cpp las.cpp mask_file.cpp obj_stl.cpp pcd_reader.cpp photo_file.cpp
+          photo_folder.cpp picture_file.cpp ply.cpp ply_reader.cpp pmvs_options.cpp pmvs_outputs.cpp pmvs_set.cpp
+          point_table.cpp point_table_writer.cpp scene.cpp text_table_reader.cpp word_reader.cpp
   PUBLIC resurface::geometry
-  PRIVATE fmt::fmt opencv PkgConfig::exif PkgConfig::lzf)
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json opencv PkgConfig::exif PkgConfig::geographiclib PkgConfig::lzf
+          PkgConfig::tinygltf)

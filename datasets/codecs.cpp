@@ -30,6 +30,4 @@ void writeImage(const Path& path, const cv::Mat& pixels) {
   writeFile(path, bytesOf(std::span(bytes)));
 }
 
-std::string lowerCaseSuffix(const Path& path) { return lowerCase(path.extension().string()); }
-
 }  // namespace resurface

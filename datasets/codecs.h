@@ -13,6 +13,4 @@ cv::Mat decodeImage(std::string_view bytes, int flags);
 // The format follows the suffix.
 void writeImage(const Path& path, const cv::Mat& pixels);
 
-std::string lowerCaseSuffix(const Path& path);
-
 }  // namespace resurface

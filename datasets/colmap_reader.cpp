@@ -149,4 +149,34 @@ std::vector<DatasetPhoto> readColmapModel(const Path& folder) {
   return readImages(TextFields(images), readCameras(TextFields(folder / "cameras.txt")));
 }
 
+SparseModel readWholeColmapModel(const Path& folder, size_t photoCount) {
+  SparseModel model{{}, std::vector<Shot>(photoCount), {}};
+  std::map<int64_t, size_t> pointOfId;
+  for (WordReader reader(folder / "points3D.txt", "a COLMAP text model"); !reader.atEnd(); reader.restOfLine()) {
+    pointOfId[reader.whole()] = model.points.size();
+    const Vec3d position = reader.vector();
+    const auto byte = [&] { return static_cast<uint8_t>(reader.whole()); };
+    model.points.push_back({position, {}, {byte(), byte(), byte()}});
+  }
+  const std::vector<DatasetPhoto> photos =
+      readImages(TextFields(folder / "images.txt"), readCameras(TextFields(folder / "cameras.txt")));
+  WordReader reader(folder / "images.txt", "the model that `resurface run` wrote; run it again");
+  for (const DatasetPhoto& photo : photos) {
+    const int64_t index = reader.whole() - 1;
+    if (index < 0 || index >= std::ssize(model.shots)) reader.fail("the run had no such photo");
+    const auto lens = std::ranges::find(model.lenses, photo.intrinsics, &Lens::intrinsics) - model.lenses.begin();
+    if (lens == std::ssize(model.lenses)) model.lenses.push_back({photo.intrinsics.value(), Lens::Source::Given});
+    model.shots[index] = {static_cast<uint32_t>(lens), photo.pose};
+    reader.restOfLine();
+    reader.enterNextLine();
+    while (!reader.atLineEnd()) {
+      const Vec2d pixel{reader.number() - 0.5, reader.number() - 0.5};
+      if (const auto point = pointOfId.find(reader.whole()); point != pointOfId.end())
+        model.points[point->second].track.push_back({static_cast<uint32_t>(index), pixel.as<float>(), 1, 1});
+    }
+  }
+  std::erase_if(model.points, [](const SparsePoint& point) { return point.track.empty(); });
+  return model;
+}
+
 }  // namespace resurface

@@ -1,7 +1,8 @@
-// COLMAP models, text or binary. Only the cameras are read: the points are found again.
+// COLMAP models, text or binary.
 #pragma once
 
 #include "datasets/dataset.h"
+#include "geometry/sparse_model.h"
 
 namespace resurface {
 
@@ -10,5 +11,8 @@ std::optional<Path> findColmapModel(const DatasetRequest& request);
 
 // Names and cameras; the paths are left empty.
 std::vector<DatasetPhoto> readColmapModel(const Path& folder);
+
+// A text model that writeColmapModel wrote, with its points. Image i + 1 is photo i of `photoCount`.
+SparseModel readWholeColmapModel(const Path& folder, size_t photoCount);
 
 }  // namespace resurface

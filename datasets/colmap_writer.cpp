@@ -54,4 +54,43 @@ void writeColmapModel(const Path& folder, const SparseModel& model, std::span<co
   writeFile(folder / "points3D.txt", points);
 }
 
+void writeBinaryColmapModel(const Path& folder, const SparseModel& model, std::span<const std::string> names) {
+  std::string points;
+  appendPacked(points, uint64_t{model.points.size()});
+  std::vector<std::string> observations(model.shots.size());
+  std::vector<uint32_t> observationCounts(model.shots.size());
+  for (uint64_t id = 1; id <= model.points.size(); ++id) {
+    const SparsePoint& point = model.points[id - 1];
+    appendPacked(points, id, point.position, point.colour, model.meanReprojectionError(point),
+                 uint64_t{point.track.size()});
+    for (const Observation& seen : point.track) {
+      appendPacked(points, seen.photo + 1, observationCounts[seen.photo]++);
+      appendPacked(observations[seen.photo], seen.pixel.as<double>() + Vec2d{0.5, 0.5}, id);
+    }
+  }
+
+  std::string images;
+  appendPacked(images, uint64_t{model.registeredPhotos().size()});
+  std::set<uint32_t> lensesInUse;
+  for (const uint32_t photo : model.registeredPhotos()) {
+    const Pose pose = model.camera(photo).pose;
+    appendPacked(images, photo + 1, toQuaternion(pose.rotation), pose.translation(), model.shots[photo].lens + 1);
+    images += names[photo] + '\0';
+    appendPacked(images, uint64_t{observationCounts[photo]});
+    images += observations[photo];
+    lensesInUse.insert(model.shots[photo].lens);
+  }
+
+  std::string cameras;
+  appendPacked(cameras, uint64_t{lensesInUse.size()});
+  for (const uint32_t index : lensesInUse) {
+    const Intrinsics& lens = model.lenses[index].intrinsics;
+    appendPacked(cameras, index + 1, colmapModelFor(lens).id, int64_t{lens.width}, int64_t{lens.height});
+    for (const double parameter : colmapModelFor(lens).parametersOf(lens)) appendPacked(cameras, parameter);
+  }
+  writeFile(folder / "cameras.bin", cameras);
+  writeFile(folder / "images.bin", images);
+  writeFile(folder / "points3D.bin", points);
+}
+
 }  // namespace resurface

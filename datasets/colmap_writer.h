@@ -8,5 +8,6 @@ namespace resurface {
 
 // cameras.txt, images.txt and points3D.txt, with the registered photos.
 void writeColmapModel(const Path& folder, const SparseModel& model, std::span<const std::string> names);
+void writeBinaryColmapModel(const Path& folder, const SparseModel& model, std::span<const std::string> names);
 
 }  // namespace resurface

@@ -6,6 +6,7 @@
 
 #include "datasets/camera_lists.h"
 #include "datasets/colmap_reader.h"
+#include "datasets/mask_file.h"
 #include "datasets/photo_folder.h"
 #include "datasets/pmvs_set.h"
 #include "gpu/error.h"
@@ -56,7 +57,7 @@ Dataset withListedCameras(std::string kind, const Path& cameraFolder, std::vecto
     photo.name = Path(photo.name).lexically_normal().string();
   }
   const Path folder = findPhotoFolder(cameraFolder, photos);
-  Dataset dataset{std::move(kind), listPhotos(folder, request.output), {}, {}};
+  Dataset dataset{std::move(kind), listPhotos(folder, request), {}, {}};
   if (request.ignoreCalibration) return dataset;
   std::ranges::stable_sort(photos, {}, &DatasetPhoto::name);
   for (DatasetPhoto& photo : photos) photo.path = folder / photo.name;
@@ -93,7 +94,9 @@ Dataset recognise(const DatasetRequest& request) {
 
 Dataset openDataset(const DatasetRequest& request) {
   try {
-    return recognise(request);
+    Dataset dataset = recognise(request);
+    findMasks(request, dataset);
+    return dataset;
   } catch (const fs::filesystem_error& problem) {
     throw Error(Error::Kind::BadInput, fmt::format("cannot read {}: {}. Check its permissions.",
                                                    (problem.path1().empty() ? request.input : problem.path1()).string(),

@@ -14,6 +14,7 @@ struct DatasetPhoto {
   std::optional<Intrinsics> intrinsics;  // with a size of 0 where the files do not give one
   std::optional<Pose> pose;
   bool isCentred = false;  // the principal point is the middle of the photo, whatever its size
+  Path mask{};             // empty if it has none
 };
 
 struct SkippedFile {
@@ -32,6 +33,7 @@ struct DatasetRequest {
   Path input;
   Path output;  // never searched for photos
   bool ignoreCalibration = false;
+  Path masks{};  // by default masks/ in the input
 };
 
 // Recognises the input by its contents.

@@ -83,7 +83,8 @@ Exif readExif(std::string_view fileBytes) {
   return {tags.text(EXIF_IFD_0, EXIF_TAG_MAKE) + '\n' + tags.text(EXIF_IFD_0, EXIF_TAG_MODEL) + '\n' +
               std::to_string(tags.number(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH)) + '\n' +
               std::to_string(tags.number(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM)),
-          relativeFocalOf(tags), upOf(tags), positionOf(tags)};
+          relativeFocalOf(tags), upOf(tags), positionOf(tags),
+          static_cast<int>(clampTo(tags.number(EXIF_IFD_0, EXIF_TAG_ORIENTATION), 1.0, 8.0))};
 }
 
 }  // namespace resurface

@@ -17,6 +17,7 @@ struct Exif {
   Vec2d up{0, -1};
   // A fix without an altitude has 0.
   std::optional<GeoPosition> position;
+  int orientation = 1;  // from 1 to 8, as EXIF numbers them
 };
 
 Exif readExif(std::string_view fileBytes);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cerrno>
+#include <charconv>
 #include <fstream>
 
 #include "gpu/error.h"
@@ -51,10 +52,10 @@ void OutputFile::commit() {
   if (problem) fail(problem);
 }
 
-void OutputFile::fail(std::error_code cause) const {
+void failToWrite(const Path& path, std::error_code cause) {
   const bool full = cause.value() == ENOSPC || cause.value() == EDQUOT || cause.value() == EFBIG;
   throw Error(full ? Error::Kind::OutOfResource : Error::Kind::BadInput,
-              fmt::format("cannot write {}: {}. {}", path_.string(), cause.message(),
+              fmt::format("cannot write {}: {}. {}", path.string(), cause.message(),
                           full ? "Free some disk space and run again." : "Choose a folder that you may write to."));
 }
 
@@ -64,11 +65,33 @@ void writeFile(const Path& path, std::string_view bytes) {
   file.commit();
 }
 
+std::string urlOf(const Path& path) {
+  std::string url = "file://";
+  for (const unsigned char byte : std::filesystem::absolute(path).string()) {
+    const bool isPlain = std::isalnum(byte) != 0 || std::string_view("/-._~").find(byte) != std::string_view::npos;
+    url += isPlain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
+  }
+  return url;
+}
+
+Path pathOfUrl(std::string_view url) {
+  std::string path;
+  for (size_t i = std::string_view("file://").size(); i < url.size(); ++i) {
+    auto byte = static_cast<unsigned char>(url[i]);
+    if (byte == '%' && i + 2 < url.size())
+      i = std::from_chars(&url[i + 1], &url[i + 2] + 1, byte, 16).ptr - url.data() - 1;
+    path += static_cast<char>(byte);
+  }
+  return path;
+}
+
 std::string lowerCase(std::string_view text) {
   std::string lower(text);
   for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return lower;
 }
+
+std::string lowerCaseSuffix(const Path& path) { return lowerCase(path.extension().string()); }
 
 std::string printable(std::string_view name) {
   std::string text;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdio>
+#include <cstring>
 #include <filesystem>
 #include <memory>
 #include <span>
@@ -15,6 +17,8 @@ using Path = std::filesystem::path;
 
 std::string readFile(const Path& path);
 
+[[noreturn]] void failToWrite(const Path& path, std::error_code cause);
+
 // Writes beside `path`, and appears there whole on commit() or not at all. Makes the folders above it.
 class OutputFile {
  public:
@@ -27,7 +31,7 @@ class OutputFile {
   void commit();
 
  private:
-  [[noreturn]] void fail(std::error_code cause) const;
+  [[noreturn]] void fail(std::error_code cause) const { failToWrite(path_, cause); }
 
   Path path_;
   Path partial_;
@@ -39,6 +43,20 @@ void writeFile(const Path& path, std::string_view bytes);
 template <class T>
 std::string_view bytesOf(std::span<T> values) {
   return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
+
+// The fields' bytes in a row, with no padding.
+template <class... Fields>
+auto packed(const Fields&... fields) {
+  std::array<char, (sizeof(Fields) + ...)> row{};
+  char* next = row.data();
+  ((memcpy(next, &fields, sizeof(fields)), next += sizeof(fields)), ...);
+  return row;
+}
+
+template <class... Fields>
+void appendPacked(std::string& bytes, const Fields&... fields) {
+  (bytes.append(reinterpret_cast<const char*>(&fields), sizeof(fields)), ...);
 }
 
 // Hands a buffer of either device to the host a few megabytes at a time.
@@ -58,7 +76,12 @@ void forEachChunk(const Buffer<T>& buffer, const Use& use) {
 // A name with its control characters as %XX, so that it stays on one line of a file or a terminal.
 std::string printable(std::string_view name);
 
+// A path as a file URL, which any text format can hold, whatever bytes it is made of; and back.
+std::string urlOf(const Path& path);
+Path pathOfUrl(std::string_view url);
+
 // Of ASCII letters only.
 std::string lowerCase(std::string_view text);
+std::string lowerCaseSuffix(const Path& path);
 
 }  // namespace resurface

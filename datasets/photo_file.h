@@ -11,7 +11,11 @@ namespace resurface {
 bool looksLikePhoto(const Path& path);
 
 // The pixels as they are stored: an EXIF orientation is not applied. Nothing if the bytes are no image.
-std::optional<Image<Rgb>> decodePhoto(std::string_view bytes);
+// If some are more than half transparent, `opaque` becomes 0 there and 255 elsewhere.
+std::optional<Image<Rgb>> decodePhoto(std::string_view bytes, Image<uint8_t>* opaque = nullptr);
+
+std::string encodeJpeg(const Image<Rgb>& photo, int quality);
+std::string encodePng(const Image<uint8_t>& grey);
 
 // The format follows the suffix.
 void writePhoto(const Path& path, const Image<Rgb>& photo);

@@ -19,12 +19,13 @@ Intrinsics readMatrixFile(const Path& path) {
 
 }  // namespace
 
-std::vector<DatasetPhoto> listPhotos(const Path& folder, const Path& output) {
+std::vector<DatasetPhoto> listPhotos(const Path& folder, const DatasetRequest& request) {
   std::vector<DatasetPhoto> photos;
   for (auto entry = fs::recursive_directory_iterator(folder); entry != end(entry); ++entry) {
     const std::string name = entry->path().filename().string();
-    std::error_code noOutputYet;
-    if (name.starts_with('.') || name == "truth" || name == "masks" || fs::equivalent(*entry, output, noOutputYet)) {
+    std::error_code absent;
+    if (name.starts_with('.') || name == "truth" || name == "masks" || fs::equivalent(*entry, request.output, absent) ||
+        fs::equivalent(*entry, request.masks, absent)) {
       entry.disable_recursion_pending();
     } else if (looksLikePhoto(name) && !entry->is_directory()) {
       photos.push_back({entry->path(), entry->path().lexically_relative(folder).generic_string(), {}, {}});
@@ -36,7 +37,7 @@ std::vector<DatasetPhoto> listPhotos(const Path& folder, const Path& output) {
 
 Dataset readPhotoFolder(const DatasetRequest& request) {
   const Path folder = fs::is_directory(request.input / "images") ? request.input / "images" : request.input;
-  Dataset dataset{"photos", listPhotos(folder, request.output), {}, {}};
+  Dataset dataset{"photos", listPhotos(folder, request), {}, {}};
   const Path matrixFile = (fs::exists(folder / "K.txt") ? folder : request.input) / "K.txt";
   if (!request.ignoreCalibration && fs::exists(matrixFile)) {
     dataset.kind = "photos with K.txt";

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <opencv2/imgproc.hpp>
 
 #include "datasets/codecs.h"
@@ -76,6 +77,29 @@ void writePicture(const Path& path, const Picture& picture) {
 }
 
 void writePicture(const Path& path, const Image<uint8_t>& grey) { writeImage(path, wrap(grey, CV_8U)); }
+
+Image<Rgb> sideBySide(const Image<Rgb>& left, const Image<Rgb>& right) {
+  Image<Rgb> both(Device::Cpu, left.width + right.width, std::max(left.height, right.height));
+  both.pixels.fillBytes(0);
+  for (int y = 0; y < left.height; ++y) std::copy_n(&left.view()(0, y), left.width, &both.view()(0, y));
+  for (int y = 0; y < right.height; ++y) std::copy_n(&right.view()(0, y), right.width, &both.view()(left.width, y));
+  return both;
+}
+
+Image<Rgb> shrunk(const Image<Rgb>& photo, int longerSide) {
+  const double scale = lesser(1.0 * longerSide / greater(photo.width, photo.height), 1.0);
+  const auto side = [&](int full) { return greater(static_cast<int>(std::lround(full * scale)), 1); };
+  Image<Rgb> small(Device::Cpu, side(photo.width), side(photo.height));
+  cv::resize(wrap(photo, CV_8UC3), wrap(small, CV_8UC3), {small.width, small.height}, 0, 0, cv::INTER_AREA);
+  return small;
+}
+
+void drawLabel(Image<Rgb>& photo, Vec2f centre, const std::string& text, Rgb colour) {
+  const cv::Size size = cv::getTextSize(text, cv::FONT_HERSHEY_SIMPLEX, 0.5, 1, nullptr);
+  cv::putText(wrap(photo, CV_8UC3), text,
+              {roundToInt(centre.x) - size.width / 2, roundToInt(centre.y) + size.height / 2}, cv::FONT_HERSHEY_SIMPLEX,
+              0.5, cv::Scalar(colour.r, colour.g, colour.b), 1, cv::LINE_AA);
+}
 
 void drawCircle(Image<Rgb>& photo, Vec2f centre, float radius, Rgb colour) {
   cv::circle(wrap(photo, CV_8UC3), {fixed(centre.x), fixed(centre.y)}, fixed(radius),

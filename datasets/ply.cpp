@@ -11,17 +11,8 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view kStart = "ply\nformat binary_little_endian 1.0\n";
-constexpr std::string_view kPosition = "property float x\nproperty float y\nproperty float z\n";
 constexpr std::string_view kNormal = "property float nx\nproperty float ny\nproperty float nz\n";
 constexpr std::string_view kColour = "property uchar red\nproperty uchar green\nproperty uchar blue\n";
-
-template <class... Fields>
-auto packed(const Fields&... fields) {
-  std::array<char, (sizeof(Fields) + ...)> row{};
-  char* next = row.data();
-  ((memcpy(next, &fields, sizeof(fields)), next += sizeof(fields)), ...);
-  return row;
-}
 
 template <class T, class ToRow>
 void writeRows(OutputFile& file, const Buffer<T>& items, const ToRow& toRow) {
@@ -35,23 +26,36 @@ void writeRows(OutputFile& file, const Buffer<T>& items, const ToRow& toRow) {
 
 Rgb opaque(Rgba colour) { return {colour.r, colour.g, colour.b}; }
 
+std::string positionProperties(const Vec3d& origin) {
+  return fmt::format("property {0} x\nproperty {0} y\nproperty {0} z\n", norm(origin) == 0 ? "float" : "double");
+}
+
+// toRow(position, item)
+template <class T, class ToRow>
+void writePlaced(OutputFile& file, const Buffer<T>& items, const Vec3d& origin, const ToRow& toRow) {
+  if (norm(origin) == 0) return writeRows(file, items, [&](const T& item) { return toRow(item.position, item); });
+  writeRows(file, items, [&](const T& item) { return toRow(item.position.template as<double>() + origin, item); });
+}
+
 }  // namespace
 
-void writePly(const Path& path, const PointCloud& points) {
+void writePly(const Path& path, const PointCloud& points, const Vec3d& origin) {
   OutputFile file(path);
-  file.write(
-      fmt::format("{}element vertex {}\n{}{}{}end_header\n", kStart, points.size(), kPosition, kNormal, kColour));
-  writeRows(file, points,
-            [](const Point& point) { return packed(point.position, point.normal, opaque(point.colour)); });
+  file.write(fmt::format("{}element vertex {}\n{}{}{}end_header\n", kStart, points.size(), positionProperties(origin),
+                         kNormal, kColour));
+  writePlaced(file, points, origin, [](const auto& position, const Point& point) {
+    return packed(position, point.normal, opaque(point.colour));
+  });
   file.commit();
 }
 
-void writePly(const Path& path, const Mesh& mesh) {
+void writePly(const Path& path, const Mesh& mesh, const Vec3d& origin) {
   OutputFile file(path);
   file.write(
       fmt::format("{}element vertex {}\n{}{}element face {}\nproperty list uchar int vertex_indices\nend_header\n",
-                  kStart, mesh.vertices.size(), kPosition, kColour, mesh.faces.size()));
-  writeRows(file, mesh.vertices, [](const Vertex& vertex) { return packed(vertex.position, opaque(vertex.colour)); });
+                  kStart, mesh.vertices.size(), positionProperties(origin), kColour, mesh.faces.size()));
+  writePlaced(file, mesh.vertices, origin,
+              [](const auto& position, const Vertex& vertex) { return packed(position, opaque(vertex.colour)); });
   writeRows(file, mesh.faces, [](const Face& face) { return packed(uint8_t{3}, face); });
   file.commit();
 }

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "datasets/table_formats.h"
@@ -42,8 +43,8 @@ Property readProperty(WordReader& reader) {
   return property;
 }
 
-// Without its lists.
-PointTable readElement(const Element& element, ValueReader& values) {
+// Without its lists. If `faces` is given, it gets each row's vertex indices, as a fan of triangles.
+PointTable readElement(const Element& element, ValueReader& values, std::vector<Face>* faces) {
   values.expectRoomFor(element.count, element.properties.size());
   PointTable table;
   for (const Property& property : element.properties) {
@@ -57,7 +58,12 @@ PointTable readElement(const Element& element, ValueReader& values) {
         continue;
       }
       const auto length = static_cast<int64_t>(clampTo(values.next(*property.listCount), 0.0, 1e15));
-      for (int64_t i = 0; i < length; ++i) values.next(property.type);
+      Face fan{};
+      for (int64_t i = 0; i < length; ++i) {
+        const auto index = static_cast<uint32_t>(clampTo(values.next(property.type), 0.0, 4e9));
+        fan = {i == 0 ? index : fan[0], fan[2], index};
+        if (faces != nullptr && i >= 2 && property.name.starts_with("vertex_ind")) faces->push_back(fan);
+      }
     }
   }
   return table;
@@ -65,7 +71,7 @@ PointTable readElement(const Element& element, ValueReader& values) {
 
 }  // namespace
 
-PointTable readPlyVertices(WordReader& reader) {
+PointTable readPlyVertices(WordReader& reader, std::vector<Face>* faces) {
   std::string_view format;
   std::vector<Element> elements;
   for (std::string_view keyword; keyword != "end_header"; reader.restOfLine()) {
@@ -79,11 +85,23 @@ PointTable readPlyVertices(WordReader& reader) {
     reader.fail("the header names no known format");
   ValueReader values =
       format == "ascii" ? ValueReader(reader) : ValueReader(reader, reader.bytesAfterLine(), bigEndian);
+  PointTable vertices;
   for (const Element& element : elements) {
-    PointTable table = readElement(element, values);
-    if (element.name == "vertex") return table;
+    PointTable table = readElement(element, values, element.name == "face" ? faces : nullptr);
+    if (element.name != "vertex") continue;
+    vertices = std::move(table);
+    if (faces == nullptr) break;
   }
-  return {};
+  return vertices;
+}
+
+std::pair<PointTable, std::vector<Face>> readPlyMesh(const Path& path) {
+  WordReader reader(path, "a PLY mesh");
+  std::vector<Face> faces;
+  PointTable vertices = readPlyVertices(reader, &faces);
+  if (std::ranges::any_of(faces, [&](const Face& face) { return std::ranges::max(face) >= vertices.rowCount(); }))
+    reader.fail("a face names a vertex that the file lacks");
+  return {std::move(vertices), std::move(faces)};
 }
 
 }  // namespace resurface

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "datasets/photo_folder.h"
 #include "datasets/word_reader.h"
 #include "geometry/rotation.h"
+#include "gpu/error.h"
 
 namespace resurface {
 namespace {
@@ -66,20 +69,17 @@ void writePmvsCamera(const Path& path, const Camera& camera) {
   writeFile(path, "CONTOUR\n" + row(left.x, last.x) + row(left.y, last.y) + row(left.z, last.z));
 }
 
-Dataset readPmvsSet(const DatasetRequest& request) {
-  Dataset dataset{"CMVS/PMVS set", listPhotos(request.input / "visualize", request.output), {}, {}};
-  if (fs::is_directory(request.input / "masks") && !fs::is_empty(request.input / "masks")) {
-    dataset.warnings.emplace_back("masks/ is not applied: the whole of each photo is used.");
-  }
-  if (request.ignoreCalibration) return dataset;
-  const double pixelShift = wasWrittenByColmap(request.input) ? 0.5 : 0;
+namespace {
+
+void attachCameras(const Path& folder, Dataset& dataset) {
+  const double pixelShift = wasWrittenByColmap(folder) ? 0.5 : 0;
   for (DatasetPhoto& photo : std::exchange(dataset.photos, {})) {
     const Path cameraFile = (Path("txt") / photo.name).replace_extension(".txt");
-    if (!fs::exists(request.input / cameraFile)) {
+    if (!fs::exists(folder / cameraFile)) {
       dataset.skipped.push_back({photo.name, fmt::format("its camera file {} is missing", cameraFile.string())});
       continue;
     }
-    auto [camera, skew] = readPmvsCamera(request.input / cameraFile);
+    auto [camera, skew] = readPmvsCamera(folder / cameraFile);
     if (magnitude(skew) > 1e-3 * camera.intrinsics.fx) {
       dataset.warnings.push_back(
           fmt::format("{} has a skew of {:.1f} pixels, which is ignored. If the result is poor, "
@@ -90,6 +90,32 @@ Dataset readPmvsSet(const DatasetRequest& request) {
     camera.intrinsics.cy -= pixelShift;
     dataset.photos.push_back({photo.path, photo.name, camera.intrinsics, camera.pose});
   }
+}
+
+}  // namespace
+
+Dataset readPmvsSet(const DatasetRequest& request) {
+  Dataset dataset{"CMVS/PMVS set", listPhotos(request.input / "visualize", request), {}, {}};
+  if (!request.ignoreCalibration) attachCameras(request.input, dataset);
+  return dataset;
+}
+
+Dataset readPmvsPhotos(const Path& folder, std::span<const uint32_t> numbers) {
+  std::map<std::string, DatasetPhoto> byStem;
+  for (const DatasetPhoto& photo : listPhotos(folder / "visualize", {}))
+    byStem.emplace(Path(photo.name).replace_extension(), photo);
+  Dataset dataset;
+  for (const uint32_t number : numbers) {
+    auto found = byStem.find(fmt::format("{:08}", number));
+    if (found == byStem.end()) found = byStem.find(fmt::format("{:04}", number));
+    if (found == byStem.end()) {
+      throw Error(Error::Kind::BadInput,
+                  fmt::format("{} has no photo {:08} or {:04}. Add it, or take it out of timages and oimages.",
+                              (folder / "visualize").string(), number, number));
+    }
+    dataset.photos.push_back(found->second);
+  }
+  attachCameras(folder, dataset);
   return dataset;
 }
 

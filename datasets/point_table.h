@@ -25,17 +25,21 @@ struct PointTable {
 // The format is recognised by the contents. NaNs and empty cells are read as NaN. Of a PLY, only the vertices are read.
 PointTable readPointTable(const Path& path);
 
+// Of a PLY file of triangles.
+std::pair<PointTable, std::vector<Face>> readPlyMesh(const Path& path);
+
 // What joins the points. Only PLY can hold it.
 struct PointLinks {
   std::vector<std::array<uint32_t, 2>> edges;
   std::vector<Face> faces;
 };
 
-enum class TableFormat { Ply, Pcd, Csv, Text };
+enum class TableFormat { Ply, AsciiPly, Pcd, Csv, Text, BareText };
 
 // By the suffix; any but .ply, .pcd and .csv means text with spaces.
 TableFormat tableFormatOf(const Path& path);
 
 void writePointTable(const Path& path, const PointTable& table, const PointLinks& links = {});
+void writePointTable(const Path& path, TableFormat format, const PointTable& table, const PointLinks& links = {});
 
 }  // namespace resurface

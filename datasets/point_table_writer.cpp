@@ -34,6 +34,7 @@ std::string joined(const PointTable& table, std::string_view separator, const De
 
 std::string headerOf(TableFormat format, const PointTable& table, const PointLinks& links) {
   const auto name = [](const Column& column) { return column.name; };
+  if (format == TableFormat::BareText) return "";
   if (format == TableFormat::Csv) return joined(table, ",", name) + "\n";
   if (format == TableFormat::Text) return "# " + joined(table, " ", name) + "\n";
   if (format == TableFormat::Pcd) {
@@ -43,7 +44,8 @@ std::string headerOf(TableFormat format, const PointTable& table, const PointLin
         joined(table, " ", [](const Column& column) { return namesOf(column.type).pcdType; }),
         joined(table, " ", [](const Column&) { return "1"; }), table.rowCount());
   }
-  std::string header = fmt::format("ply\nformat binary_little_endian 1.0\nelement vertex {}\n", table.rowCount());
+  std::string header = fmt::format("ply\nformat {} 1.0\nelement vertex {}\n",
+                                   format == TableFormat::Ply ? "binary_little_endian" : "ascii", table.rowCount());
   for (const Column& column : table.columns)
     header += fmt::format("property {} {}\n", namesOf(column.type).ply, column.name);
   if (!links.edges.empty()) {
@@ -58,15 +60,18 @@ std::string headerOf(TableFormat format, const PointTable& table, const PointLin
 }  // namespace
 
 TableFormat tableFormatOf(const Path& path) {
-  const std::string suffix = lowerCase(path.extension().string());
+  const std::string suffix = lowerCaseSuffix(path);
   if (suffix == ".ply") return TableFormat::Ply;
   if (suffix == ".pcd") return TableFormat::Pcd;
   return suffix == ".csv" ? TableFormat::Csv : TableFormat::Text;
 }
 
 void writePointTable(const Path& path, const PointTable& table, const PointLinks& links) {
-  const TableFormat format = tableFormatOf(path);
-  const bool isText = format == TableFormat::Csv || format == TableFormat::Text;
+  writePointTable(path, tableFormatOf(path), table, links);
+}
+
+void writePointTable(const Path& path, TableFormat format, const PointTable& table, const PointLinks& links) {
+  const bool isText = format != TableFormat::Ply && format != TableFormat::Pcd;
   const char separator = format == TableFormat::Csv ? ',' : ' ';
   OutputFile file(path);
   file.write(headerOf(format, table, links));
@@ -90,6 +95,10 @@ void writePointTable(const Path& path, const PointTable& table, const PointLinks
       file.write("\3");
       file.write(bytesOf(std::span(&face, 1)));
     }
+  }
+  if (format == TableFormat::AsciiPly) {
+    for (const auto& edge : links.edges) file.write(fmt::format("{}\n", fmt::join(edge, " ")));
+    for (const Face& face : links.faces) file.write(fmt::format("3 {}\n", fmt::join(face, " ")));
   }
   file.commit();
 }

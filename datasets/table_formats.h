@@ -7,7 +7,7 @@
 namespace resurface {
 
 // Each starts at the first word of the file.
-PointTable readPlyVertices(WordReader& reader);
+PointTable readPlyVertices(WordReader& reader, std::vector<Face>* faces = nullptr);
 PointTable readPcd(WordReader& reader);
 PointTable readTextTable(WordReader& reader);
 

@@ -94,9 +94,13 @@ std::string_view WordReader::bytesAfterLine() const {
   return std::string_view(text_).substr(std::min(at_ + (text_.compare(at_, 2, "\r\n") == 0 ? 2 : 1), text_.size()));
 }
 
-void WordReader::skipNextLine() {
+void WordReader::enterNextLine() {
   at_ = text_.size() - bytesAfterLine().size();
   ++line_;
+}
+
+void WordReader::skipNextLine() {
+  enterNextLine();
   restOfLine();
 }
 

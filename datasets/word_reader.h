@@ -28,7 +28,8 @@ class WordReader {
   Mat3d matrix() { return {vector(), vector(), vector()}; }
   // Without the spaces around it.
   std::string_view restOfLine();
-  // At the end of a line: skips the one after, even if it is empty.
+  // At the end of a line: goes to the start of the next, or skips that one, even if it is empty.
+  void enterNextLine();
   void skipNextLine();
   void expectEnd();
   // The last comment passed, after its #.

@@ -33,19 +33,53 @@ RS_SHARED typename L::Float unpackCost(typename L::Int packed) {
   return L::toFloat(packed >> 24) * (1.0F / 127);
 }
 
+// The alpha of a DepthView's colours.
+inline constexpr uint8_t kUsable = 255;
+inline constexpr uint8_t kMaskedOut = 1;
+inline constexpr uint8_t kNotNeeded = 0;  // undistortion left no pixel, or its ray misses the region
+
 // One photo as the dense stages see it: undistorted, and no larger than the quality allows.
 struct DepthView {
   uint32_t photo = 0;
   Camera camera;
   std::vector<uint32_t> neighbours;  // other views that see the same surface, the most useful first
-  Image<Rgba> colour;                // alpha is 0 where undistortion left no pixel
+  Image<Rgba> colour;
   Image<DepthPixel> depth;
 };
 
-// Depths that several views agree on, or 0: space in front of them is empty.
+inline constexpr float kMaskedSight = -1;
+
+// Depths that several views agree on: space in front of them is empty. Elsewhere 0, or kMaskedSight.
 struct SightMap {
   Pinhole camera{};
   Image<float> depth;
 };
+
+// What a kernel holds of one.
+struct SightView {
+  Pinhole camera;
+  const float* depths;
+};
+
+inline Buffer<SightView> viewsOf(Device device, std::span<const SightMap> sights) {
+  std::vector<SightView> views;
+  for (const SightMap& sight : sights) views.push_back({sight.camera, sight.depth.pixels.data()});
+  return upload(device, views);
+}
+
+struct MaskCount {
+  int framed;  // views whose frame a point lies in
+  int masked;  // those of them that mask it
+};
+
+RS_SHARED MaskCount countMasks(const SightView* views, int viewCount, const Vec3f& point) {
+  MaskCount count{};
+  for (int i = 0; i < viewCount; ++i) {
+    const auto seen = views[i].camera.nearestPixel<gpu::OneLane>(views[i].camera.toCamera(point));
+    count.framed += seen.inside ? 1 : 0;
+    count.masked += seen.inside && views[i].depths[seen.index] == kMaskedSight ? 1 : 0;
+  }
+  return count;
+}
 
 }  // namespace resurface

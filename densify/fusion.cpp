@@ -1,7 +1,10 @@
 #include "densify/fusion.h"
 
+#include <algorithm>
+
 #include "densify/fusion_math.h"
 #include "gpu/primitives.h"
+#include "gpu/sample.h"
 
 namespace resurface {
 
@@ -45,17 +48,32 @@ class Agreement {
 
 }  // namespace
 
+double coverageOf(const SightMap& sight) {
+  const std::vector<float> sample = gpu::evenSample(sight.depth.pixels, 10007);
+  return static_cast<double>(std::ranges::count_if(sample, [](float depth) { return depth > 0; })) /
+         static_cast<double>(sample.size());
+}
+
 std::vector<SightMap> agreedDepths(Device device, std::span<const DepthView> views, const FuseOptions& options) {
   return std::move(Agreement(device, views, options, {}).sights);
 }
 
-Fusion fuse(Device device, std::span<const DepthView> views, const FuseOptions& options, const Progress& progress) {
+Fusion fuse(Device device, std::span<const DepthView> views, const FuseOptions& options, const Box& region,
+            const Progress& progress) {
   Agreement agreement(device, views, options, progress);
+  for (uint32_t i = 0; i < views.size(); ++i) {
+    gpu::forEach(device, views[i].colour.pixels.size(),
+                 kernels::MarkMaskedSights{views[i].colour.pixels.data(), agreement.table[i].agreedDepths});
+  }
+  const Buffer<SightView> outlines =
+      viewsOf(device, std::span(agreement.sights).first(options.outlines ? views.size() : 0));
   std::vector<PointCloud> clouds;
   for (uint32_t i = 0; i < views.size(); ++i) {
     const Rgba* colours = views[i].colour.pixels.data();
     Buffer<uint32_t> flags(device, views[i].depth.pixels.size());
-    gpu::forEach(device, flags.size(), kernels::FlagFinestPixels{agreement.groupOf(i), colours, flags.data()});
+    gpu::forEach(device, flags.size(),
+                 kernels::FlagFinestPixels{agreement.groupOf(i), region, outlines.data(),
+                                           static_cast<int>(outlines.size()), flags.data()});
     const Buffer<uint32_t> pixels = gpu::indicesOf(std::move(flags));
     PointCloud& cloud = clouds.emplace_back(device, pixels.size());
     gpu::forEach(device, pixels.size(), kernels::EmitPoints{agreement.table[i], colours, pixels.data(), cloud.data()});

@@ -2,5 +2,6 @@
 #include "gpu/launch_cuda.cuh"
 
 RS_CUDA_LANE_KERNEL(resurface::kernels::AgreeOnDepths);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::MarkMaskedSights);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::FlagFinestPixels);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::EmitPoints);

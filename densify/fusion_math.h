@@ -1,6 +1,7 @@
 #pragma once
 
 #include "densify/depth_map.h"
+#include "geometry/box.h"
 #include "geometry/point_cloud.h"
 
 namespace resurface::kernels {
@@ -81,6 +82,15 @@ struct AgreeOnDepths {
   }
 };
 
+struct MarkMaskedSights {
+  const Rgba* colours;
+  float* depths;
+
+  RS_SHARED void operator()(uint32_t pixel) const {
+    if (colours[pixel].a == kMaskedOut) depths[pixel] = kMaskedSight;
+  }
+};
+
 // The area that one pixel of `camera` covers on the surface at a point.
 RS_SHARED float pixelArea(const Pinhole& camera, const Vec3f& position, const Vec3f& normal) {
   const Vec3f sight = camera.centre - position;
@@ -100,14 +110,17 @@ RS_SHARED Point agreedPoint(const FusionView& view, uint32_t pixel) {
 // A pixel gives a point unless an agreeing neighbour has one there that is finer.
 struct FlagFinestPixels {
   FusionNeighbours group;
-  const Rgba* colours;
+  Box region;
+  const SightView* outlines;
+  int outlineCount;
   uint32_t* flags;
 
   RS_SHARED void operator()(uint32_t pixel) const {
     const FusionView& own = group.views[group.own];
     flags[pixel] = 0;
-    if (own.agreedDepths[pixel] == 0 || colours[pixel].a == 0) return;
+    if (own.agreedDepths[pixel] <= 0) return;
     const Point point = agreedPoint(own, pixel);
+    if (!region.holds(point.position)) return;
     for (int k = 0; k < group.count; ++k) {
       if ((own.agreeing[pixel] >> k & 1) == 0) continue;
       const FusionView& other = group.views[group.neighbours[k]];
@@ -117,7 +130,7 @@ struct FlagFinestPixels {
       const auto seen = other.camera.nearestPixel<gpu::OneLane>(other.camera.toCamera(point.position));
       if (other.agreedDepths[seen.index] > 0) return;
     }
-    flags[pixel] = 1;
+    flags[pixel] = countMasks(outlines, outlineCount, point.position).masked == 0 ? 1 : 0;
   }
 };
 

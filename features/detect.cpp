@@ -39,7 +39,39 @@ Features detectInPhoto(Device device, const Image<Rgb>& photo, const FeatureOpti
   return features;
 }
 
+Image<Rgb> blanked(const Image<Rgb>& photo, const PhotoMask& mask) {
+  Image<Rgb> copy = photo.copyTo(Device::Cpu);
+  for (size_t i = 0; i < copy.pixels.size(); ++i) {
+    if (mask.pixels.data()[i] == 0) copy.pixels.data()[i] = {128, 128, 128};
+  }
+  return copy;
+}
+
+// The mask's own rim makes blobs, which belong to no point of the scene.
+Features clearOfRim(const Features& found, const PhotoMask& mask) {
+  Features kept{{}, 0, found.dimensions, {}, found.pixelSize};
+  for (size_t i = 0; i < found.keypoints.size(); ++i) {
+    const Keypoint& keypoint = found.keypoints[i];
+    bool isClear = true;
+    for (int k = 0; k < 9; ++k) {
+      const Vec2f at = keypoint.position + Vec2<int>{k % 3 - 1, k / 3 - 1}.as<float>() * (2 * keypoint.scale);
+      isClear &= isKept(mask.view(), at.x, at.y);
+    }
+    if (!isClear) continue;
+    kept.keypoints.push_back(keypoint);
+    kept.darkCount += i < found.darkCount ? 1 : 0;
+    const int8_t* descriptor = &found.descriptors[i * found.dimensions];
+    kept.descriptors.insert(kept.descriptors.end(), descriptor, descriptor + found.dimensions);
+  }
+  return kept;
+}
+
 }  // namespace
+
+Features detectFeatures(Device device, const Image<Rgb>& photo, const PhotoMask& mask, const FeatureOptions& options) {
+  if (mask.pixels.empty() || !options.masks) return detectInPhoto(device, photo, options);
+  return clearOfRim(detectInPhoto(device, blanked(photo, mask), options), mask);
+}
 
 std::vector<Features> detectFeatures(Device device, std::span<const Image<Rgb>> photos, const FeatureOptions& options,
                                      const Progress& progress) {

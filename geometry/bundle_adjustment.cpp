@@ -158,6 +158,7 @@ std::vector<ChosenPoint> choosePoints(const SparseModel& model, int observations
 }
 
 LensBlock freedomOf(const Lens& lens, const BundleOptions& options) {
+  if (options.turnError > 0) return {};
   // Places bend a model through its distortion; on flat ground they would drag the focal length along.
   const bool held = lens.source == Lens::Source::Given || !options.places.empty();
   const double focal = held ? 0 : 1;
@@ -248,6 +249,11 @@ void adjustBundle(SparseModel& model, const BundleOptions& options) {
   for (size_t i = 0; i < options.places.size(); ++i) {
     if (options.places[i] && sightings[i] > 0)
       placePrior(*options.places[i], options.placeError, sightings[i]).addTo(problem, poses[i]);
+  }
+  for (size_t i = 0; i < poses.size() && options.turnError > 0; ++i) {
+    const double turn = 2 / options.turnError;
+    const double shift = 1 / options.shiftError;
+    if (sightings[i] > 0) Prior<PoseBlock>{poses[i], {turn, turn, turn, shift, shift, shift}}.addTo(problem, poses[i]);
   }
 
   ceres::Solver::Summary summary;

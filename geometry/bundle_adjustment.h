@@ -17,6 +17,10 @@ struct BundleOptions {
   // Measured camera centres, in the model's frame, and their error. They keep a long or flat model from bending.
   std::span<const std::optional<Vec3d>> places{};
   Vec3d placeError{1, 1, 1};
+  // If above 0, the lenses are held, and each pose is drawn to its start as if that erred by so many radians,
+  // or by `shiftError` along each axis.
+  double turnError = 0;
+  double shiftError = 0;
 };
 
 // Refines poses, lenses and points with Ceres, on one thread so that the sums keep their order.

@@ -45,6 +45,17 @@ Vec3d upOf(const SparseModel& model, std::span<const Vec2d> ups) {
   return normalized(towardsLeastSideways * (towardsLeastSideways * meanUp));
 }
 
+// The middle of the points, and their usual distance from a camera.
+std::pair<Vec3d, double> extentOf(const SparseModel& model) {
+  std::vector<double> distances;
+  std::array<std::vector<double>, 3> coordinates;
+  for (const SparsePoint& point : model.points) {
+    distances.push_back(norm(point.position - model.camera(point.track[0].photo).pose.centre));
+    for (int axis = 0; axis < 3; ++axis) coordinates[axis].push_back(point.position[axis]);
+  }
+  return {{median(coordinates[0]), median(coordinates[1]), median(coordinates[2])}, median(distances)};
+}
+
 }  // namespace
 
 Similarity fitSimilarity(std::span<const Vec3d> from, std::span<const Vec3d> to, double uprightLever) {
@@ -75,20 +86,35 @@ void transform(SparseModel& model, const Similarity& similarity) {
 
 void standUpright(SparseModel& model, std::span<const Vec2d> ups) {
   if (model.points.empty()) return;
-  std::vector<double> distances;
-  std::array<std::vector<double>, 3> coordinates;
-  for (const SparsePoint& point : model.points) {
-    distances.push_back(norm(point.position - model.camera(point.track[0].photo).pose.centre));
-    for (int axis = 0; axis < 3; ++axis) coordinates[axis].push_back(point.position[axis]);
-  }
-  const Vec3d middle{median(coordinates[0]), median(coordinates[1]), median(coordinates[2])};
+  const auto [middle, distance] = extentOf(model);
   const std::vector<uint32_t> photos = model.registeredPhotos();
   const Vec3d up = upOf(model, ups);
   const uint32_t middlePhoto = photos[photos.size() / 2];
   const Vec3d right = axesAsShown(model, middlePhoto, ups[middlePhoto]).x;
   const Mat3d rotation = norm(cross(up, right)) > 0.1 ? frameAlong(up, right) : frameAlong(up);
-  const double scale = 10 / median(distances);
+  const double scale = 10 / distance;
   transform(model, {scale, rotation, rotation * middle * -scale});
+}
+
+Vec3d upAxisOf(const SparseModel& model, std::span<const Vec2d> ups) {
+  Vec3d back{};
+  const std::vector<uint32_t> photos = model.registeredPhotos();
+  for (const uint32_t photo : photos) back += -model.camera(photo).pose.rotation.z / static_cast<double>(photos.size());
+  // Cameras that all look down z make a survey from the air, whichever way they are turned.
+  const Vec3d up = back.z > 0.95 ? back : upOf(model, ups);
+  const double largest = std::max({magnitude(up.x), magnitude(up.y), magnitude(up.z)});
+  if (magnitude(up.z) == largest) return {0, 0, std::copysign(1, up.z)};
+  return magnitude(up.y) == largest ? Vec3d{0, std::copysign(1, up.y), 0} : Vec3d{std::copysign(1, up.x), 0, 0};
+}
+
+Vec3d localOriginOf(const SparseModel& model) {
+  if (model.points.empty()) return {};
+  const auto [middle, distance] = extentOf(model);
+  if (norm(middle) < 100 * distance) return {};
+  double unit = 1;
+  while (10 * unit < distance) unit *= 10;
+  while (unit > distance && unit > 1e-9) unit /= 2;
+  return Vec3d{std::round(middle.x / unit), std::round(middle.y / unit), std::round(middle.z / unit)} * unit;
 }
 
 std::optional<PlaceFit> fitToPlaces(const SparseModel& model, std::span<const std::optional<Vec3d>> places) {

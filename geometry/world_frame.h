@@ -26,6 +26,12 @@ void transform(SparseModel& model, const Similarity& similarity);
 // `ups` holds the direction in each photo that is up when it is shown.
 void standUpright(SparseModel& model, std::span<const Vec2d> ups);
 
+// The axis, or its opposite, that is most nearly up if the photos were held level.
+Vec3d upAxisOf(const SparseModel& model, std::span<const Vec2d> ups);
+
+// A round-numbered place near the points, about which floats resolve them; 0 if that is near enough.
+Vec3d localOriginOf(const SparseModel& model);
+
 struct PlaceFit {
   Similarity similarity;
   double typicalError = 0;                            // the root mean square over the photos that fit

@@ -14,8 +14,11 @@ class OptionVisitor {
   virtual void operator()(std::string_view name, int& value, int least, int most, std::string_view help) = 0;
   virtual void operator()(std::string_view name, double& value, double least, double most, std::string_view help) = 0;
   virtual void operator()(std::string_view name, bool& value, std::string_view help) = 0;
+  // Without choices, any text will do.
   virtual void operator()(std::string_view name, std::string& value, const std::vector<std::string>& choices,
                           std::string_view help) = 0;
+  // Either `count` numbers or none.
+  virtual void operator()(std::string_view name, std::vector<double>& values, size_t count, std::string_view help) = 0;
 };
 
 }  // namespace resurface

@@ -5,6 +5,7 @@
 #include "geometry/focal_length.h"
 #include "geometry/global_poses.h"
 #include "geometry/resection.h"
+#include "geometry/statistics.h"
 #include "geometry/triangulation.h"
 #include "matching/patch_alignment.h"
 #include "matching/tracks.h"
@@ -198,6 +199,31 @@ SparseModel triangulateWithCameras(SparseModel model, const MatchedPhotos& input
   if (model.registeredPhotos().size() > 3) std::erase_if(model.points, isUnconfirmed);
   colourPoints(model, photos);
   return model;
+}
+
+std::optional<std::vector<Shot>> polishPoses(const SparseModel& model, std::span<const Image<Rgb>> photos) {
+  // The adjustment knows only radial distortion.
+  const auto isRadial = [](const Lens& lens) {
+    const Distortion& bend = lens.intrinsics.distortion;
+    return bend == Distortion{bend.k1, bend.k2};
+  };
+  if (!std::ranges::all_of(model.lenses, isRadial)) return std::nullopt;
+  SparseModel sample{model.lenses, model.shots, evenSample(model.points, 100 * model.shots.size())};
+  sample.points = triangulate(sample, alignedTracks(sample, photos), 8 * kTolerance);
+  if (sample.points.empty()) return std::nullopt;
+  const auto typical = [&](const auto& valueOf) {
+    std::vector<double> values;
+    for (const SparsePoint& point : sample.points) values.push_back(valueOf(point));
+    return median(values);
+  };
+  const auto errorOf = [&](const SparsePoint& point) { return sample.meanReprojectionError(point); };
+  const double before = typical(errorOf);
+  const double distance = typical(
+      [&](const SparsePoint& point) { return norm(point.position - sample.camera(point.track[0].photo).pose.centre); });
+  adjustBundle(sample,
+               {.observationsPerPhoto = 1000, .lossScale = 2, .turnError = 0.001, .shiftError = 0.003 * distance});
+  if (typical(errorOf) > 0.7 * before) return std::nullopt;
+  return sample.shots;
 }
 
 }  // namespace resurface

@@ -10,11 +10,13 @@ struct SparseOptions {
   bool rematch = true;
   bool alignPatches = true;
   int observations = 1500;
+  bool polish = true;
 
   void fields(OptionVisitor& field) {
     field("rematch", rematch, "match again along epipolar lines once poses are known");
     field("align_patches", alignPatches, "refine tracks by aligning image patches");
     field("observations", observations, 50, 1000000, "observations per photo in the last bundle adjustment");
+    field("polish", polish, "correct small errors of given poses for the surface; sparse/ keeps them as given");
   }
 };
 
@@ -37,5 +39,9 @@ std::optional<PlaceFit> anchorToPlaces(SparseModel& model, std::span<const Image
 
 // Keeps the model's cameras as they are, and only triangulates.
 SparseModel triangulateWithCameras(SparseModel model, const MatchedPhotos& input);
+
+// Poses from a headset or an inertial sensor are right overall, but each is off by a pixel or two, which stereo cannot
+// bear. Gives poses that fit the tracks and stay near their start; nothing if they fit already.
+std::optional<std::vector<Shot>> polishPoses(const SparseModel& model, std::span<const Image<Rgb>> photos);
 
 }  // namespace resurface

@@ -1,14 +1,17 @@
 // The stages from photos to cameras.
 #include <fmt/core.h>
 
+#include <atomic>
+
+#include "features/sharpness.h"
 #include "geometry/world_frame.h"
+#include "gpu/digest.h"
 #include "gpu/error.h"
+#include "pipeline/advice.h"
 #include "pipeline/stages.h"
 
 namespace resurface {
 namespace {
-
-constexpr size_t kFewFeatures = 50;
 
 [[noreturn]] void failForLackOfOverlap(const PhotoSet& set, std::span<const Features> features) {
   std::string message;
@@ -53,6 +56,17 @@ std::vector<std::optional<Vec3d>> placesOf(const PhotoSet& set) {
   return places;
 }
 
+std::vector<double> errorsPerPhoto(const SparseModel& model) {
+  const std::vector<int> counts = model.observationsPerPhoto();
+  std::vector<double> errors(counts.size());
+  for (const SparsePoint& point : model.points) {
+    for (const Observation& seen : point.track) errors[seen.photo] += model.reprojectionError(point.position, seen);
+  }
+  for (size_t photo = 0; photo < counts.size(); ++photo)
+    errors[photo] = counts[photo] == 0 ? NAN : errors[photo] / counts[photo];
+  return errors;
+}
+
 void placeInWorld(const PhotoSet& set, std::span<const Image<Rgb>> photos, const SparseOptions& options,
                   SparseModel& model, StageNotes& notes) {
   standUpright(model, set.ups);
@@ -79,33 +93,66 @@ void placeInWorld(const PhotoSet& set, std::span<const Image<Rgb>> photos, const
 
 PhotoSet Stages::runIngest(StageReport& report, const Progress& progress) {
   report.device = Device::Cpu;
-  return ingest(dataset_, pixels_, report.notes, progress);
+  PhotoSet set = ingest(dataset_, pixels_, report.notes, progress);
+  std::vector<double> sharpness(set.names.size());
+  gpu::forEachTask(sharpness.size(), [&](size_t i) { sharpness[i] = sharpnessOf(pixels_.colours[i]); });
+  adviseOnBlur(set.names, sharpness, report.notes);
+  report.notes.add("sharpness", sharpness);
+  return set;
 }
 
-std::vector<Features> Stages::runFeatures(StageReport& report, const Progress& progress) {
-  std::vector<Features> features = detectFeatures(report.device, pixels(), config_.features, progress);
+FeatureSet Stages::runFeatures(StageReport& report, const Progress& progress) {
+  const PhotoPixels& photos = pixels();
+  const size_t count = photos.colours.size();
+  const FeatureSet earlier = features_.earlierResult().value_or(FeatureSet{});
+  const uint64_t settings = features_.keyFor(textOf(listOptions(config_, "features")));
+  FeatureSet set{std::vector<Features>(count), std::vector<uint64_t>(count)};
+  std::atomic<size_t> reused = 0;
+  const auto detect = [&](size_t i) {
+    const auto bytesIn = [](const auto& image) { return bytesOf(std::span(image.pixels.data(), image.pixels.size())); };
+    set.sources[i] = digestOf(bytesIn(photos.colours[i]), settings + photos.colours[i].width);
+    if (config_.features.masks) set.sources[i] = digestOf(bytesIn(photos.masks[i]), set.sources[i]);
+    const size_t same = std::ranges::find(earlier.sources, set.sources[i]) - earlier.sources.begin();
+    reused += same < earlier.photos.size() ? 1 : 0;
+    set.photos[i] = same < earlier.photos.size()
+                        ? earlier.photos[same]
+                        : detectFeatures(report.device, photos.colours[i], photos.masks[i], config_.features);
+  };
+  gpu::forEachTask(count, detect, progress);
   size_t total = 0;
-  for (const Features& found : features) total += found.keypoints.size();
+  std::vector<double> counts;
+  for (const Features& found : set.photos) {
+    total += found.keypoints.size();
+    counts.push_back(static_cast<double>(found.keypoints.size()));
+  }
+  adviseOnDetail(ingest_.result().names, counts, report.notes);
   report.notes.add("features", total);
-  report.notes.summary = fmt::format("{} features a photo", total / features.size());
-  return features;
+  report.notes.add("photos_reused", reused.load());
+  report.notes.add("features", counts);
+  report.notes.summary = fmt::format("{} features a photo", total / count);
+  return set;
 }
 
 std::vector<ViewPair> Stages::runMatch(StageReport& report, const Progress& progress) {
   const PhotoSet& set = ingest_.result();
-  const std::vector<Features>& features = features_.result();
+  const std::vector<Features>& features = features_.result().photos;
   const std::vector<PhotoPair> tried =
       choosePairs(report.device, features, placesOf(set), config_.match.exhaustiveUpTo);
   std::vector<ViewPair> pairs =
       set.hasCameras() ? matchPairsWithCameras(report.device, features, tried, set.start, config_.match, progress)
                        : matchPairs(report.device, features, tried, config_.match, progress);
+  adviseOnOverlap(set.names, pairs, report.notes);
   if (pairs.empty()) failForLackOfOverlap(set, features);
+  std::vector<double> counts(features.size());
   size_t verified = 0;
   size_t inBand = 0;
   for (const ViewPair& pair : pairs) {
     verified += pair.matches.size();
     inBand += pair.bandMatches.size();
+    for (const uint32_t photo : {pair.first, pair.second})
+      counts[photo] += static_cast<double>(pair.matches.size() + pair.bandMatches.size());
   }
+  report.notes.add("matches", counts);
   report.notes.add("pairs_tried", tried.size());
   report.notes.add("pairs", pairs.size());
   report.notes.add("verified_matches", verified);
@@ -115,19 +162,19 @@ std::vector<ViewPair> Stages::runMatch(StageReport& report, const Progress& prog
   return pairs;
 }
 
-SparseModel Stages::runSparse(StageReport& report, const Progress& progress) {
+Cameras Stages::runSparse(StageReport& report, const Progress& progress) {
   const PhotoSet& set = ingest_.result();
   const std::vector<ViewPair>& pairs = match_.result();
-  SparseModel model =
-      set.hasCameras() ? triangulateWithCameras(set.start, {pixels(), features_.result(), pairs, config_.match})
-                       : estimateCameras(report.device, set.start, {pixels(), features_.result(), pairs, config_.match},
-                                         config_.sparse, progress);
+  const MatchedPhotos matched{pixels().colours, features_.result().photos, pairs, config_.match};
+  SparseModel model = set.hasCameras() ? triangulateWithCameras(set.start, matched)
+                                       : estimateCameras(report.device, set.start, matched, config_.sparse, progress);
+  adviseOnParallax(model, report.notes);
   if (model.points.empty()) {
     throw Error(Error::Kind::NoReconstruction,
                 "the photos overlap, but give no depth: they seem to be taken from one spot. Walk round the subject "
                 "between photos, instead of turning the camera.");
   }
-  if (!set.hasCameras()) placeInWorld(set, pixels(), config_.sparse, model, report.notes);
+  if (!set.hasCameras()) placeInWorld(set, pixels().colours, config_.sparse, model, report.notes);
   noteUnregistered(set, model, pairs, report.notes);
   const size_t registered = model.registeredPhotos().size();
   const double error = model.meanReprojectionError();
@@ -136,7 +183,17 @@ SparseModel Stages::runSparse(StageReport& report, const Progress& progress) {
   report.notes.add("mean_error_pixels", error);
   report.notes.summary = fmt::format("{} of {} cameras, {} points, {:.2f} pixels mean error", registered,
                                      set.names.size(), model.points.size(), error);
-  return model;
+  report.notes.add("error_pixels", errorsPerPhoto(model));
+  Cameras cameras{{}, model.shots, localOriginOf(model)};
+  if (set.hasCameras() && config_.sparse.polish) {
+    const std::optional<std::vector<Shot>> polished = polishPoses(model, pixels().colours);
+    report.notes.add("poses_polished", polished ? 1.0 : 0.0);
+    cameras.polished = polished.value_or(model.shots);
+  }
+  report.notes.add("local_origin", cameras.origin);
+  report.notes.add("up", set.hasCameras() ? upAxisOf(model, set.ups) : Vec3d{0, 0, 1});
+  cameras.model = std::move(model);
+  return cameras;
 }
 
 }  // namespace resurface

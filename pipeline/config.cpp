@@ -6,12 +6,14 @@
 #include <charconv>
 #include <sstream>
 
+#include "datasets/word_reader.h"
 #include "gpu/error.h"
 
 namespace resurface {
 namespace {
 
 void visitStage(Config& config, std::string_view stage, OptionVisitor& visitor) {
+  if (stage == "input") config.input.fields(visitor);
   if (stage == "features") config.features.fields(visitor);
   if (stage == "match") config.match.fields(visitor);
   if (stage == "sparse") config.sparse.fields(visitor);
@@ -19,6 +21,7 @@ void visitStage(Config& config, std::string_view stage, OptionVisitor& visitor) 
   if (stage == "fuse") config.fuse.fields(visitor);
   if (stage == "vote") config.vote.fields(visitor);
   if (stage == "mesh") config.mesh.fields(visitor);
+  if (stage == "texture") config.texture.fields(visitor);
 }
 
 class Lister : public OptionVisitor {
@@ -38,7 +41,12 @@ class Lister : public OptionVisitor {
 
   void operator()(std::string_view name, std::string& value, const std::vector<std::string>& choices,
                   std::string_view help) override {
-    add(name, value, fmt::format("{}: {}", help, fmt::join(choices, " or ")));
+    add(name, value, fmt::format("{}{}{}", help, choices.empty() ? "" : ": ", fmt::join(choices, " or ")));
+    options_.back().isText = true;
+  }
+  void operator()(std::string_view name, std::vector<double>& values, size_t /*count*/,
+                  std::string_view help) override {
+    add(name, fmt::format("[{}]", fmt::join(values, ",")), help);
   }
 
  private:
@@ -72,9 +80,26 @@ class Setter : public OptionVisitor {
   void operator()(std::string_view name, std::string& value, const std::vector<std::string>& choices,
                   std::string_view /*help*/) override {
     if (name != name_) return;
-    const bool valid = std::ranges::find(choices, text_) != choices.end();
+    const bool valid = choices.empty() || std::ranges::find(choices, text_) != choices.end();
     problem_ = valid ? "" : fmt::format("in this build the value must be {}", fmt::join(choices, " or "));
     if (valid) value = text_;
+  }
+
+  void operator()(std::string_view name, std::vector<double>& values, size_t count,
+                  std::string_view /*help*/) override {
+    if (name != name_) return;
+    constexpr std::string_view kSeparators = "[], \t\n";
+    std::vector<double> parsed;
+    bool valid = true;
+    for (size_t at = text_.find_first_not_of(kSeparators); at < text_.size() && valid;) {
+      const size_t end = text_.find_first_of(kSeparators, at);
+      parsed.push_back(WordReader::parse(text_.substr(at, end - at)).value_or(NAN));
+      valid = std::isfinite(parsed.back());
+      at = text_.find_first_not_of(kSeparators, end);
+    }
+    valid = valid && (parsed.empty() || parsed.size() == count);
+    problem_ = valid ? "" : fmt::format("the value must be {} numbers with commas between them", count);
+    if (valid) values = parsed;
   }
 
  private:
@@ -100,7 +125,7 @@ void assign(Config& config, std::string_view stage, std::string_view name, std::
   throw Error(Error::Kind::BadInput, fmt::format("{} {}.{}={}: {}.", where, stage, name, text, setter.problem()));
 }
 
-std::string textOf(const toml::node& value) {
+std::string wordsOf(const toml::node& value) {
   if (value.is_string()) return value.value_or(std::string());
   if (value.is_floating_point()) return fmt::to_string(value.value_or(0.0));
   std::ostringstream text;
@@ -139,7 +164,7 @@ void Config::load(const Path& file) {
                               stage.str()));
     }
     for (const auto& [name, value] : *options.as_table())
-      assign(*this, stage.str(), name.str(), textOf(value), at(value.source()));
+      assign(*this, stage.str(), name.str(), wordsOf(value), at(value.source()));
   }
 }
 
@@ -148,6 +173,35 @@ std::vector<OptionText> listOptions(Config config, std::string_view stage) {
   Lister lister(stage, options);
   visitStage(config, stage, lister);
   return options;
+}
+
+std::vector<OptionText> listOptions(const Config& config) {
+  std::vector<OptionText> options = listOptions(config, "input");
+  for (const std::string_view stage : kStageNames)
+    std::ranges::move(listOptions(config, stage), std::back_inserter(options));
+  return options;
+}
+
+std::string textOf(const std::vector<OptionText>& options) {
+  std::string text;
+  for (const OptionText& option : options) text += fmt::format(" {}={}", option.name, option.value);
+  return text;
+}
+
+std::string Config::toToml() const {
+  std::ostringstream text;
+  std::string table;
+  for (const OptionText& option : listOptions(*this)) {
+    const size_t dot = option.name.find('.');
+    if (std::exchange(table, option.name.substr(0, dot)) != option.name.substr(0, dot)) text << "\n[" << table << "]\n";
+    text << option.name.substr(dot + 1) << " = ";
+    if (option.isText) {
+      text << toml::toml_formatter(toml::value(option.value), toml::format_flags::allow_unicode_strings) << '\n';
+    } else {
+      text << option.value << '\n';
+    }
+  }
+  return "# The options of this run, which `resurface run --config` repeats.\n" + text.str();
 }
 
 }  // namespace resurface

@@ -6,6 +6,7 @@
 #include "densify/depth/depth_maps.h"
 #include "densify/fusion.h"
 #include "densify/surface/surface.h"
+#include "densify/texture/texture.h"
 #include "features/detect.h"
 #include "geometry/voting/point_voting.h"
 #include "matching/pair_matching.h"
@@ -14,11 +15,23 @@
 namespace resurface {
 
 // In the order that they run.
-inline constexpr std::array<std::string_view, 8> kStageNames{"ingest", "features", "match", "sparse",
-                                                             "depth",  "fuse",     "vote",  "mesh"};
+inline constexpr std::array<std::string_view, 9> kStageNames{"ingest", "features", "match", "sparse", "depth",
+                                                             "fuse",   "vote",     "mesh",  "texture"};
+
+// How the input is read. These reach the stages through the dataset.
+struct InputOptions {
+  bool ignoreCalibration = false;
+  std::string masks;
+
+  void fields(OptionVisitor& field) {
+    field("ignore_calibration", ignoreCalibration, "as --ignore-calibration");
+    field("masks", masks, {}, "as --masks");
+  }
+};
 
 // The options of every stage. Nothing else that a user can set, but the input, changes the result.
 struct Config {
+  InputOptions input;
   FeatureOptions features;
   MatchOptions match;
   SparseOptions sparse;
@@ -26,19 +39,28 @@ struct Config {
   FuseOptions fuse;
   VoteOptions vote;
   MeshOptions mesh;
+  TextureOptions texture;
 
   // "STAGE.OPTION=VALUE"
   void set(std::string_view assignment);
   // A TOML file with a table per stage.
   void load(const Path& file);
+  // Every option, as load() reads it.
+  [[nodiscard]] std::string toToml() const;
 };
 
 struct OptionText {
   std::string name;  // STAGE.OPTION
   std::string value;
   std::string help;
+  bool isText = false;
 };
 
+// Of one stage, or of all.
 std::vector<OptionText> listOptions(Config config, std::string_view stage);
+std::vector<OptionText> listOptions(const Config& config);
+
+// For keys.
+std::string textOf(const std::vector<OptionText>& options);
 
 }  // namespace resurface

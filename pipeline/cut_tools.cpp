@@ -78,7 +78,7 @@ Image<Hint> hintsFor(const Path& path, const Image<Rgb>& photo, const std::vecto
 
 // By name, with numbers in their own order: 9 before 10.
 std::vector<DatasetPhoto> framesIn(const ToolFiles& files) {
-  std::vector<DatasetPhoto> frames = listPhotos(files.input, files.output);
+  std::vector<DatasetPhoto> frames = listPhotos(files.input, {files.input, files.output});
   std::error_code noStrokes;
   std::erase_if(frames, [&](const DatasetPhoto& frame) {
     return std::filesystem::equivalent(frame.path, files.extra, noStrokes);
@@ -162,7 +162,7 @@ std::string runStereoTool(Device device, const ToolFiles& files, int disparities
   const Image<Rgb> right = movedTo(device, readPhoto(files.secondInput));
   requireSameSize(files.input, left, files.secondInput, right);
   disparities = std::min(disparities, left.width);
-  const bool holdsValues = lowerCase(files.output.extension().string()) == ".pfm";
+  const bool holdsValues = lowerCaseSuffix(files.output) == ".pfm";
   const Lattice grid = gridFor(left);
   const LabelCosts costs = stereoCosts(grid, left, right, disparities);
   const Image<uint16_t> found = disparitiesOf(grid, costs, bestLabels(grid, costs, console.progressOf("stereo")));

@@ -1,6 +1,7 @@
 // The stages from cameras to the mesh.
 #include <fmt/core.h>
 
+#include "datasets/model_files.h"
 #include "gpu/error.h"
 #include "pipeline/stages.h"
 
@@ -18,8 +19,9 @@ void requireSome(size_t count, std::string_view what) {
 }  // namespace
 
 std::vector<DepthView> Stages::runDepth(StageReport& report, const Progress& progress) {
-  const SparseModel& model = sparse_.result();
-  std::vector<DepthView> views = estimateDepth(report.device, model, pixels(), config_.depth, progress);
+  const SparseModel model = sparse_.result().local();
+  std::vector<DepthView> views =
+      estimateDepth(report.device, model, pixels().colours, config_.depth, {pixels().masks, region()}, progress);
   requireSome(views.size(), "no two of them see the same surface from different places");
   for (const uint32_t photo : model.registeredPhotos()) {
     if (std::ranges::binary_search(views, photo, {}, &DepthView::photo)) continue;
@@ -36,8 +38,17 @@ std::vector<DepthView> Stages::runDepth(StageReport& report, const Progress& pro
 }
 
 Fusion Stages::runFuse(StageReport& report, const Progress& progress) {
-  Fusion fusion = fuse(report.device, depth_.result(), config_.fuse, progress);
+  Fusion fusion = fuse(report.device, depth_.result(), config_.fuse, region(), progress);
+  if (fusion.points.empty() && region().isBounded()) {
+    throw Error(Error::Kind::NoReconstruction,
+                "no surface was found within the region. Read its corners off sparse/points3D.txt, or off the "
+                "points.ply of a run without it.");
+  }
   requireSome(fusion.points.size(), "the depth maps agree nowhere");
+  std::vector<double> coverage(ingest_.result().names.size(), NAN);
+  for (size_t i = 0; i < fusion.sights.size(); ++i)
+    coverage[depth_.result()[i].photo] = 100 * coverageOf(fusion.sights[i]);
+  report.notes.add("depth_coverage", coverage);
   report.notes.add("points", fusion.points.size());
   report.notes.summary = fmt::format("{} points", fusion.points.size());
   return fusion;
@@ -54,12 +65,32 @@ PointCloud Stages::runVote(StageReport& report, const Progress& /*progress*/) {
 }
 
 Mesh Stages::runMesh(StageReport& report, const Progress& progress) {
-  Mesh mesh = reconstructSurface(vote_.result(), fuse_.result().sights, config_.mesh, progress);
+  Mesh mesh = reconstructSurface(vote_.result(), fuse_.result().sights, config_.mesh, region(), progress);
   requireSome(mesh.faces.size(), "the points are too few for a mesh");
   report.notes.add("vertices", mesh.vertices.size());
   report.notes.add("faces", mesh.faces.size());
   report.notes.summary = fmt::format("{} triangles", mesh.faces.size());
   return mesh;
+}
+
+std::string Stages::runTexture(StageReport& report, const Progress& progress) {
+  report.device = Device::Cpu;
+  Texturing texturing = textureMesh(download(mesh_.result()), sparse_.result().local(), pixels().colours,
+                                    pixels().masks, config_.texture, progress);
+  size_t faces = 0;
+  size_t texels = 0;
+  for (const TexturedPart& part : texturing.parts) {
+    faces += part.mesh.faces.size();
+    texels += part.atlas.pixels.size();
+  }
+  requireSome(faces, "the mesh is too small to texture");
+  report.notes.add("faces", faces);
+  report.notes.add("unseen_faces", texturing.unseenFaces);
+  report.notes.add("charts", texturing.charts);
+  report.notes.add("texels", texels);
+  report.notes.summary =
+      fmt::format("{} triangles, {:.0f} megapixels of texture", faces, static_cast<double>(texels) / 1e6);
+  return encodeGlb(encodeAtlases(std::move(texturing.parts)), sparse_.report().notes.vector("up"));
 }
 
 }  // namespace resurface

@@ -26,14 +26,6 @@ std::vector<Image<float>> intensitiesOf(const Picture& picture, Device device) {
   return channels;
 }
 
-Image<Rgb> sideBySide(const Image<Rgb>& left, const Image<Rgb>& right) {
-  Image<Rgb> both(Device::Cpu, left.width + right.width, std::max(left.height, right.height));
-  both.pixels.fillBytes(0);
-  for (int y = 0; y < left.height; ++y) std::copy_n(&left.view()(0, y), left.width, &both.view()(0, y));
-  for (int y = 0; y < right.height; ++y) std::copy_n(&right.view()(0, y), right.width, &both.view()(left.width, y));
-  return both;
-}
-
 void keepOnly(const std::vector<uint32_t>& ascending, std::vector<Correspondence>& matches) {
   for (size_t i = 0; i < ascending.size(); ++i) matches[i] = matches[ascending[i]];
   matches.resize(ascending.size());

@@ -6,6 +6,7 @@
 
 #include "datasets/colmap_cameras.h"
 #include "datasets/exif.h"
+#include "datasets/mask_file.h"
 #include "datasets/photo_file.h"
 #include "gpu/digest.h"
 #include "gpu/error.h"
@@ -15,35 +16,6 @@ namespace {
 
 constexpr int kLeastSide = 32;
 constexpr double kGuessedFocal = 1.1;  // times the longer side
-
-struct LoadedPhoto {
-  Image<Rgb> pixels;
-  Exif exif;
-  std::string problem;
-};
-
-LoadedPhoto loadPhoto(const DatasetPhoto& entry) {
-  std::string bytes;
-  try {
-    bytes = readFile(entry.path);
-  } catch (const Error& error) {
-    return {{}, {}, error.what()};
-  }
-  std::optional<Image<Rgb>> pixels = decodePhoto(bytes);
-  if (!pixels) return {{}, {}, "it is empty, damaged or not an image; copy or export it again"};
-  if (std::min(pixels->width, pixels->height) < kLeastSide) {
-    return {{}, {}, fmt::format("it has only {}x{} pixels; use the full-size photo", pixels->width, pixels->height)};
-  }
-  // A scaled copy can use its camera; a cropped or turned one cannot.
-  const Intrinsics given = entry.intrinsics.value_or(Intrinsics{});
-  if (given.width != 0 && magnitude(1.0 * given.height * pixels->width / given.width - pixels->height) > 1.5) {
-    return {{},
-            {},
-            fmt::format("it has {}x{} pixels, but its camera is for {}x{}; use the photo that the camera was found for",
-                        pixels->width, pixels->height, given.width, given.height)};
-  }
-  return {std::move(*pixels), readExif(bytes), ""};
-}
 
 Lens lensOf(const DatasetPhoto& entry, const LoadedPhoto& photo) {
   const int width = photo.pixels.width;
@@ -92,6 +64,34 @@ void requireTwoPhotos(const PhotoSet& set, const StageNotes& notes) {
 
 }  // namespace
 
+LoadedPhoto loadPhoto(const DatasetPhoto& entry) {
+  std::string bytes;
+  try {
+    bytes = readFile(entry.path);
+  } catch (const Error& error) {
+    return {{}, {}, error.what()};
+  }
+  PhotoMask mask;
+  std::optional<Image<Rgb>> pixels = decodePhoto(bytes, &mask);
+  if (!pixels) return {{}, {}, "it is empty, damaged or not an image; copy or export it again"};
+  if (std::min(pixels->width, pixels->height) < kLeastSide) {
+    return {{}, {}, fmt::format("it has only {}x{} pixels; use the full-size photo", pixels->width, pixels->height)};
+  }
+  // A scaled copy can use its camera; a cropped or turned one cannot.
+  const Intrinsics given = entry.intrinsics.value_or(Intrinsics{});
+  if (given.width != 0 && magnitude(1.0 * given.height * pixels->width / given.width - pixels->height) > 1.5) {
+    return {{},
+            {},
+            fmt::format("it has {}x{} pixels, but its camera is for {}x{}; use the photo that the camera was found for",
+                        pixels->width, pixels->height, given.width, given.height)};
+  }
+  if (!entry.mask.empty()) {
+    const PhotoMask opaque = std::exchange(mask, readMask(entry.mask, pixels->width, pixels->height));
+    for (size_t i = 0; i < opaque.pixels.size(); ++i) mask.pixels.data()[i] &= opaque.pixels.data()[i];
+  }
+  return {std::move(*pixels), readExif(bytes), "", std::move(mask)};
+}
+
 uint64_t digestOf(const Dataset& dataset) {
   std::vector<uint64_t> digests(dataset.photos.size());
   gpu::forEachTask(digests.size(), [&](size_t i) {
@@ -109,13 +109,21 @@ uint64_t digestOf(const Dataset& dataset) {
   return digest;
 }
 
-PhotoSet ingest(const Dataset& dataset, std::vector<Image<Rgb>>& pixels, StageNotes& notes, const Progress& progress) {
+uint64_t digestOfMasks(const Dataset& dataset) {
+  uint64_t digest = 0;
+  for (const DatasetPhoto& photo : dataset.photos) {
+    if (!photo.mask.empty()) digest = digestOf(readFile(photo.mask), digestOf(photo.name, digest));
+  }
+  return digest;
+}
+
+PhotoSet ingest(const Dataset& dataset, PhotoPixels& pixels, StageNotes& notes, const Progress& progress) {
   std::vector<LoadedPhoto> photos(dataset.photos.size());
   gpu::forEachTask(
       photos.size(), [&](size_t i) { photos[i] = loadPhoto(dataset.photos[i]); }, progress);
 
   PhotoSet set;
-  pixels.clear();
+  pixels = {};
   notes.skipped = dataset.skipped;
   std::map<std::string, uint32_t> lensOfKind;
   for (uint32_t i = 0; i < photos.size(); ++i) {
@@ -133,7 +141,8 @@ PhotoSet ingest(const Dataset& dataset, std::vector<Image<Rgb>>& pixels, StageNo
     set.datasetIndices.push_back(i);
     set.ups.push_back(photos[i].exif.up);
     set.fixes.push_back(photos[i].exif.position);
-    pixels.push_back(std::move(photos[i].pixels));
+    pixels.colours.push_back(std::move(photos[i].pixels));
+    pixels.masks.push_back(std::move(photos[i].mask));
   }
   requireTwoPhotos(set, notes);
   notes.add("photos", set.names.size());
@@ -142,13 +151,15 @@ PhotoSet ingest(const Dataset& dataset, std::vector<Image<Rgb>>& pixels, StageNo
   return set;
 }
 
-std::vector<Image<Rgb>> decodePhotos(const Dataset& dataset, const PhotoSet& set) {
-  std::vector<Image<Rgb>> pixels(set.names.size());
-  gpu::forEachTask(pixels.size(), [&](size_t i) {
+PhotoPixels decodePhotos(const Dataset& dataset, const PhotoSet& set) {
+  PhotoPixels pixels{std::vector<Image<Rgb>>(set.names.size()), std::vector<PhotoMask>(set.names.size())};
+  gpu::forEachTask(set.names.size(), [&](size_t i) {
     const DatasetPhoto& entry = dataset.photos[set.datasetIndices[i]];
-    pixels[i] = loadPhoto(entry).pixels;
+    LoadedPhoto photo = loadPhoto(entry);
+    pixels.colours[i] = std::move(photo.pixels);
+    pixels.masks[i] = std::move(photo.mask);
     const Intrinsics& lens = set.start.intrinsicsOf(i);
-    if (pixels[i].width != lens.width || pixels[i].height != lens.height) {
+    if (pixels.colours[i].width != lens.width || pixels.colours[i].height != lens.height) {
       throw Error(Error::Kind::BadInput, fmt::format("{} changed during the run. Run again.", entry.path.string()));
     }
   });

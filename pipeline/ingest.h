@@ -2,6 +2,8 @@
 #pragma once
 
 #include "datasets/dataset.h"
+#include "datasets/exif.h"
+#include "features/photo_mask.h"
 #include "geometry/geodesy.h"
 #include "geometry/sparse_model.h"
 #include "gpu/tasks.h"
@@ -20,13 +22,31 @@ struct PhotoSet {
   [[nodiscard]] bool hasCameras() const { return start.isRegistered(0); }
 };
 
+struct LoadedPhoto {
+  Image<Rgb> pixels;
+  Exif exif;
+  std::string problem;  // why it cannot be used, and what to do
+  PhotoMask mask{};     // what both its mask file and its alpha keep
+};
+
+LoadedPhoto loadPhoto(const DatasetPhoto& entry);
+
 // Of the photos' names and bytes and the given calibration, wherever the folder lies.
 uint64_t digestOf(const Dataset& dataset);
 
-// Also leaves the usable photos' pixels in `pixels`.
-PhotoSet ingest(const Dataset& dataset, std::vector<Image<Rgb>>& pixels, StageNotes& notes, const Progress& progress);
+// Of the mask files' bytes, and which photos they belong to.
+uint64_t digestOfMasks(const Dataset& dataset);
+
+// Per usable photo.
+struct PhotoPixels {
+  std::vector<Image<Rgb>> colours;
+  std::vector<PhotoMask> masks;
+};
+
+// Also leaves the pixels in `pixels`.
+PhotoSet ingest(const Dataset& dataset, PhotoPixels& pixels, StageNotes& notes, const Progress& progress);
 
 // The pixels alone, for a run that reuses the rest.
-std::vector<Image<Rgb>> decodePhotos(const Dataset& dataset, const PhotoSet& set);
+PhotoPixels decodePhotos(const Dataset& dataset, const PhotoSet& set);
 
 }  // namespace resurface

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include "gpu/error.h"
+#include "pipeline/inspect/debug_files.h"
+#include "pipeline/output_folder.h"
+#include "pipeline/report_page.h"
 #include "pipeline/stages.h"
 
 namespace resurface {
@@ -32,56 +35,117 @@ Dataset openPhotos(const DatasetRequest& request) {
   return dataset;
 }
 
-// Another tool's project has files of the same names. Our own runs leave stages/ or a report beside them.
-void refuseToOverwriteOthers(const Path& folder) {
-  if (fs::exists(folder / "stages") || fs::exists(folder / "report.json")) return;
-  for (const char* name : {"sparse", "points.ply", "mesh.ply"}) {
-    if (!fs::exists(folder / name)) continue;
-    throw Error(Error::Kind::BadInput,
-                fmt::format("{} was not made by resurface, and would be overwritten. Give -o a new folder.",
-                            (folder / name).string()));
+// The flags and the options of [input] say the same, so each takes what the other has.
+RunRequest merged(RunRequest request) {
+  InputOptions& input = request.config.input;
+  request.data.ignoreCalibration = input.ignoreCalibration = input.ignoreCalibration || request.data.ignoreCalibration;
+  if (request.data.masks.empty()) request.data.masks = input.masks;
+  if (!request.data.masks.empty()) input.masks = fs::absolute(request.data.masks);
+  return request;
+}
+
+class Runner {
+ public:
+  Runner(const RunRequest& request, const Dataset& dataset, Console& console)
+      : request_(request),
+        dataset_(dataset),
+        workspace_{request.data.output, console, Device::Cpu, {}},
+        stages_(workspace_, dataset, request.config) {
+    report_.input = request.data.input;
+    report_.photosFound = dataset.photos.size() + dataset.skipped.size();
+    report_.warnings = dataset.warnings;
   }
-}
 
-std::string inputsOf(const Config& config, std::string_view stage, uint64_t earlierKey) {
-  std::string inputs = fmt::to_string(earlierKey);
-  for (const OptionText& option : listOptions(config, stage))
-    inputs += fmt::format(" {}={}", option.name, option.value);
-  return inputs;
-}
-
-void runStages(const RunRequest& request, const Dataset& dataset, Console& console, RunReport& report) {
-  const size_t last = positionOf(request.until);
-  const size_t firstRedone = positionOf(request.redo);
-  // CUDA starts while the photos are decoded.
-  std::vector<std::string> deviceWarnings;
-  auto device = std::async(std::launch::async, chooseDevice, request.device, std::ref(deviceWarnings));
-  Workspace workspace{request.data.output, console, Device::Cpu, {}};
-  Stages stages(workspace, dataset, request.config);
-  uint64_t key = digestOf(dataset);
-  for (size_t i = 0; i < kStageNames.size(); ++i) {
-    StageBase& stage = *stages.all().at(i);
-    if (i > last) {
-      if (stage.products().empty() || !fs::exists(workspace.folder / stage.products()[0])) continue;
-      report.warnings.push_back(fmt::format("{} is left from an earlier run.", stage.products()[0]));
-      continue;
+  void runStages() {
+    const size_t last = positionOf(request_.until);
+    const size_t firstRedone = positionOf(request_.redo);
+    // CUDA starts while the photos are decoded.
+    std::vector<std::string> deviceWarnings;
+    auto device = std::async(std::launch::async, chooseDevice, request_.device, std::ref(deviceWarnings));
+    uint64_t key = digestOf(dataset_);
+    for (size_t i = 0; i < kStageNames.size(); ++i) {
+      const std::string_view name = kStageNames.at(i);
+      StageBase& stage = *stages_.all().at(i);
+      if (name == (request_.config.features.masks ? "features" : "depth")) key ^= digestOfMasks(dataset_);
+      key = stage.keyFor(fmt::to_string(key) + textOf(listOptions(request_.config, name)));
+      if (i > last && (begun_ < i || !stage.isStored(key))) {
+        if (!stage.products().empty() && fs::exists(workspace_.folder / stage.products()[0]))
+          report_.warnings.push_back(fmt::format("{} is left from an earlier run.", stage.products()[0]));
+        continue;
+      }
+      ++begun_;
+      stage.bringUpToDate(key, i >= firstRedone && i <= last);
+      stages_.releaseAfter(name);
+      if (i > 0) continue;
+      report_.photos = stages_.photos();
+      report_.device = workspace_.device = device.get();
+      report_.hardware = gpu::describe(report_.device);
+      report_.warnings.insert(report_.warnings.end(), deviceWarnings.begin(), deviceWarnings.end());
     }
-    key = stage.bringUpToDate(inputsOf(request.config, kStageNames.at(i), key), i >= firstRedone);
-    stages.refreshDebugFiles(stage.report(), workspace.folder, request.debug);
-    stages.releaseAfter(kStageNames.at(i));
-    report.stages.push_back(stage.report());
-    report.outputs.insert(report.outputs.end(), stage.products().begin(), stage.products().end());
-    if (i > 0) continue;
-    report.device = workspace.device = device.get();
-    report.hardware = gpu::describe(report.device);
-    report.warnings.insert(report.warnings.end(), deviceWarnings.begin(), deviceWarnings.end());
+    listStages();
+    preview_ = stages_.preview(report_);
+    workspace_.finishWriting();
   }
-  workspace.finishWriting();
-  // A stage whose stored result proved damaged has run since it was listed.
-  for (size_t i = 0; i < report.stages.size(); ++i) report.stages[i] = stages.all().at(i)->report();
-}
 
-void printSummary(const RunReport& report, const Path& folder, Console& console) {
+  // The report goes first and comes back last, so a run that is cut off here leaves none that vouches for a mixture.
+  const RunReport& publish(const Stopwatch& stopwatch) {
+    const Path& folder = workspace_.folder;
+    for (const char* name :
+         {"report.json", "report.html", "report-failed.json", "report-failed.html", "options-failed.toml"})
+      fs::remove(folder / name);
+    for (size_t i = 0; i < begun_; ++i) {
+      const StageBase& stage = *stages_.all().at(i);
+      if (stage.report().key == 0) continue;
+      stage.publish();
+      report_.outputs.insert(report_.outputs.end(), stage.products().begin(), stage.products().end());
+    }
+    writeReports("", stopwatch);
+    return report_;
+  }
+
+  // Without an earlier result to protect, what was finished is published.
+  const RunReport& reportFailure(const std::string& message, const Stopwatch& stopwatch) {
+    report_.error = message;
+    listStages();
+    bool isWritten = true;
+    try {
+      workspace_.finishWriting();
+      preview_ = stages_.preview(report_);
+    } catch (const std::exception&) {
+      isWritten = false;
+    }
+    if (isWritten && !holdsResult()) return publish(stopwatch);
+    writeReports(holdsResult() ? "-failed" : "", stopwatch);
+    return report_;
+  }
+
+ private:
+  [[nodiscard]] bool holdsResult() const { return fs::exists(workspace_.folder / "sparse"); }
+
+  void listStages() {
+    report_.stages.clear();
+    for (size_t i = 0; i < begun_; ++i) report_.stages.push_back(stages_.all().at(i)->report());
+  }
+
+  void writeReports(const std::string& ending, const Stopwatch& stopwatch) {
+    listStages();
+    report_.seconds = stopwatch.seconds();
+    const std::string json = toJson(report_);
+    writeFile(workspace_.folder / ("options" + ending + ".toml"), request_.config.toToml());
+    writeFile(workspace_.folder / ("report" + ending + ".html"), reportPage(json, preview_));
+    writeFile(workspace_.folder / ("report" + ending + ".json"), json);
+  }
+
+  const RunRequest& request_;
+  const Dataset& dataset_;
+  Workspace workspace_;
+  Stages stages_;
+  size_t begun_ = 0;  // stages
+  RunReport report_;
+  Preview preview_;
+};
+
+void printRemarks(const RunReport& report, Console& console) {
   for (const std::string& warning : report.warnings) console.line("warning: " + warning);
   size_t skippedCount = 0;
   for (const StageReport& stage : report.stages) {
@@ -93,6 +157,10 @@ void printSummary(const RunReport& report, const Path& folder, Console& console)
   }
   if (skippedCount > kMostSkippedShown)
     console.line(fmt::format("left out {} more; the report names them", skippedCount - kMostSkippedShown));
+  for (const std::string& advice : report.advice()) console.line("advice: " + advice);
+}
+
+void printSummary(const RunReport& report, const Path& folder, Console& console) {
   console.line("");
   console.line(
       fmt::format("Done in {:.1f} s on {} ({}).", report.seconds, gpu::nameOf(report.device), report.hardware));
@@ -103,8 +171,9 @@ void printSummary(const RunReport& report, const Path& folder, Console& console)
     if (stage.name == "sparse") show("cameras", "sparse/");
     if (stage.name == "vote") show("points", "points.ply");
     if (stage.name == "mesh") show("mesh", "mesh.ply");
+    if (stage.name == "texture") show("model", "model.glb");
   }
-  console.line(fmt::format("  {:<8} {}", "report", (folder / "report.json").string()));
+  console.line(fmt::format("  {:<8} {}", "report", (folder / "report.html").string()));
 }
 
 }  // namespace
@@ -123,33 +192,34 @@ Device chooseDevice(std::optional<Device> wanted, std::vector<std::string>& warn
   return Device::Cpu;
 }
 
-RunReport run(const RunRequest& request, Console& console) {
+RunReport run(const RunRequest& given, Console& console) {
   const Stopwatch stopwatch;
+  const RunRequest request = merged(given);
   if (positionOf(request.until) < positionOf(request.redo) && !request.redo.empty()) {
     throw Error(Error::Kind::BadInput,
                 fmt::format("--redo {} comes after --until {}. Drop one of them.", request.redo, request.until));
   }
   const Dataset dataset = openPhotos(request.data);
   const Path& folder = request.data.output;
-  refuseToOverwriteOthers(folder);
-  static_cast<void>(OutputFile(folder / "report.json"));  // an unwritable folder fails now, not after the work
-  const bool holdsResult = fs::exists(folder / "sparse");
-
-  RunReport report;
-  report.photosFound = dataset.photos.size() + dataset.skipped.size();
-  report.warnings = dataset.warnings;
+  const OutputFolder held(folder);
   console.line(fmt::format("Reading {} ({})", request.data.input.string(), dataset.kind));
+  const auto finish = [&](const RunReport& report) {
+    if (request.debug) writeDebugFiles(folder, report, request.config, console.progressOf("debug"));
+    printRemarks(report, console);
+  };
+  Runner runner(request, dataset, console);
   try {
-    runStages(request, dataset, console, report);
-  } catch (const Error& error) {
-    report.error = error.what();
-    report.seconds = stopwatch.seconds();
-    writeReport(folder / (holdsResult ? "report-failed.json" : "report.json"), report);
+    runner.runStages();
+  } catch (const std::exception& error) {
+    try {
+      finish(runner.reportFailure(error.what(), stopwatch));
+    } catch (const std::exception& second) {
+      console.line(fmt::format("warning: the report was not written: {}", second.what()));
+    }
     throw;
   }
-  report.seconds = stopwatch.seconds();
-  writeReport(folder / "report.json", report);
-  fs::remove(folder / "report-failed.json");
+  RunReport report = runner.publish(stopwatch);
+  finish(report);
   printSummary(report, folder, console);
   return report;
 }

@@ -13,13 +13,13 @@ struct RunRequest {
   std::optional<Device> device;  // none: the GPU if there is one
   std::string until;             // the last stage to run; empty for all
   std::string redo;              // the first stage not to reuse; empty for none
-  bool debug = false;            // also write what shows each stage at work
+  bool debug = false;            // also write pictures of each stage
 };
 
 // Throws if CUDA is wanted and cannot be had; warns if a GPU goes unused.
 Device chooseDevice(std::optional<Device> wanted, std::vector<std::string>& warnings);
 
 // Throws Error. If the run got as far as the output folder, the report is written there all the same.
-RunReport run(const RunRequest& request, Console& console);
+RunReport run(const RunRequest& given, Console& console);
 
 }  // namespace resurface

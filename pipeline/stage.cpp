@@ -9,7 +9,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uint32_t kStoreFormat = 1;
+constexpr uint32_t kStoreFormat = 2;
 
 // Changes when any of the files is edited, replaced or removed.
 uint64_t stampOf(const Path& folder, const std::vector<std::string>& files) {
@@ -25,7 +25,10 @@ uint64_t stampOf(const Path& folder, const std::vector<std::string>& files) {
 }  // namespace
 
 void transfer(Archive& archive, SkippedFile& skipped) { archive(skipped.file, skipped.reason); }
-void transfer(Archive& archive, std::pair<std::string, double>& figure) { archive(figure.first, figure.second); }
+template <class Value>
+void transfer(Archive& archive, std::pair<std::string, Value>& figure) {
+  archive(figure.first, figure.second);
+}
 
 struct StageBase::Record {
   uint32_t format = kStoreFormat;
@@ -37,7 +40,8 @@ struct StageBase::Record {
   void move(Archive& archive) {
     archive(format);
     if (format != kStoreFormat) throw Archive::Damaged{};
-    archive(key, productStamp, device, notes.summary, notes.figures, notes.warnings, notes.skipped);
+    archive(key, productStamp, device, notes.summary, notes.figures, notes.perPhoto, notes.warnings, notes.advice,
+            notes.skipped);
   }
 
   static std::optional<Record> read(const Path& path) {
@@ -61,58 +65,98 @@ StageBase::StageBase(Workspace& workspace, std::string_view name, int version, s
   report_.name = name;
 }
 
-uint64_t StageBase::bringUpToDate(std::string_view inputs, bool redo) {
-  key_ = digestOf(fmt::format("{} {} {}", report_.name, version_, inputs));
+bool readStored(const Path& folder, std::string_view stage, std::optional<uint64_t> key, Device device,
+                const std::function<void(Archive&)>& read) {
+  try {
+    Archive archive(folder / "stages" / stage / "result", device);
+    uint32_t format = 0;
+    uint64_t storedKey = 0;
+    archive(format, storedKey);
+    if (format != kStoreFormat || storedKey != key.value_or(storedKey)) return false;
+    read(archive);
+    return true;
+  } catch (const Archive::Damaged&) {
+    return false;
+  }
+}
+
+uint64_t StageBase::keyFor(std::string_view inputs) const {
+  return digestOf(fmt::format("{} {} {}", report_.name, version_, inputs));
+}
+
+bool StageBase::isStored(uint64_t key) const {
   const std::optional<Record> record = Record::read(folder() / "record");
-  if (redo || !record || record->key != key_ || !fs::exists(folder() / "result")) {
-    compute();
-    return key_;
-  }
-  report_ = {report_.name, 0, true, record->device, record->notes};
+  return record && record->key == key && fs::exists(folder() / "result");
+}
+
+void StageBase::bringUpToDate(uint64_t key, bool redo) {
+  key_ = key;
+  redo_ = redo;
+  const std::optional<Record> record = Record::read(folder() / "record");
+  if (redo || !record || !isStored(key)) return compute();
+  report_ = {report_.name, 0, true, record->device, record->notes, key_, peakMemoryMib()};
   workspace_.console.line(fmt::format("{:<9} {:>8}  {}", report_.name, "reused", report_.notes.summary));
-  if (record->productStamp != stampOf(workspace_.folder, products_)) {
-    load();
-    if (report_.cached) writeBehind(false);
+  if (record->productStamp == stampOf(workspace_.waitingRoom(), products_)) return;
+  for (const std::string& product : products_) fs::remove(workspace_.waitingRoom() / product);
+  if (record->productStamp == stampOf(workspace_.folder, products_)) return;
+  load();
+  if (report_.cached) writeBehind(false);
+}
+
+void StageBase::publish() const {
+  for (const std::string& product : products_) {
+    if (!fs::exists(workspace_.waitingRoom() / product)) continue;
+    fs::create_directories((workspace_.folder / product).parent_path());
+    fs::rename(workspace_.waitingRoom() / product, workspace_.folder / product);
   }
-  return key_;
+}
+
+bool StageBase::readEarlier(const std::function<void(Archive&)>& read) const {
+  return !redo_ && readStored(workspace_.folder, report_.name, std::nullopt, workspace_.device, read);
 }
 
 void StageBase::load() {
   workspace_.finishWriting();
-  try {
-    Archive archive(folder() / "result", workspace_.device);
-    uint64_t key = 0;
-    archive(key);
-    if (key != key_) throw Archive::Damaged{};
-    readResult(archive);
-  } catch (const Archive::Damaged&) {
-    workspace_.console.line(fmt::format("{} is damaged, and is made again", (folder() / "result").string()));
-    compute();
-  }
+  if (readStored(workspace_.folder, report_.name, key_, workspace_.device,
+                 [&](Archive& archive) { readResult(archive); }))
+    return;
+  workspace_.console.line(fmt::format("{} is damaged, and is made again", (folder() / "result").string()));
+  compute();
 }
 
+// If it throws, the report keeps what the stage had noted.
 void StageBase::compute() {
   const Stopwatch stopwatch;
-  StageReport fresh{report_.name, 0, false, workspace_.device, {}};
-  computeResult(fresh, workspace_.console.progressOf(report_.name));
-  gpu::synchronize();
-  report_ = std::move(fresh);
-  report_.seconds = stopwatch.seconds();
+  fs::remove_all(folder() / "debug");
+  report_ = {report_.name, 0, false, workspace_.device, {}};
+  const auto stamp = [&] {
+    report_.seconds = stopwatch.seconds();
+    report_.peakMib = peakMemoryMib();
+  };
+  try {
+    computeResult(report_, workspace_.console.progressOf(report_.name));
+    gpu::synchronize();
+  } catch (...) {
+    stamp();
+    throw;
+  }
+  stamp();
+  report_.key = key_;
   workspace_.console.line(fmt::format("{:<9} {:6.1f} s  {}", report_.name, report_.seconds, report_.notes.summary));
   writeBehind(true);
 }
 
 // The record goes last, so a run that is cut off leaves none that vouches for missing files.
 void StageBase::writeBehind(bool withResult) {
-  auto write = [jobs = writeJobs(), withResult, output = workspace_.folder, folder = folder(), products = products_,
-                record = Record{kStoreFormat, key_, 0, report_.device, report_.notes}]() mutable {
+  auto write = [jobs = writeJobs(), withResult, output = workspace_.waitingRoom(), folder = folder(),
+                products = products_, record = Record{kStoreFormat, key_, 0, report_.device, report_.notes}]() mutable {
     const WriteJobs owned = std::exchange(jobs, {});
     std::future<void> productsWritten;
     if (owned.products) productsWritten = std::async(std::launch::async, owned.products, output);
     if (withResult) {
       OutputFile file(folder / "result");
       Archive archive(file);
-      archive(record.key);
+      archive(record.format, record.key);
       owned.result(archive);
       file.commit();
     }

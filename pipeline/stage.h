@@ -19,7 +19,13 @@ struct Workspace {
   std::vector<std::future<void>> writers;
 
   void finishWriting();
+  // Products wait here until the run is done, so that a failed one leaves an earlier result whole.
+  [[nodiscard]] Path waitingRoom() const { return folder / "stages/waiting"; }
 };
+
+// Reads a stage's stored result, if it is whole. With a key, only if it is the result of that key.
+bool readStored(const Path& folder, std::string_view stage, std::optional<uint64_t> key, Device device,
+                const std::function<void(Archive&)>& read);
 
 class StageBase {
  public:
@@ -29,9 +35,15 @@ class StageBase {
   StageBase& operator=(const StageBase&) = delete;
   virtual ~StageBase() = default;
 
-  // Reuses the stored result if it has the same key and `redo` is false; else computes it. Returns the key,
-  // made from the stage's version and `inputs`: its options and the key of the stage before.
-  uint64_t bringUpToDate(std::string_view inputs, bool redo);
+  // From the stage's version and `inputs`: its options and the key of the stage before.
+  [[nodiscard]] uint64_t keyFor(std::string_view inputs) const;
+  [[nodiscard]] bool isStored(uint64_t key) const;
+
+  // Reuses the stored result if it has this key and `redo` is false; else computes it.
+  void bringUpToDate(uint64_t key, bool redo);
+
+  // Moves the products from the waiting room to their places. They must have been written.
+  void publish() const;
 
   // Frees the result's memory once it has been written.
   virtual void release() = 0;
@@ -52,6 +64,8 @@ class StageBase {
 
   // Reads the stored result; if that is damaged, computes it again.
   void load();
+  // Whatever it was made from.
+  bool readEarlier(const std::function<void(Archive&)>& read) const;
 
  private:
   struct Record;
@@ -64,6 +78,7 @@ class StageBase {
   int version_;
   std::vector<std::string> products_;
   uint64_t key_ = 0;
+  bool redo_ = false;
   StageReport report_;
 };
 
@@ -83,6 +98,12 @@ class Stage : public StageBase {
   const Result& result() {
     if (!result_) load();
     return *result_;
+  }
+
+  // The result of an earlier run with other inputs, for a stage that can keep parts of it.
+  [[nodiscard]] std::optional<Result> earlierResult() const {
+    Result earlier;
+    return readEarlier([&](Archive& archive) { archive(earlier); }) ? std::optional(std::move(earlier)) : std::nullopt;
   }
 
   void release() override { result_.reset(); }

@@ -4,16 +4,15 @@
 #include "datasets/ply.h"
 
 namespace resurface {
-namespace {
 
 template <class Result>
-typename Stage<Result>::Publish asPly(const char* name) {
-  return [name](const std::shared_ptr<const Result>& result) {
-    return [name, result](const Path& folder) { writePly(folder / name, *result); };
+typename Stage<Result>::Publish Stages::asPly(const char* name) {
+  return [this, name](const std::shared_ptr<const Result>& result) {
+    return [name, result, origin = sparse_.result().origin](const Path& folder) {
+      writePly(folder / name, *result, origin);
+    };
   };
 }
-
-}  // namespace
 
 // Raise a stage's version whenever its result changes, so that stored results are not reused.
 Stages::Stages(Workspace& workspace, const Dataset& dataset, const Config& config)
@@ -24,22 +23,31 @@ Stages::Stages(Workspace& workspace, const Dataset& dataset, const Config& confi
       match_(workspace, "match", 1, std::bind_front(&Stages::runMatch, this)),
       sparse_(workspace, "sparse", 1, std::bind_front(&Stages::runSparse, this),
               {"sparse/cameras.txt", "sparse/images.txt", "sparse/points3D.txt"},
-              [this](const std::shared_ptr<const SparseModel>& model) {
-                return [model, names = ingest_.result().names](const Path& folder) {
-                  writeColmapModel(folder / "sparse", *model, names);
+              [this](const std::shared_ptr<const Cameras>& cameras) {
+                return [cameras, names = ingest_.result().names](const Path& folder) {
+                  writeColmapModel(folder / "sparse", cameras->model, names);
                 };
               }),
-      depth_(workspace, "depth", 2, std::bind_front(&Stages::runDepth, this)),
+      depth_(workspace, "depth", 3, std::bind_front(&Stages::runDepth, this)),
       fuse_(workspace, "fuse", 1, std::bind_front(&Stages::runFuse, this)),
-      vote_(workspace, "vote", 2, std::bind_front(&Stages::runVote, this), {"points.ply"},
+      vote_(workspace, "vote", 3, std::bind_front(&Stages::runVote, this), {"points.ply"},
             asPly<PointCloud>("points.ply")),
-      mesh_(workspace, "mesh", 2, std::bind_front(&Stages::runMesh, this), {"mesh.ply"}, asPly<Mesh>("mesh.ply")) {}
+      mesh_(workspace, "mesh", 3, std::bind_front(&Stages::runMesh, this), {"mesh.ply"}, asPly<Mesh>("mesh.ply")),
+      texture_(workspace, "texture", 1, std::bind_front(&Stages::runTexture, this), {"model.glb"},
+               [](const std::shared_ptr<const std::string>& bytes) {
+                 return [bytes](const Path& folder) { writeFile(folder / "model.glb", *bytes); };
+               }) {}
 
-void Stages::refreshDebugFiles(const StageReport& stage, const Path& folder, bool wanted) {
-  if (stage.name != "vote") return;
-  const Path file = folder / "stages/vote/saliency.ply";
-  if (wanted) return writePly(file, colourBySaliency(fuse_.result().points, config_.vote));
-  if (!stage.cached) std::filesystem::remove(file);
+std::vector<DatasetPhoto> Stages::photos() {
+  std::vector<DatasetPhoto> usable;
+  for (const uint32_t index : ingest_.result().datasetIndices) usable.push_back(dataset_.photos[index]);
+  return usable;
+}
+
+Preview Stages::preview(const RunReport& report) {
+  if (report.stage("sparse") == nullptr) return {};
+  const Vec3d up = sparse_.report().notes.vector("up");
+  return previewOf(sparse_.result().local(), up, report.stage("vote") == nullptr ? nullptr : &vote_.result());
 }
 
 void Stages::releaseAfter(std::string_view stage) {
@@ -47,13 +55,15 @@ void Stages::releaseAfter(std::string_view stage) {
     features_.release();
     match_.release();
   }
-  if (stage == "depth") pixels_.clear();
   if (stage == "fuse") depth_.release();
+  if (stage == "mesh") fuse_.release();
 }
 
-std::span<const Image<Rgb>> Stages::pixels() {
+Box Stages::region() { return config_.depth.regionAbout(sparse_.result().origin); }
+
+const PhotoPixels& Stages::pixels() {
   const PhotoSet& set = ingest_.result();
-  if (pixels_.empty()) pixels_ = decodePhotos(dataset_, set);
+  if (pixels_.colours.empty()) pixels_ = decodePhotos(dataset_, set);
   return pixels_;
 }
 

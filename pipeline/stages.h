@@ -3,6 +3,7 @@
 #pragma once
 
 #include "pipeline/config.h"
+#include "pipeline/preview.h"
 #include "pipeline/stage.h"
 #include "pipeline/stored_types.h"
 
@@ -14,38 +15,46 @@ class Stages {
 
   // In the order of kStageNames.
   std::array<StageBase*, kStageNames.size()> all() {
-    return {&ingest_, &features_, &match_, &sparse_, &depth_, &fuse_, &vote_, &mesh_};
+    return {&ingest_, &features_, &match_, &sparse_, &depth_, &fuse_, &vote_, &mesh_, &texture_};
   }
 
-  // Writes the stage's debug files if they are wanted, and otherwise removes those that its new result outdates.
-  void refreshDebugFiles(const StageReport& stage, const Path& folder, bool wanted);
+  // The usable ones.
+  std::vector<DatasetPhoto> photos();
+
+  // Of the finest result among those that `report` lists.
+  Preview preview(const RunReport& report);
 
   // Frees what no stage after this one reads.
   void releaseAfter(std::string_view stage);
 
  private:
-  std::span<const Image<Rgb>> pixels();
+  const PhotoPixels& pixels();
+  Box region();
+  template <class Result>
+  typename Stage<Result>::Publish asPly(const char* name);
 
   PhotoSet runIngest(StageReport& report, const Progress& progress);
-  std::vector<Features> runFeatures(StageReport& report, const Progress& progress);
+  FeatureSet runFeatures(StageReport& report, const Progress& progress);
   std::vector<ViewPair> runMatch(StageReport& report, const Progress& progress);
-  SparseModel runSparse(StageReport& report, const Progress& progress);
+  Cameras runSparse(StageReport& report, const Progress& progress);
   std::vector<DepthView> runDepth(StageReport& report, const Progress& progress);
   Fusion runFuse(StageReport& report, const Progress& progress);
   PointCloud runVote(StageReport& report, const Progress& progress);
   Mesh runMesh(StageReport& report, const Progress& progress);
+  std::string runTexture(StageReport& report, const Progress& progress);
 
   const Dataset& dataset_;
   const Config& config_;
-  std::vector<Image<Rgb>> pixels_;
+  PhotoPixels pixels_;
   Stage<PhotoSet> ingest_;
-  Stage<std::vector<Features>> features_;
+  Stage<FeatureSet> features_;
   Stage<std::vector<ViewPair>> match_;
-  Stage<SparseModel> sparse_;
+  Stage<Cameras> sparse_;
   Stage<std::vector<DepthView>> depth_;
   Stage<Fusion> fuse_;
   Stage<PointCloud> vote_;
   Stage<Mesh> mesh_;
+  Stage<std::string> texture_;  // the bytes of model.glb
 };
 
 }  // namespace resurface

@@ -1,5 +1,9 @@
-add_executable(resurface main.cpp tool_commands.cpp)
-target_link_libraries(resurface PRIVATE resurface::pipeline CLI11::CLI11 fmt::fmt)
+add_executable(resurface completion.cpp export_command.cpp main.cpp pmvs_commands.cpp run_command.cpp tool_commands.cpp
+  viewer/routes.cpp viewer/server.cpp)
+target_link_libraries(resurface PRIVATE resurface::pipeline CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
+  PkgConfig::httplib)
+resurface_embed(resurface viewerScript ${THREE_JS}/examples/js/loaders/GLTFLoader.js viewer/api.js viewer/picture_steps.js
+  viewer/scene_steps.js viewer/mask_step.js viewer/main.js)
 target_compile_definitions(resurface PRIVATE RESURFACE_VERSION="${PROJECT_VERSION}")
 set_target_properties(resurface PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <optional>
+#include <span>
 
 #include "gpu/device.h"
 #include "pipeline/console.h"
@@ -18,6 +19,16 @@ struct Machine {
   [[nodiscard]] std::optional<Device> apply() const;
 };
 
+void addRunCommand(CLI::App& app, Console& console);
+void addExportCommand(CLI::App& app, Console& console);
+void addViewCommand(CLI::App& app, Console& console);
 void addToolCommands(CLI::App& app, Console& console);
+
+// pmvs2, cmvs and genOption, which links of those names run too.
+void addPmvsCommands(CLI::App& app, Console& console);
+bool isPmvsCommand(std::string_view name);
+
+// What may follow the words, for a shell. Nothing where a path goes.
+std::vector<std::string> completionsAfter(const CLI::App& app, std::span<const std::string> words);
 
 }  // namespace resurface

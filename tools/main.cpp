@@ -5,60 +5,10 @@
 
 #include "datasets/scene.h"
 #include "gpu/error.h"
-#include "pipeline/run.h"
 #include "tools/commands.h"
 
 namespace resurface {
 namespace {
-
-std::string optionsHelp() {
-  std::string text = "Options for --set and --config, with their defaults:\n";
-  for (const std::string_view stage : kStageNames) {
-    for (const OptionText& option : listOptions({}, stage)) {
-      text += fmt::format("  {:<27} {}\n", option.name + "=" + option.value, option.help);
-    }
-  }
-  return text;
-}
-
-struct RunArguments {
-  RunRequest request;
-  std::string quality;
-  Machine machine;
-  std::string configFile;
-  std::vector<std::string> assignments;
-};
-
-void addRunCommand(CLI::App& app, Console& console) {
-  static const std::map<std::string, int> kDepthSizes{{"preview", 800}, {"normal", 1600}, {"high", 3200}};
-  const CLI::IsMember isStage(std::vector<std::string>(kStageNames.begin(), kStageNames.end()));
-  auto given = std::make_shared<RunArguments>();
-  RunRequest& request = given->request;
-  CLI::App* command = app.add_subcommand("run", "Turn photos into cameras, a point cloud and a mesh");
-  command->add_option("INPUT", request.data.input, "A folder of photos, or a set with cameras")->required();
-  command->add_option("-o,--output", request.data.output, "The folder for the results")->required();
-  command->add_option("--quality", given->quality, "Depth maps of at most 800, 1600 (the default) or 3200 pixels")
-      ->check(CLI::IsMember({"preview", "normal", "high"}));
-  given->machine.addOptionsTo(*command);
-
-  command->add_option("--until", request.until, "Stop after this stage")->check(isStage);
-  command->add_option("--redo", request.redo, "Reuse nothing from this stage on")->check(isStage);
-  command->add_option("--set", given->assignments, "STAGE.OPTION=VALUE; may be repeated")->allow_extra_args(false);
-  command->add_option("--config", given->configFile, "A TOML file of options, with a table per stage");
-  command->add_flag("--ignore-calibration", request.data.ignoreCalibration,
-                    "Estimate the cameras even if they are given");
-  command->add_flag("--debug", request.debug, "Also write stages/vote/saliency.ply: the saliencies as colours");
-  command->footer(optionsHelp());
-  command->callback([given, &console] {
-    Config& config = given->request.config;
-    if (!given->configFile.empty()) config.load(given->configFile);
-    if (!given->quality.empty()) config.depth.maxSize = kDepthSizes.at(given->quality);
-    for (const std::string& assignment : given->assignments) config.set(assignment);
-    given->request.device = given->machine.apply();
-
-    run(given->request, console);
-  });
-}
 
 void addRenderCommand(CLI::App& app, Console& console) {
   struct Arguments {
@@ -81,16 +31,29 @@ void addRenderCommand(CLI::App& app, Console& console) {
 }
 
 int runCommandLine(int argc, char** argv, Console& console) {
-  CLI::App app("Photos to cameras, a point cloud and a mesh.", "resurface");
+  CLI::App app("Photos to cameras, a point cloud and a textured mesh.", "resurface");
   app.set_version_flag("--version", RESURFACE_VERSION + std::string(kHasCuda ? " with CUDA" : " without CUDA"));
   app.require_subcommand(1);
   addRunCommand(app, console);
+  addExportCommand(app, console);
+  addViewCommand(app, console);
   addRenderCommand(app, console);
   addToolCommands(app, console);
+  addPmvsCommands(app, console);
+  std::vector<std::string> words(argv + 1, argv + argc);
+  if (const std::string link = Path(argv[0]).filename(); isPmvsCommand(link)) words.insert(words.begin(), link);
+  const std::string command = words.empty() ? "" : words[0];
+  if (command == "--complete") {
+    for (const std::string& word : completionsAfter(app, std::span(words).subspan(1))) fmt::print("{}\n", word);
+    return 0;
+  }
   try {
-    app.parse(argc, argv);
+    app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::ParseError& problem) {
-    return app.exit(problem) == 0 ? 0 : static_cast<int>(Error::Kind::BadInput);
+    if (app.exit(problem) == 0) return 0;
+    if (!isPmvsCommand(command)) return static_cast<int>(Error::Kind::BadInput);
+    fmt::print(stderr, "{}", app.help());
+    return 1;  // as the originals do
   }
   return 0;
 }

@@ -15,14 +15,17 @@ constexpr int kNeighbours = 14;  // fusion asks more views than matching does
 constexpr size_t kSeedNeighbours = 4;
 constexpr int kCoarsestSide = 256;
 constexpr int kLeastSide = 8;
+constexpr double kSettledDisparity = 0.4;
 
 struct ScheduledPass {
   int level;
   PatchMatchPass pass;
+  bool repairs = false;  // only where the views do not agree yet
 
   // Roughly proportional to its time.
   [[nodiscard]] size_t work() const {
-    return (size_t{4096} >> (2 * level)) * pass.sweeps * (pass.effort == PatchMatchPass::Effort::Search ? 2 : 1);
+    return (size_t{4096} >> (2 * level)) * pass.sweeps *
+           (pass.effort == PatchMatchPass::Effort::Search && !repairs ? 2 : 1);
   }
 };
 
@@ -42,10 +45,11 @@ int levelCount(std::span<const DepthView> views) {
 std::vector<ScheduledPass> schedule(int levels, const DepthOptions& options) {
   using Effort = PatchMatchPass::Effort;
   std::vector<ScheduledPass> passes{{levels - 1, {Effort::Search, 4, 2, 0, options.noise}}};
-  for (int level = levels - 1; level > 0; --level) {
-    passes.push_back({level, {Effort::Search, level > 1 ? 2 : 1, 2, options.consistency, options.noise}});
-  }
-  passes.push_back({0, {Effort::Refine, options.sweeps, 2, options.consistency, options.noise}});
+  const int spacing = options.smallPatches ? 1 : 2;
+  for (int level = levels - 1; level > 0; --level)
+    passes.push_back({level, {Effort::Search, 2, level > 2 ? 2 : spacing, options.consistency, options.noise}});
+  passes.push_back({0, {Effort::Refine, options.sweeps, spacing, options.consistency, options.noise}});
+  if (options.repair) passes.push_back({0, {Effort::Search, 1, spacing, options.consistency, options.noise}, true});
   return passes;
 }
 
@@ -77,9 +81,16 @@ void forEachView(Device device, size_t count, const std::function<void(size_t)>&
 
 }  // namespace
 
+Box DepthOptions::regionAbout(const Vec3d& origin) const {
+  if (region.empty()) return {};
+  Box box = Box::empty();
+  for (size_t i = 0; i < 6; i += 3) box.include((Vec3d{region[i], region[i + 1], region[i + 2]} - origin).as<float>());
+  return box;
+}
+
 std::vector<DepthView> estimateDepth(Device device, const SparseModel& model, std::span<const Image<Rgb>> photos,
-                                     const DepthOptions& options, const Progress& progress) {
-  const std::vector<ViewPlan> plans = planViews(model, kNeighbours);
+                                     const DepthOptions& options, const DenseLimits& limits, const Progress& progress) {
+  const std::vector<ViewPlan> plans = planViews(model, kNeighbours, limits.mayPair);
   std::vector<DepthView> views(plans.size());
   for (size_t i = 0; i < views.size(); ++i) {
     const auto [lens, pose] = model.camera(plans[i].photo);
@@ -90,7 +101,9 @@ std::vector<DepthView> estimateDepth(Device device, const SparseModel& model, st
   std::vector<SeedView> seedViews(views.size());
   gpu::forEachTask(views.size(), [&](size_t i) {
     DepthView& view = views[i];
-    view.colour = undistort(photos[view.photo].copyTo(device), model.intrinsicsOf(view.photo), view.camera.intrinsics);
+    view.colour = undistort(photos[view.photo].copyTo(device), model.intrinsicsOf(view.photo), view.camera.intrinsics,
+                            maskOf(limits.masks, view.photo).copyTo(device));
+    if (limits.region.isBounded()) leaveOutRaysPast(limits.region, view.camera, view.colour);
     pyramids[i] = greyPyramid(view.colour, levels);
     if (options.cornerSeeds) seedViews[i] = findSeedPoints(cameraAt(view, levels - 1), pyramids[i].back());
   });
@@ -110,8 +123,11 @@ std::vector<DepthView> estimateDepth(Device device, const SparseModel& model, st
   size_t workDone = 0;
   for (uint32_t index = 0; index < passes.size(); ++index) {
     const ScheduledPass& step = passes[index];
+    const std::vector<SightMap> agreed =
+        step.repairs ? agreedDepths(device, views, {.maxDisparity = kSettledDisparity}) : std::vector<SightMap>();
     const auto stereoView = [&](size_t i) {
-      return StereoView{cameraAt(views[i], step.level), &pyramids[i][step.level], &views[i].depth};
+      return StereoView{cameraAt(views[i], step.level), &pyramids[i][step.level], &views[i].depth,
+                        step.repairs ? agreed[i].depth.view() : ImageView<const float>()};
     };
     std::vector<Image<DepthPixel>> maps(views.size());
     const auto matchView = [&](size_t i) {

@@ -48,9 +48,22 @@ struct FillInverseDepths {
 };
 
 struct StartPlanes {
+  static constexpr int kPlain = 2 * 256;  // contrast
+
   StereoProblem problem;
+  ImageView<const uint16_t> grey;
   EarlierMap earlier;
+  ImageView<const float> agreed;  // may be empty
   uint32_t seed;
+  int leastSpacing;
+
+  // The mean difference from eight pixels around, in 256ths of a grey level.
+  [[nodiscard]] RS_SHARED int contrastAt(int x, int y) const {
+    int sum = 0;
+    RS_UNROLL
+    for (int k = 0; k < 9; ++k) sum += magnitude(grey.clamped(x + (k % 3 - 1) * 2, y + (k / 3 - 1) * 2) - grey(x, y));
+    return sum / 8;
+  }
 
   RS_SHARED void operator()(int x, int y) const {
     const int pixel = y * problem.camera.width + x;
@@ -60,6 +73,14 @@ struct StartPlanes {
       plane = {problem.leastInverseDepth + share * (problem.mostInverseDepth - problem.leastInverseDepth), 0, 0};
     }
     problem.field.store<gpu::OneLane>(pixel, plane, true);
+    const bool isPlain = contrastAt(x, y) < kPlain;
+    // A small patch follows curves and thin parts; a larger one finds texture where there is little.
+    const int spacing = isPlain ? 2 : leastSpacing;
+    const bool isUsable = (grey(x, y) & 1) != 0;
+    const bool isSettled = agreed.width > 0 && (agreed(x, y) > 0 || isPlain);
+    const float cost = isSettled ? unpackCost<gpu::OneLane>(earlier.map(x, y).normalAndCost) : kWorstCost;
+    problem.field.costs[pixel] = isUsable ? cost : kSkippedCost;
+    problem.field.chosenSources[pixel] = isUsable && !isSettled ? spacing << kSpacingShift : kNoSources;
   }
 };
 
@@ -72,7 +93,8 @@ struct FinishMap {
     const Plane<float> plane = problem.field.planeAt<gpu::OneLane>(pixel);
     const Vec3f ray = problem.camera.localRay(static_cast<float>(x), static_cast<float>(y));
     const Vec3f normal = -normalized(plane.scaledNormal(problem.camera, ray));
-    map(x, y) = {1 / plane.inverseDepth, packNormalAndCost<gpu::OneLane>(normal, problem.field.costs[pixel])};
+    const float cost = problem.field.costs[pixel];
+    map(x, y) = {cost < kSkippedCost ? 1 / plane.inverseDepth : 0, packNormalAndCost<gpu::OneLane>(normal, cost)};
   }
 };
 

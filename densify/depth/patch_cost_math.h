@@ -66,10 +66,15 @@ struct ReferencePatch {
   std::array<Float, kPatchSamples> weights;     // they sum to 1
   std::array<Float, kPatchSamples> deviations;  // from the weighted mean, times the weight
   Float variance;
+  Float spacing;  // pixels between samples
 
-  RS_SHARED ReferencePatch(const Atlas& atlas, typename L::Int centre, int spacing, float greyScale) {
-    const auto greyAt = [&](int offset) { return L::toFloat(L::gatherInt(atlas.quads, centre + offset) >> 24); };
-    const int toOwnByte = -atlas.stride - 1;  // a pixel is the top byte of the quad up and to the left of it
+  RS_SHARED ReferencePatch(const Atlas& atlas, typename L::Int centre, typename L::Int step, float greyScale)
+      : spacing(L::toFloat(step)) {
+    const auto greyAt = [&](typename L::Int offset) {
+      return L::toFloat(L::gatherInt(atlas.quads, centre + offset) >> 24);
+    };
+    const auto toOwnByte =
+        typename L::Int{} - (atlas.stride + 1);  // a pixel is the top byte of the quad up and to the left of it
     const Float centreGrey = greyAt(toOwnByte);
     Float total{};
     Float mean{};
@@ -77,7 +82,7 @@ struct ReferencePatch {
     for (int k = 0; k < kPatchSamples; ++k) {
       const int i = k % kPatchSide - kPatchRadius;
       const int j = k / kPatchSide - kPatchRadius;
-      deviations[k] = greyAt(toOwnByte + (j * atlas.stride + i) * spacing) - centreGrey;
+      deviations[k] = greyAt(toOwnByte + (j * atlas.stride + i) * step) - centreGrey;
       weights[k] = 1.0F / (square(deviations[k] * greyScale) + (1 + 0.1F * static_cast<float>(i * i + j * j)));
       total += weights[k];
       mean += weights[k] * deviations[k];
@@ -96,7 +101,6 @@ struct ReferencePatch {
 };
 
 struct CostSettings {
-  int spacing;              // pixels between a patch's samples
   float greyScale;          // one over the grey difference that halves a sample's weight
   float noiseVariance;      // keeps patches with no texture from correlating
   float consistencyWeight;  // the most that disagreeing with a source's depth map costs
@@ -112,7 +116,7 @@ RS_SHARED typename L::Float sourceCost(const Atlas& atlas, const CostSettings& s
   const Vec3<Float> centre = source.base + source.byInverseDepth * plane.inverseDepth;
   const Float perZ = 1.0F / centre.z;
   const Vec2<Float> at{centre.x * perZ, centre.y * perZ};
-  const Float perStep = perZ * static_cast<float>(settings.spacing);
+  const Float perStep = perZ * patch.spacing;
   const auto stepAlong = [&](const Vec3<Float>& by, Float slope) {
     const Vec3<Float> change = by + source.byInverseDepth * slope;
     return Vec2<Float>{change.x - at.x * change.z, change.y - at.y * change.z} * perStep;
@@ -120,11 +124,10 @@ RS_SHARED typename L::Float sourceCost(const Atlas& atlas, const CostSettings& s
   const Vec2<Float> right = stepAlong(source.byX, plane.slopeX);
   const Vec2<Float> down = stepAlong(source.byY, plane.slopeY);
   constexpr float kLongestSteps = (kAtlasBorder - 1.0F) / kPatchRadius;
-  const typename L::Mask usable =
-      (centre.z > 0.0F) & (at.x >= 0.0F) & (at.y >= 0.0F) & (at.x <= source.lastX) & (at.y <= source.lastY) &
-      (magnitude(right.x) + magnitude(down.x) < kLongestSteps) &
-      (magnitude(right.y) + magnitude(down.y) < kLongestSteps) &
-      (right.x * down.y - right.y * down.x > 0.1F * static_cast<float>(square(settings.spacing)));
+  const typename L::Mask usable = (centre.z > 0.0F) & (at.x >= 0.0F) & (at.y >= 0.0F) & (at.x <= source.lastX) &
+                                  (at.y <= source.lastY) & (magnitude(right.x) + magnitude(down.x) < kLongestSteps) &
+                                  (magnitude(right.y) + magnitude(down.y) < kLongestSteps) &
+                                  (right.x * down.y - right.y * down.x > 0.1F * square(patch.spacing));
   if (!L::any(usable)) return Float{} + kWorstCost;
 
   const auto fixed = [&](Float value) { return L::toInt((usable ? value : Float{}) * 256.0F + 4096.5F) - 4096; };

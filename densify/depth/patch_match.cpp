@@ -103,14 +103,15 @@ Image<DepthPixel> runPatchMatch(const StereoView& reference, std::span<const Ste
       store.originOf(0),
       warpsOnDevice.data(),
       static_cast<int>(warps.size()),
-      {pass.sampleSpacing, 1 / kHalfWeightGreyLevels, static_cast<float>(square(pass.noise)),
-       static_cast<float>(pass.consistencyWeight)},
+      {1 / kHalfWeightGreyLevels, static_cast<float>(square(pass.noise)), static_cast<float>(pass.consistencyWeight)},
       static_cast<float>(1 / farthest),
       static_cast<float>(1 / nearest),
       {fields, fields + pixels, fields + 2 * pixels, fields + 3 * pixels, chosenSources.data()}};
 
   Random seeds(pass.seed);
-  gpu::forEachPixel(device, width, height, kernels::StartPlanes{problem, earlierMapOf(reference), seeds.bits()});
+  gpu::forEachPixel(device, width, height,
+                    kernels::StartPlanes{problem, reference.grey->view(), earlierMapOf(reference), reference.agreed,
+                                         seeds.bits(), pass.sampleSpacing});
   const std::vector<Move> moves = movesFor(pass.effort);
   kernels::SweepPlanes sweep{problem, {}, static_cast<int>(moves.size()), 0, 0};
   std::ranges::copy(moves, sweep.moves.begin());

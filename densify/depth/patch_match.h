@@ -11,6 +11,8 @@ struct StereoView {
   Camera camera;
   const Image<uint16_t>* grey;
   const Image<DepthPixel>* earlier;  // of this scale or half of it; the reference's planes start there
+  // Of this scale. If the reference has it, only its textured pixels without an agreed depth are worked on.
+  ImageView<const float> agreed{};
 };
 
 struct PatchMatchPass {
@@ -19,7 +21,7 @@ struct PatchMatchPass {
 
   Effort effort = Effort::Search;
   int sweeps = 1;
-  int sampleSpacing = 2;
+  int sampleSpacing = 2;         // pixels, where there is texture
   double consistencyWeight = 0;  // above 0, the sources' earlier maps take part
   double noise = 1;              // grey levels
   uint32_t seed = 0;

@@ -7,7 +7,11 @@
 namespace resurface::kernels {
 
 inline constexpr int kChosenSources = 4;
+inline constexpr int kSpacingShift = 4 * kChosenSources;
 inline constexpr float kLeastFacing = 0.12F;  // the cosine between normal and line of sight
+
+inline constexpr float kSkippedCost = 3 * kWorstCost;  // of the pixels that need no depth
+inline constexpr int32_t kNoSources = -1;              // marks the pixels that a pass leaves alone
 
 // One array per field, a value per pixel.
 struct PlaneField {
@@ -15,7 +19,7 @@ struct PlaneField {
   float* slopesX;
   float* slopesY;
   float* costs;
-  int32_t* chosenSources;  // four bits each
+  int32_t* chosenSources;  // four bits each, then the spacing of the patch's samples
 
   template <class L>
   [[nodiscard]] RS_SHARED Plane<typename L::Float> planeAt(typename L::Int pixel) const {
@@ -42,7 +46,8 @@ struct StereoProblem {
 
   template <class L>
   [[nodiscard]] RS_SHARED ReferencePatch<L> patchAt(typename L::Int x, int y) const {
-    return {atlas, x + (referenceOrigin + y * atlas.stride), settings.spacing, settings.greyScale};
+    const typename L::Int spacing = L::gatherInt(field.chosenSources, x + y * camera.width) >> kSpacingShift;
+    return {atlas, x + (referenceOrigin + y * atlas.stride), spacing, settings.greyScale};
   }
 };
 
@@ -78,6 +83,8 @@ struct ChooseSources {
     const Int lane = L::laneIndex() + firstX;
     const Int x = lesser(lane, Int{} + (problem.camera.width - 1));
     const Int pixel = x + y * problem.camera.width;
+    const typename L::Mask wanted = (lane == x) & (L::gatherInt(problem.field.chosenSources, pixel) != kNoSources);
+    if (!L::any(wanted)) return;
     const ReferencePatch<L> patch = problem.patchAt<L>(x, y);
     const Plane<Float> plane = problem.field.planeAt<L>(pixel);
 
@@ -98,15 +105,15 @@ struct ChooseSources {
       RS_UNROLL
       for (Int& kept : best) order(kept, key);
     }
-    Int chosen{};
+    Int chosen = L::toInt(patch.spacing) << kSpacingShift;
     std::array<Float, kChosenSources> costs;
     RS_UNROLL
     for (int slot = 0; slot < kChosenSources; ++slot) {
       chosen |= (best[slot] & 15) << (4 * slot);
       costs[slot] = bitCast<Float>(best[slot]);
     }
-    L::scatter(problem.field.chosenSources, pixel, chosen, lane == x);
-    L::scatter(problem.field.costs, pixel, combineCosts(costs, problem.sourceCount), lane == x);
+    L::scatter(problem.field.chosenSources, pixel, chosen, wanted);
+    L::scatter(problem.field.costs, pixel, combineCosts(costs, problem.sourceCount), wanted);
   }
 };
 
@@ -147,7 +154,7 @@ class PixelSearch {
         best_(problem.field.planeAt<L>(pixel_)),
         cost_(L::gatherFloat(problem.field.costs, pixel_)),
         random_(mixBits(bitCast<typename L::Bits>(pixel_) + seed)) {
-    const Int chosen = L::gatherInt(problem.field.chosenSources, pixel_);
+    const Int chosen = greater(L::gatherInt(problem.field.chosenSources, pixel_), Int{});
     Float parallax{};
     RS_UNROLL
     for (int slot = 0; slot < kChosenSources; ++slot) {
@@ -238,7 +245,7 @@ class PixelSearch {
     const int sign = move % 2 * 2 - 1;
     const bool vertical = move / 2 % 2 == 1;
     const bool far = move >= 4;
-    Float lowest = Float{} + 3 * kWorstCost;
+    Float lowest = Float{} + kSkippedCost;
     Int from = pixel_;
     Vec2<Float> offset{};
     RS_UNROLL
@@ -319,10 +326,14 @@ struct SweepPlanes {
     const int parity = (y + colour) % 2;
     const int lastX = problem.camera.width - 1 - (problem.camera.width - 1 + parity) % 2;
     const Int lane = (L::laneIndex() + first) * 2 + parity;
-    PixelSearch<L> search(problem, lesser(lane, Int{} + lastX), y, seed);
+    const Int x = lesser(lane, Int{} + lastX);
+    const typename L::Mask wanted =
+        (lane == x) & (L::gatherInt(problem.field.chosenSources, x + y * problem.camera.width) != kNoSources);
+    if (!L::any(wanted)) return;
+    PixelSearch<L> search(problem, x, y, seed);
     RS_NO_UNROLL
     for (int i = 0; i < moveCount; ++i) search.attempt(moves[i]);
-    search.store(lane <= lastX);
+    search.store(wanted);
   }
 };
 

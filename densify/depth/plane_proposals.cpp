@@ -37,17 +37,22 @@ struct PlaneProblem {
   }
 };
 
-Image<uint8_t> weakCells(const Image<kernels::CoarseCell>& cells) {
+Image<uint8_t> greyOf(const Image<kernels::CoarseCell>& cells) {
   Image<uint8_t> grey(Device::Cpu, cells.width, cells.height);
   for (size_t i = 0; i < cells.pixels.size(); ++i)
     grey.pixels.data()[i] = (scaledLuma(cells.pixels.data()[i].colour) + 128) / 256;
+  return grey;
+}
+
+Image<uint8_t> weakCells(const Image<kernels::CoarseCell>& cells) {
+  const Image<uint8_t> grey = greyOf(cells);
   const Image<float> values = toFloats(grey);
   const StructureTensor tensor = structureTensor(std::span(&values, 1), 0.5);
-  Image<uint8_t> weak = cannyEdges(grey, {6, 12, 0.8});
+  Image<uint8_t> weak = edgesAmong(cells);
   for (size_t i = 0; i < cells.pixels.size(); ++i) {
     const bool isPlain = tensor.xx.pixels.data()[i] + tensor.yy.pixels.data()[i] < kMostGradientSquared &&
                          grey.pixels.data()[i] > kBlack && grey.pixels.data()[i] < kWhite;
-    weak.pixels.data()[i] = isPlain && weak.pixels.data()[i] == 0 && cells.pixels.data()[i].colour.a != 0 ? 1 : 0;
+    weak.pixels.data()[i] = isPlain && weak.pixels.data()[i] == 0 && cells.pixels.data()[i].colour.a == kUsable ? 1 : 0;
   }
   return weak;
 }
@@ -60,6 +65,8 @@ bool isAwayFromRim(const Image<uint8_t>& weak, int x, int y) {
 }
 
 }  // namespace
+
+Image<uint8_t> edgesAmong(const Image<kernels::CoarseCell>& cells) { return cannyEdges(greyOf(cells), {6, 12, 0.8}); }
 
 std::vector<CellRegion> findWeakRegions(const Image<kernels::CoarseCell>& cells) {
   const Image<uint8_t> weak = weakCells(cells);

@@ -12,6 +12,9 @@ struct CellRegion {
   size_t agreedCount = 0;
 };
 
+// Canny's, at the low thresholds that part regions. `cells` is on the host.
+Image<uint8_t> edgesAmong(const Image<kernels::CoarseCell>& cells);
+
 // The large connected areas where the structure tensor is small, parted by Canny's edges. `cells` is on the host.
 // Black and white cells are left out: a backdrop or a burnt-out sky looks alike at any depth.
 std::vector<CellRegion> findWeakRegions(const Image<kernels::CoarseCell>& cells);

@@ -1,5 +1,7 @@
 #include "densify/depth/resample.h"
 
+#include <algorithm>
+
 #include "densify/depth/resample_math.h"
 #include "gpu/launch.h"
 
@@ -14,12 +16,42 @@ Intrinsics denseIntrinsics(const Intrinsics& lens, int maxSize) {
   return dense;
 }
 
-Image<Rgba> undistort(const Image<Rgb>& photo, const Intrinsics& lens, const Intrinsics& target) {
+Intrinsics idealIntrinsics(const Intrinsics& lens) {
+  constexpr int kSteps = 32;
+  const Vec2d last{lens.width - 1.0, lens.height - 1.0};
+  // On the plane z = 1. A fisheye's rim may lie near infinity, and a crop's axis near its edge.
+  Vec2d reach = last * (1 / lens.focal());
+  for (int i = 0; i <= kSteps; ++i) {
+    const Vec2d along = last * (1.0 * i / kSteps);
+    reach.x = std::min({reach.x, -lens.toPlane({0, along.y}).x, lens.toPlane({last.x, along.y}).x});
+    reach.y = std::min({reach.y, -lens.toPlane({along.x, 0}).y, lens.toPlane({along.x, last.y}).y});
+  }
+  const auto side = [&](double half, int full) {
+    return greater(static_cast<int>(2 * half * lens.focal() + 1e-6) + 1, full / 2);
+  };
+  return Intrinsics::centred(side(reach.x, lens.width), side(reach.y, lens.height), lens.focal());
+}
+
+Image<Rgba> undistort(const Image<Rgb>& photo, const Intrinsics& lens, const Intrinsics& target,
+                      const PhotoMask& mask) {
   Image<Rgba> result(photo.device(), target.width, target.height);
   const int taps = (lens.width + 2 * target.width - 1) / (2 * target.width);
   gpu::forEachPixel(photo.device(), target.width, target.height,
-                    kernels::Undistort{photo.view(), lens, target, taps, result.view()});
+                    kernels::Undistort{photo.view(), mask.view(), lens, target, taps, result.view()});
   return result;
+}
+
+Image<Rgb> withoutAlpha(const Image<Rgba>& colour) {
+  Image<Rgb> opaque(Device::Cpu, colour.width, colour.height);
+  std::ranges::transform(colour.pixels.download(), opaque.pixels.data(), [](Rgba pixel) {
+    return Rgb{pixel.r, pixel.g, pixel.b};
+  });
+  return opaque;
+}
+
+void leaveOutRaysPast(const Box& region, const Camera& camera, Image<Rgba>& colour) {
+  gpu::forEachPixel(colour.device(), colour.width, colour.height,
+                    kernels::LeaveOutRaysPast{region, Pinhole::of(camera), colour.view()});
 }
 
 std::vector<Image<uint16_t>> greyPyramid(const Image<Rgba>& colour, int levels) {

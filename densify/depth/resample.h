@@ -1,5 +1,7 @@
 #pragma once
 
+#include "features/photo_mask.h"
+#include "geometry/box.h"
 #include "geometry/camera.h"
 #include "gpu/image.h"
 
@@ -9,11 +11,20 @@ namespace resurface {
 // which is sharper, where that costs under a tenth of the size.
 Intrinsics denseIntrinsics(const Intrinsics& lens, int maxSize);
 
-// The photo as `target`, which has no distortion, would have taken it.
-Image<Rgba> undistort(const Image<Rgb>& photo, const Intrinsics& lens, const Intrinsics& target);
+// One focal length, a central principal point and no distortion, and a frame that the photo fills.
+Intrinsics idealIntrinsics(const Intrinsics& lens);
+
+// The photo as `target`, which has no distortion, would have taken it. Alpha is as in a DepthView.
+Image<Rgba> undistort(const Image<Rgb>& photo, const Intrinsics& lens, const Intrinsics& target,
+                      const PhotoMask& mask = {});
+
+// On the host.
+Image<Rgb> withoutAlpha(const Image<Rgba>& colour);
+
+void leaveOutRaysPast(const Box& region, const Camera& camera, Image<Rgba>& colour);
 
 // Grey levels times 256, which keeps the faint detail of coarse levels. Each level is half the one before,
-// rounded down; its pixel x lies at 2x + 0.5 there.
+// rounded down; its pixel x lies at 2x + 0.5 there. The lowest bit says whether a pixel covers any usable one.
 std::vector<Image<uint16_t>> greyPyramid(const Image<Rgba>& colour, int levels);
 
 Intrinsics atPyramidLevel(const Intrinsics& intrinsics, int level);

@@ -3,6 +3,7 @@
 #include "gpu/launch_cuda.cuh"
 
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::Undistort);
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::LeaveOutRaysPast);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::ToFineGrey);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::HalveSmoothly);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::SummariseCells);

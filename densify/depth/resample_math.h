@@ -1,5 +1,8 @@
 #pragma once
 
+#include "densify/depth_map.h"
+#include "features/photo_mask.h"
+#include "geometry/box.h"
 #include "geometry/camera.h"
 #include "gpu/image.h"
 
@@ -7,6 +10,7 @@ namespace resurface::kernels {
 
 struct Undistort {
   ImageView<const Rgb> photo;
+  ImageView<const uint8_t> mask;
   Intrinsics lens;
   Intrinsics target;
   int taps;  // bilinear samples along each side of a target pixel
@@ -29,6 +33,10 @@ struct Undistort {
     const Vec2f source = lens.toPixel({(x - target.cx) / target.fx, (y - target.cy) / target.fy}).as<float>();
     const Vec2f kept{clampTo(source.x, -0.5F, static_cast<float>(photo.width) - 0.5F),
                      clampTo(source.y, -0.5F, static_cast<float>(photo.height) - 0.5F)};
+    if (!isKept(mask, kept.x, kept.y)) {
+      result(x, y) = {0, 0, 0, kMaskedOut};
+      return;
+    }
     const auto step = static_cast<float>(lens.fx / target.fx / taps);
     Vec3f sum{};
     for (int j = 0; j < taps; ++j) {
@@ -38,7 +46,18 @@ struct Undistort {
     }
     const Vec3<uint8_t> colour = (sum / static_cast<float>(taps * taps) + Vec3f{0.5F, 0.5F, 0.5F}).as<uint8_t>();
     const bool inside = kept.x == source.x && kept.y == source.y;
-    result(x, y) = {colour.x, colour.y, colour.z, static_cast<uint8_t>(inside ? 255 : 0)};
+    result(x, y) = {colour.x, colour.y, colour.z, inside ? kUsable : kNotNeeded};
+  }
+};
+
+struct LeaveOutRaysPast {
+  Box region;
+  Pinhole camera;
+  ImageView<Rgba> colour;
+
+  RS_SHARED void operator()(int x, int y) const {
+    const Vec3f ray = camera.rotation.transposed() * camera.localRay(static_cast<float>(x), static_cast<float>(y));
+    if (!region.isHitBy(camera.centre, ray)) colour(x, y).a = kNotNeeded;
   }
 };
 
@@ -46,7 +65,9 @@ struct ToFineGrey {
   ImageView<const Rgba> colour;
   ImageView<uint16_t> grey;
 
-  RS_SHARED void operator()(int x, int y) const { grey(x, y) = scaledLuma(colour(x, y)); }
+  RS_SHARED void operator()(int x, int y) const {
+    grey(x, y) = (scaledLuma(colour(x, y)) & ~1) | (colour(x, y).a == kUsable ? 1 : 0);
+  }
 };
 
 // The 1, 3, 3, 1 filter in both directions.
@@ -59,7 +80,9 @@ struct HalveSmoothly {
       return at(2 * centre - 1) + 3 * (at(2 * centre) + at(2 * centre + 1)) + at(2 * centre + 2);
     };
     const auto rowAt = [&](int row) { return filter([&](int column) { return large.clamped(column, row); }, x); };
-    small(x, y) = (filter(rowAt, y) + 32) >> 6;
+    const int wanted =
+        large(2 * x, 2 * y) | large(2 * x + 1, 2 * y) | large(2 * x, 2 * y + 1) | large(2 * x + 1, 2 * y + 1);
+    small(x, y) = ((filter(rowAt, y) + 32) >> 6 & ~1) | (wanted & 1);
   }
 };
 

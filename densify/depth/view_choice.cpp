@@ -24,10 +24,12 @@ double usefulness(const Camera& reference, const Camera& other, const Vec3d& poi
 
 // Greedy: each point's worth falls as chosen photos cover it, so the choice spreads to all parts of the frame.
 std::vector<uint32_t> chooseNeighbours(const SparseModel& model, uint32_t photo,
-                                       const std::vector<const SparsePoint*>& points, int most) {
+                                       const std::vector<const SparsePoint*>& points, int most,
+                                       const PairTest& mayPair) {
   const Camera reference = model.camera(photo);
   std::vector<std::pair<uint32_t, std::vector<double>>> candidates;
   for (const uint32_t other : model.registeredPhotos()) {
+    if (mayPair && !mayPair(photo, other)) continue;
     const Camera camera = model.camera(other);
     std::vector<double> uses(points.size());
     for (size_t i = 0; i < points.size(); ++i) {
@@ -54,8 +56,8 @@ std::vector<uint32_t> chooseNeighbours(const SparseModel& model, uint32_t photo,
   return chosen;
 }
 
-ViewPlan planView(const SparseModel& model, uint32_t photo, std::vector<const SparsePoint*> points,
-                  int mostNeighbours) {
+ViewPlan planView(const SparseModel& model, uint32_t photo, std::vector<const SparsePoint*> points, int mostNeighbours,
+                  const PairTest& mayPair) {
   ViewPlan plan;
   plan.photo = photo;
   const Camera camera = model.camera(photo);
@@ -70,13 +72,13 @@ ViewPlan planView(const SparseModel& model, uint32_t photo, std::vector<const Sp
   for (const SparsePoint* point : points) depths.push_back(camera.pose.toCamera(point->position).z);
   plan.nearest = quantile(depths, 0.01) / 2;
   plan.farthest = quantile(depths, 0.99) * 2;
-  plan.neighbours = chooseNeighbours(model, photo, evenSample(points, kPointsPerPhoto), mostNeighbours);
+  plan.neighbours = chooseNeighbours(model, photo, evenSample(points, kPointsPerPhoto), mostNeighbours, mayPair);
   return plan;
 }
 
 }  // namespace
 
-std::vector<ViewPlan> planViews(const SparseModel& model, int mostNeighbours) {
+std::vector<ViewPlan> planViews(const SparseModel& model, int mostNeighbours, const PairTest& mayPair) {
   std::vector<std::vector<const SparsePoint*>> seen(model.shots.size());
   for (const SparsePoint& point : model.points) {
     for (const Observation& observation : point.track) seen[observation.photo].push_back(&point);
@@ -84,7 +86,7 @@ std::vector<ViewPlan> planViews(const SparseModel& model, int mostNeighbours) {
   const std::vector<uint32_t> photos = model.registeredPhotos();
   std::vector<ViewPlan> plans(photos.size());
   gpu::forEachTask(plans.size(),
-                   [&](size_t i) { plans[i] = planView(model, photos[i], seen[photos[i]], mostNeighbours); });
+                   [&](size_t i) { plans[i] = planView(model, photos[i], seen[photos[i]], mostNeighbours, mayPair); });
 
   // Dropping a photo can leave another without neighbours.
   while (std::erase_if(plans, [](const ViewPlan& plan) { return plan.neighbours.empty(); }) > 0) {

@@ -1,6 +1,8 @@
 // What the sparse points say about each photo before its depth map is made.
 #pragma once
 
+#include <functional>
+
 #include "geometry/sparse_model.h"
 
 namespace resurface {
@@ -13,7 +15,10 @@ struct ViewPlan {
   double farthest = 0;
 };
 
+// Whether two photos may be compared. Without one, any may.
+using PairTest = std::function<bool(uint32_t, uint32_t)>;
+
 // A plan for each registered photo that shares its view with another.
-std::vector<ViewPlan> planViews(const SparseModel& model, int mostNeighbours);
+std::vector<ViewPlan> planViews(const SparseModel& model, int mostNeighbours, const PairTest& mayPair = {});
 
 }  // namespace resurface

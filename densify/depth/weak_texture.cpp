@@ -134,6 +134,18 @@ class PlaneChoice {
 
 }  // namespace
 
+TextureMap classifyTexture(const DepthView& view) {
+  const auto nothingAgreed = [&] { return Buffer<float>::zeros(view.colour.device(), view.colour.pixels.size()); };
+  const CoarseView coarse = coarseViewOf(view, {{}, {view.colour.width, view.colour.height, nothingAgreed()}});
+  TextureMap map{coarse.side, {Device::Cpu, coarse.cells.width, coarse.cells.height}};
+  std::ranges::transform(edgesAmong(coarse.cells).pixels.download(), map.cells.pixels.data(),
+                         [](uint8_t edge) { return edge != 0 ? TextureClass::Edge : TextureClass::Other; });
+  for (const CellRegion& region : findWeakRegions(coarse.cells)) {
+    for (const auto& [x, y] : region.cells) map.cells.view()(x, y) = TextureClass::Weak;
+  }
+  return map;
+}
+
 void fillWeakTexture(std::span<DepthView> views, std::span<const SightMap> agreed) {
   std::vector<CoarseView> coarse(views.size());
   gpu::forEachTask(views.size(), [&](size_t i) { coarse[i] = coarseViewOf(views[i], agreed[i]); });

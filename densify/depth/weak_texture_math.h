@@ -53,6 +53,7 @@ struct ApplyPlanes {
 
   RS_SHARED void operator()(int x, int y) const {
     const Rgba own = colour(x, y);
+    if (own.a != kUsable) return;
     int label = labels.clamped(x / side, y / side);
     int least = label > 0 ? 0 : kColourLimit;
     for (int k = 0; k < square(2 * kReach + 1) && least > 0; ++k) {

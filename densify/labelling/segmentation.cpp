@@ -156,7 +156,21 @@ const Image<uint8_t>& Segmenter::segment(const Image<Rgb>& photo, const Image<Hi
   const Image<Rgb> small = halved(photo, [](const std::array<Rgb, 4>& four) { return four[0]; });
   Segmenter coarse(grid_.device(), small.width, small.height);
   coarse.segment(small, halved(hints, [](const std::array<Hint, 4>& four) { return std::ranges::max(four); }));
-  models_ = coarse.models_;
+  return cutWith(coarse.models_, photo, hints);
+}
+
+const Image<uint8_t>& Segmenter::amend(const Image<Rgb>& photo, const Image<Hint>& hints) {
+  const ColourModels learnt = learnColours(photo, hints, mask_);
+  if (learnt.object.count > 0 && learnt.background.count > 0) models_ = learnt;
+  SegmentationGraph graph(grid_, photo);
+  graph.setTerminals(models_, hints);
+  cut(graph);
+  return mask_;
+}
+
+const Image<uint8_t>& Segmenter::cutWith(const ColourModels& models, const Image<Rgb>& photo,
+                                         const Image<Hint>& hints) {
+  models_ = models;
   SegmentationGraph graph(grid_, photo);
   graph.setTerminals(models_, hints);
   flows_ = pyramidFlows(grid_, graph.capacities(), 2);

@@ -33,6 +33,13 @@ class Segmenter {
   // Learns colours and cuts in turn; each cut after the first is dynamic. Some hint must say Background.
   const Image<uint8_t>& segment(const Image<Rgb>& photo, const Image<Hint>& hints);
 
+  // The photo of the last call, with more hints: the colours are learnt once more, for one dynamic cut.
+  const Image<uint8_t>& amend(const Image<Rgb>& photo, const Image<Hint>& hints);
+
+  // One pyramid cut, with colours that were learnt on a smaller copy.
+  const Image<uint8_t>& cutWith(const ColourModels& models, const Image<Rgb>& photo, const Image<Hint>& hints);
+  [[nodiscard]] const ColourModels& models() const { return models_; }
+
   // The same object in the next frame of a film, near where it was last seen. It starts from the last flow.
   const Image<uint8_t>& follow(const Image<Rgb>& frame);
 

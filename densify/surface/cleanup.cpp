@@ -54,6 +54,15 @@ void trimUnsupported(Mesh& mesh, const Buffer<uint8_t>& supported, uint32_t open
   keepFacesMarked(mesh, markLargeSets(mesh, supported, greater(openArea, 2U)), 0);
 }
 
+void trimUnwanted(Mesh& mesh, const Buffer<uint8_t>& supported, std::span<const SightMap> sights, const Box& region) {
+  const Buffer<SightView> views = viewsOf(supported.device(), sights);
+  Buffer<uint8_t> wanted(supported.device(), supported.size());
+  gpu::forEach(wanted.device(), wanted.size(),
+               kernels::MarkWanted{mesh.vertices.data(), supported.data(), region, views.data(),
+                                   static_cast<int>(views.size()), wanted.data()});
+  keepFacesMarked(mesh, wanted, 1);
+}
+
 void dropSmallPieces(Mesh& mesh, uint32_t leastVertices) {
   const auto none = Buffer<uint8_t>::zeros(mesh.vertices.device(), mesh.vertices.size());
   keepFacesMarked(mesh, markLargeSets(mesh, none, leastVertices), 1);

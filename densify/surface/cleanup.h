@@ -1,5 +1,7 @@
 #pragma once
 
+#include "densify/depth_map.h"
+#include "geometry/box.h"
 #include "geometry/mesh.h"
 
 namespace resurface {
@@ -7,6 +9,9 @@ namespace resurface {
 // Removes the faces of every connected area of `openArea` or more unsupported vertices. Smaller ones stay,
 // and close the holes in the points.
 void trimUnsupported(Mesh& mesh, const Buffer<uint8_t>& supported, uint32_t openArea);
+
+// Removes the faces that leave the region, and the unsupported ones that most photos mask.
+void trimUnwanted(Mesh& mesh, const Buffer<uint8_t>& supported, std::span<const SightMap> sights, const Box& region);
 
 // Removes the faces of connected pieces with fewer vertices.
 void dropSmallPieces(Mesh& mesh, uint32_t leastVertices);

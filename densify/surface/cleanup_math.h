@@ -1,5 +1,7 @@
 #pragma once
 
+#include "densify/depth_map.h"
+#include "geometry/box.h"
 #include "geometry/mesh.h"
 #include "gpu/primitives_math.h"
 #include "gpu/union_find.h"
@@ -40,6 +42,20 @@ struct MarkLargeSets {
   uint8_t* marks;
 
   RS_SHARED void operator()(uint32_t vertex) const { marks[vertex] = sizes[sets.rootOf(vertex)] >= large ? 1 : 0; }
+};
+
+struct MarkWanted {
+  const Vertex* vertices;
+  const uint8_t* supported;
+  Box region;
+  const SightView* views;
+  int viewCount;
+  uint8_t* marks;
+
+  RS_SHARED void operator()(uint32_t vertex) const {
+    const MaskCount count = countMasks(views, supported[vertex] != 0 ? 0 : viewCount, vertices[vertex].position);
+    marks[vertex] = region.holds(vertices[vertex].position) && 2 * count.masked <= count.framed ? 1 : 0;
+  }
 };
 
 struct FlagFacesMarked {

@@ -8,25 +8,29 @@ namespace resurface {
 namespace {
 
 Buffer<int32_t> countSights(const Octree& tree, std::span<const SightMap> sights) {
-  std::vector<kernels::SightView> views;
-  for (const SightMap& sight : sights) views.push_back({sight.camera, sight.depth.pixels.data()});
-  const Buffer<kernels::SightView> viewsOnDevice = upload(tree.device(), views);
+  const Buffer<SightView> views = viewsOf(tree.device(), sights);
   Buffer<int32_t> outsideVotes(tree.device(), tree.cellCount());
   const auto cellCount = static_cast<int>(tree.cellCount());
-  gpu::forEachLane(tree.device(), cellCount, 1,
-                   kernels::CountSights{tree.view(), cellCount, viewsOnDevice.data(), static_cast<int>(views.size()),
-                                        outsideVotes.data()});
+  gpu::forEachLane(
+      tree.device(), cellCount, 1,
+      kernels::CountSights{tree.view(), cellCount, views.data(), static_cast<int>(views.size()), outsideVotes.data()});
   return outsideVotes;
 }
 
 }  // namespace
 
+Buffer<uint8_t> sidesOfVotes(const Buffer<CellVote>& votes) {
+  Buffer<uint8_t> inside(votes.device(), votes.size());
+  gpu::forEach(votes.device(), votes.size(), kernels::TakeSideOfVotes{votes.data(), inside.data()});
+  return inside;
+}
+
 Buffer<uint8_t> cutInsideFromOutside(const Octree& tree, const Buffer<CellVote>& votes,
-                                     std::span<const SightMap> sights, float smoothness) {
+                                     std::span<const SightMap> sights, float smoothness, const Box& room) {
   const Device device = tree.device();
   const size_t cellCount = tree.cellCount();
   const Buffer<int32_t> outsideVotes = countSights(tree, sights);
-  const kernels::CutCosts costs{tree.view(), votes.data(), outsideVotes.data(), smoothness};
+  const kernels::CutCosts costs{tree.view(), votes.data(), outsideVotes.data(), smoothness, room};
 
   Buffer<uint8_t> inside(device, cellCount);
   auto nodesBefore = Buffer<uint32_t>::zeros(device, cellCount + 1);

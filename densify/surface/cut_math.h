@@ -11,11 +11,7 @@ namespace resurface::kernels {
 inline constexpr float kVoteCost = 200;    // of contradicting a salient vote
 inline constexpr int32_t kSightCost = 40;  // of contradicting one line of sight
 inline constexpr int32_t kMostSights = 4;
-
-struct SightView {
-  Pinhole camera;
-  const float* depths;
-};
+inline constexpr int32_t kCertain = 1 << 20;
 
 // Space well in front of an agreed depth is outside; space just behind it is inside.
 struct CountSights {
@@ -58,9 +54,11 @@ struct CutCosts {
   const CellVote* votes;
   const int32_t* outsideVotes;
   float smoothness;
+  Box room;  // cells beyond it are outside
 
   // Positive for a cell that is likely outside.
   [[nodiscard]] RS_SHARED int32_t leaning(int32_t cell) const {
+    if (!room.holds(tree.centreOf(cell))) return kCertain;
     const CellVote& vote = votes[cell];
     const float side = clampTo(4 * vote.distance / tree.sizeOf(cell), -1.0F, 1.0F);
     return roundToInt(kVoteCost * vote.saliency * side) + kSightCost * outsideVotes[cell];
@@ -88,6 +86,13 @@ struct SettleClearCells {
     inside[cell] = leaning < 0 ? 1 : 0;
     needsNode[cell] = magnitude(leaning) <= faces ? 1 : 0;
   }
+};
+
+struct TakeSideOfVotes {
+  const CellVote* votes;
+  uint8_t* inside;
+
+  RS_SHARED void operator()(uint32_t cell) const { inside[cell] = votes[cell].distance < 0 ? 1 : 0; }
 };
 
 struct NodeNumbers {

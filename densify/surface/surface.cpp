@@ -3,39 +3,61 @@
 #include "densify/surface/cleanup.h"
 #include "densify/surface/contour.h"
 #include "densify/surface/cut.h"
+#include "densify/surface/solid.h"
 
 namespace resurface {
 namespace {
 
 constexpr size_t kSteps = 5;
+// In usual cells.
+constexpr float kLeastCell = 0.7F;
+constexpr float kWidestCell = 3;
 
 Contour contourThrough(const PointCloud& points, std::span<const SightMap> sights, const MeshOptions& options,
-                       const std::function<void(size_t)>& report) {
+                       const Box& region, const std::function<void(size_t)>& report) {
   const auto cell = static_cast<float>(options.cell);
   OrderedCloud cloud = orderByPlace(points, cell);
-  const Octree tree = buildOctree(cloud, cell * 0.7F);
+  const Octree tree = buildOctree(cloud, cell * kLeastCell);
   report(1);
   const CellVotes voted = voteOntoCells(tree, cloud);
+  const Box room = options.watertight ? roomForSolid(cloud, region) : Box{};
   cloud = {};
   report(2);
   const Buffer<uint8_t> inside =
-      cutInsideFromOutside(tree, voted.votes, sights, static_cast<float>(options.smoothness));
+      cutInsideFromOutside(tree, voted.votes, sights, static_cast<float>(options.smoothness), room);
   report(3);
-  return extractContour(tree, voted, inside, 3 * cell, options.creases);
+  Contour contour = extractContour(tree, voted, inside, kWidestCell * cell, options.creases);
+  if (options.watertight) makeSolid(contour.mesh, room);
+  return contour;
 }
 
 }  // namespace
 
+Mesh surfaceOfVotes(const PointCloud& points, const MeshOptions& options) {
+  if (points.empty()) return {};
+  const auto cell = static_cast<float>(options.cell);
+  const OrderedCloud cloud = orderByPlace(points, cell);
+  const Octree tree = buildOctree(cloud, cell * kLeastCell);
+  const CellVotes voted = voteOntoCells(tree, cloud);
+  auto [mesh, supported] = extractContour(tree, voted, sidesOfVotes(voted.votes), kWidestCell * cell, options.creases);
+  trimUnsupported(mesh, supported, 0);
+  makeManifold(mesh);
+  return std::move(mesh);
+}
+
 Mesh reconstructSurface(const PointCloud& points, std::span<const SightMap> sights, const MeshOptions& options,
-                        const Progress& progress) {
+                        const Box& region, const Progress& progress) {
   if (points.empty()) return {};
   const auto report = [&](size_t step) {
     if (progress) progress(step, kSteps);
   };
-  auto [mesh, supported] = contourThrough(points, sights, options, report);
+  auto [mesh, supported] = contourThrough(points, sights, options, region, report);
   report(4);
-  trimUnsupported(mesh, supported, options.maxHole);
-  makeManifold(mesh);
+  if (!options.watertight) {
+    trimUnsupported(mesh, supported, options.maxHole);
+    trimUnwanted(mesh, supported, sights, region);
+    makeManifold(mesh);
+  }
   dropSmallPieces(mesh, std::min<size_t>(options.minPiece, mesh.vertices.size() / 100));
   makeManifold(mesh);
   report(kSteps);

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "densify/depth_map.h"
+#include "geometry/box.h"
 #include "geometry/mesh.h"
 #include "geometry/point_cloud.h"
 #include "gpu/options.h"
@@ -16,6 +17,7 @@ struct MeshOptions {
   int maxHole = 400;
   int minPiece = 1000;
   bool creases = true;
+  bool watertight = false;
 
   void fields(OptionVisitor& field) {
     field("cell", cell, 1, 32, "the usual width of a cell, in pixel footprints");
@@ -24,11 +26,15 @@ struct MeshOptions {
     field("min_piece", minPiece, 0, 100000000,
           "loose pieces with fewer vertices are dropped, unless the mesh is small");
     field("creases", creases, "move vertices onto the creases and corners that the votes show");
+    field("watertight", watertight, "close the mesh all round, for printing; --watertight sets it too");
   }
 };
 
 // A manifold mesh through the points, facing their cameras, and open where they end.
 Mesh reconstructSurface(const PointCloud& points, std::span<const SightMap> sights, const MeshOptions& options,
-                        const Progress& progress = {});
+                        const Box& region = {}, const Progress& progress = {});
+
+// The surface that the votes give before the cut: no line of sight has removed any of it, and no hole is closed.
+Mesh surfaceOfVotes(const PointCloud& points, const MeshOptions& options);
 
 }  // namespace resurface

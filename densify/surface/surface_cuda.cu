@@ -14,6 +14,7 @@ RS_CUDA_ITEM_KERNEL(resurface::kernels::CollectCellVotes);
 
 RS_CUDA_LANE_KERNEL(resurface::kernels::CountSights);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::SettleClearCells);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::TakeSideOfVotes);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::CountArcs);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::WriteArcs);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::CopySides);
@@ -23,6 +24,7 @@ RS_CUDA_ITEM_KERNEL(resurface::kernels::MarchDualCubes);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::JoinAlongEdges);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::CountMembers);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::MarkLargeSets);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::MarkWanted);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::FlagFacesMarked);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::CountCorners);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::ListCorners);

@@ -6,19 +6,22 @@
 namespace resurface {
 namespace {
 
-Cube cubeAround(const PointCloud& points, float footprints) {
+kernels::Bounds boundsOf(const PointCloud& points) {
   Buffer<kernels::Bounds> runs(points.device(), (points.size() - 1) / kernels::BoundRuns::kRun + 1);
   gpu::forEach(points.device(), runs.size(),
                kernels::BoundRuns{points.data(), static_cast<uint32_t>(points.size()), runs.data()});
-  kernels::Bounds all = runs.read(0);
+  Box all = Box::empty();
   std::vector<float> sample;
   for (const kernels::Bounds& run : runs.download()) {
-    all.include(run.low);
-    all.include(run.high);
+    all.include(run.box.low);
+    all.include(run.box.high);
     sample.push_back(run.someFootprint);
   }
+  return {all, median(sample)};
+}
+
+Cube cubeAround(const Box& all, float cell) {
   const Vec3f extent = all.high - all.low;
-  const float cell = footprints * median(sample);
   float side = cell;
   while (side < 1.1F * std::max({extent.x, extent.y, extent.z}) + 8 * cell) side *= 2;
   // Off centre by an odd part of a cell, so that a flat cloud does not lie exactly between two layers of cells.
@@ -28,7 +31,8 @@ Cube cubeAround(const PointCloud& points, float footprints) {
 }  // namespace
 
 OrderedCloud orderByPlace(const PointCloud& points, float footprints) {
-  OrderedCloud cloud{cubeAround(points, footprints), {}, Buffer<uint64_t>(points.device(), points.size())};
+  const auto [box, footprint] = boundsOf(points);
+  OrderedCloud cloud{cubeAround(box, footprints * footprint), {}, {points.device(), points.size()}, box};
   gpu::forEach(points.device(), points.size(), kernels::KeyPoints{points.data(), cloud.cube, cloud.keys.data()});
   cloud.points = gpu::gather(points, gpu::sortWithOrder(cloud.keys));
   return cloud;

@@ -9,6 +9,7 @@ struct OrderedCloud {
   Cube cube{};
   PointCloud points;
   Buffer<uint64_t> keys;  // of each point's finest cell, ascending
+  Box bounds;
 };
 
 // One level of the cube has cells of exactly `footprints` times the median footprint. `points` must not be empty.

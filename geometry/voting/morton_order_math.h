@@ -2,6 +2,7 @@
 // and then along a Morton curve, and a cell's parent is its key without the last three bits.
 #pragma once
 
+#include "geometry/box.h"
 #include "geometry/point_cloud.h"
 
 namespace resurface {
@@ -77,13 +78,8 @@ struct Cube {
 namespace kernels {
 
 struct Bounds {
-  Vec3f low, high;
+  Box box;
   float someFootprint;
-
-  RS_SHARED void include(const Vec3f& point) {
-    low = {lesser(point.x, low.x), lesser(point.y, low.y), lesser(point.z, low.z)};
-    high = {greater(point.x, high.x), greater(point.y, high.y), greater(point.z, high.z)};
-  }
 };
 
 struct BoundRuns {
@@ -95,9 +91,9 @@ struct BoundRuns {
 
   RS_SHARED void operator()(uint32_t run) const {
     const uint32_t first = run * kRun;
-    Bounds box{points[first].position, points[first].position, points[first].footprint};
+    Box box = Box::empty();
     for (uint32_t i = first; i < lesser(count, first + kRun); ++i) box.include(points[i].position);
-    bounds[run] = box;
+    bounds[run] = {box, points[first].footprint};
   }
 };
 

@@ -7,11 +7,6 @@
 namespace resurface {
 namespace {
 
-struct VotedCloud {
-  PointCloud points;
-  Buffer<uint32_t> inlierFlags;
-};
-
 VotedCloud vote(const PointCloud& points, const VoteOptions& options, bool showSaliencies) {
   const Device device = points.device();
   if (points.empty()) return {{device, 0}, {device, 0}};
@@ -32,8 +27,8 @@ PointCloud voteAmongPoints(const PointCloud& points, const VoteOptions& options)
   return gpu::gather(voted.points, gpu::indicesOf(std::move(voted.inlierFlags)));
 }
 
-PointCloud colourBySaliency(const PointCloud& points, const VoteOptions& options) {
-  return vote(points, options, true).points;
+VotedCloud colourBySaliency(const PointCloud& points, const VoteOptions& options) {
+  return vote(points, options, true);
 }
 
 }  // namespace resurface

@@ -8,20 +8,26 @@
 namespace resurface {
 
 struct VoteOptions {
-  double sigma = 2.5;
-  double minSaliency = 0.2;
+  double sigma = 1.8;
+  double minSaliency = 0.03;
 
   void fields(OptionVisitor& field) {
     field("sigma", sigma, 1, 10, "the scale of voting, in pixel footprints");
-    field("min_saliency", minSaliency, 0, 1, "points with less surface saliency are outliers; a full plane gives 1");
+    field("min_saliency", minSaliency, 0, 1,
+          "points that others give less surface saliency are outliers; a plane gives 1");
   }
 };
 
 // The inliers, in Morton order, each with the voted normal and moved along it onto the voted surface.
 PointCloud voteAmongPoints(const PointCloud& points, const VoteOptions& options);
 
+struct VotedCloud {
+  PointCloud points;
+  Buffer<uint32_t> inlierFlags;
+};
+
 // Every point, outliers too, with its saliencies as its colour: red is surface, green twice curve, blue four times
 // junction. That is about full brightness for a plane, a square crease and a cube's corner.
-PointCloud colourBySaliency(const PointCloud& points, const VoteOptions& options);
+VotedCloud colourBySaliency(const PointCloud& points, const VoteOptions& options);
 
 }  // namespace resurface

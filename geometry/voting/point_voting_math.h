@@ -67,7 +67,8 @@ struct CollectVotes {
     const typename L::Mask live = L::laneIndex() < count;
     gpu::scatterVec3<L>(&voted[first].position, word, position - normal * shift, live);
     gpu::scatterVec3<L>(&voted[first].normal, word, normal, live);
-    L::scatter(inlierFlags + first, L::laneIndex(), largest - second >= leastSaliency ? Int{} + 1 : Int{}, live);
+    const Float fromOthers = largest - second - L::gatherFloat(&points[first].area, word) * scale;
+    L::scatter(inlierFlags + first, L::laneIndex(), fromOthers >= leastSaliency ? Int{} + 1 : Int{}, live);
     if (!showSaliencies) return;
     const auto byte = [](Float saliency) { return L::toInt(clampTo(255.0F * saliency, 0.0F, 255.0F)); };
     const Float third = rest - second;

@@ -36,5 +36,6 @@ void addVoting(const Path& data);
 void addMatchVoting(const Path& data);
 void addCuts(const Path& data);
 void addLabelling(const Path& data);
+void addPhotos(const Path& data);
 
 }  // namespace resurface::bench

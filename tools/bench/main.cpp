@@ -57,6 +57,7 @@ int main(int argc, char** argv) try {
   bench::addMatchVoting(argv[1]);
   bench::addCuts(argv[1]);
   bench::addLabelling(argv[1]);
+  bench::addPhotos(argv[1]);
   benchmark::RunSpecifiedBenchmarks();
   return 0;
 } catch (const std::exception& problem) {

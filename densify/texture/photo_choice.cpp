@@ -1,0 +1,143 @@
+#include "densify/texture/photo_choice.h"
+
+#include <numeric>
+#include <set>
+
+#include "densify/graphcut/moves.h"
+#include "densify/texture/blocks.h"
+#include "geometry/statistics.h"
+
+namespace resurface {
+namespace {
+
+constexpr size_t kFacesPerCut = 6000;
+constexpr int kRoundsOfBlocks = 2;
+constexpr uint16_t kUnseenCost = 5000;
+
+struct Offer {
+  uint32_t view;
+  uint16_t cost;
+};
+
+// A view far from the median colour shows something that is not in the mesh: a passer-by, or a highlight.
+std::vector<Offer> offersFor(const std::vector<Sighting>& sightings, std::span<const TextureView> views) {
+  std::vector<Offer> offers;
+  if (sightings.empty()) return offers;
+  std::array<float, 3> usual{};
+  std::vector<float> values(sightings.size());
+  for (int channel = 0; channel < 3; ++channel) {
+    std::ranges::transform(sightings, values.begin(),
+                           [&](const Sighting& seen) { return views[seen.view].levelled(seen.colour)[channel]; });
+    usual.at(channel) = median(values);
+  }
+  const float largest = std::ranges::max(sightings, {}, &Sighting::area).area + 1e-6F;
+  for (const Sighting& seen : sightings) {
+    const float difference = norm(views[seen.view].levelled(seen.colour) - bitCast<Vec3f>(usual));
+    const float strangeness = sightings.size() < 3 ? 0 : clampTo(4 * (difference - 30), 0.0F, 300.0F);
+    offers.push_back(
+        {seen.view, static_cast<uint16_t>(100 * (1 - seen.area / largest) + 400 * seen.doubt + strangeness)});
+  }
+  return offers;
+}
+
+struct ChoiceProblem {
+  const FaceNeighbours& neighbours;
+  std::vector<std::vector<Offer>> offers;
+  int seamCost;
+
+  // Alpha-expansion among the views that the block and its rim use. Faces beyond the block keep theirs.
+  void improve(const std::vector<uint32_t>& block, const std::vector<uint32_t>& before,
+               std::vector<uint32_t>& after) const {
+    std::set<uint32_t> inUse;
+    for (const uint32_t face : block) {
+      inUse.insert(before[face]);
+      for (const uint32_t other : neighbours[face]) inUse.insert(other == kNone ? kNone : before[other]);
+    }
+    inUse.erase(kNone);
+    if (inUse.size() < 2) return;
+    const std::vector<uint32_t> views(inUse.begin(), inUse.end());
+    const auto labelOf = [&](uint32_t view) { return std::ranges::lower_bound(views, view) - views.begin(); };
+    std::vector<uint16_t> data(views.size() * block.size(), kUnseenCost);
+    std::vector<uint16_t> labels;
+    std::vector<uint32_t> firstArcs{0};
+    std::vector<uint32_t> heads;
+    for (size_t node = 0; node < block.size(); ++node) {
+      labels.push_back(labelOf(before[block[node]]));
+      for (const Offer& offer : offers[block[node]]) {
+        if (inUse.contains(offer.view)) data[labelOf(offer.view) * block.size() + node] = offer.cost;
+      }
+      for (const uint32_t other : neighbours[block[node]]) {
+        if (other == kNone || before[other] == kNone) continue;
+        if (const auto at = std::ranges::lower_bound(block, other); at != block.end() && *at == other) {
+          heads.push_back(at - block.begin());
+          continue;
+        }
+        for (size_t label = 0; label < views.size(); ++label)
+          data[label * block.size() + node] += views[label] == before[other] ? 0 : seamCost;
+      }
+      firstArcs.push_back(heads.size());
+    }
+    const auto count = static_cast<int>(views.size());
+    Labelling labelling{upload(Device::Cpu, labels), 0, 0, {}};
+    minimiseEnergy(Graph(upload(Device::Cpu, firstArcs), upload(Device::Cpu, heads)),
+                   {count,
+                    upload(Device::Cpu, data),
+                    upload(Device::Cpu, std::vector(heads.size(), seamCost)),
+                    truncatedDistances(count, 1, 1),
+                    {}},
+                   {.incremental = false, .mostCycles = 1}, labelling);
+    for (size_t node = 0; node < block.size(); ++node) after[block[node]] = views[labelling.labels.data()[node]];
+  }
+};
+
+}  // namespace
+
+FaceNeighbours neighboursOf(const HostMesh& mesh) {
+  std::vector<uint32_t> firsts(mesh.vertices.size() + 1);
+  for (const Face& face : mesh.faces) {
+    for (const uint32_t vertex : face) ++firsts[vertex];
+  }
+  std::partial_sum(firsts.begin(), firsts.end(), firsts.begin());
+  std::vector<uint32_t> corners(3 * mesh.faces.size());
+  for (uint32_t corner = 0; corner < corners.size(); ++corner)
+    corners[--firsts[mesh.faces[corner / 3][corner % 3]]] = corner;
+
+  FaceNeighbours neighbours(mesh.faces.size(), {kNone, kNone, kNone});
+  const auto endOf = [&](uint32_t corner) { return mesh.faces[corner / 3][(corner + 1) % 3]; };
+  for (uint32_t corner = 0; corner < corners.size(); ++corner) {
+    std::array<uint32_t, 3>& own = neighbours[corner / 3];
+    for (uint32_t i = firsts[endOf(corner)]; i < firsts[endOf(corner) + 1] && own[corner % 3] == kNone; ++i) {
+      const uint32_t other = corners[i];
+      // Simplifying can leave three faces at an edge, or two that share two edges; only the first link counts.
+      if (endOf(other) != mesh.faces[corner / 3][corner % 3] || other / 3 == corner / 3 ||
+          neighbours[other / 3][other % 3] != kNone || std::ranges::count(own, other / 3) > 0)
+        continue;
+      own[corner % 3] = other / 3;
+      neighbours[other / 3][other % 3] = corner / 3;
+    }
+  }
+  return neighbours;
+}
+
+std::vector<uint32_t> choosePhotos(const HostMesh& mesh, const FaceNeighbours& neighbours, const Sightings& sightings,
+                                   std::span<const TextureView> views, int seamCost) {
+  const ChoiceProblem problem{
+      neighbours,
+      gpu::collect<std::vector<Offer>>(
+          sightings.size(), [&](size_t face, auto& all) { all.push_back(offersFor(sightings[face], views)); }),
+      seamCost};
+  std::vector<uint32_t> chosen;
+  for (const std::vector<Offer>& offers : problem.offers)
+    chosen.push_back(offers.empty() ? kNone : std::ranges::min(offers, {}, &Offer::cost).view);
+  for (int round = 0; round < kRoundsOfBlocks; ++round) {
+    const std::vector<uint32_t> before = chosen;
+    std::vector<std::vector<uint32_t>> blocks = splitIntoBlocks(mesh, kFacesPerCut, round);
+    gpu::forEachTask(blocks.size(), [&](size_t i) {
+      std::erase_if(blocks[i], [&](uint32_t face) { return before[face] == kNone; });
+      problem.improve(blocks[i], before, chosen);
+    });
+  }
+  return chosen;
+}
+
+}  // namespace resurface

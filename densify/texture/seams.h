@@ -1,0 +1,14 @@
+// What to add to the photos' colours so that they meet at the seams.
+#pragma once
+
+#include "densify/texture/photo_choice.h"
+
+namespace resurface {
+
+// Per face and corner. For a face that no photo sees it is the whole colour, which spreads from its neighbours.
+using CornerColours = std::vector<std::array<Vec3f, 3>>;
+
+CornerColours levelSeams(const HostMesh& mesh, const FaceNeighbours& neighbours, const std::vector<uint32_t>& chosen,
+                         std::span<const TextureView> views);
+
+}  // namespace resurface

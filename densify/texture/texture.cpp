@@ -1,0 +1,37 @@
+#include "densify/texture/texture.h"
+
+#include "densify/texture/bake.h"
+#include "densify/texture/simplify.h"
+
+namespace resurface {
+
+Texturing textureMesh(HostMesh mesh, const SparseModel& model, std::span<const Image<Rgb>> photos,
+                      std::span<const PhotoMask> masks, const TextureOptions& options, const Progress& progress) {
+  const auto report = [&](size_t step) {
+    if (progress) progress(step, 10);
+  };
+  std::vector<TextureView> views;
+  for (const uint32_t photo : model.registeredPhotos())
+    views.push_back({model.camera(photo), photos[photo].view(), maskOf(masks, photo).view()});
+
+  mesh = simplify(std::move(mesh), options.faces);
+  if (mesh.faces.empty() || views.empty()) return {};
+  report(4);
+  const Sightings sightings = findSightings(mesh, views);
+  report(5);
+  if (options.level) levelExposures(sightings, views);
+  const FaceNeighbours neighbours = neighboursOf(mesh);
+  const std::vector<uint32_t> chosen = choosePhotos(mesh, neighbours, sightings, views, options.seamCost);
+  report(7);
+  // Without neighbours there are no seams to level.
+  const CornerColours offsets = levelSeams(
+      mesh, options.level ? neighbours : FaceNeighbours(chosen.size(), {kNone, kNone, kNone}), chosen, views);
+  report(8);
+  const AtlasLayout layout = layOutAtlas(mesh, neighbours, chosen, views, options.maxSize, 1e6 * options.megapixels);
+  Texturing texturing{bakeAtlases(mesh, layout, offsets, views), static_cast<size_t>(std::ranges::count(chosen, kNone)),
+                      layout.charts.size()};
+  report(10);
+  return texturing;
+}
+
+}  // namespace resurface

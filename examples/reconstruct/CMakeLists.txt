@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.25)
+project(reconstruct CXX)
+if(NOT TARGET resurface::resurface)
+  find_package(resurface REQUIRED)
+endif()
+add_executable(reconstruct main.cpp)
+target_link_libraries(reconstruct PRIVATE resurface::resurface)

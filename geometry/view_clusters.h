@@ -1,0 +1,31 @@
+// Sets of photos that can be reconstructed apart (Furukawa, Curless, Seitz and Szeliski, "Towards Internet-scale
+// Multi-view Stereo", 2010).
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+namespace resurface {
+
+using PhotoLists = std::vector<std::vector<uint32_t>>;
+
+// Per photo: how many points it shares with each other one.
+using Overlaps = std::vector<std::map<uint32_t, double>>;
+
+// `tracks` lists the photos that see each point.
+Overlaps overlapsOf(const PhotoLists& tracks, size_t photoCount);
+
+// Per photo, ascending: the 30 that it overlaps most, and those that have it among theirs.
+PhotoLists bestNeighbours(const Overlaps& overlaps);
+
+struct ViewCluster {
+  std::vector<uint32_t> targets;
+  std::vector<uint32_t> others;  // other clusters' targets, which help at its rim
+};
+
+// Every photo that overlaps another is the target of one cluster, and no cluster has more than `mostPhotos` in all.
+std::vector<ViewCluster> clusterViews(const Overlaps& overlaps, size_t mostPhotos);
+
+}  // namespace resurface

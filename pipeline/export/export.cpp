@@ -1,0 +1,154 @@
+#include "pipeline/export/export.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "gpu/error.h"
+#include "pipeline/export/job.h"
+#include "pipeline/export/staging.h"
+
+namespace resurface {
+namespace {
+
+constexpr int kFrameFormat = 1;
+constexpr std::string_view kFrameMark = "resurface export";
+
+struct ExportFormat {
+  std::string_view name;
+  std::string_view suffix;  // empty if it is always a folder
+  std::vector<std::string_view> holds;
+};
+
+const std::vector<ExportFormat>& exportFormats() {
+  static const std::vector<ExportFormat> kFormats{{"ply", ".ply", {"mesh", "points"}},
+                                                  {"ply-ascii", ".ply", {"mesh", "points"}},
+                                                  {"pcd", ".pcd", {"points"}},
+                                                  {"xyz", ".xyz", {"points"}},
+                                                  {"las", ".las", {"points"}},
+                                                  {"obj", ".obj", {"mesh"}},
+                                                  {"glb", ".glb", {"mesh"}},
+                                                  {"stl", ".stl", {"mesh"}},
+                                                  {"colmap", "", {"cameras"}},
+                                                  {"colmap-binary", "", {"cameras"}},
+                                                  {"nerfstudio", ".json", {"cameras"}},
+                                                  {"bundler", ".out", {"cameras"}},
+                                                  {"pmvs", "", {"cameras"}},
+                                                  {"pfm", "", {"depth"}}};
+  return kFormats;
+}
+
+[[noreturn]] void refuse(const std::string& message) { throw Error(Error::Kind::BadInput, message); }
+
+const ExportFormat& formatOf(const ExportRequest& request) {
+  const std::string suffix = lowerCaseSuffix(request.output);
+  for (const ExportFormat& format : exportFormats()) {
+    if (request.format.empty() ? format.suffix != suffix || (suffix.empty() && format.holds[0] != request.what)
+                               : format.name != request.format)
+      continue;
+    if (request.what.empty() || std::ranges::count(format.holds, request.what) > 0) return format;
+    refuse(fmt::format("the format {} holds {}, not {}. Change the format or --what.", format.name,
+                       fmt::join(format.holds, " or "), request.what));
+  }
+  refuse(fmt::format(
+      "{} names no known format. End it in .ply, .pcd, .xyz, .las, .obj, .glb, .stl, .json or .out, or give --format "
+      "one of {}.",
+      request.format.empty() ? request.output.string() : request.format, fmt::join(exportFormatNames(), ", ")));
+}
+
+double scaleFrom(const RunFolder& run, const KnownDistance& known) {
+  const SparseModel model = camerasOf(run);
+  const auto centreOf = [&](const std::string& name) {
+    const std::vector<DatasetPhoto>& photos = run.report().photos;
+    const size_t photo = std::ranges::find(photos, name, &DatasetPhoto::name) - photos.begin();
+    if (photo < photos.size() && model.isRegistered(photo)) return model.camera(photo).pose.centre;
+    refuse(fmt::format("--scale: {} has no camera in this run. Name photos as the report does, such as {}.", name,
+                       photos.at(model.registeredPhotos().at(0)).name));
+  };
+  const double scale = known.distance / norm(centreOf(known.firstPhoto) - centreOf(known.secondPhoto));
+  if (!(scale > 0) || !std::isfinite(scale))
+    refuse("--scale needs two photos taken at different places, and a distance above 0.");
+  return scale;
+}
+
+bool isFrameFile(const Path& path) {
+  return std::filesystem::is_regular_file(path) && readFile(path).find(kFrameMark) != std::string::npos;
+}
+
+std::string frameFileOf(const ExportJob& job) {
+  using Json = nlohmann::ordered_json;
+  const auto listed = [](const Vec3d& v) { return Json::array({v.x, v.y, v.z}); };
+  Json json{{"made_by", kFrameMark},
+            {"format", kFrameFormat},
+            {"scale", job.scale},
+            {"origin", listed(job.origin)},
+            {"rotation", {listed(job.rotation.x), listed(job.rotation.y), listed(job.rotation.z)}},
+            {"meaning", "transpose(rotation) * point + origin lies in the coordinate system"},
+            {"coordinate_system", "that of the run's cameras, times scale"}};
+  if (const std::optional<GeoPosition> place = job.run.frame().place) {
+    json["coordinate_system"] = job.epsg != 0
+                                    ? fmt::format("EPSG:{}", job.epsg)
+                                    : fmt::format("+proj=topocentric +ellps=WGS84 +lat_0={} +lon_0={} +h_0={}",
+                                                  place->latitude, place->longitude, place->altitude);
+    if (job.epsg == 0)
+      json.update({{"latitude", place->latitude}, {"longitude", place->longitude}, {"altitude", place->altitude}});
+  }
+  return json.dump(2) + '\n';
+}
+
+std::vector<Path> filesOfRun(const RunFolder& run) {
+  std::vector<Path> files;
+  for (const char* name :
+       {"sparse", "points.ply", "mesh.ply", "model.glb", "report.json", "report-failed.json", "scale.json"})
+    files.push_back(run.path() / name);
+  for (const DatasetPhoto& photo : run.report().photos) files.push_back(photo.path);
+  return files;
+}
+
+}  // namespace
+
+std::vector<std::string> exportFormatNames() {
+  std::vector<std::string> names;
+  for (const ExportFormat& format : exportFormats()) names.emplace_back(format.name);
+  return names;
+}
+
+void exportRun(const ExportRequest& request, Console& console) {
+  namespace fs = std::filesystem;
+  const ExportFormat& format = formatOf(request);
+  const RunFolder run(request.folder);
+  std::string what = request.what.empty() ? std::string(format.holds[0]) : request.what;
+  if (request.what.empty() && format.holds.size() > 1 && !run.has("mesh.ply")) what = format.holds[1];
+  if (request.undistort && what != "cameras") refuse("--undistort is for cameras. Drop it, or give --what cameras.");
+  const bool isFolder =
+      format.suffix.empty() || (what == "cameras" && lowerCaseSuffix(request.output) != format.suffix);
+  Path output = fs::absolute(request.output).lexically_normal();
+  if (isFolder && !output.has_filename()) output = output.parent_path();
+  if (!isFolder && (!output.has_filename() || fs::is_directory(output)))
+    refuse(fmt::format("{} is a folder. Give a file's name.", output.string()));
+  if (isFolder && fs::is_directory(output) && !fs::is_empty(output) && !isFrameFile(output / "frame.json"))
+    refuse(fmt::format("{} holds files that no export made. Give a new or empty folder.", output.string()));
+  if (!request.scale && run.hasOutdatedScale())
+    console.line("warning: scale.json was set for other cameras, and is ignored. Set the scale again.");
+
+  const Staging staging(isFolder && fs::is_directory(output) ? output : output.parent_path());
+  const Path staged = isFolder && fs::is_directory(output) ? staging.path() : staging.path() / output.filename();
+  ExportJob job{run,    request,  format.name,
+                staged, isFolder, request.scale ? scaleFrom(run, *request.scale) : run.scale(),
+                console};
+  const std::string summary = (what == "points"    ? exportPoints
+                               : what == "mesh"    ? exportMesh
+                               : what == "cameras" ? exportCameras
+                                                   : exportDepth)(job);
+  const auto frameFileBy = [&](const Path& path) {
+    return isFolder ? path / "frame.json" : Path(path.string() + ".json");
+  };
+  const bool needsFrame = isFolder || norm(job.origin) > 0 || run.frame().place;
+  if (needsFrame) writeFile(frameFileBy(staged), frameFileOf(job));
+  staging.commit(filesOfRun(run));
+  if (!needsFrame && isFrameFile(frameFileBy(output))) fs::remove(frameFileBy(output));
+  console.line(fmt::format("Wrote {} to {}{}", summary, request.output.string(),
+                           job.scale == 1 ? "" : fmt::format(", scaled by {:.6g}", job.scale)));
+}
+
+}  // namespace resurface

@@ -1,0 +1,30 @@
+// `resurface export`: a run's result in another program's format.
+#pragma once
+
+#include <optional>
+
+#include "datasets/files.h"
+#include "pipeline/console.h"
+
+namespace resurface {
+
+struct KnownDistance {
+  std::string firstPhoto, secondPhoto;
+  double distance;
+};
+
+struct ExportRequest {
+  Path folder;
+  Path output;
+  std::string format{};  // empty: by the output's suffix
+  std::string what{};  // points, mesh, cameras or depth; empty: the format's own, and for PLY the mesh if there is one
+  bool undistort = false;
+  std::optional<KnownDistance> scale{};
+};
+
+std::vector<std::string> exportFormatNames();
+
+// Either everything is written, or nothing.
+void exportRun(const ExportRequest& request, Console& console);
+
+}  // namespace resurface

@@ -1,0 +1,33 @@
+// What the writers of one export share. Only for this folder.
+#pragma once
+
+#include "pipeline/export/export.h"
+#include "pipeline/run_folder.h"
+
+namespace resurface {
+
+struct ExportJob {
+  const RunFolder& run;
+  const ExportRequest& request;
+  std::string_view format;
+  Path output;  // in a staging folder
+  bool isFolder;
+  double scale;
+  Console& console;
+  // Set by the writer: a point p of the result is written as rotation * (scale * p - origin).
+  Vec3d origin{};
+  Mat3d rotation = Mat3d::identity();
+  int epsg = 0;  // or else in this system
+
+  void useLocalOrigin() { origin = run.frame().origin * scale; }
+};
+
+SparseModel camerasOf(const RunFolder& run);
+
+// Each returns a few words on what it wrote.
+std::string exportPoints(ExportJob& job);
+std::string exportMesh(ExportJob& job);
+std::string exportCameras(ExportJob& job);
+std::string exportDepth(ExportJob& job);
+
+}  // namespace resurface

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "gpu/tasks.h"
+#include "pipeline/config.h"
+#include "pipeline/report.h"
+
+namespace resurface {
+
+// What the viewer shows, as PNG and PLY files in stages/NAME/debug/, for the stages that `report` has finished.
+void writeDebugFiles(const Path& folder, const RunReport& report, const Config& config, const Progress& progress);
+
+}  // namespace resurface

@@ -1,0 +1,75 @@
+#include "pipeline/inspect/inspection.h"
+
+#include "pipeline/inspect/pictures.h"
+#include "pipeline/preview.h"
+
+namespace resurface {
+namespace {
+
+template <uint8_t Rgba::*Channel>
+PointCloud oneSaliency(Inspection& run) {
+  PointCloud points = run.votes().points.copyTo(Device::Cpu);
+  for (Point& point : std::span(points.data(), points.size())) {
+    const auto [r, g, b] = rampColour(static_cast<float>(point.colour.*Channel) / 255);
+    point.colour = {r, g, b, 255};
+  }
+  return points;
+}
+
+PointCloud rejectedPoints(Inspection& run) {
+  const auto& [points, inlierFlags] = run.votes();
+  std::vector<Point> rejected;
+  for (size_t i = 0; i < points.size(); ++i) {
+    if (inlierFlags.data()[i] == 0) rejected.emplace_back(points.data()[i]).colour = {255, 60, 60, 255};
+  }
+  return upload(Device::Cpu, rejected);
+}
+
+}  // namespace
+
+const PhotoSet& Inspection::photoSet() {
+  return photoSet_.get([&] { return run_.stored<PhotoSet>("ingest"); });
+}
+
+const std::vector<Features>& Inspection::features() {
+  return features_.get([&] { return run_.stored<FeatureSet>("features").photos; });
+}
+
+const std::vector<ViewPair>& Inspection::pairs() {
+  return pairs_.get([&] { return run_.stored<std::vector<ViewPair>>("match"); });
+}
+
+const SparseModel& Inspection::model() {
+  return model_.get([&] {
+    auto cameras = run_.stored<Cameras>("sparse");
+    cameras.polished = cameras.model.shots;
+    return cameras.local();
+  });
+}
+
+const std::vector<DepthView>& Inspection::depthViews() {
+  return depthViews_.get([&] { return run_.stored<std::vector<DepthView>>("depth"); });
+}
+
+const Fusion& Inspection::fusion() {
+  return fusion_.get([&] { return run_.stored<Fusion>("fuse"); });
+}
+
+const VotedCloud& Inspection::votes() {
+  return votes_.get([&] { return colourBySaliency(fusion().points, config_.vote); });
+}
+
+std::span<const CloudKind> cloudKinds() {
+  static constexpr std::array<CloudKind, 7> kKinds{{
+      {"sparse", "sparse", [](Inspection& run) { return upload(Device::Cpu, sparsePointsOf(run.model())); }},
+      {"fused", "fuse", [](Inspection& run) { return run.fusion().points.copyTo(Device::Cpu); }},
+      {"surface-saliency", "vote", oneSaliency<&Rgba::r>},
+      {"curve-saliency", "vote", oneSaliency<&Rgba::g>},
+      {"junction-saliency", "vote", oneSaliency<&Rgba::b>},
+      {"rejected", "vote", rejectedPoints},
+      {"kept", "vote", [](Inspection& run) { return run.points(); }},
+  }};
+  return kKinds;
+}
+
+}  // namespace resurface

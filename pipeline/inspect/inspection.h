@@ -1,0 +1,68 @@
+// A run's stored stages, read when first needed, for the viewer and for --debug. Any thread may call.
+#pragma once
+
+#include <mutex>
+
+#include "pipeline/config.h"
+#include "pipeline/run_folder.h"
+#include "pipeline/stored_types.h"
+
+namespace resurface {
+
+class Inspection {
+ public:
+  Inspection(RunFolder run, Config config) : run_(std::move(run)), config_(std::move(config)) {}
+
+  [[nodiscard]] const RunFolder& run() const { return run_; }
+  [[nodiscard]] bool reached(std::string_view stage) const { return run_.report().stage(stage) != nullptr; }
+
+  // Each throws if its stage is not stored.
+  const PhotoSet& photoSet();
+  const std::vector<Features>& features();
+  const std::vector<ViewPair>& pairs();
+  const SparseModel& model();  // about the local origin, as all of these are
+  const std::vector<DepthView>& depthViews();
+  const Fusion& fusion();
+  const VotedCloud& votes();
+
+  LoadedPhoto photo(size_t index) { return run_.photo(index, photoSet().start.intrinsicsOf(index)); }
+  [[nodiscard]] PointCloud points() const { return run_.stored<PointCloud>("vote"); }
+  [[nodiscard]] Mesh meshBeforeCut() const { return surfaceOfVotes(points(), config_.mesh); }
+  [[nodiscard]] Mesh mesh() const { return run_.stored<Mesh>("mesh"); }
+
+ private:
+  template <class T>
+  class Lazy {
+   public:
+    template <class Make>
+    const T& get(const Make& make) {
+      const std::scoped_lock lock(mutex_);
+      if (!value_) value_ = make();
+      return *value_;
+    }
+
+   private:
+    std::mutex mutex_;
+    std::optional<T> value_;
+  };
+
+  RunFolder run_;
+  Config config_;
+  Lazy<PhotoSet> photoSet_;
+  Lazy<std::vector<Features>> features_;
+  Lazy<std::vector<ViewPair>> pairs_;
+  Lazy<SparseModel> model_;
+  Lazy<std::vector<DepthView>> depthViews_;
+  Lazy<Fusion> fusion_;
+  Lazy<VotedCloud> votes_;
+};
+
+// Points to look at.
+struct CloudKind {
+  std::string_view name;
+  std::string_view stage;
+  PointCloud (*make)(Inspection&);
+};
+std::span<const CloudKind> cloudKinds();
+
+}  // namespace resurface

@@ -1,0 +1,205 @@
+#include "pipeline/inspect/pictures.h"
+
+#include "datasets/picture_file.h"
+#include "densify/depth/weak_texture.h"
+#include "densify/texture/raster.h"
+#include "geometry/statistics.h"
+
+namespace resurface {
+namespace {
+
+constexpr int kPictureSide = 1600;
+constexpr int kPairSide = 1100;
+constexpr Rgb kBackdrop{20, 23, 28};
+constexpr Vec2f kHalfPixel{0.5F, 0.5F};
+
+using MaybePicture = std::optional<Image<Rgb>>;
+
+// A photo at the size of a screen, dark where it is masked.
+struct ShownPhoto {
+  Image<Rgb> picture;
+  float scale;
+
+  ShownPhoto(Inspection& run, size_t index, int side, float brightness) {
+    const LoadedPhoto photo = run.photo(index);
+    picture = shrunk(photo.pixels, side);
+    scale = static_cast<float>(picture.width) / static_cast<float>(photo.pixels.width);
+    for (int y = 0; y < picture.height; ++y) {
+      for (int x = 0; x < picture.width; ++x) {
+        const Vec2f at = (Vec2<int>{x, y}.as<float>() + kHalfPixel) * (1 / scale) - kHalfPixel;
+        Rgb& pixel = picture.view()(x, y);
+        pixel = toColour(toVector(pixel) * (isKept(photo.mask.view(), at.x, at.y) ? brightness : 0.2F));
+      }
+    }
+  }
+
+  [[nodiscard]] Vec2f shown(const Vec2f& pixel) const { return (pixel + kHalfPixel) * scale - kHalfPixel; }
+};
+
+MaybePicture drawKeypoints(Inspection& run, size_t photo) {
+  ShownPhoto shown(run, photo, kPictureSide, 0.8F);
+  const Features& features = run.features().at(photo);
+  for (size_t i = 0; i < features.keypoints.size(); ++i) {
+    const Keypoint& keypoint = features.keypoints[i];
+    drawCircle(shown.picture, shown.shown(keypoint.position), greater(1.5F * keypoint.scale * shown.scale, 2.0F),
+               i < features.darkCount ? Rgb{80, 200, 255} : Rgb{255, 200, 60});
+  }
+  return std::move(shown.picture);
+}
+
+MaybePicture drawResiduals(Inspection& run, size_t photo) {
+  constexpr float kMagnified = 40;
+  const SparseModel& model = run.model();
+  if (!model.isRegistered(photo)) return std::nullopt;
+  ShownPhoto shown(run, photo, kPictureSide, 0.55F);
+  for (const SparsePoint& point : model.points) {
+    const auto seen = std::ranges::find(point.track, photo, &Observation::photo);
+    if (seen == point.track.end()) continue;
+    const Vec2f miss = model.camera(photo).project(point.position).value_or(Vec2d{}).as<float>() - seen->pixel;
+    const Rgb colour = rampColour(0.4F + 0.6F * norm(miss));
+    drawCircle(shown.picture, shown.shown(seen->pixel), 1.5F, colour);
+    drawLine(shown.picture, shown.shown(seen->pixel), shown.shown(seen->pixel + miss * kMagnified), colour);
+  }
+  return std::move(shown.picture);
+}
+
+// painterFor(view, its index) gives colourAt(x, y).
+template <class PainterFor>
+MaybePicture drawMap(Inspection& run, size_t photo, const PainterFor& painterFor) {
+  const std::vector<DepthView>& views = run.depthViews();
+  const auto view = std::ranges::find(views, photo, &DepthView::photo);
+  if (view == views.end()) return std::nullopt;
+  const auto colourAt = painterFor(*view, view - views.begin());
+  Image<Rgb> picture(Device::Cpu, view->depth.width, view->depth.height);
+  for (int y = 0; y < picture.height; ++y) {
+    for (int x = 0; x < picture.width; ++x)
+      picture.view()(x, y) = view->depth.view()(x, y).depth > 0 ? colourAt(x, y) : kBackdrop;
+  }
+  return picture;
+}
+
+// Dark where the other maps do not agree.
+MaybePicture drawDepth(Inspection& run, size_t photo) {
+  return drawMap(run, photo, [&](const DepthView& view, size_t index) {
+    const float* agreed = run.reached("fuse") ? run.fusion().sights.at(index).depth.pixels.data() : nullptr;
+    const auto isAgreed = [agreed](size_t i) { return agreed == nullptr || agreed[i] > 0; };
+    std::vector<float> sample{0};
+    for (size_t i = 0; i < view.depth.pixels.size(); i += 37) {
+      if (isAgreed(i) && view.depth.pixels.data()[i].depth > 0) sample.push_back(1 / view.depth.pixels.data()[i].depth);
+    }
+    return [&view, isAgreed, far = quantile(sample, 0.01), near = quantile(sample, 0.99)](int x, int y) {
+      const Rgb colour = rampColour((1 / view.depth.view()(x, y).depth - far) / (near - far));
+      return isAgreed(y * view.depth.width + x) ? colour : toColour(toVector(colour) * 0.2F);
+    };
+  });
+}
+
+MaybePicture drawNormals(Inspection& run, size_t photo) {
+  return drawMap(run, photo, [](const DepthView& view, size_t) {
+    return [&view](int x, int y) {
+      const Vec3f normal = unpackNormal<gpu::OneLane>(view.depth.view()(x, y).normalAndCost);
+      return toColour(Vec3f{1 + normal.x, 1 - normal.y, 1 - normal.z} * 127.5F);
+    };
+  });
+}
+
+MaybePicture drawConfidence(Inspection& run, size_t photo) {
+  return drawMap(run, photo, [](const DepthView& view, size_t) {
+    return [&view](int x, int y) {
+      return rampColour(1 - unpackCost<gpu::OneLane>(view.depth.view()(x, y).normalAndCost));
+    };
+  });
+}
+
+MaybePicture drawTexture(Inspection& run, size_t photo) {
+  return drawMap(run, photo, [](const DepthView& view, size_t) {
+    return [&view, map = classifyTexture(view)](int x, int y) {
+      const TextureClass found = map.cells.view().clamped(x / map.side, y / map.side);
+      const Vec3f tint = found == TextureClass::Edge ? Vec3f{140, 110, 20}
+                                                     : (found == TextureClass::Weak ? Vec3f{0, 60, 150} : Vec3f{});
+      return toColour(toVector(view.colour.view()(x, y)) * 0.55F + tint);
+    };
+  });
+}
+
+}  // namespace
+
+Rgb rampColour(float value) {
+  constexpr std::array<Vec3f, 5> kStops{{{50, 20, 100}, {55, 90, 160}, {30, 150, 145}, {105, 205, 95}, {255, 235, 50}}};
+  const float place = clampTo(value, 0.0F, 0.9999F) * (kStops.size() - 1);
+  const auto first = static_cast<size_t>(place);
+  return toColour(kStops.at(first) + (kStops.at(first + 1) - kStops.at(first)) * (place - std::floor(place)));
+}
+
+std::span<const PictureKind> pictureKinds() {
+  static constexpr std::array<PictureKind, 6> kKinds{{{"keypoints", "features", drawKeypoints},
+                                                      {"residuals", "sparse", drawResiduals},
+                                                      {"depth", "depth", drawDepth},
+                                                      {"normals", "depth", drawNormals},
+                                                      {"confidence", "depth", drawConfidence},
+                                                      {"edges", "depth", drawTexture}}};
+  return kKinds;
+}
+
+Image<Rgb> drawMatchGraph(Inspection& run) {
+  constexpr int kSide = 1200;
+  const size_t count = run.photoSet().names.size();
+  Image<Rgb> picture(Device::Cpu, kSide, kSide);
+  std::fill_n(picture.pixels.data(), picture.pixels.size(), kBackdrop);
+  const auto placeOf = [&](size_t photo, double radius) {
+    const auto [sine, cosine] = sineCosine(2 * kPi * static_cast<double>(photo) / static_cast<double>(count));
+    return (Vec2d{0.5 + radius * sine, 0.5 - radius * cosine} * kSide).as<float>();
+  };
+  for (const ViewPair& pair : run.pairs()) {
+    const auto matches = static_cast<float>(pair.matches.size() + pair.bandMatches.size());
+    drawLine(picture, placeOf(pair.first, 0.44), placeOf(pair.second, 0.44),
+             rampColour(std::log10(matches / 20) / 2.3F));
+  }
+  for (size_t photo = 0; photo < count; photo += count / 80 + 1)
+    drawLabel(picture, placeOf(photo, 0.47), std::to_string(photo + 1), {230, 230, 230});
+  return picture;
+}
+
+Image<Rgb> drawMatches(Inspection& run, const ViewPair& pair) {
+  const ShownPhoto first(run, pair.first, kPairSide, 0.8F);
+  const ShownPhoto second(run, pair.second, kPairSide, 0.8F);
+  Image<Rgb> picture = sideBySide(first.picture, second.picture);
+  for (const auto& [matches, colour] :
+       {std::pair(&pair.bandMatches, Rgb{255, 200, 60}), {&pair.matches, Rgb{80, 200, 255}}}) {
+    for (size_t i = 0; i < matches->size(); ++i) {
+      const Vec2f from = first.shown(run.features()[pair.first].keypoints[(*matches)[i].first].position);
+      const Vec2f to = second.shown(run.features()[pair.second].keypoints[(*matches)[i].second].position) +
+                       Vec2f{static_cast<float>(first.picture.width), 0};
+      drawCircle(picture, from, 1.5F, colour);
+      drawCircle(picture, to, 1.5F, colour);
+      if (i % (matches->size() / 25 + 1) == 0) drawLine(picture, from, to, colour);
+    }
+  }
+  return picture;
+}
+
+std::vector<Vec2d> epipolarLineOf(Inspection& run, const ViewPair& pair, const Vec2d& point) {
+  constexpr int kSteps = 400;
+  constexpr Vec2d kHalf{0.5, 0.5};
+  // Without given cameras these lenses have no distortion, and the pair's matrix is for the pixels as they are.
+  const SparseModel& start = run.photoSet().start;
+  const auto scaleOf = [](const Intrinsics& lens) { return lesser(1.0 * kPairSide / lens.longerSide(), 1.0); };
+  const double split = std::round(start.intrinsicsOf(pair.first).width * scaleOf(start.intrinsicsOf(pair.first)));
+  const bool isFirst = point.x < split;
+  const Intrinsics& from = start.intrinsicsOf(isFirst ? pair.first : pair.second);
+  const Intrinsics& to = start.intrinsicsOf(isFirst ? pair.second : pair.first);
+  const Vec2d pixel = from.undistort((point - Vec2d{isFirst ? 0 : split, 0}) * (1 / scaleOf(from)) - kHalf);
+  const Vec3d line = (isFirst ? pair.fundamental : pair.fundamental.transposed()) * homogeneous(pixel);
+  const Vec2d across{line.x, line.y};
+  const Vec2d middle = Vec2d{to.cx, to.cy} - across * (dot(line, Vec3d{to.cx, to.cy, 1}) / dot(across, across));
+  std::vector<Vec2d> points;
+  for (int step = -kSteps / 2; step <= kSteps / 2; ++step) {
+    const Vec2d ideal = middle + Vec2d{-line.y, line.x} * (1.5 * to.longerSide() * step / (kSteps * norm(across)));
+    const Vec2d at = to.toPixel({(ideal.x - to.cx) / to.fx, (ideal.y - to.cy) / to.fy}) + kHalf;
+    if (at.x >= 0 && at.y >= 0 && at.x <= to.width && at.y <= to.height)
+      points.push_back(at * scaleOf(to) + Vec2d{isFirst ? split : 0, 0});
+  }
+  return points;
+}
+
+}  // namespace resurface

@@ -1,0 +1,30 @@
+// Pictures of the stages.
+#pragma once
+
+#include "pipeline/inspect/inspection.h"
+
+namespace resurface {
+
+// From dark blue at 0, through green, to yellow at 1.
+Rgb rampColour(float value);
+
+// A picture for each photo.
+struct PictureKind {
+  std::string_view name;
+  std::string_view stage;
+  // Nothing where the stage has none for that photo.
+  std::optional<Image<Rgb>> (*draw)(Inspection&, size_t photo);
+};
+std::span<const PictureKind> pictureKinds();
+
+// Photos round a circle, numbered from 1, joined by lines that are brighter for more matches.
+Image<Rgb> drawMatchGraph(Inspection& run);
+
+// The two photos side by side, with some of their matches.
+Image<Rgb> drawMatches(Inspection& run, const ViewPair& pair);
+
+// For a point of that picture, its epipolar line in the other half, as a row of points.
+// Coordinates are the picture's, from its corner.
+std::vector<Vec2d> epipolarLineOf(Inspection& run, const ViewPair& pair, const Vec2d& point);
+
+}  // namespace resurface

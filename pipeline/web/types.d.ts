@@ -1,0 +1,51 @@
+// What the pages receive from the program, and the two add-ons that three.js is given as plain scripts.
+import * as three from 'three';
+import { OrbitControls } from 'three/examples/jsm/controls/OrbitControls';
+import { GLTFLoader } from 'three/examples/jsm/loaders/GLTFLoader';
+
+declare global {
+  const THREE: typeof three & { OrbitControls: typeof OrbitControls; GLTFLoader: typeof GLTFLoader };
+
+  type Triple = [number, number, number];
+  type Place = [number, number];
+
+  interface Layout {
+    up: Triple;
+    middle: Triple;
+    radius: number;
+    distance: number;
+    cameras: { photo: number; centre: Triple; corners: Triple[] }[];
+  }
+
+  interface PhotoRow {
+    file: string;
+    sharpness?: number;
+    features?: number;
+    matches?: number;
+    error_pixels?: number;
+    depth_coverage?: number;
+  }
+
+  interface StageRow {
+    name: string;
+    seconds: number;
+    cached: boolean;
+    device: string;
+    peak_memory_mib: number;
+    summary: string;
+    key?: string;
+  }
+
+  interface RunReport {
+    input: string;
+    hardware: string;
+    device: string;
+    seconds: number;
+    peak_memory_mib: number;
+    warnings: string[];
+    advice: string[];
+    error?: string;
+    photos: { found: number; registered: number; skipped: { file: string; reason: string }[]; usable: PhotoRow[] };
+    stages: StageRow[];
+  }
+}
