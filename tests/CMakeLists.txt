@@ -15,3 +15,7 @@ add_dependencies(resurface_tests resurface)
 
 # Tests run side by side, and threads that spin while they wait would starve one another.
 gtest_discover_tests(resurface_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+
+add_test(NAME Install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${PROJECT_BINARY_DIR})
+add_test(NAME Pages COMMAND node --test ${CMAKE_CURRENT_SOURCE_DIR}/web/pages.test.mjs)
+set_tests_properties(Pages PROPERTIES ENVIRONMENT "RESURFACE=$<TARGET_FILE:resurface>;OMP_WAIT_POLICY=passive")

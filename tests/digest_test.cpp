@@ -10,6 +10,7 @@
 #include "densify/labelling/pixel_labelling.h"
 #include "densify/labelling/segmentation.h"
 #include "densify/surface/surface.h"
+#include "densify/texture/texture.h"
 #include "features/blur.h"
 #include "features/canny.h"
 #include "features/corners.h"
@@ -174,17 +175,39 @@ TEST_P(Digests, DepthToMesh) {
     add(view.colour.pixels.download());
     add(view.depth.pixels.download());
   }
-  EXPECT_EQ(digest(), "edf073093f4491a2");
+  EXPECT_EQ(digest(), "887c9e3866217d35");
   const Fusion fusion = fuse(device(), views, {});
   add(fusion.points.download());
-  EXPECT_EQ(digest(), "2e09bf43851e769d");
+  EXPECT_EQ(digest(), "062587de9bafd152");
   const PointCloud points = voteAmongPoints(fusion.points, {});
   add(points.download());
-  EXPECT_EQ(digest(), "946da52ad265033a");
+  EXPECT_EQ(digest(), "503b465fb2eb4eea");
   const Mesh mesh = reconstructSurface(points, fusion.sights, {});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "6ac8ad761019ee5f");
+  EXPECT_EQ(digest(), "12a1ca9619d83ff9");
+  for (const TexturedPart& part : textureMesh(download(mesh), model, photos_, {}, {.faces = 5000}).parts) {
+    add(part.uvs);
+    add(part.atlas.pixels.download());
+  }
+  EXPECT_EQ(digest(), "7232da4f985dc4b7");
+}
+
+TEST_P(Digests, MaskedRegionToSolid) {
+  std::vector<PhotoMask> masks(4);
+  for (PhotoMask& mask : std::span(masks).subspan(1)) {
+    mask = {Device::Cpu, photos_[0].width, photos_[0].height};
+    for (size_t i = 0; i < mask.pixels.size(); ++i) mask.pixels.data()[i] = i % mask.width / 13 == 11 ? 0 : 255;
+  }
+  const Box region{{-0.7F, -0.7F, -1}, {0.7F, 0.7F, 1}};
+  const std::vector<DepthView> views =
+      estimateDepth(device(), modelOfScene(cameras_, 30), photos_, {.cornerSeeds = true}, {masks, region});
+  const Fusion fusion = fuse(device(), views, {.outlines = true}, region);
+  add(fusion.points.download());
+  add(reconstructSurface(fusion.points, fusion.sights, {}, region).faces.download());
+  add(reconstructSurface(fusion.points, fusion.sights, {.watertight = true}, region).vertices.download());
+  add(surfaceOfVotes(fusion.points, {}).faces.download());
+  EXPECT_EQ(digest(), "e35d6198186aecdf");
 }
 
 }  // namespace

@@ -58,9 +58,11 @@ std::vector<std::vector<uint32_t>> splitIntoBlocks(const HostMesh& mesh, size_t 
   for (size_t face = 0; face < mesh.faces.size(); face += size / kSamplesPerBlock + 1)
     sample.push_back(mesh.centreOf(face));
   const Splits splits(sample, kShares.at(round % kShares.size()));
-  const std::vector<uint32_t> leaves = gpu::collect<uint32_t>(
-      mesh.faces.size(),
-      [&](size_t face, std::vector<uint32_t>& found) { found.push_back(splits.leafOf(mesh.centreOf(face))); });
+  std::vector<uint32_t> leaves(mesh.faces.size());
+  gpu::forEachTask(leaves.size() / size + 1, [&](size_t run) {
+    for (size_t face = run * size; face < lesser((run + 1) * size, leaves.size()); ++face)
+      leaves[face] = splits.leafOf(mesh.centreOf(face));
+  });
   std::vector<std::vector<uint32_t>> blocks(splits.size());
   for (uint32_t face = 0; face < leaves.size(); ++face) blocks[leaves[face]].push_back(face);
   std::erase_if(blocks, [](const std::vector<uint32_t>& block) { return block.empty(); });

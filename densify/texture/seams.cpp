@@ -9,7 +9,7 @@ namespace {
 
 constexpr float kSeamWeight = 2;    // an edge within a patch has 1
 constexpr float kDamping = 0.003F;  // lets a correction fade over some 30 edges
-constexpr int kIterations = 50;
+constexpr int kIterations = 35;
 
 // Asks that x[first] - x[second] = difference.
 struct Spring {

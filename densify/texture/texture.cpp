@@ -1,5 +1,7 @@
 #include "densify/texture/texture.h"
 
+#include <future>
+
 #include "densify/texture/bake.h"
 #include "densify/texture/simplify.h"
 
@@ -17,17 +19,23 @@ Texturing textureMesh(HostMesh mesh, const SparseModel& model, std::span<const I
   mesh = simplify(std::move(mesh), options.faces);
   if (mesh.faces.empty() || views.empty()) return {};
   report(4);
+  // Steps that keep few threads busy run beside another.
+  auto linked = std::async(std::launch::async, neighboursOf, std::cref(mesh));
   const Sightings sightings = findSightings(mesh, views);
   report(5);
   if (options.level) levelExposures(sightings, views);
-  const FaceNeighbours neighbours = neighboursOf(mesh);
+  const FaceNeighbours neighbours = linked.get();
   const std::vector<uint32_t> chosen = choosePhotos(mesh, neighbours, sightings, views, options.seamCost);
   report(7);
+  auto laidOut = std::async(std::launch::async, [&, threads = gpu::threadCount()] {
+    gpu::setThreadCount(threads);
+    return layOutAtlas(mesh, neighbours, chosen, views, options.maxSize, 1e6 * options.megapixels);
+  });
   // Without neighbours there are no seams to level.
   const CornerColours offsets = levelSeams(
       mesh, options.level ? neighbours : FaceNeighbours(chosen.size(), {kNone, kNone, kNone}), chosen, views);
   report(8);
-  const AtlasLayout layout = layOutAtlas(mesh, neighbours, chosen, views, options.maxSize, 1e6 * options.megapixels);
+  const AtlasLayout layout = laidOut.get();
   Texturing texturing{bakeAtlases(mesh, layout, offsets, views), static_cast<size_t>(std::ranges::count(chosen, kNone)),
                       layout.charts.size()};
   report(10);

@@ -61,6 +61,14 @@ Image<Hint> hintsOf(const Marks& marks, int width, int height) {
   return hints;
 }
 
+// Learning takes several cuts, so it works on a still smaller copy.
+ColourModels roughColours(const Image<Rgb>& photo, const Marks& marks) {
+  const Image<Rgb> tiny = shrunk(photo, kDisplaySide / 3);
+  Segmenter segmenter(Device::Cpu, tiny.width, tiny.height);
+  segmenter.segment(tiny, hintsOf(marks, tiny.width, tiny.height));
+  return segmenter.models();
+}
+
 // Only a band along the small mask's outline is left open, so the result is what the user saw, but sharp.
 Image<Hint> hintsAlong(const Image<uint8_t>& small, int width, int height) {
   constexpr int kReach = 2;
@@ -95,7 +103,8 @@ const Image<uint8_t>& MaskEditor::update(const Marks& marks) {
     throw Error(Error::Kind::BadInput, "nothing is drawn. Draw a box or a stroke.");
   const Image<Hint> hints = hintsOf(marks, small_.width, small_.height);
   const bool amends = marks_ && marks_->box == marks.box && marks.strokes.size() > marks_->strokes.size();
-  const Image<uint8_t>& mask = amends ? segmenter_.amend(small_, hints) : segmenter_.segment(small_, hints);
+  const Image<uint8_t>& mask =
+      amends ? segmenter_.amend(small_, hints) : segmenter_.cutWith(roughColours(small_, marks), small_, hints);
   marks_ = marks;
   std::packaged_task<Image<uint8_t>()> task([this, small = mask.copyTo(Device::Cpu), models = segmenter_.models()] {
     if (small.width == photo_.width) return small.copyTo(Device::Cpu);

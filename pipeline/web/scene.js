@@ -43,13 +43,15 @@ class SceneView {
    */
   constructor(layout) {
     this.layout = layout;
-    this.renderer = new THREE.WebGLRenderer({ antialias: true, alpha: true });
+    this.renderer = new THREE.WebGLRenderer({ alpha: true });
     this.renderer.setPixelRatio(devicePixelRatio);
     this.canvas = this.renderer.domElement;
     this.element = make('div', { className: 'scene' }, this.canvas);
     this.camera = new THREE.PerspectiveCamera(40, 1, layout.distance / 200, layout.distance * 200);
     this.camera.up.fromArray(layout.up);
-    this.camera.add(new THREE.DirectionalLight(0xffffff, 0.75).translateX(-layout.distance).translateY(layout.distance));
+    this.camera.add(
+      new THREE.DirectionalLight(0xffffff, 0.75).translateX(-layout.distance).translateY(layout.distance),
+    );
     this.content = new THREE.Group();
     this.frusta = this.makeFrusta();
     this.scene = new THREE.Scene().add(this.camera, this.content, this.frusta, new THREE.AmbientLight(0xffffff, 0.25));
@@ -66,7 +68,10 @@ class SceneView {
   standBack() {
     const { cameras, middle, radius, distance, up } = this.layout;
     const target = this.controls.target.fromArray(middle);
-    const away = new THREE.Vector3().fromArray(cameras[cameras.length >> 1].centre).sub(target).normalize();
+    const away = new THREE.Vector3()
+      .fromArray(cameras[cameras.length >> 1].centre)
+      .sub(target)
+      .normalize();
     away.addScaledVector(new THREE.Vector3().fromArray(up), 0.25).normalize();
     this.camera.position.copy(target).addScaledVector(away, Math.max(2.8 * radius, 1.5 * distance));
     this.controls.update();

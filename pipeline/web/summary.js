@@ -7,7 +7,11 @@
 function tableOf(id, headings, rows) {
   /** @type {(tag: 'th' | 'td', cells: (Node | string)[]) => HTMLElement} */
   const rowOf = (tag, cells) =>
-    make('tr', {}, ...cells.map((cell, i) => make(tag, { className: headings[i].startsWith(' ') ? 'number' : '' }, cell)));
+    make(
+      'tr',
+      {},
+      ...cells.map((cell, i) => make(tag, { className: headings[i].startsWith(' ') ? 'number' : '' }, cell)),
+    );
   const body = make('tbody', {});
   for (const cells of rows) body.append(rowOf('td', cells));
   return make('div', { className: 'sheet' }, make('table', { id }, make('thead', {}, rowOf('th', headings)), body));

@@ -2,67 +2,44 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include "datasets/colmap_reader.h"
 #include "datasets/photo_file.h"
+#include "datasets/picture_file.h"
 #include "datasets/point_table.h"
 #include "datasets/scene.h"
 #include "tests/exif_writer.h"
-#include "tests/support.h"
+#include "tests/pipeline/run_fixture.h"
 
 namespace resurface {
 namespace {
 
-namespace fs = std::filesystem;
-
-const std::array<const char*, 5> kProducts{"sparse/cameras.txt", "sparse/images.txt", "sparse/points3D.txt",
-                                           "points.ply", "mesh.ply"};
-
-class Run : public testing::Test {
- protected:
-  Run() {
-    scene::writeSet(scratch_ / "in", cameras_);
-    request_.data = {scratch_ / "in", scratch_ / "out"};
-    request_.config.features = {.count = 1500, .maxSize = 600};
-  }
-
-  RunReport go() {
-    Console silent(nullptr);
-    return run(request_, silent);
-  }
-
-  // The first letters of the stages that were computed.
-  std::string computed() {
-    std::string letters;
-    for (const StageReport& stage : go().stages) letters += stage.cached ? '-' : stage.name[0];
-    return letters;
-  }
-
-  std::string products() {
-    std::string bytes;
-    for (const char* name : kProducts) bytes += readFile(request_.data.output / name);
-    return bytes;
-  }
-
-  nlohmann::json report() { return nlohmann::json::parse(readFile(scratch_ / "out/report.json")); }
-
-  Scratch scratch_;
-  std::vector<Camera> cameras_ = scene::orbit(5, 300);
-  RunRequest request_;
-};
-
-TEST_F(Run, DebugAddsTheSalienciesToAFinishedRunUntilTheyAreOutdated) {
-  request_.until = "vote";
+TEST_F(Run, DebugAddsPicturesToAFinishedRunUntilTheyAreOutdated) {
   go();
   request_.debug = true;
-  EXPECT_EQ(computed(), "-------");
-  const Path file = scratch_ / "out/stages/vote/saliency.ply";
-  EXPECT_EQ(readPointTable(file).rowCount(), report()["stages"][5]["points"]);
+  EXPECT_EQ(computed(), "---------");
+  const Path stages = scratch_ / "out/stages";
+  for (const char* name : {"features/debug/0002-00000001-keypoints.png", "sparse/debug/0001-00000000-residuals.png",
+                           "depth/debug/0005-00000004-depth.png", "depth/debug/0005-00000004-edges.png"})
+    EXPECT_EQ(readPhoto(stages / name).width, 300) << name;
+  EXPECT_EQ(readPhoto(stages / "match/debug/0001-0002-matches.png").width, 600);
+  EXPECT_EQ(readPointTable(stages / "vote/debug/curve-saliency.ply").rowCount(), report()["stages"][5]["points"]);
+  EXPECT_EQ(readPointTable(stages / "vote/debug/rejected.ply").rowCount(), report()["stages"][6]["outliers"]);
+  EXPECT_GT(readPlyMesh(stages / "mesh/debug/before-cut.ply").second.size(), 10000U);
   request_.debug = false;
   request_.config.vote.sigma = 3;
   go();
-  EXPECT_FALSE(fs::exists(file));
+  EXPECT_FALSE(fs::exists(stages / "vote/debug"));
+  EXPECT_TRUE(fs::exists(stages / "depth/debug"));
+}
+
+TEST_F(Run, RecordsOptionsThatRepeatIt) {
+  request_.data.ignoreCalibration = true;
+  request_.config.set("depth.region=-9,-9,-9,9,9,9.25");
+  request_.config.set("vote.sigma=2.123456789");
+  go();
+  request_ = {.data = {scratch_ / "in", scratch_ / "out"}, .config = {}, .device = {}, .until = "", .redo = ""};
+  request_.config.load(scratch_ / "out/options.toml");
+  EXPECT_EQ(computed(), "---------");
 }
 
 TEST_F(Run, KeepsGivenCamerasAndMeshesTheSceneInTheirFrame) {
@@ -88,17 +65,17 @@ TEST_F(Run, ReusesStagesUntilTheirInputsChange) {
   EXPECT_EQ(computed(), "ifms");
   EXPECT_FALSE(fs::exists(scratch_ / "out/points.ply"));
   request_.until = "";
-  EXPECT_EQ(computed(), "----dfvm");
+  EXPECT_EQ(computed(), "----dfvmt");
   const std::string first = products();
   fs::rename(scratch_ / "in", request_.data.input = scratch_ / "moved");
-  EXPECT_EQ(computed(), "--------");
+  EXPECT_EQ(computed(), "---------");
   EXPECT_EQ(report()["photos"]["registered"], 5);
   request_.redo = "fuse";
-  EXPECT_EQ(computed(), "-----fvm");
+  EXPECT_EQ(computed(), "-----fvmt");
   EXPECT_TRUE(products() == first);
   request_.redo = "";
   request_.config.set("vote.sigma=3");
-  EXPECT_EQ(computed(), "------vm");
+  EXPECT_EQ(computed(), "------vmt");
   writePhoto(scratch_ / "moved/visualize/00000000.jpg", scene::render(cameras_[0], 1));
   request_.until = "features";
   EXPECT_EQ(computed(), "if");
@@ -110,14 +87,14 @@ TEST_F(Run, MendsDeletedProductsAndDamagedStages) {
   const std::string first = products();
   fs::remove(scratch_ / "out/mesh.ply");
   writeFile(scratch_ / "out/sparse/images.txt", "edited");
-  EXPECT_EQ(computed(), "--------");
+  EXPECT_EQ(computed(), "---------");
   EXPECT_TRUE(products() == first);
 
   std::string stored = readFile(scratch_ / "out/stages/depth/result");
   stored[stored.size() / 2] ^= 1;
   writeFile(scratch_ / "out/stages/depth/result", stored);
   writeFile(scratch_ / "out/stages/fuse/record", "cut off");
-  EXPECT_EQ(computed(), "----df--");
+  EXPECT_EQ(computed(), "----df---");
   EXPECT_TRUE(products() == first);
 }
 
@@ -193,6 +170,12 @@ TEST_F(Run, AFailureLeavesTheEarlierResult) {
   go();
   const std::string first = products();
   request_.config.set("match.min_matches=10000");
+  errorOf(Error::Kind::NoReconstruction, [&] { go(); });
+  EXPECT_TRUE(fs::exists(scratch_ / "out/report-failed.html"));
+  // This one fails after it has made other cameras.
+  request_.config.match = {};
+  request_.data.ignoreCalibration = true;
+  request_.config.set("fuse.max_cost=0");
   errorOf(Error::Kind::NoReconstruction, [&] { go(); });
   EXPECT_TRUE(products() == first);
   EXPECT_FALSE(report().contains("error"));

@@ -68,7 +68,11 @@ function listOf(name, labels, index, choose) {
   list.onchange = () => select(list.selectedIndex);
   /** @type {(label: string, step: number) => HTMLElement} */
   const stepper = (label, step) =>
-    make('button', { ariaLabel: step < 0 ? 'Previous' : 'Next', onclick: () => select(list.selectedIndex + step) }, label);
+    make(
+      'button',
+      { ariaLabel: step < 0 ? 'Previous' : 'Next', onclick: () => select(list.selectedIndex + step) },
+      label,
+    );
   return { element: make('div', { className: 'group' }, stepper('‹', -1), list, stepper('›', 1)), select };
 }
 

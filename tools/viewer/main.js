@@ -1,8 +1,27 @@
 const RAMP = 'from dark blue to yellow';
 
+/** @param {Desk} desk */
+function summaryStep(desk) {
+  /** @type {(stage: string) => boolean} */
+  const reached = (stage) => desk.report.stages.some(({ name, key }) => name === stage && key);
+  const preview = reached('sparse') ? make('div', { className: 'scene' }) : null;
+  desk.stage.replaceChildren(summaryOf(desk.report, preview));
+  desk.load(async () => {
+    if (!preview) return () => {};
+    const [{ view }, bytes] = await Promise.all([
+      sceneOf(desk),
+      askBytes(reached('vote') ? 'cloud/kept?few' : 'cloud/sparse'),
+    ]);
+    return () => {
+      preview.replaceWith(view.element);
+      view.show(view.pointsOf(bytes));
+    };
+  });
+}
+
 /** @type {{ title: string, stage?: string, open: (desk: Desk) => void }[]} */
 const STEPS = [
-  { title: 'Summary', open: (desk) => desk.load(async () => () => desk.stage.replaceChildren(summaryOf(desk.report, null))) },
+  { title: 'Summary', open: summaryStep },
   {
     title: 'Keypoints',
     stage: 'features',
@@ -12,12 +31,19 @@ const STEPS = [
   {
     title: 'Cameras',
     stage: 'sparse',
-    open: sceneStep({ Points: [cloudSource('sparse'), 'The cameras and the sparse points. Drag to turn, right-drag to move, scroll to zoom.'] }),
+    open: sceneStep({
+      Points: [
+        cloudSource('sparse'),
+        'The cameras and the sparse points. Drag to turn, right-drag to move, scroll to zoom.',
+      ],
+    }),
   },
   {
     title: 'Residuals',
     stage: 'sparse',
-    open: pictureStep({ Residuals: ['residuals', 'From each observation to its point, 40 times too long. Yellow is a pixel or more.'] }),
+    open: pictureStep({
+      Residuals: ['residuals', 'From each observation to its point, 40 times too long. Yellow is a pixel or more.'],
+    }),
   },
   {
     title: 'Depth maps',
@@ -26,10 +52,17 @@ const STEPS = [
       Depth: ['depth', `Far to near, ${RAMP}. It is dimmed where the other maps disagree.`],
       Normals: ['normals', 'Red faces right, green up, and blue the camera.'],
       Confidence: ['confidence', `How well each patch matches the other photos, ${RAMP}.`],
-      'Edges and weak texture': ['edges', 'Canny edges are yellow. Weak texture is blue, and may be filled with a plane.'],
+      'Edges and weak texture': [
+        'edges',
+        'Canny edges are yellow. Weak texture is blue, and may be filled with a plane.',
+      ],
     }),
   },
-  { title: 'Fused cloud', stage: 'fuse', open: sceneStep({ Points: [cloudSource('fused'), 'What several depth maps agree on.'] }) },
+  {
+    title: 'Fused cloud',
+    stage: 'fuse',
+    open: sceneStep({ Points: [cloudSource('fused'), 'What several depth maps agree on.'] }),
+  },
   {
     title: 'Votes',
     stage: 'vote',
@@ -48,15 +81,27 @@ const STEPS = [
       'Before the cut': [meshSource('before'), 'The surface that the votes give on their own.'],
     }),
   },
-  { title: 'Model', stage: 'texture', open: sceneStep({ Model: [modelSource, 'The simplified mesh with the photos on it: model.glb.'] }) },
+  {
+    title: 'Model',
+    stage: 'texture',
+    open: sceneStep({ Model: [modelSource, 'The simplified mesh with the photos on it: model.glb.'] }),
+  },
   { title: 'Masks', stage: 'ingest', open: maskStep },
 ];
 
 async function startViewer() {
-  const [nav, header, main, footer] = [make('nav', {}, make('strong', {}, 'resurface')), make('header', {}), make('main', {}), make('footer', { role: 'status' })];
+  const [nav, header, main, footer] = [
+    make('nav', {}, make('strong', {}, 'resurface')),
+    make('header', {}),
+    make('main', {}),
+    make('footer', { role: 'status' }),
+  ];
   document.body.append(nav, header, main, footer);
   /** @type {(problem: unknown) => void} */
-  const complain = (problem) => footer.replaceChildren(make('span', { className: 'bad' }, problem instanceof Error ? problem.message : String(problem)));
+  const complain = (problem) =>
+    footer.replaceChildren(
+      make('span', { className: 'bad' }, problem instanceof Error ? problem.message : String(problem)),
+    );
   let latest = 0;
   /** @type {Desk} */
   const desk = {
@@ -88,8 +133,7 @@ async function startViewer() {
     };
     return button;
   });
-  const model = buttons[STEPS.findIndex(({ stage }) => stage === 'texture')];
-  (model.disabled ? buttons[0] : model).click();
+  buttons[0].click();
   await state.catch(complain);
 }
 

@@ -94,7 +94,9 @@ class MaskSheet {
         if (action === 'remove') this.history.length = 1;
         this.paint(action === 'save' ? this.mask : null);
         const count = this.desk.edits.masked.filter(Boolean).length;
-        this.desk.say(`${action === 'save' ? 'Saved' : 'Removed'}. Run again to use the saved masks: there are ${count}.`);
+        this.desk.say(
+          `${action === 'save' ? 'Saved' : 'Removed'}. Run again to use the saved masks: there are ${count}.`,
+        );
       };
     });
   }
@@ -106,7 +108,13 @@ class MaskSheet {
     this.mask = mask;
     this.easel.clear();
     if (mask) {
-      Object.assign(pen, { globalCompositeOperation: 'multiply', globalAlpha: 0.75 }).drawImage(mask, 0, 0, width, height);
+      Object.assign(pen, { globalCompositeOperation: 'multiply', globalAlpha: 0.75 }).drawImage(
+        mask,
+        0,
+        0,
+        width,
+        height,
+      );
       Object.assign(pen, { globalCompositeOperation: 'source-over', globalAlpha: 1 });
     }
     for (const { keeps, radius, points } of this.marks.strokes) {
@@ -115,7 +123,12 @@ class MaskSheet {
     }
     if (!this.marks.box) return;
     const [left, top, right, bottom] = this.marks.box.map((share) => share * width);
-    Object.assign(pen, { strokeStyle: '#ffc83c', lineWidth: width / 500 }).strokeRect(left, top, right - left, bottom - top);
+    Object.assign(pen, { strokeStyle: '#ffc83c', lineWidth: width / 500 }).strokeRect(
+      left,
+      top,
+      right - left,
+      bottom - top,
+    );
   }
 }
 
@@ -131,7 +144,11 @@ function maskStep(desk) {
       return () => {
         sheet = new MaskSheet(desk, /** @type {ImageBitmap} */ (photo), saved, brush);
         desk.stage.replaceChildren(make('div', { className: 'easel' }, sheet.easel.canvas));
-        desk.say(saved ? 'This is the saved mask. Drawing starts a new one.' : 'Draw a box round the subject, or strokes on what to keep and to drop.');
+        desk.say(
+          saved
+            ? 'This is the saved mask. Drawing starts a new one.'
+            : 'Draw a box round the subject, or strokes on what to keep and to drop.',
+        );
       };
     });
   const size = make('input', { type: 'range', min: '2', max: '40', value: '8', ariaLabel: 'Brush size' });

@@ -60,7 +60,9 @@ function matchGraph(names, pairs, choose) {
     const strength = Math.sqrt((verified + inBand) / most);
     const style = { 'stroke-opacity': 0.15 + 0.7 * strength, 'stroke-width': 0.8 + 2 * strength };
     const title = makeSvg('title', {}, `${names[first]} and ${names[second]}: ${verified + inBand} matches`);
-    graph.appendChild(makeSvg('line', { x1, y1, x2, y2, ...style }, title)).addEventListener('click', () => choose(index));
+    graph
+      .appendChild(makeSvg('line', { x1, y1, x2, y2, ...style }, title))
+      .addEventListener('click', () => choose(index));
   }
   const linked = new Set(pairs.flatMap(({ first, second }) => [first, second]));
   for (const [photo, name] of names.entries()) {
@@ -92,12 +94,17 @@ function showPairs(desk, pairs) {
             easel.clear();
             easel.stroke([[x, y]], '#ff4d6d', 16);
             easel.stroke(line, '#ff4d6d', 4);
-            desk.say(line.length > 0 ? 'That point must lie on this line in the other photo.' : 'Its line misses the other photo.');
+            desk.say(
+              line.length > 0
+                ? 'That point must lie on this line in the other photo.'
+                : 'Its line misses the other photo.',
+            );
           };
         });
       };
       return () => {
-        for (const [i, line] of [...graph.querySelectorAll('line')].entries()) line.classList.toggle('chosen', i === index);
+        for (const [i, line] of [...graph.querySelectorAll('line')].entries())
+          line.classList.toggle('chosen', i === index);
         desk.stage.replaceChildren(make('div', { className: 'easel paired' }, graph, easel.canvas));
         const { verified, inBand } = pairs[index];
         desk.say(

@@ -18,7 +18,12 @@ const meshSource = (name) => async () => {
   const [count] = new Uint32Array(bytes, 0, 1);
   const geometry = geometryOfRows(bytes, 4, count, 'color', 3);
   geometry.setIndex(new THREE.BufferAttribute(new Uint32Array(bytes, 4 + 16 * count), 1));
-  const material = new THREE.MeshPhongMaterial({ color: 0xd9d4c7, shininess: 8, flatShading: true, side: THREE.DoubleSide });
+  const material = new THREE.MeshPhongMaterial({
+    color: 0xd9d4c7,
+    shininess: 8,
+    flatShading: true,
+    side: THREE.DoubleSide,
+  });
   return [new THREE.Mesh(geometry, material)];
 };
 
@@ -46,7 +51,10 @@ const modelSource = async ({ layout }) => {
  */
 function pickPoint({ canvas, camera, content }, { offsetX, offsetY }) {
   const caster = new THREE.Raycaster();
-  caster.setFromCamera({ x: (2 * offsetX) / canvas.clientWidth - 1, y: 1 - (2 * offsetY) / canvas.clientHeight }, camera);
+  caster.setFromCamera(
+    { x: (2 * offsetX) / canvas.clientWidth - 1, y: 1 - (2 * offsetY) / canvas.clientHeight },
+    camera,
+  );
   const [shape] = content.children;
   if (!(shape instanceof THREE.Points)) return caster.intersectObject(content, true)[0]?.point;
   const positions = /** @type {import('three').BufferGeometry} */ (shape.geometry).getAttribute('position');
@@ -55,7 +63,8 @@ function pickPoint({ canvas, camera, content }, { offsetX, offsetY }) {
   let nearest;
   for (let i = 0, least = Infinity; i < positions.count; ++i) {
     const distance = point.set(positions.getX(i), positions.getY(i), positions.getZ(i)).distanceTo(camera.position);
-    if (distance < least && caster.ray.distanceToPoint(point) < reach * distance) [least, nearest] = [distance, point.clone()];
+    if (distance < least && caster.ray.distanceToPoint(point) < reach * distance)
+      [least, nearest] = [distance, point.clone()];
   }
   return nearest;
 }
@@ -73,7 +82,10 @@ class Ruler {
     this.ends = [];
     const style = { color: 0xffc83c, depthTest: false };
     this.line = new THREE.Line(new THREE.BufferGeometry(), new THREE.LineBasicMaterial(style));
-    this.dots = new THREE.Points(new THREE.BufferGeometry(), new THREE.PointsMaterial({ ...style, size: 9, sizeAttenuation: false }));
+    this.dots = new THREE.Points(
+      new THREE.BufferGeometry(),
+      new THREE.PointsMaterial({ ...style, size: 9, sizeAttenuation: false }),
+    );
     view.scene.add(Object.assign(this.line, { renderOrder: 1 }), Object.assign(this.dots, { renderOrder: 1 }));
     this.toggle = make('button', { ariaPressed: 'false', onclick: () => this.switchOver() }, 'Measure');
     this.distance = make('input', { type: 'number', step: 'any', min: '0', ariaLabel: 'Distance' });
@@ -81,7 +93,10 @@ class Ruler {
     this.element = make('div', { className: 'group last' }, this.distance, this.save, this.toggle);
     let travel = 0;
     view.canvas.addEventListener('pointerdown', () => (travel = 0));
-    view.canvas.addEventListener('pointermove', ({ movementX, movementY }) => (travel += Math.hypot(movementX, movementY)));
+    view.canvas.addEventListener(
+      'pointermove',
+      ({ movementX, movementY }) => (travel += Math.hypot(movementX, movementY)),
+    );
     view.canvas.addEventListener('click', (event) => {
       const point = this.toggle.ariaPressed === 'true' && travel < 4 && pickPoint(view, event);
       if (point) this.setEnds(this.ends.length === 1 ? [this.ends[0], point] : [point]);

@@ -1,0 +1,140 @@
+#include "densify/texture/texture.h"
+
+#include "densify/texture/raster.h"
+#include "densify/texture/simplify.h"
+#include "geometry/rotation.h"
+#include "tests/support.h"
+
+namespace resurface {
+namespace {
+
+Vec3f patternAt(const Vec3d& at) {
+  return Vec3d{128 + 60 * std::sin(9 * at.x), 128 + 60 * std::sin(7 * at.y + at.x), 100 + 30 * at.z}.as<float>();
+}
+
+// A square of cells across z, which faces -z.
+void addSheet(HostMesh& mesh, int cells, float half, const std::function<float(float, float)>& zAt) {
+  const auto first = static_cast<uint32_t>(mesh.vertices.size());
+  for (int i = 0; i < square(cells + 1); ++i) {
+    const Vec2f at = Vec2<int>{2 * (i % (cells + 1)) - cells, 2 * (i / (cells + 1)) - cells}.as<float>() *
+                     (half / static_cast<float>(cells));
+    mesh.vertices.push_back({{at.x, at.y, zAt(at.x, at.y)}, {255, 0, 255, 255}});
+    const uint32_t own = first + i;
+    const uint32_t below = own + cells + 1;
+    if (i % (cells + 1) < cells && i / (cells + 1) < cells)
+      mesh.faces.insert(mesh.faces.end(), {{own, below, own + 1}, {own + 1, below, below + 1}});
+  }
+}
+
+// A wall at z = 0 with a board in front of it, and distorted photos of them that are traced by formula.
+class Texture : public testing::Test {
+ protected:
+  Texture() {
+    addSheet(mesh_, 60, 1, [](float, float) { return 0; });
+    addSheet(mesh_, 10, kBoard, [](float, float) { return -1; });
+    for (const double x : {-1.2, -0.6, 0.0, 0.6, 1.2}) {
+      Intrinsics lens = Intrinsics::centred(400, 400, 380);
+      lens.distortion.k1 = -0.1;
+      model_.shots.push_back({0, Pose{frameAlong({-x / 2, 0, 3}, {1, 0, 0}), {x, 0, -3}}});
+      model_.lenses = {{lens}};
+    }
+    for (size_t i = 0; i < 5; ++i) photos_.push_back(photograph(model_.camera(i)));
+  }
+
+  static std::optional<Vec3d> hit(const Camera& camera, int x, int y) {
+    const Vec3d ray = camera.ray({1.0 * x, 1.0 * y});
+    for (const auto& [z, half] : {std::pair{-1.0, 1.0 * kBoard}, {0.0, 1.0}}) {
+      const Vec3d at = camera.pose.centre + ray * ((z - camera.pose.centre.z) / ray.z);
+      if (magnitude(at.x) < half && magnitude(at.y) < half) return at;
+    }
+    return std::nullopt;
+  }
+
+  static Image<Rgb> photograph(const Camera& camera) {
+    Image<Rgb> photo(Device::Cpu, 400, 400);
+    for (int i = 0; i < 400 * 400; ++i)
+      photo.pixels.data()[i] = toColour(patternAt(hit(camera, i % 400, i / 400).value_or(Vec3d{})));
+    return photo;
+  }
+
+  // Of a render from a new place: the share of its pixels that are off by more than `limit`.
+  double shareWrong(const TextureOptions& options, float limit, std::span<const PhotoMask> masks = {}) {
+    const Camera camera{Intrinsics::centred(300, 300, 400), {Mat3d::identity(), {0.3, 0.02, -3}}};
+    const Image<Rgba> render =
+        renderMesh(textureMesh(mesh_, model_, photos_, masks, options).parts, Pinhole::of(camera));
+    double wrong = 0;
+    double count = 0;
+    for (int i = 0; i < 300 * 300; ++i) {
+      const std::optional<Vec3d> at = hit(camera, i % 300, i / 300);
+      count += at ? 1 : 0;
+      wrong += at && norm(toVector(render.pixels.data()[i]) - patternAt(*at)) > limit ? 1 : 0;
+    }
+    return wrong / count;
+  }
+
+  void paintPasserBy(size_t photo) {
+    for (int i = 0; i < 60 * 60; ++i) photos_[photo].view()(260 + i % 60, 110 + i / 60) = {255, 255, 255};
+  }
+
+  static constexpr float kBoard = 0.2F;
+  HostMesh mesh_;
+  SparseModel model_;
+  std::vector<Image<Rgb>> photos_;
+};
+
+TEST_F(Texture, ShowsThePatternAndNoGhostOfTheBoard) { EXPECT_LT(shareWrong({}, 6), 0.01); }
+
+TEST_F(Texture, KeepsItsPerspectiveOnFewLargeFaces) {
+  EXPECT_LT(shareWrong({.faces = 1500, .maxSize = 200}, 12), 0.03);
+}
+
+TEST_F(Texture, LevelsExposures) {
+  for (size_t i = 0; i < 5; ++i) {
+    for (Rgb& pixel : std::span(photos_[i].pixels.data(), photos_[i].pixels.size()))
+      pixel = toColour(toVector(pixel) * std::array{1.2F, 0.85F, 1.15F, 0.8F, 1.06F}.at(i));
+  }
+  EXPECT_GT(shareWrong({.level = false}, 10), 0.5);
+  EXPECT_LT(shareWrong({}, 10), 0.01);
+}
+
+TEST_F(Texture, LeavesOutAPasserByAndWhatIsMasked) {
+  paintPasserBy(3);
+  EXPECT_LT(shareWrong({}, 25), 0.01);
+  std::vector<PhotoMask> masks(5);
+  for (const size_t photo : {1, 2, 3}) {
+    paintPasserBy(photo);
+    masks[photo] = {400, 400, upload(Device::Cpu, std::vector<uint8_t>(400 * 400, 255))};
+    for (int i = 0; i < 64 * 64; ++i) masks[photo].view()(258 + i % 64, 108 + i / 64) = 0;
+  }
+  EXPECT_GT(shareWrong({}, 25), 0.015);
+  EXPECT_LT(shareWrong({}, 25, masks), 0.01);
+}
+
+TEST_F(Texture, UnseenFacesTakeTheirNeighboursColour) {
+  model_.shots = {model_.shots[0]};
+  EXPECT_GT(textureMesh(mesh_, model_, photos_, {}, {}).unseenFaces, 300U);
+  EXPECT_GT(shareWrong({}, 6), 0.02);
+  EXPECT_LT(shareWrong({}, 130), 0.005);  // the vertex colour is further off than that
+}
+
+TEST(Simplify, MeetsTheBudgetAndStaysOnTheSurface) {
+  const auto zAt = [](float x, float y) { return 0.1F * std::sin(4 * x) * std::cos(3 * y); };
+  HostMesh mesh;
+  addSheet(mesh, 300, 1, zAt);
+  for (const size_t budget : {20000, 3000}) {
+    const HostMesh small = simplify(mesh, budget);
+    EXPECT_LE(small.faces.size(), budget);
+    EXPECT_GT(small.faces.size(), budget / 2);
+    float area = 0;
+    for (size_t face = 0; face < small.faces.size(); ++face) {
+      const Vec3f centre = small.centreOf(face);
+      const auto [a, b, c] = small.cornersOf(face);
+      ASSERT_NEAR(centre.z, zAt(centre.x, centre.y), 0.006);
+      area -= cross(b - a, c - a).z / 2;
+    }
+    EXPECT_NEAR(area, 4, 0.01);
+  }
+}
+
+}  // namespace
+}  // namespace resurface

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "datasets/scene.h"
+#include "pipeline/run.h"
+#include "tests/support.h"
+
+namespace resurface {
+
+namespace fs = std::filesystem;
+
+inline constexpr std::array kProducts{"sparse/cameras.txt", "sparse/images.txt", "sparse/points3D.txt",
+                                      "points.ply",         "mesh.ply",          "model.glb"};
+
+class Run : public testing::Test {
+ protected:
+  Run() {
+    scene::writeSet(scratch_ / "in", cameras_);
+    request_.data = {scratch_ / "in", scratch_ / "out"};
+    request_.config.features = {.count = 1500, .maxSize = 600};
+  }
+
+  RunReport go() {
+    Console silent(nullptr);
+    return run(request_, silent);
+  }
+
+  // The first letters of the stages that were computed.
+  std::string computed() {
+    std::string letters;
+    for (const StageReport& stage : go().stages) letters += stage.cached ? '-' : stage.name[0];
+    return letters;
+  }
+
+  std::string products() {
+    std::string bytes;
+    for (const char* name : kProducts) bytes += readFile(request_.data.output / name);
+    return bytes;
+  }
+
+  nlohmann::json report() { return nlohmann::json::parse(readFile(request_.data.output / "report.json")); }
+
+  Scratch scratch_;
+  std::vector<Camera> cameras_ = scene::orbit(5, 300);
+  RunRequest request_;
+};
+
+}  // namespace resurface
