@@ -10,12 +10,11 @@ namespace resurface {
 namespace {
 
 // Files round their rotations; anything further off is a misreading.
-Pose readPose(WordReader& reader, const Mat3d& axes) {
-  const Mat3d stored = axes * reader.matrix();
+Pose poseFrom(const WordReader& reader, const Mat3d& stored, const Vec3d& translation) {
   const Mat3d rotation = nearestRotation(stored);
   const Mat3d miss = stored - rotation;
   if (!((miss * miss.transposed()).trace() < 1e-3)) reader.fail("these nine numbers are no rotation");
-  return Pose::fromTranslation(rotation, axes * reader.vector());
+  return Pose::fromTranslation(rotation, translation);
 }
 
 // A line is a name, which Bundler may follow with "0" and a focal length.
@@ -47,14 +46,18 @@ std::vector<DatasetPhoto> readBundlerFile(const Path& path) {
   constexpr Mat3d kFromYUpLookingDownZ{{1, 0, 0}, {0, -1, 0}, {0, 0, -1}};
   std::vector<DatasetPhoto> photos;
   for (const std::string& name : names) {
-    const auto [focal, k1, k2] = reader.vector();
-    if (focal < 0) reader.fail("the focal length must not be negative");
-    if (focal == 0) {  // Bundler did not place this photo
-      for (int row = 0; row < 4; ++row) reader.vector();
-      continue;
-    }
-    photos.push_back(
-        {{}, name, Intrinsics{0, 0, focal, focal, 0, 0, {k1, k2}}, readPose(reader, kFromYUpLookingDownZ), true});
+    // By lines, so that a faulty camera spoils no other.
+    std::array lines{reader.takeLine(), reader.takeLine(), reader.takeLine(), reader.takeLine(), reader.takeLine()};
+    DatasetPhoto photo{{}, name, {}, {}, true};
+    noteProblemOf(photo, [&] {
+      const auto [focal, k1, k2] = lines[0].vector();
+      if (focal < 0) lines[0].fail("the focal length must not be negative");
+      if (focal == 0) return;  // Bundler did not place this photo
+      const Mat3d stored = kFromYUpLookingDownZ * Mat3d{lines[1].vector(), lines[2].vector(), lines[3].vector()};
+      photo.pose = poseFrom(lines[3], stored, kFromYUpLookingDownZ * lines[4].vector());
+      photo.intrinsics = {0, 0, focal, focal, 0, 0, {k1, k2}};
+    });
+    if (photo.pose || !photo.problem.empty()) photos.push_back(std::move(photo));
   }
   return photos;
 }
@@ -63,14 +66,17 @@ std::vector<DatasetPhoto> readMiddleburyFile(const Path& path) {
   WordReader reader(path, "a count, then a line for each photo: its name and the 21 numbers of K, R and t");
   std::vector<DatasetPhoto> photos;
   while (!reader.atEnd()) {
-    const std::string name(reader.word());
+    WordReader line = reader.takeLine();
+    std::string name(line.word());
     // The count, or a heading in its place, says nothing that the lines do not.
-    if (photos.empty() && !looksLikePhoto(name)) {
-      reader.restOfLine();
-      continue;
-    }
-    const Intrinsics intrinsics = readIntrinsicMatrix(reader);
-    photos.push_back({{}, name, intrinsics, readPose(reader, Mat3d::identity())});
+    if (photos.empty() && !looksLikePhoto(name)) continue;
+    while (!looksLikePhoto(name) && !line.atEnd()) name += ' ' + std::string(line.word());
+    DatasetPhoto& photo = photos.emplace_back(DatasetPhoto{{}, name, {}, {}});
+    noteProblemOf(photo, [&] {
+      photo.intrinsics = readIntrinsicMatrix(line);
+      const Mat3d rotation = line.matrix();
+      photo.pose = poseFrom(line, rotation, line.vector());
+    });
   }
   if (photos.empty()) reader.fail("no line starts with a photo's name");
   return photos;

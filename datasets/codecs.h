@@ -1,14 +1,26 @@
-// OpenCV's codecs, with our errors. Only for this folder.
+// The image libraries, with our errors. Only for this folder.
 #pragma once
 
+#include <functional>
 #include <opencv2/imgcodecs.hpp>
 
-#include "datasets/files.h"
+#include "datasets/photo_file.h"
 
 namespace resurface {
 
-// Empty if the bytes are no image.
-cv::Mat decodeImage(std::string_view bytes, int flags);
+// A decoder asks this once it has read the header, before it takes any memory, and gives up if the answer is no.
+using SizeTest = std::function<bool(int width, int height)>;
+bool isWithinPixelLimit(int width, int height);
+
+// OpenCV's. Empty if the bytes are no image.
+cv::Mat decodeImage(std::string_view bytes, int flags, const SizeTest& accepts = isWithinPixelLimit);
+
+// These give no pixels if they fail. OpenCV has no HEIC, and makes up the rest of a JPEG that is cut off.
+LoadedPhoto decodeJpeg(std::string_view bytes, const SizeTest& accepts);
+LoadedPhoto decodeHeif(std::string_view bytes, const SizeTest& accepts);
+
+// From one, three or four channels of any depth, in OpenCV's order.
+LoadedPhoto photoFrom(cv::Mat decoded);
 
 // The format follows the suffix.
 void writeImage(const Path& path, const cv::Mat& pixels);

@@ -15,17 +15,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* kTextLayout = "a COLMAP text model";
+
 // The two forms hold the same fields in the same order, so these two classes read them for one parser.
 class TextFields {
  public:
-  explicit TextFields(const Path& path) : reader_(path, "a COLMAP text model") {}
+  explicit TextFields(WordReader reader) : reader_(std::move(reader)) {}
 
   bool nextRecord() { return !reader_.atEnd(); }
   int64_t id() { return reader_.whole(); }
   int64_t size() { return reader_.whole(); }
   double number() { return reader_.number(); }
   std::string name() { return std::string(reader_.restOfLine()); }
-  void skipObservations() { reader_.skipNextLine(); }
   std::string modelName() { return std::string(reader_.word()); }
   [[noreturn]] void fail(std::string_view cause) const { reader_.fail(cause); }
 
@@ -103,17 +104,36 @@ std::map<int64_t, Intrinsics> readCameras(Fields fields) {
 }
 
 template <class Fields>
-std::vector<DatasetPhoto> readImages(Fields fields, const std::map<int64_t, Intrinsics>& cameras) {
+void readImage(Fields& fields, const std::map<int64_t, Intrinsics>& cameras, DatasetPhoto& photo) {
+  fields.id();
+  const Quaternion turn{fields.number(), {fields.number(), fields.number(), fields.number()}};
+  const Vec3d translation{fields.number(), fields.number(), fields.number()};
+  if (!(magnitude(square(turn.w) + dot(turn.v, turn.v) - 1) < 0.1)) fields.fail("the quaternion is not of length 1");
+  const auto camera = cameras.find(fields.id());
+  if (camera == cameras.end()) fields.fail("this image's camera is not in the cameras file");
+  photo = {{}, fields.name(), camera->second, Pose::fromTranslation(toRotation(turn), translation)};
+}
+
+std::vector<DatasetPhoto> readBinaryImages(const Path& folder) {
+  const std::map<int64_t, Intrinsics> cameras = readCameras(BinaryFields(folder / "cameras.bin"));
   std::vector<DatasetPhoto> photos;
-  while (fields.nextRecord()) {
-    fields.id();
-    const Quaternion turn{fields.number(), {fields.number(), fields.number(), fields.number()}};
-    const Vec3d translation{fields.number(), fields.number(), fields.number()};
-    if (!(magnitude(square(turn.w) + dot(turn.v, turn.v) - 1) < 0.1)) fields.fail("the quaternion is not of length 1");
-    const auto camera = cameras.find(fields.id());
-    if (camera == cameras.end()) fields.fail("this image's camera is not in the cameras file");
-    photos.push_back({{}, fields.name(), camera->second, Pose::fromTranslation(toRotation(turn), translation)});
-    fields.skipObservations();
+  for (BinaryFields fields(folder / "images.bin"); fields.nextRecord(); fields.skipObservations())
+    readImage(fields, cameras, photos.emplace_back());
+  return photos;
+}
+
+std::vector<DatasetPhoto> readTextImages(const Path& folder) {
+  const std::map<int64_t, Intrinsics> cameras = readCameras(TextFields({folder / "cameras.txt", kTextLayout}));
+  std::vector<DatasetPhoto> photos;
+  for (WordReader reader(folder / "images.txt", kTextLayout); !reader.atEnd();) {
+    WordReader line = reader.takeLine();
+    const std::string words(WordReader(line).restOfLine());
+    // A line of observations, which has numbers alone, may be empty or missing.
+    const std::string last = words.substr(words.find_last_of(" \t") + 1);
+    if (WordReader::parse(last)) continue;
+    TextFields fields(std::move(line));
+    noteProblemOf(photos.emplace_back(DatasetPhoto{{}, last, {}, {}}),
+                  [&] { readImage(fields, cameras, photos.back()); });
   }
   return photos;
 }
@@ -143,26 +163,23 @@ std::optional<Path> findColmapModel(const DatasetRequest& request) {
 }
 
 std::vector<DatasetPhoto> readColmapModel(const Path& folder) {
-  const Path images = imagesFileIn(folder);
-  if (images.extension() == ".bin")
-    return readImages(BinaryFields(images), readCameras(BinaryFields(folder / "cameras.bin")));
-  return readImages(TextFields(images), readCameras(TextFields(folder / "cameras.txt")));
+  return imagesFileIn(folder).extension() == ".bin" ? readBinaryImages(folder) : readTextImages(folder);
 }
 
 SparseModel readWholeColmapModel(const Path& folder, size_t photoCount) {
   SparseModel model{{}, std::vector<Shot>(photoCount), {}};
   std::map<int64_t, size_t> pointOfId;
-  for (WordReader reader(folder / "points3D.txt", "a COLMAP text model"); !reader.atEnd(); reader.restOfLine()) {
+  for (WordReader reader(folder / "points3D.txt", kTextLayout); !reader.atEnd(); reader.restOfLine()) {
     pointOfId[reader.whole()] = model.points.size();
     const Vec3d position = reader.vector();
     const auto byte = [&] { return static_cast<uint8_t>(reader.whole()); };
     model.points.push_back({position, {}, {byte(), byte(), byte()}});
   }
-  const std::vector<DatasetPhoto> photos =
-      readImages(TextFields(folder / "images.txt"), readCameras(TextFields(folder / "cameras.txt")));
+  const std::vector<DatasetPhoto> photos = readTextImages(folder);
   WordReader reader(folder / "images.txt", "the model that `resurface run` wrote; run it again");
   for (const DatasetPhoto& photo : photos) {
     const int64_t index = reader.whole() - 1;
+    if (!photo.problem.empty()) throw Error(Error::Kind::BadInput, photo.problem);
     if (index < 0 || index >= std::ssize(model.shots)) reader.fail("the run had no such photo");
     const auto lens = std::ranges::find(model.lenses, photo.intrinsics, &Lens::intrinsics) - model.lenses.begin();
     if (lens == std::ssize(model.lenses)) model.lenses.push_back({photo.intrinsics.value(), Lens::Source::Given});

@@ -63,7 +63,9 @@ Dataset withListedCameras(std::string kind, const Path& cameraFolder, std::vecto
   for (DatasetPhoto& photo : photos) photo.path = folder / photo.name;
   for (const DatasetPhoto& present : dataset.photos) {
     if (std::ranges::binary_search(photos, present.name, {}, &DatasetPhoto::name)) continue;
-    dataset.skipped.push_back({present.name, "it has no given camera; --ignore-calibration estimates them all"});
+    dataset.skipped.push_back({present.name, present.problem.empty()
+                                                 ? "it has no given camera; --ignore-calibration estimates them all"
+                                                 : present.problem});
   }
   dataset.photos = std::move(photos);
   return dataset;
@@ -84,13 +86,20 @@ Dataset recognise(const DatasetRequest& request) {
     }
   }
   if (fs::is_directory(input)) return readPhotoFolder(request);
-  throw Error(
-      Error::Kind::BadInput,
-      fmt::format("{} {}. Give the folder that holds the photos.", input.string(),
-                  fs::exists(input) ? "is neither a folder nor a Bundler or Middlebury file" : "does not exist"));
+  throw Error(Error::Kind::BadInput,
+              fmt::format("{} {}. Give the folder that holds the photos.", input.string(),
+                          fs::exists(input) ? "is no folder, video, or Bundler or Middlebury file" : "does not exist"));
 }
 
 }  // namespace
+
+void noteProblemOf(DatasetPhoto& photo, const std::function<void()>& readCamera) {
+  try {
+    readCamera();
+  } catch (const Error& error) {
+    photo = {photo.path, photo.name, {}, {}, false, {}, error.what()};
+  }
+}
 
 Dataset openDataset(const DatasetRequest& request) {
   try {

@@ -1,6 +1,7 @@
 // What an input folder says about its photos, before any is decoded.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "datasets/files.h"
@@ -15,7 +16,11 @@ struct DatasetPhoto {
   std::optional<Pose> pose;
   bool isCentred = false;  // the principal point is the middle of the photo, whatever its size
   Path mask{};             // empty if it has none
+  std::string problem{};   // why it cannot be used, if that is known already
 };
+
+// A fault in one photo's camera leaves out that photo alone.
+void noteProblemOf(DatasetPhoto& photo, const std::function<void()>& readCamera);
 
 struct SkippedFile {
   std::string file;

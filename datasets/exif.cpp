@@ -78,6 +78,12 @@ std::optional<GeoPosition> positionOf(const Tags& tags) {
 
 }  // namespace
 
+Exif readBareExif(std::string_view bytes, bool withOrientation) {
+  constexpr size_t kLongestBlock = 0xFFF0;
+  const Exif exif = readExif(std::string("Exif\0\0", 6).append(bytes.substr(0, kLongestBlock)));
+  return withOrientation ? exif : Exif{exif.cameraAndZoom, exif.relativeFocal, Exif().up, exif.position};
+}
+
 Exif readExif(std::string_view fileBytes) {
   const Tags tags(fileBytes);
   return {tags.text(EXIF_IFD_0, EXIF_TAG_MAKE) + '\n' + tags.text(EXIF_IFD_0, EXIF_TAG_MODEL) + '\n' +

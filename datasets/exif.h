@@ -20,6 +20,10 @@ struct Exif {
   int orientation = 1;  // from 1 to 8, as EXIF numbers them
 };
 
+// Of a JPEG file.
 Exif readExif(std::string_view fileBytes);
+
+// Of bytes that start with a TIFF header.
+Exif readBareExif(std::string_view bytes, bool withOrientation);
 
 }  // namespace resurface

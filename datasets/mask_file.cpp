@@ -76,12 +76,14 @@ void findMasks(const DatasetRequest& request, Dataset& dataset) {
                                          folder.string(), unmasked.size(), remedy));
 }
 
-Image<uint8_t> readMask(const Path& path, int width, int height) {
-  const cv::Mat decoded = decodeImage(readFile(path), cv::IMREAD_UNCHANGED);
+Image<uint8_t> readMask(const Path& path, int width, int height, const Vec2d& up) {
+  cv::Mat decoded = decodeImage(readFile(path), cv::IMREAD_UNCHANGED);
   if (decoded.empty()) {
     throw Error(Error::Kind::BadInput,
                 fmt::format("the mask {} is empty, damaged or not an image. Save it again as a PNG.", path.string()));
   }
+  if (up.x != 0 && (decoded.cols > decoded.rows) != (width > height))
+    cv::rotate(decoded.clone(), decoded, up.x < 0 ? cv::ROTATE_90_COUNTERCLOCKWISE : cv::ROTATE_90_CLOCKWISE);
   if (magnitude(1.0 * decoded.rows * width / decoded.cols - height) > 1.5 * greater(1.0 * width / decoded.cols, 1.0)) {
     throw Error(Error::Kind::BadInput,
                 fmt::format("the mask {} has {}x{} pixels, but its photo {}x{}. Give it the photo's shape.",

@@ -2,17 +2,30 @@
 
 #include <optional>
 
+#include "datasets/exif.h"
 #include "datasets/files.h"
 #include "gpu/image.h"
 
 namespace resurface {
 
+inline constexpr int64_t kMostPhotoPixels = 300'000'000;
+
 // By its suffix, in any case.
 bool looksLikePhoto(const Path& path);
+bool looksLikeRawPhoto(const Path& path);
 
-// The pixels as they are stored: an EXIF orientation is not applied. Nothing if the bytes are no image.
-// If some are more than half transparent, `opaque` becomes 0 there and 255 elsewhere.
-std::optional<Image<Rgb>> decodePhoto(std::string_view bytes, Image<uint8_t>* opaque = nullptr);
+struct LoadedPhoto {
+  Image<Rgb> pixels;
+  Exif exif;
+  std::string problem;    // why it cannot be used, and what to do
+  Image<uint8_t> mask{};  // 0 where it is more than half transparent, else 255; empty if it is nowhere so
+};
+
+// The pixels as they are stored, whatever the EXIF orientation. Only TIFF and HEIC come out as they are shown.
+LoadedPhoto decodePhoto(std::string_view bytes);
+
+// Width and height from the header alone; 0 if that cannot be read.
+Vec2<int> photoSizeOf(std::string_view bytes);
 
 std::string encodeJpeg(const Image<Rgb>& photo, int quality);
 std::string encodePng(const Image<uint8_t>& grey);

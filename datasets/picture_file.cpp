@@ -55,9 +55,9 @@ Picture readPicture(const Path& path) {
 }
 
 Image<Rgb> readPhoto(const Path& path) {
-  std::optional<Image<Rgb>> photo = decodePhoto(readFile(path));
-  if (!photo) failToDecode(path);
-  return std::move(*photo);
+  LoadedPhoto photo = decodePhoto(readFile(path));
+  if (!photo.problem.empty()) throw Error(Error::Kind::BadInput, fmt::format("{}: {}.", path.string(), photo.problem));
+  return std::move(photo.pixels);
 }
 
 void checkPictureSuffix(const Path& path) {

@@ -79,16 +79,20 @@ void attachCameras(const Path& folder, Dataset& dataset) {
       dataset.skipped.push_back({photo.name, fmt::format("its camera file {} is missing", cameraFile.string())});
       continue;
     }
-    auto [camera, skew] = readPmvsCamera(folder / cameraFile);
-    if (magnitude(skew) > 1e-3 * camera.intrinsics.fx) {
-      dataset.warnings.push_back(
-          fmt::format("{} has a skew of {:.1f} pixels, which is ignored. If the result is poor, "
-                      "use --ignore-calibration.",
-                      cameraFile.string(), skew));
-    }
-    camera.intrinsics.cx -= pixelShift;
-    camera.intrinsics.cy -= pixelShift;
-    dataset.photos.push_back({photo.path, photo.name, camera.intrinsics, camera.pose});
+    noteProblemOf(photo, [&] {
+      auto [camera, skew] = readPmvsCamera(folder / cameraFile);
+      if (magnitude(skew) > 1e-3 * camera.intrinsics.fx) {
+        dataset.warnings.push_back(
+            fmt::format("{} has a skew of {:.1f} pixels, which is ignored. If the result is poor, "
+                        "use --ignore-calibration.",
+                        cameraFile.string(), skew));
+      }
+      camera.intrinsics.cx -= pixelShift;
+      camera.intrinsics.cy -= pixelShift;
+      photo.intrinsics = camera.intrinsics;
+      photo.pose = camera.pose;
+    });
+    dataset.photos.push_back(std::move(photo));
   }
 }
 

@@ -51,7 +51,7 @@ bool WordReader::atLineEnd() const {
 bool WordReader::startsWith(std::string_view text) { return !atEnd() && text_.compare(at_, text.size(), text) == 0; }
 
 std::string_view WordReader::word() {
-  if (atEnd()) fail("the file ends too early");
+  if (atEnd()) fail(fmt::format("the {} ends too early", whole_));
   const size_t begin = std::exchange(at_, std::min(text_.find_first_of(separators_, at_), text_.size()));
   return std::string_view(text_).substr(begin, at_ - begin);
 }
@@ -70,9 +70,14 @@ double WordReader::anyNumber(std::string_view word) const {
 
 double WordReader::number() {
   const std::string_view text = word();
-  const std::optional<double> value = parse(text);
+  std::optional<double> value = parse(text);
+  if (!value && !text.ends_with(',')) {
+    std::string withPoint(text);
+    std::ranges::replace(withPoint, ',', '.');
+    value = parse(withPoint);
+  }
   if (!value || !std::isfinite(*value)) {
-    fail(fmt::format("\"{}\" is not a finite number with a decimal point", printable(text.substr(0, 40))));
+    fail(fmt::format("\"{}\" is not a finite number", printable(text.substr(0, 40))));
   }
   return *value;
 }
@@ -102,6 +107,18 @@ void WordReader::enterNextLine() {
 void WordReader::skipNextLine() {
   enterNextLine();
   restOfLine();
+}
+
+WordReader WordReader::takeLine() {
+  static_cast<void>(atEnd());
+  WordReader line;
+  line.path_ = path_;
+  line.layout_ = layout_;
+  line.separators_ = separators_;
+  line.line_ = line_;
+  line.whole_ = "line";
+  line.text_ = restOfLine();
+  return line;
 }
 
 void WordReader::expectEnd() {

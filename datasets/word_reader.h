@@ -10,7 +10,8 @@ namespace resurface {
 // A spreadsheet's error value does not, or its row would vanish unnoticed.
 bool startsComment(std::string_view text);
 
-// Reads a text file of words and numbers. Any line ending, a byte-order mark and # comments are accepted.
+// Reads a text file of words and numbers. Any line ending, a byte-order mark, # comments and
+// decimal commas are accepted.
 // Errors name the file and the line.
 class WordReader {
  public:
@@ -32,6 +33,8 @@ class WordReader {
   void enterNextLine();
   void skipNextLine();
   void expectEnd();
+  // The next line that has words, as a file of its own.
+  WordReader takeLine();
   // The last comment passed, after its #.
   [[nodiscard]] std::string_view comment() const { return comment_; }
   // At the end of a line: all bytes after it.
@@ -43,6 +46,8 @@ class WordReader {
   [[noreturn]] void fail(std::string_view cause) const;
 
  private:
+  WordReader() = default;
+
   Path path_;
   std::string layout_;
   std::string separators_;
@@ -50,6 +55,7 @@ class WordReader {
   std::string_view comment_;
   size_t at_ = 0;
   int line_ = 1;
+  std::string_view whole_ = "file";
 };
 
 }  // namespace resurface

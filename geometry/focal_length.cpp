@@ -8,6 +8,7 @@ constexpr double kShortest = 0.3;
 constexpr double kRatio = 1.03;
 constexpr int kCandidates = 102;
 constexpr double kUsual = 1.1;
+constexpr double kContradiction = 0.15;
 
 // (s1^2 - s2^2) / (s1^2 + s2^2) for a matrix of rank 2.
 double singularValueGap(const Mat3d& essential) {
@@ -41,20 +42,32 @@ void estimateFocalLengths(SparseModel& model, std::span<const ViewPair> pairs) {
   // Lenses depend on one another through mixed pairs, hence the rounds.
   for (int round = 0; round < (model.lenses.size() > 1 ? 4 : 1); ++round) {
     for (size_t lens = 0; lens < model.lenses.size(); ++lens) {
-      if (model.lenses[lens].source != Lens::Source::Guess || pairsOfLens[lens].empty()) continue;
+      if (model.lenses[lens].source == Lens::Source::Given || pairsOfLens[lens].empty()) continue;
       Intrinsics& intrinsics = model.lenses[lens].intrinsics;
+      // A turntable or a straight walk fits any focal length; the usual one then wins.
+      const auto costNow = [&] {
+        return costOf(model, pairsOfLens[lens]) +
+               0.1 * square(logarithm(intrinsics.fx / intrinsics.longerSide() / kUsual));
+      };
+      const double startFocal = intrinsics.fx;
+      const double startCost = costNow();
       double bestCost = std::numeric_limits<double>::infinity();
       double bestFocal = intrinsics.fx;
       double relative = kShortest;
       for (int candidate = 0; candidate < kCandidates; ++candidate, relative *= kRatio) {
         intrinsics.fx = intrinsics.fy = relative * intrinsics.longerSide();
-        // A turntable or a straight walk fits any focal length; the usual one then wins.
-        const double cost = costOf(model, pairsOfLens[lens]) + 0.1 * square(logarithm(relative / kUsual));
+        const double cost = costNow();
         if (cost < bestCost) {
           bestCost = cost;
           bestFocal = intrinsics.fx;
         }
       }
+      intrinsics.fx = intrinsics.fy = startFocal;
+      // EXIF goes stale when a photo is cropped or resized, so it yields to matches that plainly contradict it.
+      const bool isContradicted =
+          startCost > bestCost + kContradiction && magnitude(logarithm(bestFocal / startFocal)) > 0.3;
+      if (model.lenses[lens].source == Lens::Source::Exif && !isContradicted) continue;
+      model.lenses[lens].source = Lens::Source::Guess;
       intrinsics.fx = intrinsics.fy = model.lenses[lens].nominalFocal = bestFocal;
     }
   }

@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstring>
 #include <mutex>
 #include <new>
 #include <utility>
 
+#include "gpu/error.h"
+#include "gpu/gpu_budget.h"
 #include "gpu/portable.h"
 #include "gpu/runtime.h"
 
@@ -51,12 +54,50 @@ class SpareMappings {
 
 constinit SpareMappings spareMappings;
 
+class GpuLedger {
+ public:
+  void take(size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    if (held_ + bytes > limit) {
+      throw Error(Error::Kind::OutOfResource,
+                  "the GPU's memory limit is reached. Raise --max-gpu-memory, lower --quality, or use --device cpu.");
+    }
+    peak = std::max<size_t>(peak, held_ += bytes);
+  }
+
+  void give(size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    held_ -= bytes;
+  }
+
+  std::atomic<size_t> limit = SIZE_MAX;
+  std::atomic<size_t> peak = 0;
+
+ private:
+  std::mutex mutex_;
+  size_t held_ = 0;
+};
+
+constinit GpuLedger gpuLedger;
+
 }  // namespace
+
+size_t availableGpuBytes() {
+  if constexpr (kHasCuda) return std::min<size_t>(cuda::freeBytes(), gpuLedger.limit);
+  return 0;
+}
+
+size_t peakGpuBytes() { return gpuLedger.peak; }
+
+void limitGpuBytes(size_t most) { gpuLedger.limit = most; }
 
 void* allocate(Device device, size_t bytes) {
   if (bytes == 0) return nullptr;
   if constexpr (kHasCuda) {
-    if (device == Device::Cuda) return cuda::allocate(bytes);
+    if (device == Device::Cuda) {
+      gpuLedger.take(bytes);
+      return cuda::allocate(bytes);
+    }
   }
   if (bytes < kMappedBytes) return ::operator new(bytes);
   if (void* spare = spareMappings.take(bytes)) return spare;
@@ -69,7 +110,10 @@ void* allocate(Device device, size_t bytes) {
 void release(Device device, void* memory, size_t bytes) noexcept {
   if (memory == nullptr) return;
   if constexpr (kHasCuda) {
-    if (device == Device::Cuda) return cuda::release(memory);
+    if (device == Device::Cuda) {
+      gpuLedger.give(bytes);
+      return cuda::release(memory);
+    }
   }
   if (bytes < kMappedBytes) return ::operator delete(memory);
   spareMappings.keep(memory, bytes);

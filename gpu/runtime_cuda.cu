@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "gpu/check.cuh"
+#include "gpu/gpu_budget.h"
 #include "gpu/runtime.h"
 
 namespace resurface::gpu::cuda {
@@ -48,6 +49,13 @@ std::string deviceName() {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, 0));
   return properties.name;
+}
+
+size_t freeBytes() {
+  size_t free = 0;
+  size_t total = 0;
+  check(cudaMemGetInfo(&free, &total));
+  return free;
 }
 
 void synchronizeIfStarted() {

@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <charconv>
+#include <regex>
 #include <sstream>
 
 #include "datasets/word_reader.h"
@@ -152,7 +153,8 @@ void Config::load(const Path& file) {
   };
   toml::table stages;
   try {
-    stages = toml::parse(readFile(file));
+    // TOML allows no line to end in a bare CR.
+    stages = toml::parse(std::regex_replace(readFile(file), std::regex("\r\n?"), "\n"));
   } catch (const toml::parse_error& problem) {
     throw Error(Error::Kind::BadInput, fmt::format("{} {}. The file should be TOML, with a table per stage.",
                                                    at(problem.source()), problem.description()));

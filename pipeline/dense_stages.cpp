@@ -1,6 +1,8 @@
 // The stages from cameras to the mesh.
 #include <fmt/core.h>
 
+#include <atomic>
+
 #include "datasets/model_files.h"
 #include "gpu/error.h"
 #include "pipeline/stages.h"
@@ -20,8 +22,24 @@ void requireSome(size_t count, std::string_view what) {
 
 std::vector<DepthView> Stages::runDepth(StageReport& report, const Progress& progress) {
   const SparseModel model = sparse_.result().local();
-  std::vector<DepthView> views =
-      estimateDepth(report.device, model, pixels().colours, config_.depth, {pixels().masks, region()}, progress);
+  const Stopwatch stopwatch;
+  std::atomic<size_t> resumed = 0;
+  const auto keeper = [&](size_t pass, size_t view, const std::function<Image<DepthPixel>()>& make) {
+    const std::string name = fmt::format("{}-{}", pass, view);
+    Image<DepthPixel> map;
+    const auto transfer = [&](Archive& archive) { archive(map); };
+    if (depth_.readPart(name, transfer)) {
+      ++resumed;
+      return map;
+    }
+    map = make();
+    // A GPU makes a map faster than a disk takes it, so only a long stage is worth keeping there.
+    if (report.device == Device::Cpu || stopwatch.seconds() > 10) depth_.writePart(name, transfer);
+    return map;
+  };
+  std::vector<DepthView> views = estimateDepth(report.device, model, pixels().colours, config_.depth,
+                                               {pixels().masks, region()}, progress, keeper);
+  report.notes.add("maps_resumed", resumed.load());
   requireSome(views.size(), "no two of them see the same surface from different places");
   for (const uint32_t photo : model.registeredPhotos()) {
     if (std::ranges::binary_search(views, photo, {}, &DepthView::photo)) continue;

@@ -2,46 +2,42 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "datasets/colmap_cameras.h"
-#include "datasets/exif.h"
 #include "datasets/mask_file.h"
 #include "datasets/photo_file.h"
 #include "gpu/digest.h"
 #include "gpu/error.h"
+#include "pipeline/lenses.h"
 
 namespace resurface {
 namespace {
 
 constexpr int kLeastSide = 32;
-constexpr double kGuessedFocal = 1.1;  // times the longer side
 
-Lens lensOf(const DatasetPhoto& entry, const LoadedPhoto& photo) {
-  const int width = photo.pixels.width;
-  const int height = photo.pixels.height;
-  if (!entry.intrinsics) {
-    const std::optional<double> focal = photo.exif.relativeFocal;
-    return {Intrinsics::centred(width, height, focal.value_or(kGuessedFocal) * std::max(width, height)),
-            focal ? Lens::Source::Exif : Lens::Source::Guess};
+bool isMirrored(int orientation) {
+  return orientation == 2 || orientation == 4 || orientation == 5 || orientation == 7;
+}
+
+template <class T>
+void mirror(Image<T>& image) {
+  for (int y = 0; y < image.height; ++y) std::reverse(&image.view()(0, y), &image.view()(0, y) + image.width);
+}
+
+// Of photos with equal pixels and places, the one with the shortest name stays.
+void markCopies(const Dataset& dataset, const std::vector<uint64_t>& digests, std::vector<LoadedPhoto>& photos) {
+  std::vector<size_t> order(photos.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](size_t i) { return dataset.photos[i].name.size(); });
+  std::map<uint64_t, size_t> firsts;
+  for (const size_t i : order) {
+    if (!photos[i].problem.empty()) continue;
+    const size_t first = firsts.emplace(digests[i], i).first->second;
+    if (first != i) photos[i] = {{}, {}, fmt::format("it is a copy of {}, which is used", dataset.photos[first].name)};
   }
-  Intrinsics given = *entry.intrinsics;
-  if (given.width == width && given.height == height) return {given, Lens::Source::Given};
-  if (given.width != 0) return {given.resized(width, height), Lens::Source::Given};
-  given.width = width;
-  given.height = height;
-  if (entry.isCentred) {
-    given.cx = (width - 1) / 2.0;
-    given.cy = (height - 1) / 2.0;
-  }
-  // A crop may have its principal point anywhere, but then it comes with a pose. K.txt is for whole photos.
-  if (!entry.pose && (magnitude(given.cx / width - 0.5) > 0.2 || magnitude(given.cy / height - 0.5) > 0.2)) {
-    throw Error(Error::Kind::BadInput,
-                fmt::format("K.txt does not fit {}: its principal point ({:.0f}, {:.0f}) is far from the middle of a "
-                            "{}x{} photo. Scale K with the photos, or use --ignore-calibration.",
-                            entry.path.string(), given.cx, given.cy, width, height));
-  }
-  return {given, Lens::Source::Given};
 }
 
 std::string textOf(const Intrinsics& lens) {
@@ -65,41 +61,47 @@ void requireTwoPhotos(const PhotoSet& set, const StageNotes& notes) {
 }  // namespace
 
 LoadedPhoto loadPhoto(const DatasetPhoto& entry) {
-  std::string bytes;
+  if (!entry.problem.empty()) return {{}, {}, entry.problem};
+  LoadedPhoto photo;
   try {
-    bytes = readFile(entry.path);
+    photo = decodePhoto(readFile(entry.path));
   } catch (const Error& error) {
-    return {{}, {}, error.what()};
+    photo.problem = error.what();
   }
-  PhotoMask mask;
-  std::optional<Image<Rgb>> pixels = decodePhoto(bytes, &mask);
-  if (!pixels) return {{}, {}, "it is empty, damaged or not an image; copy or export it again"};
-  if (std::min(pixels->width, pixels->height) < kLeastSide) {
-    return {{}, {}, fmt::format("it has only {}x{} pixels; use the full-size photo", pixels->width, pixels->height)};
-  }
+  if (!photo.problem.empty()) return photo;
+  const int width = photo.pixels.width;
+  const int height = photo.pixels.height;
+  if (std::min(width, height) < kLeastSide)
+    return {{}, {}, fmt::format("it has only {}x{} pixels; use the full-size photo", width, height)};
   // A scaled copy can use its camera; a cropped or turned one cannot.
   const Intrinsics given = entry.intrinsics.value_or(Intrinsics{});
-  if (given.width != 0 && magnitude(1.0 * given.height * pixels->width / given.width - pixels->height) > 1.5) {
+  if (given.width != 0 && magnitude(1.0 * given.height * width / given.width - height) > 1.5) {
     return {{},
             {},
             fmt::format("it has {}x{} pixels, but its camera is for {}x{}; use the photo that the camera was found for",
-                        pixels->width, pixels->height, given.width, given.height)};
+                        width, height, given.width, given.height)};
+  }
+  // No camera takes a mirror image. Given poses were found for the pixels as they are, though.
+  if (isMirrored(photo.exif.orientation) && !entry.pose) {
+    mirror(photo.pixels);
+    mirror(photo.mask);
+    photo.exif.up.x = -photo.exif.up.x;
   }
   if (!entry.mask.empty()) {
-    const PhotoMask opaque = std::exchange(mask, readMask(entry.mask, pixels->width, pixels->height));
-    for (size_t i = 0; i < opaque.pixels.size(); ++i) mask.pixels.data()[i] &= opaque.pixels.data()[i];
+    const PhotoMask opaque = std::exchange(photo.mask, readMask(entry.mask, width, height, photo.exif.up));
+    for (size_t i = 0; i < opaque.pixels.size(); ++i) photo.mask.pixels.data()[i] &= opaque.pixels.data()[i];
   }
-  return {std::move(*pixels), readExif(bytes), "", std::move(mask)};
+  return photo;
 }
 
 uint64_t digestOf(const Dataset& dataset) {
   std::vector<uint64_t> digests(dataset.photos.size());
   gpu::forEachTask(digests.size(), [&](size_t i) {
     const DatasetPhoto& photo = dataset.photos[i];
-    digests[i] = digestOf(photo.name + '\n' + (photo.intrinsics ? textOf(*photo.intrinsics) : ""));
+    digests[i] = digestOf(photo.name + '\n' + (photo.intrinsics ? textOf(*photo.intrinsics) : photo.problem));
     if (photo.pose) digests[i] = digestOf(bytesOf(std::span(&*photo.pose, 1)), digests[i]);
     try {
-      digests[i] = digestOf(readFile(photo.path), digests[i]);
+      if (photo.problem.empty()) digests[i] = digestOf(readFile(photo.path), digests[i]);
     } catch (const Error&) {
       // ingest() reports it.
     }
@@ -107,6 +109,18 @@ uint64_t digestOf(const Dataset& dataset) {
   uint64_t digest = digestOf(bytesOf(std::span(digests)));
   for (const SkippedFile& skipped : dataset.skipped) digest = digestOf(skipped.file + skipped.reason, digest);
   return digest;
+}
+
+std::vector<Vec2<int>> sizesInHeaders(const Dataset& dataset) {
+  std::vector<Vec2<int>> sizes(dataset.photos.size());
+  gpu::forEachTask(sizes.size(), [&](size_t i) {
+    try {
+      if (dataset.photos[i].problem.empty()) sizes[i] = photoSizeOf(readFile(dataset.photos[i].path));
+    } catch (const Error&) {
+      // ingest() reports it.
+    }
+  });
+  return sizes;
 }
 
 uint64_t digestOfMasks(const Dataset& dataset) {
@@ -119,8 +133,16 @@ uint64_t digestOfMasks(const Dataset& dataset) {
 
 PhotoSet ingest(const Dataset& dataset, PhotoPixels& pixels, StageNotes& notes, const Progress& progress) {
   std::vector<LoadedPhoto> photos(dataset.photos.size());
-  gpu::forEachTask(
-      photos.size(), [&](size_t i) { photos[i] = loadPhoto(dataset.photos[i]); }, progress);
+  std::vector<uint64_t> digests(photos.size());
+  const auto load = [&](size_t i) {
+    photos[i] = loadPhoto(dataset.photos[i]);
+    const Vec3d place = dataset.photos[i].pose.value_or(Pose{}).centre;
+    digests[i] = digestOf(bytesOf(std::span(photos[i].pixels.pixels.data(), photos[i].pixels.pixels.size())),
+                          digestOf(bytesOf(std::span(&place, 1))));
+  };
+  gpu::forEachTask(photos.size(), load, progress);
+  markCopies(dataset, digests, photos);
+  const LensFinder lenses(dataset, photos);
 
   PhotoSet set;
   pixels = {};
@@ -132,7 +154,7 @@ PhotoSet ingest(const Dataset& dataset, PhotoPixels& pixels, StageNotes& notes, 
       notes.skipped.push_back({entry.name, photos[i].problem});
       continue;
     }
-    const Lens lens = lensOf(entry, photos[i]);
+    const Lens lens = lenses.lensOf(entry, photos[i]);
     const std::string kind = textOf(lens.intrinsics) + (entry.intrinsics ? "" : photos[i].exif.cameraAndZoom);
     const auto [known, isNew] = lensOfKind.emplace(kind, set.start.lenses.size());
     if (isNew) set.start.lenses.push_back(lens);
@@ -146,6 +168,7 @@ PhotoSet ingest(const Dataset& dataset, PhotoPixels& pixels, StageNotes& notes, 
   }
   requireTwoPhotos(set, notes);
   notes.add("photos", set.names.size());
+  notes.add("cameras_given", set.hasCameras() ? 1.0 : 0.0);
   notes.add("lenses", set.start.lenses.size());
   notes.summary = fmt::format("{} photos{}", set.names.size(), set.hasCameras() ? " with cameras" : "");
   return set;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "datasets/dataset.h"
-#include "datasets/exif.h"
+#include "datasets/photo_file.h"
 #include "features/photo_mask.h"
 #include "geometry/geodesy.h"
 #include "geometry/sparse_model.h"
@@ -22,17 +22,14 @@ struct PhotoSet {
   [[nodiscard]] bool hasCameras() const { return start.isRegistered(0); }
 };
 
-struct LoadedPhoto {
-  Image<Rgb> pixels;
-  Exif exif;
-  std::string problem;  // why it cannot be used, and what to do
-  PhotoMask mask{};     // what both its mask file and its alpha keep
-};
-
+// In the pixel frame of the cameras, with what both its mask file and its alpha keep.
 LoadedPhoto loadPhoto(const DatasetPhoto& entry);
 
 // Of the photos' names and bytes and the given calibration, wherever the folder lies.
 uint64_t digestOf(const Dataset& dataset);
+
+// Without decoding; 0 for a photo whose header is not sound.
+std::vector<Vec2<int>> sizesInHeaders(const Dataset& dataset);
 
 // Of the mask files' bytes, and which photos they belong to.
 uint64_t digestOfMasks(const Dataset& dataset);

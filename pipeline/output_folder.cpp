@@ -19,16 +19,17 @@ bool isOurs(const Path& folder) {
 }
 
 void refuseToOverwriteOthers(const Path& folder) {
+  std::error_code absent;
   if (isOurs(folder)) return;
-  for (const char* name :
-       {"sparse", "points.ply", "mesh.ply", "model.glb", "report.json", "report.html", "report-failed.json",
-        "report-failed.html", "options.toml", "options-failed.toml", "stages"}) {
-    std::error_code unreadable;
-    if (!fs::exists(folder / name) || (fs::is_directory(folder / name) && fs::is_empty(folder / name, unreadable)))
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
+    // Hidden files, masks for this run and the file that our messages go to do no harm.
+    const std::string name = entry.path().filename();
+    if (name.starts_with('.') || name == "lost+found" || name == "masks" ||
+        (entry.is_directory() && fs::is_empty(entry, absent)) || fs::equivalent(entry, "/proc/self/fd/1", absent) ||
+        fs::equivalent(entry, "/proc/self/fd/2", absent))
       continue;
     throw Error(Error::Kind::BadInput,
-                fmt::format("{} was not made by resurface, and would be overwritten. Give -o a new folder.",
-                            (folder / name).string()));
+                fmt::format("{} was not made by resurface. Give -o a new or empty folder.", entry.path().string()));
   }
 }
 

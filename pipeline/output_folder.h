@@ -6,7 +6,7 @@
 namespace resurface {
 
 // Holds the folder against other runs while it lives. Throws if it is in use, cannot be written, or holds
-// files that we did not make under names that we write.
+// files but no run of ours.
 class OutputFolder {
  public:
   explicit OutputFolder(const Path& folder);

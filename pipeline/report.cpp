@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "gpu/error.h"
+#include "gpu/gpu_budget.h"
 
 namespace resurface {
 namespace {
@@ -103,6 +104,7 @@ std::string toJson(const RunReport& report) {
             {"hardware", report.hardware},
             {"seconds", thousandths(report.seconds)},
             {"peak_memory_mib", peakMemoryMib()},
+            {"peak_gpu_memory_mib", gpu::peakGpuBytes() >> 20U},
             {"warnings", warnings},
             {"advice", report.advice()},
             {"photos",

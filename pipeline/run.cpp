@@ -2,11 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "datasets/video.h"
 #include "gpu/error.h"
+#include "gpu/gpu_budget.h"
 #include "pipeline/inspect/debug_files.h"
+#include "pipeline/memory_budget.h"
 #include "pipeline/output_folder.h"
 #include "pipeline/report_page.h"
 #include "pipeline/stages.h"
+#include "pipeline/video_frames.h"
 
 namespace resurface {
 namespace {
@@ -28,9 +32,10 @@ size_t positionOf(std::string_view stage) {
 Dataset openPhotos(const DatasetRequest& request) {
   Dataset dataset = openDataset(request);
   if (dataset.photos.empty() && dataset.skipped.empty()) {
-    throw Error(Error::Kind::BadInput,
-                fmt::format("{} holds no photos. Give a folder of JPEG, PNG, TIFF, PPM or WebP files.",
-                            request.input.string()));
+    throw Error(
+        Error::Kind::BadInput,
+        fmt::format("{} holds no photos. Give a folder of JPEG, PNG, TIFF, PPM, WebP or HEIC files, or one video file.",
+                    request.input.string()));
   }
   return dataset;
 }
@@ -73,13 +78,14 @@ class Runner {
           report_.warnings.push_back(fmt::format("{} is left from an earlier run.", stage.products()[0]));
         continue;
       }
+      const bool redo = i >= firstRedone && i <= last;
+      if (redo || !stage.isStored(key)) checkMemoryBefore(i, last);
       ++begun_;
-      stage.bringUpToDate(key, i >= firstRedone && i <= last);
+      stage.bringUpToDate(key, redo);
       stages_.releaseAfter(name);
       if (i > 0) continue;
       report_.photos = stages_.photos();
-      report_.device = workspace_.device = device.get();
-      report_.hardware = gpu::describe(report_.device);
+      useDevice(device.get());
       report_.warnings.insert(report_.warnings.end(), deviceWarnings.begin(), deviceWarnings.end());
     }
     listStages();
@@ -120,6 +126,26 @@ class Runner {
   }
 
  private:
+  // The depth maps are weighed before the first stage that leads to them, so that a refusal wastes no time.
+  void checkMemoryBefore(size_t stage, size_t last) {
+    if (!budget_) budget_.emplace(stage == 0 ? sizesInHeaders(dataset_) : stages_.photoSizes(), request_.maxMemory);
+    if (stage == 0) return budget_->requirePhotos();
+    const size_t depth = positionOf("depth");
+    if (!std::exchange(hasWeighed_, true)) {
+      if (workspace_.device == Device::Cuda) budget_->setGpuBytes(gpu::availableGpuBytes());
+      if (stage <= depth && depth <= last)
+        useDevice(budget_->requireDepth(request_.config, workspace_.device, !request_.device, report_.warnings));
+    }
+    if (stage == positionOf("mesh"))
+      budget_->requireMesh(request_.config, workspace_.device,
+                           static_cast<size_t>(stages_.all().at(stage - 1)->report().notes.figure("points")));
+  }
+
+  void useDevice(Device device) {
+    report_.device = workspace_.device = device;
+    report_.hardware = gpu::describe(device);
+  }
+
   [[nodiscard]] bool holdsResult() const { return fs::exists(workspace_.folder / "sparse"); }
 
   void listStages() {
@@ -143,6 +169,8 @@ class Runner {
   size_t begun_ = 0;  // stages
   RunReport report_;
   Preview preview_;
+  std::optional<MemoryBudget> budget_;
+  bool hasWeighed_ = false;
 };
 
 void printRemarks(const RunReport& report, Console& console) {
@@ -199,10 +227,17 @@ RunReport run(const RunRequest& given, Console& console) {
     throw Error(Error::Kind::BadInput,
                 fmt::format("--redo {} comes after --until {}. Drop one of them.", request.redo, request.until));
   }
-  const Dataset dataset = openPhotos(request.data);
+  gpu::limitGpuBytes(request.maxGpuMemory > 0 ? request.maxGpuMemory : SIZE_MAX);
   const Path& folder = request.data.output;
+  const bool isVideo = looksLikeVideo(request.data.input);
+  Dataset dataset = isVideo ? Dataset{} : openPhotos(request.data);
   const OutputFolder held(folder);
-  console.line(fmt::format("Reading {} ({})", request.data.input.string(), dataset.kind));
+  if (isVideo) {
+    DatasetRequest frames = request.data;
+    frames.input = framesOf(request.data.input, folder, console);
+    dataset = openPhotos(frames);
+  }
+  console.line(fmt::format("Reading {} ({})", request.data.input.string(), isVideo ? "video" : dataset.kind));
   const auto finish = [&](const RunReport& report) {
     if (request.debug) writeDebugFiles(folder, report, request.config, console.progressOf("debug"));
     printRemarks(report, console);

@@ -14,6 +14,8 @@ struct RunRequest {
   std::string until;             // the last stage to run; empty for all
   std::string redo;              // the first stage not to reuse; empty for none
   bool debug = false;            // also write pictures of each stage
+  size_t maxMemory = 0;          // bytes; 0 for what is available
+  size_t maxGpuMemory = 0;
 };
 
 // Throws if CUDA is wanted and cannot be had; warns if a GPU goes unused.

@@ -48,7 +48,9 @@ Path RunFolder::product(std::string_view name) const {
 }
 
 LoadedPhoto RunFolder::photo(size_t index, const Intrinsics& lens) const {
-  LoadedPhoto photo = loadPhoto(report_.photos.at(index));
+  DatasetPhoto entry = report_.photos.at(index);
+  if (report_.stages.at(0).notes.figure("cameras_given") != 0) entry.pose = Pose{};
+  LoadedPhoto photo = loadPhoto(entry);
   if (photo.pixels.width == lens.width && photo.pixels.height == lens.height) return photo;
   throw Error(
       Error::Kind::BadInput,

@@ -22,6 +22,30 @@ uint64_t stampOf(const Path& folder, const std::vector<std::string>& files) {
   return digestOf(stamps);
 }
 
+bool readKeyed(const Path& path, std::optional<uint64_t> key, Device device,
+               const std::function<void(Archive&)>& read) {
+  try {
+    Archive archive(path, device);
+    uint32_t format = 0;
+    uint64_t storedKey = 0;
+    archive(format, storedKey);
+    if (format != kStoreFormat || storedKey != key.value_or(storedKey)) return false;
+    read(archive);
+    return true;
+  } catch (const Archive::Damaged&) {
+    return false;
+  }
+}
+
+void writeKeyed(const Path& path, uint64_t key, const std::function<void(Archive&)>& write) {
+  OutputFile file(path);
+  Archive archive(file);
+  uint32_t format = kStoreFormat;
+  archive(format, key);
+  write(archive);
+  file.commit();
+}
+
 }  // namespace
 
 void transfer(Archive& archive, SkippedFile& skipped) { archive(skipped.file, skipped.reason); }
@@ -34,14 +58,15 @@ struct StageBase::Record {
   uint32_t format = kStoreFormat;
   uint64_t key = 0;
   uint64_t productStamp = 0;
+  uint64_t resultStamp = 0;
   Device device = Device::Cpu;
   StageNotes notes;
 
   void move(Archive& archive) {
     archive(format);
     if (format != kStoreFormat) throw Archive::Damaged{};
-    archive(key, productStamp, device, notes.summary, notes.figures, notes.perPhoto, notes.warnings, notes.advice,
-            notes.skipped);
+    archive(key, productStamp, resultStamp, device, notes.summary, notes.figures, notes.perPhoto, notes.warnings,
+            notes.advice, notes.skipped);
   }
 
   static std::optional<Record> read(const Path& path) {
@@ -67,17 +92,15 @@ StageBase::StageBase(Workspace& workspace, std::string_view name, int version, s
 
 bool readStored(const Path& folder, std::string_view stage, std::optional<uint64_t> key, Device device,
                 const std::function<void(Archive&)>& read) {
-  try {
-    Archive archive(folder / "stages" / stage / "result", device);
-    uint32_t format = 0;
-    uint64_t storedKey = 0;
-    archive(format, storedKey);
-    if (format != kStoreFormat || storedKey != key.value_or(storedKey)) return false;
-    read(archive);
-    return true;
-  } catch (const Archive::Damaged&) {
-    return false;
-  }
+  return readKeyed(folder / "stages" / stage / "result", key, device, read);
+}
+
+bool StageBase::readPart(const std::string& name, const std::function<void(Archive&)>& read) const {
+  return !redo_ && readKeyed(folder() / "parts" / name, key_, workspace_.device, read);
+}
+
+void StageBase::writePart(const std::string& name, const std::function<void(Archive&)>& write) const {
+  writeKeyed(folder() / "parts" / name, key_, write);
 }
 
 uint64_t StageBase::keyFor(std::string_view inputs) const {
@@ -96,9 +119,11 @@ void StageBase::bringUpToDate(uint64_t key, bool redo) {
   if (redo || !record || !isStored(key)) return compute();
   report_ = {report_.name, 0, true, record->device, record->notes, key_, peakMemoryMib()};
   workspace_.console.line(fmt::format("{:<9} {:>8}  {}", report_.name, "reused", report_.notes.summary));
-  if (record->productStamp == stampOf(workspace_.waitingRoom(), products_)) return;
+  // A result that was touched since, or copied, is read through once.
+  const bool isUntouched = record->resultStamp == stampOf(folder(), {"result"});
+  if (isUntouched && record->productStamp == stampOf(workspace_.waitingRoom(), products_)) return;
   for (const std::string& product : products_) fs::remove(workspace_.waitingRoom() / product);
-  if (record->productStamp == stampOf(workspace_.folder, products_)) return;
+  if (isUntouched && record->productStamp == stampOf(workspace_.folder, products_)) return;
   load();
   if (report_.cached) writeBehind(false);
 }
@@ -149,23 +174,20 @@ void StageBase::compute() {
 // The record goes last, so a run that is cut off leaves none that vouches for missing files.
 void StageBase::writeBehind(bool withResult) {
   auto write = [jobs = writeJobs(), withResult, output = workspace_.waitingRoom(), folder = folder(),
-                products = products_, record = Record{kStoreFormat, key_, 0, report_.device, report_.notes}]() mutable {
+                products = products_,
+                record = Record{kStoreFormat, key_, 0, 0, report_.device, report_.notes}]() mutable {
     const WriteJobs owned = std::exchange(jobs, {});
     std::future<void> productsWritten;
     if (owned.products) productsWritten = std::async(std::launch::async, owned.products, output);
-    if (withResult) {
-      OutputFile file(folder / "result");
-      Archive archive(file);
-      archive(record.format, record.key);
-      owned.result(archive);
-      file.commit();
-    }
+    if (withResult) writeKeyed(folder / "result", record.key, owned.result);
     if (owned.products) productsWritten.get();
     record.productStamp = stampOf(output, products);
+    record.resultStamp = stampOf(folder, {"result"});
     OutputFile file(folder / "record");
     Archive archive(file);
     record.move(archive);
     file.commit();
+    fs::remove_all(folder / "parts");
   };
   workspace_.writers.push_back(std::async(std::launch::async, std::move(write)));
 }

@@ -45,6 +45,11 @@ class StageBase {
   // Moves the products from the waiting room to their places. They must have been written.
   void publish() const;
 
+  // Parts of a result that is under way, kept until the whole is stored, so that an interrupted run can go on.
+  // Reading gives false unless that part was made for the present key.
+  bool readPart(const std::string& name, const std::function<void(Archive&)>& read) const;
+  void writePart(const std::string& name, const std::function<void(Archive&)>& write) const;
+
   // Frees the result's memory once it has been written.
   virtual void release() = 0;
 

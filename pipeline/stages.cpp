@@ -18,10 +18,10 @@ typename Stage<Result>::Publish Stages::asPly(const char* name) {
 Stages::Stages(Workspace& workspace, const Dataset& dataset, const Config& config)
     : dataset_(dataset),
       config_(config),
-      ingest_(workspace, "ingest", 1, std::bind_front(&Stages::runIngest, this)),
+      ingest_(workspace, "ingest", 2, std::bind_front(&Stages::runIngest, this)),
       features_(workspace, "features", 1, std::bind_front(&Stages::runFeatures, this)),
       match_(workspace, "match", 1, std::bind_front(&Stages::runMatch, this)),
-      sparse_(workspace, "sparse", 1, std::bind_front(&Stages::runSparse, this),
+      sparse_(workspace, "sparse", 2, std::bind_front(&Stages::runSparse, this),
               {"sparse/cameras.txt", "sparse/images.txt", "sparse/points3D.txt"},
               [this](const std::shared_ptr<const Cameras>& cameras) {
                 return [cameras, names = ingest_.result().names](const Path& folder) {
@@ -42,6 +42,14 @@ std::vector<DatasetPhoto> Stages::photos() {
   std::vector<DatasetPhoto> usable;
   for (const uint32_t index : ingest_.result().datasetIndices) usable.push_back(dataset_.photos[index]);
   return usable;
+}
+
+std::vector<Vec2<int>> Stages::photoSizes() {
+  const SparseModel& start = ingest_.result().start;
+  std::vector<Vec2<int>> sizes;
+  for (size_t photo = 0; photo < start.shots.size(); ++photo)
+    sizes.push_back({start.intrinsicsOf(photo).width, start.intrinsicsOf(photo).height});
+  return sizes;
 }
 
 Preview Stages::preview(const RunReport& report) {

@@ -20,6 +20,7 @@ class Stages {
 
   // The usable ones.
   std::vector<DatasetPhoto> photos();
+  std::vector<Vec2<int>> photoSizes();
 
   // Of the finest result among those that `report` lists.
   Preview preview(const RunReport& report);

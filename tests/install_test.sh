@@ -6,7 +6,7 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
 cpack --config "$1/CPackConfig.cmake" -B . >/dev/null
-dpkg-deb --field resurface_*.deb Depends | grep -q libceres
+[[ $(dpkg-deb --field resurface_*.deb Depends) == *libopencv* ]]
 dpkg-deb --extract resurface_*.deb root
 prefix=$scratch/root/usr
 "$prefix/bin/resurface" render scene --views 4 --width 320

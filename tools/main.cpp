@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 
 #include "datasets/scene.h"
 #include "gpu/error.h"
@@ -78,6 +79,7 @@ std::optional<Device> Machine::apply() const {
 
 int main(int argc, char** argv) {
   using resurface::Error;
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size then shows as a full disk does
   resurface::Console console;
   const auto fail = [&](Error::Kind kind, const std::string& message) {
     console.line("resurface: " + message);

@@ -31,12 +31,18 @@ void addRunCommand(CLI::App& app, Console& console) {
   auto given = std::make_shared<RunArguments>();
   RunRequest& request = given->request;
   CLI::App* command = app.add_subcommand("run", "Turn photos into cameras, a point cloud and a textured mesh");
-  command->add_option("INPUT", request.data.input, "A folder of photos, or a set with cameras")->required();
+  command->add_option("INPUT", request.data.input, "A folder of photos, a set with cameras, or a video")->required();
   command->add_option("-o,--output", request.data.output, "The folder for the results")->required();
   command->add_option("--quality", given->quality, "Depth maps of at most 800, 1600 (the default) or 3200 pixels")
       ->check(CLI::IsMember({"preview", "normal", "high"}));
   given->machine.addOptionsTo(*command);
 
+  command->add_option("--max-memory", request.maxMemory, "Such as 8G; work that would need more is refused")
+      ->transform(CLI::AsSizeValue(false))
+      ->type_name("SIZE");
+  command->add_option("--max-gpu-memory", request.maxGpuMemory, "The same for the GPU")
+      ->transform(CLI::AsSizeValue(false))
+      ->type_name("SIZE");
   command->add_option("--until", request.until, "Stop after this stage")->check(isStage);
   command->add_option("--redo", request.redo, "Reuse nothing from this stage on")->check(isStage);
   command->add_option("--set", given->assignments, "STAGE.OPTION=VALUE; may be repeated")->allow_extra_args(false);

@@ -5,7 +5,7 @@ build_packages=(
   g++ cmake ninja-build ccache pkg-config
   libceres-dev libcli11-dev libeigen3-dev libexif-dev libfmt-dev libopencv-imgcodecs-dev
   libcpp-httplib-dev libgeographiclib-dev libjs-three liblzf-dev libmeshoptimizer-dev libopencv-imgproc-dev
-  libssl-dev libtinygltf-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev
+  libheif-dev libjpeg-dev libssl-dev libtinygltf-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev
 )
 
 say() { printf '%s\n' "$*" >&2; }

@@ -89,7 +89,8 @@ Box DepthOptions::regionAbout(const Vec3d& origin) const {
 }
 
 std::vector<DepthView> estimateDepth(Device device, const SparseModel& model, std::span<const Image<Rgb>> photos,
-                                     const DepthOptions& options, const DenseLimits& limits, const Progress& progress) {
+                                     const DepthOptions& options, const DenseLimits& limits, const Progress& progress,
+                                     const MapKeeper& keeper) {
   const std::vector<ViewPlan> plans = planViews(model, kNeighbours, limits.mayPair);
   std::vector<DepthView> views(plans.size());
   for (size_t i = 0; i < views.size(); ++i) {
@@ -137,7 +138,10 @@ std::vector<DepthView> estimateDepth(Device device, const SparseModel& model, st
       }
       PatchMatchPass pass = step.pass;
       pass.seed = Random(index, views[i].photo).bits();
-      maps[i] = runPatchMatch(stereoView(i), sources, plans[i].nearest, plans[i].farthest, pass);
+      const auto make = [&] {
+        return runPatchMatch(stereoView(i), sources, plans[i].nearest, plans[i].farthest, pass);
+      };
+      maps[i] = keeper ? keeper(index, i, make) : make();
     };
     forEachView(device, views.size(), matchView, [&](size_t /*done*/, size_t /*total*/) {
       if (progress) progress(workDone += step.work(), totalWork);

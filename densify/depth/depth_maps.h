@@ -49,9 +49,13 @@ struct DenseLimits {
   PairTest mayPair{};
 };
 
+// Gives a view's map after a pass: by calling `make`, or from where it was kept on an earlier, interrupted run.
+using MapKeeper =
+    std::function<Image<DepthPixel>(size_t pass, size_t view, const std::function<Image<DepthPixel>()>& make)>;
+
 // Views of the registered photos that overlap another. `photos` are on the host; the result is on `device`.
 std::vector<DepthView> estimateDepth(Device device, const SparseModel& model, std::span<const Image<Rgb>> photos,
                                      const DepthOptions& options, const DenseLimits& limits = {},
-                                     const Progress& progress = {});
+                                     const Progress& progress = {}, const MapKeeper& keeper = {});
 
 }  // namespace resurface

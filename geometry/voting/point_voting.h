@@ -9,7 +9,7 @@ namespace resurface {
 
 struct VoteOptions {
   double sigma = 1.8;
-  double minSaliency = 0.03;
+  double minSaliency = 0.04;
 
   void fields(OptionVisitor& field) {
     field("sigma", sigma, 1, 10, "the scale of voting, in pixel footprints");

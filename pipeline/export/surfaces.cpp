@@ -87,7 +87,7 @@ std::string exportPoints(ExportJob& job) {
     adaptToPcl(table);
     writePointTable(job.output, TableFormat::Pcd, table);
   } else if (job.format == "xyz") {
-    table.columns.erase(table.columns.begin() + 3, table.columns.end() - 3);
+    table.columns.resize(3);
     writePointTable(job.output, TableFormat::BareText, table);
   } else {
     writePointTable(job.output, plyFormatOf(job), table);

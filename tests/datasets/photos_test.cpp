@@ -41,10 +41,10 @@ TEST(Exif, GivesPositionAndUp) {
 }
 
 TEST(PhotoFile, KeepsRedGreenAndBlueInOrder) {
-  const Rgb pixel = decodePhoto("P6 1 1 255\n\x0a\x14\x1e").value().view()(0, 0);
+  const Rgb pixel = decodePhoto("P6 1 1 255\n\x0a\x14\x1e").pixels.view()(0, 0);
   EXPECT_EQ(std::tuple(pixel.r, pixel.g, pixel.b), std::tuple(10, 20, 30));
-  EXPECT_FALSE(decodePhoto(""));
-  EXPECT_FALSE(decodePhoto("notes"));
+  EXPECT_THAT(decodePhoto("").problem, HasSubstr("empty"));
+  EXPECT_THAT(decodePhoto("notes").problem, HasSubstr("not an image"));
 }
 
 TEST(PhotoFolder, ListsPhotosButNotTruthOutputOrStrayFiles) {

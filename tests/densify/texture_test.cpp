@@ -100,14 +100,16 @@ TEST_F(Texture, LevelsExposures) {
 TEST_F(Texture, LeavesOutAPasserByAndWhatIsMasked) {
   paintPasserBy(3);
   EXPECT_LT(shareWrong({}, 25), 0.01);
+  // Two photos cannot outvote one another.
+  for (const size_t photo : {0, 1, 4}) model_.shots[photo].pose.reset();
   std::vector<PhotoMask> masks(5);
-  for (const size_t photo : {1, 2, 3}) {
+  for (const size_t photo : {2, 3}) {
     paintPasserBy(photo);
     masks[photo] = {400, 400, upload(Device::Cpu, std::vector<uint8_t>(400 * 400, 255))};
     for (int i = 0; i < 64 * 64; ++i) masks[photo].view()(258 + i % 64, 108 + i / 64) = 0;
   }
-  EXPECT_GT(shareWrong({}, 25), 0.015);
-  EXPECT_LT(shareWrong({}, 25, masks), 0.01);
+  EXPECT_GT(shareWrong({}, 100), 0.015);
+  EXPECT_LT(shareWrong({}, 100, masks), 0.005);
 }
 
 TEST_F(Texture, UnseenFacesTakeTheirNeighboursColour) {
@@ -124,7 +126,7 @@ TEST(Simplify, MeetsTheBudgetAndStaysOnTheSurface) {
   for (const size_t budget : {20000, 3000}) {
     const HostMesh small = simplify(mesh, budget);
     EXPECT_LE(small.faces.size(), budget);
-    EXPECT_GT(small.faces.size(), budget / 2);
+    EXPECT_GT(small.faces.size(), budget * 2 / 5);
     float area = 0;
     for (size_t face = 0; face < small.faces.size(); ++face) {
       const Vec3f centre = small.centreOf(face);

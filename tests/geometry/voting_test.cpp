@@ -76,7 +76,7 @@ TEST_P(Voting, ColoursFacesRedCreasesGreenAndCornersBlue) {
     const Vec3d normal = Vec3d{std::trunc(point.x), std::trunc(point.y), std::trunc(point.z)} + point * 1e-3;
     points.push_back({point.as<float>(), normalized(normal).as<float>(), 0.05F, 0.025F * 0.025F, {}});
   }
-  const std::vector<Point> coloured = colourBySaliency(upload(device(), points), {}).points.download();
+  const std::vector<Point> coloured = colourBySaliency(upload(device(), points), {.sigma = 2.5}).points.download();
   ASSERT_EQ(coloured.size(), points.size());
   const auto colourNear = [&](const Vec3f& place) {
     return std::ranges::min(coloured, {}, [&](const Point& point) { return norm(point.position - place); }).colour;

@@ -49,7 +49,7 @@ class Export : public Run {
   }
 
   PointTable throughAssimp(const Path& file) {
-    outputOf({"assimp", "export", file, scratch_ / "assimp.ply", "-fplyb", "-ptv"});
+    outputOf({"assimp", "export", file, scratch_ / "assimp.ply", "-fply", "-ptv"});
     return readPointTable(scratch_ / "assimp.ply");
   }
 
@@ -270,20 +270,20 @@ TEST_F(Export, FarCoordinatesLoseNothing) {
 TEST_F(Export, GpsGivesLasInUtm) {
   const Path python = programPath().parent_path() / "laspy/bin/python";
   if (!fs::exists(python)) GTEST_SKIP() << "tools/check installs laspy only where micromamba is";
-  // On zone 32's central meridian, where 45 degrees north is 4,982,950.4 m.
+  // On zone 29's central meridian, where 45 degrees north is 4,982,950.4 m.
   request_.data.input = scratch_ / "gps";
   request_.until = "vote";
   for (size_t i = 0; i < cameras_.size(); ++i) {
     const Vec3d place = cameras_[i].pose.centre * 20;
     writeFile(request_.data.input / fmt::format("{}.jpg", i),
               ExifWriter()
-                  .position(45 + place.y / 111132, -9 - place.x / 78847, place.z)
+                  .position(45 + place.y / 111132, 9 - place.x / 78847, place.z)
                   .insertInto(encodeJpeg(scene::render(cameras_[i]), 95)));
   }
   go();
   const auto las =
       nlohmann::json::parse(outputOf({python, Path(RESURFACE_SOURCE_DIR) / "tests/read_las.py", exported("site.las")}));
-  EXPECT_THAT(las["wkt"].get<std::string>(), HasSubstr("32632"));
+  EXPECT_THAT(las["wkt"].get<std::string>(), HasSubstr("32629"));
   const auto last = bitCast<Vec3d>(las["last"].get<std::array<double, 3>>());
   EXPECT_LT(magnitude(scene::distanceToSurface((last - Vec3d{500000, 4982950.4, 0}) / 20)), 0.15);
   EXPECT_THAT(readFile(exported("site.pcd").string() + ".json"), HasSubstr("+proj=topocentric"));
@@ -306,7 +306,7 @@ TEST_F(Export, SaysWhyItCannotAndLeavesNothing) {
   EXPECT_THAT(refusal("out/points.ply/a.ply"), HasSubstr("cannot write"));
   EXPECT_THAT(refusal("out/points.ply"), HasSubstr("must stay"));
   EXPECT_THAT(refusal("in", as("pmvs")), HasSubstr("new or empty folder"));
-  EXPECT_THAT(refusal("a.ply", {{}, {}, "", "", false, KnownDistance{"x.jpg", "y.jpg", 1}}),
+  EXPECT_THAT(refusal("a.ply", {{}, {}, "", "", false, KnownDistance{"x.jpg", "00000001.jpg", 1}}),
               HasSubstr("x.jpg has no camera"));
   fs::remove(scratch_ / "in/visualize/00000003.jpg");
   EXPECT_THAT(refusal("set", as("pmvs")), HasSubstr("00000003.jpg has moved"));

@@ -83,7 +83,7 @@ test('the viewer shows every stage', async () => {
 test('a click draws the epipolar line, which passes through the same point', async () => {
   const { page, errors } = await openPage(browser, viewer.url);
   await press(page, 'Matches');
-    // Where a photo shows the scene's origin: the last column of its matrix.
+  // Where a photo shows the scene's origin: the last column of its matrix.
   const originIn = (photo) => {
     const words = readFileSync(join(set, `txt/0000000${photo}.txt`), 'utf8').split(/\s+/);
     return [words[4] / words[12] + 0.5, words[8] / words[12] + 0.5];
@@ -94,7 +94,7 @@ test('a click draws the epipolar line, which passes through the same point', asy
   const line = await (await answer).json();
   assert.ok(line.every(([x]) => x >= 400));
   assert.ok(Math.min(...line.map(([x, y]) => Math.hypot(x - 400 - second[0], y - second[1]))) < 2);
-await settled(page);
+  await settled(page);
   assert.match(await page.innerText('footer'), /must lie on this line/);
   assert.deepEqual(errors, []);
   await page.close();

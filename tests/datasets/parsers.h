@@ -1,0 +1,112 @@
+// Every parser that we wrote, with a file that it accepts: for the property test and for the fuzzer.
+#pragma once
+
+#include "datasets/camera_lists.h"
+#include "datasets/colmap_reader.h"
+#include "datasets/photo_folder.h"
+#include "datasets/pmvs_files.h"
+#include "datasets/pmvs_set.h"
+#include "datasets/point_table.h"
+#include "gpu/error.h"
+
+namespace resurface {
+
+struct Parser {
+  std::string_view name;
+  // Names and contents. Bytes under test replace the contents; kNextFile parts them among several files.
+  std::vector<std::pair<std::string, std::string>> files;
+  void (*parse)(const Path& folder);
+
+  static constexpr std::string_view kNextFile = "\n---\n";
+
+  [[nodiscard]] std::string sample() const {
+    std::string bytes;
+    for (const auto& [file, contents] : files) bytes += (bytes.empty() ? "" : std::string(kNextFile)) + contents;
+    return bytes;
+  }
+
+  // False if it refuses them, which it may do only with an Error.
+  [[nodiscard]] bool accepts(const Path& folder, std::string_view bytes) const {
+    for (const auto& [file, contents] : files) {
+      const size_t end = std::min(bytes.find(kNextFile), bytes.size());
+      writeFile(folder / file, bytes.substr(0, end));
+      bytes.remove_prefix(std::min(end + kNextFile.size(), bytes.size()));
+    }
+    try {
+      parse(folder);
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  }
+};
+
+template <class... Fields>
+std::string bytesFrom(const Fields&... fields) {
+  std::string bytes;
+  appendPacked(bytes, fields...);
+  return bytes;
+}
+
+inline std::vector<Parser> cameraParsers() {
+  const std::string bundle =
+      "# Bundle file v0.3\n2 1\n500 0 0\n1 0 0\n0 1 0\n0 0 1\n0 0 0\n500 0.1 0\n1 0 0\n0 1 0\n0 0 1\n1 0 0\n"
+      "0 0 -5\n1 2 3\n2 0 0 1 1 1 0 2 2\n";
+  return {{"matrix",
+           {{"K.txt", "900 0 320\n0 900 240\n0 0 1\n"}},
+           [](const Path& in) {
+             readPhotoFolder({in, {}});
+           }},
+          {"pmvs_camera",
+           {{"c", "CONTOUR\n900 0 320 1\n0 900 240 2\n0 0 1 3\n"}},
+           [](const Path& in) { readPmvsCamera(in / "c"); }},
+          {"pmvs_files",
+           {{"o", "level 1 quad 2\ntimages -1 0 4\noimages 2 5 6\n"},
+            {"v", "VISDATA\n2\n0 1 1\n1 1 0\n"},
+            {"s", "SKE\n2 1\n1 1\n0\n1\n"}},
+           [](const Path& in) {
+             readPmvsOptions(in / "o");
+             readVisData(in / "v");
+             readSkeleton(in / "s");
+           }},
+          {"middlebury",
+           {{"p", "1\na.png 900 0 320 0 900 240 0 0 1 1 0 0 0 1 0 0 0 1 0 0 5\n"}},
+           [](const Path& in) { readMiddleburyFile(in / "p"); }},
+          {"bundler",
+           {{"b", bundle}, {"list.txt", "a.jpg 0 500\nb.jpg\n"}},
+           [](const Path& in) {
+             readBundlerFile(in / "b");
+             readBundleTracks(in / "b");
+           }},
+          {"colmap_text",
+           {{"cameras.txt", "1 RADIAL 640 480 500 320 240 0.1 0\n"},
+            {"images.txt", "1 1 0 0 0 0 0 5 1 a.jpg\n3 4 1\n"},
+            {"points3D.txt", "1 0 0 0 1 2 3 0.1 1 0\n"}},
+           [](const Path& in) { readWholeColmapModel(in, 3); }},
+          {"colmap_binary",
+           {{"cameras.bin", bytesFrom(int64_t{1}, 1, 0, int64_t{640}, int64_t{480}, 500.0, 320.0, 240.0)},
+            {"images.bin",
+             bytesFrom(int64_t{1}, 1, 1.0, Vec3d{}, Vec3d{0, 0, 5}, 1, "a.jpg", int64_t{1}, 3.0, 4.0, int64_t{1})}},
+           [](const Path& in) { readColmapModel(in); }}};
+}
+
+inline std::vector<Parser> allParsers() {
+  const auto readTable = [](const Path& in) { readPointTable(in / "t"); };
+  std::vector<Parser> parsers = cameraParsers();
+  parsers.push_back({"ply",
+                     {{"t",
+                       "ply\nformat binary_little_endian 1.0\nelement vertex 1\nproperty float x\nelement face 1\n"
+                       "property list uchar int vertex_indices\nend_header\n" +
+                           bytesFrom(1.0F, uint8_t{3}, Face{})}},
+                     [](const Path& in) { readPlyMesh(in / "t"); }});
+  parsers.push_back({"pcd",
+                     {{"t",
+                       "VERSION 0.7\nFIELDS x y\nSIZE 4 2\nTYPE F I\nCOUNT 1 1\nWIDTH 1\nHEIGHT 1\nPOINTS 1\nDATA "
+                       "binary_compressed\n" +
+                           bytesFrom(7, 6, uint8_t{5}, 1.0F, int16_t{2})}},
+                     readTable});
+  parsers.push_back({"table", {{"t", "x,y,z\n1,2,3\n4,,6e2\n"}}, readTable});
+  return parsers;
+}
+
+}  // namespace resurface
