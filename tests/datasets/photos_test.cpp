@@ -76,7 +76,7 @@ TEST(PhotoFolder, NamesTheLineOfABadK) {
   for (const auto& [text, cause] : {std::pair{"800 0 320\n0 nan 240\n0 0 1", "line 2: \"nan\""},
                                     {"800 0 320\r\n0 800 240\r\n", "line 2: the file ends"},
                                     {"800 0 0\n0 800 0\n320 240 1", "below the diagonal"},
-                                    {"800,5 0 320\n0 800 240\n0 0 1", "below the diagonal"}}) {
+                                    {"800,5,0 0 320\n0 800 240\n0 0 1", "\"800,5,0\" is not"}}) {
     writeFile(scratch / "K.txt", text);
     EXPECT_THAT(errorOf(Error::Kind::BadInput,
                         [&] {

@@ -94,7 +94,7 @@ TEST_F(Folders, LosslessFormatsChangeNoByte) {
   const std::string clean = cleanCloud();
   convert(0, {}, "PNG48:0.png");
   convert(1, {"-depth", "16"}, "1.TIFF");
-  convert(2, {"-depth", "16", "-evaluate", "RightShift", "4"}, "2.tif");
+  convert(2, {"-depth", "16", "-evaluate", "Multiply", "0.062486"}, "2.tif");
   convert(3, {}, "3.ppm");
   convert(4, {"-define", "webp:lossless=true"}, "4.webp");
   EXPECT_TRUE(cloud() == clean);
