@@ -6,11 +6,14 @@
 
 namespace resurface::kernels {
 
+// Looseness is the footprints of depth that make one pixel of disparity.
+inline constexpr float kMostLooseness = 32;
+
 struct FusionView {
   Pinhole camera;
   const DepthPixel* estimates;
   float* agreedDepths;
-  int32_t* agreedNormals;  // in the world's frame, packed
+  int32_t* agreedNormals;  // in the world's frame, packed with the looseness in place of a cost
   int32_t* agreeing;       // a bit per neighbour
 };
 
@@ -47,6 +50,7 @@ struct AgreeOnDepths {
     Vec3<Float> normalSum = normal;
     Int views = Int{} + 1;
     Int agreeing{};
+    Float widest{};  // the square of the most pixels that a unit of depth moves it by in a view that agrees
     for (int k = 0; k < group.count && L::any(usable); ++k) {
       const FusionView& other = group.views[group.neighbours[k]];
       const Vec3f ownCentre = other.camera.toCamera(own.camera.centre);
@@ -62,13 +66,14 @@ struct AgreeOnDepths {
       // Where this pixel's ray meets the neighbour's plane, and how far that moves the point in the neighbour.
       const Float change = dot(otherNormal, otherPoint - point) / dot(otherNormal, direction);
       const Float perZ = 1.0F / point.z;
-      const Vec2<Float> drift =
+      const Vec2<Float> rate =
           Vec2<Float>{direction.x - point.x * perZ * direction.z, direction.y - point.y * perZ * direction.z} *
-          (perZ * change * other.camera.fx);
+          (perZ * other.camera.fx);
       const Vec3<Float> worldNormal = other.camera.rotation.transposed() * otherNormal;
       const Mask agrees = usable & seen.inside & (unpackCost<L>(otherPacked) < mostCost) &
-                          (dot(drift, drift) < square(mostDisparity)) & (magnitude(change) < 0.01F * depth) &
-                          (dot(worldNormal, normal) > leastCosine);
+                          (dot(rate, rate) * square(change) < square(mostDisparity)) &
+                          (magnitude(change) < 0.01F * depth) & (dot(worldNormal, normal) > leastCosine);
+      widest = agrees ? greater(dot(rate, rate), widest) : widest;
       depthSum += agrees ? depth + change : Float{};
       normalSum += worldNormal * (agrees ? Float{} + 1.0F : Float{});
       views += agrees ? Int{} + 1 : Int{};
@@ -76,8 +81,9 @@ struct AgreeOnDepths {
     }
     const Mask kept = views >= leastViews;
     L::scatter(own.agreedDepths, pixel, kept ? depthSum / L::toFloat(views) : Float{}, lane == x);
-    L::scatter(own.agreedNormals, pixel, packNormalAndCost<L>(normalSum / L::sqrt(dot(normalSum, normalSum)), Float{}),
-               lane == x);
+    const Float looseness = (own.camera.fx / kMostLooseness) / (depth * L::sqrt(widest));
+    L::scatter(own.agreedNormals, pixel,
+               packNormalAndCost<L>(normalSum / L::sqrt(dot(normalSum, normalSum)), looseness), lane == x);
     L::scatter(own.agreeing, pixel, agreeing, lane == x);
   }
 };
@@ -138,10 +144,14 @@ struct EmitPoints {
   FusionView view;
   const Rgba* colours;
   const uint32_t* pixels;
+  float mostCoarsening;
   Point* points;
 
   RS_SHARED void operator()(uint32_t i) const {
     Point point = agreedPoint(view, pixels[i]);
+    // A depth is good to about a third of a pixel of disparity.
+    const float looseness = kMostLooseness * unpackCost<gpu::OneLane>(view.agreedNormals[pixels[i]]);
+    point.footprint *= greater(lesser(mostCoarsening, 0.35F * looseness), 1.0F);
     point.normal = normalized(point.normal);
     point.colour = colours[pixels[i]];
     points[i] = point;

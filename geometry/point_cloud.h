@@ -9,7 +9,7 @@ namespace resurface {
 struct Point {
   Vec3f position;
   Vec3f normal;     // towards the cameras that saw it
-  float footprint;  // the width of a pixel at its distance
+  float footprint;  // the width of a pixel at its distance; more where depths are loose
   float area;       // of the surface that it stands for
   Rgba colour;
 };

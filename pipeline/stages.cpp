@@ -29,7 +29,7 @@ Stages::Stages(Workspace& workspace, const Dataset& dataset, const Config& confi
                 };
               }),
       depth_(workspace, "depth", 3, std::bind_front(&Stages::runDepth, this)),
-      fuse_(workspace, "fuse", 1, std::bind_front(&Stages::runFuse, this)),
+      fuse_(workspace, "fuse", 2, std::bind_front(&Stages::runFuse, this)),
       vote_(workspace, "vote", 3, std::bind_front(&Stages::runVote, this), {"points.ply"},
             asPly<PointCloud>("points.ply")),
       mesh_(workspace, "mesh", 3, std::bind_front(&Stages::runMesh, this), {"mesh.ply"}, asPly<Mesh>("mesh.ply")),

@@ -175,22 +175,22 @@ TEST_P(Digests, DepthToMesh) {
     add(view.colour.pixels.download());
     add(view.depth.pixels.download());
   }
-  EXPECT_EQ(digest(), "887c9e3866217d35");
+  EXPECT_EQ(digest(), "e8171669fb62b8f6");
   const Fusion fusion = fuse(device(), views, {});
   add(fusion.points.download());
-  EXPECT_EQ(digest(), "062587de9bafd152");
+  EXPECT_EQ(digest(), "109fa81224a29690");
   const PointCloud points = voteAmongPoints(fusion.points, {});
   add(points.download());
-  EXPECT_EQ(digest(), "503b465fb2eb4eea");
+  EXPECT_EQ(digest(), "93c9c0d24671db52");
   const Mesh mesh = reconstructSurface(points, fusion.sights, {});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "12a1ca9619d83ff9");
+  EXPECT_EQ(digest(), "18677cc0115707b5");
   for (const TexturedPart& part : textureMesh(download(mesh), model, photos_, {}, {.faces = 5000}).parts) {
     add(part.uvs);
     add(part.atlas.pixels.download());
   }
-  EXPECT_EQ(digest(), "7232da4f985dc4b7");
+  EXPECT_EQ(digest(), "59f382a083ca5ae7");
 }
 
 TEST_P(Digests, MaskedRegionToSolid) {
@@ -207,7 +207,7 @@ TEST_P(Digests, MaskedRegionToSolid) {
   add(reconstructSurface(fusion.points, fusion.sights, {}, region).faces.download());
   add(reconstructSurface(fusion.points, fusion.sights, {.watertight = true}, region).vertices.download());
   add(surfaceOfVotes(fusion.points, {}).faces.download());
-  EXPECT_EQ(digest(), "e35d6198186aecdf");
+  EXPECT_EQ(digest(), "b17315a016017a31");
 }
 
 }  // namespace

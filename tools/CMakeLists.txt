@@ -10,3 +10,9 @@ set_target_properties(resurface PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BI
 if(RESURFACE_BENCHMARKS)
   add_subdirectory(bench)
 endif()
+
+# Compiled so that it is checked; tools/fuzz/run builds it for use.
+if(RESURFACE_TESTS)
+  add_library(resurface_fuzz OBJECT fuzz/fuzz.cpp)
+  target_link_libraries(resurface_fuzz PRIVATE resurface::datasets)
+endif()

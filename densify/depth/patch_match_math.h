@@ -8,7 +8,7 @@ namespace resurface::kernels {
 
 inline constexpr int kChosenSources = 4;
 inline constexpr int kSpacingShift = 4 * kChosenSources;
-inline constexpr float kLeastFacing = 0.12F;  // the cosine between normal and line of sight
+inline constexpr float kLeastFacing = 0.06F;  // the cosine between normal and line of sight
 
 inline constexpr float kSkippedCost = 3 * kWorstCost;  // of the pixels that need no depth
 inline constexpr int32_t kNoSources = -1;              // marks the pixels that a pass leaves alone

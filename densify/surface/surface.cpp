@@ -3,6 +3,7 @@
 #include "densify/surface/cleanup.h"
 #include "densify/surface/contour.h"
 #include "densify/surface/cut.h"
+#include "densify/surface/holes.h"
 #include "densify/surface/solid.h"
 
 namespace resurface {
@@ -60,6 +61,7 @@ Mesh reconstructSurface(const PointCloud& points, std::span<const SightMap> sigh
   }
   dropSmallPieces(mesh, std::min<size_t>(options.minPiece, mesh.vertices.size() / 100));
   makeManifold(mesh);
+  closeHoles(mesh, options.maxHole, sights);
   report(kSteps);
   return std::move(mesh);
 }

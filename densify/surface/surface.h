@@ -22,7 +22,8 @@ struct MeshOptions {
   void fields(OptionVisitor& field) {
     field("cell", cell, 1, 32, "the usual width of a cell, in pixel footprints");
     field("smoothness", smoothness, 0, 1000, "the cost of surface where no point lies; a line of sight costs 40");
-    field("max_hole", maxHole, 0, 100000000, "gaps in the points that take fewer vertices than this are closed");
+    field("max_hole", maxHole, 0, 100000000,
+          "gaps that take fewer vertices than this, or have fewer round them, are closed");
     field("min_piece", minPiece, 0, 100000000,
           "loose pieces with fewer vertices are dropped, unless the mesh is small");
     field("creases", creases, "move vertices onto the creases and corners that the votes show");

@@ -2,6 +2,7 @@
 #include "densify/surface/contour_math.h"
 #include "densify/surface/creases_math.h"
 #include "densify/surface/cut_math.h"
+#include "densify/surface/holes_math.h"
 #include "gpu/launch_cuda.cuh"
 
 RS_CUDA_ITEM_KERNEL(resurface::kernels::ListBricksAround);
@@ -32,3 +33,6 @@ RS_CUDA_ITEM_KERNEL(resurface::kernels::FlagManifoldFaces);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::FindFans);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::GiveEachFanAVertex);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::SharpenCreases);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::FlagOpenEdges);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::DescribeOpenEdges);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::JudgeLids);

@@ -2,6 +2,7 @@
 
 #include "densify/surface/cleanup.h"
 #include "densify/surface/contour.h"
+#include "densify/surface/holes.h"
 #include "geometry/voting/point_voting.h"
 #include "tests/shapes.h"
 
@@ -132,6 +133,31 @@ TEST_P(Surface, HasNoCracksForAnyChoiceOfInsideCells) {
     EXPECT_EQ(topologyOf(mesh).nonManifoldEdges, 0);
     EXPECT_GT(mesh.faces.size(), faces * 97 / 100);
   }
+}
+
+TEST_P(Surface, AHoleGetsALidUnlessPhotosSeeThroughItAndAnOuterRimNone) {
+  const auto facesAfter = [&](size_t mostEdges, float depthSeen) {
+    // A frame at z = 2, round a square hole.
+    std::vector<Vertex> vertices;
+    std::vector<Face> faces;
+    for (uint32_t i = 0; i < 4; ++i) {
+      const Vec2f corner{i == 1 || i == 2 ? 0.1F : -0.1F, i < 2 ? -0.1F : 0.1F};
+      for (const float scale : {1.0F, 3.0F}) vertices.push_back({{scale * corner.x, scale * corner.y, 2}, {}});
+      faces.insert(faces.end(), {{2 * i, (2 * i + 2) % 8, 2 * i + 1}, {2 * i + 1, (2 * i + 2) % 8, (2 * i + 3) % 8}});
+    }
+    std::vector<SightMap> sights(2);
+    for (SightMap& sight : sights)
+      sight = {Pinhole::of({Intrinsics::centred(10, 10, 20), {}}),
+               {10, 10, upload(device(), std::vector(100, depthSeen))}};
+    Mesh mesh{upload(device(), vertices), upload(device(), faces)};
+    closeHoles(mesh, mostEdges, sights);
+    EXPECT_EQ(topologyOf(mesh).openEdges, mesh.faces.size() == 8 ? 8 : 4);
+    return mesh.faces.size();
+  };
+  EXPECT_EQ(facesAfter(4, 0), 12U);
+  EXPECT_EQ(facesAfter(3, 0), 8U);
+  EXPECT_EQ(facesAfter(4, 5), 8U);
+  EXPECT_EQ(facesAfter(4, kMaskedSight), 8U);
 }
 
 TEST_P(Surface, CleanupSplitsABowTieAndRemovesAFin) {
