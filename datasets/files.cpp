@@ -27,7 +27,8 @@ std::string readFile(const Path& path) {
   return bytes;
 }
 
-OutputFile::OutputFile(Path path) : path_(std::move(path)), partial_(path_.string() + ".partial") {
+OutputFile::OutputFile(Path path, const std::string& tag)
+    : path_(std::move(path)), partial_(path_.string() + tag + ".partial") {
   std::error_code problem;
   if (path_.has_parent_path()) std::filesystem::create_directories(path_.parent_path(), problem);
   if (problem) fail(problem);

@@ -22,7 +22,8 @@ std::string readFile(const Path& path);
 // Writes beside `path`, and appears there whole on commit() or not at all. Makes the folders above it.
 class OutputFile {
  public:
-  explicit OutputFile(Path path);
+  // Processes that may write the same path at once must give different tags.
+  explicit OutputFile(Path path, const std::string& tag = "");
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();

@@ -21,6 +21,8 @@ struct LoadedPhoto {
   Image<uint8_t> mask{};  // 0 where it is more than half transparent, else 255; empty if it is nowhere so
 };
 
+inline size_t weightOf(const LoadedPhoto& photo) { return photo.pixels.pixels.bytes() + photo.mask.pixels.bytes(); }
+
 // The pixels as they are stored, whatever the EXIF orientation. Only TIFF and HEIC come out as they are shown.
 LoadedPhoto decodePhoto(std::string_view bytes);
 

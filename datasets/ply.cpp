@@ -40,23 +40,40 @@ void writePlaced(OutputFile& file, const Buffer<T>& items, const Vec3d& origin, 
 }  // namespace
 
 void writePly(const Path& path, const PointCloud& points, const Vec3d& origin) {
-  OutputFile file(path);
-  file.write(fmt::format("{}element vertex {}\n{}{}{}end_header\n", kStart, points.size(), positionProperties(origin),
-                         kNormal, kColour));
-  writePlaced(file, points, origin, [](const auto& position, const Point& point) {
-    return packed(position, point.normal, opaque(point.colour));
-  });
-  file.commit();
+  writePly(path, CloudInParts{1, points.size(), [&](size_t /*part*/) { return borrowed(points); }}, origin);
 }
 
 void writePly(const Path& path, const Mesh& mesh, const Vec3d& origin) {
+  writePly(
+      path,
+      MeshInParts{1, mesh.vertices.size(), mesh.faces.size(), [&](size_t /*part*/) { return borrowed(mesh.vertices); },
+                  [&](size_t /*part*/) { return borrowed(mesh.faces); }},
+      origin);
+}
+
+void writePly(const Path& path, const CloudInParts& cloud, const Vec3d& origin) {
+  OutputFile file(path);
+  file.write(fmt::format("{}element vertex {}\n{}{}{}end_header\n", kStart, cloud.pointCount,
+                         positionProperties(origin), kNormal, kColour));
+  for (size_t part = 0; part < cloud.partCount; ++part) {
+    writePlaced(file, *cloud.points(part), origin, [](const auto& position, const Point& point) {
+      return packed(position, point.normal, opaque(point.colour));
+    });
+  }
+  file.commit();
+}
+
+void writePly(const Path& path, const MeshInParts& mesh, const Vec3d& origin) {
   OutputFile file(path);
   file.write(
       fmt::format("{}element vertex {}\n{}{}element face {}\nproperty list uchar int vertex_indices\nend_header\n",
-                  kStart, mesh.vertices.size(), positionProperties(origin), kColour, mesh.faces.size()));
-  writePlaced(file, mesh.vertices, origin,
-              [](const auto& position, const Vertex& vertex) { return packed(position, opaque(vertex.colour)); });
-  writeRows(file, mesh.faces, [](const Face& face) { return packed(uint8_t{3}, face); });
+                  kStart, mesh.vertexCount, positionProperties(origin), kColour, mesh.faceCount));
+  for (size_t part = 0; part < mesh.partCount; ++part) {
+    writePlaced(file, *mesh.vertices(part), origin,
+                [](const auto& position, const Vertex& vertex) { return packed(position, opaque(vertex.colour)); });
+  }
+  for (size_t part = 0; part < mesh.partCount; ++part)
+    writeRows(file, *mesh.faces(part), [](const Face& face) { return packed(uint8_t{3}, face); });
   file.commit();
 }
 

@@ -4,6 +4,7 @@
 #include "datasets/files.h"
 #include "geometry/mesh.h"
 #include "geometry/point_cloud.h"
+#include "gpu/source.h"
 
 namespace resurface {
 
@@ -14,5 +15,23 @@ void writePly(const Path& path, const PointCloud& points, const Vec3d& origin = 
 
 // x y z red green blue, and triangles
 void writePly(const Path& path, const Mesh& mesh, const Vec3d& origin = {});
+
+// The same from parts, one at a time.
+
+struct CloudInParts {
+  size_t partCount;
+  size_t pointCount;
+  Source<PointCloud> points;
+};
+void writePly(const Path& path, const CloudInParts& cloud, const Vec3d& origin);
+
+struct MeshInParts {
+  size_t partCount;
+  size_t vertexCount;
+  size_t faceCount;
+  Source<Buffer<Vertex>> vertices;
+  Source<Buffer<Face>> faces;  // with the numbers that the vertices have in the whole
+};
+void writePly(const Path& path, const MeshInParts& mesh, const Vec3d& origin);
 
 }  // namespace resurface

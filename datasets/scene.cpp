@@ -150,9 +150,11 @@ double distanceToSurface(const Vec3d& point) {
   return distance;
 }
 
-void writeSet(const Path& folder, std::span<const Camera> cameras, const Progress& progress) {
+void writeSet(const Path& folder, std::span<const Camera> cameras, const Progress& progress,
+              const std::function<Image<Rgb>(const Camera&)>& photograph) {
   const auto writeView = [&](size_t i) {
-    writePhoto(folder / fmt::format("visualize/{:08}.jpg", i), render(cameras[i]));
+    writePhoto(folder / fmt::format("visualize/{:08}.jpg", i),
+               photograph ? photograph(cameras[i]) : render(cameras[i]));
     writePmvsCamera(folder / fmt::format("txt/{:08}.txt", i), cameras[i]);
   };
   gpu::forEachTask(cameras.size(), writeView, progress);

@@ -22,7 +22,8 @@ std::optional<double> depthAt(const Camera& camera, const Vec2d& pixel);
 // Negative inside.
 double distanceToSurface(const Vec3d& point);
 
-// Writes the photos and cameras as a CMVS/PMVS set.
-void writeSet(const Path& folder, std::span<const Camera> cameras, const Progress& progress = {});
+// Writes the photos and cameras as a CMVS/PMVS set. `photograph` may give another scene.
+void writeSet(const Path& folder, std::span<const Camera> cameras, const Progress& progress = {},
+              const std::function<Image<Rgb>(const Camera&)>& photograph = {});
 
 }  // namespace resurface::scene

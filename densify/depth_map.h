@@ -4,6 +4,7 @@
 
 #include "densify/pinhole.h"
 #include "gpu/image.h"
+#include "gpu/source.h"
 
 namespace resurface {
 
@@ -55,17 +56,37 @@ struct SightMap {
   Image<float> depth;
 };
 
+inline size_t weightOf(const SightMap& sight) { return sight.depth.pixels.bytes(); }
+
 // What a kernel holds of one.
 struct SightView {
   Pinhole camera;
   const float* depths;
 };
 
-inline Buffer<SightView> viewsOf(Device device, std::span<const SightMap> sights) {
-  std::vector<SightView> views;
-  for (const SightMap& sight : sights) views.push_back({sight.camera, sight.depth.pixels.data()});
-  return upload(device, views);
-}
+// Some views' sights, held in memory for kernels.
+class HeldSights {
+ public:
+  HeldSights(Device device, std::vector<Held<SightMap>> maps) : maps_(std::move(maps)) {
+    std::vector<SightView> views;
+    for (const Held<SightMap>& sight : maps_) views.push_back({sight->camera, sight->depth.pixels.data()});
+    views_ = upload(device, views);
+  }
+  HeldSights(Device device, std::span<const SightMap> sights) : HeldSights(device, allBorrowed(sights)) {}
+
+  [[nodiscard]] const SightView* views() const { return views_.data(); }
+  [[nodiscard]] int count() const { return static_cast<int>(maps_.size()); }
+
+ private:
+  static std::vector<Held<SightMap>> allBorrowed(std::span<const SightMap> sights) {
+    std::vector<Held<SightMap>> maps;
+    for (const SightMap& sight : sights) maps.push_back(borrowed(sight));
+    return maps;
+  }
+
+  std::vector<Held<SightMap>> maps_;
+  Buffer<SightView> views_;
+};
 
 struct MaskCount {
   int framed;  // views whose frame a point lies in

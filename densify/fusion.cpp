@@ -1,107 +1,115 @@
 #include "densify/fusion.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "densify/fusion_math.h"
-#include "geometry/statistics.h"
 #include "gpu/primitives.h"
 #include "gpu/sample.h"
 
 namespace resurface {
-
 namespace {
 
 constexpr size_t kSamplesPerView = 10007;
 constexpr float kTolerableLooseness = 8;
 
-// Every view's agreed depths, with the normals and the agreeing neighbours that go with them.
-class Agreement {
- public:
-  Agreement(Device device, std::span<const DepthView> views, const FuseOptions& options, const Progress& progress) {
-    for (const DepthView& view : views) {
-      const size_t pixels = view.depth.pixels.size();
-      SightMap& sight = sights.emplace_back(
-          SightMap{Pinhole::of(view.camera), Image<float>(device, view.depth.width, view.depth.height)});
-      neighbours_.push_back(upload(device, view.neighbours));
-      table.push_back({sight.camera, view.depth.pixels.data(), sight.depth.pixels.data(),
-                       normals_.emplace_back(device, pixels).data(), agreeing_.emplace_back(device, pixels).data()});
-    }
-    tableOnDevice_ = upload(device, table);
-    for (uint32_t i = 0; i < views.size(); ++i) {
-      gpu::forEachLane(
-          device, views[i].depth.width, views[i].depth.height,
-          kernels::AgreeOnDepths{groupOf(i), std::min(options.minViews, groupOf(i).count + 1),
-                                 static_cast<float>(options.maxCost), static_cast<float>(options.maxDisparity),
-                                 static_cast<float>(sineCosine(radians(options.maxAngle)).cosine)});
-      if (progress) progress(i + 1, 2 * views.size());
-    }
+SightSummary summaryOf(const Agreement& agreement) {
+  const std::vector<float> depths = gpu::evenSample(agreement.sight.depth.pixels, kSamplesPerView);
+  const std::vector<int32_t> normals = gpu::evenSample(agreement.normals, kSamplesPerView);
+  SightSummary summary{};
+  for (size_t k = 0; k < depths.size(); ++k) {
+    if (!(depths[k] > 0)) continue;
+    ++summary.loosenesses.at(normals[k] >> 24);
+    ++summary.coverage;
+    summary.farthest = greater(summary.farthest, depths[k]);
   }
-
-  [[nodiscard]] kernels::FusionNeighbours groupOf(uint32_t i) const {
-    return {tableOnDevice_.data(), i, neighbours_[i].data(), static_cast<int>(neighbours_[i].size())};
-  }
-
-  // Over a sample of the agreed pixels.
-  [[nodiscard]] float usualLooseness() const {
-    std::vector<float> values{0};
-    for (size_t i = 0; i < sights.size(); ++i) {
-      const std::vector<float> depths = gpu::evenSample(sights[i].depth.pixels, kSamplesPerView);
-      const std::vector<int32_t> normals = gpu::evenSample(normals_[i], kSamplesPerView);
-      for (size_t k = 0; k < depths.size(); ++k) {
-        if (depths[k] > 0) values.push_back(kernels::kMostLooseness * unpackCost<gpu::OneLane>(normals[k]));
-      }
-    }
-    return median(values);
-  }
-
-  std::vector<SightMap> sights;
-  std::vector<kernels::FusionView> table;
-
- private:
-  std::vector<Buffer<int32_t>> normals_;
-  std::vector<Buffer<int32_t>> agreeing_;
-  std::vector<Buffer<uint32_t>> neighbours_;
-  Buffer<kernels::FusionView> tableOnDevice_;
-};
+  summary.coverage /= static_cast<float>(depths.size());
+  return summary;
+}
 
 }  // namespace
 
-double coverageOf(const SightMap& sight) {
-  const std::vector<float> sample = gpu::evenSample(sight.depth.pixels, kSamplesPerView);
-  return static_cast<double>(std::ranges::count_if(sample, [](float depth) { return depth > 0; })) /
-         static_cast<double>(sample.size());
+FusionJob::FusionJob(Device device, std::span<const ViewPlan> plans, Source<Image<DepthPixel>> maps,
+                     Source<Image<Rgba>> colours, const FuseOptions& options, const Box& region)
+    : device_(device),
+      plans_(plans),
+      colours_(std::move(colours)),
+      options_(options),
+      region_(region),
+      order_(orderByTarget(plans)),
+      agreements_("agreement", device, plans.size(),
+                  [this, maps = std::move(maps)](size_t i) { return agreeOnDepths(plans_, i, maps, options_); }),
+      sights_("sight", device, plans.size(), [this](size_t i) { return sightOf(i); }),
+      sightSummaries_("sight-summary", Device::Cpu, plans.size(),
+                      [this](size_t i) { return summaryOf(*agreements_[i]); }),
+      coarsening_("coarsening", Device::Cpu, 1, [this](size_t /*only*/) { return coarsening(); }),
+      clouds_("points", device, plans.size(), [this](size_t i) { return pointsOf(i); }),
+      cloudSummaries_("points-summary", Device::Cpu, plans.size(),
+                      [this](size_t i) { return summaryOf(*clouds_[i]); }) {
+  steps_ = {agreementStep("sights", {&sights_, &sightSummaries_}, plans, order_),
+            {"scale", {&coarsening_}},
+            agreementStep("points", {&clouds_, &cloudSummaries_}, plans, order_)};
+  steps_.back().spends = {&agreements_, &coarsening_};
 }
 
-std::vector<SightMap> agreedDepths(Device device, std::span<const DepthView> views, const FuseOptions& options) {
-  return std::move(Agreement(device, views, options, {}).sights);
+SightMap FusionJob::sightOf(size_t view) const {
+  const Held<Agreement> agreement = agreements_[view];
+  const Held<Image<Rgba>> colour = colours_(view);
+  SightMap sight{agreement->sight.camera, agreement->sight.depth.copyTo(device_)};
+  gpu::forEach(device_, colour->pixels.size(),
+               kernels::MarkMaskedSights{colour->pixels.data(), sight.depth.pixels.data()});
+  return sight;
 }
 
-Fusion fuse(Device device, std::span<const DepthView> views, const FuseOptions& options, const Box& region,
-            const Progress& progress) {
-  Agreement agreement(device, views, options, progress);
-  for (uint32_t i = 0; i < views.size(); ++i) {
-    gpu::forEach(device, views[i].colour.pixels.size(),
-                 kernels::MarkMaskedSights{views[i].colour.pixels.data(), agreement.table[i].agreedDepths});
+// Where the whole set has little parallax, as on a walk straight ahead, points scatter by many footprints and would
+// form no surface at that scale. In other sets the loose points are mostly wrong, and are better left to fail.
+float FusionJob::coarsening() const {
+  std::array<uint64_t, 128> upTo{1};
+  for (size_t view = 0; view < plans_.size(); ++view)
+    std::ranges::transform(upTo, sightSummaries_[view]->loosenesses, upTo.begin(), std::plus{});
+  std::partial_sum(upTo.begin(), upTo.end(), upTo.begin());
+  const auto median = static_cast<int32_t>(std::ranges::upper_bound(upTo, (upTo.back() - 1) / 2) - upTo.begin());
+  return square(kernels::kMostLooseness * unpackCost<gpu::OneLane>(median << 24) / kTolerableLooseness);
+}
+
+PointCloud FusionJob::pointsOf(size_t view) const {
+  const float mostCoarsening = *coarsening_[0];
+  const Held<Agreement> agreement = agreements_[view];
+  const Held<Image<Rgba>> colour = colours_(view);
+  std::vector<Held<SightMap>> held;
+  std::vector<kernels::FusionView> neighbours;
+  for (const uint32_t other : plans_[view].neighbours) {
+    const SightMap& sight = *held.emplace_back(sights_[other]);
+    neighbours.push_back({sight.camera, nullptr, sight.depth.pixels.data(), other < view});
   }
-  const Buffer<SightView> outlines =
-      viewsOf(device, std::span(agreement.sights).first(options.outlines ? views.size() : 0));
-  // Where the whole set has little parallax, as on a walk straight ahead, points scatter by many footprints and would
-  // form no surface at that scale. In other sets the loose points are mostly wrong, and are better left to fail.
-  const float coarsening = square(agreement.usualLooseness() / kTolerableLooseness);
-  std::vector<PointCloud> clouds;
-  for (uint32_t i = 0; i < views.size(); ++i) {
-    const Rgba* colours = views[i].colour.pixels.data();
-    Buffer<uint32_t> flags(device, views[i].depth.pixels.size());
-    gpu::forEach(device, flags.size(),
-                 kernels::FlagFinestPixels{agreement.groupOf(i), region, outlines.data(),
-                                           static_cast<int>(outlines.size()), flags.data()});
-    const Buffer<uint32_t> pixels = gpu::indicesOf(std::move(flags));
-    PointCloud& cloud = clouds.emplace_back(device, pixels.size());
-    gpu::forEach(device, pixels.size(),
-                 kernels::EmitPoints{agreement.table[i], colours, pixels.data(), coarsening, cloud.data()});
-    if (progress) progress(views.size() + i + 1, 2 * views.size());
-  }
-  return {concatenate(device, std::move(clouds)), std::move(agreement.sights)};
+  std::vector<Held<SightMap>> all;
+  for (size_t other = 0; options_.outlines && other < plans_.size(); ++other) all.push_back(sights_[other]);
+  const HeldSights outlines(device_, std::move(all));
+  const Buffer<kernels::FusionView> table = upload(device_, neighbours);
+  const kernels::AgreedView own{agreement->sight.camera, agreement->sight.depth.pixels.data(),
+                                agreement->normals.data(), agreement->agreeing.data()};
+  Buffer<uint32_t> flags(device_, colour->pixels.size());
+  gpu::forEach(device_, flags.size(),
+               kernels::FlagFinestPixels{own, table.data(), static_cast<int>(table.size()), region_, outlines.views(),
+                                         outlines.count(), flags.data()});
+  const Buffer<uint32_t> pixels = gpu::indicesOf(std::move(flags));
+  PointCloud cloud(device_, pixels.size());
+  gpu::forEach(device_, pixels.size(),
+               kernels::EmitPoints{own, colour->pixels.data(), pixels.data(), mostCoarsening, cloud.data()});
+  return cloud;
+}
+
+Fusion fuse(Device device, std::span<const DepthView> views, const FuseOptions& options, const Box& region) {
+  std::vector<ViewPlan> plans;
+  for (const DepthView& view : views) plans.push_back({view.photo, view.camera, view.neighbours});
+  const FusionJob job(
+      device, plans, [&](size_t i) { return borrowed(views[i].depth); },
+      [&](size_t i) { return borrowed(views[i].colour); }, options, region);
+  runSteps(job.steps());
+  Fusion fusion{joinClouds(device, views.size(), job.clouds().source()), {}};
+  for (size_t i = 0; i < views.size(); ++i)
+    fusion.sights.push_back({job.sights()[i]->camera, job.sights()[i]->depth.copyTo(device)});
+  return fusion;
 }
 
 }  // namespace resurface

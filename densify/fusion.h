@@ -1,30 +1,58 @@
 // One cloud from the depth maps: what several views agree on, taken from the view that sees it most finely.
 #pragma once
 
-#include <span>
-
-#include "densify/depth_map.h"
-#include "geometry/box.h"
-#include "geometry/point_cloud.h"
-#include "gpu/options.h"
-#include "gpu/tasks.h"
+#include "densify/agreement.h"
+#include "densify/tiles.h"
 
 namespace resurface {
 
-struct FuseOptions {
-  int minViews = 3;
-  double maxCost = 0.6;
-  double maxDisparity = 0.7;
-  double maxAngle = 35;
-  bool outlines = false;
+// Of a sample of one view's pixels.
+struct SightSummary {
+  std::array<uint32_t, 128> loosenesses;  // the agreed pixels with each, as it is packed
+  float coverage;                         // the share that are agreed
+  float farthest;
+};
 
-  void fields(OptionVisitor& field) {
-    field("min_views", minViews, 2, 15, "depth maps that must agree on a point, where there are that many");
-    field("max_cost", maxCost, 0, 1, "pixels that match worse than this are ignored");
-    field("max_disparity", maxDisparity, 0.05, 10, "two depths agree within this many pixels");
-    field("max_angle", maxAngle, 1, 90, "two normals agree within this many degrees");
-    field("outlines", outlines, "masks are the subject's outlines: drop what any photo masks");
+// The shelves that lead to the points, one item per view on each.
+class FusionJob {
+ public:
+  // The plans must outlive it.
+  FusionJob(Device device, std::span<const ViewPlan> plans, Source<Image<DepthPixel>> maps, Source<Image<Rgba>> colours,
+            const FuseOptions& options, const Box& region);
+
+  [[nodiscard]] std::span<const Step> steps() const { return steps_; }
+  [[nodiscard]] const Shelf<SightMap>& sights() const { return sights_; }
+  [[nodiscard]] const Shelf<SightSummary>& sightSummaries() const { return sightSummaries_; }
+  [[nodiscard]] const Shelf<PointCloud>& clouds() const { return clouds_; }
+  [[nodiscard]] const Shelf<CloudSummary>& cloudSummaries() const { return cloudSummaries_; }
+
+  template <class Keep>
+  void forEachShelf(const Keep& keep) {
+    keep(sights_);
+    keep(sightSummaries_);
+    keep(coarsening_);
+    keep(clouds_);
+    keep(cloudSummaries_);
   }
+
+ private:
+  [[nodiscard]] SightMap sightOf(size_t view) const;
+  [[nodiscard]] float coarsening() const;
+  [[nodiscard]] PointCloud pointsOf(size_t view) const;
+
+  Device device_;
+  std::span<const ViewPlan> plans_;
+  Source<Image<Rgba>> colours_;
+  FuseOptions options_;
+  Box region_;
+  std::vector<uint32_t> order_;
+  Shelf<Agreement> agreements_;
+  Shelf<SightMap> sights_;
+  Shelf<SightSummary> sightSummaries_;
+  Shelf<float> coarsening_;
+  Shelf<PointCloud> clouds_;
+  Shelf<CloudSummary> cloudSummaries_;
+  std::vector<Step> steps_;
 };
 
 struct Fusion {
@@ -32,13 +60,7 @@ struct Fusion {
   std::vector<SightMap> sights;
 };
 
-// The share of its pixels that have a depth, from a sample.
-double coverageOf(const SightMap& sight);
-
-// The first half of fusing.
-std::vector<SightMap> agreedDepths(Device device, std::span<const DepthView> views, const FuseOptions& options);
-
-Fusion fuse(Device device, std::span<const DepthView> views, const FuseOptions& options, const Box& region = {},
-            const Progress& progress = {});
+// All at once and in memory.
+Fusion fuse(Device device, std::span<const DepthView> views, const FuseOptions& options, const Box& region = {});
 
 }  // namespace resurface

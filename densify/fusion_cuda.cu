@@ -1,7 +1,9 @@
 #include "densify/fusion_math.h"
+#include "densify/tiles_math.h"
 #include "gpu/launch_cuda.cuh"
 
 RS_CUDA_LANE_KERNEL(resurface::kernels::AgreeOnDepths);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::MarkMaskedSights);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::FlagFinestPixels);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::EmitPoints);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::FlagPointsAround);

@@ -9,24 +9,29 @@ namespace resurface::kernels {
 // Looseness is the footprints of depth that make one pixel of disparity.
 inline constexpr float kMostLooseness = 32;
 
+// Agreeing needs a view's estimates, and emitting points its agreed depths.
 struct FusionView {
   Pinhole camera;
   const DepthPixel* estimates;
-  float* agreedDepths;
-  int32_t* agreedNormals;  // in the world's frame, packed with the looseness in place of a cost
-  int32_t* agreeing;       // a bit per neighbour
+  const float* agreedDepths;
+  bool isEarlier;  // than the view whose neighbour it is
 };
 
-struct FusionNeighbours {
-  const FusionView* views;
-  uint32_t own;
-  const uint32_t* neighbours;
-  int count;
+template <class Float, class Int>
+struct AgreedPixels {
+  Pinhole camera;
+  Float* depths;
+  Int* normals;   // in the world's frame, packed with the looseness in place of a cost
+  Int* agreeing;  // a bit per neighbour
 };
+using AgreedView = AgreedPixels<const float, const int32_t>;
 
 // Averages each pixel's depth and normal with those of the neighbours that agree, or clears it.
 struct AgreeOnDepths {
-  FusionNeighbours group;
+  AgreedPixels<float, int32_t> own;
+  const DepthPixel* estimates;
+  const FusionView* neighbours;
+  int neighbourCount;
   int leastViews;
   float mostCost, mostDisparity, leastCosine;
 
@@ -35,12 +40,11 @@ struct AgreeOnDepths {
     using Float = typename L::Float;
     using Int = typename L::Int;
     using Mask = typename L::Mask;
-    const FusionView& own = group.views[group.own];
     const Int lane = L::laneIndex() + firstX;
     const Int x = lesser(lane, Int{} + (own.camera.width - 1));
     const Int pixel = x + y * own.camera.width;
-    const Float depth = L::gatherFloat(own.estimates, pixel * 2);
-    const Int packed = L::gatherInt(own.estimates, pixel * 2 + 1);
+    const Float depth = L::gatherFloat(estimates, pixel * 2);
+    const Int packed = L::gatherInt(estimates, pixel * 2 + 1);
     const Mat3f toWorld = own.camera.rotation.transposed();
     const Vec3<Float> ray = toWorld * own.camera.localRay(L::toFloat(x), L::toFloat(Int{} + y));
     const Vec3<Float> normal = toWorld * unpackNormal<L>(packed);
@@ -51,8 +55,8 @@ struct AgreeOnDepths {
     Int views = Int{} + 1;
     Int agreeing{};
     Float widest{};  // the square of the most pixels that a unit of depth moves it by in a view that agrees
-    for (int k = 0; k < group.count && L::any(usable); ++k) {
-      const FusionView& other = group.views[group.neighbours[k]];
+    for (int k = 0; k < neighbourCount && L::any(usable); ++k) {
+      const FusionView& other = neighbours[k];
       const Vec3f ownCentre = other.camera.toCamera(own.camera.centre);
       const Vec3<Float> direction = other.camera.rotation * ray;
       const Vec3<Float> point = gpu::broadcast<L>(ownCentre) + direction * depth;
@@ -80,10 +84,10 @@ struct AgreeOnDepths {
       agreeing |= agrees ? Int{} + (1 << k) : Int{};
     }
     const Mask kept = views >= leastViews;
-    L::scatter(own.agreedDepths, pixel, kept ? depthSum / L::toFloat(views) : Float{}, lane == x);
+    L::scatter(own.depths, pixel, kept ? depthSum / L::toFloat(views) : Float{}, lane == x);
     const Float looseness = (own.camera.fx / kMostLooseness) / (depth * L::sqrt(widest));
-    L::scatter(own.agreedNormals, pixel,
-               packNormalAndCost<L>(normalSum / L::sqrt(dot(normalSum, normalSum)), looseness), lane == x);
+    L::scatter(own.normals, pixel, packNormalAndCost<L>(normalSum / L::sqrt(dot(normalSum, normalSum)), looseness),
+               lane == x);
     L::scatter(own.agreeing, pixel, agreeing, lane == x);
   }
 };
@@ -104,34 +108,35 @@ RS_SHARED float pixelArea(const Pinhole& camera, const Vec3f& position, const Ve
   return square(depth / camera.fx) * depth / greater(dot(normal, sight), 0.2F * depth);
 }
 
-RS_SHARED Point agreedPoint(const FusionView& view, uint32_t pixel) {
+RS_SHARED Point agreedPoint(const AgreedView& view, uint32_t pixel) {
   const Pinhole& camera = view.camera;
-  const float depth = view.agreedDepths[pixel];
+  const float depth = view.depths[pixel];
   const Vec2f at = Vec2<uint32_t>{pixel % camera.width, pixel / camera.width}.as<float>();
   const Vec3f position = camera.centre + camera.rotation.transposed() * camera.localRay(at.x, at.y) * depth;
-  const Vec3f normal = unpackNormal<gpu::OneLane>(view.agreedNormals[pixel]);
+  const Vec3f normal = unpackNormal<gpu::OneLane>(view.normals[pixel]);
   return {position, normal, depth / camera.fx, pixelArea(camera, position, normal), {}};
 }
 
 // A pixel gives a point unless an agreeing neighbour has one there that is finer.
 struct FlagFinestPixels {
-  FusionNeighbours group;
+  AgreedView own;
+  const FusionView* neighbours;
+  int neighbourCount;
   Box region;
   const SightView* outlines;
   int outlineCount;
   uint32_t* flags;
 
   RS_SHARED void operator()(uint32_t pixel) const {
-    const FusionView& own = group.views[group.own];
     flags[pixel] = 0;
-    if (own.agreedDepths[pixel] <= 0) return;
+    if (own.depths[pixel] <= 0) return;
     const Point point = agreedPoint(own, pixel);
     if (!region.holds(point.position)) return;
-    for (int k = 0; k < group.count; ++k) {
+    for (int k = 0; k < neighbourCount; ++k) {
       if ((own.agreeing[pixel] >> k & 1) == 0) continue;
-      const FusionView& other = group.views[group.neighbours[k]];
+      const FusionView& other = neighbours[k];
       // Near a tie the earlier view wins. The two margins overlap, so that two views never both give way.
-      const float margin = group.neighbours[k] < group.own ? 1.05F : 0.92F;
+      const float margin = other.isEarlier ? 1.05F : 0.92F;
       if (pixelArea(other.camera, point.position, point.normal) > margin * point.area) continue;
       const auto seen = other.camera.nearestPixel<gpu::OneLane>(other.camera.toCamera(point.position));
       if (other.agreedDepths[seen.index] > 0) return;
@@ -141,7 +146,7 @@ struct FlagFinestPixels {
 };
 
 struct EmitPoints {
-  FusionView view;
+  AgreedView view;
   const Rgba* colours;
   const uint32_t* pixels;
   float mostCoarsening;
@@ -150,7 +155,7 @@ struct EmitPoints {
   RS_SHARED void operator()(uint32_t i) const {
     Point point = agreedPoint(view, pixels[i]);
     // A depth is good to about a third of a pixel of disparity.
-    const float looseness = kMostLooseness * unpackCost<gpu::OneLane>(view.agreedNormals[pixels[i]]);
+    const float looseness = kMostLooseness * unpackCost<gpu::OneLane>(view.normals[pixels[i]]);
     point.footprint *= greater(lesser(mostCoarsening, 0.35F * looseness), 1.0F);
     point.normal = normalized(point.normal);
     point.colour = colours[pixels[i]];

@@ -41,7 +41,7 @@ double motionBetween(const Image<uint8_t>& from, const Image<uint8_t>& to) {
       ++count;
     }
   }
-  return count == 0 ? kSearch / 2 : sum / count;
+  return count == 0 ? 0.5 * kSearch : sum / count;
 }
 
 }  // namespace

@@ -9,12 +9,6 @@ namespace resurface {
 // Of a photo's size, and 0 where the photo is not to be used. One without pixels keeps the whole photo.
 using PhotoMask = Image<uint8_t>;
 
-// `masks` holds one per photo, or none.
-inline const PhotoMask& maskOf(std::span<const PhotoMask> masks, size_t photo) {
-  static const PhotoMask kKeepsAll;
-  return masks.empty() ? kKeepsAll : masks[photo];
-}
-
 RS_SHARED bool isKept(const ImageView<const uint8_t>& mask, float x, float y) {
   return mask.width == 0 || mask.clamped(roundToInt(x), roundToInt(y)) != 0;
 }

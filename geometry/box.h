@@ -25,6 +25,20 @@ struct Box {
            point.z <= high.z;
   }
 
+  // Without the upper faces, so that of boxes which share a face only one has a point.
+  [[nodiscard]] RS_SHARED bool owns(const Vec3f& point) const {
+    return holds(point) && point.x < high.x && point.y < high.y && point.z < high.z;
+  }
+
+  [[nodiscard]] RS_SHARED bool meets(const Box& other) const {
+    return low.x <= other.high.x && low.y <= other.high.y && low.z <= other.high.z && other.low.x <= high.x &&
+           other.low.y <= high.y && other.low.z <= high.z;
+  }
+
+  [[nodiscard]] RS_SHARED Box widened(float margin) const {
+    return {low - Vec3f{margin, margin, margin}, high + Vec3f{margin, margin, margin}};
+  }
+
   [[nodiscard]] RS_SHARED Vec3f nearestTo(const Vec3f& point) const {
     return {clampTo(point.x, low.x, high.x), clampTo(point.y, low.y, high.y), clampTo(point.z, low.z, high.z)};
   }

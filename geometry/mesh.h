@@ -33,6 +33,10 @@ struct HostMesh {
   }
 };
 
+inline size_t weightOf(const HostMesh& mesh) {
+  return mesh.vertices.capacity() * sizeof(Vertex) + mesh.faces.capacity() * sizeof(Face);
+}
+
 inline HostMesh download(const Mesh& mesh) { return {mesh.vertices.download(), mesh.faces.download()}; }
 
 // The faces that share one atlas.

@@ -86,6 +86,7 @@ void splitTargets(const Overlaps& overlaps, const std::vector<uint32_t>& photos,
 
 std::vector<uint32_t> strongest(const std::map<uint32_t, double>& weights, size_t most) {
   std::vector<uint32_t> photos;
+  photos.reserve(weights.size());
   for (const auto& [photo, weight] : weights) photos.push_back(photo);
   std::ranges::stable_sort(photos, std::greater{}, [&](uint32_t photo) { return weights.at(photo); });
   photos.resize(std::min(photos.size(), most));

@@ -87,6 +87,11 @@ size_t availableGpuBytes() {
   return 0;
 }
 
+size_t gpuCount() {
+  if constexpr (kHasCuda) return cuda::deviceCount();
+  return 0;
+}
+
 size_t peakGpuBytes() { return gpuLedger.peak; }
 
 void limitGpuBytes(size_t most) { gpuLedger.limit = most; }

@@ -58,6 +58,11 @@ size_t freeBytes() {
   return free;
 }
 
+size_t deviceCount() {
+  int count = 0;
+  return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
+}
+
 void synchronizeIfStarted() {
   if (started) check(cudaStreamSynchronize(cudaStreamPerThread));
 }

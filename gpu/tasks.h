@@ -15,6 +15,10 @@ namespace gpu {
 // stay on its thread. Returns when the GPU is done too. If tasks throw, the one with the lowest index is rethrown.
 void forEachTask(size_t count, const std::function<void(size_t)>& task, const Progress& progress = {});
 
+// The same for tasks that take much memory or keep several threads busy: at most `teams` run at once, and these share
+// the threads.
+void forEachInTeams(size_t count, size_t teams, const std::function<void(size_t)>& task, const Progress& progress = {});
+
 // What make(i, values) appends, in order. For host work of microseconds per item, so items go in batches.
 template <class T, class Make>
 std::vector<T> collect(size_t count, const Make& make) {

@@ -1,6 +1,7 @@
 #include "matching/pair_matching.h"
 
 #include <iterator>
+#include <set>
 
 #include "matching/descriptor_matching.h"
 
@@ -38,17 +39,29 @@ bool verify(std::span<const Features> features, const std::vector<Match>& candid
   return true;
 }
 
-// Runs match(pair) on every pair in parallel, and keeps those for which it returns true.
-template <class MatchOne>
-std::vector<ViewPair> keepMatched(std::span<const PhotoPair> pairs, const MatchOne& match, const Progress& progress) {
+// Runs match(pair, prepare(first), prepare(second)) on every pair in parallel, and keeps those for which it returns
+// true. Pairs go in blocks, so that only a block's photos are prepared at a time.
+template <class Prepare, class MatchOne>
+std::vector<ViewPair> keepMatched(std::span<const PhotoPair> pairs, const Prepare& prepare, const MatchOne& match,
+                                  const Progress& progress) {
+  constexpr size_t kBlock = 512;
   std::vector<ViewPair> matched(pairs.size());
-  gpu::forEachTask(
-      pairs.size(),
-      [&](size_t i) {
-        ViewPair pair{pairs[i].first, pairs[i].second, {}, {}, {}};
-        if (match(pair)) matched[i] = std::move(pair);
-      },
-      progress);
+  for (size_t start = 0; start < pairs.size(); start += kBlock) {
+    const std::span<const PhotoPair> block = pairs.subspan(start, std::min(kBlock, pairs.size() - start));
+    std::set<uint32_t> involved;
+    for (const auto& [first, second] : block) involved.insert({first, second});
+    const std::vector<uint32_t> photos(involved.begin(), involved.end());
+    std::vector<MatchableFeatures> sets(photos.size());
+    gpu::forEachTask(sets.size(), [&](size_t i) { sets[i] = prepare(photos[i]); });
+    const auto setOf = [&](uint32_t photo) { return &sets[std::ranges::lower_bound(photos, photo) - photos.begin()]; };
+    const auto matchOne = [&](size_t i) {
+      ViewPair pair{block[i].first, block[i].second, {}, {}, {}};
+      if (match(pair, *setOf(pair.first), *setOf(pair.second))) matched[start + i] = std::move(pair);
+    };
+    gpu::forEachTask(block.size(), matchOne, [&](size_t done, size_t /*total*/) {
+      if (progress) progress(start + done, pairs.size());
+    });
+  }
   std::erase_if(matched, [](const ViewPair& pair) { return pair.matches.empty() && pair.bandMatches.empty(); });
   return matched;
 }
@@ -65,35 +78,31 @@ Features withoutDistortion(Features features, const Intrinsics& intrinsics) {
 
 std::vector<ViewPair> matchPairs(Device device, std::span<const Features> features, std::span<const PhotoPair> pairs,
                                  const MatchOptions& options, const Progress& progress) {
-  std::vector<MatchableFeatures> sets(features.size());
-  gpu::forEachTask(sets.size(), [&](size_t i) { sets[i] = {device, features[i]}; });
-  const auto match = [&](ViewPair& pair) {
-    const MatchableFeatures& first = sets[pair.first];
-    const MatchableFeatures& second = sets[pair.second];
+  const auto prepare = [&](size_t i) { return MatchableFeatures(device, features[i]); };
+  const auto match = [&](ViewPair& pair, const MatchableFeatures& first, const MatchableFeatures& second) {
     if (!verify(features, matchDescriptors(first, second, {options.ratio, 2, {}}), options, pair)) return false;
     const std::vector<Match> inBand =
         matchDescriptors(first, second, alongLines(pair.fundamental, toleranceOf(features, pair, options), options));
     std::ranges::set_difference(inBand, pair.matches, std::back_inserter(pair.bandMatches));
     return true;
   };
-  return keepMatched(pairs, match, progress);
+  return keepMatched(pairs, prepare, match, progress);
 }
 
 std::vector<ViewPair> matchPairsWithCameras(Device device, std::span<const Features> features,
                                             std::span<const PhotoPair> pairs, const SparseModel& model,
                                             const MatchOptions& options, const Progress& progress) {
-  std::vector<MatchableFeatures> sets(features.size());
-  gpu::forEachTask(sets.size(), [&](size_t i) {
-    sets[i] = {device, withoutDistortion(features[i], model.intrinsicsOf(i))};
-  });
-  const auto match = [&](ViewPair& pair) {
+  const auto prepare = [&](size_t i) {
+    return MatchableFeatures(device, withoutDistortion(features[i], model.intrinsicsOf(i)));
+  };
+  const auto match = [&](ViewPair& pair, const MatchableFeatures& first, const MatchableFeatures& second) {
     if (!model.isRegistered(pair.first) || !model.isRegistered(pair.second)) return false;
     pair.fundamental = fundamentalBetween(model.camera(pair.first), model.camera(pair.second));
-    pair.bandMatches = matchDescriptors(sets[pair.first], sets[pair.second],
-                                        alongLines(pair.fundamental, toleranceOf(features, pair, options), options));
+    pair.bandMatches =
+        matchDescriptors(first, second, alongLines(pair.fundamental, toleranceOf(features, pair, options), options));
     return std::ssize(pair.bandMatches) >= options.minMatches;
   };
-  return keepMatched(pairs, match, progress);
+  return keepMatched(pairs, prepare, match, progress);
 }
 
 }  // namespace resurface

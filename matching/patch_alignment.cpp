@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "geometry/linear_solvers.h"
 #include "gpu/tasks.h"
@@ -166,39 +167,73 @@ std::optional<Warp> predictWarp(const Camera& reference, const Warp& patch, cons
   return Warp{*centre, *right - *centre, *down - *centre};
 }
 
-std::optional<Track> alignTrack(const SparseModel& model, std::span<const Image<uint8_t>> photos,
-                                const SparsePoint& point) {
-  const Observation& reference = mostCentralView(model, point);
-  const double spacing = clampTo(reference.scale / 3.0, 1.0, 2.0);
-  const Warp patch{reference.pixel.as<double>(), {spacing, 0}, {0, spacing}};
-  const std::optional<Template> pattern = Template::cut(photos[reference.photo], patch);
-  if (!pattern) return std::nullopt;
+// One track while its observations are aligned, photo by photo.
+struct TrackAlignment {
+  const SparsePoint* point;
+  const Observation* reference;
+  Warp patch;
+  std::optional<Template> pattern;
+  Track aligned{};
 
-  Track aligned;
-  float leastUncertainty = reference.uncertainty;
-  for (const Observation& seen : point.track) {
-    if (seen.photo == reference.photo) continue;
+  void add(const SparseModel& model, const Observation& seen, const Image<uint8_t>& photo) {
     std::optional<Warp> warp =
-        predictWarp(model.camera(reference.photo), patch, model.camera(seen.photo), point.position);
-    if (!warp) continue;
-    const std::optional<double> spread = pattern->align(photos[seen.photo], *warp);
-    if (!spread || norm(warp->centre - seen.pixel.as<double>()) > 4 * seen.uncertainty) continue;
-    const auto uncertainty = static_cast<float>(kLeastUncertainty + *spread * spacing);
-    aligned.push_back({seen.photo, warp->centre.as<float>(), seen.scale, uncertainty});
-    leastUncertainty = std::min(leastUncertainty, uncertainty);
+        predictWarp(model.camera(reference->photo), patch, model.camera(seen.photo), point->position);
+    if (!warp) return;
+    const std::optional<double> spread = pattern->align(photo, *warp);
+    if (!spread || norm(warp->centre - seen.pixel.as<double>()) > 4 * seen.uncertainty) return;
+    aligned.push_back({seen.photo, warp->centre.as<float>(), seen.scale,
+                       static_cast<float>(kLeastUncertainty + *spread * patch.right.x)});
   }
-  if (aligned.empty()) return std::nullopt;
-  aligned.push_back({reference.photo, reference.pixel, reference.scale, leastUncertainty});
-  std::ranges::sort(aligned, {}, &Observation::photo);
-  return aligned;
+
+  Track finish() {
+    if (aligned.empty()) return {};
+    const float least = std::ranges::min(aligned, {}, &Observation::uncertainty).uncertainty;
+    aligned.push_back({reference->photo, reference->pixel, reference->scale, std::min(reference->uncertainty, least)});
+    std::ranges::sort(aligned, {}, &Observation::photo);
+    return std::move(aligned);
+  }
+};
+
+// Of points with the same reference photo. It holds one photo at a time.
+void alignBatch(const SparseModel& model, const Source<Image<uint8_t>>& photos, std::span<const uint32_t> batch,
+                std::span<const Observation* const> references, std::vector<Track>& tracks) {
+  std::vector<TrackAlignment> alignments;
+  alignments.reserve(batch.size());
+  std::map<uint32_t, std::vector<std::pair<TrackAlignment*, const Observation*>>> inPhotos;
+  Held<Image<uint8_t>> photo = photos(references[batch[0]]->photo);
+  for (const uint32_t i : batch) {
+    const double spacing = clampTo(references[i]->scale / 3.0, 1.0, 2.0);
+    const Warp patch{references[i]->pixel.as<double>(), {spacing, 0}, {0, spacing}};
+    alignments.push_back({&model.points[i], references[i], patch, Template::cut(*photo, patch)});
+    for (const Observation& seen : model.points[i].track) {
+      if (alignments.back().pattern && &seen != references[i])
+        inPhotos[seen.photo].emplace_back(&alignments.back(), &seen);
+    }
+  }
+  for (const auto& [index, observations] : inPhotos) {
+    photo = photos(index);
+    for (const auto& [alignment, seen] : observations) alignment->add(model, *seen, *photo);
+  }
+  for (size_t k = 0; k < batch.size(); ++k) tracks[batch[k]] = alignments[k].finish();
 }
 
 }  // namespace
 
-std::vector<Track> alignTracks(const SparseModel& model, std::span<const Image<uint8_t>> photos) {
-  return gpu::collect<Track>(model.points.size(), [&](size_t i, std::vector<Track>& tracks) {
-    if (auto track = alignTrack(model, photos, model.points[i])) tracks.push_back(std::move(*track));
-  });
+std::vector<Track> alignTracks(const SparseModel& model, const Source<Image<uint8_t>>& photos) {
+  constexpr size_t kBatch = 100;
+  const std::vector<const Observation*> references = gpu::collect<const Observation*>(
+      model.points.size(), [&](size_t i, auto& all) { all.push_back(&mostCentralView(model, model.points[i])); });
+  std::vector<std::vector<uint32_t>> pointsOfPhotos(model.shots.size());
+  for (uint32_t i = 0; i < references.size(); ++i) pointsOfPhotos[references[i]->photo].push_back(i);
+  std::vector<std::span<const uint32_t>> batches;
+  for (const std::vector<uint32_t>& points : pointsOfPhotos) {
+    for (size_t first = 0; first < points.size(); first += kBatch)
+      batches.push_back(std::span(points).subspan(first, std::min(kBatch, points.size() - first)));
+  }
+  std::vector<Track> tracks(model.points.size());
+  gpu::forEachTask(batches.size(), [&](size_t i) { alignBatch(model, photos, batches[i], references, tracks); });
+  std::erase_if(tracks, [](const Track& track) { return track.empty(); });
+  return tracks;
 }
 
 }  // namespace resurface

@@ -2,14 +2,13 @@
 // aligned with the other photos: affine, inverse compositional Lucas-Kanade (Baker and Matthews 2004).
 #pragma once
 
-#include <span>
-
 #include "geometry/sparse_model.h"
+#include "gpu/source.h"
 
 namespace resurface {
 
 // The model's tracks with aligned observations, each with its new uncertainty. Observations whose patch does not
 // fit are dropped, and tracks left with fewer than two. `photos` are on the host.
-std::vector<Track> alignTracks(const SparseModel& model, std::span<const Image<uint8_t>> photos);
+std::vector<Track> alignTracks(const SparseModel& model, const Source<Image<uint8_t>>& photos);
 
 }  // namespace resurface

@@ -7,6 +7,7 @@
 #include "geometry/resection.h"
 #include "geometry/statistics.h"
 #include "geometry/triangulation.h"
+#include "gpu/shelf.h"
 #include "matching/patch_alignment.h"
 #include "matching/tracks.h"
 
@@ -90,10 +91,10 @@ std::vector<ViewPair> matchAgain(Device device, const SparseModel& model, const 
   return pairs;
 }
 
-std::vector<Track> alignedTracks(const SparseModel& model, std::span<const Image<Rgb>> photos) {
-  std::vector<Image<uint8_t>> greys(photos.size());
-  gpu::forEachTask(photos.size(), [&](size_t i) { greys[i] = toGrey(photos[i]); });
-  return alignTracks(model, greys);
+std::vector<Track> alignedTracks(const SparseModel& model, const Photos& photos) {
+  const Shelf<Image<uint8_t>> greys("grey", Device::Cpu, photos.size(),
+                                    [&](size_t i) { return toGrey(*photos[i].pixels); });
+  return alignTracks(model, greys.source());
 }
 
 // Along each axis; east and north share one figure.
@@ -111,11 +112,18 @@ Vec3d errorOfPlaces(const SparseModel& model, std::span<const std::optional<Vec3
   return {sideways, sideways, std::sqrt(squares.y / count) + kLeastError};
 }
 
-void colourPoints(SparseModel& model, std::span<const Image<Rgb>> photos) {
-  for (SparsePoint& point : model.points) {
-    const Observation& seen = point.track[point.track.size() / 2];
-    point.colour = photos[seen.photo].view().clamped(roundToInt(seen.pixel.x), roundToInt(seen.pixel.y));
-  }
+void colourPoints(SparseModel& model, const Photos& photos) {
+  const auto middleOf = [](const SparsePoint& point) { return point.track[point.track.size() / 2]; };
+  std::vector<std::vector<SparsePoint*>> pointsOfPhotos(photos.size());
+  for (SparsePoint& point : model.points) pointsOfPhotos[middleOf(point).photo].push_back(&point);
+  std::erase_if(pointsOfPhotos, [](const std::vector<SparsePoint*>& points) { return points.empty(); });
+  gpu::forEachTask(pointsOfPhotos.size(), [&](size_t i) {
+    const HeldPhoto photo = photos[middleOf(*pointsOfPhotos[i][0]).photo];
+    for (SparsePoint* point : pointsOfPhotos[i]) {
+      const Vec2f at = middleOf(*point).pixel;
+      point->colour = photo.pixels->view().clamped(roundToInt(at.x), roundToInt(at.y));
+    }
+  });
 }
 
 }  // namespace
@@ -171,7 +179,7 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
   return model;
 }
 
-std::optional<PlaceFit> anchorToPlaces(SparseModel& model, std::span<const Image<Rgb>> photos,
+std::optional<PlaceFit> anchorToPlaces(SparseModel& model, const Photos& photos,
                                        std::vector<std::optional<Vec3d>> places, const SparseOptions& options) {
   std::optional<PlaceFit> fit = fitToPlaces(model, places);
   if (!fit) return std::nullopt;
@@ -201,7 +209,7 @@ SparseModel triangulateWithCameras(SparseModel model, const MatchedPhotos& input
   return model;
 }
 
-std::optional<std::vector<Shot>> polishPoses(const SparseModel& model, std::span<const Image<Rgb>> photos) {
+std::optional<std::vector<Shot>> polishPoses(const SparseModel& model, const Photos& photos) {
   // The adjustment knows only radial distortion.
   const auto isRadial = [](const Lens& lens) {
     const Distortion& bend = lens.intrinsics.distortion;

@@ -1,6 +1,7 @@
 // From matches to cameras and sparse points.
 #pragma once
 
+#include "features/photos.h"
 #include "geometry/world_frame.h"
 #include "matching/pair_matching.h"
 
@@ -21,7 +22,7 @@ struct SparseOptions {
 };
 
 struct MatchedPhotos {
-  std::span<const Image<Rgb>> photos;  // on the host
+  Photos photos;
   std::span<const Features> features;
   std::span<const ViewPair> pairs;
   MatchOptions matchOptions;  // that the pairs were found with
@@ -34,7 +35,7 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
 
 // Moves an upright model onto measured camera places, in metres, and adjusts it with them as a guide.
 // If they give no scale, returns nothing and leaves the model alone.
-std::optional<PlaceFit> anchorToPlaces(SparseModel& model, std::span<const Image<Rgb>> photos,
+std::optional<PlaceFit> anchorToPlaces(SparseModel& model, const Photos& photos,
                                        std::vector<std::optional<Vec3d>> places, const SparseOptions& options);
 
 // Keeps the model's cameras as they are, and only triangulates.
@@ -42,6 +43,6 @@ SparseModel triangulateWithCameras(SparseModel model, const MatchedPhotos& input
 
 // Poses from a headset or an inertial sensor are right overall, but each is off by a pixel or two, which stereo cannot
 // bear. Gives poses that fit the tracks and stay near their start; nothing if they fit already.
-std::optional<std::vector<Shot>> polishPoses(const SparseModel& model, std::span<const Image<Rgb>> photos);
+std::optional<std::vector<Shot>> polishPoses(const SparseModel& model, const Photos& photos);
 
 }  // namespace resurface

@@ -57,6 +57,11 @@ class Archive {
     moveItems(items);
   }
 
+  template <class First, class Second>
+  void move(std::pair<First, Second>& pair) {
+    (*this)(pair.first, pair.second);
+  }
+
   template <class T>
   void move(Buffer<T>& buffer) {
     uint64_t size = buffer.size();

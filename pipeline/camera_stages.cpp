@@ -1,13 +1,11 @@
 // The stages from photos to cameras.
 #include <fmt/core.h>
 
-#include <atomic>
-
-#include "features/sharpness.h"
 #include "geometry/world_frame.h"
 #include "gpu/digest.h"
 #include "gpu/error.h"
 #include "pipeline/advice.h"
+#include "pipeline/memory_budget.h"
 #include "pipeline/stages.h"
 
 namespace resurface {
@@ -67,8 +65,8 @@ std::vector<double> errorsPerPhoto(const SparseModel& model) {
   return errors;
 }
 
-void placeInWorld(const PhotoSet& set, std::span<const Image<Rgb>> photos, const SparseOptions& options,
-                  SparseModel& model, StageNotes& notes) {
+void placeInWorld(const PhotoSet& set, const Photos& photos, const SparseOptions& options, SparseModel& model,
+                  StageNotes& notes) {
   standUpright(model, set.ups);
   const std::optional<GeoPosition> origin = middleOf(set.fixes);
   if (!origin) return;
@@ -93,54 +91,78 @@ void placeInWorld(const PhotoSet& set, std::span<const Image<Rgb>> photos, const
 
 PhotoSet Stages::runIngest(StageReport& report, const Progress& progress) {
   report.device = Device::Cpu;
-  PhotoSet set = ingest(dataset_, pixels_, report.notes, progress);
-  std::vector<double> sharpness(set.names.size());
-  gpu::forEachTask(sharpness.size(), [&](size_t i) { sharpness[i] = sharpnessOf(pixels_.colours[i]); });
-  adviseOnBlur(set.names, sharpness, report.notes);
-  report.notes.add("sharpness", sharpness);
-  return set;
+  return ingest(decoded_, report.notes, progress);
 }
 
-FeatureSet Stages::runFeatures(StageReport& report, const Progress& progress) {
-  const PhotoPixels& photos = pixels();
-  const size_t count = photos.colours.size();
-  const FeatureSet earlier = features_.earlierResult().value_or(FeatureSet{});
-  const uint64_t settings = features_.keyFor(textOf(listOptions(config_, "features")));
-  FeatureSet set{std::vector<Features>(count), std::vector<uint64_t>(count)};
-  std::atomic<size_t> reused = 0;
-  const auto detect = [&](size_t i) {
-    const auto bytesIn = [](const auto& image) { return bytesOf(std::span(image.pixels.data(), image.pixels.size())); };
-    set.sources[i] = digestOf(bytesIn(photos.colours[i]), settings + photos.colours[i].width);
-    if (config_.features.masks) set.sources[i] = digestOf(bytesIn(photos.masks[i]), set.sources[i]);
-    const size_t same = std::ranges::find(earlier.sources, set.sources[i]) - earlier.sources.begin();
-    reused += same < earlier.photos.size() ? 1 : 0;
-    set.photos[i] = same < earlier.photos.size()
-                        ? earlier.photos[same]
-                        : detectFeatures(report.device, photos.colours[i], photos.masks[i], config_.features);
-  };
-  gpu::forEachTask(count, detect, progress);
+StageWork Stages::featuresWork() {
+  if (!photoFeatures_) {
+    const auto detect = [this, photos = pixels(), settings = features_.keyFor(textOf(listOptions(config_, "features"))),
+                         earlier =
+                             std::make_shared<FeatureSet>(features_.earlierResult().value_or(FeatureSet{}))](size_t i) {
+      const auto bytesIn = [](const auto& image) {
+        return bytesOf(std::span(image.pixels.data(), image.pixels.size()));
+      };
+      const auto [colours, mask] = photos[i];
+      uint64_t source = digestOf(bytesIn(*colours), settings + colours->width);
+      if (config_.features.masks) source = digestOf(bytesIn(*mask), source);
+      const size_t same = std::ranges::find(earlier->sources, source) - earlier->sources.begin();
+      if (same < earlier->photos.size()) return PhotoFeatures{earlier->photos[same], source, true};
+      return PhotoFeatures{detectFeatures(workspace_.device, *colours, *mask, config_.features), source};
+    };
+    features_(photoFeatures_.emplace("photo", Device::Cpu, pixels().size(), detect));
+  }
+  return {{{"photos", {&*photoFeatures_}, {}, featureBytesFor(photoSizes(), config_.features), workspace_.device}}, {}};
+}
+
+FeatureSet Stages::runFeatures(StageReport& report, const Progress& /*progress*/) {
+  FeatureSet set;
+  size_t reused = 0;
   size_t total = 0;
   std::vector<double> counts;
-  for (const Features& found : set.photos) {
-    total += found.keypoints.size();
-    counts.push_back(static_cast<double>(found.keypoints.size()));
+  for (size_t photo = 0; photo < photoFeatures_->size(); ++photo) {
+    const Held<PhotoFeatures> found = (*photoFeatures_)[photo];
+    set.photos.push_back(found->features);
+    set.sources.push_back(found->source);
+    reused += found->isReused ? 1 : 0;
+    total += found->features.keypoints.size();
+    counts.push_back(static_cast<double>(found->features.keypoints.size()));
   }
   adviseOnDetail(ingest_.result().names, counts, report.notes);
   report.notes.add("features", total);
-  report.notes.add("photos_reused", reused.load());
+  report.notes.add("photos_reused", reused);
   report.notes.add("features", counts);
-  report.notes.summary = fmt::format("{} features a photo", total / count);
+  report.notes.summary = fmt::format("{} features a photo", total / counts.size());
   return set;
 }
 
-std::vector<ViewPair> Stages::runMatch(StageReport& report, const Progress& progress) {
+StageWork Stages::matchWork() {
+  if (!pairsToTry_) {
+    match_(pairsToTry_.emplace("tried", Device::Cpu, 1, [this](size_t /*only*/) {
+      return choosePairs(workspace_.device, features_.result().photos, placesOf(ingest_.result()),
+                         config_.match.exhaustiveUpTo);
+    }));
+    const size_t blocks = (pixels().size() - 1) / kPhotosPerBlockOfPairs + 1;
+    match_(pairBlocks_.emplace("block", Device::Cpu, blocks, [this, blocks](size_t block) {
+      const Held<std::vector<PhotoPair>> all = (*pairsToTry_)[0];
+      const size_t first = all->size() * block / blocks;
+      const std::span<const PhotoPair> pairs =
+          std::span(*all).subspan(first, all->size() * (block + 1) / blocks - first);
+      const PhotoSet& set = ingest_.result();
+      const std::vector<Features>& features = features_.result().photos;
+      return set.hasCameras() ? matchPairsWithCameras(workspace_.device, features, pairs, set.start, config_.match)
+                              : matchPairs(workspace_.device, features, pairs, config_.match);
+    }));
+  }
+  return {{{"choice", {&*pairsToTry_}}, {"pairs", {&*pairBlocks_}, {}, 0, workspace_.device, Step::kAllThreads}}, {}};
+}
+
+std::vector<ViewPair> Stages::runMatch(StageReport& report, const Progress& /*progress*/) {
   const PhotoSet& set = ingest_.result();
   const std::vector<Features>& features = features_.result().photos;
-  const std::vector<PhotoPair> tried =
-      choosePairs(report.device, features, placesOf(set), config_.match.exhaustiveUpTo);
-  std::vector<ViewPair> pairs =
-      set.hasCameras() ? matchPairsWithCameras(report.device, features, tried, set.start, config_.match, progress)
-                       : matchPairs(report.device, features, tried, config_.match, progress);
+  const size_t tried = (*pairsToTry_)[0]->size();
+  std::vector<ViewPair> pairs;
+  for (size_t block = 0; block < pairBlocks_->size(); ++block)
+    std::ranges::copy(*(*pairBlocks_)[block], std::back_inserter(pairs));
   adviseOnOverlap(set.names, pairs, report.notes);
   if (pairs.empty()) failForLackOfOverlap(set, features);
   std::vector<double> counts(features.size());
@@ -153,19 +175,18 @@ std::vector<ViewPair> Stages::runMatch(StageReport& report, const Progress& prog
       counts[photo] += static_cast<double>(pair.matches.size() + pair.bandMatches.size());
   }
   report.notes.add("matches", counts);
-  report.notes.add("pairs_tried", tried.size());
+  report.notes.add("pairs_tried", tried);
   report.notes.add("pairs", pairs.size());
   report.notes.add("verified_matches", verified);
   report.notes.add("epipolar_matches", inBand);
-  report.notes.summary =
-      fmt::format("{} of {} pairs overlap, {} matches", pairs.size(), tried.size(), verified + inBand);
+  report.notes.summary = fmt::format("{} of {} pairs overlap, {} matches", pairs.size(), tried, verified + inBand);
   return pairs;
 }
 
 Cameras Stages::runSparse(StageReport& report, const Progress& progress) {
   const PhotoSet& set = ingest_.result();
   const std::vector<ViewPair>& pairs = match_.result();
-  const MatchedPhotos matched{pixels().colours, features_.result().photos, pairs, config_.match};
+  const MatchedPhotos matched{pixels(), features_.result().photos, pairs, config_.match};
   SparseModel model = set.hasCameras() ? triangulateWithCameras(set.start, matched)
                                        : estimateCameras(report.device, set.start, matched, config_.sparse, progress);
   adviseOnParallax(model, report.notes);
@@ -174,7 +195,7 @@ Cameras Stages::runSparse(StageReport& report, const Progress& progress) {
                 "the photos overlap, but give no depth: they seem to be taken from one spot. Walk round the subject "
                 "between photos, instead of turning the camera.");
   }
-  if (!set.hasCameras()) placeInWorld(set, pixels().colours, config_.sparse, model, report.notes);
+  if (!set.hasCameras()) placeInWorld(set, pixels(), config_.sparse, model, report.notes);
   noteUnregistered(set, model, pairs, report.notes);
   const size_t registered = model.registeredPhotos().size();
   const double error = model.meanReprojectionError();
@@ -186,7 +207,7 @@ Cameras Stages::runSparse(StageReport& report, const Progress& progress) {
   report.notes.add("error_pixels", errorsPerPhoto(model));
   Cameras cameras{{}, model.shots, localOriginOf(model)};
   if (set.hasCameras() && config_.sparse.polish) {
-    const std::optional<std::vector<Shot>> polished = polishPoses(model, pixels().colours);
+    const std::optional<std::vector<Shot>> polished = polishPoses(model, pixels());
     report.notes.add("poses_polished", polished ? 1.0 : 0.0);
     cameras.polished = polished.value_or(model.shots);
   }

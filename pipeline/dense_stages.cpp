@@ -1,9 +1,8 @@
 // The stages from cameras to the mesh.
 #include <fmt/core.h>
 
-#include <atomic>
-
 #include "datasets/model_files.h"
+#include "densify/texture/simplify.h"
 #include "gpu/error.h"
 #include "pipeline/stages.h"
 
@@ -20,34 +19,29 @@ void requireSome(size_t count, std::string_view what) {
 
 }  // namespace
 
-std::vector<DepthView> Stages::runDepth(StageReport& report, const Progress& progress) {
-  const SparseModel model = sparse_.result().local();
-  const Stopwatch stopwatch;
-  std::atomic<size_t> resumed = 0;
-  const auto keeper = [&](size_t pass, size_t view, const std::function<Image<DepthPixel>()>& make) {
-    const std::string name = fmt::format("{}-{}", pass, view);
-    Image<DepthPixel> map;
-    const auto transfer = [&](Archive& archive) { archive(map); };
-    if (depth_.readPart(name, transfer)) {
-      ++resumed;
-      return map;
-    }
-    map = make();
-    // A GPU makes a map faster than a disk takes it, so only a long stage is worth keeping there.
-    if (report.device == Device::Cpu || stopwatch.seconds() > 10) depth_.writePart(name, transfer);
-    return map;
-  };
-  std::vector<DepthView> views = estimateDepth(report.device, model, pixels().colours, config_.depth,
-                                               {pixels().masks, region()}, progress, keeper);
-  report.notes.add("maps_resumed", resumed.load());
+StageWork Stages::depthWork() {
+  if (!depthJob_) {
+    depth_(plans_.emplace("plan", Device::Cpu, 1, [this](size_t /*only*/) {
+      return planViews(sparse_.result().local(), config_.depth.maxSize);
+    }));
+    depthJob_.emplace(workspace_.device, (*plans_)[0], pixels(), config_.depth, region()).forEachShelf(depth_);
+  }
+  return {{depthJob_->steps().begin(), depthJob_->steps().end()}, {&*plans_, &depthJob_->maps()}};
+}
+
+std::vector<ViewPlan> Stages::runDepth(StageReport& report, const Progress& /*progress*/) {
+  std::vector<ViewPlan> views;
+  size_t pixelCount = 0;
+  for (const ViewPlan& plan : depthJob_->plans()) {
+    views.push_back({plan.photo, plan.camera, plan.neighbours, plan.lens});
+    pixelCount += size_t{1} * plan.camera.intrinsics.width * plan.camera.intrinsics.height;
+  }
   requireSome(views.size(), "no two of them see the same surface from different places");
-  for (const uint32_t photo : model.registeredPhotos()) {
-    if (std::ranges::binary_search(views, photo, {}, &DepthView::photo)) continue;
+  for (const uint32_t photo : sparse_.result().model.registeredPhotos()) {
+    if (std::ranges::binary_search(views, photo, {}, &ViewPlan::photo)) continue;
     report.notes.warnings.push_back(fmt::format(
         "{} has no depth map: no other photo sees its surface from another place.", ingest_.result().names[photo]));
   }
-  size_t pixelCount = 0;
-  for (const DepthView& view : views) pixelCount += view.depth.pixels.size();
   report.notes.add("maps", views.size());
   report.notes.add("pixels", pixelCount);
   report.notes.summary =
@@ -55,46 +49,102 @@ std::vector<DepthView> Stages::runDepth(StageReport& report, const Progress& pro
   return views;
 }
 
-Fusion Stages::runFuse(StageReport& report, const Progress& progress) {
-  Fusion fusion = fuse(report.device, depth_.result(), config_.fuse, region(), progress);
-  if (fusion.points.empty() && region().isBounded()) {
+StageWork Stages::fuseWork() {
+  if (!fusionJob_) {
+    depthWork();
+    fusionJob_
+        .emplace(workspace_.device, depthJob_->plans(), depthJob_->maps().source(), depthJob_->colours().source(),
+                 config_.fuse, region())
+        .forEachShelf(fuse_);
+  }
+  return {{fusionJob_->steps().begin(), fusionJob_->steps().end()}, {&fusionJob_->sights(), &fusionJob_->clouds()}};
+}
+
+FusedSet Stages::runFuse(StageReport& report, const Progress& /*progress*/) {
+  const std::span<const ViewPlan> plans = depthJob_->plans();
+  FusedSet fused{planTiles(plans.size(), fusionJob_->cloudSummaries().source(), config_.fuse.tilePoints), {}};
+  const size_t count = fused.tiling.pointCount;
+  if (count == 0 && region().isBounded()) {
     throw Error(Error::Kind::NoReconstruction,
                 "no surface was found within the region. Read its corners off sparse/points3D.txt, or off the "
                 "points.ply of a run without it.");
   }
-  requireSome(fusion.points.size(), "the depth maps agree nowhere");
+  requireSome(count, "the depth maps agree nowhere");
   std::vector<double> coverage(ingest_.result().names.size(), NAN);
-  for (size_t i = 0; i < fusion.sights.size(); ++i)
-    coverage[depth_.result()[i].photo] = 100 * coverageOf(fusion.sights[i]);
+  for (size_t i = 0; i < plans.size(); ++i) {
+    const Held<SightSummary> summary = fusionJob_->sightSummaries()[i];
+    coverage[plans[i].photo] = 100.0 * summary->coverage;
+    fused.ranges.push_back({Pinhole::of(plans[i].camera), summary->farthest});
+  }
   report.notes.add("depth_coverage", coverage);
-  report.notes.add("points", fusion.points.size());
-  report.notes.summary = fmt::format("{} points", fusion.points.size());
-  return fusion;
+  report.notes.add("points", count);
+  report.notes.summary = fmt::format("{} points", count);
+  return fused;
 }
 
-PointCloud Stages::runVote(StageReport& report, const Progress& /*progress*/) {
-  const PointCloud& fused = fuse_.result().points;
-  PointCloud points = voteAmongPoints(fused, config_.vote);
-  requireSome(points.size(), "the points form no surface");
-  report.notes.add("points", points.size());
-  report.notes.add("outliers", fused.size() - points.size());
-  report.notes.summary = fmt::format("{} points kept, {} outliers", points.size(), fused.size() - points.size());
-  return points;
+StageWork Stages::voteWork() {
+  if (!voteJob_) {
+    fuseWork();
+    voteJob_.emplace(workspace_.device, TiledCloud{fuse_.result().tiling, fusionJob_->clouds().source()}, config_.vote)
+        .forEachShelf(vote_);
+  }
+  return {{voteJob_->step()}, {&voteJob_->clouds()}};
 }
 
-Mesh Stages::runMesh(StageReport& report, const Progress& progress) {
-  Mesh mesh = reconstructSurface(vote_.result(), fuse_.result().sights, config_.mesh, region(), progress);
-  requireSome(mesh.faces.size(), "the points are too few for a mesh");
-  report.notes.add("vertices", mesh.vertices.size());
-  report.notes.add("faces", mesh.faces.size());
-  report.notes.summary = fmt::format("{} triangles", mesh.faces.size());
-  return mesh;
+Tiling Stages::runVote(StageReport& report, const Progress& /*progress*/) {
+  Tiling tiling = planTiles(voteJob_->clouds().size(), voteJob_->summaries().source(), config_.fuse.tilePoints);
+  const size_t kept = tiling.pointCount;
+  const size_t outliers = fuse_.result().tiling.pointCount - kept;
+  requireSome(kept, "the points form no surface");
+  report.notes.add("points", kept);
+  report.notes.add("outliers", outliers);
+  report.notes.summary = fmt::format("{} points kept, {} outliers", kept, outliers);
+  return tiling;
+}
+
+StageWork Stages::meshWork() {
+  if (!meshJob_) {
+    voteWork();
+    meshJob_
+        .emplace(workspace_.device, TiledCloud{vote_.result(), voteJob_->clouds().source()}, fuse_.result().ranges,
+                 fusionJob_->sights().source(), config_.mesh, region())
+        .forEachShelf(mesh_);
+  }
+  return {{meshJob_->step()}, {&meshJob_->pieces()}};
+}
+
+Weld Stages::runMesh(StageReport& report, const Progress& /*progress*/) {
+  Weld weld(meshJob_->pieces().size(), meshJob_->outlines().source());
+  requireSome(weld.faceCount, "the points are too few for a mesh");
+  report.notes.add("vertices", weld.vertexCount);
+  report.notes.add("faces", weld.faceCount);
+  report.notes.add("tiles", meshJob_->pieces().size());
+  report.notes.add("seam_edges", weld.seamEdges);
+  report.notes.add("seam_edges_with_lids", weld.lids.faces.size());
+  report.notes.add("seam_edges_open", weld.openSeamEdges);
+  report.notes.summary = fmt::format("{} triangles", weld.faceCount);
+  return weld;
+}
+
+StageWork Stages::textureWork() {
+  if (!thinPieces_) {
+    meshWork();
+    texture_(thinPieces_.emplace("thin", Device::Cpu, meshJob_->pieces().size(),
+                                 [this, faces = mesh_.result().faceCount](size_t tile) {
+                                   return thinPiece(meshJob_->pieces()[tile]->mesh, faces, config_.texture.faces);
+                                 }));
+  }
+  constexpr size_t kBytesPerFace = 80;
+  const size_t bytesEach = kBytesPerFace * mesh_.result().faceCount / thinPieces_->size();
+  return {{{"tiles", {&*thinPieces_}, {}, bytesEach, Device::Cpu, 4}}, {}};
 }
 
 std::string Stages::runTexture(StageReport& report, const Progress& progress) {
   report.device = Device::Cpu;
-  Texturing texturing = textureMesh(download(mesh_.result()), sparse_.result().local(), pixels().colours,
-                                    pixels().masks, config_.texture, progress);
+  HostMesh mesh = joinPieces(thinPieces_->size() + 1, [this, &lids = mesh_.result().lids](size_t i) {
+    return i < thinPieces_->size() ? (*thinPieces_)[i] : borrowed(lids);
+  });
+  Texturing texturing = textureMesh(std::move(mesh), sparse_.result().local(), pixels(), config_.texture, progress);
   size_t faces = 0;
   size_t texels = 0;
   for (const TexturedPart& part : texturing.parts) {

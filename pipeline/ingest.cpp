@@ -9,8 +9,10 @@
 #include "datasets/colmap_cameras.h"
 #include "datasets/mask_file.h"
 #include "datasets/photo_file.h"
+#include "features/sharpness.h"
 #include "gpu/digest.h"
 #include "gpu/error.h"
+#include "pipeline/advice.h"
 #include "pipeline/lenses.h"
 
 namespace resurface {
@@ -131,21 +133,27 @@ uint64_t digestOfMasks(const Dataset& dataset) {
   return digest;
 }
 
-PhotoSet ingest(const Dataset& dataset, PhotoPixels& pixels, StageNotes& notes, const Progress& progress) {
-  std::vector<LoadedPhoto> photos(dataset.photos.size());
+PhotoSet ingest(const DecodedPhotos& decoded, StageNotes& notes, const Progress& progress) {
+  const Dataset& dataset = decoded.dataset();
+  std::vector<LoadedPhoto> photos(dataset.photos.size());  // with their sizes, but no pixels
   std::vector<uint64_t> digests(photos.size());
+  std::vector<double> sharpness(photos.size());
   const auto load = [&](size_t i) {
-    photos[i] = loadPhoto(dataset.photos[i]);
+    const Held<LoadedPhoto> photo = decoded.shelf()[i];
+    const Image<Rgb>& image = photo->pixels;
+    photos[i] = {{image.width, image.height, {}}, photo->exif, photo->problem};
+    if (!photo->problem.empty()) return;
     const Vec3d place = dataset.photos[i].pose.value_or(Pose{}).centre;
-    digests[i] = digestOf(bytesOf(std::span(photos[i].pixels.pixels.data(), photos[i].pixels.pixels.size())),
-                          digestOf(bytesOf(std::span(&place, 1))));
+    digests[i] =
+        digestOf(bytesOf(std::span(image.pixels.data(), image.pixels.size())), digestOf(bytesOf(std::span(&place, 1))));
+    sharpness[i] = sharpnessOf(image);
   };
   gpu::forEachTask(photos.size(), load, progress);
   markCopies(dataset, digests, photos);
   const LensFinder lenses(dataset, photos);
 
   PhotoSet set;
-  pixels = {};
+  std::vector<double> sharpnessOfUsable;
   notes.skipped = dataset.skipped;
   std::map<std::string, uint32_t> lensOfKind;
   for (uint32_t i = 0; i < photos.size(); ++i) {
@@ -163,10 +171,11 @@ PhotoSet ingest(const Dataset& dataset, PhotoPixels& pixels, StageNotes& notes, 
     set.datasetIndices.push_back(i);
     set.ups.push_back(photos[i].exif.up);
     set.fixes.push_back(photos[i].exif.position);
-    pixels.colours.push_back(std::move(photos[i].pixels));
-    pixels.masks.push_back(std::move(photos[i].mask));
+    sharpnessOfUsable.push_back(sharpness[i]);
   }
   requireTwoPhotos(set, notes);
+  adviseOnBlur(set.names, sharpnessOfUsable, notes);
+  notes.add("sharpness", sharpnessOfUsable);
   notes.add("photos", set.names.size());
   notes.add("cameras_given", set.hasCameras() ? 1.0 : 0.0);
   notes.add("lenses", set.start.lenses.size());
@@ -174,19 +183,15 @@ PhotoSet ingest(const Dataset& dataset, PhotoPixels& pixels, StageNotes& notes, 
   return set;
 }
 
-PhotoPixels decodePhotos(const Dataset& dataset, const PhotoSet& set) {
-  PhotoPixels pixels{std::vector<Image<Rgb>>(set.names.size()), std::vector<PhotoMask>(set.names.size())};
-  gpu::forEachTask(set.names.size(), [&](size_t i) {
-    const DatasetPhoto& entry = dataset.photos[set.datasetIndices[i]];
-    LoadedPhoto photo = loadPhoto(entry);
-    pixels.colours[i] = std::move(photo.pixels);
-    pixels.masks[i] = std::move(photo.mask);
-    const Intrinsics& lens = set.start.intrinsicsOf(i);
-    if (pixels.colours[i].width != lens.width || pixels.colours[i].height != lens.height) {
-      throw Error(Error::Kind::BadInput, fmt::format("{} changed during the run. Run again.", entry.path.string()));
-    }
-  });
-  return pixels;
+Photos DecodedPhotos::of(const PhotoSet& set) const {
+  return {set.names.size(), [this, &set](size_t i) {
+            const Held<LoadedPhoto> photo = shelf_[set.datasetIndices[i]];
+            const Intrinsics& lens = set.start.intrinsicsOf(i);
+            if (photo->pixels.width == lens.width && photo->pixels.height == lens.height)
+              return HeldPhoto{{photo, &photo->pixels}, {photo, &photo->mask}};
+            throw Error(Error::Kind::BadInput, fmt::format("{} changed during the run. Run again.",
+                                                           dataset_.photos[set.datasetIndices[i]].path.string()));
+          }};
 }
 
 }  // namespace resurface

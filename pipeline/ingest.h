@@ -3,9 +3,10 @@
 
 #include "datasets/dataset.h"
 #include "datasets/photo_file.h"
-#include "features/photo_mask.h"
+#include "features/photos.h"
 #include "geometry/geodesy.h"
 #include "geometry/sparse_model.h"
+#include "gpu/shelf.h"
 #include "gpu/tasks.h"
 #include "pipeline/report.h"
 
@@ -34,16 +35,25 @@ std::vector<Vec2<int>> sizesInHeaders(const Dataset& dataset);
 // Of the mask files' bytes, and which photos they belong to.
 uint64_t digestOfMasks(const Dataset& dataset);
 
-// Per usable photo.
-struct PhotoPixels {
-  std::vector<Image<Rgb>> colours;
-  std::vector<PhotoMask> masks;
+// A dataset's photos, decoded when they are asked for. The dataset must outlive it.
+class DecodedPhotos {
+ public:
+  explicit DecodedPhotos(const Dataset& dataset)
+      : dataset_(dataset), shelf_("photo", Device::Cpu, dataset.photos.size(), [&dataset](size_t i) {
+          return loadPhoto(dataset.photos[i]);
+        }) {}
+
+  [[nodiscard]] const Dataset& dataset() const { return dataset_; }
+  [[nodiscard]] const Shelf<LoadedPhoto>& shelf() const { return shelf_; }
+
+  // The usable ones. `set` must outlive them.
+  [[nodiscard]] Photos of(const PhotoSet& set) const;
+
+ private:
+  const Dataset& dataset_;
+  Shelf<LoadedPhoto> shelf_;
 };
 
-// Also leaves the pixels in `pixels`.
-PhotoSet ingest(const Dataset& dataset, PhotoPixels& pixels, StageNotes& notes, const Progress& progress);
-
-// The pixels alone, for a run that reuses the rest.
-PhotoPixels decodePhotos(const Dataset& dataset, const PhotoSet& set);
+PhotoSet ingest(const DecodedPhotos& decoded, StageNotes& notes, const Progress& progress);
 
 }  // namespace resurface

@@ -3,26 +3,44 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
+#include <climits>
 #include <fstream>
+#include <map>
 
 #include "densify/depth/resample.h"
+#include "densify/tile_jobs.h"
 #include "gpu/error.h"
+#include "gpu/gpu_budget.h"
 
 namespace resurface {
 namespace {
 
-// Measured, and rounded up; docs/performance.md has the runs.
+// Measured, and rounded up.
 constexpr double kProgramBytes = 150e6;
 constexpr double kCudaHostBytes = 250e6;
-constexpr double kBytesPerDepthPixel = 36;
-constexpr double kBytesPerPointHeld = 110;
-constexpr double kBytesPerPointMeshed = 1000;  // over the square of mesh.cell
-// A setting that is offered must also fit the mesh, whose points are not known yet.
+constexpr double kBytesPerFeature = 250;  // with its matches and tracks
+constexpr double kBytesPerTexturedFace = 500;
 constexpr double kMostPointsPerPixel = 0.3;
 
-double meshBytes(double points, double cell) {
-  return points * (kBytesPerPointHeld + kBytesPerPointMeshed / square(cell));
-}
+// More gains little, so without a limit from the user these hold however much is free.
+constexpr MemoryNeed kUsualCache{700e6, 4e9};
+constexpr MemoryNeed kUsualWork{1.3e9, 6e9};
+
+// The option that makes a stage's items smaller.
+struct Knob {
+  std::string_view stage;
+  std::string_view name;
+  int& (*valueIn)(Config&);
+  int least;
+};
+
+constexpr std::array<Knob, 5> kKnobs{{
+    {"features", "features.max_size", [](Config& config) -> int& { return config.features.maxSize; }, 128},
+    {"depth", "depth.max_size", [](Config& config) -> int& { return config.depth.maxSize; }, 64},
+    {"mesh", "fuse.tile_points", [](Config& config) -> int& { return config.fuse.tilePoints; }, 50000},
+    {"mesh", "depth.max_size", [](Config& config) -> int& { return config.depth.maxSize; }, 64},
+    {"texture", "texture.megapixels", [](Config& config) -> int& { return config.texture.megapixels; }, 1},
+}};
 
 // The number after a word of a file, or its first word.
 std::optional<double> numberIn(const Path& path, const std::string& after = "") {
@@ -64,80 +82,138 @@ double availableHostBytes(const Path& root) {
   return std::min({system, addressable, controlGroupLimit(root)});
 }
 
-MemoryBudget::MemoryBudget(std::vector<Vec2<int>> sizes, size_t hostLimit)
+size_t featureBytesFor(std::span<const Vec2<int>> sizes, const FeatureOptions& options) {
+  double most = 0;
+  for (const Vec2<int>& size : sizes) {
+    double scale = 2;
+    while (scale * greater(size.x, size.y) > options.maxSize) scale /= 2;
+    most = greater(most, (4 + (options.kind == "sift" ? 80 : 40) * square(scale)) * size.x * size.y);
+  }
+  return static_cast<size_t>(most);
+}
+
+MemoryBudget::MemoryBudget(std::vector<Vec2<int>> sizes, size_t hostLimit, bool hasGpuLimit)
     : sizes_(std::move(sizes)),
-      host_(lesser(availableHostBytes(), hostLimit > 0 ? static_cast<double>(hostLimit) : INFINITY)) {
+      available_{lesser(availableHostBytes(), hostLimit > 0 ? static_cast<double>(hostLimit) : INFINITY), 0},
+      hasHostLimit_(hostLimit > 0),
+      hasGpuLimit_(hasGpuLimit) {
   std::erase_if(sizes_, [](const Vec2<int>& size) { return size.x == 0; });
 }
 
-double MemoryBudget::photoBytes() const {
-  double bytes = 0;
-  for (const Vec2<int>& size : sizes_) bytes += 3.0 * size.x * size.y;
-  return bytes;
+MemoryBudget::~MemoryBudget() {
+  gpu::setThreadCount(threads_);
+  for (const Device device : {Device::Cpu, Device::Cuda}) {
+    limitShelfBytes(device, SIZE_MAX);
+    limitStepBytes(device, SIZE_MAX);
+  }
 }
 
-double MemoryBudget::depthPixels(int maxSize) const {
+double MemoryBudget::pixelsAt(int maxSize, bool ofLargest) const {
   double pixels = 0;
   for (const Vec2<int>& size : sizes_) {
     const Intrinsics dense = denseIntrinsics(Intrinsics::centred(size.x, size.y, 1), maxSize);
-    pixels += 1.0 * dense.width * dense.height;
+    pixels = ofLargest ? greater(pixels, 1.0 * dense.width * dense.height) : pixels + 1.0 * dense.width * dense.height;
   }
   return pixels;
 }
 
-MemoryNeed MemoryBudget::needOf(Device device, double denseBytes) const {
-  if (device == Device::Cpu) return {kProgramBytes + photoBytes() + denseBytes, 0};
-  return {kProgramBytes + kCudaHostBytes + photoBytes(), denseBytes};
+MemoryNeed MemoryBudget::standingNeed(const Config& config, Device device) const {
+  return {kProgramBytes + (device == Device::Cuda ? kCudaHostBytes : 0) +
+              kBytesPerFeature * config.features.count * static_cast<double>(sizes_.size()),
+          0};
 }
 
-std::string MemoryBudget::shortageOf(const MemoryNeed& need) const {
-  const bool isHost = need.host > host_;
-  return fmt::format("about {:.0f} MiB of {}memory, and {:.0f} MiB are available",
-                     (isHost ? need.host : need.gpu) / 0x1p20, isHost ? "" : "GPU ", (isHost ? host_ : gpu_) / 0x1p20);
-}
-
-void MemoryBudget::requirePhotos() const {
-  const MemoryNeed need = needOf(Device::Cpu, 0);
-  if (fits(need)) return;
-  const double share = greater(host_ - kProgramBytes, 0.0) / (2 * photoBytes());
-  throw Error(Error::Kind::OutOfResource,
-              fmt::format("the photos alone need {}. Allow more, or use {:.0f} of them, or scale them to {:.0f}%.",
-                          shortageOf(need), std::floor(share * static_cast<double>(sizes_.size())),
-                          std::floor(100 * std::sqrt(share))));
-}
-
-Device MemoryBudget::requireDepth(const Config& config, Device device, bool mayFallBack,
-                                  std::vector<std::string>& warnings) const {
-  const double bytes = kBytesPerDepthPixel * depthPixels(config.depth.maxSize);
-  const MemoryNeed need = needOf(device, bytes);
-  if (fits(need)) return device;
-  if (mayFallBack && fits(needOf(Device::Cpu, bytes))) {
-    warnings.push_back(
-        fmt::format("the GPU is not used: the depth maps need {}. The result is the same.", shortageOf(need)));
-    return Device::Cpu;
+MemoryNeed MemoryBudget::itemNeed(const Config& config, std::string_view stage, Device device) const {
+  const double photo = 2 * sizeof(Rgb) * pixelsAt(INT_MAX, true);  // decoding takes a copy
+  const double depthPixels = pixelsAt(config.depth.maxSize, false);
+  const double points = points_.value_or(kMostPointsPerPixel * depthPixels);
+  double host = photo;
+  size_t onDevice = 0;
+  if (stage == "features") onDevice = featureBytesFor(sizes_, config.features);
+  if (stage == "depth" || stage == "fuse")
+    onDevice = depthBytesFor(static_cast<size_t>(pixelsAt(config.depth.maxSize, true)));
+  if (stage == "mesh") {
+    // A solid is one tile, which is weighed only once its points are counted.
+    const double inTile = config.mesh.watertight && points_ ? points : lesser<double>(points, config.fuse.tilePoints);
+    onDevice = meshBytesFor(static_cast<size_t>(inTile), static_cast<size_t>(depthPixels), config.mesh);
+    host = device == Device::Cuda ? 60 * inTile : 0;
   }
-  const auto fitsAll = [&](int size) {
-    return fits(needOf(
-        device, greater(kBytesPerDepthPixel, meshBytes(kMostPointsPerPixel, config.mesh.cell)) * depthPixels(size)));
-  };
-  int size = config.depth.maxSize / 16 * 16;
-  while (size >= 64 && !fitsAll(size)) size -= 16;
-  throw Error(Error::Kind::OutOfResource,
-              fmt::format("the depth maps need {}. {}", shortageOf(need),
-                          size >= 64 ? fmt::format("They would fit with --set depth.max_size={}", size)
-                                     : "Use fewer photos, or stop with --until sparse."));
+  if (stage == "texture") {
+    host += kBytesPerTexturedFace * lesser<double>(config.texture.faces, points) +
+            4.0 * lesser(1e6 * config.texture.megapixels, 0.6 * pixelsAt(config.texture.maxSize, false));
+  }
+  const auto bytes = static_cast<double>(onDevice);
+  return device == Device::Cpu ? MemoryNeed{host + bytes, 0} : MemoryNeed{host, bytes};
 }
 
-void MemoryBudget::requireMesh(const Config& config, Device device, size_t points) const {
-  const auto needAt = [&](double cell) {
-    return needOf(device, meshBytes(static_cast<double>(points), cell) + 4 * depthPixels(config.depth.maxSize));
+MemoryNeed MemoryBudget::mostItemNeed(const Config& config, std::span<const std::string_view> stages,
+                                      Device device) const {
+  MemoryNeed most;
+  for (const std::string_view stage : stages) {
+    const MemoryNeed need = itemNeed(config, stage, device);
+    most = {greater(most.host, need.host), greater(most.gpu, need.gpu)};
+  }
+  return most;
+}
+
+bool MemoryBudget::fits(const Config& config, std::span<const std::string_view> stages, Device device) const {
+  const MemoryNeed item = mostItemNeed(config, stages, device);
+  return standingNeed(config, device).host + item.host <= available_.host && item.gpu <= available_.gpu;
+}
+
+std::string MemoryBudget::shortageOf(const Config& config, std::span<const std::string_view> stages,
+                                     Device device) const {
+  const MemoryNeed item = mostItemNeed(config, stages, device);
+  const double host = standingNeed(config, device).host + item.host;
+  const bool isHost = host > available_.host;
+  return fmt::format("about {:.0f} MiB of {}memory, and {:.0f} MiB are available", (isHost ? host : item.gpu) / 0x1p20,
+                     isHost ? "" : "GPU ", (isHost ? available_.host : available_.gpu) / 0x1p20);
+}
+
+std::string MemoryBudget::remedyFor(Config config, std::span<const std::string_view> stages, Device device) const {
+  if (config.mesh.watertight && points_)
+    return "A watertight mesh is made in one piece: raise mesh.cell, or lower --quality.";
+  std::map<std::string_view, int> settings;
+  for (const Knob& knob : kKnobs) {
+    int& value = knob.valueIn(config);
+    while (std::ranges::count(stages, knob.stage) > 0 && value > knob.least && !fits(config, {&knob.stage, 1}, device))
+      settings[knob.name] = value = std::max(value * 9 / 10, knob.least);
+  }
+  if (!fits(config, stages, device)) return "Allow more, use fewer or smaller photos, or lower features.count.";
+  std::string words = "It would fit with";
+  for (const auto& [name, value] : settings) words += fmt::format(" --set {}={}", name, value);
+  return words;
+}
+
+Device MemoryBudget::allot(const Config& config, size_t first, size_t last, Device device, bool mayFallBack,
+                           std::vector<std::string>& warnings) {
+  const std::span<const std::string_view> stages = std::span(kStageNames).first(last + 1).subspan(first);
+  if (device == Device::Cuda && available_.gpu == 0) available_.gpu = static_cast<double>(gpu::availableGpuBytes());
+  if (!fits(config, stages, device)) {
+    const std::string shortage = shortageOf(config, stages, device);
+    if (!mayFallBack || !fits(config, stages, Device::Cpu)) {
+      throw Error(Error::Kind::OutOfResource,
+                  fmt::format("the run needs {}. {}", shortage, remedyFor(config, stages, device)));
+    }
+    warnings.push_back(fmt::format("the GPU is not used: the run needs {}. The result is the same.", shortage));
+    device = Device::Cpu;
+  }
+  // What one item leaves goes to the cache, and to more items at once.
+  const MemoryNeed item = mostItemNeed(config, stages, device);
+  const auto share = [&](Device side, double MemoryNeed::*bytes, bool hasLimit) {
+    const double spare = available_.*bytes - standingNeed(config, device).*bytes - item.*bytes;
+    const double work =
+        item.*bytes + lesser(0.4 * spare, hasLimit ? INFINITY : greater(kUsualWork.*bytes - item.*bytes, 0.0));
+    limitShelfBytes(side, static_cast<size_t>(lesser(0.5 * spare, hasLimit ? INFINITY : kUsualCache.*bytes)));
+    limitStepBytes(side, static_cast<size_t>(work));
+    return item.*bytes + 0.4 * spare;
   };
-  if (fits(needAt(config.mesh.cell))) return;
-  double cell = std::ceil(config.mesh.cell);
-  while (cell <= 32 && !fits(needAt(cell))) ++cell;
-  throw Error(Error::Kind::OutOfResource,
-              fmt::format("the mesh needs {}. {}", shortageOf(needAt(config.mesh.cell)),
-                          cell <= 32 ? fmt::format("It would fit with --set mesh.cell={}", cell) : "Lower --quality."));
+  if (device == Device::Cuda) share(Device::Cuda, &MemoryNeed::gpu, hasGpuLimit_);
+  const double work = share(Device::Cpu, &MemoryNeed::host, hasHostLimit_);
+  // Any thread may decode a photo.
+  gpu::setThreadCount(
+      static_cast<int>(clampTo(work / (itemNeed(config, "ingest", device).host + 1), 1.0, 1.0 * threads_)));
+  return device;
 }
 
 }  // namespace resurface

@@ -10,34 +10,48 @@ namespace resurface {
 // `root` is where proc/ and sys/ are.
 double availableHostBytes(const Path& root = "/");
 
+// To find the features of the largest of these photos.
+size_t featureBytesFor(std::span<const Vec2<int>> sizes, const FeatureOptions& options);
+
 struct MemoryNeed {
   double host = 0;
   double gpu = 0;
 };
 
+// While it lives, it may limit the shelves' caches, the items that are made at once, and the threads.
 class MemoryBudget {
  public:
   // `sizes` are the photos'. A `hostLimit` above 0 lowers what is available.
-  MemoryBudget(std::vector<Vec2<int>> sizes, size_t hostLimit);
+  MemoryBudget(std::vector<Vec2<int>> sizes, size_t hostLimit, bool hasGpuLimit);
+  MemoryBudget(const MemoryBudget&) = delete;
+  MemoryBudget& operator=(const MemoryBudget&) = delete;
+  ~MemoryBudget();
 
-  void setGpuBytes(size_t bytes) { gpu_ = static_cast<double>(bytes); }
+  // Until the points are counted, they are estimated from the photos.
+  void setPointCount(size_t count) { points_ = static_cast<double>(count); }
 
-  // These throw, with the setting that would fit.
-  void requirePhotos() const;
-  // Gives the CPU in place of a GPU that is too small, if it may, and says so in `warnings`.
-  Device requireDepth(const Config& config, Device device, bool mayFallBack, std::vector<std::string>& warnings) const;
-  void requireMesh(const Config& config, Device device, size_t points) const;
+  // Shares out memory among the stages from `first` to `last`. Throws if one item of one of them does not fit, with
+  // settings that would. Gives the CPU in place of a GPU that is too small, if it may, and says so in `warnings`.
+  Device allot(const Config& config, size_t first, size_t last, Device device, bool mayFallBack,
+               std::vector<std::string>& warnings);
 
  private:
-  [[nodiscard]] double photoBytes() const;
-  [[nodiscard]] MemoryNeed needOf(Device device, double denseBytes) const;
-  [[nodiscard]] double depthPixels(int maxSize) const;
-  [[nodiscard]] bool fits(const MemoryNeed& need) const { return need.host <= host_ && need.gpu <= gpu_; }
-  [[nodiscard]] std::string shortageOf(const MemoryNeed& need) const;
+  [[nodiscard]] double pixelsAt(int maxSize, bool ofLargest) const;
+  [[nodiscard]] MemoryNeed standingNeed(const Config& config, Device device) const;
+  [[nodiscard]] MemoryNeed itemNeed(const Config& config, std::string_view stage, Device device) const;
+  [[nodiscard]] MemoryNeed mostItemNeed(const Config& config, std::span<const std::string_view> stages,
+                                        Device device) const;
+  [[nodiscard]] bool fits(const Config& config, std::span<const std::string_view> stages, Device device) const;
+  [[nodiscard]] std::string shortageOf(const Config& config, std::span<const std::string_view> stages,
+                                       Device device) const;
+  [[nodiscard]] std::string remedyFor(Config config, std::span<const std::string_view> stages, Device device) const;
 
   std::vector<Vec2<int>> sizes_;
-  double host_;
-  double gpu_ = 0;
+  MemoryNeed available_;
+  bool hasHostLimit_;
+  bool hasGpuLimit_;
+  std::optional<double> points_;
+  int threads_ = gpu::threadCount();
 };
 
 }  // namespace resurface

@@ -32,12 +32,12 @@ class PmvsJob {
         wanted.insert(neighbours_[number].begin(), neighbours_[number].end());
     }
     const std::vector<uint32_t> all(wanted.begin(), wanted.end());
-    Dataset dataset = readPmvsPhotos(prefix_, all);
-    findMasks({prefix_, {}}, dataset);
+    dataset_ = readPmvsPhotos(prefix_, all);
+    findMasks({prefix_, {}}, dataset_);
     StageNotes notes;
-    set_ = ingest(dataset, pixels_, notes, {});
-    for (const uint32_t index : set_.datasetIndices) numbers_.push_back(std::stoul(dataset.photos[index].name));
-    for (const std::string& warning : dataset.warnings) console.line("warning: " + warning);
+    set_ = ingest(decoded_.emplace(dataset_), notes, {});
+    for (const uint32_t index : set_.datasetIndices) numbers_.push_back(std::stoul(dataset_.photos[index].name));
+    for (const std::string& warning : dataset_.warnings) console.line("warning: " + warning);
     for (const SkippedFile& skipped : notes.skipped)
       console.line(fmt::format("left out {}: {}", skipped.file, skipped.reason));
   }
@@ -48,8 +48,8 @@ class PmvsJob {
     int longest = 0;
     for (const Lens& lens : model.lenses) longest = std::max(longest, lens.intrinsics.longerSide());
     std::vector<DepthView> views =
-        estimateDepth(device, model, pixels_.colours, {.maxSize = std::clamp(longest >> options_.level, 64, 8192)},
-                      {pixels_.masks, {}, std::bind_front(&PmvsJob::mayPair, this)}, console.progressOf("depth"));
+        estimateDepth(device, model, decoded_->of(set_), {.maxSize = std::clamp(longest >> options_.level, 64, 8192)},
+                      {}, std::bind_front(&PmvsJob::mayPair, this), console.progressOf("depth"));
     // Our cost also counts photos that may be hidden, so PMVS's usual threshold stands for our usual limit.
     const FuseOptions fusing{
         .minViews = options_.minImageNum, .maxCost = clampTo(2 * (1 - options_.threshold), 0.0, 1.0), .outlines = true};
@@ -81,14 +81,17 @@ class PmvsJob {
 
   SparseModel sparseModel(Device device) {
     std::vector<Features> features(numbers_.size());
-    gpu::forEachTask(features.size(),
-                     [&](size_t i) { features[i] = detectFeatures(device, pixels_.colours[i], pixels_.masks[i], {}); });
+    const Photos photos = decoded_->of(set_);
+    gpu::forEachTask(features.size(), [&](size_t i) {
+      const auto [pixels, mask] = photos[i];
+      features[i] = detectFeatures(device, *pixels, *mask, {});
+    });
     std::vector<std::optional<Vec3d>> places;
     for (const Shot& shot : set_.start.shots) places.emplace_back(shot.pose.value().centre);
     std::vector<PhotoPair> tried = choosePairs(device, features, places, MatchOptions().exhaustiveUpTo);
     std::erase_if(tried, [&](const PhotoPair& pair) { return !mayPair(pair.first, pair.second); });
     const std::vector<ViewPair> pairs = matchPairsWithCameras(device, features, tried, set_.start, {});
-    const SparseModel model = triangulateWithCameras(set_.start, {pixels_.colours, features, pairs, {}});
+    const SparseModel model = triangulateWithCameras(set_.start, {photos, features, pairs, {}});
     origin_ = localOriginOf(model);
     return Cameras{model, model.shots, origin_}.local();
   }
@@ -108,7 +111,8 @@ class PmvsJob {
   PmvsOptions options_;
   PhotoLists neighbours_;
   PhotoSet set_;
-  PhotoPixels pixels_;
+  Dataset dataset_;
+  std::optional<DecodedPhotos> decoded_;
   std::vector<uint32_t> numbers_;  // per usable photo
   Vec3d origin_{};
 };

@@ -1,10 +1,13 @@
 #include "pipeline/preview.h"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include "datasets/files.h"
 #include "geometry/statistics.h"
 #include "gpu/sample.h"
+#include "gpu/tasks.h"
 
 namespace resurface {
 namespace {
@@ -72,9 +75,14 @@ std::string layoutOf(const SparseModel& model, const Vec3d& up) {
       .dump();
 }
 
-Preview previewOf(const SparseModel& model, const Vec3d& up, const PointCloud* dense) {
-  return {layoutOf(model, up), dense == nullptr ? packPoints(evenSample(sparsePointsOf(model), kPreviewPoints))
-                                                : packSample(*dense, kPreviewPoints)};
+Preview previewOf(const SparseModel& model, const Vec3d& up, const std::optional<CloudInParts>& dense) {
+  if (!dense) return {layoutOf(model, up), packPoints(evenSample(sparsePointsOf(model), kPreviewPoints))};
+  std::vector<std::string> parts(dense->partCount);
+  gpu::forEachTask(parts.size(), [&](size_t i) {
+    const Held<PointCloud> part = dense->points(i);
+    parts[i] = packSample(*part, kPreviewPoints * part->size() / dense->pointCount);
+  });
+  return {layoutOf(model, up), fmt::to_string(fmt::join(parts, ""))};
 }
 
 }  // namespace resurface

@@ -1,8 +1,10 @@
 // Points and cameras in a form that a page can draw at once. pipeline/web/scene.js reads it.
 #pragma once
 
+#include <optional>
 #include <string>
 
+#include "datasets/ply.h"
 #include "geometry/mesh.h"
 #include "geometry/point_cloud.h"
 #include "geometry/sparse_model.h"
@@ -26,6 +28,6 @@ struct Preview {
 };
 
 // Without `dense`, it shows the sparse points.
-Preview previewOf(const SparseModel& model, const Vec3d& up, const PointCloud* dense);
+Preview previewOf(const SparseModel& model, const Vec3d& up, const std::optional<CloudInParts>& dense);
 
 }  // namespace resurface

@@ -7,6 +7,18 @@
 
 namespace resurface {
 
+// How the stages are shared among processes.
+struct ClusterOptions {
+  enum class Kind { None, Local, Slurm };
+
+  Kind kind = Kind::None;
+  Path program{};        // that runs a task; by default the one that is running
+  size_t mostTasks = 0;  // per step; 0 for the usual
+  int threads = 0;       // per task; 0 for the engine's default
+  // For Slurm, which gets those that are not empty.
+  std::string partition{}, account{}, gpus{}, time{};
+};
+
 struct RunRequest {
   DatasetRequest data;  // with the output folder
   Config config;
@@ -16,6 +28,7 @@ struct RunRequest {
   bool debug = false;            // also write pictures of each stage
   size_t maxMemory = 0;          // bytes; 0 for what is available
   size_t maxGpuMemory = 0;
+  ClusterOptions cluster{};
 };
 
 // Throws if CUDA is wanted and cannot be had; warns if a GPU goes unused.
@@ -23,5 +36,8 @@ Device chooseDevice(std::optional<Device> wanted, std::vector<std::string>& warn
 
 // Throws Error. If the run got as far as the output folder, the report is written there all the same.
 RunReport run(const RunRequest& given, Console& console);
+
+// The tasks that would do the same, as JSON, for another engine to run.
+std::string listTasks(const RunRequest& given, Console& console);
 
 }  // namespace resurface

@@ -58,11 +58,14 @@ LoadedPhoto RunFolder::photo(size_t index, const Intrinsics& lens) const {
                   report_.photos[index].path.string()));
 }
 
-void RunFolder::read(std::string_view stage, const std::function<void(Archive&)>& reader) const {
+void RunFolder::read(std::string_view stage, const std::string& part, const Transfer& reader) const {
   const StageReport* listed = report_.stage(stage);
-  if (listed != nullptr && readStored(folder_, stage, listed->key, Device::Cpu, reader)) return;
+  const Path folder = folder_ / "stages" / stage;
+  if (listed != nullptr && readKeyed(part.empty() ? folder / "result" : partsFolder(folder, listed->key) / part,
+                                     listed->key, Device::Cpu, reader))
+    return;
   throw Error(Error::Kind::BadInput,
-              fmt::format("{} {}. Run resurface again, to its end.", (folder_ / "stages" / stage).string(),
+              fmt::format("{} {}. Run resurface again, to its end.", folder.string(),
                           listed == nullptr ? "was not reached by the run" : "is gone, damaged or from another run"));
 }
 

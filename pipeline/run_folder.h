@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pipeline/ingest.h"
-#include "pipeline/stage.h"
+#include "pipeline/stage_files.h"
 
 namespace resurface {
 
@@ -34,8 +34,18 @@ class RunFolder {
   template <class Result>
   [[nodiscard]] Result stored(std::string_view stage) const {
     Result result;
-    read(stage, [&](Archive& archive) { archive(result); });
+    read(stage, "", [&](Archive& archive) { archive(result); });
     return result;
+  }
+
+  // The same for the parts that a shelf left.
+  template <class T>
+  [[nodiscard]] Source<T> parts(std::string_view stage, std::string_view shelf) const {
+    return [this, stage, shelf](size_t item) {
+      auto part = std::make_shared<T>();
+      read(stage, partName(shelf, item), [&](Archive& archive) { archive(*part); });
+      return part;
+    };
   }
 
   // What exports are multiplied by: 1, unless one was saved for these cameras.
@@ -44,7 +54,7 @@ class RunFolder {
   void saveScale(double factor) const;
 
  private:
-  void read(std::string_view stage, const std::function<void(Archive&)>& reader) const;
+  void read(std::string_view stage, const std::string& part, const Transfer& reader) const;
   [[nodiscard]] std::string cameraDigest() const;
   [[nodiscard]] std::optional<double> savedScale() const;
 

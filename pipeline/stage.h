@@ -1,12 +1,13 @@
-// A stage and its cache: DIR/stages/NAME/ holds `result`, and `record`, which says what that was made from.
+// A stage, and its cache in DIR/stages/NAME/.
 #pragma once
 
 #include <future>
 #include <memory>
 
-#include "pipeline/archive.h"
+#include "gpu/steps.h"
 #include "pipeline/console.h"
 #include "pipeline/report.h"
+#include "pipeline/stage_files.h"
 
 namespace resurface {
 
@@ -17,20 +18,24 @@ struct Workspace {
   Device device = Device::Cpu;
   // Files are written behind the next stage's work. A future waits for its writer when it is destroyed.
   std::vector<std::future<void>> writers;
+  bool isShared = false;  // other processes work on the same stage
 
   void finishWriting();
   // Products wait here until the run is done, so that a failed one leaves an earlier result whole.
   [[nodiscard]] Path waitingRoom() const { return folder / "stages/waiting"; }
 };
 
-// Reads a stage's stored result, if it is whole. With a key, only if it is the result of that key.
-bool readStored(const Path& folder, std::string_view stage, std::optional<uint64_t> key, Device device,
-                const std::function<void(Archive&)>& read);
+// What a stage does item by item, before it sums up.
+struct StageWork {
+  std::vector<Step> steps;
+  std::vector<const AnyShelf*> results;  // later stages read these; what else the steps make is dropped
+};
 
 class StageBase {
  public:
   // `products` are the user's files that the stage makes, below the output folder.
-  StageBase(Workspace& workspace, std::string_view name, int version, std::vector<std::string> products);
+  StageBase(Workspace& workspace, std::string_view name, int version, std::function<StageWork()> work,
+            std::vector<std::string> products);
   StageBase(const StageBase&) = delete;
   StageBase& operator=(const StageBase&) = delete;
   virtual ~StageBase() = default;
@@ -39,19 +44,27 @@ class StageBase {
   [[nodiscard]] uint64_t keyFor(std::string_view inputs) const;
   [[nodiscard]] bool isStored(uint64_t key) const;
 
-  // Reuses the stored result if it has this key and `redo` is false; else computes it.
-  void bringUpToDate(uint64_t key, bool redo);
+  // Reuses the stored result if it has this key; else computes it, from such parts as there are.
+  void bringUpToDate(uint64_t key);
+  // Takes the stored result on trust. Returns whether there is one.
+  bool adopt(uint64_t key);
+  // So that nothing is reused.
+  void erase(uint64_t key) const;
+  // Some of one step, if the stage has it.
+  void runShare(uint64_t key, std::string_view step, size_t share, size_t shares);
 
   // Moves the products from the waiting room to their places. They must have been written.
   void publish() const;
 
-  // Parts of a result that is under way, kept until the whole is stored, so that an interrupted run can go on.
-  // Reading gives false unless that part was made for the present key.
-  bool readPart(const std::string& name, const std::function<void(Archive&)>& read) const;
-  void writePart(const std::string& name, const std::function<void(Archive&)>& write) const;
+  // The shelf's values become parts of this stage.
+  template <class T>
+  void operator()(Shelf<T>& shelf) const {
+    shelf.keepWith(std::make_unique<PartKeeper<T>>(shelf, folder(), key_, [this] { return keepsPromptly(); }));
+  }
 
   // Frees the result's memory once it has been written.
   virtual void release() = 0;
+  void releaseParts();
 
   [[nodiscard]] const StageReport& report() const { return report_; }
   [[nodiscard]] const std::vector<std::string>& products() const { return products_; }
@@ -59,7 +72,7 @@ class StageBase {
  protected:
   // Jobs own what they need, since they outlive release().
   struct WriteJobs {
-    std::function<void(Archive&)> result;
+    Transfer result;
     std::function<void(const Path&)> products;
   };
 
@@ -70,20 +83,24 @@ class StageBase {
   // Reads the stored result; if that is damaged, computes it again.
   void load();
   // Whatever it was made from.
-  bool readEarlier(const std::function<void(Archive&)>& read) const;
+  bool readEarlier(const Transfer& read) const;
 
  private:
   struct Record;
 
+  [[nodiscard]] StageWork work() const { return work_ ? work_() : StageWork{}; }
+  [[nodiscard]] bool keepsPromptly() const;
   void compute();
+  void computeAgain(const Path& damaged);
   void writeBehind(bool withResult);
   [[nodiscard]] Path folder() const { return workspace_.folder / "stages" / report_.name; }
 
   Workspace& workspace_;
   int version_;
+  std::function<StageWork()> work_;
   std::vector<std::string> products_;
   uint64_t key_ = 0;
-  bool redo_ = false;
+  Stopwatch sinceStart_;
   StageReport report_;
 };
 
@@ -94,9 +111,9 @@ class Stage : public StageBase {
   // Gives the job that writes the products into a folder.
   using Publish = std::function<std::function<void(const Path&)>(std::shared_ptr<const Result>)>;
 
-  Stage(Workspace& workspace, std::string_view name, int version, Compute compute,
+  Stage(Workspace& workspace, std::string_view name, int version, Compute compute, std::function<StageWork()> work = {},
         std::vector<std::string> products = {}, Publish publish = {})
-      : StageBase(workspace, name, version, std::move(products)),
+      : StageBase(workspace, name, version, std::move(work), std::move(products)),
         compute_(std::move(compute)),
         publish_(std::move(publish)) {}
 

@@ -5,38 +5,37 @@
 
 namespace resurface {
 
-template <class Result>
-typename Stage<Result>::Publish Stages::asPly(const char* name) {
-  return [this, name](const std::shared_ptr<const Result>& result) {
-    return [name, result, origin = sparse_.result().origin](const Path& folder) {
-      writePly(folder / name, *result, origin);
-    };
-  };
-}
-
 // Raise a stage's version whenever its result changes, so that stored results are not reused.
 Stages::Stages(Workspace& workspace, const Dataset& dataset, const Config& config)
-    : dataset_(dataset),
+    : workspace_(workspace),
+      dataset_(dataset),
       config_(config),
+      decoded_(dataset),
       ingest_(workspace, "ingest", 2, std::bind_front(&Stages::runIngest, this)),
-      features_(workspace, "features", 1, std::bind_front(&Stages::runFeatures, this)),
-      match_(workspace, "match", 1, std::bind_front(&Stages::runMatch, this)),
-      sparse_(workspace, "sparse", 2, std::bind_front(&Stages::runSparse, this),
+      features_(workspace, "features", 1, std::bind_front(&Stages::runFeatures, this),
+                [this] { return featuresWork(); }),
+      match_(workspace, "match", 1, std::bind_front(&Stages::runMatch, this), [this] { return matchWork(); }),
+      sparse_(workspace, "sparse", 2, std::bind_front(&Stages::runSparse, this), {},
               {"sparse/cameras.txt", "sparse/images.txt", "sparse/points3D.txt"},
               [this](const std::shared_ptr<const Cameras>& cameras) {
                 return [cameras, names = ingest_.result().names](const Path& folder) {
                   writeColmapModel(folder / "sparse", cameras->model, names);
                 };
               }),
-      depth_(workspace, "depth", 3, std::bind_front(&Stages::runDepth, this)),
-      fuse_(workspace, "fuse", 2, std::bind_front(&Stages::runFuse, this)),
-      vote_(workspace, "vote", 3, std::bind_front(&Stages::runVote, this), {"points.ply"},
-            asPly<PointCloud>("points.ply")),
-      mesh_(workspace, "mesh", 3, std::bind_front(&Stages::runMesh, this), {"mesh.ply"}, asPly<Mesh>("mesh.ply")),
-      texture_(workspace, "texture", 1, std::bind_front(&Stages::runTexture, this), {"model.glb"},
-               [](const std::shared_ptr<const std::string>& bytes) {
-                 return [bytes](const Path& folder) { writeFile(folder / "model.glb", *bytes); };
-               }) {}
+      depth_(workspace, "depth", 4, std::bind_front(&Stages::runDepth, this), [this] { return depthWork(); }),
+      fuse_(workspace, "fuse", 3, std::bind_front(&Stages::runFuse, this), [this] { return fuseWork(); }),
+      vote_(
+          workspace, "vote", 4, std::bind_front(&Stages::runVote, this), [this] { return voteWork(); }, {"points.ply"},
+          std::bind_front(&Stages::pointsWriter, this)),
+      mesh_(
+          workspace, "mesh", 4, std::bind_front(&Stages::runMesh, this), [this] { return meshWork(); }, {"mesh.ply"},
+          std::bind_front(&Stages::meshWriter, this)),
+      texture_(
+          workspace, "texture", 2, std::bind_front(&Stages::runTexture, this), [this] { return textureWork(); },
+          {"model.glb"},
+          [](const std::shared_ptr<const std::string>& bytes) {
+            return [bytes](const Path& folder) { writeFile(folder / "model.glb", *bytes); };
+          }) {}
 
 std::vector<DatasetPhoto> Stages::photos() {
   std::vector<DatasetPhoto> usable;
@@ -55,7 +54,11 @@ std::vector<Vec2<int>> Stages::photoSizes() {
 Preview Stages::preview(const RunReport& report) {
   if (report.stage("sparse") == nullptr) return {};
   const Vec3d up = sparse_.report().notes.vector("up");
-  return previewOf(sparse_.result().local(), up, report.stage("vote") == nullptr ? nullptr : &vote_.result());
+  if (report.stage("vote") == nullptr) return previewOf(sparse_.result().local(), up, {});
+  voteWork();
+  const Tiling& tiling = vote_.result();
+  return previewOf(sparse_.result().local(), up,
+                   CloudInParts{tiling.parts.size(), tiling.pointCount, voteJob_->clouds().source()});
 }
 
 void Stages::releaseAfter(std::string_view stage) {
@@ -63,16 +66,33 @@ void Stages::releaseAfter(std::string_view stage) {
     features_.release();
     match_.release();
   }
-  if (stage == "fuse") depth_.release();
-  if (stage == "mesh") fuse_.release();
+  if (stage == "fuse") {
+    depth_.releaseParts();
+    if (depthJob_) depthJob_->colours().forget();
+  }
+  if (stage == "mesh") fuse_.releaseParts();
 }
 
 Box Stages::region() { return config_.depth.regionAbout(sparse_.result().origin); }
 
-const PhotoPixels& Stages::pixels() {
-  const PhotoSet& set = ingest_.result();
-  if (pixels_.colours.empty()) pixels_ = decodePhotos(dataset_, set);
-  return pixels_;
+std::function<void(const Path&)> Stages::pointsWriter(const Held<Tiling>& tiling) {
+  voteWork();
+  return [cloud = CloudInParts{tiling->parts.size(), tiling->pointCount, voteJob_->clouds().source()},
+          origin = sparse_.result().origin](const Path& folder) { writePly(folder / "points.ply", cloud, origin); };
+}
+
+std::function<void(const Path&)> Stages::meshWriter(const Held<Weld>& weld) {
+  meshWork();
+  const auto welded = [weld, &pieces = meshJob_->pieces()](auto member) {
+    return [weld, &pieces, member](size_t i) {
+      auto values =
+          upload(Device::Cpu, std::invoke(member, *weld, i, i < pieces.size() ? pieces[i]->mesh : weld->lids));
+      return std::make_shared<decltype(values)>(std::move(values));
+    };
+  };
+  return [mesh = MeshInParts{weld->joints.size(), weld->vertexCount, weld->faceCount, welded(&Weld::verticesOf),
+                             welded(&Weld::facesOf)},
+          origin = sparse_.result().origin](const Path& folder) { writePly(folder / "mesh.ply", mesh, origin); };
 }
 
 }  // namespace resurface

@@ -9,9 +9,14 @@
 
 namespace resurface {
 
+inline constexpr size_t kPhotosPerBlockOfPairs = 16;
+
 class Stages {
  public:
   Stages(Workspace& workspace, const Dataset& dataset, const Config& config);
+  Stages(const Stages&) = delete;
+  Stages& operator=(const Stages&) = delete;
+  ~Stages() { workspace_.writers.clear(); }  // they read the shelves
 
   // In the order of kStageNames.
   std::array<StageBase*, kStageNames.size()> all() {
@@ -29,33 +34,53 @@ class Stages {
   void releaseAfter(std::string_view stage);
 
  private:
-  const PhotoPixels& pixels();
+  Photos pixels() { return decoded_.of(ingest_.result()); }
   Box region();
-  template <class Result>
-  typename Stage<Result>::Publish asPly(const char* name);
+  std::function<void(const Path&)> pointsWriter(const Held<Tiling>& tiling);
+  std::function<void(const Path&)> meshWriter(const Held<Weld>& weld);
+
+  // Each sets up its stage's shelves when first called, and those that they read.
+  StageWork featuresWork();
+  StageWork matchWork();
+  StageWork depthWork();
+  StageWork fuseWork();
+  StageWork voteWork();
+  StageWork meshWork();
+  StageWork textureWork();
 
   PhotoSet runIngest(StageReport& report, const Progress& progress);
   FeatureSet runFeatures(StageReport& report, const Progress& progress);
   std::vector<ViewPair> runMatch(StageReport& report, const Progress& progress);
   Cameras runSparse(StageReport& report, const Progress& progress);
-  std::vector<DepthView> runDepth(StageReport& report, const Progress& progress);
-  Fusion runFuse(StageReport& report, const Progress& progress);
-  PointCloud runVote(StageReport& report, const Progress& progress);
-  Mesh runMesh(StageReport& report, const Progress& progress);
+  std::vector<ViewPlan> runDepth(StageReport& report, const Progress& progress);
+  FusedSet runFuse(StageReport& report, const Progress& progress);
+  Tiling runVote(StageReport& report, const Progress& progress);
+  Weld runMesh(StageReport& report, const Progress& progress);
   std::string runTexture(StageReport& report, const Progress& progress);
 
+  Workspace& workspace_;
   const Dataset& dataset_;
   const Config& config_;
-  PhotoPixels pixels_;
+  DecodedPhotos decoded_;
   Stage<PhotoSet> ingest_;
   Stage<FeatureSet> features_;
   Stage<std::vector<ViewPair>> match_;
   Stage<Cameras> sparse_;
-  Stage<std::vector<DepthView>> depth_;
-  Stage<Fusion> fuse_;
-  Stage<PointCloud> vote_;
-  Stage<Mesh> mesh_;
+  Stage<std::vector<ViewPlan>> depth_;
+  Stage<FusedSet> fuse_;
+  Stage<Tiling> vote_;
+  Stage<Weld> mesh_;
   Stage<std::string> texture_;  // the bytes of model.glb
+
+  std::optional<Shelf<PhotoFeatures>> photoFeatures_;
+  std::optional<Shelf<std::vector<PhotoPair>>> pairsToTry_;
+  std::optional<Shelf<std::vector<ViewPair>>> pairBlocks_;
+  std::optional<Shelf<std::vector<ViewPlan>>> plans_;
+  std::optional<DepthJob> depthJob_;
+  std::optional<FusionJob> fusionJob_;
+  std::optional<VoteJob> voteJob_;
+  std::optional<MeshJob> meshJob_;
+  std::optional<Shelf<HostMesh>> thinPieces_;
 };
 
 }  // namespace resurface

@@ -1,7 +1,8 @@
 // How stage results lie in the cache. A change here, or to a type named here, needs a new kStoreFormat.
 #pragma once
 
-#include "densify/fusion.h"
+#include "densify/depth/weak_texture.h"
+#include "densify/tile_jobs.h"
 #include "features/features.h"
 #include "geometry/mesh.h"
 #include "geometry/view_graph.h"
@@ -15,13 +16,26 @@ inline void transfer(Archive& archive, Features& features) {
   archive(features.keypoints, features.darkCount, features.dimensions, features.descriptors, features.pixelSize);
 }
 
-// Each photo's features, and a digest of what they were found from.
+struct PhotoFeatures {
+  Features features;
+  uint64_t source = 0;  // a digest of what they were found from
+  bool isReused = false;
+};
+
+inline size_t weightOf(const PhotoFeatures& found) {
+  return found.features.descriptors.size() + found.features.keypoints.size() * sizeof(Keypoint);
+}
+
+inline void transfer(Archive& archive, PhotoFeatures& found) { archive(found.features, found.source, found.isReused); }
+
 struct FeatureSet {
   std::vector<Features> photos;
   std::vector<uint64_t> sources;
 };
 
 inline void transfer(Archive& archive, FeatureSet& set) { archive(set.photos, set.sources); }
+
+inline size_t weightOf(const ViewPair& pair) { return (pair.matches.size() + pair.bandMatches.size()) * sizeof(Match); }
 
 inline void transfer(Archive& archive, ViewPair& pair) {
   archive(pair.first, pair.second, pair.fundamental, pair.matches, pair.bandMatches);
@@ -50,14 +64,42 @@ inline void transfer(Archive& archive, PhotoSet& set) {
   archive(set.names, set.datasetIndices, set.ups, set.fixes, set.start);
 }
 
-inline void transfer(Archive& archive, DepthView& view) {
-  archive(view.photo, view.camera, view.neighbours, view.colour, view.depth);
+inline void transfer(Archive& archive, ViewPlan& plan) {
+  archive(plan.photo, plan.camera, plan.neighbours, plan.lens, plan.seeds, plan.nearest, plan.farthest);
 }
 
 inline void transfer(Archive& archive, SightMap& sight) { archive(sight.camera, sight.depth); }
 
-inline void transfer(Archive& archive, Fusion& fusion) { archive(fusion.points, fusion.sights); }
+inline void transfer(Archive& archive, CoarseView& view) { archive(view.camera, view.cells); }
 
-inline void transfer(Archive& archive, Mesh& mesh) { archive(mesh.vertices, mesh.faces); }
+inline void transfer(Archive& archive, CloudSummary& summary) {
+  archive(summary.count, summary.bounds, summary.sample);
+}
+
+inline void transfer(Archive& archive, Tiling& tiling) {
+  archive(tiling.pointCount, tiling.bounds, tiling.footprint, tiling.parts, tiling.tiles);
+}
+
+// The points and the sights themselves are parts, one per view.
+struct FusedSet {
+  Tiling tiling;
+  std::vector<SightRange> ranges;
+};
+
+inline void transfer(Archive& archive, FusedSet& set) { archive(set.tiling, set.ranges); }
+
+inline void transfer(Archive& archive, HostMesh& mesh) { archive(mesh.vertices, mesh.faces); }
+
+inline void transfer(Archive& archive, PieceOutline& outline) {
+  archive(outline.vertexCount, outline.faceCount, outline.seam);
+}
+
+inline void transfer(Archive& archive, Piece& piece) { archive(piece.mesh, piece.outline); }
+
+inline void transfer(Archive& archive, Weld::Joint& joint) { archive(joint.firstVertex, joint.shared); }
+
+inline void transfer(Archive& archive, Weld& weld) {
+  archive(weld.joints, weld.lids, weld.vertexCount, weld.faceCount);
+}
 
 }  // namespace resurface

@@ -186,7 +186,7 @@ TEST_P(Digests, DepthToMesh) {
   add(mesh.vertices.download());
   add(mesh.faces.download());
   EXPECT_EQ(digest(), "18677cc0115707b5");
-  for (const TexturedPart& part : textureMesh(download(mesh), model, photos_, {}, {.faces = 5000}).parts) {
+  for (const TexturedPart& part : textureMesh(download(mesh), model, photos_, {.faces = 5000}).parts) {
     add(part.uvs);
     add(part.atlas.pixels.download());
   }
@@ -201,7 +201,7 @@ TEST_P(Digests, MaskedRegionToSolid) {
   }
   const Box region{{-0.7F, -0.7F, -1}, {0.7F, 0.7F, 1}};
   const std::vector<DepthView> views =
-      estimateDepth(device(), modelOfScene(cameras_, 30), photos_, {.cornerSeeds = true}, {masks, region});
+      estimateDepth(device(), modelOfScene(cameras_, 30), {photos_, masks}, {.cornerSeeds = true}, region);
   const Fusion fusion = fuse(device(), views, {.outlines = true}, region);
   add(fusion.points.download());
   add(reconstructSurface(fusion.points, fusion.sights, {}, region).faces.download());

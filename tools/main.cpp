@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "datasets/scene.h"
+#include "datasets/site.h"
 #include "gpu/error.h"
 #include "tools/commands.h"
 
@@ -16,17 +17,20 @@ void addRenderCommand(CLI::App& app, Console& console) {
     Path folder;
     int views = 12;
     int width = 640;
+    bool isSite = false;
   };
   auto given = std::make_shared<Arguments>();
   CLI::App* command = app.add_subcommand("render", "Render the built-in scene as a CMVS/PMVS set with exact cameras");
   command->add_option("DIR", given->folder, "A new or empty folder")->required();
   command->add_option("--views", given->views, "Photos")->check(CLI::Range(1, 100000))->capture_default_str();
   command->add_option("--width", given->width, "Pixels")->check(CLI::Range(64, 16384))->capture_default_str();
+  command->add_flag("--site", given->isSite, "Hills from above, which grow with the views");
   command->callback([given, &console] {
     if (std::filesystem::exists(given->folder) && !std::filesystem::is_empty(given->folder)) {
       throw Error(Error::Kind::BadInput, fmt::format("{} is not empty. Give a new folder.", given->folder.string()));
     }
-    scene::writeSet(given->folder, scene::orbit(given->views, given->width), console.progressOf("render"));
+    scene::writeSet(given->folder, (given->isSite ? site::flight : scene::orbit)(given->views, given->width),
+                    console.progressOf("render"), given->isSite ? site::render : nullptr);
     console.line(fmt::format("Rendered {} views into {}", given->views, given->folder.string()));
   });
 }
@@ -40,6 +44,7 @@ int runCommandLine(int argc, char** argv, Console& console) {
   addViewCommand(app, console);
   addRenderCommand(app, console);
   addToolCommands(app, console);
+  addTaskCommand(app, console);
   addPmvsCommands(app, console);
   std::vector<std::string> words(argv + 1, argv + argc);
   if (const std::string link = Path(argv[0]).filename(); isPmvsCommand(link)) words.insert(words.begin(), link);

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "pipeline/cluster/cluster.h"
 #include "pipeline/run.h"
 #include "tools/commands.h"
 
@@ -21,7 +22,33 @@ struct RunArguments {
   Machine machine;
   std::string configFile;
   std::vector<std::string> assignments;
+  std::string cluster;
+  bool listsTasks = false;
 };
+
+void addMemoryOptions(CLI::App& command, size_t& host, size_t& gpu) {
+  command.add_option("--max-memory", host, "Such as 8G; what does not fit waits on the disk")
+      ->transform(CLI::AsSizeValue(false))
+      ->type_name("SIZE");
+  command.add_option("--max-gpu-memory", gpu, "The same for the GPU")
+      ->transform(CLI::AsSizeValue(false))
+      ->type_name("SIZE");
+}
+
+void addClusterOptions(CLI::App& command, RunArguments& given) {
+  ClusterOptions& options = given.request.cluster;
+  CLI::Option* cluster =
+      command.add_option("--cluster", given.cluster, "Share the work among Slurm's nodes, or this machine's GPUs")
+          ->check(CLI::IsMember({"slurm", "local"}));
+  command.add_flag("--list-tasks", given.listsTasks, "Only print the tasks as JSON, for another engine")
+      ->excludes(cluster);
+  command.add_option("--tasks", options.mostTasks, "The most tasks that a step is split into")
+      ->check(CLI::Range(1, 100000));
+  command.add_option("--partition", options.partition, "For Slurm")->needs(cluster);
+  command.add_option("--account", options.account, "For Slurm")->needs(cluster);
+  command.add_option("--gpus", options.gpus, "For Slurm, per task")->needs(cluster);
+  command.add_option("--time", options.time, "For Slurm, per task")->needs(cluster);
+}
 
 }  // namespace
 
@@ -36,13 +63,7 @@ void addRunCommand(CLI::App& app, Console& console) {
   command->add_option("--quality", given->quality, "Depth maps of at most 800, 1600 (the default) or 3200 pixels")
       ->check(CLI::IsMember({"preview", "normal", "high"}));
   given->machine.addOptionsTo(*command);
-
-  command->add_option("--max-memory", request.maxMemory, "Such as 8G; work that would need more is refused")
-      ->transform(CLI::AsSizeValue(false))
-      ->type_name("SIZE");
-  command->add_option("--max-gpu-memory", request.maxGpuMemory, "The same for the GPU")
-      ->transform(CLI::AsSizeValue(false))
-      ->type_name("SIZE");
+  addMemoryOptions(*command, request.maxMemory, request.maxGpuMemory);
   command->add_option("--until", request.until, "Stop after this stage")->check(isStage);
   command->add_option("--redo", request.redo, "Reuse nothing from this stage on")->check(isStage);
   command->add_option("--set", given->assignments, "STAGE.OPTION=VALUE; may be repeated")->allow_extra_args(false);
@@ -53,6 +74,7 @@ void addRunCommand(CLI::App& app, Console& console) {
   command->add_option("--region", given->region, "X0,Y0,Z0,X1,Y1,Z1: work only in this box of the result's frame");
   command->add_flag("--watertight", given->watertight, "Close the mesh all round, for printing");
   command->add_flag("--debug", request.debug, "Also write pictures of each stage, into stages/NAME/debug/");
+  addClusterOptions(*command, *given);
   command->footer(optionsHelp());
   command->callback([given, &console] {
     Config& config = given->request.config;
@@ -65,8 +87,28 @@ void addRunCommand(CLI::App& app, Console& console) {
     config.mesh.watertight |= given->watertight;
     for (const std::string& assignment : given->assignments) config.set(assignment);
     given->request.device = given->machine.apply();
-
+    ClusterOptions& cluster = given->request.cluster;
+    cluster.threads = given->machine.threads;
+    if (!given->cluster.empty())
+      cluster.kind = given->cluster == "slurm" ? ClusterOptions::Kind::Slurm : ClusterOptions::Kind::Local;
+    if (given->listsTasks) return fmt::print("{}", listTasks(given->request, console));
     run(given->request, console);
+  });
+}
+
+void addTaskCommand(CLI::App& app, Console& console) {
+  auto task = std::make_shared<TaskRequest>();
+  auto machine = std::make_shared<Machine>();
+  CLI::App* command = app.add_subcommand("task", "Do one of the tasks of `run --list-tasks` or `run --cluster`");
+  command->add_option("DIR", task->folder, "The run's output folder")->required();
+  command->add_option("NAME", task->name, "STAGE.STEP, or STAGE to finish it")->required();
+  command->add_option("--share", task->share, "Which share of the step, from 0");
+  command->add_option("--of", task->shares, "The number of shares");
+  machine->addOptionsTo(*command);
+  addMemoryOptions(*command, task->maxMemory, task->maxGpuMemory);
+  command->callback([task, machine, &console] {
+    task->device = machine->apply();
+    runTask(*task, console);
   });
 }
 

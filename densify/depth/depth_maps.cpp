@@ -2,58 +2,157 @@
 
 #include <algorithm>
 
+#include "densify/agreement.h"
 #include "densify/depth/resample.h"
-#include "densify/depth/seeds.h"
-#include "densify/depth/view_choice.h"
-#include "densify/depth/weak_texture.h"
-#include "densify/fusion.h"
 
 namespace resurface {
 namespace {
 
-constexpr int kNeighbours = 14;  // fusion asks more views than matching does
 constexpr size_t kSeedNeighbours = 4;
 constexpr int kCoarsestSide = 256;
 constexpr int kLeastSide = 8;
 constexpr double kSettledDisparity = 0.4;
+constexpr size_t kPixelsPerThread = 50000;  // fewer do not repay sharing them out
 
-struct ScheduledPass {
-  int level;
-  PatchMatchPass pass;
-  bool repairs = false;  // only where the views do not agree yet
-
-  // Roughly proportional to its time.
-  [[nodiscard]] size_t work() const {
-    return (size_t{4096} >> (2 * level)) * pass.sweeps *
-           (pass.effort == PatchMatchPass::Effort::Search && !repairs ? 2 : 1);
-  }
-};
-
-int levelCount(std::span<const DepthView> views) {
+int levelCount(std::span<const ViewPlan> plans) {
   int longest = 0;
   int shortest = std::numeric_limits<int>::max();
-  for (const DepthView& view : views) {
-    longest = std::max(longest, view.camera.intrinsics.longerSide());
-    shortest = std::min({shortest, view.camera.intrinsics.width, view.camera.intrinsics.height});
+  for (const ViewPlan& plan : plans) {
+    longest = std::max(longest, plan.camera.intrinsics.longerSide());
+    shortest = std::min({shortest, plan.camera.intrinsics.width, plan.camera.intrinsics.height});
   }
   int levels = 1;
-  while (longest >> (levels - 1) > kCoarsestSide && shortest >> levels >= kLeastSide) ++levels;
+  while (levels <= mostHalvings(longest) && shortest >> levels >= kLeastSide) ++levels;
   return levels;
 }
 
-// The coarsest scale searches on the photos alone. Every later pass also weighs the other views' depths.
-std::vector<ScheduledPass> schedule(int levels, const DepthOptions& options) {
-  using Effort = PatchMatchPass::Effort;
-  std::vector<ScheduledPass> passes{{levels - 1, {Effort::Search, 4, 2, 0, options.noise}}};
-  const int spacing = options.smallPatches ? 1 : 2;
-  for (int level = levels - 1; level > 0; --level)
-    passes.push_back({level, {Effort::Search, 2, level > 2 ? 2 : spacing, options.consistency, options.noise}});
-  passes.push_back({0, {Effort::Refine, options.sweeps, spacing, options.consistency, options.noise}});
-  if (options.repair) passes.push_back({0, {Effort::Search, 1, spacing, options.consistency, options.noise}, true});
-  return passes;
+}  // namespace
+
+int mostHalvings(int longerSide) {
+  int halvings = 0;
+  while (longerSide >> halvings > kCoarsestSide) ++halvings;
+  return halvings;
 }
 
-Image<DepthPixel> seedMap(Device device, const Camera& camera, std::span<const Vec3d> seeds) {
+// Nine views' greys, earlier maps and atlas; its own planes, map and agreed depths.
+size_t depthBytesFor(size_t pixels) { return (9 * (2 + 8 + 8) + 32) * pixels; }
+
+Box DepthOptions::regionAbout(const Vec3d& origin) const {
+  if (region.empty()) return {};
+  Box box = Box::empty();
+  for (size_t i = 0; i < 6; i += 3) box.include((Vec3d{region[i], region[i + 1], region[i + 2]} - origin).as<float>());
+  return box;
+}
+
+// The coarsest scale searches on the photos alone. Every later pass also weighs the other views' depths.
+DepthJob::DepthJob(Device device, Held<std::vector<ViewPlan>> plans, Photos photos, DepthOptions options,
+                   const Box& region)
+    : device_(device),
+      plans_(std::move(plans)),
+      photos_(std::move(photos)),
+      options_(std::move(options)),
+      region_(region),
+      levels_(levelCount(*plans_)),
+      order_(orderByTarget(*plans_)),
+      colours_("colour", device, order_.size(), [this](size_t i) { return colourOf(i); }),
+      pyramids_("pyramid", device, order_.size(), [this](size_t i) { return greyPyramid(*colours_[i], levels_); }),
+      corners_("corners", Device::Cpu, order_.size(),
+               [this](size_t i) { return findSeedPoints(cameraAt(i, levels_ - 1), *greys_.back()[i]); }),
+      cells_("cells", Device::Cpu, order_.size(),
+             [this](size_t i) { return coarseViewOf(*colours_[i], *agreed_.back()[i]); }) {
+  using Effort = PatchMatchPass::Effort;
+  std::vector<const AnyShelf*> greys;
+  for (int level = 0; level < levels_; ++level) {
+    greys.push_back(&greys_.emplace_back("grey" + std::to_string(level), device, order_.size(),
+                                         [this, level](size_t i) { return (*pyramids_[i])[level].copyTo(device_); }));
+  }
+  steps_.emplace_back(stepFor("photos", greys, 100)).spends = {&pyramids_};
+  const int spacing = options_.smallPatches ? 1 : 2;
+  addPass("start", {levels_ - 1, {Effort::Search, 4, 2, 0, options_.noise}});
+  steps_.back().spends.push_back(&corners_);
+  for (int level = levels_ - 1; level > 0; --level) {
+    addPass("search" + std::to_string(level),
+            {level, {Effort::Search, 2, level > 2 ? 2 : spacing, options_.consistency, options_.noise}});
+    steps_.back().spends.push_back(&greys_[level]);
+  }
+  addPass("refine", {0, {Effort::Refine, options_.sweeps, spacing, options_.consistency, options_.noise}});
+  if (options_.repair) {
+    const Shelf<SightMap>& settled = addAgreement("settled", kSettledDisparity);
+    addPass("repair", {0, {Effort::Search, 1, spacing, options_.consistency, options_.noise}, nullptr, &settled});
+    steps_.back().spends.push_back(&settled);
+  }
+  steps_.back().spends.push_back(&greys_.front());
+  if (options_.planes) addPlanes();
+}
+
+Step DepthJob::stepFor(const std::string& name, std::vector<const AnyShelf*> makes, size_t work) const {
+  return {name, std::move(makes), {}, 40 * mostPixelsOf(*plans_), device_, 1, order_, work};
+}
+
+void DepthJob::addPass(const std::string& name, Pass pass) {
+  pass.earlier = maps_.empty() ? nullptr : &maps_.back();
+  pass.number = maps_.size();
+  const bool isLast = !options_.planes && name == (options_.repair ? "repair" : "refine");
+  maps_.emplace_back(isLast ? "map" : name, device_, order_.size(), [this, pass](size_t i) { return match(i, pass); });
+  const bool searchesAll = pass.search.effort == PatchMatchPass::Effort::Search && pass.agreed == nullptr;
+  Step& step = steps_.emplace_back(
+      stepFor(name, {&maps_.back()}, (size_t{4096} >> (2 * pass.level)) * pass.search.sweeps * (searchesAll ? 2 : 1)));
+  const size_t pixels = mostPixelsOf(*plans_) >> (2 * pass.level);
+  step.bytesEach = depthBytesFor(pixels);
+  // The GPU overlaps views on streams. The CPU shares out one view's rows, which keeps few atlases in memory.
+  if (device_ == Device::Cpu) step.threadsEach = static_cast<int>(std::min<size_t>(pixels / kPixelsPerThread + 1, 4));
+  if (pass.earlier != nullptr) step.spends = {pass.earlier};
+}
+
+const Shelf<SightMap>& DepthJob::addAgreement(const std::string& name, double maxDisparity) {
+  agreed_.emplace_back(name, device_, order_.size(), [this, maxDisparity, maps = maps_.back().source()](size_t i) {
+    return agreeOnDepths(*plans_, i, maps, {.maxDisparity = maxDisparity}).sight;
+  });
+  steps_.push_back(agreementStep(name, {&agreed_.back()}, *plans_, order_));
+  return agreed_.back();
+}
+
+void DepthJob::addPlanes() {
+  const Shelf<Image<DepthPixel>>& matched = maps_.back();
+  const Shelf<SightMap>& agreed = addAgreement("agreed", FuseOptions().maxDisparity);
+  steps_.push_back(stepFor("cells", {&cells_}, 20));
+  maps_.emplace_back("map", device_, order_.size(), [this, &matched, &agreed](size_t i) {
+    std::vector<Held<CoarseView>> neighbours;
+    for (const uint32_t other : (*plans_)[i].neighbours) neighbours.push_back(cells_[other]);
+    Image<DepthPixel> map = matched[i]->copyTo(device_);
+    fillWeakTexture(*cells_[i], neighbours, *colours_[i], *agreed[i], map);
+    return map;
+  });
+  steps_.emplace_back(stepFor("planes", {&maps_.back()}, 200)).spends = {&matched, &agreed, &cells_};
+}
+
+Camera DepthJob::cameraAt(size_t view, int level) const {
+  const Camera& full = (*plans_)[view].camera;
+  return {atPyramidLevel(full.intrinsics, level), full.pose};
+}
+
+Image<Rgba> DepthJob::colourOf(size_t view) const {
+  const ViewPlan& plan = (*plans_)[view];
+  const auto [pixels, mask] = photos_[plan.photo];
+  Image<Rgba> colour = device_ == Device::Cpu ? undistort(*pixels, plan.lens, plan.camera.intrinsics, *mask)
+                                              : undistort(pixels->copyTo(device_), plan.lens, plan.camera.intrinsics,
+                                                          mask->copyTo(device_));
+  if (region_.isBounded()) leaveOutRaysPast(region_, plan.camera, colour);
+  return colour;
+}
+
+Image<DepthPixel> DepthJob::seedMapOf(size_t view) const {
+  const ViewPlan& plan = (*plans_)[view];
+  std::vector<Vec3d> seeds;
+  if (options_.cornerSeeds) {
+    std::vector<Held<SeedView>> held;
+    std::vector<const SeedView*> others;
+    for (size_t k = 0; k < std::min(plan.neighbours.size(), kSeedNeighbours); ++k)
+      others.push_back(held.emplace_back(corners_[plan.neighbours[k]]).get());
+    seeds = matchSeedPoints(*corners_[view], others);
+  }
+  seeds.insert(seeds.end(), plan.seeds.begin(), plan.seeds.end());  // last, so they win a shared pixel
+  const Camera camera = cameraAt(view, levels_ - 1);
   const Intrinsics& lens = camera.intrinsics;
   Image<DepthPixel> map(lens.width, lens.height,
                         Buffer<DepthPixel>::zeros(Device::Cpu, 1UL * lens.width * lens.height));
@@ -63,93 +162,43 @@ Image<DepthPixel> seedMap(Device device, const Camera& camera, std::span<const V
     map.view()(roundToInt(pixel.x), roundToInt(pixel.y)) = {static_cast<float>(camera.pose.toCamera(seed).z),
                                                             packNormalAndCost<gpu::OneLane>({0, 0, -1}, 0)};
   }
-  return map.copyTo(device);
+  return map.copyTo(device_);
 }
 
-Camera cameraAt(const DepthView& view, int level) {
-  return {atPyramidLevel(view.camera.intrinsics, level), view.camera.pose};
-}
-
-// The GPU overlaps views on streams. The CPU shares out one view's rows, which keeps one atlas in memory.
-void forEachView(Device device, size_t count, const std::function<void(size_t)>& work, const Progress& progress) {
-  if (device == Device::Cuda) return gpu::forEachTask(count, work, progress);
-  for (size_t i = 0; i < count; ++i) {
-    work(i);
-    progress(i + 1, count);
+Image<DepthPixel> DepthJob::match(size_t view, const Pass& pass) const {
+  const ViewPlan& plan = (*plans_)[view];
+  std::vector<Held<void>> held;
+  const auto hold = [&](const auto& value) {
+    held.push_back(value);
+    return value.get();
+  };
+  const auto stereoView = [&](size_t i) {
+    return StereoView{cameraAt(i, pass.level), hold(greys_[pass.level][i]),
+                      pass.earlier == nullptr ? nullptr : hold((*pass.earlier)[i])};
+  };
+  StereoView reference = stereoView(view);
+  if (pass.earlier == nullptr) reference.earlier = hold(std::make_shared<Image<DepthPixel>>(seedMapOf(view)));
+  if (pass.agreed != nullptr) reference.agreed = hold((*pass.agreed)[view])->depth.view();
+  std::vector<StereoView> sources;
+  for (const uint32_t neighbour : plan.neighbours) {
+    if (std::ssize(sources) < options_.sources) sources.push_back(stereoView(neighbour));
   }
+  PatchMatchPass search = pass.search;
+  search.seed = Random(pass.number, plan.photo).bits();
+  return runPatchMatch(reference, sources, plan.nearest, plan.farthest, search);
 }
 
-}  // namespace
-
-Box DepthOptions::regionAbout(const Vec3d& origin) const {
-  if (region.empty()) return {};
-  Box box = Box::empty();
-  for (size_t i = 0; i < 6; i += 3) box.include((Vec3d{region[i], region[i + 1], region[i + 2]} - origin).as<float>());
-  return box;
-}
-
-std::vector<DepthView> estimateDepth(Device device, const SparseModel& model, std::span<const Image<Rgb>> photos,
-                                     const DepthOptions& options, const DenseLimits& limits, const Progress& progress,
-                                     const MapKeeper& keeper) {
-  const std::vector<ViewPlan> plans = planViews(model, kNeighbours, limits.mayPair);
-  std::vector<DepthView> views(plans.size());
-  for (size_t i = 0; i < views.size(); ++i) {
-    const auto [lens, pose] = model.camera(plans[i].photo);
-    views[i] = {plans[i].photo, {denseIntrinsics(lens, options.maxSize), pose}, plans[i].neighbours, {}, {}};
+std::vector<DepthView> estimateDepth(Device device, const SparseModel& model, const Photos& photos,
+                                     const DepthOptions& options, const Box& region, const PairTest& mayPair,
+                                     const Progress& progress) {
+  const std::vector<ViewPlan> plans = planViews(model, options.maxSize, mayPair);
+  const DepthJob job(device, borrowed(plans), photos, options, region);
+  runSteps(job.steps(), progress);
+  std::vector<DepthView> views;
+  for (size_t i = 0; i < plans.size(); ++i) {
+    views.push_back({plans[i].photo, plans[i].camera, plans[i].neighbours, job.colours()[i]->copyTo(device),
+                     job.maps()[i]->copyTo(device)});
   }
-  const int levels = levelCount(views);
-  std::vector<std::vector<Image<uint16_t>>> pyramids(views.size());
-  std::vector<SeedView> seedViews(views.size());
-  gpu::forEachTask(views.size(), [&](size_t i) {
-    DepthView& view = views[i];
-    view.colour = undistort(photos[view.photo].copyTo(device), model.intrinsicsOf(view.photo), view.camera.intrinsics,
-                            maskOf(limits.masks, view.photo).copyTo(device));
-    if (limits.region.isBounded()) leaveOutRaysPast(limits.region, view.camera, view.colour);
-    pyramids[i] = greyPyramid(view.colour, levels);
-    if (options.cornerSeeds) seedViews[i] = findSeedPoints(cameraAt(view, levels - 1), pyramids[i].back());
-  });
-  gpu::forEachTask(views.size(), [&](size_t i) {
-    std::vector<const SeedView*> others;
-    for (const uint32_t neighbour : views[i].neighbours) {
-      if (others.size() < kSeedNeighbours) others.push_back(&seedViews[neighbour]);
-    }
-    std::vector<Vec3d> seeds = matchSeedPoints(seedViews[i], others);
-    seeds.insert(seeds.end(), plans[i].seeds.begin(), plans[i].seeds.end());  // last, so they win a shared pixel
-    views[i].depth = seedMap(device, cameraAt(views[i], levels - 1), seeds);
-  });
-
-  const std::vector<ScheduledPass> passes = schedule(levels, options);
-  size_t totalWork = 0;
-  for (const ScheduledPass& step : passes) totalWork += step.work() * views.size();
-  size_t workDone = 0;
-  for (uint32_t index = 0; index < passes.size(); ++index) {
-    const ScheduledPass& step = passes[index];
-    const std::vector<SightMap> agreed =
-        step.repairs ? agreedDepths(device, views, {.maxDisparity = kSettledDisparity}) : std::vector<SightMap>();
-    const auto stereoView = [&](size_t i) {
-      return StereoView{cameraAt(views[i], step.level), &pyramids[i][step.level], &views[i].depth,
-                        step.repairs ? agreed[i].depth.view() : ImageView<const float>()};
-    };
-    std::vector<Image<DepthPixel>> maps(views.size());
-    const auto matchView = [&](size_t i) {
-      std::vector<StereoView> sources;
-      for (const uint32_t neighbour : views[i].neighbours) {
-        if (std::ssize(sources) < options.sources) sources.push_back(stereoView(neighbour));
-      }
-      PatchMatchPass pass = step.pass;
-      pass.seed = Random(index, views[i].photo).bits();
-      const auto make = [&] {
-        return runPatchMatch(stereoView(i), sources, plans[i].nearest, plans[i].farthest, pass);
-      };
-      maps[i] = keeper ? keeper(index, i, make) : make();
-    };
-    forEachView(device, views.size(), matchView, [&](size_t /*done*/, size_t /*total*/) {
-      if (progress) progress(workDone += step.work(), totalWork);
-    });
-    for (size_t i = 0; i < views.size(); ++i) views[i].depth = std::move(maps[i]);
-  }
-  pyramids.clear();
-  if (options.planes) fillWeakTexture(views, agreedDepths(device, views, {}));
   return views;
 }
 

@@ -1,15 +1,16 @@
 // A depth and normal map per photo, coarse to fine.
 #pragma once
 
-#include <span>
+#include <deque>
 
 #include "densify/depth/patch_match.h"
+#include "densify/depth/seeds.h"
 #include "densify/depth/view_choice.h"
-#include "features/photo_mask.h"
+#include "densify/depth/weak_texture.h"
+#include "features/photos.h"
 #include "geometry/box.h"
-#include "geometry/sparse_model.h"
 #include "gpu/options.h"
-#include "gpu/tasks.h"
+#include "gpu/steps.h"
 
 namespace resurface {
 
@@ -42,20 +43,72 @@ struct DepthOptions {
   [[nodiscard]] Box regionAbout(const Vec3d& origin) const;
 };
 
-// What of the photos and of space is wanted.
-struct DenseLimits {
-  std::span<const PhotoMask> masks{};  // on the host
-  Box region{};
-  PairTest mayPair{};
+// The times that a map of this size is halved for the coarsest pass, at most.
+int mostHalvings(int longerSide);
+
+// To make one map of so many pixels, with the other maps that it holds meanwhile.
+size_t depthBytesFor(size_t pixels);
+
+// The shelves that lead to the depth maps, one item per plan on each.
+class DepthJob {
+ public:
+  DepthJob(Device device, Held<std::vector<ViewPlan>> plans, Photos photos, DepthOptions options, const Box& region);
+
+  [[nodiscard]] std::span<const ViewPlan> plans() const { return *plans_; }
+  [[nodiscard]] std::span<const Step> steps() const { return steps_; }
+  // Made from a photo sooner than read from a disk.
+  [[nodiscard]] const Shelf<Image<Rgba>>& colours() const { return colours_; }
+  [[nodiscard]] const Shelf<Image<DepthPixel>>& maps() const { return maps_.back(); }
+
+  // keep(shelf) for each one that is worth a keeper.
+  template <class Keep>
+  void forEachShelf(const Keep& keep) {
+    for (auto& shelf : greys_) keep(shelf);
+    for (auto& shelf : maps_) keep(shelf);
+    for (auto& shelf : agreed_) keep(shelf);
+    keep(cells_);
+  }
+
+ private:
+  // The earlier maps are those of the pass before, and `agreed` says where they need no more work.
+  struct Pass {
+    int level;
+    PatchMatchPass search;
+    const Shelf<Image<DepthPixel>>* earlier = nullptr;
+    const Shelf<SightMap>* agreed = nullptr;
+    uint32_t number = 0;
+  };
+
+  void addPass(const std::string& name, Pass pass);
+  const Shelf<SightMap>& addAgreement(const std::string& name, double maxDisparity);
+  void addPlanes();
+  [[nodiscard]] Step stepFor(const std::string& name, std::vector<const AnyShelf*> makes, size_t work) const;
+
+  [[nodiscard]] Camera cameraAt(size_t view, int level) const;
+  [[nodiscard]] Image<Rgba> colourOf(size_t view) const;
+  [[nodiscard]] Image<DepthPixel> seedMapOf(size_t view) const;
+  [[nodiscard]] Image<DepthPixel> match(size_t view, const Pass& pass) const;
+
+  Device device_;
+  Held<std::vector<ViewPlan>> plans_;
+  Photos photos_;
+  DepthOptions options_;
+  Box region_;
+  int levels_;
+  std::vector<uint32_t> order_;
+  Shelf<Image<Rgba>> colours_;
+  Shelf<std::vector<Image<uint16_t>>> pyramids_;
+  std::deque<Shelf<Image<uint16_t>>> greys_;  // per level
+  Shelf<SeedView> corners_;
+  std::deque<Shelf<Image<DepthPixel>>> maps_;  // per pass
+  std::deque<Shelf<SightMap>> agreed_;
+  Shelf<CoarseView> cells_;
+  std::vector<Step> steps_;
 };
 
-// Gives a view's map after a pass: by calling `make`, or from where it was kept on an earlier, interrupted run.
-using MapKeeper =
-    std::function<Image<DepthPixel>(size_t pass, size_t view, const std::function<Image<DepthPixel>()>& make)>;
-
-// Views of the registered photos that overlap another. `photos` are on the host; the result is on `device`.
-std::vector<DepthView> estimateDepth(Device device, const SparseModel& model, std::span<const Image<Rgb>> photos,
-                                     const DepthOptions& options, const DenseLimits& limits = {},
-                                     const Progress& progress = {}, const MapKeeper& keeper = {});
+// All at once and in memory: views of the registered photos that overlap another, on `device`.
+std::vector<DepthView> estimateDepth(Device device, const SparseModel& model, const Photos& photos,
+                                     const DepthOptions& options, const Box& region = {}, const PairTest& mayPair = {},
+                                     const Progress& progress = {});
 
 }  // namespace resurface

@@ -84,6 +84,21 @@ struct StartPlanes {
   }
 };
 
+struct ListPendingPixels {
+  StereoProblem problem;
+
+  RS_SHARED void operator()(uint32_t y) const {
+    const size_t row = size_t{y} * problem.camera.width;
+    int count = 0;
+    for (int parity = 0; parity < 2; ++parity) {
+      for (int x = parity; x < problem.camera.width; x += 2) {
+        if (problem.field.chosenSources[row + x] != kNoSources) problem.pending.columns[row + count++] = x;
+      }
+      problem.pending.ends[2 * y + parity] = count;
+    }
+  }
+};
+
 struct FinishMap {
   StereoProblem problem;
   ImageView<DepthPixel> map;

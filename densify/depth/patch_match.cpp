@@ -96,6 +96,9 @@ Image<DepthPixel> runPatchMatch(const StereoView& reference, std::span<const Ste
   const size_t pixels = reference.grey->pixels.size();
   Buffer<float> planes(device, 4 * pixels);
   Buffer<int32_t> chosenSources(device, pixels);
+  const bool repairs = reference.agreed.width > 0;
+  Buffer<int32_t> pendingColumns(device, repairs ? pixels : 0);
+  Buffer<int32_t> pendingEnds(device, repairs ? 2 * height : 0);
   float* fields = planes.data();
   const kernels::StereoProblem problem{
       Pinhole::of(reference.camera),
@@ -106,12 +109,14 @@ Image<DepthPixel> runPatchMatch(const StereoView& reference, std::span<const Ste
       {1 / kHalfWeightGreyLevels, static_cast<float>(square(pass.noise)), static_cast<float>(pass.consistencyWeight)},
       static_cast<float>(1 / farthest),
       static_cast<float>(1 / nearest),
-      {fields, fields + pixels, fields + 2 * pixels, fields + 3 * pixels, chosenSources.data()}};
+      {fields, fields + pixels, fields + 2 * pixels, fields + 3 * pixels, chosenSources.data()},
+      {pendingColumns.data(), pendingEnds.data()}};
 
   Random seeds(pass.seed);
   gpu::forEachPixel(device, width, height,
                     kernels::StartPlanes{problem, reference.grey->view(), earlierMapOf(reference), reference.agreed,
                                          seeds.bits(), pass.sampleSpacing});
+  if (repairs) gpu::forEach(device, height, kernels::ListPendingPixels{problem});
   const std::vector<Move> moves = movesFor(pass.effort);
   kernels::SweepPlanes sweep{problem, {}, static_cast<int>(moves.size()), 0, 0};
   std::ranges::copy(moves, sweep.moves.begin());

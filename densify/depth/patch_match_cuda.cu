@@ -7,3 +7,4 @@ RS_CUDA_PIXEL_KERNEL(resurface::kernels::StartPlanes);
 RS_CUDA_LANE_KERNEL(resurface::kernels::ChooseSources);
 RS_CUDA_LANE_KERNEL(resurface::kernels::SweepPlanes);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::FinishMap);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::ListPendingPixels);

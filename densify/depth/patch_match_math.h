@@ -34,6 +34,18 @@ struct PlaneField {
   }
 };
 
+// For a pass that works on few pixels, so that they still fill the lanes. A row lists its even columns first.
+struct PendingPixels {
+  int32_t* columns;  // a row's width for each row; null if the pass lists none
+  int32_t* ends;     // per row: of its even columns, and of all
+};
+
+template <class L>
+struct PixelLanes {
+  typename L::Int x;
+  typename L::Mask wanted;
+};
+
 struct StereoProblem {
   Pinhole camera;
   Atlas atlas;
@@ -43,6 +55,25 @@ struct StereoProblem {
   CostSettings settings;
   float leastInverseDepth, mostInverseDepth;
   PlaneField field;
+  PendingPixels pending;
+
+  // From the `first` one on, among a row's pixels: all of them with a `stride` of 1, or those of one parity with 2.
+  template <class L>
+  [[nodiscard]] RS_SHARED PixelLanes<L> lanesAt(int first, int y, int stride, int parity) const {
+    using Int = typename L::Int;
+    if (pending.columns != nullptr) {
+      const int end = pending.ends[2 * y + (stride == 1 ? 1 : parity)];
+      const int start = first + (parity == 0 ? 0 : pending.ends[size_t{2} * y]);
+      if (start >= end) return {Int{}, Int{} < 0};
+      const Int entry = L::laneIndex() + start;
+      return {L::gatherInt(pending.columns, lesser(entry, Int{} + (end - 1)) + y * camera.width), entry < end};
+    }
+    const Int lane = (L::laneIndex() + first) * stride + parity;
+    const Int x = lesser(lane, Int{} + (camera.width - 1 - (camera.width - 1 + parity) % stride));
+    const typename L::Mask wanted =
+        (lane == x) & (L::gatherInt(field.chosenSources, x + y * camera.width) != kNoSources);
+    return {x, wanted};
+  }
 
   template <class L>
   [[nodiscard]] RS_SHARED ReferencePatch<L> patchAt(typename L::Int x, int y) const {
@@ -80,11 +111,9 @@ struct ChooseSources {
   RS_SHARED void run(int firstX, int y) const {
     using Float = typename L::Float;
     using Int = typename L::Int;
-    const Int lane = L::laneIndex() + firstX;
-    const Int x = lesser(lane, Int{} + (problem.camera.width - 1));
-    const Int pixel = x + y * problem.camera.width;
-    const typename L::Mask wanted = (lane == x) & (L::gatherInt(problem.field.chosenSources, pixel) != kNoSources);
+    const auto [x, wanted] = problem.lanesAt<L>(firstX, y, 1, 0);
     if (!L::any(wanted)) return;
+    const Int pixel = x + y * problem.camera.width;
     const ReferencePatch<L> patch = problem.patchAt<L>(x, y);
     const Plane<Float> plane = problem.field.planeAt<L>(pixel);
 
@@ -322,13 +351,7 @@ struct SweepPlanes {
 
   template <class L>
   RS_SHARED void run(int first, int y) const {
-    using Int = typename L::Int;
-    const int parity = (y + colour) % 2;
-    const int lastX = problem.camera.width - 1 - (problem.camera.width - 1 + parity) % 2;
-    const Int lane = (L::laneIndex() + first) * 2 + parity;
-    const Int x = lesser(lane, Int{} + lastX);
-    const typename L::Mask wanted =
-        (lane == x) & (L::gatherInt(problem.field.chosenSources, x + y * problem.camera.width) != kNoSources);
+    const auto [x, wanted] = problem.lanesAt<L>(first, y, 2, (y + colour) % 2);
     if (!L::any(wanted)) return;
     PixelSearch<L> search(problem, x, y, seed);
     RS_NO_UNROLL

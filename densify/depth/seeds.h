@@ -16,6 +16,8 @@ struct SeedView {
   std::array<std::vector<Vec2d>, 2> points;  // corners, then blobs: the strongest of each kind in each cell of a grid
 };
 
+inline size_t weightOf(const SeedView& view) { return view.grey.pixels.bytes(); }
+
 // `grey` is a level of greyPyramid. The filters run on its device.
 SeedView findSeedPoints(const Camera& camera, const Image<uint16_t>& grey);
 

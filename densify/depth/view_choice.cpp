@@ -1,11 +1,16 @@
 #include "densify/depth/view_choice.h"
 
+#include <numeric>
+
+#include "densify/depth/resample.h"
 #include "geometry/statistics.h"
+#include "geometry/voting/morton_order.h"
 #include "gpu/tasks.h"
 
 namespace resurface {
 namespace {
 
+constexpr int kNeighbours = 14;  // fusion asks more views than matching does
 constexpr double kBestAngle = radians(12);
 constexpr size_t kPointsPerPhoto = 400;
 // Features match over narrower angles than patches do, so a point merely in a photo's frame counts a little too.
@@ -24,8 +29,7 @@ double usefulness(const Camera& reference, const Camera& other, const Vec3d& poi
 
 // Greedy: each point's worth falls as chosen photos cover it, so the choice spreads to all parts of the frame.
 std::vector<uint32_t> chooseNeighbours(const SparseModel& model, uint32_t photo,
-                                       const std::vector<const SparsePoint*>& points, int most,
-                                       const PairTest& mayPair) {
+                                       const std::vector<const SparsePoint*>& points, const PairTest& mayPair) {
   const Camera reference = model.camera(photo);
   std::vector<std::pair<uint32_t, std::vector<double>>> candidates;
   for (const uint32_t other : model.registeredPhotos()) {
@@ -47,7 +51,7 @@ std::vector<uint32_t> chooseNeighbours(const SparseModel& model, uint32_t photo,
     return gain;
   };
   std::vector<uint32_t> chosen;
-  while (std::ssize(chosen) < most && !candidates.empty()) {
+  while (std::ssize(chosen) < kNeighbours && !candidates.empty()) {
     const auto best = std::ranges::max_element(candidates, {}, gainOf);
     for (size_t i = 0; i < points.size(); ++i) cover[i] += best->second[i];
     chosen.push_back(best->first);
@@ -56,11 +60,10 @@ std::vector<uint32_t> chooseNeighbours(const SparseModel& model, uint32_t photo,
   return chosen;
 }
 
-ViewPlan planView(const SparseModel& model, uint32_t photo, std::vector<const SparsePoint*> points, int mostNeighbours,
+ViewPlan planView(const SparseModel& model, uint32_t photo, std::vector<const SparsePoint*> points, int maxSize,
                   const PairTest& mayPair) {
-  ViewPlan plan;
-  plan.photo = photo;
   const Camera camera = model.camera(photo);
+  ViewPlan plan{photo, {denseIntrinsics(camera.intrinsics, maxSize), camera.pose}, {}, camera.intrinsics};
   for (const SparsePoint* point : points) plan.seeds.push_back(point->position);
   // A blurred or blank photo with a given camera has few points of its own; it borrows those in its frame.
   for (size_t i = 0; plan.seeds.size() < 30 && i < model.points.size(); ++i) {
@@ -72,13 +75,13 @@ ViewPlan planView(const SparseModel& model, uint32_t photo, std::vector<const Sp
   for (const SparsePoint* point : points) depths.push_back(camera.pose.toCamera(point->position).z);
   plan.nearest = quantile(depths, 0.01) / 2;
   plan.farthest = quantile(depths, 0.99) * 2;
-  plan.neighbours = chooseNeighbours(model, photo, evenSample(points, kPointsPerPhoto), mostNeighbours, mayPair);
+  plan.neighbours = chooseNeighbours(model, photo, evenSample(points, kPointsPerPhoto), mayPair);
   return plan;
 }
 
 }  // namespace
 
-std::vector<ViewPlan> planViews(const SparseModel& model, int mostNeighbours, const PairTest& mayPair) {
+std::vector<ViewPlan> planViews(const SparseModel& model, int maxSize, const PairTest& mayPair) {
   std::vector<std::vector<const SparsePoint*>> seen(model.shots.size());
   for (const SparsePoint& point : model.points) {
     for (const Observation& observation : point.track) seen[observation.photo].push_back(&point);
@@ -86,7 +89,7 @@ std::vector<ViewPlan> planViews(const SparseModel& model, int mostNeighbours, co
   const std::vector<uint32_t> photos = model.registeredPhotos();
   std::vector<ViewPlan> plans(photos.size());
   gpu::forEachTask(plans.size(),
-                   [&](size_t i) { plans[i] = planView(model, photos[i], seen[photos[i]], mostNeighbours, mayPair); });
+                   [&](size_t i) { plans[i] = planView(model, photos[i], seen[photos[i]], maxSize, mayPair); });
 
   // Dropping a photo can leave another without neighbours.
   while (std::erase_if(plans, [](const ViewPlan& plan) { return plan.neighbours.empty(); }) > 0) {
@@ -101,6 +104,28 @@ std::vector<ViewPlan> planViews(const SparseModel& model, int mostNeighbours, co
     }
   }
   return plans;
+}
+
+size_t mostPixelsOf(std::span<const ViewPlan> plans) {
+  size_t most = 0;
+  for (const ViewPlan& plan : plans)
+    most = std::max(most, size_t{1} * plan.camera.intrinsics.width * plan.camera.intrinsics.height);
+  return most;
+}
+
+std::vector<uint32_t> orderByTarget(std::span<const ViewPlan> plans) {
+  std::vector<Vec3f> targets;
+  Box bounds = Box::empty();
+  for (const ViewPlan& plan : plans) {
+    const Pose& pose = plan.camera.pose;
+    bounds.include(
+        targets.emplace_back((pose.centre + pose.rotation.z * std::sqrt(plan.nearest * plan.farthest)).as<float>()));
+  }
+  const Cube cube{bounds.low, norm(bounds.high - bounds.low) + 1e-20F};
+  std::vector<uint32_t> order(plans.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](uint32_t i) { return cube.finestKeyAt(targets[i]); });
+  return order;
 }
 
 }  // namespace resurface

@@ -17,43 +17,29 @@ constexpr uint16_t kContradictionCost = 30;
 constexpr uint16_t kForbiddenCost = 1000;
 constexpr int32_t kSeamCost = 10;
 
-struct CoarseView {
-  int side = 0;                      // pixels to a cell
-  Image<kernels::CoarseCell> cells;  // on the host
-  Pinhole camera{};                  // of the pixels
+Vec3f pointAt(const Pinhole& camera, Vec2<int> cell, float inverseDepth) {
+  const int side = cellSideOf(camera);
+  const Vec2f pixel = (cell * side).as<float>() + Vec2f{1, 1} * (static_cast<float>(side - 1) / 2);
+  return camera.centre + camera.rotation.transposed() * camera.localRay(pixel.x, pixel.y) / inverseDepth;
+}
 
-  [[nodiscard]] Vec3f pointAt(Vec2<int> cell, float inverseDepth) const {
-    const Vec2f pixel = (cell * side).as<float>() + Vec2f{1, 1} * (static_cast<float>(side - 1) / 2);
-    return camera.centre + camera.rotation.transposed() * camera.localRay(pixel.x, pixel.y) / inverseDepth;
-  }
-
-  // Whether this view has an agreed depth well behind the point.
-  [[nodiscard]] bool seesThrough(const Vec3f& point) const {
-    const Vec3f local = camera.toCamera(point);
-    const auto seen = camera.nearestPixel<gpu::OneLane>(local);
-    const float inverseDepth =
-        cells.view().clamped(static_cast<int>(seen.x) / side, static_cast<int>(seen.y) / side).inverseDepth;
-    return seen.inside && inverseDepth > 0 && inverseDepth * local.z < 0.97F;
-  }
-};
-
-CoarseView coarseViewOf(const DepthView& view, const SightMap& agreed) {
-  const int side = view.camera.intrinsics.longerSide() > 800 ? 4 : 2;
-  Image<kernels::CoarseCell> cells(view.colour.device(), view.colour.width / side, view.colour.height / side);
-  gpu::forEachPixel(cells.device(), cells.width, cells.height,
-                    kernels::SummariseCells{view.colour.view(), agreed.depth.view(), side, cells.view()});
-  return {side, movedTo(Device::Cpu, std::move(cells)), agreed.camera};
+// Whether the view has an agreed depth well behind the point.
+bool seesThrough(const CoarseView& view, const Vec3f& point) {
+  const int side = cellSideOf(view.camera);
+  const Vec3f local = view.camera.toCamera(point);
+  const auto seen = view.camera.nearestPixel<gpu::OneLane>(local);
+  const float inverseDepth =
+      view.cells.view().clamped(static_cast<int>(seen.x) / side, static_cast<int>(seen.y) / side).inverseDepth;
+  return seen.inside && inverseDepth > 0 && inverseDepth * local.z < 0.97F;
 }
 
 class PlaneChoice {
  public:
-  PlaneChoice(const CoarseView& own, std::vector<const CoarseView*> neighbours)
-      : own_(own),
-        neighbours_(std::move(neighbours)),
-        grid_(gridFor(own.cells)),
-        data_(grid_.nodeCount(), kNoPlaneCost) {
+  PlaneChoice(const CoarseView& own, std::span<const Held<CoarseView>> neighbours)
+      : own_(own), neighbours_(neighbours), grid_(gridFor(own.cells)), data_(grid_.nodeCount(), kNoPlaneCost) {
     std::vector<float> baselines;
-    for (const CoarseView* other : neighbours_) baselines.push_back(norm(other->camera.centre - own.camera.centre));
+    for (const Held<CoarseView>& other : neighbours_)
+      baselines.push_back(norm(other->camera.centre - own.camera.centre));
     tolerance_ = 1 / (median(baselines) * own.camera.fx);
     std::vector<CellRegion> regions = findWeakRegions(own.cells);
     std::ranges::stable_sort(regions, std::greater{}, [](const CellRegion& region) { return region.cells.size(); });
@@ -64,7 +50,7 @@ class PlaneChoice {
     }
   }
 
-  void applyTo(DepthView& view, const SightMap& agreed) const {
+  void applyTo(const Image<Rgba>& colour, const SightMap& agreed, Image<DepthPixel>& map) const {
     if (planes_.empty()) return;
     const auto labelCount = static_cast<int>(planes_.size() + 1);
     Labelling labelling;
@@ -75,14 +61,13 @@ class PlaneChoice {
                     truncatedDistances(labelCount, 1, 1),
                     {}},
                    {.incremental = false, .mostCycles = 1}, labelling);
-    const Device device = view.depth.device();
+    const Device device = map.device();
     const Image<uint16_t> labels = movedTo(device, labelsAsImage(grid_, labelling.labels));
     const Image<kernels::CoarseCell> cells = own_.cells.copyTo(device);
     const Buffer<kernels::Plane<float>> planes = upload(device, planes_);
-    gpu::forEachPixel(
-        device, view.depth.width, view.depth.height,
-        kernels::ApplyPlanes{own_.camera, view.colour.constView(), agreed.depth.view(), own_.side, cells.view(),
-                             labels.view(), planes.data(), 2 * tolerance_, view.depth.view()});
+    gpu::forEachPixel(device, map.width, map.height,
+                      kernels::ApplyPlanes{own_.camera, colour.view(), agreed.depth.view(), cellSideOf(own_.camera),
+                                           cells.view(), labels.view(), planes.data(), 2 * tolerance_, map.view()});
   }
 
  private:
@@ -95,15 +80,14 @@ class PlaneChoice {
       const double reach = proposal.reachAt(cell) / kMostReach;
       if (!(inverseDepth > 0) || reach > 1) continue;
       const float agreed = own_.cells.view()(cell.x, cell.y).inverseDepth;
-      const Vec3f point = own_.pointAt(cell, inverseDepth);
+      const Vec3f point = pointAt(own_.camera, cell, inverseDepth);
       const bool isContradicted =
-          agreed > 0
-              ? magnitude(agreed - inverseDepth) > 2 * tolerance_
-              : std::ranges::any_of(neighbours_, [&](const CoarseView* other) { return other->seesThrough(point); });
+          agreed > 0 ? magnitude(agreed - inverseDepth) > 2 * tolerance_
+                     : std::ranges::any_of(neighbours_, [&](const auto& other) { return seesThrough(*other, point); });
       data_[first + grid_.view<4>().nodeAt({cell.x, cell.y, 0})] =
           isContradicted ? kContradictionCost : (agreed > 0 ? 0 : 1 + static_cast<int>(3 * reach));
     }
-    const auto side = static_cast<float>(own_.side);
+    const auto side = static_cast<float>(cellSideOf(own_.camera));
     const kernels::Plane<float> overPixels{proposal.plane.inverseDepth, proposal.plane.slopeX / side,
                                            proposal.plane.slopeY / side};
     planes_.push_back(overPixels.movedBy((1 - side) / 2, (1 - side) / 2));
@@ -125,7 +109,7 @@ class PlaneChoice {
   }
 
   const CoarseView& own_;
-  std::vector<const CoarseView*> neighbours_;
+  std::span<const Held<CoarseView>> neighbours_;
   Lattice grid_;
   std::vector<uint16_t> data_;
   float tolerance_ = 0;  // a pixel of disparity, in inverse depth
@@ -134,10 +118,21 @@ class PlaneChoice {
 
 }  // namespace
 
-TextureMap classifyTexture(const DepthView& view) {
-  const auto nothingAgreed = [&] { return Buffer<float>::zeros(view.colour.device(), view.colour.pixels.size()); };
-  const CoarseView coarse = coarseViewOf(view, {{}, {view.colour.width, view.colour.height, nothingAgreed()}});
-  TextureMap map{coarse.side, {Device::Cpu, coarse.cells.width, coarse.cells.height}};
+CoarseView coarseViewOf(const Image<Rgba>& colour, const SightMap& agreed) {
+  const int side = cellSideOf(agreed.camera);
+  Image<kernels::CoarseCell> cells(colour.device(), colour.width / side, colour.height / side);
+  gpu::forEachPixel(cells.device(), cells.width, cells.height,
+                    kernels::SummariseCells{colour.view(), agreed.depth.view(), side, cells.view()});
+  return {agreed.camera, movedTo(Device::Cpu, std::move(cells))};
+}
+
+TextureMap classifyTexture(const Image<Rgba>& colour) {
+  SightMap nothingAgreed{{},
+                         {colour.width, colour.height, Buffer<float>::zeros(colour.device(), colour.pixels.size())}};
+  nothingAgreed.camera.width = colour.width;
+  nothingAgreed.camera.height = colour.height;
+  const CoarseView coarse = coarseViewOf(colour, nothingAgreed);
+  TextureMap map{cellSideOf(coarse.camera), {Device::Cpu, coarse.cells.width, coarse.cells.height}};
   std::ranges::transform(edgesAmong(coarse.cells).pixels.download(), map.cells.pixels.data(),
                          [](uint8_t edge) { return edge != 0 ? TextureClass::Edge : TextureClass::Other; });
   for (const CellRegion& region : findWeakRegions(coarse.cells)) {
@@ -146,14 +141,9 @@ TextureMap classifyTexture(const DepthView& view) {
   return map;
 }
 
-void fillWeakTexture(std::span<DepthView> views, std::span<const SightMap> agreed) {
-  std::vector<CoarseView> coarse(views.size());
-  gpu::forEachTask(views.size(), [&](size_t i) { coarse[i] = coarseViewOf(views[i], agreed[i]); });
-  gpu::forEachTask(views.size(), [&](size_t i) {
-    std::vector<const CoarseView*> neighbours;
-    for (const uint32_t neighbour : views[i].neighbours) neighbours.push_back(&coarse[neighbour]);
-    if (!neighbours.empty()) PlaneChoice(coarse[i], std::move(neighbours)).applyTo(views[i], agreed[i]);
-  });
+void fillWeakTexture(const CoarseView& own, std::span<const Held<CoarseView>> neighbours, const Image<Rgba>& colour,
+                     const SightMap& agreed, Image<DepthPixel>& map) {
+  PlaneChoice(own, neighbours).applyTo(colour, agreed, map);
 }
 
 }  // namespace resurface

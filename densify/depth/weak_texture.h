@@ -3,13 +3,28 @@
 
 #include <span>
 
-#include "densify/depth_map.h"
+#include "densify/depth/weak_texture_math.h"
+#include "gpu/source.h"
 
 namespace resurface {
 
-// Finds each view's regions of weak texture, proposes planes from the agreed depths within them, and gives their
+// Pixels to a cell.
+inline int cellSideOf(const Pinhole& camera) { return greater(camera.width, camera.height) > 800 ? 4 : 2; }
+
+// A view's colours and agreed depths, on cells.
+struct CoarseView {
+  Pinhole camera{};                  // of the pixels
+  Image<kernels::CoarseCell> cells;  // on the host
+};
+
+inline size_t weightOf(const CoarseView& view) { return view.cells.pixels.bytes(); }
+
+CoarseView coarseViewOf(const Image<Rgba>& colour, const SightMap& agreed);
+
+// Finds a view's regions of weak texture, proposes planes from the agreed depths within them, and gives their
 // pixels the plane that a graph cut chooses, if any. A region without agreed depths, as the sky is, gets none.
-void fillWeakTexture(std::span<DepthView> views, std::span<const SightMap> agreed);
+void fillWeakTexture(const CoarseView& own, std::span<const Held<CoarseView>> neighbours, const Image<Rgba>& colour,
+                     const SightMap& agreed, Image<DepthPixel>& map);
 
 enum class TextureClass : uint8_t { Other, Edge, Weak };
 
@@ -18,6 +33,6 @@ struct TextureMap {
   int side;
   Image<TextureClass> cells;
 };
-TextureMap classifyTexture(const DepthView& view);
+TextureMap classifyTexture(const Image<Rgba>& colour);
 
 }  // namespace resurface

@@ -8,7 +8,7 @@ namespace resurface {
 namespace {
 
 // Marks the vertices that belong to a connected set of `large` or more.
-Buffer<uint8_t> markLargeSets(const Mesh& mesh, const Buffer<uint8_t>& excluded, uint32_t large) {
+Buffer<uint8_t> markLargeSets(const Mesh& mesh, const Buffer<uint8_t>& excluded, uint32_t large, const Box& tile = {}) {
   const Device device = mesh.vertices.device();
   const size_t vertexCount = mesh.vertices.size();
   Buffer<uint32_t> parents(device, vertexCount);
@@ -16,7 +16,7 @@ Buffer<uint8_t> markLargeSets(const Mesh& mesh, const Buffer<uint8_t>& excluded,
   gpu::forEach(device, vertexCount, gpu::WriteIndex{parents.data()});
   gpu::forEach(device, mesh.faces.size(), kernels::JoinAlongEdges{mesh.faces.data(), excluded.data(), sets});
   auto sizes = Buffer<uint32_t>::zeros(device, vertexCount);
-  gpu::forEach(device, vertexCount, kernels::CountMembers{sets, large, sizes.data()});
+  gpu::forEach(device, vertexCount, kernels::CountMembers{sets, large, mesh.vertices.data(), tile, sizes.data()});
   Buffer<uint8_t> marks(device, vertexCount);
   gpu::forEach(device, vertexCount, kernels::MarkLargeSets{sets, large, sizes.data(), marks.data()});
   return marks;
@@ -36,18 +36,17 @@ void trimUnsupported(Mesh& mesh, const Buffer<uint8_t>& supported, uint32_t open
   keepFacesMarked(mesh, markLargeSets(mesh, supported, greater(openArea, 2U)), 0);
 }
 
-void trimUnwanted(Mesh& mesh, const Buffer<uint8_t>& supported, std::span<const SightMap> sights, const Box& region) {
-  const Buffer<SightView> views = viewsOf(supported.device(), sights);
+void trimUnwanted(Mesh& mesh, const Buffer<uint8_t>& supported, const HeldSights& sights, const Box& region) {
   Buffer<uint8_t> wanted(supported.device(), supported.size());
   gpu::forEach(wanted.device(), wanted.size(),
-               kernels::MarkWanted{mesh.vertices.data(), supported.data(), region, views.data(),
-                                   static_cast<int>(views.size()), wanted.data()});
+               kernels::MarkWanted{mesh.vertices.data(), supported.data(), region, sights.views(), sights.count(),
+                                   wanted.data()});
   keepFacesMarked(mesh, wanted, 1);
 }
 
-void dropSmallPieces(Mesh& mesh, uint32_t leastVertices) {
+void dropSmallPieces(Mesh& mesh, uint32_t leastVertices, const Box& tile) {
   const auto none = Buffer<uint8_t>::zeros(mesh.vertices.device(), mesh.vertices.size());
-  keepFacesMarked(mesh, markLargeSets(mesh, none, leastVertices), 1);
+  keepFacesMarked(mesh, markLargeSets(mesh, none, leastVertices, tile), 1);
 }
 
 void makeManifold(Mesh& mesh) {

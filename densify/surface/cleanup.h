@@ -11,10 +11,10 @@ namespace resurface {
 void trimUnsupported(Mesh& mesh, const Buffer<uint8_t>& supported, uint32_t openArea);
 
 // Removes the faces that leave the region, and the unsupported ones that most photos mask.
-void trimUnwanted(Mesh& mesh, const Buffer<uint8_t>& supported, std::span<const SightMap> sights, const Box& region);
+void trimUnwanted(Mesh& mesh, const Buffer<uint8_t>& supported, const HeldSights& sights, const Box& region);
 
 // Removes the faces of connected pieces with fewer vertices.
-void dropSmallPieces(Mesh& mesh, uint32_t leastVertices);
+void dropSmallPieces(Mesh& mesh, uint32_t leastVertices, const Box& tile = {});
 
 // Removes the faces at edges that have more than two, splits vertices where fans only touch,
 // and drops vertices that no face uses.

@@ -24,14 +24,17 @@ struct JoinAlongEdges {
 };
 
 // Counting stops once a set is large, or all threads would queue on the one counter of the largest.
+// A set that leaves the tile likely goes on where the points end, so its vertices there count tenfold.
 struct CountMembers {
   gpu::UnionFind sets;
   uint32_t large;
+  const Vertex* vertices;
+  Box tile;
   uint32_t* sizes;
 
   RS_SHARED void operator()(uint32_t vertex) const {
     uint32_t* size = sizes + sets.rootOf(vertex);
-    if (gpu::loadShared(size) < large) gpu::fetchAdd(size, 1U);
+    if (gpu::loadShared(size) < large) gpu::fetchAdd(size, tile.holds(vertices[vertex].position) ? 1U : 10U);
   }
 };
 

@@ -7,13 +7,11 @@
 namespace resurface {
 namespace {
 
-Buffer<int32_t> countSights(const Octree& tree, std::span<const SightMap> sights) {
-  const Buffer<SightView> views = viewsOf(tree.device(), sights);
+Buffer<int32_t> countSights(const Octree& tree, const HeldSights& sights) {
   Buffer<int32_t> outsideVotes(tree.device(), tree.cellCount());
   const auto cellCount = static_cast<int>(tree.cellCount());
-  gpu::forEachLane(
-      tree.device(), cellCount, 1,
-      kernels::CountSights{tree.view(), cellCount, views.data(), static_cast<int>(views.size()), outsideVotes.data()});
+  gpu::forEachLane(tree.device(), cellCount, 1,
+                   kernels::CountSights{tree.view(), cellCount, sights.views(), sights.count(), outsideVotes.data()});
   return outsideVotes;
 }
 
@@ -25,8 +23,8 @@ Buffer<uint8_t> sidesOfVotes(const Buffer<CellVote>& votes) {
   return inside;
 }
 
-Buffer<uint8_t> cutInsideFromOutside(const Octree& tree, const Buffer<CellVote>& votes,
-                                     std::span<const SightMap> sights, float smoothness, const Box& room) {
+Buffer<uint8_t> cutInsideFromOutside(const Octree& tree, const Buffer<CellVote>& votes, const HeldSights& sights,
+                                     float smoothness, const Box& room) {
   const Device device = tree.device();
   const size_t cellCount = tree.cellCount();
   const Buffer<int32_t> outsideVotes = countSights(tree, sights);

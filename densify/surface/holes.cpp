@@ -81,17 +81,16 @@ void putLids(Mesh& mesh, const std::vector<Rim>& rims) {
 
 }  // namespace
 
-void closeHoles(Mesh& mesh, size_t mostEdges, std::span<const SightMap> sights) {
+void closeHoles(Mesh& mesh, size_t mostEdges, const HeldSights& sights) {
   const Device device = mesh.vertices.device();
   std::vector<Rim> rims = rimsOf(mesh);
   std::erase_if(rims, [&](const Rim& rim) { return rim.size() > mostEdges || !surroundsHole(rim); });
   std::vector<kernels::Lid> lids(rims.size());
   std::ranges::transform(rims, lids.begin(), lidFor);
   const Buffer<kernels::Lid> lidsOnDevice = upload(device, lids);
-  const Buffer<SightView> views = viewsOf(device, sights);
   Buffer<uint8_t> wanted(device, lids.size());
   gpu::forEach(device, lids.size(),
-               kernels::JudgeLids{lidsOnDevice.data(), views.data(), static_cast<int>(views.size()), wanted.data()});
+               kernels::JudgeLids{lidsOnDevice.data(), sights.views(), sights.count(), wanted.data()});
   std::vector<Rim> closed;
   const std::vector<uint8_t> verdicts = wanted.download();
   for (size_t i = 0; i < rims.size(); ++i) {

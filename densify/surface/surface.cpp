@@ -9,24 +9,20 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kSteps = 5;
 // In usual cells.
 constexpr float kLeastCell = 0.7F;
 constexpr float kWidestCell = 3;
 
-Contour contourThrough(const PointCloud& points, std::span<const SightMap> sights, const MeshOptions& options,
-                       const Box& region, const std::function<void(size_t)>& report) {
+Contour contourThrough(PointCloud points, const HeldSights& sights, const MeshOptions& options, const Box& region,
+                       const std::optional<Cube>& cube) {
   const auto cell = static_cast<float>(options.cell);
-  OrderedCloud cloud = orderByPlace(points, cell);
+  OrderedCloud cloud = orderByPlace(std::exchange(points, {}), cell, cube);
   const Octree tree = buildOctree(cloud, cell * kLeastCell);
-  report(1);
   const CellVotes voted = voteOntoCells(tree, cloud);
   const Box room = options.watertight ? roomForSolid(cloud, region) : Box{};
   cloud = {};
-  report(2);
   const Buffer<uint8_t> inside =
       cutInsideFromOutside(tree, voted.votes, sights, static_cast<float>(options.smoothness), room);
-  report(3);
   Contour contour = extractContour(tree, voted, inside, kWidestCell * cell, options.creases);
   if (options.watertight) makeSolid(contour.mesh, room);
   return contour;
@@ -46,24 +42,24 @@ Mesh surfaceOfVotes(const PointCloud& points, const MeshOptions& options) {
   return std::move(mesh);
 }
 
-Mesh reconstructSurface(const PointCloud& points, std::span<const SightMap> sights, const MeshOptions& options,
-                        const Box& region, const Progress& progress) {
+Mesh surfaceAround(const SurfaceTile& tile, PointCloud points, const HeldSights& sights, const MeshOptions& options,
+                   const Box& region) {
   if (points.empty()) return {};
-  const auto report = [&](size_t step) {
-    if (progress) progress(step, kSteps);
-  };
-  auto [mesh, supported] = contourThrough(points, sights, options, region, report);
-  report(4);
+  auto [mesh, supported] = contourThrough(std::move(points), sights, options, region, tile.cube);
   if (!options.watertight) {
     trimUnsupported(mesh, supported, options.maxHole);
     trimUnwanted(mesh, supported, sights, region);
     makeManifold(mesh);
   }
-  dropSmallPieces(mesh, std::min<size_t>(options.minPiece, mesh.vertices.size() / 100));
+  dropSmallPieces(mesh, std::min<size_t>(options.minPiece, mesh.vertices.size() * tile.count / 100), tile.box);
   makeManifold(mesh);
   closeHoles(mesh, options.maxHole, sights);
-  report(kSteps);
   return std::move(mesh);
+}
+
+Mesh reconstructSurface(const PointCloud& points, std::span<const SightMap> sights, const MeshOptions& options,
+                        const Box& region) {
+  return surfaceAround({}, points.copyTo(points.device()), {points.device(), sights}, options, region);
 }
 
 }  // namespace resurface

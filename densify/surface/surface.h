@@ -1,13 +1,14 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "densify/depth_map.h"
 #include "geometry/box.h"
 #include "geometry/mesh.h"
 #include "geometry/point_cloud.h"
+#include "geometry/voting/morton_order_math.h"
 #include "gpu/options.h"
-#include "gpu/tasks.h"
 
 namespace resurface {
 
@@ -33,7 +34,18 @@ struct MeshOptions {
 
 // A manifold mesh through the points, facing their cameras, and open where they end.
 Mesh reconstructSurface(const PointCloud& points, std::span<const SightMap> sights, const MeshOptions& options,
-                        const Box& region = {}, const Progress& progress = {});
+                        const Box& region = {});
+
+struct SurfaceTile {
+  Box box{};
+  std::optional<Cube> cube{};  // the same for all tiles, so that their cells are too
+  size_t count = 1;            // of all tiles
+};
+
+// The same for the points in and around one tile. Within the tile it is what all the points would give, but for rare
+// cells whose side hangs on something beyond these.
+Mesh surfaceAround(const SurfaceTile& tile, PointCloud points, const HeldSights& sights, const MeshOptions& options,
+                   const Box& region);
 
 // The surface that the votes give before the cut: no line of sight has removed any of it, and no hole is closed.
 Mesh surfaceOfVotes(const PointCloud& points, const MeshOptions& options);

@@ -83,13 +83,15 @@ Vec3f sampleTexel(const ImageView<const Rgb>& photo, const Vec2f& at, float scal
 void paintChart(const HostMesh& mesh, const AtlasLayout& layout, const Chart& chart, const CornerColours& offsets,
                 std::span<const TextureView> views, Image<Rgb>& page) {
   ChartPainter painter(chart, page.view());
+  const HeldPhoto photo = chart.view == kNone ? HeldPhoto{} : views[chart.view].photo();
   for (const uint32_t face : chart.faces) {
     const std::array<Vec3f, 3> corners = mesh.cornersOf(face);
     painter.paint(layout.texelsOf(chart, face), [&](const Vec3f& weights) {
       const Vec3f offset = blend(offsets[face], weights);
       if (chart.view == kNone) return offset;
       const TextureView& view = views[chart.view];
-      return offset + view.levelled(sampleTexel(view.photo, view.pixelOf(blend(corners, weights)), chart.scale));
+      return offset +
+             view.levelled(sampleTexel(photo.pixels->view(), view.pixelOf(blend(corners, weights)), chart.scale));
     });
   }
   painter.pad();
@@ -104,8 +106,14 @@ TexturedMesh bakeAtlases(const HostMesh& mesh, const AtlasLayout& layout, const 
     parts[i].atlas = {Device::Cpu, layout.pageSizes[i].x, layout.pageSizes[i].y};
     parts[i].atlas.pixels.fillBytes(128);
   });
-  gpu::forEachTask(layout.charts.size(), [&](size_t i) {
-    paintChart(mesh, layout, layout.charts[i], offsets, views, parts[layout.charts[i].page].atlas);
+  // Threads take whole views where those are many, so that each reads its own photo, and once.
+  std::vector<std::vector<const Chart*>> batches(views.size() + 1);
+  for (const Chart& chart : layout.charts) batches[lesser<size_t>(chart.view, views.size())].push_back(&chart);
+  const size_t shares = 4 * gpu::threadCount() / views.size() + 1;
+  gpu::forEachTask(batches.size() * shares, [&](size_t task) {
+    const std::vector<const Chart*>& charts = batches[task / shares];
+    for (size_t i = task % shares; i < charts.size(); i += shares)
+      paintChart(mesh, layout, *charts[i], offsets, views, parts[charts[i]->page].atlas);
   });
   std::vector<std::pair<const Chart*, uint32_t>> copies(mesh.vertices.size());  // each vertex's latest
   for (const Chart& chart : layout.charts) {

@@ -77,18 +77,62 @@ struct SeamUnknowns {
   }
 };
 
-Vec3f differenceAlong(const Vec3f& from, const Vec3f& to, const TextureView& first, const TextureView& second) {
-  constexpr int kSamples = 6;
-  Vec3f sum{};
-  for (int i = 0; i < kSamples; ++i) {
-    const Vec3f point = from + (to - from) * ((static_cast<float>(i) + 0.5F) / kSamples);
-    sum += second.colourOf(point) - first.colourOf(point);
+// What the photos show on each side of the seams, and in the faces beside unseen ones. Samples are asked for first
+// and taken together, so that each photo is read once.
+class RimColours {
+ public:
+  RimColours(const HostMesh& mesh, const FaceNeighbours& neighbours, const std::vector<uint32_t>& chosen,
+             std::span<const TextureView> views)
+      : firstOfEdge_(3 * chosen.size(), kNone), ofFace_(chosen.size(), kNone) {
+    std::vector<bool> touchesUnseen(mesh.vertices.size());
+    for (size_t corner = 0; corner < 3 * chosen.size(); ++corner) {
+      if (chosen[corner / 3] == kNone) touchesUnseen[mesh.faces[corner / 3][corner % 3]] = true;
+    }
+    std::vector<PointInView> points;
+    for (size_t face = 0; face < chosen.size(); ++face) {
+      if (chosen[face] == kNone) continue;
+      if (std::ranges::any_of(mesh.faces[face], [&](uint32_t vertex) { return touchesUnseen[vertex]; })) {
+        ofFace_[face] = points.size();
+        points.push_back({chosen[face], mesh.centreOf(face)});
+      }
+      for (int k = 0; k < 3; ++k) {
+        const uint32_t other = neighbours[face][k];
+        if (other == kNone || chosen[other] == kNone || chosen[other] <= chosen[face]) continue;
+        firstOfEdge_[3 * face + k] = points.size();
+        const std::array<Vec3f, 3> corners = mesh.cornersOf(face);
+        for (int i = 0; i < kSamples; ++i) {
+          const Vec3f point =
+              corners[k] + (corners[(k + 1) % 3] - corners[k]) * ((static_cast<float>(i) + 0.5F) / kSamples);
+          points.insert(points.end(), {{chosen[face], point}, {chosen[other], point}});
+        }
+      }
+    }
+    colours_ = coloursOf(points, views);
   }
-  return sum / kSamples;
-}
+
+  // At a seam, for the face with the earlier view: the other's colour minus its own.
+  [[nodiscard]] std::optional<Vec3f> differenceAcross(size_t face, int edge) const {
+    const uint32_t first = firstOfEdge_[3 * face + edge];
+    if (first == kNone) return std::nullopt;
+    Vec3f sum{};
+    for (uint32_t i = first; i < first + 2 * kSamples; i += 2) sum += colours_[i + 1] - colours_[i];
+    return sum / kSamples;
+  }
+
+  [[nodiscard]] std::optional<Vec3f> besideUnseen(size_t face) const {
+    return ofFace_[face] == kNone ? std::nullopt : std::optional(colours_[ofFace_[face]]);
+  }
+
+ private:
+  static constexpr int kSamples = 6;
+
+  std::vector<uint32_t> firstOfEdge_;
+  std::vector<uint32_t> ofFace_;
+  std::vector<Vec3f> colours_;
+};
 
 // Ring by ring from the seen faces. A piece that no photo sees keeps its vertex colours.
-void spreadToUnseen(const HostMesh& mesh, const std::vector<uint32_t>& chosen, std::span<const TextureView> views,
+void spreadToUnseen(const HostMesh& mesh, const std::vector<uint32_t>& chosen, const RimColours& rims,
                     CornerColours& corners) {
   std::vector<uint32_t> unseen;
   std::vector<std::optional<Vec3f>> colours(mesh.vertices.size());
@@ -101,8 +145,8 @@ void spreadToUnseen(const HostMesh& mesh, const std::vector<uint32_t>& chosen, s
   for (size_t corner = 0; corner < 3 * chosen.size(); ++corner) {
     const size_t face = corner / 3;
     const uint32_t vertex = mesh.faces[face][corner % 3];
-    if (chosen[face] != kNone && isNeeded[vertex])
-      colours[vertex] = views[chosen[face]].colourOf(mesh.centreOf(face)) + corners[face][corner % 3];
+    if (const std::optional<Vec3f> colour = rims.besideUnseen(face); colour && isNeeded[vertex])
+      colours[vertex] = *colour + corners[face][corner % 3];
   }
   for (std::vector<uint32_t> open = unseen; !open.empty();) {
     std::map<uint32_t, std::pair<Vec3f, float>> sums;
@@ -132,6 +176,7 @@ void spreadToUnseen(const HostMesh& mesh, const std::vector<uint32_t>& chosen, s
 CornerColours levelSeams(const HostMesh& mesh, const FaceNeighbours& neighbours, const std::vector<uint32_t>& chosen,
                          std::span<const TextureView> views) {
   const SeamUnknowns unknowns(mesh, chosen);
+  const RimColours rims(mesh, neighbours, chosen, views);
   const std::vector<Spring> springs =
       gpu::collect<Spring>(mesh.faces.size(), [&](size_t face, std::vector<Spring>& found) {
         for (int k = 0; k < 3 && chosen[face] != kNone; ++k) {
@@ -139,10 +184,9 @@ CornerColours levelSeams(const HostMesh& mesh, const FaceNeighbours& neighbours,
           const uint32_t otherView = other == kNone ? kNone : chosen[other];
           const std::array ends{unknowns.ofFaces[face][k], unknowns.ofFaces[face][(k + 1) % 3]};
           if (otherView != chosen[face] || face < other) found.push_back({ends[0], ends[1], 1, {}});
-          if (otherView == kNone || otherView <= chosen[face]) continue;
-          const std::array<Vec3f, 3> corners = mesh.cornersOf(face);
-          const Vec3f difference =
-              differenceAlong(corners[k], corners[(k + 1) % 3], views[chosen[face]], views[otherView]);
+          const std::optional<Vec3f> across = rims.differenceAcross(face, k);
+          if (!across) continue;
+          const Vec3f difference = *across;
           // A large difference is not one of lighting, and would stain its surroundings.
           const float weight = kSeamWeight / (1 + dot(difference, difference) / square(40.0F));
           const auto back = std::ranges::find(neighbours[other], face) - neighbours[other].begin();
@@ -158,7 +202,7 @@ CornerColours levelSeams(const HostMesh& mesh, const FaceNeighbours& neighbours,
     const uint32_t unknown = unknowns.ofFaces[corner / 3][corner % 3];
     corners[corner / 3][corner % 3] = {offsets[0][unknown], offsets[1][unknown], offsets[2][unknown]};
   }
-  spreadToUnseen(mesh, chosen, views, corners);
+  spreadToUnseen(mesh, chosen, rims, corners);
   return corners;
 }
 

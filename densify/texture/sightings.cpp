@@ -18,6 +18,7 @@ class OcclusionTest {
   OcclusionTest(const HostMesh& mesh, const TextureView& view)
       : mesh_(mesh),
         view_(view),
+        photo_(view.photo()),
         camera_(Pinhole::of({denseIntrinsics(view.camera.intrinsics, kDepthBufferSide), view.camera.pose})),
         projected_(mesh, camera_),
         nearest_(projected_.inverseDepths()) {}
@@ -33,15 +34,15 @@ class OcclusionTest {
     std::array<Vec2f, 3> inPhoto{};
     for (int k = 0; k < 3; ++k) {
       const Vec2f at = inPhoto.at(k) = view_.pixelOf(corners.at(k));
-      if (at.x < 0 || at.y < 0 || at.x > static_cast<float>(view_.photo.width - 1) ||
-          at.y > static_cast<float>(view_.photo.height - 1) || !isKept(view_.mask, at.x, at.y))
+      if (at.x < 0 || at.y < 0 || at.x > static_cast<float>(photo_.pixels->width - 1) ||
+          at.y > static_cast<float>(photo_.pixels->height - 1) || !isKept(photo_.mask->view(), at.x, at.y))
         return std::nullopt;
     }
     Vec3f colour{};
     for (const Vec3f& weights : kSamples) {
       const Vec2f at = blend(inPhoto, weights);
-      if (!isKept(view_.mask, at.x, at.y)) return std::nullopt;
-      colour += sampleColour(view_.photo, at) / kSamples.size();
+      if (!isKept(photo_.mask->view(), at.x, at.y)) return std::nullopt;
+      colour += sampleColour(photo_.pixels->view(), at) / kSamples.size();
     }
     const float doubt = hidden > 0 ? 0.5F + hidden / (2 * kMostHidden) : (isBesideOutline(*face) ? 0.25F : 0);
     return Sighting{0, magnitude(ProjectedFace{inPhoto, {}}.area()), doubt, colour};
@@ -84,12 +85,27 @@ class OcclusionTest {
 
   const HostMesh& mesh_;
   const TextureView& view_;
+  HeldPhoto photo_;
   Pinhole camera_;
   ProjectedMesh projected_;
   Image<float> nearest_;
 };
 
 }  // namespace
+
+std::vector<Vec3f> coloursOf(std::span<const PointInView> points, std::span<const TextureView> views) {
+  std::vector<std::vector<uint32_t>> inViews(views.size());
+  for (uint32_t i = 0; i < points.size(); ++i) inViews[points[i].view].push_back(i);
+  std::vector<Vec3f> colours(points.size());
+  gpu::forEachTask(views.size(), [&](size_t index) {
+    if (inViews[index].empty()) return;
+    const TextureView& view = views[index];
+    const HeldPhoto photo = view.photo();
+    for (const uint32_t i : inViews[index])
+      colours[i] = view.levelled(sampleColour(photo.pixels->view(), view.pixelOf(points[i].point)));
+  });
+  return colours;
+}
 
 Sightings findSightings(const HostMesh& mesh, std::span<const TextureView> views) {
   using FaceSighting = std::pair<uint32_t, Sighting>;

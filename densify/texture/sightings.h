@@ -2,15 +2,14 @@
 #pragma once
 
 #include "densify/texture/raster.h"
-#include "features/photo_mask.h"
+#include "features/photos.h"
 
 namespace resurface {
 
 struct TextureView {
   Camera camera;
-  ImageView<const Rgb> photo;       // on the host
-  ImageView<const uint8_t> mask{};  // may be empty
-  Vec3f gain{1, 1, 1};              // brings its exposure to that of the others
+  std::function<HeldPhoto()> photo;
+  Vec3f gain{1, 1, 1};  // brings its exposure to that of the others
 
   // For a point in front of the camera.
   [[nodiscard]] Vec2f pixelOf(const Vec3f& point) const {
@@ -19,8 +18,15 @@ struct TextureView {
   [[nodiscard]] Vec3f levelled(const Vec3f& colour) const {
     return {colour.x * gain.x, colour.y * gain.y, colour.z * gain.z};
   }
-  [[nodiscard]] Vec3f colourOf(const Vec3f& point) const { return levelled(sampleColour(photo, pixelOf(point))); }
 };
+
+struct PointInView {
+  uint32_t view;
+  Vec3f point;
+};
+
+// Levelled. It goes through the photos in turn.
+std::vector<Vec3f> coloursOf(std::span<const PointInView> points, std::span<const TextureView> views);
 
 struct Sighting {
   uint32_t view;

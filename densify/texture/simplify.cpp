@@ -80,24 +80,58 @@ void simplifyBlocks(HostMesh& mesh, size_t budget, const std::vector<float>& spa
   for (const std::vector<Face>& faces : kept) mesh.faces.insert(mesh.faces.end(), faces.begin(), faces.end());
 }
 
-}  // namespace
-
-HostMesh simplify(HostMesh mesh, size_t budget) {
+void thinInBlocks(HostMesh& mesh, size_t budget, size_t enough) {
+  if (mesh.faces.size() <= enough) return;
   const std::vector<float> spacings = spacingsOf(mesh);
-  for (int round = 0; round < kMostRounds && mesh.faces.size() > budget + budget / 3 + kBlockFaces; ++round)
+  for (int round = 0; round < kMostRounds && mesh.faces.size() > enough; ++round)
     simplifyBlocks(mesh, budget, spacings, round);
-  if (mesh.faces.size() > budget) {
-    Excerpt whole(mesh.vertices, mesh.faces);
-    whole.simplify(budget, INFINITY, 0);
-    whole.cluster(budget);
-    mesh.faces = whole.faces();
-  }
+}
+
+size_t enoughFor(size_t budget) { return budget + budget / 3 + kBlockFaces; }
+
+HostMesh withoutUnusedVertices(HostMesh mesh) {
   std::vector<Vertex> used(mesh.vertices.size());
   used.resize(meshopt_optimizeVertexFetch(used.data(), reinterpret_cast<uint32_t*>(mesh.faces.data()),
                                           3 * mesh.faces.size(), mesh.vertices.data(), mesh.vertices.size(),
                                           sizeof(Vertex)));
   used.shrink_to_fit();
   return {std::move(used), std::move(mesh.faces)};
+}
+
+}  // namespace
+
+HostMesh simplify(HostMesh mesh, size_t budget) {
+  thinInBlocks(mesh, budget, enoughFor(budget));
+  if (mesh.faces.size() > budget) {
+    Excerpt whole(mesh.vertices, mesh.faces);
+    whole.simplify(budget, INFINITY, 0);
+    whole.cluster(budget);
+    mesh.faces = whole.faces();
+  }
+  return withoutUnusedVertices(std::move(mesh));
+}
+
+HostMesh thinPiece(HostMesh piece, size_t wholeFaces, size_t budget) {
+  if (piece.faces.empty()) return {};
+  const size_t faces = piece.faces.size();
+  thinInBlocks(piece, budget * faces / wholeFaces, enoughFor(budget) * faces / wholeFaces);
+  return withoutUnusedVertices(std::move(piece));
+}
+
+HostMesh joinPieces(size_t count, const Source<HostMesh>& pieces) {
+  HostMesh all;
+  for (size_t i = 0; i < count; ++i) {
+    const Held<HostMesh> piece = pieces(i);
+    const auto first = static_cast<uint32_t>(all.vertices.size());
+    all.vertices.insert(all.vertices.end(), piece->vertices.begin(), piece->vertices.end());
+    for (const Face& face : piece->faces) all.faces.push_back({first + face[0], first + face[1], first + face[2]});
+  }
+  if (all.faces.empty()) return {};
+  auto* corners = reinterpret_cast<uint32_t*>(all.faces.data());
+  meshopt_generateShadowIndexBuffer(corners, corners, 3 * all.faces.size(), all.vertices.data(), all.vertices.size(),
+                                    sizeof(Vec3f), sizeof(Vertex));
+  std::erase_if(all.faces, [](const Face& f) { return f[0] == f[1] || f[1] == f[2] || f[2] == f[0]; });
+  return all;
 }
 
 }  // namespace resurface

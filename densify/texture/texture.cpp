@@ -7,14 +7,14 @@
 
 namespace resurface {
 
-Texturing textureMesh(HostMesh mesh, const SparseModel& model, std::span<const Image<Rgb>> photos,
-                      std::span<const PhotoMask> masks, const TextureOptions& options, const Progress& progress) {
+Texturing textureMesh(HostMesh mesh, const SparseModel& model, const Photos& photos, const TextureOptions& options,
+                      const Progress& progress) {
   const auto report = [&](size_t step) {
     if (progress) progress(step, 10);
   };
   std::vector<TextureView> views;
   for (const uint32_t photo : model.registeredPhotos())
-    views.push_back({model.camera(photo), photos[photo].view(), maskOf(masks, photo).view()});
+    views.push_back({model.camera(photo), [&photos, photo] { return photos[photo]; }});
 
   mesh = simplify(std::move(mesh), options.faces);
   if (mesh.faces.empty() || views.empty()) return {};

@@ -1,7 +1,7 @@
 // A simplified mesh with the photos on it. All of this runs on the host.
 #pragma once
 
-#include "features/photo_mask.h"
+#include "features/photos.h"
 #include "geometry/mesh.h"
 #include "geometry/sparse_model.h"
 #include "gpu/options.h"
@@ -32,7 +32,7 @@ struct Texturing {
 };
 
 // Only the model's cameras are used.
-Texturing textureMesh(HostMesh mesh, const SparseModel& model, std::span<const Image<Rgb>> photos,
-                      std::span<const PhotoMask> masks, const TextureOptions& options, const Progress& progress = {});
+Texturing textureMesh(HostMesh mesh, const SparseModel& model, const Photos& photos, const TextureOptions& options,
+                      const Progress& progress = {});
 
 }  // namespace resurface

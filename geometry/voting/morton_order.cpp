@@ -4,7 +4,6 @@
 #include "gpu/primitives.h"
 
 namespace resurface {
-namespace {
 
 kernels::Bounds boundsOf(const PointCloud& points) {
   Buffer<kernels::Bounds> runs(points.device(), (points.size() - 1) / kernels::BoundRuns::kRun + 1);
@@ -28,11 +27,9 @@ Cube cubeAround(const Box& all, float cell) {
   return {(all.low + all.high) * 0.5F - Vec3f{1, 1, 1} * (side / 2 + 0.3F * cell), side};
 }
 
-}  // namespace
-
-OrderedCloud orderByPlace(const PointCloud& points, float footprints) {
+OrderedCloud orderByPlace(const PointCloud& points, float footprints, const std::optional<Cube>& cube) {
   const auto [box, footprint] = boundsOf(points);
-  OrderedCloud cloud{cubeAround(box, footprints * footprint), {}, {points.device(), points.size()}, box};
+  OrderedCloud cloud{cube.value_or(cubeAround(box, footprints * footprint)), {}, {points.device(), points.size()}, box};
   gpu::forEach(points.device(), points.size(), kernels::KeyPoints{points.data(), cloud.cube, cloud.keys.data()});
   cloud.points = gpu::gather(points, gpu::sortWithOrder(cloud.keys));
   return cloud;

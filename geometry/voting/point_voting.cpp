@@ -7,7 +7,7 @@
 namespace resurface {
 namespace {
 
-VotedCloud vote(const PointCloud& points, const VoteOptions& options, bool showSaliencies) {
+VotedCloud vote(const PointCloud& points, const VoteOptions& options, bool showSaliencies, const Box& wanted = {}) {
   const Device device = points.device();
   if (points.empty()) return {{device, 0}, {device, 0}};
   const auto sigma = static_cast<float>(options.sigma);
@@ -17,13 +17,14 @@ VotedCloud vote(const PointCloud& points, const VoteOptions& options, bool showS
   gpu::forEachLane(device, static_cast<int>(ordered.size()), 1,
                    kernels::CollectVotes{ordered.data(), tree.view(), sigma, static_cast<float>(options.minSaliency),
                                          showSaliencies, voted.points.data(), voted.inlierFlags.data()});
+  gpu::forEach(device, ordered.size(), kernels::UnflagOthers{ordered.data(), wanted, voted.inlierFlags.data()});
   return voted;
 }
 
 }  // namespace
 
-PointCloud voteAmongPoints(const PointCloud& points, const VoteOptions& options) {
-  VotedCloud voted = vote(points, options, false);
+PointCloud voteAmongPoints(const PointCloud& points, const VoteOptions& options, const Box& wanted) {
+  VotedCloud voted = vote(points, options, false, wanted);
   return gpu::gather(voted.points, gpu::indicesOf(std::move(voted.inlierFlags)));
 }
 

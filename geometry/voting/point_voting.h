@@ -2,6 +2,7 @@
 // Accelerated by Graphics Processing Units").
 #pragma once
 
+#include "geometry/box.h"
 #include "geometry/point_cloud.h"
 #include "gpu/options.h"
 
@@ -18,8 +19,9 @@ struct VoteOptions {
   }
 };
 
-// The inliers, in Morton order, each with the voted normal and moved along it onto the voted surface.
-PointCloud voteAmongPoints(const PointCloud& points, const VoteOptions& options);
+// The inliers, in Morton order, each with the voted normal and moved along it onto the voted surface. Points
+// that `wanted` does not own only vote.
+PointCloud voteAmongPoints(const PointCloud& points, const VoteOptions& options, const Box& wanted = {});
 
 struct VotedCloud {
   PointCloud points;

@@ -2,3 +2,4 @@
 #include "gpu/launch_cuda.cuh"
 
 RS_CUDA_LANE_KERNEL(resurface::kernels::CollectVotes);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::UnflagOthers);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "geometry/box.h"
 #include "geometry/point_cloud.h"
 #include "geometry/voting/neighbours_math.h"
 #include "geometry/voting/vote_field_math.h"
@@ -74,6 +75,16 @@ struct CollectVotes {
     const Float third = rest - second;
     L::scatter(&voted[first].colour, word,
                byte(largest - second) | byte(2.0F * (second - third)) << 8 | byte(4.0F * third) << 16, live);
+  }
+};
+
+struct UnflagOthers {
+  const Point* points;
+  Box wanted;
+  uint32_t* flags;
+
+  RS_SHARED void operator()(uint32_t i) const {
+    if (!wanted.owns(points[i].position)) flags[i] = 0;
   }
 };
 

@@ -196,8 +196,8 @@ std::string exportCameras(ExportJob& job) {
 }
 
 std::string exportDepth(ExportJob& job) {
-  const auto views = job.run.stored<std::vector<DepthView>>("depth");
-  const auto fusion = job.run.stored<Fusion>("fuse");
+  const auto views = job.run.stored<std::vector<ViewPlan>>("depth");
+  const Source<SightMap> sights = job.run.parts<SightMap>("fuse", "sight");
   SparseModel model;
   std::vector<std::string> names;
   std::set<std::string> taken;
@@ -206,7 +206,7 @@ std::string exportDepth(ExportJob& job) {
     model.lenses.push_back({views[i].camera.intrinsics, Lens::Source::Given});
     names.push_back(plainName(job.run.report().photos.at(views[i].photo).name, ".pfm", taken));
     Picture picture{{}, Picture::Depth::Float};
-    Buffer<float>& depths = picture.channels.emplace_back(fusion.sights.at(i).depth.copyTo(Device::Cpu)).pixels;
+    Buffer<float>& depths = picture.channels.emplace_back(sights(i)->depth.copyTo(Device::Cpu)).pixels;
     for (float& depth : std::span(depths.data(), depths.size()))
       depth = static_cast<float>(greater(depth, 0.0F) * job.scale);
     writePicture(job.output / names.back(), picture);

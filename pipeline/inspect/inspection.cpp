@@ -47,22 +47,31 @@ const SparseModel& Inspection::model() {
   });
 }
 
-const std::vector<DepthView>& Inspection::depthViews() {
-  return depthViews_.get([&] { return run_.stored<std::vector<DepthView>>("depth"); });
+const std::vector<ViewPlan>& Inspection::depthViews() {
+  return depthViews_.get([&] { return run_.stored<std::vector<ViewPlan>>("depth"); });
 }
 
-const Fusion& Inspection::fusion() {
-  return fusion_.get([&] { return run_.stored<Fusion>("fuse"); });
+PointCloud Inspection::fusedPoints() const {
+  return joinClouds(Device::Cpu, run_.stored<FusedSet>("fuse").ranges.size(), run_.parts<PointCloud>("fuse", "points"));
+}
+
+PointCloud Inspection::points() const {
+  return joinClouds(Device::Cpu, run_.stored<Tiling>("vote").parts.size(), run_.parts<PointCloud>("vote", "points"));
+}
+
+Mesh Inspection::mesh() const {
+  const HostMesh whole = run_.stored<Weld>("mesh").whole(run_.parts<Piece>("mesh", "piece"));
+  return {upload(Device::Cpu, whole.vertices), upload(Device::Cpu, whole.faces)};
 }
 
 const VotedCloud& Inspection::votes() {
-  return votes_.get([&] { return colourBySaliency(fusion().points, config_.vote); });
+  return votes_.get([&] { return colourBySaliency(fusedPoints(), config_.vote); });
 }
 
 std::span<const CloudKind> cloudKinds() {
   static constexpr std::array<CloudKind, 7> kKinds{{
       {"sparse", "sparse", [](Inspection& run) { return upload(Device::Cpu, sparsePointsOf(run.model())); }},
-      {"fused", "fuse", [](Inspection& run) { return run.fusion().points.copyTo(Device::Cpu); }},
+      {"fused", "fuse", [](Inspection& run) { return run.fusedPoints(); }},
       {"surface-saliency", "vote", oneSaliency<&Rgba::r>},
       {"curve-saliency", "vote", oneSaliency<&Rgba::g>},
       {"junction-saliency", "vote", oneSaliency<&Rgba::b>},

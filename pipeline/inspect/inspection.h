@@ -21,14 +21,20 @@ class Inspection {
   const std::vector<Features>& features();
   const std::vector<ViewPair>& pairs();
   const SparseModel& model();  // about the local origin, as all of these are
-  const std::vector<DepthView>& depthViews();
-  const Fusion& fusion();
+  const std::vector<ViewPlan>& depthViews();
   const VotedCloud& votes();
 
   LoadedPhoto photo(size_t index) { return run_.photo(index, photoSet().start.intrinsicsOf(index)); }
-  [[nodiscard]] PointCloud points() const { return run_.stored<PointCloud>("vote"); }
+  [[nodiscard]] Held<Image<DepthPixel>> depthMap(size_t view) const {
+    return run_.parts<Image<DepthPixel>>("depth", "map")(view);
+  }
+  [[nodiscard]] Held<SightMap> sight(size_t view) const { return run_.parts<SightMap>("fuse", "sight")(view); }
+
+  // These are whole in memory.
+  [[nodiscard]] PointCloud fusedPoints() const;
+  [[nodiscard]] PointCloud points() const;
   [[nodiscard]] Mesh meshBeforeCut() const { return surfaceOfVotes(points(), config_.mesh); }
-  [[nodiscard]] Mesh mesh() const { return run_.stored<Mesh>("mesh"); }
+  [[nodiscard]] Mesh mesh() const;
 
  private:
   template <class T>
@@ -52,8 +58,7 @@ class Inspection {
   Lazy<std::vector<Features>> features_;
   Lazy<std::vector<ViewPair>> pairs_;
   Lazy<SparseModel> model_;
-  Lazy<std::vector<DepthView>> depthViews_;
-  Lazy<Fusion> fusion_;
+  Lazy<std::vector<ViewPlan>> depthViews_;
   Lazy<VotedCloud> votes_;
 };
 

@@ -1,6 +1,7 @@
 #include "pipeline/inspect/pictures.h"
 
 #include "datasets/picture_file.h"
+#include "densify/depth/resample.h"
 #include "densify/depth/weak_texture.h"
 #include "densify/texture/raster.h"
 #include "geometry/statistics.h"
@@ -63,61 +64,65 @@ MaybePicture drawResiduals(Inspection& run, size_t photo) {
   return std::move(shown.picture);
 }
 
-// painterFor(view, its index) gives colourAt(x, y).
+// painterFor(the map, its view's index) gives colourAt(x, y).
 template <class PainterFor>
 MaybePicture drawMap(Inspection& run, size_t photo, const PainterFor& painterFor) {
-  const std::vector<DepthView>& views = run.depthViews();
-  const auto view = std::ranges::find(views, photo, &DepthView::photo);
-  if (view == views.end()) return std::nullopt;
-  const auto colourAt = painterFor(*view, view - views.begin());
-  Image<Rgb> picture(Device::Cpu, view->depth.width, view->depth.height);
+  const std::vector<ViewPlan>& views = run.depthViews();
+  const size_t view = std::ranges::find(views, photo, &ViewPlan::photo) - views.begin();
+  if (view == views.size()) return std::nullopt;
+  const Held<Image<DepthPixel>> map = run.depthMap(view);
+  const auto colourAt = painterFor(*map, view);
+  Image<Rgb> picture(Device::Cpu, map->width, map->height);
   for (int y = 0; y < picture.height; ++y) {
     for (int x = 0; x < picture.width; ++x)
-      picture.view()(x, y) = view->depth.view()(x, y).depth > 0 ? colourAt(x, y) : kBackdrop;
+      picture.view()(x, y) = map->view()(x, y).depth > 0 ? colourAt(x, y) : kBackdrop;
   }
   return picture;
 }
 
 // Dark where the other maps do not agree.
 MaybePicture drawDepth(Inspection& run, size_t photo) {
-  return drawMap(run, photo, [&](const DepthView& view, size_t index) {
-    const float* agreed = run.reached("fuse") ? run.fusion().sights.at(index).depth.pixels.data() : nullptr;
-    const auto isAgreed = [agreed](size_t i) { return agreed == nullptr || agreed[i] > 0; };
+  return drawMap(run, photo, [&](const Image<DepthPixel>& map, size_t view) {
+    const auto isAgreed = [sight = run.reached("fuse") ? run.sight(view) : nullptr](size_t i) {
+      return !sight || sight->depth.pixels.data()[i] > 0;
+    };
     std::vector<float> sample{0};
-    for (size_t i = 0; i < view.depth.pixels.size(); i += 37) {
-      if (isAgreed(i) && view.depth.pixels.data()[i].depth > 0) sample.push_back(1 / view.depth.pixels.data()[i].depth);
+    for (size_t i = 0; i < map.pixels.size(); i += 37) {
+      if (isAgreed(i) && map.pixels.data()[i].depth > 0) sample.push_back(1 / map.pixels.data()[i].depth);
     }
-    return [&view, isAgreed, far = quantile(sample, 0.01), near = quantile(sample, 0.99)](int x, int y) {
-      const Rgb colour = rampColour((1 / view.depth.view()(x, y).depth - far) / (near - far));
-      return isAgreed(y * view.depth.width + x) ? colour : toColour(toVector(colour) * 0.2F);
+    return [&map, isAgreed, far = quantile(sample, 0.01), near = quantile(sample, 0.99)](int x, int y) {
+      const Rgb colour = rampColour((1 / map.view()(x, y).depth - far) / (near - far));
+      return isAgreed(y * map.width + x) ? colour : toColour(toVector(colour) * 0.2F);
     };
   });
 }
 
 MaybePicture drawNormals(Inspection& run, size_t photo) {
-  return drawMap(run, photo, [](const DepthView& view, size_t) {
-    return [&view](int x, int y) {
-      const Vec3f normal = unpackNormal<gpu::OneLane>(view.depth.view()(x, y).normalAndCost);
+  return drawMap(run, photo, [](const Image<DepthPixel>& map, size_t) {
+    return [&map](int x, int y) {
+      const Vec3f normal = unpackNormal<gpu::OneLane>(map.view()(x, y).normalAndCost);
       return toColour(Vec3f{1 + normal.x, 1 - normal.y, 1 - normal.z} * 127.5F);
     };
   });
 }
 
 MaybePicture drawConfidence(Inspection& run, size_t photo) {
-  return drawMap(run, photo, [](const DepthView& view, size_t) {
-    return [&view](int x, int y) {
-      return rampColour(1 - unpackCost<gpu::OneLane>(view.depth.view()(x, y).normalAndCost));
-    };
+  return drawMap(run, photo, [](const Image<DepthPixel>& map, size_t) {
+    return [&map](int x, int y) { return rampColour(1 - unpackCost<gpu::OneLane>(map.view()(x, y).normalAndCost)); };
   });
 }
 
 MaybePicture drawTexture(Inspection& run, size_t photo) {
-  return drawMap(run, photo, [](const DepthView& view, size_t) {
-    return [&view, map = classifyTexture(view)](int x, int y) {
+  return drawMap(run, photo, [&](const Image<DepthPixel>& /*map*/, size_t view) {
+    const ViewPlan& plan = run.depthViews()[view];
+    const LoadedPhoto loaded = run.photo(photo);
+    Image<Rgba> undistorted = undistort(loaded.pixels, plan.lens, plan.camera.intrinsics, loaded.mask);
+    TextureMap classes = classifyTexture(undistorted);
+    return [colour = std::move(undistorted), map = std::move(classes)](int x, int y) {
       const TextureClass found = map.cells.view().clamped(x / map.side, y / map.side);
       const Vec3f tint = found == TextureClass::Edge ? Vec3f{140, 110, 20}
                                                      : (found == TextureClass::Weak ? Vec3f{0, 60, 150} : Vec3f{});
-      return toColour(toVector(view.colour.view()(x, y)) * 0.55F + tint);
+      return toColour(toVector(colour.view()(x, y)) * 0.55F + tint);
     };
   });
 }

@@ -150,7 +150,7 @@ TEST_P(Surface, AHoleGetsALidUnlessPhotosSeeThroughItAndAnOuterRimNone) {
       sight = {Pinhole::of({Intrinsics::centred(10, 10, 20), {}}),
                {10, 10, upload(device(), std::vector(100, depthSeen))}};
     Mesh mesh{upload(device(), vertices), upload(device(), faces)};
-    closeHoles(mesh, mostEdges, sights);
+    closeHoles(mesh, mostEdges, {mesh.faces.device(), sights});
     EXPECT_EQ(topologyOf(mesh).openEdges, mesh.faces.size() == 8 ? 8 : 4);
     return mesh.faces.size();
   };

@@ -61,7 +61,7 @@ class Texture : public testing::Test {
   double shareWrong(const TextureOptions& options, float limit, std::span<const PhotoMask> masks = {}) {
     const Camera camera{Intrinsics::centred(300, 300, 400), {Mat3d::identity(), {0.3, 0.02, -3}}};
     const Image<Rgba> render =
-        renderMesh(textureMesh(mesh_, model_, photos_, masks, options).parts, Pinhole::of(camera));
+        renderMesh(textureMesh(mesh_, model_, {photos_, masks}, options).parts, Pinhole::of(camera));
     double wrong = 0;
     double count = 0;
     for (int i = 0; i < 300 * 300; ++i) {
@@ -114,7 +114,7 @@ TEST_F(Texture, LeavesOutAPasserByAndWhatIsMasked) {
 
 TEST_F(Texture, UnseenFacesTakeTheirNeighboursColour) {
   model_.shots = {model_.shots[0]};
-  EXPECT_GT(textureMesh(mesh_, model_, photos_, {}, {}).unseenFaces, 300U);
+  EXPECT_GT(textureMesh(mesh_, model_, photos_, {}).unseenFaces, 300U);
   EXPECT_GT(shareWrong({}, 6), 0.02);
   EXPECT_LT(shareWrong({}, 130), 0.005);  // the vertex colour is further off than that
 }

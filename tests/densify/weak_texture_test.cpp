@@ -50,7 +50,9 @@ TEST_P(WeakTexture, AWallIsFilledFromItsMatchedSpotsAndTheSkyIsNot) {
                      {kWidth, kHeight, upload(device(), estimates)}});
     agreed.push_back({Pinhole::of(camera), {kWidth, kHeight, upload(device(), depths)}});
   }
-  fillWeakTexture(views, agreed);
+  const CoarseView other = coarseViewOf(views[1].colour, agreed[1]);
+  fillWeakTexture(coarseViewOf(views[0].colour, agreed[0]), std::array{borrowed(other)}, views[0].colour, agreed[0],
+                  views[0].depth);
   const Image<DepthPixel> map = views[0].depth.copyTo(Device::Cpu);
   for (int y = 0; y < kHeight; ++y) {
     for (int x = 0; x < kWidth; ++x) {

@@ -133,7 +133,7 @@ TEST(PatchAlignment, ReachesATenthOfAPixel) {
       seen.pixel = seen.pixel + Vec2d{random.uniform(-0.6, 0.6), random.uniform(-0.6, 0.6)}.as<float>();
   }
   std::vector<double> errors;
-  for (const Track& track : alignTracks(model, photos)) {
+  for (const Track& track : alignTracks(model, [&](size_t i) { return borrowed(photos[i]); })) {
     const Camera& first = cameras[track[0].photo];
     const Vec2d pixel = track[0].pixel.as<double>();
     const Vec3d point = first.pose.centre + first.ray(pixel) * scene::depthAt(first, pixel).value_or(1e3);

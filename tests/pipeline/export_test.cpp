@@ -82,9 +82,9 @@ class Export : public Run {
   void expectPhotosFit(const Path& set) {
     const Dataset dataset = openDataset({set, {}});
     ASSERT_EQ(dataset.photos.size(), cameras_.size());
-    PhotoPixels pixels;
+    const DecodedPhotos decoded(dataset);
     StageNotes notes;
-    const SparseModel model = ingest(dataset, pixels, notes, {}).start;
+    const SparseModel model = ingest(decoded, notes, {}).start;
     EXPECT_LT(norm(model.camera(1).pose.centre - cameras_[1].pose.centre), 1e-9);
     EXPECT_LT(angleBetween(model.camera(1).pose.rotation, cameras_[1].pose.rotation), 1e-7);
     const auto differenceIfMoved = [&](const Vec2d& shift) {
@@ -94,7 +94,7 @@ class Export : public Run {
       const Image<Rgb> render = scene::render(camera);
       double sum = 0;
       for (size_t i = 0; i < render.pixels.size(); ++i)
-        sum += norm(toVector(render.pixels.data()[i]) - toVector(pixels.colours[1].pixels.data()[i]));
+        sum += norm(toVector(render.pixels.data()[i]) - toVector(decoded.shelf()[1]->pixels.pixels.data()[i]));
       return sum / static_cast<double>(render.pixels.size());
     };
     const double difference = differenceIfMoved({0, 0});

@@ -52,16 +52,17 @@ TEST_F(Faults, TheDepthStageResumesByPhoto) {
   go();
   const std::string whole = products();
   request_.data.output = scratch_ / "stopped";
-  const Path obstacle = request_.data.output / "stages/depth/parts/2-3.partial";
   request_.until = "sparse";
   go();
   request_.until = "";
-  fs::create_directories(obstacle / "in the way");
+  const Path obstacle = partsOf("depth", scratch_ / "out").lexically_relative(scratch_ / "out") / "refine.3";
+  fs::create_directories(request_.data.output / obstacle / "in the way");
   errorOf(Error::Kind::BadInput, [&] { go(); });
-  fs::remove_all(obstacle);
-  EXPECT_EQ(go().stages[4].notes.figure("maps_resumed"), 2 * 5 + 3);
+  fs::remove_all(request_.data.output / obstacle);
+  // The three steps before it are whole, for five photos each.
+  EXPECT_THAT(go().stages[4].notes.figure("parts_reused"), AllOf(testing::Gt(3 * 5), testing::Lt(4 * 5)));
   EXPECT_TRUE(products() == whole);
-  EXPECT_FALSE(fs::exists(request_.data.output / "stages/depth/parts"));
+  EXPECT_EQ(std::distance(fs::directory_iterator(partsOf("depth", request_.data.output)), {}), 1 + 5);
 }
 
 TEST_F(Faults, AFullDiskLeavesTheEarlierResult) {
@@ -80,6 +81,11 @@ TEST_F(Faults, ADamagedStageIsNoticedThoughNothingElseChanged) {
   fs::resize_file(scratch_ / "out/stages/match/result", 100);
   fs::remove(scratch_ / "out/stages/vote/result");
   EXPECT_EQ(computed(), "--m---v--");
+  const std::string whole = products();
+  fs::resize_file(partsOf("depth", scratch_ / "out") / "map.2", 1000);
+  fs::remove(partsOf("mesh", scratch_ / "out") / "piece.0");
+  EXPECT_EQ(computed(), "----d--m-");
+  EXPECT_TRUE(products() == whole);
 }
 
 TEST_F(Faults, AFolderInUseOrOfSomeoneElseIsRefused) {
@@ -93,14 +99,26 @@ TEST_F(Faults, AFolderInUseOrOfSomeoneElseIsRefused) {
 }
 
 TEST_F(Faults, TooLittleMemoryIsRefusedWithASettingThatFits) {
-  const CommandResult refusal = runAfter("", {"--device", "cpu", "--max-memory", "153000K"});
+  std::vector<std::string> flags{"--device", "cpu", "--max-memory", "159M", "--until", "mesh"};
+  const CommandResult refusal = runAfter("", flags);
   EXPECT_EQ(refusal.status, 3);
   EXPECT_THAT(refusal.output, testing::Not(HasSubstr("features ")));
-  std::smatch setting;
-  ASSERT_TRUE(std::regex_search(refusal.output, setting, std::regex("--set (depth.max_size=[0-9]+)")))
-      << refusal.output;
-  EXPECT_EQ(runAfter("", {"--device", "cpu", "--max-memory", "153000K", "--set", setting[1]}).status, 0);
-  EXPECT_THAT(runAfter("", {"--max-memory", "100M", "--redo", "ingest"}).output, HasSubstr("the photos alone need"));
+  const std::regex setting("--set ([a-z_.]+=[0-9]+)");
+  for (std::sregex_iterator at(refusal.output.begin(), refusal.output.end(), setting), end; at != end; ++at)
+    flags.insert(flags.end(), {"--set", (*at)[1]});
+  EXPECT_EQ(runAfter("", flags).status, 0) << refusal.output;
+  EXPECT_THAT(runAfter("", {"--max-memory", "100M", "--redo", "ingest"}).output, HasSubstr("fewer or smaller photos"));
+}
+
+TEST_F(Faults, LittleMemoryGivesTheSameBytes) {
+  const std::vector<std::string> tiles{"--set", "fuse.tile_points=20000", "--set", "texture.faces=9000"};
+  ASSERT_EQ(runAfter("", tiles).status, 0);
+  const std::string roomy = products();
+  request_.data.output = scratch_ / "tight";
+  std::vector<std::string> flags{"--device", "cpu", "--max-memory", "161M"};
+  flags.insert(flags.end(), tiles.begin(), tiles.end());
+  ASSERT_EQ(runAfter("", flags).status, 0);
+  EXPECT_TRUE(products() == roomy);
 }
 
 TEST_F(Faults, ASmallGpuIsRefusedOrLeftOut) {

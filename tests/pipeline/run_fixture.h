@@ -39,6 +39,13 @@ class Run : public testing::Test {
     return bytes;
   }
 
+  static Path partsOf(const std::string& stage, const Path& output) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(output / "stages" / stage)) {
+      if (entry.path().filename().string().starts_with("parts-")) return entry;
+    }
+    return {};
+  }
+
   nlohmann::json report() { return nlohmann::json::parse(readFile(request_.data.output / "report.json")); }
 
   Scratch scratch_;

@@ -14,3 +14,7 @@ target_include_directories(resurface_bench SYSTEM PRIVATE ${PCL_INCLUDE})
 target_link_libraries(resurface_bench PRIVATE resurface::pipeline benchmark::benchmark fmt::fmt opencv ${OPENCV_FEATURES2D}
   ${OPENCV_CALIB3D} PkgConfig::maxflow Eigen3::Eigen pcl_common pcl_features pcl_filters pcl_search)
 set_target_properties(resurface_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_executable(resurface_site_score site/score.cpp)
+target_link_libraries(resurface_site_score PRIVATE resurface::pipeline fmt::fmt)
+set_target_properties(resurface_site_score PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -14,7 +14,7 @@ namespace resurface::bench {
 namespace {
 
 struct Solved {
-  PhotoPixels pixels;
+  std::vector<Image<Rgb>> photos;
   SparseModel model;
 };
 
@@ -22,16 +22,18 @@ Solved solve(const Path& set) {
   const Device device = devices().back();
   Solved solved;
   StageNotes notes;
-  const PhotoSet photos = ingest(openDataset({set, {}}), solved.pixels, notes, {});
-  const std::vector<Features> features = detectFeatures(device, solved.pixels.colours, {});
+  const Dataset dataset = openDataset({set, {}});
+  const PhotoSet photos = ingest(DecodedPhotos(dataset), notes, {});
+  for (const uint32_t index : photos.datasetIndices) solved.photos.push_back(loadPhoto(dataset.photos[index]).pixels);
+  const std::vector<Features> features = detectFeatures(device, solved.photos, {});
   const std::vector<std::optional<Vec3d>> noPlaces(features.size());
   const std::vector<ViewPair> pairs = matchPairs(device, features, choosePairs(device, features, noPlaces, 50), {});
-  solved.model = estimateCameras(device, photos.start, {solved.pixels.colours, features, pairs, {}}, {});
+  solved.model = estimateCameras(device, photos.start, {solved.photos, features, pairs, {}}, {});
   return solved;
 }
 
-HostMesh meshOf(const SparseModel& model, const PhotoPixels& pixels) {
-  const Fusion fusion = fuse(devices().back(), estimateDepth(devices().back(), model, pixels.colours, {}), {});
+HostMesh meshOf(const SparseModel& model, const Photos& photos) {
+  const Fusion fusion = fuse(devices().back(), estimateDepth(devices().back(), model, photos, {}), {});
   return download(reconstructSurface(voteAmongPoints(fusion.points, {}), fusion.sights, {}));
 }
 
@@ -44,7 +46,7 @@ template <class Surface>
 RenderScore compare(const Surface& surface, const Solved& solved, size_t photo, int side) {
   const Camera camera{denseIntrinsics(solved.model.intrinsicsOf(photo), side), solved.model.camera(photo).pose};
   const std::vector<Rgba> truth =
-      undistort(solved.pixels.colours[photo], solved.model.intrinsicsOf(photo), camera.intrinsics).pixels.download();
+      undistort(solved.photos[photo], solved.model.intrinsicsOf(photo), camera.intrinsics).pixels.download();
   const std::vector<Rgba> render = renderMesh(surface, Pinhole::of(camera)).pixels.download();
   std::vector<std::pair<Vec3d, Vec3d>> covered;
   Vec3d truthSum{};
@@ -70,17 +72,16 @@ void leaveOneOut(benchmark::State& state, const Path& set, uint32_t photo) {
   for (SparsePoint& point : others.points)
     std::erase_if(point.track, [&](const Observation& seen) { return seen.photo == photo; });
   std::erase_if(others.points, [](const SparsePoint& point) { return point.track.size() < 2; });
-  HostMesh mesh = meshOf(others, solved.pixels);
+  HostMesh mesh = meshOf(others, solved.photos);
   const RenderScore plain = compare(mesh, solved, photo, 1600);
   const RenderScore textured =
-      compare(textureMesh(std::move(mesh), others, solved.pixels.colours, {}, {}).parts, solved, photo, 1600);
+      compare(textureMesh(std::move(mesh), others, solved.photos, {}).parts, solved, photo, 1600);
   state.counters = {{"coverage", plain.coverage}, {"error", plain.error}, {"textured_error", textured.error}};
 }
 
 void textureAgainstPhotos(benchmark::State& state, const Path& set) {
   const Solved solved = solve(set);
-  const TexturedMesh parts =
-      textureMesh(meshOf(solved.model, solved.pixels), solved.model, solved.pixels.colours, {}, {}).parts;
+  const TexturedMesh parts = textureMesh(meshOf(solved.model, solved.photos), solved.model, solved.photos, {}).parts;
   std::vector<RenderScore> scores(solved.model.shots.size());
   gpu::forEachTask(scores.size(), [&](size_t photo) { scores[photo] = compare(parts, solved, photo, 3200); });
   for (const RenderScore& score : scores) {

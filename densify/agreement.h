@@ -1,0 +1,45 @@
+// What one view's depth map shares with those of its neighbours.
+#pragma once
+
+#include "densify/depth/view_choice.h"
+#include "densify/depth_map.h"
+#include "gpu/options.h"
+#include "gpu/steps.h"
+
+namespace resurface {
+
+struct FuseOptions {
+  int minViews = 3;
+  double maxCost = 0.6;
+  double maxDisparity = 0.7;
+  double maxAngle = 35;
+  bool outlines = false;
+  int tilePoints = 1000000;
+
+  void fields(OptionVisitor& field) {
+    field("min_views", minViews, 2, 15, "depth maps that must agree on a point, where there are that many");
+    field("max_cost", maxCost, 0, 1, "pixels that match worse than this are ignored");
+    field("max_disparity", maxDisparity, 0.05, 10, "two depths agree within this many pixels");
+    field("max_angle", maxAngle, 1, 90, "two normals agree within this many degrees");
+    field("outlines", outlines, "masks are the subject's outlines: drop what any photo masks");
+    field("tile_points", tilePoints, 1000, 1000000000, "the points are voted on and meshed in tiles of about so many");
+  }
+};
+
+// Per pixel, as kernels::AgreedPixels describes.
+struct Agreement {
+  SightMap sight;
+  Buffer<int32_t> normals;
+  Buffer<int32_t> agreeing;
+};
+
+inline size_t weightOf(const Agreement& agreement) { return 3 * weightOf(agreement.sight); }
+
+Agreement agreeOnDepths(std::span<const ViewPlan> plans, size_t view, const Source<Image<DepthPixel>>& maps,
+                        const FuseOptions& options);
+
+// For shelves whose items each call that.
+Step agreementStep(const std::string& name, std::vector<const AnyShelf*> makes, std::span<const ViewPlan> plans,
+                   std::span<const uint32_t> order);
+
+}  // namespace resurface

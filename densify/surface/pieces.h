@@ -1,0 +1,62 @@
+// A mesh in pieces, one per tile, and how they join.
+#pragma once
+
+#include "geometry/box.h"
+#include "geometry/mesh.h"
+#include "gpu/source.h"
+
+namespace resurface {
+
+// An edge of a piece beyond which the surface went on, in another tile.
+struct SeamEdge {
+  uint32_t from, to;
+  Vertex start, end;
+};
+
+struct PieceOutline {
+  uint32_t vertexCount = 0;
+  uint32_t faceCount = 0;
+  std::vector<SeamEdge> seam;
+};
+
+struct Piece {
+  HostMesh mesh;
+  PieceOutline outline;
+};
+
+inline size_t weightOf(const PieceOutline& outline) { return outline.seam.size() * sizeof(SeamEdge); }
+inline size_t weightOf(const Piece& piece) { return weightOf(piece.mesh) + weightOf(piece.outline); }
+
+// The faces whose centres the tile owns.
+Piece pieceWithin(const Box& tile, const HostMesh& mesh);
+
+// Pieces share the seam vertices that lie at the very same place.
+class Weld {
+ public:
+  struct SharedVertex {
+    uint32_t own;    // in its piece
+    uint32_t whole;  // in the whole mesh, which has it from an earlier piece
+  };
+  struct Joint {
+    uint32_t firstVertex = 0;
+    std::vector<SharedVertex> shared;  // ascending
+  };
+
+  Weld() = default;
+  Weld(size_t pieceCount, const Source<PieceOutline>& outlines);
+
+  // The whole mesh has these of each piece in turn, and then those of the lids, as one more.
+  [[nodiscard]] std::vector<Vertex> verticesOf(size_t piece, const HostMesh& mesh) const;
+  [[nodiscard]] std::vector<Face> facesOf(size_t piece, const HostMesh& mesh) const;
+
+  [[nodiscard]] HostMesh whole(const Source<Piece>& pieces) const;
+
+  std::vector<Joint> joints;  // per piece, and one for the lids
+  HostMesh lids;              // close the slits where two tiles differ
+  uint64_t vertexCount = 0;
+  uint64_t faceCount = 0;
+  uint64_t seamEdges = 0;
+  uint64_t openSeamEdges = 0;  // of those, the ones that neither meet another nor get a lid
+};
+
+}  // namespace resurface

@@ -1,0 +1,26 @@
+// A run that several processes share.
+#pragma once
+
+#include "pipeline/run.h"
+
+namespace resurface {
+
+// Has the missing stages made, and returns their reports. The caller holds the output folder.
+std::vector<StageReport> runOnCluster(const RunRequest& request, const Dataset& dataset, Console& console);
+
+std::string tasksAsJson(const RunRequest& request, const Dataset& dataset);
+
+struct TaskRequest {
+  Path folder;
+  std::string name;
+  size_t share = 0;
+  size_t shares = 1;
+  std::optional<Device> device;
+  size_t maxMemory = 0;
+  size_t maxGpuMemory = 0;
+};
+
+// `resurface task`.
+void runTask(const TaskRequest& task, Console& console);
+
+}  // namespace resurface

@@ -1,0 +1,28 @@
+// What starts the tasks.
+#pragma once
+
+#include "pipeline/cluster/job.h"
+
+namespace resurface {
+
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  // Per group.
+  [[nodiscard]] virtual size_t mostShares() const = 0;
+
+  // Has the missing shares of these groups run, each group after the one before it has succeeded.
+  virtual void submit(const ClusterJob& job, std::span<const TaskGroup> groups) = 0;
+  // Whether tasks of a group may yet be done. It takes a moment, so that a loop may ask.
+  virtual bool isWorkingOn(const TaskGroup& group) = 0;
+  virtual void cancel() = 0;
+};
+
+// Throws if Slurm is not there, or does not answer.
+std::unique_ptr<Engine> slurmEngine(const RunRequest& request);
+
+// A process for each GPU of this machine.
+std::unique_ptr<Engine> localEngine(const RunRequest& request);
+
+}  // namespace resurface

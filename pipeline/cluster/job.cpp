@@ -1,0 +1,131 @@
+#include "pipeline/cluster/job.h"
+
+#include <fmt/format.h>
+
+namespace resurface {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kPhotosPerTask = 8;
+
+struct StepName {
+  std::string name;
+  size_t photosPerTask = kPhotosPerTask;  // 0 for a step of one item
+};
+
+// All that a stage may have, which is known before any photo is read. One that it turns out to lack does nothing.
+std::vector<StepName> stepsOf(std::string_view stage, const Config& config) {
+  if (stage == "features") return {{"photos"}};
+  if (stage == "match") return {{"choice", 0}, {"pairs", kPhotosPerBlockOfPairs}};
+  if (stage == "fuse") return {{"sights"}, {"scale", 0}, {"points"}};
+  if (stage == "vote" || stage == "mesh" || stage == "texture") return {{"tiles"}};
+  if (stage != "depth") return {};
+  std::vector<StepName> steps{{"plan", 0}, {"photos"}, {"start"}};
+  for (int level = mostHalvings(config.depth.maxSize); level > 0; --level)
+    steps.push_back({fmt::format("search{}", level)});
+  steps.push_back({"refine"});
+  if (config.depth.repair) steps.insert(steps.end(), {{"settled"}, {"repair"}});
+  if (config.depth.planes) steps.insert(steps.end(), {{"agreed"}, {"cells"}, {"planes"}});
+  return steps;
+}
+
+}  // namespace
+
+ClusterJob ClusterJob::create(const RunRequest& request, const StageKeys& keys) {
+  ClusterJob job(request, keys);
+  DatasetRequest& data = job.request_.data;
+  data.input = fs::absolute(data.input);
+  data.output = fs::absolute(data.output);
+  fs::remove_all(job.folder() / "failed");
+  fs::create_directories(job.folder() / "logs");
+  writeFile(job.folder() / "options.toml", request.config.toToml());
+  std::string input = data.input;
+  writeKeyed(job.folder() / "job", 0, [&](Archive& archive) { archive(input, job.keys_); });
+  return job;
+}
+
+ClusterJob ClusterJob::open(const Path& output) {
+  ClusterJob job({.data = {{}, output}, .config = {}, .device = {}, .until = "", .redo = ""}, {});
+  std::string input;
+  if (!readKeyed(job.folder() / "job", 0, Device::Cpu, [&](Archive& archive) { archive(input, job.keys_); })) {
+    throw Error(Error::Kind::BadInput,
+                fmt::format("{} is missing or damaged. Tasks come from `resurface run` with --list-tasks or --cluster.",
+                            (job.folder() / "job").string()));
+  }
+  Config& config = job.request_.config;
+  config.load(job.folder() / "options.toml");
+  job.request_.data = {input, output, config.input.ignoreCalibration, config.input.masks};
+  return job;
+}
+
+std::vector<TaskGroup> ClusterJob::groups(size_t first, size_t photoCount, size_t mostShares) const {
+  std::vector<TaskGroup> groups;
+  for (size_t stage = first; stage < kStageNames.size() && stage <= positionOf(request_.until); ++stage) {
+    const std::string_view name = kStageNames.at(stage);
+    for (const auto& [step, photosPerTask] : stepsOf(name, request_.config)) {
+      const size_t shares = photosPerTask == 0 ? 1 : (photoCount + photosPerTask - 1) / photosPerTask;
+      groups.push_back({stage, fmt::format("{}.{}", name, step), std::clamp<size_t>(shares, 1, mostShares)});
+    }
+    groups.push_back({stage, std::string(name), 1});
+  }
+  return groups;
+}
+
+std::string ClusterJob::program() const {
+  return request_.cluster.program.empty() ? fs::read_symlink("/proc/self/exe") : fs::absolute(request_.cluster.program);
+}
+
+std::vector<std::string> ClusterJob::commandOf(const TaskGroup& group) const {
+  std::vector<std::string> words{program(), "task", request_.data.output, group.name};
+  if (request_.device) words.insert(words.end(), {"--device", gpu::nameOf(*request_.device)});
+  for (const auto& [flag, value] : {std::pair<const char*, size_t>{"--threads", request_.cluster.threads},
+                                    {"--max-memory", request_.maxMemory},
+                                    {"--max-gpu-memory", request_.maxGpuMemory},
+                                    {"--of", group.shares}}) {
+    if (value > 0) words.insert(words.end(), {flag, fmt::to_string(value)});
+  }
+  words.emplace_back("--share");
+  return words;
+}
+
+std::vector<std::string> ClusterJob::lastCommand() const {
+  std::vector<std::string> words{
+      program(), "run",      request_.data.input,      "-o", request_.data.output, "--device",
+      "cpu",     "--config", folder() / "options.toml"};
+  if (!request_.until.empty()) words.insert(words.end(), {"--until", request_.until});
+  return words;
+}
+
+Path ClusterJob::logOf(const TaskGroup& group, size_t share) const {
+  return folder() / "logs" / fmt::format("{}-{}.log", group.name, share);
+}
+
+Path ClusterJob::markOf(std::string_view kind, const TaskGroup& group, size_t share) const {
+  return folder() / kind / kStageNames.at(group.stage) /
+         fmt::format("{:016x}-{}-{}-of-{}", keys_.at(group.stage), group.name, share, group.shares);
+}
+
+void ClusterJob::markDone(const TaskGroup& group, size_t share) const { writeFile(markOf("done", group, share), ""); }
+
+std::vector<size_t> ClusterJob::missingShares(const TaskGroup& group) const {
+  std::vector<size_t> missing;
+  for (size_t share = 0; share < group.shares; ++share) {
+    if (!fs::exists(markOf("done", group, share))) missing.push_back(share);
+  }
+  return missing;
+}
+
+void ClusterJob::forgetDone(size_t stage) const { fs::remove_all(folder() / "done" / kStageNames.at(stage)); }
+
+void ClusterJob::markFailed(const TaskGroup& group, size_t share, const Error& error) const {
+  writeFile(markOf("failed", group, share), fmt::format("{}{}", static_cast<int>(error.kind()), error.what()));
+}
+
+std::optional<Error> ClusterJob::failureOf(const TaskGroup& group, size_t share) const {
+  if (!fs::exists(markOf("failed", group, share))) return std::nullopt;
+  const std::string text = readFile(markOf("failed", group, share));
+  return Error(static_cast<Error::Kind>(text.at(0) - '0'), text.substr(1));
+}
+
+}  // namespace resurface

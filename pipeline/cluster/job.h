@@ -1,0 +1,54 @@
+// A run as tasks: plain commands that share only the output folder, and are safe to repeat.
+// DIR/stages/cluster/ holds what they are to do, which of them are done, and their logs.
+#pragma once
+
+#include "gpu/error.h"
+#include "pipeline/runner.h"
+
+namespace resurface {
+
+// Its tasks may run side by side, once the group before it is done.
+struct TaskGroup {
+  size_t stage;
+  std::string name;  // STAGE.STEP, or STAGE for the task that finishes it
+  size_t shares;
+};
+
+class ClusterJob {
+ public:
+  // Writes down the job, in place of any earlier one.
+  static ClusterJob create(const RunRequest& request, const StageKeys& keys);
+  // As it was written down. The request has the default machine.
+  static ClusterJob open(const Path& output);
+
+  [[nodiscard]] const RunRequest& request() const { return request_; }
+  [[nodiscard]] const StageKeys& keys() const { return keys_; }
+  [[nodiscard]] Path folder() const { return request_.data.output / "stages/cluster"; }
+
+  // Of the stages from `first` to the last one wanted.
+  [[nodiscard]] std::vector<TaskGroup> groups(size_t first, size_t photoCount, size_t mostShares) const;
+  // But for the number of its share, which goes last.
+  [[nodiscard]] std::vector<std::string> commandOf(const TaskGroup& group) const;
+  // The run that finds all stages done, and puts the results in their places.
+  [[nodiscard]] std::vector<std::string> lastCommand() const;
+  [[nodiscard]] Path logOf(const TaskGroup& group, size_t share) const;
+
+  void markDone(const TaskGroup& group, size_t share) const;
+  [[nodiscard]] std::vector<size_t> missingShares(const TaskGroup& group) const;
+  void forgetDone(size_t stage) const;
+
+  // A task that is killed leaves none.
+  void markFailed(const TaskGroup& group, size_t share, const Error& error) const;
+  [[nodiscard]] std::optional<Error> failureOf(const TaskGroup& group, size_t share) const;
+
+ private:
+  ClusterJob(RunRequest request, const StageKeys& keys) : request_(std::move(request)), keys_(keys) {}
+
+  [[nodiscard]] std::string program() const;
+  [[nodiscard]] Path markOf(std::string_view kind, const TaskGroup& group, size_t share) const;
+
+  RunRequest request_;
+  StageKeys keys_;
+};
+
+}  // namespace resurface

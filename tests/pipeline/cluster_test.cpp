@@ -1,0 +1,135 @@
+// Tasks, and the engines that start them.
+#include "pipeline/cluster/cluster.h"
+
+#include <fmt/core.h>
+
+#include "tests/pipeline/run_fixture.h"
+
+namespace resurface {
+namespace {
+
+constexpr int kNoSlurmHere = 77;
+
+class Cluster : public Run {
+ protected:
+  Cluster() {
+    request_.data.input = scratch_ / "nine";
+    scene::writeSet(request_.data.input, scene::orbit(9, 260));
+    request_.config.fuse.tilePoints = 20000;
+    request_.config.depth.maxSize = 260;
+    request_.config.texture.faces = 9000;
+    request_.cluster.program = programPath();
+    writeFile(scratch_ / "options.toml", request_.config.toToml());
+  }
+
+  // The bytes of a plain run. The next goes to a folder whose name a shell or Slurm might misread.
+  std::string plainProducts() {
+    go();
+    std::string bytes = products();
+    request_.data.output = scratch_ / "shared $(x) 'a' %j";
+    return bytes;
+  }
+
+  // A script, for which "$@" starts the run.
+  CommandResult withSlurm(const std::string& script, const std::string& settings = "") {
+    return runCommand({"env", "SLURM_SETTINGS=" + settings, Path(RESURFACE_SOURCE_DIR) / "tools/local-slurm", "bash",
+                       "-c", script, "_", programPath(), "run", request_.data.input, "-o", request_.data.output,
+                       "--config", scratch_ / "options.toml", "--cluster", "slurm"});
+  }
+
+  nlohmann::json tasks() {
+    Console silent(nullptr);
+    return nlohmann::json::parse(listTasks(request_, silent))["tasks"];
+  }
+};
+
+TEST_F(Cluster, ListedTasksGiveTheSameBytesThoughRepeated) {
+  request_.data.ignoreCalibration = true;
+  const std::string plain = plainProducts();
+  const nlohmann::json all = tasks();
+  std::vector<std::string> done;
+  for (const nlohmann::json& task : all) {
+    EXPECT_THAT(done, testing::IsSupersetOf(task["after"].get<std::vector<std::string>>()));
+    if (task["name"] == "depth.refine-1") {
+      EXPECT_EQ(tasks().size(), all.size() - done.size());
+    }
+    for (size_t repeat = done.size() % 3 == 0 ? 0 : 1; repeat < 2; ++repeat) {
+      const CommandResult result = runCommand(task["command"]);
+      ASSERT_EQ(result.status, 0) << result.output;
+    }
+    done.push_back(task["name"]);
+  }
+  EXPECT_TRUE(products() == plain);
+  // The tasks that finish the stages found every step done: the list lacks none.
+  const std::vector<int> items{0, 9, 2, 0, 9 * 9, 2 * 9 + 1};
+  for (size_t stage = 0; stage < items.size(); ++stage)
+    EXPECT_EQ(report()["stages"][stage].value("parts_reused", 0), items[stage]) << stage;
+  EXPECT_EQ(report()["stages"][7]["parts_reused"], report()["stages"][7]["tiles"]);
+  EXPECT_EQ(tasks().size(), 1U);
+}
+
+TEST_F(Cluster, ATaskOutOfTurnSaysWhatItWaitsFor) {
+  EXPECT_THAT(runProgram({"task", scratch_ / "out", "sparse"}).output, HasSubstr("--list-tasks"));
+  tasks();
+  EXPECT_THAT(runProgram({"task", scratch_ / "out", "sparse"}).output, HasSubstr("the ingest stage is not done"));
+  EXPECT_THAT(runProgram({"task", scratch_ / "out", "sparse.none"}).output, HasSubstr("there is no task"));
+}
+
+TEST_F(Cluster, LocalProcessesGiveTheSameBytes) {
+  const std::string plain = plainProducts();
+  request_.cluster.kind = ClusterOptions::Kind::Local;
+  request_.cluster.mostTasks = 2;
+  EXPECT_EQ(computed(), "ifmsdfvmt");
+  EXPECT_TRUE(products() == plain);
+  request_.redo = "mesh";
+  EXPECT_EQ(computed(), "-------mt");
+  EXPECT_TRUE(products() == plain);
+}
+
+TEST_F(Cluster, AFailedTaskGivesItsStatusItsLogAndAReport) {
+  request_.cluster.kind = ClusterOptions::Kind::Local;
+  request_.config.set("match.min_matches=10000");
+  EXPECT_THAT(errorOf(Error::Kind::NoReconstruction, [&] { go(); }), HasSubstr("logs/match-0.log"));
+  EXPECT_THAT(readFile(scratch_ / "out/stages/cluster/logs/match-0.log"), HasSubstr("no two photos agree"));
+  EXPECT_TRUE(report().contains("error"));
+}
+
+TEST_F(Cluster, WithoutSlurmItSaysWhatIsMissing) {
+  const CommandResult result = runCommand({"env", "PATH=/nowhere", programPath(), "run", request_.data.input, "-o",
+                                           scratch_ / "out", "--cluster", "slurm"});
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.output, HasSubstr("needs Slurm's scontrol"));
+}
+
+TEST_F(Cluster, SlurmGivesTheSameBytesThoughATaskIsKilled) {
+  const std::string plain = plainProducts();
+  const CommandResult result = withSlurm(R"(
+    "$@" --partition local --time 5 &
+    until pkill -KILL -f "task .* depth[.]refine .*--share 1$" || ! kill -0 $!; do sleep 0.005; done
+    wait $!)");
+  if (result.status == kNoSlurmHere) GTEST_SKIP() << result.output;
+  ASSERT_EQ(result.status, 0) << result.output;
+  EXPECT_THAT(result.output, HasSubstr("logs/depth.refine-1.log. It is submitted again"));
+  EXPECT_TRUE(fs::exists(request_.data.output / "stages/cluster/logs/depth.refine-1.log"));
+  EXPECT_TRUE(products() == plain);
+}
+
+TEST_F(Cluster, SlurmsJobsAreCancelledWithTheRunAndOnlyTheRestSubmittedAgain) {
+  const CommandResult result = withSlurm(R"(
+    set -m
+    "$@" --partition none
+    "$@" &
+    until [[ -e $5/stages/features/record ]] || ! kill -0 $!; do sleep 0.05; done
+    kill -INT $!
+    wait $!
+    echo "status $?, $(squeue --noheader --states=pending,running | wc -l) left"
+    "$@" --until match)",
+                                         "MaxArraySize=1");
+  if (result.status == kNoSlurmHere) GTEST_SKIP() << result.output;
+  EXPECT_EQ(result.status, 0) << result.output;
+  EXPECT_THAT(result.output, AllOf(HasSubstr("partition specified: none"), HasSubstr("status 130, 0 left"),
+                                   testing::ContainsRegex("Submitting [23] tasks")));
+}
+
+}  // namespace
+}  // namespace resurface
