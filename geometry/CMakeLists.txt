@@ -1,5 +1,6 @@
 resurface_library(geometry
-  SOURCES averaging.cpp bundle_adjustment.cpp camera.cpp five_point.cpp focal_length.cpp fundamental.cpp
+  SOURCES averaging.cpp block_system.cpp bundle_adjustment.cpp bundle_ceres.cpp bundle_iterative.cpp bundle_problem.cpp
+          camera.cpp five_point.cpp focal_length.cpp fundamental.cpp
           geodesy.cpp global_poses.cpp lens_model.cpp
           linear_solvers.cpp polynomial.cpp position_averaging.cpp relative_pose.cpp resection.cpp
           rotation.cpp rotation_averaging.cpp sparse_model.cpp triangulation.cpp view_clusters.cpp world_frame.cpp

@@ -21,9 +21,11 @@ struct BundleOptions {
   // or by `shiftError` along each axis.
   double turnError = 0;
   double shiftError = 0;
+  // More are solved iteratively.
+  size_t mostPhotosForCeres = 60;
 };
 
-// Refines poses, lenses and points with Ceres, on one thread so that the sums keep their order.
+// Refines poses, lenses and points. No thread count changes the result.
 void adjustBundle(SparseModel& model, const BundleOptions& options);
 
 }  // namespace resurface

@@ -1,5 +1,8 @@
 #include "geometry/focal_length.h"
 
+#include "geometry/linear_solvers.h"
+#include "geometry/statistics.h"
+
 namespace resurface {
 namespace {
 
@@ -29,11 +32,40 @@ double costOf(const SparseModel& model, std::span<const ViewPair* const> pairs) 
   return cost / totalWeight;
 }
 
+// Whether a homography explains most matches. A fundamental matrix is then arbitrary, and says nothing of the lens.
+bool isFlat(const SparseModel& model, const ViewGraph& graph, const ViewPair& pair) {
+  std::vector<Match> matches = evenSample(pair.matches, 200);
+  const auto raysOf = [&](const Match& match) {
+    const auto [first, second] = graph.pixelsOf(pair, match);
+    return std::pair(homogeneous(model.intrinsicsOf(pair.first).toPlane(first)),
+                     homogeneous(model.intrinsicsOf(pair.second).toPlane(second)));
+  };
+  Mat3d homography{};
+  const auto errorOf = [&](const Match& match) {
+    const auto [from, to] = raysOf(match);
+    const Vec3d moved = homography * from;
+    return lesser(norm(moved / moved.z - to), 1.0) * model.intrinsicsOf(pair.second).focal() /
+           graph.features[pair.second][match.second].uncertainty;
+  };
+  // The second fit leaves out the worst.
+  for (int round = 0; round < 2; ++round) {
+    std::vector<Mat3d> rows;
+    for (const Match& match : matches) {
+      const auto [from, to] = raysOf(match);
+      rows.insert(rows.end(), {{from, {}, from * -to.x}, {{}, from, from * -to.y}});
+    }
+    homography = nullSpace(rows, 1)[0];
+    std::ranges::stable_sort(matches, {}, errorOf);
+    matches.resize(matches.size() - matches.size() / 10);
+  }
+  return matches.empty() || errorOf(matches.back()) < 2;
+}
+
 }  // namespace
 
-void estimateFocalLengths(SparseModel& model, std::span<const ViewPair> pairs) {
+void estimateFocalLengths(SparseModel& model, const ViewGraph& graph) {
   std::vector<std::vector<const ViewPair*>> pairsOfLens(model.lenses.size());
-  for (const ViewPair& pair : pairs) {
+  for (const ViewPair& pair : graph.pairs) {
     const uint32_t first = model.shots[pair.first].lens;
     const uint32_t second = model.shots[pair.second].lens;
     pairsOfLens[first].push_back(&pair);
@@ -64,8 +96,11 @@ void estimateFocalLengths(SparseModel& model, std::span<const ViewPair> pairs) {
       }
       intrinsics.fx = intrinsics.fy = startFocal;
       // EXIF goes stale when a photo is cropped or resized, so it yields to matches that plainly contradict it.
-      const bool isContradicted =
-          startCost > bestCost + kContradiction && magnitude(logarithm(bestFocal / startFocal)) > 0.3;
+      const bool isContradicted = startCost > bestCost + kContradiction &&
+                                  magnitude(logarithm(bestFocal / startFocal)) > 0.3 &&
+                                  2 * std::ranges::count_if(pairsOfLens[lens], [&](const ViewPair* pair) {
+                                    return isFlat(model, graph, *pair);
+                                  }) < std::ssize(pairsOfLens[lens]);
       if (model.lenses[lens].source == Lens::Source::Exif && !isContradicted) continue;
       model.lenses[lens].source = Lens::Source::Guess;
       intrinsics.fx = intrinsics.fy = model.lenses[lens].nominalFocal = bestFocal;

@@ -136,7 +136,7 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
     if (progress) progress(step, 4);
   };
   const ViewGraph graph{observationsOf(features), {pairs.begin(), pairs.end()}};
-  estimateFocalLengths(start, pairs);
+  estimateFocalLengths(start, graph);
 
   // Relative poses rest on the focal lengths, so they are found again if the adjustment moves those.
   SparseModel model = start;

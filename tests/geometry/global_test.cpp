@@ -70,9 +70,13 @@ TEST(Triangulation, SplitsATrackOfTwoPointsAndRefusesParallelRays) {
   EXPECT_FALSE(triangulate(model, Track{track[0], {1, track[0].pixel, 2, 0.5F}}, 4));
 }
 
-TEST(BundleAdjustment, RecoversPosesAndTheLens) {
+std::vector<Camera> distortedOrbit() {
   std::vector<Camera> cameras = scene::orbit(10, 1000);
   for (Camera& camera : cameras) camera.intrinsics = {1000, 750, 1100, 1100, 505, 370, {-0.1, 0.02}};
+  return cameras;
+}
+
+SparseModel roughModelOf(const std::vector<Camera>& cameras) {
   SparseModel model = modelOfScene(cameras, 100);
   model.lenses = {{Intrinsics::centred(1000, 750, 1040), Lens::Source::Guess}};
   Random random(5);
@@ -80,6 +84,45 @@ TEST(BundleAdjustment, RecoversPosesAndTheLens) {
     shot = {0,
             Pose{randomRotation(random, 0.01) * shot.pose->rotation, shot.pose->centre + randomVector(random, 0.03)}};
   for (SparsePoint& point : model.points) point.position += randomVector(random, 0.02);
+  return model;
+}
+
+TEST(BundleAdjustment, IteratesToWhereCeresComesOnAnyThreadCount) {
+  SparseModel start = roughModelOf(distortedOrbit());
+  start.lenses.push_back(start.lenses[0]);
+  start.shots[3].lens = start.shots[4].lens = 1;
+  Random random(8);
+  for (SparsePoint& point : start.points) {
+    for (Observation& seen : point.track)
+      seen.pixel =
+          seen.pixel + Vec2d{gaussian(random), gaussian(random)}.as<float>() * (random.below(30) == 0 ? 20 : 0.3F);
+  }
+  std::vector<std::optional<Vec3d>> places;
+  for (const Camera& camera : distortedOrbit()) places.emplace_back(camera.pose.centre + randomVector(random, 0.01));
+  const int threads = gpu::threadCount();
+  const auto solved = [&](size_t mostPhotosForCeres, int threadCount) {
+    gpu::setThreadCount(threadCount);
+    SparseModel model = start;
+    for (const double lossScale : {30, 1})
+      adjustBundle(model, {100000, 30, lossScale, true, {}, {}, 0, 0, mostPhotosForCeres});
+    adjustBundle(model, {100000, 50, 1, false, places, {0.01, 0.01, 0.01}, 0, 0, mostPhotosForCeres});
+    gpu::setThreadCount(threads);
+    return model;
+  };
+  const SparseModel exact = solved(100, 1);
+  const SparseModel iterated = solved(0, 1);
+  EXPECT_NEAR(iterated.meanReprojectionError() / exact.meanReprojectionError(), 1, 0.002);
+  EXPECT_NEAR(iterated.lenses[1].intrinsics.fx, exact.lenses[1].intrinsics.fx, 0.5);
+  const SparseModel shared = solved(0, 3);
+  for (uint32_t photo = 0; photo < 10; ++photo) {
+    EXPECT_LT(norm(iterated.camera(photo).pose.centre - exact.camera(photo).pose.centre), 3e-4);
+    EXPECT_EQ(norm(iterated.camera(photo).pose.centre - shared.camera(photo).pose.centre), 0);
+  }
+}
+
+TEST(BundleAdjustment, RecoversPosesAndTheLens) {
+  const std::vector<Camera> cameras = distortedOrbit();
+  SparseModel model = roughModelOf(cameras);
   for (const double lossScale : {30, 1}) adjustBundle(model, {100000, 30, lossScale, true});
 
   const Intrinsics& lens = model.lenses[0].intrinsics;

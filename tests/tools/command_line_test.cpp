@@ -72,7 +72,7 @@ TEST_F(CommandLine, BadUsage) {
   expectFailure(run({"--quality", "best"}), 2, "best", "preview");
   expectFailure(run({"--threads", "0"}), 2, "--threads", "1");
   expectFailure(run({"--until", "match", "--redo", "mesh"}), 2, "comes after", "Drop one");
-  expectFailure(runProgram({"render", scratch_ / "in"}), 2, "not empty", "new folder");
+  expectFailure(runProgram({"render", scratch_ / "in"}), 2, "not empty", "new or empty folder");
   writeFile(scratch_ / "out", "a file");
   expectFailure(run(), 2, "cannot write", "Choose a folder");
 }
@@ -80,7 +80,7 @@ TEST_F(CommandLine, BadUsage) {
 TEST_F(CommandLine, AnotherToolsModelIsNotOverwritten) {
   render();
   writeFile(scratch_ / "out/sparse/cameras.txt", "theirs");
-  expectFailure(run(), 2, "not made by resurface", "new folder");
+  expectFailure(run(), 2, "not made by resurface", "new or empty folder");
   EXPECT_EQ(readFile(scratch_ / "out/sparse/cameras.txt"), "theirs");
 }
 

@@ -114,7 +114,8 @@ TEST_F(Tool, BadParametersAreNamedAndNothingIsWritten) {
     expectRefusal({"tool", "blur", at("in.png"), at("out.png"), "--sigma", sigma}, "sigma");
   expectRefusal({"tool", "harris", at("in.png"), at("out.png"), "--kappa", "0.3"}, "kappa");
   expectRefusal({"tool", "canny", at("in.png"), at("out.png"), "--low", "90", "--high", "20"}, "low threshold");
-  expectRefusal({"tool", "canny", at("text.png"), at("out.png")}, "text.png is empty, damaged or not an image");
+  expectRefusal({"tool", "canny", at("text.png"), at("out.png")},
+                "text.png: it is empty, cut off, damaged or not an image");
   expectRefusal({"tool", "blur", at("missing.png"), at("out.png")}, "missing.png");
   expectRefusal({"tool", "blur", at("in.png"), at("out.xyz")}, "names no image format");
 }

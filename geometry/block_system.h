@@ -1,0 +1,35 @@
+// A symmetric, positive definite system of equations whose matrix is sparse in blocks of 6x6.
+#pragma once
+
+#include <Eigen/Core>
+#include <vector>
+
+namespace resurface {
+
+class BlockSystem {
+ public:
+  using Block = Eigen::Matrix<double, 6, 6>;
+  using Part = Eigen::Matrix<double, 6, 1>;
+
+  // Per row, the columns that have a block: ascending, the diagonal among them, and symmetric.
+  explicit BlockSystem(std::vector<std::vector<uint32_t>> columns);
+
+  [[nodiscard]] size_t size() const { return columns_.size(); }
+
+  // Threads may fill different rows at once. Only blocks up to the diagonal count.
+  void clearRow(size_t row);
+  Block& at(size_t row, size_t column);
+  Part& right(size_t row) { return right_[row]; }
+
+  // By conjugate gradients, with the diagonal blocks' inverses as the preconditioner.
+  std::vector<Part> solve(double tolerance, int mostIterations);
+
+ private:
+  void multiply(const std::vector<Part>& vector, std::vector<Part>& product) const;
+
+  std::vector<std::vector<uint32_t>> columns_;
+  std::vector<std::vector<Block>> blocks_;
+  std::vector<Part> right_;
+};
+
+}  // namespace resurface
