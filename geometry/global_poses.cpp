@@ -21,10 +21,7 @@ struct PosedPair {
   ViewPair pair;
   RelativePose pose;
   std::array<std::vector<FeatureDepth>, 2> depths;  // of the matches with parallax
-
-  [[nodiscard]] bool hasBaseline() const {
-    return depths[0].size() >= std::max(kLeastInliers, pair.matches.size() / 10);
-  }
+  bool hasBaseline = false;
 };
 
 std::optional<PosedPair> estimatePairPose(const SparseModel& model, const ViewGraph& graph, const ViewPair& pair) {
@@ -55,7 +52,12 @@ std::optional<PosedPair> estimatePairPose(const SparseModel& model, const ViewGr
     posed.depths[0].push_back({pair.matches[i].first, logarithm(depths.first)});
     posed.depths[1].push_back({pair.matches[i].second, logarithm(depths.second)});
   }
-  for (auto& depths : posed.depths) std::ranges::sort(depths, {}, &FeatureDepth::feature);
+  for (auto& depths : posed.depths) {
+    std::ranges::sort(depths, {}, &FeatureDepth::feature);
+    depths.shrink_to_fit();
+  }
+  posed.pair.matches.shrink_to_fit();
+  posed.hasBaseline = posed.depths[0].size() >= std::max(kLeastInliers, posed.pair.matches.size() / 10);
   if (posed.pair.matches.size() < kLeastInliers) return std::nullopt;
   return posed;
 }
@@ -82,7 +84,7 @@ std::vector<ViewPair> estimateGlobalPoses(SparseModel& model, const ViewGraph& g
 
   std::vector<RelativeRotation> turns;
   turns.reserve(pairs.size());
-  for (const auto& [pair, pose, depths] : pairs) {
+  for (const auto& [pair, pose, depths, hasBaseline] : pairs) {
     turns.push_back({pair.first, pair.second, pose.rotation, static_cast<double>(pair.matches.size())});
   }
   const auto rotations = averageRotations(photoCount, turns);
@@ -92,12 +94,12 @@ std::vector<ViewPair> estimateGlobalPoses(SparseModel& model, const ViewGraph& g
   });
 
   std::vector<Baseline> baselines;
-  for (const PosedPair& posed : pairs) {
-    if (!posed.hasBaseline()) continue;
+  for (PosedPair& posed : pairs) {
+    if (!posed.hasBaseline) continue;
     baselines.push_back({{posed.pair.first, posed.pair.second},
                          directionInWorld(posed, *rotations[posed.pair.second]),
                          static_cast<double>(posed.depths[0].size()),
-                         posed.depths});
+                         std::move(posed.depths)});
   }
   const auto centres = averagePositions(photoCount, baselines);
   for (size_t photo = 0; photo < photoCount; ++photo) {
@@ -109,7 +111,7 @@ std::vector<ViewPair> estimateGlobalPoses(SparseModel& model, const ViewGraph& g
   for (PosedPair& posed : pairs) {
     const auto& first = centres[posed.pair.first];
     const auto& second = centres[posed.pair.second];
-    if (first && second && posed.hasBaseline() &&
+    if (first && second && posed.hasBaseline &&
         angleBetween(*second - *first, directionInWorld(posed, *rotations[posed.pair.second])) > kDirectionTolerance) {
       continue;
     }

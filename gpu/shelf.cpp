@@ -143,11 +143,14 @@ bool AnyShelf::verify() const {
   return isSound;
 }
 
+void AnyShelf::forget(size_t item) const {
+  Slot& slot = slots_[item];
+  const std::scoped_lock lock(slot.mutex);
+  if (slot.value) ShelfCache::on(device_).drop(slot);
+}
+
 void AnyShelf::forget() const {
-  for (Slot& slot : slots_) {
-    const std::scoped_lock lock(slot.mutex);
-    if (slot.value) ShelfCache::on(device_).drop(slot);
-  }
+  for (size_t item = 0; item < size(); ++item) forget(item);
 }
 
 void AnyShelf::discard() const {

@@ -46,7 +46,8 @@ class AnyShelf {
   void flush() const;
   // Reads each value from the keeper, which loses those that are damaged. Returns whether all were sound.
   [[nodiscard]] bool verify() const;
-  // Empties the cache of this shelf.
+  // Takes one value out of the cache, written or not, or all of this shelf's.
+  void forget(size_t item) const;
   void forget() const;
   // And the keeper too.
   void discard() const;

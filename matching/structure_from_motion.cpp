@@ -160,7 +160,11 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
     }
   }
 
-  if (options.rematch) tracks = buildTracks(graph.features, matchAgain(device, model, graph, input));
+  model.points = std::vector<SparsePoint>();
+  if (options.rematch) {
+    tracks = std::vector<Track>();  // frees them first
+    tracks = buildTracks(graph.features, matchAgain(device, model, graph, input));
+  }
   model.points = triangulate(model, tracks, kTolerance);
   report(2);
 

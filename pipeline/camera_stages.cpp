@@ -121,6 +121,7 @@ FeatureSet Stages::runFeatures(StageReport& report, const Progress& /*progress*/
   std::vector<double> counts;
   for (size_t photo = 0; photo < photoFeatures_->size(); ++photo) {
     const Held<PhotoFeatures> found = (*photoFeatures_)[photo];
+    photoFeatures_->forget(photo);
     set.photos.push_back(found->features);
     set.sources.push_back(found->source);
     reused += found->isReused ? 1 : 0;
@@ -161,8 +162,10 @@ std::vector<ViewPair> Stages::runMatch(StageReport& report, const Progress& /*pr
   const std::vector<Features>& features = features_.result().photos;
   const size_t tried = (*pairsToTry_)[0]->size();
   std::vector<ViewPair> pairs;
-  for (size_t block = 0; block < pairBlocks_->size(); ++block)
+  for (size_t block = 0; block < pairBlocks_->size(); ++block) {
     std::ranges::copy(*(*pairBlocks_)[block], std::back_inserter(pairs));
+    pairBlocks_->forget(block);
+  }
   adviseOnOverlap(set.names, pairs, report.notes);
   if (pairs.empty()) failForLackOfOverlap(set, features);
   std::vector<double> counts(features.size());

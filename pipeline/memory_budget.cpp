@@ -18,7 +18,7 @@ namespace {
 // Measured, and rounded up.
 constexpr double kProgramBytes = 150e6;
 constexpr double kCudaHostBytes = 250e6;
-constexpr double kBytesPerFeature = 250;  // with its matches and tracks
+constexpr double kBytesPerFeature = 350;  // with its matches and tracks
 constexpr double kBytesPerTexturedFace = 500;
 constexpr double kMostPointsPerPixel = 0.3;
 

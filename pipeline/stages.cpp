@@ -1,5 +1,7 @@
 #include "pipeline/stages.h"
 
+#include <malloc.h>
+
 #include "datasets/colmap_writer.h"
 #include "datasets/ply.h"
 
@@ -71,6 +73,7 @@ void Stages::releaseAfter(std::string_view stage) {
     if (depthJob_) depthJob_->colours().forget();
   }
   if (stage == "mesh") fuse_.releaseParts();
+  if (stage == "features" || stage == "sparse") malloc_trim(0);  // or what threads freed would stay theirs
 }
 
 Box Stages::region() { return config_.depth.regionAbout(sparse_.result().origin); }

@@ -72,7 +72,7 @@ TEST_F(CommandLine, BadUsage) {
   expectFailure(run({"--quality", "best"}), 2, "best", "preview");
   expectFailure(run({"--threads", "0"}), 2, "--threads", "1");
   expectFailure(run({"--until", "match", "--redo", "mesh"}), 2, "comes after", "Drop one");
-  expectFailure(runProgram({"render", scratch_ / "in"}), 2, "not empty", "new or empty folder");
+  expectFailure(runProgram({"render", scratch_ / "in"}), 2, "not empty", "new folder");
   writeFile(scratch_ / "out", "a file");
   expectFailure(run(), 2, "cannot write", "Choose a folder");
 }
