@@ -18,13 +18,15 @@ namespace {
 // Measured, and rounded up.
 constexpr double kProgramBytes = 150e6;
 constexpr double kCudaHostBytes = 250e6;
-constexpr double kBytesPerFeature = 350;  // with its matches and tracks
+constexpr double kBytesPerFeature = 300;  // with its matches and tracks
+constexpr double kBytesPerAdjustedPhoto = 4e5;
+constexpr double kLeastPixelsPerFeature = 25;
 constexpr double kBytesPerTexturedFace = 500;
 constexpr double kMostPointsPerPixel = 0.3;
 
 // More gains little, so without a limit from the user these hold however much is free.
 constexpr MemoryNeed kUsualCache{700e6, 4e9};
-constexpr MemoryNeed kUsualWork{1.3e9, 6e9};
+constexpr MemoryNeed kUsualWork{1.7e9, 6e9};
 
 // The option that makes a stage's items smaller.
 struct Knob {
@@ -118,9 +120,12 @@ double MemoryBudget::pixelsAt(int maxSize, bool ofLargest) const {
 }
 
 MemoryNeed MemoryBudget::standingNeed(const Config& config, Device device) const {
-  return {kProgramBytes + (device == Device::Cuda ? kCudaHostBytes : 0) +
-              kBytesPerFeature * config.features.count * static_cast<double>(sizes_.size()),
-          0};
+  double host = kProgramBytes + (device == Device::Cuda ? kCudaHostBytes : 0);
+  for (const Vec2<int>& size : sizes_) {
+    host += kBytesPerAdjustedPhoto +
+            kBytesPerFeature * lesser<double>(config.features.count, size.x / kLeastPixelsPerFeature * size.y);
+  }
+  return {host, 0};
 }
 
 MemoryNeed MemoryBudget::itemNeed(const Config& config, std::string_view stage, Device device) const {

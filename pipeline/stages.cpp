@@ -73,7 +73,7 @@ void Stages::releaseAfter(std::string_view stage) {
     if (depthJob_) depthJob_->colours().forget();
   }
   if (stage == "mesh") fuse_.releaseParts();
-  if (stage == "features" || stage == "sparse") malloc_trim(0);  // or what threads freed would stay theirs
+  malloc_trim(0);  // or what threads freed would stay theirs
 }
 
 Box Stages::region() { return config_.depth.regionAbout(sparse_.result().origin); }

@@ -62,6 +62,7 @@ DepthJob::DepthJob(Device device, Held<std::vector<ViewPlan>> plans, Photos phot
              [this](size_t i) { return coarseViewOf(*colours_[i], *agreed_.back()[i]); }) {
   using Effort = PatchMatchPass::Effort;
   std::vector<const AnyShelf*> greys;
+  greys.reserve(levels_);
   for (int level = 0; level < levels_; ++level) {
     greys.push_back(&greys_.emplace_back("grey" + std::to_string(level), device, order_.size(),
                                          [this, level](size_t i) { return (*pyramids_[i])[level].copyTo(device_); }));

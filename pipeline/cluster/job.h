@@ -12,6 +12,8 @@ struct TaskGroup {
   size_t stage;
   std::string name;  // STAGE.STEP, or STAGE for the task that finishes it
   size_t shares;
+
+  [[nodiscard]] bool usesGpu() const { return stage != positionOf("ingest") && stage != positionOf("texture"); }
 };
 
 class ClusterJob {

@@ -74,7 +74,7 @@ class Slurm : public Engine {
                                      fmt::format("--output={}/logs/{}-%a.log", folder, group.name),
                                      fmt::format("--array={}", fmt::join(shares, ","))};
       if (!before.empty()) words.push_back("--dependency=afterok:" + before);
-      std::ranges::copy(resources(), std::back_inserter(words));
+      std::ranges::copy(resourcesFor(group), std::back_inserter(words));
       words.push_back(job.folder() / "task.sh");
       std::ranges::copy(job.commandOf(group), std::back_inserter(words));
       const std::string answer = callSlurm(words, "Check --partition, --account, --gpus and --time, or lower --tasks.");
@@ -100,12 +100,12 @@ class Slurm : public Engine {
   }
 
  private:
-  [[nodiscard]] std::vector<std::string> resources() const {
+  [[nodiscard]] std::vector<std::string> resourcesFor(const TaskGroup& group) const {
     const ClusterOptions& given = request_.cluster;
     std::vector<std::string> words;
     for (const auto& [flag, value] : {std::pair{"--partition=", given.partition},
                                       {"--account=", given.account},
-                                      {"--gpus=", given.gpus},
+                                      {"--gpus=", group.usesGpu() ? given.gpus : ""},
                                       {"--time=", given.time}}) {
       if (!value.empty()) words.push_back(flag + value);
     }

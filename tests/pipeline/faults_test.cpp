@@ -99,7 +99,7 @@ TEST_F(Faults, AFolderInUseOrOfSomeoneElseIsRefused) {
 }
 
 TEST_F(Faults, TooLittleMemoryIsRefusedWithASettingThatFits) {
-  std::vector<std::string> flags{"--device", "cpu", "--max-memory", "159M", "--until", "mesh"};
+  std::vector<std::string> flags{"--device", "cpu", "--max-memory", "161M", "--until", "mesh"};
   const CommandResult refusal = runAfter("", flags);
   EXPECT_EQ(refusal.status, 3);
   EXPECT_THAT(refusal.output, testing::Not(HasSubstr("features ")));
@@ -115,7 +115,7 @@ TEST_F(Faults, LittleMemoryGivesTheSameBytes) {
   ASSERT_EQ(runAfter("", tiles).status, 0);
   const std::string roomy = products();
   request_.data.output = scratch_ / "tight";
-  std::vector<std::string> flags{"--device", "cpu", "--max-memory", "161M"};
+  std::vector<std::string> flags{"--device", "cpu", "--max-memory", "163M"};
   flags.insert(flags.end(), tiles.begin(), tiles.end());
   ASSERT_EQ(runAfter("", flags).status, 0);
   EXPECT_TRUE(products() == roomy);
