@@ -121,6 +121,7 @@ double MemoryBudget::pixelsAt(int maxSize, bool ofLargest) const {
 
 MemoryNeed MemoryBudget::standingNeed(const Config& config, Device device) const {
   double host = kProgramBytes + (device == Device::Cuda ? kCudaHostBytes : 0);
+  if (!holdsFeatures_) return {host, 0};
   for (const Vec2<int>& size : sizes_) {
     host += kBytesPerAdjustedPhoto +
             kBytesPerFeature * lesser<double>(config.features.count, size.x / kLeastPixelsPerFeature * size.y);
@@ -193,6 +194,8 @@ std::string MemoryBudget::remedyFor(Config config, std::span<const std::string_v
 Device MemoryBudget::allot(const Config& config, size_t first, size_t last, Device device, bool mayFallBack,
                            std::vector<std::string>& warnings) {
   const std::span<const std::string_view> stages = std::span(kStageNames).first(last + 1).subspan(first);
+  holdsFeatures_ = std::ranges::any_of(
+      stages, [](std::string_view stage) { return stage == "features" || stage == "match" || stage == "sparse"; });
   if (device == Device::Cuda && available_.gpu == 0) available_.gpu = static_cast<double>(gpu::availableGpuBytes());
   if (!fits(config, stages, device)) {
     const std::string shortage = shortageOf(config, stages, device);

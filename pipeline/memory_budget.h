@@ -50,6 +50,7 @@ class MemoryBudget {
   MemoryNeed available_;
   bool hasHostLimit_;
   bool hasGpuLimit_;
+  bool holdsFeatures_ = true;
   std::optional<double> points_;
   int threads_ = gpu::threadCount();
 };

@@ -1,9 +1,6 @@
 #include "pipeline/output_folder.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include "gpu/error.h"
 
@@ -33,23 +30,18 @@ void refuseToOverwriteOthers(const Path& folder) {
   }
 }
 
-}  // namespace
-
-OutputFolder::OutputFolder(const Path& folder) {
+Path lockFileOfUsable(const Path& folder) {
   refuseToOverwriteOthers(folder);
-  std::error_code seenByOpen;
-  fs::create_directories(folder / "stages", seenByOpen);
-  lock_ = open((folder / "stages/lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (lock_ < 0) failToWrite(folder, seenByOpen ? seenByOpen : std::error_code(errno, std::generic_category()));
-  // A file system without locks gives another error, and is used as it is.
-  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    close(lock_);
-    throw Error(
-        Error::Kind::BadInput,
-        fmt::format("{} is in use by another run. Wait for that to end, or give -o another folder.", folder.string()));
-  }
+  return folder / "stages/lock";
 }
 
-OutputFolder::~OutputFolder() { close(lock_); }
+}  // namespace
+
+OutputFolder::OutputFolder(const Path& folder) : lock_(lockFileOfUsable(folder)) {
+  if (lock_.tryToTake()) return;
+  throw Error(
+      Error::Kind::BadInput,
+      fmt::format("{} is in use by another run. Wait for that to end, or give -o another folder.", folder.string()));
+}
 
 }  // namespace resurface

@@ -1,7 +1,7 @@
 // The folder that a run writes to.
 #pragma once
 
-#include "datasets/files.h"
+#include "pipeline/file_lock.h"
 
 namespace resurface {
 
@@ -10,12 +10,9 @@ namespace resurface {
 class OutputFolder {
  public:
   explicit OutputFolder(const Path& folder);
-  OutputFolder(const OutputFolder&) = delete;
-  OutputFolder& operator=(const OutputFolder&) = delete;
-  ~OutputFolder();
 
  private:
-  int lock_ = -1;
+  FileLock lock_;
 };
 
 }  // namespace resurface

@@ -76,12 +76,12 @@ void Stages::releaseAfter(std::string_view stage) {
   malloc_trim(0);  // or what threads freed would stay theirs
 }
 
-Box Stages::region() { return config_.depth.regionAbout(sparse_.result().origin); }
+Box Stages::region() { return config_.depth.regionAbout(origin()); }
 
 std::function<void(const Path&)> Stages::pointsWriter(const Held<Tiling>& tiling) {
   voteWork();
   return [cloud = CloudInParts{tiling->parts.size(), tiling->pointCount, voteJob_->clouds().source()},
-          origin = sparse_.result().origin](const Path& folder) { writePly(folder / "points.ply", cloud, origin); };
+          origin = origin()](const Path& folder) { writePly(folder / "points.ply", cloud, origin); };
 }
 
 std::function<void(const Path&)> Stages::meshWriter(const Held<Weld>& weld) {
@@ -95,7 +95,7 @@ std::function<void(const Path&)> Stages::meshWriter(const Held<Weld>& weld) {
   };
   return [mesh = MeshInParts{weld->joints.size(), weld->vertexCount, weld->faceCount, welded(&Weld::verticesOf),
                              welded(&Weld::facesOf)},
-          origin = sparse_.result().origin](const Path& folder) { writePly(folder / "mesh.ply", mesh, origin); };
+          origin = origin()](const Path& folder) { writePly(folder / "mesh.ply", mesh, origin); };
 }
 
 }  // namespace resurface

@@ -35,6 +35,7 @@ class Stages {
 
  private:
   Photos pixels() { return decoded_.of(ingest_.result()); }
+  [[nodiscard]] Vec3d origin() const { return sparse_.report().notes.vector("local_origin"); }
   Box region();
   std::function<void(const Path&)> pointsWriter(const Held<Tiling>& tiling);
   std::function<void(const Path&)> meshWriter(const Held<Weld>& weld);

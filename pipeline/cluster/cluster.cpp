@@ -8,6 +8,7 @@
 #include "datasets/video.h"
 #include "gpu/gpu_budget.h"
 #include "pipeline/cluster/engine.h"
+#include "pipeline/file_lock.h"
 #include "pipeline/video_frames.h"
 
 namespace resurface {
@@ -184,6 +185,9 @@ void runTask(const TaskRequest& task, Console& console) {
   }
   const TaskGroup group{found->stage, task.name, task.shares};
   const std::string step = task.name.substr(std::min(kStageNames.at(group.stage).size() + 1, task.name.size()));
+  // An engine may start a task again while its first copy still runs.
+  const FileLock againstCopies(job.lockOf(group, task.share));
+  againstCopies.waitToTake();
   RunRequest request = job.request();
   request.device = task.device;
   request.maxMemory = task.maxMemory;

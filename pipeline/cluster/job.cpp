@@ -94,12 +94,17 @@ std::vector<std::string> ClusterJob::lastCommand() const {
   std::vector<std::string> words{
       program(), "run",      request_.data.input,      "-o", request_.data.output, "--device",
       "cpu",     "--config", folder() / "options.toml"};
+  if (request_.debug) words.emplace_back("--debug");
   if (!request_.until.empty()) words.insert(words.end(), {"--until", request_.until});
   return words;
 }
 
 Path ClusterJob::logOf(const TaskGroup& group, size_t share) const {
   return folder() / "logs" / fmt::format("{}-{}.log", group.name, share);
+}
+
+Path ClusterJob::lockOf(const TaskGroup& group, size_t share) const {
+  return folder() / "locks" / fmt::format("{}-{}", group.name, share);
 }
 
 Path ClusterJob::markOf(std::string_view kind, const TaskGroup& group, size_t share) const {

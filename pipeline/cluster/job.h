@@ -34,6 +34,7 @@ class ClusterJob {
   // The run that finds all stages done, and puts the results in their places.
   [[nodiscard]] std::vector<std::string> lastCommand() const;
   [[nodiscard]] Path logOf(const TaskGroup& group, size_t share) const;
+  [[nodiscard]] Path lockOf(const TaskGroup& group, size_t share) const;
 
   void markDone(const TaskGroup& group, size_t share) const;
   [[nodiscard]] std::vector<size_t> missingShares(const TaskGroup& group) const;

@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <future>
+
 #include "tests/pipeline/run_fixture.h"
 
 namespace resurface {
@@ -53,11 +55,16 @@ TEST_F(Cluster, ListedTasksGiveTheSameBytesThoughRepeated) {
     if (task["name"] == "depth.refine-1") {
       EXPECT_EQ(tasks().size(), all.size() - done.size());
     }
-    for (size_t repeat = done.size() % 3 == 0 ? 0 : 1; repeat < 2; ++repeat) {
-      const CommandResult result = runCommand(task["command"]);
+    // Two copies at once of each task that finishes a stage, and of a third of the others.
+    const std::string name = task["name"];
+    const bool isRepeated = name != "publish" && (done.size() % 3 == 0 || name.find('.') == std::string::npos);
+    std::vector<std::future<CommandResult>> copies(isRepeated ? 2 : 1);
+    for (auto& copy : copies) copy = std::async(std::launch::async, [&] { return runCommand(task["command"]); });
+    for (auto& copy : copies) {
+      const CommandResult result = copy.get();
       ASSERT_EQ(result.status, 0) << result.output;
     }
-    done.push_back(task["name"]);
+    done.push_back(name);
   }
   EXPECT_TRUE(products() == plain);
   // The tasks that finish the stages found every step done: the list lacks none.
