@@ -19,6 +19,7 @@ namespace {
 constexpr double kProgramBytes = 150e6;
 constexpr double kCudaHostBytes = 250e6;
 constexpr double kBytesPerFeature = 300;  // with its matches and tracks
+constexpr double kModelBytesPerFeature = 80;
 constexpr double kBytesPerAdjustedPhoto = 4e5;
 constexpr double kLeastPixelsPerFeature = 25;
 constexpr double kBytesPerTexturedFace = 500;
@@ -121,10 +122,13 @@ double MemoryBudget::pixelsAt(int maxSize, bool ofLargest) const {
 
 MemoryNeed MemoryBudget::standingNeed(const Config& config, Device device) const {
   double host = kProgramBytes + (device == Device::Cuda ? kCudaHostBytes : 0);
-  if (!holdsFeatures_) return {host, 0};
   for (const Vec2<int>& size : sizes_) {
-    host += kBytesPerAdjustedPhoto +
-            kBytesPerFeature * lesser<double>(config.features.count, size.x / kLeastPixelsPerFeature * size.y);
+    const auto features = lesser<double>(config.features.count, size.x / kLeastPixelsPerFeature * size.y);
+    if (holdsFeatures_) {
+      host += kBytesPerAdjustedPhoto + kBytesPerFeature * features;
+    } else if (holdsModel_) {
+      host += kModelBytesPerFeature * features;
+    }
   }
   return {host, 0};
 }
@@ -194,8 +198,9 @@ std::string MemoryBudget::remedyFor(Config config, std::span<const std::string_v
 Device MemoryBudget::allot(const Config& config, size_t first, size_t last, Device device, bool mayFallBack,
                            std::vector<std::string>& warnings) {
   const std::span<const std::string_view> stages = std::span(kStageNames).first(last + 1).subspan(first);
-  holdsFeatures_ = std::ranges::any_of(
-      stages, [](std::string_view stage) { return stage == "features" || stage == "match" || stage == "sparse"; });
+  const auto runs = [&](std::string_view stage) { return std::ranges::count(stages, stage) > 0; };
+  holdsFeatures_ = runs("features") || runs("match") || runs("sparse");
+  holdsModel_ = runs("depth") || runs("texture");
   if (device == Device::Cuda && available_.gpu == 0) available_.gpu = static_cast<double>(gpu::availableGpuBytes());
   if (!fits(config, stages, device)) {
     const std::string shortage = shortageOf(config, stages, device);

@@ -51,6 +51,7 @@ class MemoryBudget {
   bool hasHostLimit_;
   bool hasGpuLimit_;
   bool holdsFeatures_ = true;
+  bool holdsModel_ = true;  // the sparse one
   std::optional<double> points_;
   int threads_ = gpu::threadCount();
 };
