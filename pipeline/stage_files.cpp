@@ -9,10 +9,10 @@ namespace resurface {
 bool readKeyed(const Path& path, std::optional<uint64_t> key, Device device, const Transfer& read) {
   try {
     Archive archive(path, device);
-    uint32_t format = 0;
     uint64_t storedKey = 0;
-    archive(format, storedKey);
-    if (format != kStoreFormat || storedKey != key.value_or(storedKey)) return false;
+    archive(archive.format, storedKey);
+    if (archive.format < kOldestStoreFormat || archive.format > kStoreFormat || storedKey != key.value_or(storedKey))
+      return false;
     read(archive);
     return true;
   } catch (const Archive::Damaged&) {

@@ -7,7 +7,8 @@
 
 namespace resurface {
 
-inline constexpr uint32_t kStoreFormat = 3;
+inline constexpr uint32_t kStoreFormat = 4;
+inline constexpr uint32_t kOldestStoreFormat = 3;  // that is still read
 
 using Transfer = std::function<void(Archive&)>;
 

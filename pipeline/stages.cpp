@@ -17,23 +17,23 @@ Stages::Stages(Workspace& workspace, const Dataset& dataset, const Config& confi
       features_(workspace, "features", 1, std::bind_front(&Stages::runFeatures, this),
                 [this] { return featuresWork(); }),
       match_(workspace, "match", 1, std::bind_front(&Stages::runMatch, this), [this] { return matchWork(); }),
-      sparse_(workspace, "sparse", 2, std::bind_front(&Stages::runSparse, this), {},
+      sparse_(workspace, "sparse", 3, std::bind_front(&Stages::runSparse, this), {},
               {"sparse/cameras.txt", "sparse/images.txt", "sparse/points3D.txt"},
               [this](const std::shared_ptr<const Cameras>& cameras) {
                 return [cameras, names = ingest_.result().names](const Path& folder) {
                   writeColmapModel(folder / "sparse", cameras->model, names);
                 };
               }),
-      depth_(workspace, "depth", 4, std::bind_front(&Stages::runDepth, this), [this] { return depthWork(); }),
-      fuse_(workspace, "fuse", 3, std::bind_front(&Stages::runFuse, this), [this] { return fuseWork(); }),
+      depth_(workspace, "depth", 5, std::bind_front(&Stages::runDepth, this), [this] { return depthWork(); }),
+      fuse_(workspace, "fuse", 4, std::bind_front(&Stages::runFuse, this), [this] { return fuseWork(); }),
       vote_(
-          workspace, "vote", 4, std::bind_front(&Stages::runVote, this), [this] { return voteWork(); }, {"points.ply"},
+          workspace, "vote", 5, std::bind_front(&Stages::runVote, this), [this] { return voteWork(); }, {"points.ply"},
           std::bind_front(&Stages::pointsWriter, this)),
       mesh_(
-          workspace, "mesh", 4, std::bind_front(&Stages::runMesh, this), [this] { return meshWork(); }, {"mesh.ply"},
+          workspace, "mesh", 5, std::bind_front(&Stages::runMesh, this), [this] { return meshWork(); }, {"mesh.ply"},
           std::bind_front(&Stages::meshWriter, this)),
       texture_(
-          workspace, "texture", 2, std::bind_front(&Stages::runTexture, this), [this] { return textureWork(); },
+          workspace, "texture", 3, std::bind_front(&Stages::runTexture, this), [this] { return textureWork(); },
           {"model.glb"},
           [](const std::shared_ptr<const std::string>& bytes) {
             return [bytes](const Path& folder) { writeFile(folder / "model.glb", *bytes); };

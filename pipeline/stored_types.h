@@ -1,4 +1,5 @@
-// How stage results lie in the cache. A change here, or to a type named here, needs a new kStoreFormat.
+// How stage results lie in the cache. A change here, or to a type named here, needs a new kStoreFormat, and a
+// way to read the earlier ones.
 #pragma once
 
 #include "densify/depth/weak_texture.h"

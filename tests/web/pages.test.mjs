@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { drag, launchBrowser, openPage, press, resurface, scratchFolder, settled, startViewer } from './support.mjs';
 
 const scratch = scratchFolder();
@@ -39,30 +40,31 @@ test('the report opens from a file, with a preview that turns', async () => {
   await page.close();
 });
 
+const steps = [
+  'Keypoints',
+  'Next',
+  'Matches',
+  'Next',
+  'Cameras',
+  'Residuals',
+  'Depth maps',
+  'Normals',
+  'Confidence',
+  'Edges and weak texture',
+  'Fused cloud',
+  'Votes',
+  'Curve',
+  'Junction',
+  'Rejected',
+  'Mesh',
+  'Before the cut',
+  'Model',
+  'Summary',
+];
+
 test('the viewer shows every stage', async () => {
   const { page, errors, requests } = await openPage(browser, viewer.url);
   const seen = new Set();
-  const steps = [
-    'Keypoints',
-    'Next',
-    'Matches',
-    'Next',
-    'Cameras',
-    'Residuals',
-    'Depth maps',
-    'Normals',
-    'Confidence',
-    'Edges and weak texture',
-    'Fused cloud',
-    'Votes',
-    'Curve',
-    'Junction',
-    'Rejected',
-    'Mesh',
-    'Before the cut',
-    'Model',
-    'Summary',
-  ];
   for (const name of steps) {
     await press(page, name);
     const shot = await shotOf(page);
@@ -77,6 +79,22 @@ test('the viewer shows every stage', async () => {
     requests.filter((url) => !url.includes(viewer.url)),
     [],
   );
+  await page.close();
+});
+
+test('the viewer shows a run of the first release', async (context) => {
+  const folder = scratchFolder();
+  execFileSync('tar', ['-xJf', fileURLToPath(new URL('../data/run-of-fd99df0.tar.xz', import.meta.url)), '-C', folder]);
+  const report = join(folder, 'run/report.json');
+  writeFileSync(report, readFileSync(report, 'utf8').replaceAll(/file:[^"]*\/set\//g, `${pathToFileURL(folder)}/set/`));
+  const old = await startViewer(join(folder, 'run'));
+  context.after(old.stop);
+  const { page, errors } = await openPage(browser, old.url);
+  for (const name of steps) {
+    await press(page, name);
+    assert.equal(await page.locator('footer .bad').count(), 0, name);
+  }
+  assert.deepEqual(errors, []);
   await page.close();
 });
 
