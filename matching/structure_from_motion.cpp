@@ -238,4 +238,11 @@ std::optional<std::vector<Shot>> polishPoses(const SparseModel& model, const Pho
   return sample.shots;
 }
 
+WarpFit estimateWarps(const SparseModel& model, const Photos& photos, bool isAligned) {
+  constexpr size_t kPointsPerPhoto = 500;  // some 20 observations to each node of a warp
+  SparseModel sample{model.lenses, model.shots, evenSample(model.points, kPointsPerPhoto * model.shots.size())};
+  if (!isAligned) sample.points = triangulate(sample, alignedTracks(sample, photos), 4 * kTolerance);
+  return fitWarps(sample);
+}
+
 }  // namespace resurface

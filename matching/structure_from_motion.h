@@ -2,6 +2,7 @@
 #pragma once
 
 #include "features/photos.h"
+#include "geometry/photo_warp.h"
 #include "geometry/world_frame.h"
 #include "matching/pair_matching.h"
 
@@ -12,12 +13,14 @@ struct SparseOptions {
   bool alignPatches = true;
   int observations = 1500;
   bool polish = true;
+  bool warps = true;
 
   void fields(OptionVisitor& field) {
     field("rematch", rematch, "match again along epipolar lines once poses are known");
     field("align_patches", alignPatches, "refine tracks by aligning image patches");
     field("observations", observations, 50, 1000000, "observations per photo in the last bundle adjustment");
     field("polish", polish, "correct small errors of given poses for the surface; sparse/ keeps them as given");
+    field("warps", warps, "correct what the cameras leave over, such as rolling shutter, for the surface");
   }
 };
 
@@ -44,5 +47,8 @@ SparseModel triangulateWithCameras(SparseModel model, const MatchedPhotos& input
 // Poses from a headset or an inertial sensor are right overall, but each is off by a pixel or two, which stereo cannot
 // bear. Gives poses that fit the tracks and stay near their start; nothing if they fit already.
 std::optional<std::vector<Shot>> polishPoses(const SparseModel& model, const Photos& photos);
+
+// Fits a warp per photo to a sample of the model's tracks, which it aligns first unless they are already.
+WarpFit estimateWarps(const SparseModel& model, const Photos& photos, bool isAligned);
 
 }  // namespace resurface

@@ -217,6 +217,13 @@ Cameras Stages::runSparse(StageReport& report, const Progress& progress) {
   report.notes.add("local_origin", cameras.origin);
   report.notes.add("up", set.hasCameras() ? upAxisOf(model, set.ups) : Vec3d{0, 0, 1});
   cameras.model = std::move(model);
+  if (config_.sparse.warps) {
+    WarpFit fit = estimateWarps(cameras.local(), pixels(), !set.hasCameras() && config_.sparse.alignPatches);
+    report.notes.add("photos_warped", fit.warps.empty() ? 0.0 : 1.0);
+    report.notes.add("error_before_warps_pixels", fit.errorBefore);
+    report.notes.add("error_after_warps_pixels", fit.errorAfter);
+    cameras.warps = std::move(fit.warps);
+  }
   return cameras;
 }
 

@@ -22,7 +22,10 @@ void requireSome(size_t count, std::string_view what) {
 StageWork Stages::depthWork() {
   if (!depthJob_) {
     depth_(plans_.emplace("plan", Device::Cpu, 1, [this](size_t /*only*/) {
-      return planViews(sparse_.result().local(), config_.depth.maxSize);
+      const Cameras& cameras = sparse_.result();
+      std::vector<ViewPlan> plans = planViews(cameras.local(), config_.depth.maxSize);
+      for (ViewPlan& plan : plans) plan.warp = cameras.warps.empty() ? PhotoWarp{} : cameras.warps[plan.photo];
+      return plans;
     }));
     depthJob_.emplace(workspace_.device, (*plans_)[0], pixels(), config_.depth, region()).forEachShelf(depth_);
   }

@@ -48,8 +48,9 @@ inline void transfer(Archive& archive, SparseModel& model) { archive(model.lense
 
 struct Cameras {
   SparseModel model;
-  std::vector<Shot> polished;  // the model's own, unless they were given
-  Vec3d origin{};              // the dense stages work in floats about this place
+  std::vector<Shot> polished;      // the model's own, unless they were given
+  Vec3d origin{};                  // the dense stages work in floats about this place
+  std::vector<PhotoWarp> warps{};  // per photo, or none
 
   // As the dense stages see it.
   [[nodiscard]] SparseModel local() const {
@@ -59,7 +60,12 @@ struct Cameras {
   }
 };
 
-inline void transfer(Archive& archive, Cameras& cameras) { archive(cameras.model, cameras.polished, cameras.origin); }
+inline void transfer(Archive& archive, PhotoWarp& warp) { archive(warp.shifts); }
+
+inline void transfer(Archive& archive, Cameras& cameras) {
+  archive(cameras.model, cameras.polished, cameras.origin);
+  if (archive.format >= 4) archive(cameras.warps);
+}
 
 inline void transfer(Archive& archive, PhotoSet& set) {
   archive(set.names, set.datasetIndices, set.ups, set.fixes, set.start);
@@ -67,6 +73,23 @@ inline void transfer(Archive& archive, PhotoSet& set) {
 
 inline void transfer(Archive& archive, ViewPlan& plan) {
   archive(plan.photo, plan.camera, plan.neighbours, plan.lens, plan.seeds, plan.nearest, plan.farthest);
+  if (archive.format >= 4) archive(plan.warp);
+}
+
+// Reads a depth map of any format, on the host.
+struct StoredDepthMap : Image<DepthPixel> {};
+
+inline void transfer(Archive& archive, StoredDepthMap& map) {
+  if (archive.format >= 4) return archive(static_cast<Image<DepthPixel>&>(map));
+  struct PixelOfFormat3 {
+    float depth;
+    int32_t normalAndCost;
+  };
+  Image<PixelOfFormat3> old;
+  archive(old);
+  map = {{Device::Cpu, old.width, old.height}};
+  for (size_t i = 0; i < old.pixels.size(); ++i)
+    map.pixels.data()[i] = {old.pixels.data()[i].depth, old.pixels.data()[i].normalAndCost};
 }
 
 inline void transfer(Archive& archive, SightMap& sight) { archive(sight.camera, sight.depth); }

@@ -32,12 +32,15 @@ Intrinsics idealIntrinsics(const Intrinsics& lens) {
   return Intrinsics::centred(side(reach.x, lens.width), side(reach.y, lens.height), lens.focal());
 }
 
-Image<Rgba> undistort(const Image<Rgb>& photo, const Intrinsics& lens, const Intrinsics& target,
-                      const PhotoMask& mask) {
+Image<Rgba> undistort(const Image<Rgb>& photo, const Intrinsics& lens, const Intrinsics& target, const PhotoMask& mask,
+                      const PhotoWarp& warp) {
   Image<Rgba> result(photo.device(), target.width, target.height);
   const int taps = (lens.width + 2 * target.width - 1) / (2 * target.width);
-  gpu::forEachPixel(photo.device(), target.width, target.height,
-                    kernels::Undistort{photo.view(), mask.view(), lens, target, taps, result.view()});
+  const Buffer<Vec2f> shifts = upload(photo.device(), warp.shifts);
+  gpu::forEachPixel(
+      photo.device(), target.width, target.height,
+      kernels::Undistort{
+          photo.view(), mask.view(), {shifts.data(), lens.width, lens.height}, lens, target, taps, result.view()});
   return result;
 }
 

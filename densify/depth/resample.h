@@ -2,7 +2,7 @@
 
 #include "features/photo_mask.h"
 #include "geometry/box.h"
-#include "geometry/camera.h"
+#include "geometry/photo_warp.h"
 #include "gpu/image.h"
 
 namespace resurface {
@@ -16,7 +16,7 @@ Intrinsics idealIntrinsics(const Intrinsics& lens);
 
 // The photo as `target`, which has no distortion, would have taken it. Alpha is as in a DepthView.
 Image<Rgba> undistort(const Image<Rgb>& photo, const Intrinsics& lens, const Intrinsics& target,
-                      const PhotoMask& mask = {});
+                      const PhotoMask& mask = {}, const PhotoWarp& warp = {});
 
 // On the host.
 Image<Rgb> withoutAlpha(const Image<Rgba>& colour);

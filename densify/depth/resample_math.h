@@ -3,7 +3,7 @@
 #include "densify/depth_map.h"
 #include "features/photo_mask.h"
 #include "geometry/box.h"
-#include "geometry/camera.h"
+#include "geometry/photo_warp.h"
 #include "gpu/image.h"
 
 namespace resurface::kernels {
@@ -11,6 +11,7 @@ namespace resurface::kernels {
 struct Undistort {
   ImageView<const Rgb> photo;
   ImageView<const uint8_t> mask;
+  WarpView warp;
   Intrinsics lens;
   Intrinsics target;
   int taps;  // bilinear samples along each side of a target pixel
@@ -37,11 +38,12 @@ struct Undistort {
       result(x, y) = {0, 0, 0, kMaskedOut};
       return;
     }
+    const Vec2f shown = warp.moved(kept);
     const auto step = static_cast<float>(lens.fx / target.fx / taps);
     Vec3f sum{};
     for (int j = 0; j < taps; ++j) {
       for (int i = 0; i < taps; ++i) {
-        sum += sample(kept + Vec2<int>{2 * i + 1 - taps, 2 * j + 1 - taps}.as<float>() * (step / 2));
+        sum += sample(shown + Vec2<int>{2 * i + 1 - taps, 2 * j + 1 - taps}.as<float>() * (step / 2));
       }
     }
     const Vec3<uint8_t> colour = (sum / static_cast<float>(taps * taps) + Vec3f{0.5F, 0.5F, 0.5F}).as<uint8_t>();

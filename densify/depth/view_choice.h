@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "geometry/sparse_model.h"
+#include "geometry/photo_warp.h"
 
 namespace resurface {
 
@@ -16,6 +16,7 @@ struct ViewPlan {
   std::vector<Vec3d> seeds{};        // the sparse points that it sees
   double nearest = 0;                // the depths to search
   double farthest = 0;
+  PhotoWarp warp{};
 };
 
 inline size_t weightOf(const ViewPlan& plan) { return sizeof(plan) + plan.seeds.size() * sizeof(Vec3d); }
