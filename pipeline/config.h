@@ -39,7 +39,7 @@ struct Config {
   FuseOptions fuse;
   VoteOptions vote;
   MeshOptions mesh;
-  TextureOptions texture;
+  TextureOptions texture{.faces = 0, .megapixels = 0};  // a run's budgets grow with its mesh
 
   // "STAGE.OPTION=VALUE"
   void set(std::string_view assignment);

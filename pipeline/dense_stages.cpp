@@ -147,7 +147,9 @@ std::string Stages::runTexture(StageReport& report, const Progress& progress) {
   HostMesh mesh = joinPieces(thinPieces_->size() + 1, [this, &lids = mesh_.result().lids](size_t i) {
     return i < thinPieces_->size() ? (*thinPieces_)[i] : borrowed(lids);
   });
-  Texturing texturing = textureMesh(std::move(mesh), sparse_.result().local(), pixels(), config_.texture, progress);
+  Texturing texturing =
+      textureMesh(std::move(mesh), sparse_.result().local(), pixels(),
+                  config_.texture.grownFor(mesh_.result().faceCount), progress, sparse_.result().warps);
   size_t faces = 0;
   size_t texels = 0;
   for (const TexturedPart& part : texturing.parts) {

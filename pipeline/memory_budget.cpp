@@ -120,6 +120,10 @@ double MemoryBudget::pixelsAt(int maxSize, bool ofLargest) const {
   return pixels;
 }
 
+double MemoryBudget::pointsFor(const Config& config) const {
+  return points_.value_or(kMostPointsPerPixel * pixelsAt(config.depth.maxSize, false));
+}
+
 MemoryNeed MemoryBudget::standingNeed(const Config& config, Device device) const {
   double host = kProgramBytes + (device == Device::Cuda ? kCudaHostBytes : 0);
   for (const Vec2<int>& size : sizes_) {
@@ -136,7 +140,7 @@ MemoryNeed MemoryBudget::standingNeed(const Config& config, Device device) const
 MemoryNeed MemoryBudget::itemNeed(const Config& config, std::string_view stage, Device device) const {
   const double photo = 2 * sizeof(Rgb) * pixelsAt(INT_MAX, true);  // decoding takes a copy
   const double depthPixels = pixelsAt(config.depth.maxSize, false);
-  const double points = points_.value_or(kMostPointsPerPixel * depthPixels);
+  const double points = pointsFor(config);
   double host = photo;
   size_t onDevice = 0;
   if (stage == "features") onDevice = featureBytesFor(sizes_, config.features);
@@ -149,8 +153,9 @@ MemoryNeed MemoryBudget::itemNeed(const Config& config, std::string_view stage, 
     host = device == Device::Cuda ? 60 * inTile : 0;
   }
   if (stage == "texture") {
-    host += kBytesPerTexturedFace * lesser<double>(config.texture.faces, points) +
-            4.0 * lesser(1e6 * config.texture.megapixels, 0.6 * pixelsAt(config.texture.maxSize, false));
+    const TextureOptions texture = config.texture.grownFor(static_cast<size_t>(points));
+    host += kBytesPerTexturedFace * lesser<double>(texture.faces, points) +
+            4.0 * lesser(1e6 * texture.megapixels, 0.6 * pixelsAt(config.texture.maxSize, false));
   }
   const auto bytes = static_cast<double>(onDevice);
   return device == Device::Cpu ? MemoryNeed{host + bytes, 0} : MemoryNeed{host, bytes};
@@ -183,6 +188,7 @@ std::string MemoryBudget::shortageOf(const Config& config, std::span<const std::
 std::string MemoryBudget::remedyFor(Config config, std::span<const std::string_view> stages, Device device) const {
   if (config.mesh.watertight && points_)
     return "A watertight mesh is made in one piece: raise mesh.cell, or lower --quality.";
+  config.texture = config.texture.grownFor(static_cast<size_t>(pointsFor(config)));
   std::map<std::string_view, int> settings;
   for (const Knob& knob : kKnobs) {
     int& value = knob.valueIn(config);

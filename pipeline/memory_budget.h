@@ -37,6 +37,7 @@ class MemoryBudget {
 
  private:
   [[nodiscard]] double pixelsAt(int maxSize, bool ofLargest) const;
+  [[nodiscard]] double pointsFor(const Config& config) const;
   [[nodiscard]] MemoryNeed standingNeed(const Config& config, Device device) const;
   [[nodiscard]] MemoryNeed itemNeed(const Config& config, std::string_view stage, Device device) const;
   [[nodiscard]] MemoryNeed mostItemNeed(const Config& config, std::span<const std::string_view> stages,

@@ -3,6 +3,7 @@
 
 #include "densify/texture/raster.h"
 #include "features/photos.h"
+#include "geometry/photo_warp.h"
 
 namespace resurface {
 
@@ -10,10 +11,12 @@ struct TextureView {
   Camera camera;
   std::function<HeldPhoto()> photo;
   Vec3f gain{1, 1, 1};  // brings its exposure to that of the others
+  PhotoWarp warp{};
 
   // For a point in front of the camera.
   [[nodiscard]] Vec2f pixelOf(const Vec3f& point) const {
-    return camera.project(point.as<double>()).value_or(Vec2d{}).as<float>();
+    return WarpView{warp.shifts.data(), camera.intrinsics.width, camera.intrinsics.height}.moved(
+        camera.project(point.as<double>()).value_or(Vec2d{}).as<float>());
   }
   [[nodiscard]] Vec3f levelled(const Vec3f& colour) const {
     return {colour.x * gain.x, colour.y * gain.y, colour.z * gain.z};

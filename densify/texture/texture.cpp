@@ -7,16 +7,28 @@
 
 namespace resurface {
 
+// The least budgets suit a mesh of two million faces, or a dozen photos. The most are what a viewer still opens.
+TextureOptions TextureOptions::grownFor(size_t meshFaces) const {
+  const double growth = greater(static_cast<double>(meshFaces) / 2e6, 1.0);
+  TextureOptions grown = *this;
+  if (faces == 0) grown.faces = static_cast<int>(lesser(TextureOptions{}.faces * growth, 2e6));
+  if (megapixels == 0) grown.megapixels = static_cast<int>(lesser(TextureOptions{}.megapixels * growth, 256.0));
+  return grown;
+}
+
 Texturing textureMesh(HostMesh mesh, const SparseModel& model, const Photos& photos, const TextureOptions& options,
-                      const Progress& progress) {
+                      const Progress& progress, std::span<const PhotoWarp> warps) {
+  const TextureOptions budgets = options.grownFor(mesh.faces.size());
   const auto report = [&](size_t step) {
     if (progress) progress(step, 10);
   };
   std::vector<TextureView> views;
-  for (const uint32_t photo : model.registeredPhotos())
+  for (const uint32_t photo : model.registeredPhotos()) {
     views.push_back({model.camera(photo), [&photos, photo] { return photos[photo]; }});
+    if (!warps.empty()) views.back().warp = warps[photo];
+  }
 
-  mesh = simplify(std::move(mesh), options.faces);
+  mesh = simplify(std::move(mesh), budgets.faces);
   if (mesh.faces.empty() || views.empty()) return {};
   report(4);
   // Steps that keep few threads busy run beside another.
@@ -29,7 +41,7 @@ Texturing textureMesh(HostMesh mesh, const SparseModel& model, const Photos& pho
   report(7);
   auto laidOut = std::async(std::launch::async, [&, threads = gpu::threadCount()] {
     gpu::setThreadCount(threads);
-    return layOutAtlas(mesh, neighbours, chosen, views, options.maxSize, 1e6 * options.megapixels);
+    return layOutAtlas(mesh, neighbours, chosen, views, options.maxSize, 1e6 * budgets.megapixels);
   });
   // Without neighbours there are no seams to level.
   const CornerColours offsets = levelSeams(

@@ -3,7 +3,7 @@
 
 #include "features/photos.h"
 #include "geometry/mesh.h"
-#include "geometry/sparse_model.h"
+#include "geometry/photo_warp.h"
 #include "gpu/options.h"
 #include "gpu/tasks.h"
 
@@ -17,12 +17,17 @@ struct TextureOptions {
   bool level = true;
 
   void fields(OptionVisitor& field) {
-    field("faces", faces, 100, 100000000, "most triangles in the textured model");
+    field("faces", faces, 0, 100000000,
+          "most triangles in the textured model; 0 for a number that grows with the mesh");
     field("max_size", maxSize, 64, 16384, "photos count as at most this many pixels long; --quality sets it too");
-    field("megapixels", megapixels, 1, 16384, "the texture is made coarser until its charts fit this");
+    field("megapixels", megapixels, 0, 16384,
+          "the texture is made coarser until its charts fit this; 0 to grow with the mesh");
     field("seam_cost", seamCost, 0, 1000, "of an edge between two photos; a face from the poorest photo costs 100");
     field("level", level, "even out exposure between photos and across seams");
   }
+
+  // With the budgets that are 0 chosen for a mesh of so many faces.
+  [[nodiscard]] TextureOptions grownFor(size_t meshFaces) const;
 };
 
 struct Texturing {
@@ -31,8 +36,8 @@ struct Texturing {
   size_t charts = 0;
 };
 
-// Only the model's cameras are used.
+// Only the model's cameras are used. `warps` holds one per photo, or none.
 Texturing textureMesh(HostMesh mesh, const SparseModel& model, const Photos& photos, const TextureOptions& options,
-                      const Progress& progress = {});
+                      const Progress& progress = {}, std::span<const PhotoWarp> warps = {});
 
 }  // namespace resurface

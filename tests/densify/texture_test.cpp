@@ -138,5 +138,16 @@ TEST(Simplify, MeetsTheBudgetAndStaysOnTheSurface) {
   }
 }
 
+TEST(TextureBudgets, GrowWithTheMeshUnlessTheyAreGiven) {
+  const auto budgetsFor = [](const TextureOptions& options, size_t faces) {
+    return std::pair(options.grownFor(faces).faces, options.grownFor(faces).megapixels);
+  };
+  const TextureOptions growing{.faces = 0, .megapixels = 0};
+  EXPECT_EQ(budgetsFor(growing, 1000), std::pair(300000, 64));
+  EXPECT_EQ(budgetsFor(growing, 6000000), std::pair(900000, 192));
+  EXPECT_EQ(budgetsFor(growing, size_t{1} << 32), std::pair(2000000, 256));
+  EXPECT_EQ(budgetsFor({.faces = 500, .megapixels = 2}, 6000000), std::pair(500, 2));
+}
+
 }  // namespace
 }  // namespace resurface
