@@ -12,7 +12,18 @@ struct DepthPixel {
   float depth;  // along the camera's axis; 0 where there is none
   // The normal in the camera's frame as three signed bytes, then the matching cost as seven bits.
   int32_t normalAndCost;
+  uint16_t uncertainty = 0;  // the depth's standard deviation, in kUncertaintyUnit of the depth
+  uint8_t reach = 0;         // the radius of the patch that measured it, in pixels; 0 if none did
+  bool isBackdrop = false;   // it shows sky or the like, and has no depth
 };
+
+inline constexpr float kUncertaintyUnit = 0x1p-18F;
+
+RS_SHARED float unpackUncertainty(uint16_t packed) { return static_cast<float>(packed) * kUncertaintyUnit; }
+
+RS_SHARED uint16_t packUncertainty(float share) {
+  return static_cast<uint16_t>(clampTo(share / kUncertaintyUnit + 0.5F, 1.0F, 65535.0F));
+}
 
 template <class L>
 RS_SHARED typename L::Int packNormalAndCost(const Vec3<typename L::Float>& normal, typename L::Float cost) {
@@ -49,8 +60,9 @@ struct DepthView {
 };
 
 inline constexpr float kMaskedSight = -1;
+inline constexpr float kBackdropSight = -2;
 
-// Depths that several views agree on: space in front of them is empty. Elsewhere 0, or kMaskedSight.
+// Depths that several views agree on: space in front of them is empty. Elsewhere 0, or one of the two above.
 struct SightMap {
   Pinhole camera{};
   Image<float> depth;

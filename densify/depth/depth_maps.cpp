@@ -35,7 +35,7 @@ int mostHalvings(int longerSide) {
 }
 
 // Nine views' greys, earlier maps and atlas; its own planes, map and agreed depths.
-size_t depthBytesFor(size_t pixels) { return (9 * (2 + 8 + 8) + 32) * pixels; }
+size_t depthBytesFor(size_t pixels) { return (9 * (2 + sizeof(DepthPixel) + 8) + 40) * pixels; }
 
 Box DepthOptions::regionAbout(const Vec3d& origin) const {
   if (region.empty()) return {};
@@ -44,7 +44,7 @@ Box DepthOptions::regionAbout(const Vec3d& origin) const {
   return box;
 }
 
-// The coarsest scale searches on the photos alone. Every later pass also weighs the other views' depths.
+// The coarsest scale searches on the photos alone. Every later search also weighs the other views' depths.
 DepthJob::DepthJob(Device device, Held<std::vector<ViewPlan>> plans, Photos photos, DepthOptions options,
                    const Box& region)
     : device_(device),
@@ -76,7 +76,8 @@ DepthJob::DepthJob(Device device, Held<std::vector<ViewPlan>> plans, Photos phot
             {level, {Effort::Search, 2, level > 2 ? 2 : spacing, options_.consistency, options_.noise}});
     steps_.back().spends.push_back(&greys_[level]);
   }
-  addPass("refine", {0, {Effort::Refine, options_.sweeps, spacing, options_.consistency, options_.noise}});
+  // Maps of half the size would hold this one to their own blur, so it does not weigh them.
+  addPass("refine", {0, {Effort::Refine, options_.sweeps, spacing, 0, options_.noise}});
   if (options_.repair) {
     const Shelf<SightMap>& settled = addAgreement("settled", kSettledDisparity);
     addPass("repair", {0, {Effort::Search, 1, spacing, options_.consistency, options_.noise}, nullptr, &settled});

@@ -17,8 +17,8 @@ namespace resurface {
 struct DepthOptions {
   int maxSize = 1600;
   int sources = 8;
-  int sweeps = 1;
-  double consistency = 0.2;
+  int sweeps = 2;
+  double consistency = 0.05;
   double noise = 0.5;
   bool cornerSeeds = false;
   bool planes = true;

@@ -10,6 +10,10 @@ struct EarlierMap {
   ImageView<const DepthPixel> map;
   int halvings;
 
+  [[nodiscard]] RS_SHARED const DepthPixel& pixelAt(int x, int y) const {
+    return map.clamped(x >> halvings, y >> halvings);
+  }
+
   // Its plane at a pixel of `camera`; all 0 where it has none.
   [[nodiscard]] RS_SHARED Plane<float> planeAt(const Pinhole& camera, int x, int y) const {
     const Vec2<int> from{lesser(x >> halvings, map.width - 1), lesser(y >> halvings, map.height - 1)};
@@ -99,17 +103,73 @@ struct ListPendingPixels {
   }
 };
 
+// Weighs each pixel's new plane against its earlier one by their variances, so that a finer scale decides only where
+// it has something to say.
 struct FinishMap {
+  static constexpr float kGrowthPerScale = 1.2F;  // of a deviation: a wide patch fits a curved surface less well
+  static constexpr float kFinerScaleFavour = 4;   // of variances, since the coarser one's bias is not in its own
+  static constexpr float kGoodCost = 0.4F;
+
   StereoProblem problem;
+  EarlierMap earlier;
   ImageView<DepthPixel> map;
 
+  struct Estimate {
+    Plane<float> plane;
+    float variance;  // of the inverse depth
+    float cost;
+    int reach;
+  };
+
+  [[nodiscard]] RS_SHARED Estimate earlierAt(int x, int y) const {
+    const DepthPixel& pixel = earlier.pixelAt(x, y);
+    const Plane<float> plane = earlier.planeAt(problem.camera, x, y);
+    const float growth = earlier.halvings > 0 ? kGrowthPerScale : 1;
+    return {plane, square(plane.inverseDepth * unpackUncertainty(pixel.uncertainty) * growth),
+            unpackCost<gpu::OneLane>(pixel.normalAndCost), pixel.reach << earlier.halvings};
+  }
+
+  [[nodiscard]] RS_SHARED Estimate merged(const Estimate& own, const Estimate& prior) const {
+    if (prior.reach == 0 || !(prior.plane.inverseDepth > 0)) return own;
+    const float squaredGap = square(own.plane.inverseDepth - prior.plane.inverseDepth);
+    // A good match far from the prior shows detail that the prior missed.
+    const float missed = 0.5F * clampTo((kGoodCost - own.cost) * 10, 0.0F, 1.0F) * squaredGap;
+    const float priorVariance = prior.variance * (earlier.halvings > 0 ? kFinerScaleFavour : 1) + missed;
+    // Three deviations apart they are two surfaces, and their mean would be neither.
+    if (squaredGap > 9 * (own.variance + prior.variance))
+      return own.variance < priorVariance || own.cost < prior.cost ? own : prior;
+    const float share = priorVariance / (priorVariance + own.variance);
+    // The narrower patch knows its slopes less well.
+    const float slopeShare = priorVariance / (priorVariance + 2 * own.variance);
+    const auto mix = [](float from, float to, float part) { return from + (to - from) * part; };
+    return {
+        {mix(prior.plane.inverseDepth, own.plane.inverseDepth, share),
+         mix(prior.plane.slopeX, own.plane.slopeX, slopeShare), mix(prior.plane.slopeY, own.plane.slopeY, slopeShare)},
+        lesser(own.variance, prior.variance + missed),
+        mix(prior.cost, own.cost, share),
+        share > 0.5F ? own.reach : prior.reach};
+  }
+
   RS_SHARED void operator()(int x, int y) const {
+    const PlaneField& field = problem.field;
     const int pixel = y * map.width + x;
-    const Plane<float> plane = problem.field.planeAt<gpu::OneLane>(pixel);
+    if (field.costs[pixel] >= kSkippedCost) {
+      map(x, y) = {0, packNormalAndCost<gpu::OneLane>({0, 0, -1}, kWorstCost)};
+      return;
+    }
+    const int32_t chosen = field.chosenSources[pixel];
+    if (chosen == kNoSources) {
+      map(x, y) = earlier.map(x, y);
+      return;
+    }
+    const Estimate best = merged({field.planeAt<gpu::OneLane>(pixel), field.variances[pixel], field.costs[pixel],
+                                  kPatchRadius * (chosen >> kSpacingShift)},
+                                 earlierAt(x, y));
     const Vec3f ray = problem.camera.localRay(static_cast<float>(x), static_cast<float>(y));
-    const Vec3f normal = -normalized(plane.scaledNormal(problem.camera, ray));
-    const float cost = problem.field.costs[pixel];
-    map(x, y) = {cost < kSkippedCost ? 1 / plane.inverseDepth : 0, packNormalAndCost<gpu::OneLane>(normal, cost)};
+    const float depth = 1 / best.plane.inverseDepth;
+    map(x, y) = {depth,
+                 packNormalAndCost<gpu::OneLane>(-normalized(best.plane.scaledNormal(problem.camera, ray)), best.cost),
+                 packUncertainty(sqrtf(best.variance) * depth), static_cast<uint8_t>(lesser(best.reach, 255))};
   }
 };
 

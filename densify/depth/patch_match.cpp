@@ -94,7 +94,7 @@ Image<DepthPixel> runPatchMatch(const StereoView& reference, std::span<const Ste
   const Buffer<kernels::Source> warpsOnDevice = upload(device, warps);
 
   const size_t pixels = reference.grey->pixels.size();
-  Buffer<float> planes(device, 4 * pixels);
+  Buffer<float> planes(device, 5 * pixels);
   Buffer<int32_t> chosenSources(device, pixels);
   const bool repairs = reference.agreed.width > 0;
   Buffer<int32_t> pendingColumns(device, repairs ? pixels : 0);
@@ -109,7 +109,7 @@ Image<DepthPixel> runPatchMatch(const StereoView& reference, std::span<const Ste
       {1 / kHalfWeightGreyLevels, static_cast<float>(square(pass.noise)), static_cast<float>(pass.consistencyWeight)},
       static_cast<float>(1 / farthest),
       static_cast<float>(1 / nearest),
-      {fields, fields + pixels, fields + 2 * pixels, fields + 3 * pixels, chosenSources.data()},
+      {fields, fields + pixels, fields + 2 * pixels, fields + 3 * pixels, fields + 4 * pixels, chosenSources.data()},
       {pendingColumns.data(), pendingEnds.data()}};
 
   Random seeds(pass.seed);
@@ -130,7 +130,7 @@ Image<DepthPixel> runPatchMatch(const StereoView& reference, std::span<const Ste
     }
   }
   Image<DepthPixel> map(device, width, height);
-  gpu::forEachPixel(device, width, height, kernels::FinishMap{problem, map.view()});
+  gpu::forEachPixel(device, width, height, kernels::FinishMap{problem, earlierMapOf(reference), map.view()});
   return map;
 }
 

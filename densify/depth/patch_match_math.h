@@ -2,85 +2,9 @@
 // neighbours of the other colour, so the order of pixels cannot matter.
 #pragma once
 
-#include "densify/depth/patch_cost_math.h"
+#include "densify/depth/stereo_problem_math.h"
 
 namespace resurface::kernels {
-
-inline constexpr int kChosenSources = 4;
-inline constexpr int kSpacingShift = 4 * kChosenSources;
-inline constexpr float kLeastFacing = 0.06F;  // the cosine between normal and line of sight
-
-inline constexpr float kSkippedCost = 3 * kWorstCost;  // of the pixels that need no depth
-inline constexpr int32_t kNoSources = -1;              // marks the pixels that a pass leaves alone
-
-// One array per field, a value per pixel.
-struct PlaneField {
-  float* inverseDepths;
-  float* slopesX;
-  float* slopesY;
-  float* costs;
-  int32_t* chosenSources;  // four bits each, then the spacing of the patch's samples
-
-  template <class L>
-  [[nodiscard]] RS_SHARED Plane<typename L::Float> planeAt(typename L::Int pixel) const {
-    return {L::gatherFloat(inverseDepths, pixel), L::gatherFloat(slopesX, pixel), L::gatherFloat(slopesY, pixel)};
-  }
-
-  template <class L>
-  RS_SHARED void store(typename L::Int pixel, const Plane<typename L::Float>& plane, typename L::Mask mask) const {
-    L::scatter(inverseDepths, pixel, plane.inverseDepth, mask);
-    L::scatter(slopesX, pixel, plane.slopeX, mask);
-    L::scatter(slopesY, pixel, plane.slopeY, mask);
-  }
-};
-
-// For a pass that works on few pixels, so that they still fill the lanes. A row lists its even columns first.
-struct PendingPixels {
-  int32_t* columns;  // a row's width for each row; null if the pass lists none
-  int32_t* ends;     // per row: of its even columns, and of all
-};
-
-template <class L>
-struct PixelLanes {
-  typename L::Int x;
-  typename L::Mask wanted;
-};
-
-struct StereoProblem {
-  Pinhole camera;
-  Atlas atlas;
-  int32_t referenceOrigin;
-  const Source* sources;
-  int sourceCount;
-  CostSettings settings;
-  float leastInverseDepth, mostInverseDepth;
-  PlaneField field;
-  PendingPixels pending;
-
-  // From the `first` one on, among a row's pixels: all of them with a `stride` of 1, or those of one parity with 2.
-  template <class L>
-  [[nodiscard]] RS_SHARED PixelLanes<L> lanesAt(int first, int y, int stride, int parity) const {
-    using Int = typename L::Int;
-    if (pending.columns != nullptr) {
-      const int end = pending.ends[2 * y + (stride == 1 ? 1 : parity)];
-      const int start = first + (parity == 0 ? 0 : pending.ends[size_t{2} * y]);
-      if (start >= end) return {Int{}, Int{} < 0};
-      const Int entry = L::laneIndex() + start;
-      return {L::gatherInt(pending.columns, lesser(entry, Int{} + (end - 1)) + y * camera.width), entry < end};
-    }
-    const Int lane = (L::laneIndex() + first) * stride + parity;
-    const Int x = lesser(lane, Int{} + (camera.width - 1 - (camera.width - 1 + parity) % stride));
-    const typename L::Mask wanted =
-        (lane == x) & (L::gatherInt(field.chosenSources, x + y * camera.width) != kNoSources);
-    return {x, wanted};
-  }
-
-  template <class L>
-  [[nodiscard]] RS_SHARED ReferencePatch<L> patchAt(typename L::Int x, int y) const {
-    const typename L::Int spacing = L::gatherInt(field.chosenSources, x + y * camera.width) >> kSpacingShift;
-    return {atlas, x + (referenceOrigin + y * atlas.stride), spacing, settings.greyScale};
-  }
-};
 
 // Sorts its two arguments.
 template <class T>
@@ -90,17 +14,34 @@ RS_SHARED void order(T& low, T& high) {
   low = least;
 }
 
-// The two best sources must agree with a plane. The others may be hidden, so they count less and are capped.
+// A source that costs more than these counts as hidden.
+inline constexpr float kHiddenSecondCost = 0.7F;
+inline constexpr float kHiddenCost = 0.5F;
+
 template <class Float>
-RS_SHARED Float combineCosts(std::array<Float, kChosenSources> costs, int sourceCount) {
-  if (sourceCount == 1) return costs[0];
+struct CombinedCost {
+  Float total;
+  Float hiddenShare;  // of the weight, that of the sources whose cost is capped
+};
+
+// The best source must agree with a plane. The others may be hidden, so they count less and are capped.
+template <class Float>
+RS_SHARED CombinedCost<Float> combineCosts(std::array<Float, kChosenSources> costs, int sourceCount) {
+  if (sourceCount == 1) return {costs[0], Float{}};
   order(costs[0], costs[1]);
   order(costs[2], costs[3]);
   order(costs[0], costs[2]);
   order(costs[1], costs[3]);
   order(costs[1], costs[2]);
-  const Float cap = Float{} + 0.5F;
-  return (costs[0] + costs[1] + 0.6F * lesser(costs[2], cap) + 0.4F * lesser(costs[3], cap)) * (1.0F / 3);
+  const Float cap = Float{} + kHiddenCost;
+  const auto ifHidden = [&](Float cost, float limit, float weight) {
+    return cost > limit ? Float{} + weight / 3 : Float{};
+  };
+  return {(costs[0] + lesser(costs[1], Float{} + kHiddenSecondCost) + 0.6F * lesser(costs[2], cap) +
+           0.4F * lesser(costs[3], cap)) *
+              (1.0F / 3),
+          ifHidden(costs[1], kHiddenSecondCost, 1) + ifHidden(costs[2], kHiddenCost, 0.6F) +
+              ifHidden(costs[3], kHiddenCost, 0.4F)};
 }
 
 // Tries each pixel's plane on all sources, and keeps the four that it fits best.
@@ -142,7 +83,7 @@ struct ChooseSources {
       costs[slot] = bitCast<Float>(best[slot]);
     }
     L::scatter(problem.field.chosenSources, pixel, chosen, wanted);
-    L::scatter(problem.field.costs, pixel, combineCosts(costs, problem.sourceCount), wanted);
+    L::scatter(problem.field.costs, pixel, combineCosts(costs, problem.sourceCount).total, wanted);
   }
 };
 
@@ -207,8 +148,13 @@ class PixelSearch {
     wanted &= (plane.inverseDepth > problem_.leastInverseDepth) & (plane.inverseDepth < problem_.mostInverseDepth) &
               (square(plane.inverseDepth) > square(kLeastFacing) * dot(normal, normal) * dot(ray_, ray_));
     Float cost = Float{} + 2 * kWorstCost;
-    if (L::any(wanted)) cost = wanted ? costOf(plane) : cost;
-    if (move == Move::Nearer) nearerCost_ = cost;
+    CombinedCost<Float> combined{cost, Float{}};
+    if (L::any(wanted)) combined = costOf(plane);
+    cost = wanted ? combined.total : cost;
+    if (move == Move::Nearer) {
+      nearerCost_ = cost;
+      hiddenShare_ = combined.hiddenShare;
+    }
     if (move == Move::Farther) fartherCost_ = cost;
     const Mask better = cost < cost_;
     best_ = {better ? plane.inverseDepth : best_.inverseDepth, better ? plane.slopeX : best_.slopeX,
@@ -219,12 +165,27 @@ class PixelSearch {
   RS_SHARED void store(Mask mask) const {
     problem_.field.store<L>(pixel_, best_, mask);
     L::scatter(problem_.field.costs, pixel_, cost_, mask);
+    L::scatter(problem_.field.variances, pixel_, disparityVariance() * square(pixelOfDisparity_), mask);
   }
 
  private:
   static constexpr float kStep = 0.3F;  // of Nearer and Farther, in pixels of disparity
 
-  [[nodiscard]] RS_SHARED Float costOf(const Plane<Float>& plane) const {
+  // As in least squares: the residual over the curvature. Blur and weak texture flatten the cost, while noise and pose
+  // error raise its floor. A poor correlation also bends by chance, so its curvature counts for less.
+  [[nodiscard]] RS_SHARED Float disparityVariance() const {
+    constexpr float kPerResidual = 0.1F;  // about two over the independent samples; checked against rendered depths
+    constexpr float kLeastResidual = 0.01F;
+    const Float unknown = Float{} + 100.0F;
+    const Float curvature = (nearerCost_ + fartherCost_ - 2.0F * middleCost_) * (1 / square(kStep));
+    const Float residual = greater(cost_ - kHiddenCost * hiddenShare_, Float{}) / (1.01F - hiddenShare_);
+    const Float signalShare = greater(1.0F - residual * 1.2F, Float{} + 0.1F);
+    const Float variance = (residual + kLeastResidual) * kPerResidual / (curvature * square(square(signalShare)));
+    const Mask isMeasured = (curvature > 1e-4F) & (greater(nearerCost_, fartherCost_) < 2 * kWorstCost);
+    return isMeasured ? lesser(variance, unknown) : unknown;
+  }
+
+  [[nodiscard]] RS_SHARED CombinedCost<Float> costOf(const Plane<Float>& plane) const {
     std::array<Float, kChosenSources> costs;
     RS_UNROLL
     for (Float& cost : costs) cost = Float{} + kWorstCost;
@@ -339,7 +300,7 @@ class PixelSearch {
   typename L::Bits random_;
   std::array<LaneSource<L>, kChosenSources> sources_;
   Float pixelOfDisparity_{};
-  Float middle_{}, middleCost_{}, nearerCost_{}, fartherCost_{};
+  Float middle_{}, middleCost_{}, nearerCost_{}, fartherCost_{}, hiddenShare_{};
 };
 
 struct SweepPlanes {

@@ -26,7 +26,7 @@ class Inspection {
 
   LoadedPhoto photo(size_t index) { return run_.photo(index, photoSet().start.intrinsicsOf(index)); }
   [[nodiscard]] Held<Image<DepthPixel>> depthMap(size_t view) const {
-    return run_.parts<Image<DepthPixel>>("depth", "map")(view);
+    return run_.parts<StoredDepthMap>("depth", "map")(view);
   }
   [[nodiscard]] Held<SightMap> sight(size_t view) const { return run_.parts<SightMap>("fuse", "sight")(view); }
 

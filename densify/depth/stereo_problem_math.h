@@ -1,0 +1,85 @@
+// What the kernels of one PatchMatch pass share.
+#pragma once
+
+#include "densify/depth/patch_cost_math.h"
+
+namespace resurface::kernels {
+
+inline constexpr int kChosenSources = 4;
+inline constexpr int kSpacingShift = 4 * kChosenSources;
+inline constexpr float kLeastFacing = 0.06F;  // the cosine between normal and line of sight
+
+inline constexpr float kSkippedCost = 3 * kWorstCost;  // of the pixels that need no depth
+inline constexpr int32_t kNoSources = -1;              // marks the pixels that a pass leaves alone
+
+// One array per field, a value per pixel.
+struct PlaneField {
+  float* inverseDepths;
+  float* slopesX;
+  float* slopesY;
+  float* costs;
+  float* variances;        // of the inverse depths
+  int32_t* chosenSources;  // four bits each, then the spacing of the patch's samples
+
+  template <class L>
+  [[nodiscard]] RS_SHARED Plane<typename L::Float> planeAt(typename L::Int pixel) const {
+    return {L::gatherFloat(inverseDepths, pixel), L::gatherFloat(slopesX, pixel), L::gatherFloat(slopesY, pixel)};
+  }
+
+  template <class L>
+  RS_SHARED void store(typename L::Int pixel, const Plane<typename L::Float>& plane, typename L::Mask mask) const {
+    L::scatter(inverseDepths, pixel, plane.inverseDepth, mask);
+    L::scatter(slopesX, pixel, plane.slopeX, mask);
+    L::scatter(slopesY, pixel, plane.slopeY, mask);
+  }
+};
+
+// For a pass that works on few pixels, so that they still fill the lanes. A row lists its even columns first.
+struct PendingPixels {
+  int32_t* columns;  // a row's width for each row; null if the pass lists none
+  int32_t* ends;     // per row: of its even columns, and of all
+};
+
+template <class L>
+struct PixelLanes {
+  typename L::Int x;
+  typename L::Mask wanted;
+};
+
+struct StereoProblem {
+  Pinhole camera;
+  Atlas atlas;
+  int32_t referenceOrigin;
+  const Source* sources;
+  int sourceCount;
+  CostSettings settings;
+  float leastInverseDepth, mostInverseDepth;
+  PlaneField field;
+  PendingPixels pending;
+
+  // From the `first` one on, among a row's pixels: all of them with a `stride` of 1, or those of one parity with 2.
+  template <class L>
+  [[nodiscard]] RS_SHARED PixelLanes<L> lanesAt(int first, int y, int stride, int parity) const {
+    using Int = typename L::Int;
+    if (pending.columns != nullptr) {
+      const int end = pending.ends[2 * y + (stride == 1 ? 1 : parity)];
+      const int start = first + (parity == 0 ? 0 : pending.ends[size_t{2} * y]);
+      if (start >= end) return {Int{}, Int{} < 0};
+      const Int entry = L::laneIndex() + start;
+      return {L::gatherInt(pending.columns, lesser(entry, Int{} + (end - 1)) + y * camera.width), entry < end};
+    }
+    const Int lane = (L::laneIndex() + first) * stride + parity;
+    const Int x = lesser(lane, Int{} + (camera.width - 1 - (camera.width - 1 + parity) % stride));
+    const typename L::Mask wanted =
+        (lane == x) & (L::gatherInt(field.chosenSources, x + y * camera.width) != kNoSources);
+    return {x, wanted};
+  }
+
+  template <class L>
+  [[nodiscard]] RS_SHARED ReferencePatch<L> patchAt(typename L::Int x, int y) const {
+    const typename L::Int spacing = L::gatherInt(field.chosenSources, x + y * camera.width) >> kSpacingShift;
+    return {atlas, x + (referenceOrigin + y * atlas.stride), spacing, settings.greyScale};
+  }
+};
+
+}  // namespace resurface::kernels
