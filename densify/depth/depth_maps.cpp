@@ -4,6 +4,7 @@
 
 #include "densify/agreement.h"
 #include "densify/depth/resample.h"
+#include "densify/depth/spill.h"
 
 namespace resurface {
 namespace {
@@ -187,7 +188,10 @@ Image<DepthPixel> DepthJob::match(size_t view, const Pass& pass) const {
   }
   PatchMatchPass search = pass.search;
   search.seed = Random(pass.number, plan.photo).bits();
-  return runPatchMatch(reference, sources, plan.nearest, plan.farthest, search);
+  Image<DepthPixel> map = runPatchMatch(reference, sources, plan.nearest, plan.farthest, search);
+  const bool isLastMatch = search.effort == PatchMatchPass::Effort::Refine ? !options_.repair : pass.agreed != nullptr;
+  if (isLastMatch) rejectSpilledDepths(*reference.grey, map);
+  return map;
 }
 
 std::vector<DepthView> estimateDepth(Device device, const SparseModel& model, const Photos& photos,

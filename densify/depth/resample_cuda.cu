@@ -1,4 +1,5 @@
 #include "densify/depth/resample_math.h"
+#include "densify/depth/spill_math.h"
 #include "densify/depth/weak_texture_math.h"
 #include "gpu/launch_cuda.cuh"
 
@@ -8,3 +9,4 @@ RS_CUDA_PIXEL_KERNEL(resurface::kernels::ToFineGrey);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::HalveSmoothly);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::SummariseCells);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::ApplyPlanes);
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::RejectSpilledDepths);
