@@ -60,7 +60,7 @@ DepthJob::DepthJob(Device device, Held<std::vector<ViewPlan>> plans, Photos phot
       corners_("corners", Device::Cpu, order_.size(),
                [this](size_t i) { return findSeedPoints(cameraAt(i, levels_ - 1), *greys_.back()[i]); }),
       cells_("cells", Device::Cpu, order_.size(),
-             [this](size_t i) { return coarseViewOf(*colours_[i], *agreed_.back()[i]); }) {
+             [this](size_t i) { return coarseViewOf(*colours_[i], *agreed_.back()[i], *maps_[maps_.size() - 2][i]); }) {
   using Effort = PatchMatchPass::Effort;
   std::vector<const AnyShelf*> greys;
   greys.reserve(levels_);

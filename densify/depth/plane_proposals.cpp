@@ -13,13 +13,18 @@ namespace {
 constexpr float kMostGradientSquared = 6;  // grey levels per cell
 constexpr size_t kLeastRegionCells = 100;
 constexpr size_t kLeastSupport = 12;
-constexpr int kRim = 3;  // cells
+constexpr int kRim = 3;            // cells
+constexpr int kInnerDistance = 8;  // cells; the widest patch reaches no farther
 constexpr int kBlack = 20;
 constexpr int kWhite = 245;
 
-// A datum is a cell's x, y and inverse depth, and a model the inverse depth's slopes and its value at the origin.
+// A model is the inverse depth's slopes over cells, and its value at the origin.
 struct PlaneProblem {
-  using Datum = Vec3d;
+  struct Datum {
+    Vec3d place;  // a cell's x and y, and 1
+    double inverseDepth;
+    double variance;
+  };
   using Model = Vec3d;
   static constexpr size_t kSampleSize = 3;
 
@@ -27,13 +32,15 @@ struct PlaneProblem {
 
   static Model refine(const Model& /*model*/, std::span<const Datum> inliers) {
     NormalEquations<3> equations;
-    for (const Datum& cell : inliers) equations.add({cell.x, cell.y, 1}, cell.z);
+    for (const Datum& cell : inliers)
+      equations.add({cell.place.x, cell.place.y, 1}, cell.inverseDepth, 1 / cell.variance);
     const auto [x, y, z] = equations.solve();
     return {x, y, z};
   }
 
+  // In standard deviations.
   static double squaredError(const Model& model, const Datum& cell) {
-    return square(dot(model, Vec3d{cell.x, cell.y, 1}) - cell.z);
+    return square(dot(model, cell.place) - cell.inverseDepth) / cell.variance;
   }
 };
 
@@ -44,32 +51,41 @@ Image<uint8_t> greyOf(const Image<kernels::CoarseCell>& cells) {
   return grey;
 }
 
-Image<uint8_t> weakCells(const Image<kernels::CoarseCell>& cells) {
+Image<uint8_t> weakCells(const Image<kernels::CoarseCell>& cells, int black, int white) {
   const Image<uint8_t> grey = greyOf(cells);
   const Image<float> values = toFloats(grey);
   const StructureTensor tensor = structureTensor(std::span(&values, 1), 0.5);
   Image<uint8_t> weak = edgesAmong(cells);
   for (size_t i = 0; i < cells.pixels.size(); ++i) {
     const bool isPlain = tensor.xx.pixels.data()[i] + tensor.yy.pixels.data()[i] < kMostGradientSquared &&
-                         grey.pixels.data()[i] > kBlack && grey.pixels.data()[i] < kWhite;
+                         grey.pixels.data()[i] > black && grey.pixels.data()[i] < white;
     weak.pixels.data()[i] = isPlain && weak.pixels.data()[i] == 0 && cells.pixels.data()[i].colour.a == kUsable ? 1 : 0;
   }
   return weak;
 }
 
-bool isAwayFromRim(const Image<uint8_t>& weak, int x, int y) {
-  for (int k = 0; k < square(2 * kRim + 1); ++k) {
-    if (weak.view().clamped(x + k % (2 * kRim + 1) - kRim, y + k / (2 * kRim + 1) - kRim) == 0) return false;
+// The chessboard distance to the nearest cell that is not weak, by one scan each way.
+Image<uint8_t> distancesFromRim(const Image<uint8_t>& weak) {
+  Image<uint8_t> distances(Device::Cpu, weak.width, weak.height);
+  const ImageView<uint8_t> at = distances.view();
+  const int count = weak.width * weak.height;
+  for (int i = 0; i < count; ++i) at.pixels[i] = weak.pixels.data()[i] == 0 ? 0 : UINT8_MAX;
+  for (const int step : {1, -1}) {
+    for (int i = step > 0 ? 0 : count - 1; i >= 0 && i < count; i += step) {
+      if (at.pixels[i] == 0) continue;
+      const int x = i % weak.width;
+      const int y = i / weak.width;
+      const int least = std::min(
+          {at.clamped(x - step, y), at.clamped(x - 1, y - step), at.clamped(x, y - step), at.clamped(x + 1, y - step)});
+      at.pixels[i] = lesser<int>(at.pixels[i], least + 1);
+    }
   }
-  return true;
+  return distances;
 }
 
-}  // namespace
-
-Image<uint8_t> edgesAmong(const Image<kernels::CoarseCell>& cells) { return cannyEdges(greyOf(cells), {6, 12, 0.8}); }
-
-std::vector<CellRegion> findWeakRegions(const Image<kernels::CoarseCell>& cells) {
-  const Image<uint8_t> weak = weakCells(cells);
+std::vector<CellRegion> regionsOf(const Image<kernels::CoarseCell>& cells, const Image<uint8_t>& weak,
+                                  size_t leastCells) {
+  const Image<uint8_t> distances = distancesFromRim(weak);
   Image<uint8_t> unvisited = weak.copyTo(Device::Cpu);
   std::vector<CellRegion> regions;
   for (int i = 0; i < cells.width * cells.height; ++i) {
@@ -78,39 +94,58 @@ std::vector<CellRegion> findWeakRegions(const Image<kernels::CoarseCell>& cells)
       if (x < 0 || y < 0 || x >= cells.width || y >= cells.height || std::exchange(unvisited.view()(x, y), 0) == 0)
         return;
       region.cells.push_back({x, y});
+      region.innerCount += distances.view()(x, y) > kInnerDistance ? 1 : 0;
       if (cells.view()(x, y).inverseDepth == 0) return;
       ++region.agreedCount;
-      if (isAwayFromRim(weak, x, y)) region.witnesses.push_back({x, y});
+      if (distances.view()(x, y) > greater(kRim, cells.view()(x, y).reach)) region.witnesses.push_back({x, y});
     };
     visit(i % cells.width, i / cells.width);
     for (size_t next = 0; next < region.cells.size(); ++next) {  // NOLINT(modernize-loop-convert): the list grows
       const auto [x, y] = region.cells[next];
       for (const auto& [dx, dy] : {std::pair{1, 0}, {-1, 0}, {0, 1}, {0, -1}}) visit(x + dx, y + dy);
     }
-    if (region.cells.size() >= kLeastRegionCells) regions.push_back(std::move(region));
+    if (region.cells.size() >= leastCells) regions.push_back(std::move(region));
   }
   return regions;
 }
 
+}  // namespace
+
+Image<uint8_t> edgesAmong(const Image<kernels::CoarseCell>& cells) { return cannyEdges(greyOf(cells), {6, 12, 0.8}); }
+
+std::vector<CellRegion> findWeakRegions(const Image<kernels::CoarseCell>& cells) {
+  return regionsOf(cells, weakCells(cells, kBlack, kWhite), kLeastRegionCells);
+}
+
+std::vector<CellRegion> findPlainRegions(const Image<kernels::CoarseCell>& cells, size_t leastCells) {
+  return regionsOf(cells, weakCells(cells, -1, UINT8_MAX + 1), leastCells);
+}
+
 std::vector<PlaneProposal> proposePlanes(const Image<kernels::CoarseCell>& cells, const CellRegion& region,
                                          double tolerance) {
-  if (10 * region.agreedCount > 9 * region.cells.size()) return {};  // it was matched well enough
-  std::vector<Vec3d> agreed;
-  for (const auto& [x, y] : region.witnesses) agreed.push_back({1.0 * x, 1.0 * y, cells.view()(x, y).inverseDepth});
-
+  const size_t fine = std::ranges::count_if(region.cells, [&](const Vec2<int>& at) {
+    return cells.view()(at.x, at.y).inverseDepth > 0 && cells.view()(at.x, at.y).deviation < tolerance;
+  });
+  if (10 * fine > 9 * region.cells.size()) return {};  // it was matched well enough
+  std::vector<PlaneProblem::Datum> agreed;
+  for (const auto& [x, y] : region.witnesses) {
+    const kernels::CoarseCell& cell = cells.view()(x, y);
+    agreed.push_back(
+        {{1.0 * x, 1.0 * y, 1}, cell.inverseDepth, square(0.4 * tolerance) + square(0.7 * cell.deviation)});
+  }
   agreed = evenSample(agreed, 2000);
   const size_t leastSupport = std::max(kLeastSupport, agreed.size() * 15 / 100);
   std::vector<PlaneProposal> proposals;
   while (agreed.size() >= leastSupport) {
-    const auto found = Ransac<PlaneProblem>(agreed, {tolerance, 30, 200}).run();
+    const auto found = Ransac<PlaneProblem>(agreed, {2, 30, 200}).run();
     if (!found || found->inliers.size() < leastSupport) break;
     Mat3d moments{};
     for (const uint32_t i : found->inliers) {
-      const Vec3d at{agreed[i].x, agreed[i].y, 1};
+      const Vec3d& at = agreed[i].place;
       moments = moments + outer(at, at) * (1.0 / static_cast<double>(found->inliers.size()));
-      agreed[i].z = 0;
     }
-    std::erase_if(agreed, [](const Vec3d& cell) { return cell.z == 0; });
+    // The tails of its noise must not make a second plane.
+    std::erase_if(agreed, [&](const auto& cell) { return PlaneProblem::squaredError(found->model, cell) < square(4); });
     const Mat3d covariance = moments - outer(moments.z, moments.z) + Mat3d::identity() * 0.01;
     const Vec3f model = found->model.as<float>();
     proposals.push_back({{model.z, model.x, model.y}, {moments.z.x, moments.z.y}, covariance.inverse()});

@@ -10,6 +10,7 @@ struct CellRegion {
   // Those with an agreed depth, away from the rim: an outline's depth spills over onto the plain background behind it.
   std::vector<Vec2<int>> witnesses;
   size_t agreedCount = 0;
+  size_t innerCount = 0;  // of the cells that are far from the rim
 };
 
 // Canny's, at the low thresholds that part regions. `cells` is on the host.
@@ -18,6 +19,9 @@ Image<uint8_t> edgesAmong(const Image<kernels::CoarseCell>& cells);
 // The large connected areas where the structure tensor is small, parted by Canny's edges. `cells` is on the host.
 // Black and white cells are left out: a backdrop or a burnt-out sky looks alike at any depth.
 std::vector<CellRegion> findWeakRegions(const Image<kernels::CoarseCell>& cells);
+
+// The same with black and white, down to any size.
+std::vector<CellRegion> findPlainRegions(const Image<kernels::CoarseCell>& cells, size_t leastCells);
 
 struct PlaneProposal {
   kernels::Plane<float> plane;  // over cells, at cell (0, 0)

@@ -1,3 +1,4 @@
+#include "densify/depth/backdrop_math.h"
 #include "densify/depth/resample_math.h"
 #include "densify/depth/spill_math.h"
 #include "densify/depth/weak_texture_math.h"
@@ -9,4 +10,5 @@ RS_CUDA_PIXEL_KERNEL(resurface::kernels::ToFineGrey);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::HalveSmoothly);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::SummariseCells);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::ApplyPlanes);
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::ClearBackdrop);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::RejectSpilledDepths);

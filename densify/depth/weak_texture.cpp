@@ -1,5 +1,6 @@
 #include "densify/depth/weak_texture.h"
 
+#include "densify/depth/backdrop.h"
 #include "densify/depth/plane_proposals.h"
 #include "densify/labelling/pixel_labelling.h"
 #include "geometry/statistics.h"
@@ -28,9 +29,9 @@ bool seesThrough(const CoarseView& view, const Vec3f& point) {
   const int side = cellSideOf(view.camera);
   const Vec3f local = view.camera.toCamera(point);
   const auto seen = view.camera.nearestPixel<gpu::OneLane>(local);
-  const float inverseDepth =
-      view.cells.view().clamped(static_cast<int>(seen.x) / side, static_cast<int>(seen.y) / side).inverseDepth;
-  return seen.inside && inverseDepth > 0 && inverseDepth * local.z < 0.97F;
+  const kernels::CoarseCell& cell =
+      view.cells.view().clamped(static_cast<int>(seen.x) / side, static_cast<int>(seen.y) / side);
+  return seen.inside && cell.inverseDepth > 0 && (cell.inverseDepth + 2 * cell.deviation) * local.z < 0.97F;
 }
 
 class PlaneChoice {
@@ -50,8 +51,10 @@ class PlaneChoice {
     }
   }
 
-  void applyTo(const Image<Rgba>& colour, const SightMap& agreed, Image<DepthPixel>& map) const {
-    if (planes_.empty()) return;
+  // Returns each cell's label, on the host.
+  Image<uint16_t> applyTo(const Image<Rgba>& colour, const SightMap& agreed, Image<DepthPixel>& map) const {
+    if (planes_.empty())
+      return {own_.cells.width, own_.cells.height, Buffer<uint16_t>::zeros(Device::Cpu, own_.cells.pixels.size())};
     const auto labelCount = static_cast<int>(planes_.size() + 1);
     Labelling labelling;
     minimiseEnergy(grid_,
@@ -62,12 +65,14 @@ class PlaneChoice {
                     {}},
                    {.incremental = false, .mostCycles = 1}, labelling);
     const Device device = map.device();
-    const Image<uint16_t> labels = movedTo(device, labelsAsImage(grid_, labelling.labels));
+    Image<uint16_t> chosen = labelsAsImage(grid_, labelling.labels);
+    const Image<uint16_t> labels = chosen.copyTo(device);
     const Image<kernels::CoarseCell> cells = own_.cells.copyTo(device);
     const Buffer<kernels::Plane<float>> planes = upload(device, planes_);
     gpu::forEachPixel(device, map.width, map.height,
                       kernels::ApplyPlanes{own_.camera, colour.view(), agreed.depth.view(), cellSideOf(own_.camera),
                                            cells.view(), labels.view(), planes.data(), 2 * tolerance_, map.view()});
+    return chosen;
   }
 
  private:
@@ -75,17 +80,21 @@ class PlaneChoice {
   void offer(const PlaneProposal& proposal, const CellRegion& region) {
     const size_t first = data_.size();
     data_.resize(first + grid_.nodeCount(), kForbiddenCost);
+    std::vector<bool> isWitness(grid_.nodeCount());
+    for (const auto& [x, y] : region.witnesses) isWitness[grid_.view<4>().nodeAt({x, y, 0})] = true;
     for (const Vec2<int>& cell : region.cells) {
       const float inverseDepth = proposal.inverseDepthAt(cell);
       const double reach = proposal.reachAt(cell) / kMostReach;
       if (!(inverseDepth > 0) || reach > 1) continue;
-      const float agreed = own_.cells.view()(cell.x, cell.y).inverseDepth;
+      const uint32_t node = grid_.view<4>().nodeAt({cell.x, cell.y, 0});
+      const kernels::CoarseCell& matched = own_.cells.view()(cell.x, cell.y);
+      // A patch that reaches the rim may have taken its depth from beyond.
+      const float agreed = isWitness[node] ? matched.inverseDepth : 0;
       const Vec3f point = pointAt(own_.camera, cell, inverseDepth);
       const bool isContradicted =
-          agreed > 0 ? magnitude(agreed - inverseDepth) > 2 * tolerance_
+          agreed > 0 ? magnitude(agreed - inverseDepth) > 2 * (tolerance_ + matched.deviation)
                      : std::ranges::any_of(neighbours_, [&](const auto& other) { return seesThrough(*other, point); });
-      data_[first + grid_.view<4>().nodeAt({cell.x, cell.y, 0})] =
-          isContradicted ? kContradictionCost : (agreed > 0 ? 0 : 1 + static_cast<int>(3 * reach));
+      data_[first + node] = isContradicted ? kContradictionCost : (agreed > 0 ? 0 : 1 + static_cast<int>(3 * reach));
     }
     const auto side = static_cast<float>(cellSideOf(own_.camera));
     const kernels::Plane<float> overPixels{proposal.plane.inverseDepth, proposal.plane.slopeX / side,
@@ -118,11 +127,11 @@ class PlaneChoice {
 
 }  // namespace
 
-CoarseView coarseViewOf(const Image<Rgba>& colour, const SightMap& agreed) {
+CoarseView coarseViewOf(const Image<Rgba>& colour, const SightMap& agreed, const Image<DepthPixel>& map) {
   const int side = cellSideOf(agreed.camera);
   Image<kernels::CoarseCell> cells(colour.device(), colour.width / side, colour.height / side);
   gpu::forEachPixel(cells.device(), cells.width, cells.height,
-                    kernels::SummariseCells{colour.view(), agreed.depth.view(), side, cells.view()});
+                    kernels::SummariseCells{colour.view(), agreed.depth.view(), map.view(), side, cells.view()});
   return {agreed.camera, movedTo(Device::Cpu, std::move(cells))};
 }
 
@@ -143,7 +152,7 @@ TextureMap classifyTexture(const Image<Rgba>& colour) {
 
 void fillWeakTexture(const CoarseView& own, std::span<const Held<CoarseView>> neighbours, const Image<Rgba>& colour,
                      const SightMap& agreed, Image<DepthPixel>& map) {
-  PlaneChoice(own, neighbours).applyTo(colour, agreed, map);
+  clearBackdrop(own, PlaneChoice(own, neighbours).applyTo(colour, agreed, map), colour, map);
 }
 
 }  // namespace resurface

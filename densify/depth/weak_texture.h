@@ -19,10 +19,12 @@ struct CoarseView {
 
 inline size_t weightOf(const CoarseView& view) { return view.cells.pixels.bytes(); }
 
-CoarseView coarseViewOf(const Image<Rgba>& colour, const SightMap& agreed);
+// `map` says how far the patches behind the agreed depths reached.
+CoarseView coarseViewOf(const Image<Rgba>& colour, const SightMap& agreed, const Image<DepthPixel>& map = {});
 
 // Finds a view's regions of weak texture, proposes planes from the agreed depths within them, and gives their
-// pixels the plane that a graph cut chooses, if any. A region without agreed depths, as the sky is, gets none.
+// pixels the plane that a graph cut chooses, if any. A region without agreed depths, as the sky is, gets none,
+// and may be cleared as the backdrop.
 void fillWeakTexture(const CoarseView& own, std::span<const Held<CoarseView>> neighbours, const Image<Rgba>& colour,
                      const SightMap& agreed, Image<DepthPixel>& map);
 

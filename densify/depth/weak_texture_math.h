@@ -8,11 +8,18 @@ namespace resurface::kernels {
 struct CoarseCell {
   float inverseDepth;  // the mean of the agreed ones; 0 unless all are
   Rgba colour;
+  int reach = 0;        // the farthest of the patches that measured them, in cells
+  float deviation = 0;  // of the inverse depths, the mean standard one
 };
+
+RS_SHARED int colourDistance(Rgba a, Rgba b) {
+  return magnitude(a.r - b.r) + magnitude(a.g - b.g) + magnitude(a.b - b.b);
+}
 
 struct SummariseCells {
   ImageView<const Rgba> colour;
   ImageView<const float> agreed;
+  ImageView<const DepthPixel> map;  // may be empty
   int side;
   ImageView<CoarseCell> cells;
 
@@ -21,6 +28,8 @@ struct SummariseCells {
     float inverseDepths = 0;
     bool isAgreed = true;
     uint8_t alpha = 255;
+    int reach = 0;
+    float uncertainty = 0;
     for (int k = 0; k < side * side; ++k) {
       const Rgba pixel = colour(x * side + k % side, y * side + k / side);
       const float depth = agreed(x * side + k % side, y * side + k / side);
@@ -28,9 +37,16 @@ struct SummariseCells {
       alpha &= pixel.a;
       isAgreed &= depth > 0;
       inverseDepths += depth > 0 ? 1 / depth : 0;
+      if (map.width == 0) continue;
+      const DepthPixel& estimate = map(x * side + k % side, y * side + k / side);
+      reach = greater<int>(reach, estimate.reach);
+      uncertainty += unpackUncertainty(estimate.uncertainty);
     }
     const Vec3<uint8_t> mean = ((sum * 2 + Vec3i{1, 1, 1} * (side * side)) / (2 * side * side)).as<uint8_t>();
-    cells(x, y) = {isAgreed ? inverseDepths / static_cast<float>(side * side) : 0, {mean.x, mean.y, mean.z, alpha}};
+    cells(x, y) = {isAgreed ? inverseDepths / static_cast<float>(side * side) : 0,
+                   {mean.x, mean.y, mean.z, alpha},
+                   reach / side,
+                   uncertainty * inverseDepths / static_cast<float>(square(side * side))};
   }
 };
 
@@ -40,6 +56,7 @@ struct ApplyPlanes {
   static constexpr float kCost = 0.4F;  // good enough to fuse
   static constexpr int kReach = 2;      // cells
   static constexpr int kColourLimit = 15;
+  static constexpr float kDeviation = 0.1F;  // of the tolerance
 
   Pinhole camera;
   ImageView<const Rgba> colour;
@@ -59,19 +76,23 @@ struct ApplyPlanes {
     for (int k = 0; k < square(2 * kReach + 1) && least > 0; ++k) {
       const Vec2<int> at{x / side + k % (2 * kReach + 1) - kReach, y / side + k / (2 * kReach + 1) - kReach};
       if (labels.clamped(at.x, at.y) == 0) continue;
-      const Rgba other = cells.clamped(at.x, at.y).colour;
-      const int difference = magnitude(own.r - other.r) + magnitude(own.g - other.g) + magnitude(own.b - other.b);
+      const int difference = colourDistance(own, cells.clamped(at.x, at.y).colour);
       label = difference < least ? labels.clamped(at.x, at.y) : label;
       least = lesser(difference, least);
     }
     if (label == 0) return;
     const Vec2f at = Vec2<int>{x, y}.as<float>();
     const Plane<float> plane = planes[label - 1].movedBy(at.x, at.y);
-    const bool isTrusted = agreed(x, y) > 0 || unpackCost<gpu::OneLane>(map(x, y).normalAndCost) < kCost;
-    if (!(plane.inverseDepth > 0) || (isTrusted && magnitude(1 / map(x, y).depth - plane.inverseDepth) > tolerance))
+    const DepthPixel matched = map(x, y);
+    const float deviation = unpackUncertainty(matched.uncertainty) / matched.depth;
+    const bool isTrusted =
+        (agreed(x, y) > 0 || unpackCost<gpu::OneLane>(matched.normalAndCost) < kCost) && matched.reach <= kReach * side;
+    if (!(plane.inverseDepth > 0) ||
+        (isTrusted && magnitude(1 / matched.depth - plane.inverseDepth) > tolerance + 2 * deviation))
       return;
     const Vec3f normal = -normalized(plane.scaledNormal(camera, camera.localRay(at.x, at.y)));
-    map(x, y) = {1 / plane.inverseDepth, packNormalAndCost<gpu::OneLane>(normal, kCost)};
+    map(x, y) = {1 / plane.inverseDepth, packNormalAndCost<gpu::OneLane>(normal, kCost),
+                 packUncertainty(kDeviation * tolerance / plane.inverseDepth)};
   }
 };
 

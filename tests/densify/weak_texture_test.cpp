@@ -21,7 +21,7 @@ float trueDepthAt(const Pinhole& camera, int x, int y) {
 
 DEVICE_SUITE(WeakTexture);
 
-TEST_P(WeakTexture, AWallIsFilledFromItsMatchedSpotsAndTheSkyIsNot) {
+TEST_P(WeakTexture, AWallIsFilledFromItsMatchedSpotsAndTheSkyIsCleared) {
   std::vector<DepthView> views;
   std::vector<SightMap> agreed;
   Random random(1);
@@ -56,8 +56,8 @@ TEST_P(WeakTexture, AWallIsFilledFromItsMatchedSpotsAndTheSkyIsNot) {
   const Image<DepthPixel> map = views[0].depth.copyTo(Device::Cpu);
   for (int y = 0; y < kHeight; ++y) {
     for (int x = 0; x < kWidth; ++x) {
-      if (y == 59 || y == 60) continue;
-      const float expected = partAt(x, y) == Part::Sky ? kUnmatched : trueDepthAt(agreed[0].camera, x, y);
+      ASSERT_EQ(map.view()(x, y).isBackdrop, partAt(x, y) == Part::Sky) << x << " " << y;
+      const float expected = partAt(x, y) == Part::Sky ? 0 : trueDepthAt(agreed[0].camera, x, y);
       ASSERT_NEAR(map.view()(x, y).depth, expected, 0.012) << x << " " << y;
     }
   }

@@ -1,0 +1,96 @@
+#include "densify/depth/backdrop.h"
+
+#include <algorithm>
+
+#include "densify/depth/backdrop_math.h"
+#include "densify/depth/plane_proposals.h"
+#include "gpu/launch.h"
+
+namespace resurface {
+namespace {
+
+using Cells = Image<kernels::CoarseCell>;
+
+bool leavesFrame(const Cells& cells, const CellRegion& region) {
+  return std::ranges::any_of(region.cells, [&](const Vec2<int>& at) {
+    // Undistortion leaves an unusable margin, whose edge keeps two more cells from counting as plain.
+    constexpr int kReach = 3;
+    return std::ranges::any_of(
+        std::array<Vec2<int>, 4>{{{kReach, 0}, {-kReach, 0}, {0, kReach}, {0, -kReach}}}, [&](const Vec2<int>& step) {
+          const auto [x, y] = at + step;
+          return x < 0 || y < 0 || x >= cells.width || y >= cells.height || cells.view()(x, y).colour.a == kNotNeeded;
+        });
+  });
+}
+
+Rgba meanColourOf(const Cells& cells, const CellRegion& region) {
+  Vec3d sum{};
+  for (const auto& [x, y] : region.cells) {
+    const Rgba colour = cells.view()(x, y).colour;
+    sum += Vec3i{colour.r, colour.g, colour.b}.as<double>();
+  }
+  const Vec3<uint8_t> mean = (sum / static_cast<double>(region.cells.size()) + Vec3d{0.5, 0.5, 0.5}).as<uint8_t>();
+  return {mean.x, mean.y, mean.z, kUsable};
+}
+
+// Wide regions that leave the frame, and those of the same colour, as between branches or legs.
+std::vector<CellRegion> backdropRegions(const Cells& cells, const Image<uint16_t>& planeLabels) {
+  constexpr size_t kLeastCells = 4;
+  constexpr int kSameColour = 12;
+  std::vector<CellRegion> regions = findPlainRegions(cells, kLeastCells);
+  std::erase_if(regions, [&](const CellRegion& region) {
+    const size_t onPlanes =
+        std::ranges::count_if(region.cells, [&](const Vec2<int>& at) { return planeLabels.view()(at.x, at.y) != 0; });
+    return 50 * region.witnesses.size() > region.cells.size() || 10 * onPlanes > region.cells.size();
+  });
+  std::vector<Rgba> colours;
+  for (const CellRegion& region : regions) {
+    // A narrow one is more likely a margin or a gap in a pattern.
+    const bool isWide = 100 * region.innerCount > cells.pixels.size();
+    if (isWide && 5 * region.agreedCount < 2 * region.cells.size() && leavesFrame(cells, region))
+      colours.push_back(meanColourOf(cells, region));
+  }
+  std::erase_if(regions, [&](const CellRegion& region) {
+    return std::ranges::none_of(colours, [own = meanColourOf(cells, region)](Rgba colour) {
+      return kernels::colourDistance(own, colour) < kSameColour;
+    });
+  });
+  return regions;
+}
+
+// Breadth first from the regions' cells.
+Image<int32_t> nearestCellsOf(const Cells& cells, std::span<const CellRegion> regions) {
+  Image<int32_t> nearest(Device::Cpu, cells.width, cells.height);
+  nearest.pixels.fillBytes(-1);
+  std::vector<Vec2<int>> ring;
+  for (const CellRegion& region : regions) ring.insert(ring.end(), region.cells.begin(), region.cells.end());
+  for (const auto& [x, y] : ring) nearest.view()(x, y) = y * cells.width + x;
+  for (int step = 0; step < kernels::ClearBackdrop::kReach; ++step) {
+    for (const Vec2<int>& from : std::exchange(ring, {})) {
+      for (int k = 0; k < 9; ++k) {
+        const Vec2<int> to{clampTo(from.x + k % 3 - 1, 0, cells.width - 1),
+                           clampTo(from.y + k / 3 - 1, 0, cells.height - 1)};
+        if (nearest.view()(to.x, to.y) >= 0) continue;
+        nearest.view()(to.x, to.y) = nearest.view()(from.x, from.y);
+        ring.push_back(to);
+      }
+    }
+  }
+  return nearest;
+}
+
+}  // namespace
+
+void clearBackdrop(const CoarseView& own, const Image<uint16_t>& planeLabels, const Image<Rgba>& colour,
+                   Image<DepthPixel>& map) {
+  const std::vector<CellRegion> regions = backdropRegions(own.cells, planeLabels);
+  if (regions.empty()) return;
+  const Device device = map.device();
+  const Image<int32_t> nearest = movedTo(device, nearestCellsOf(own.cells, regions));
+  const Cells cells = own.cells.copyTo(device);
+  gpu::forEachPixel(
+      device, map.width, map.height,
+      kernels::ClearBackdrop{colour.view(), cellSideOf(own.camera), cells.view(), nearest.view(), map.view()});
+}
+
+}  // namespace resurface

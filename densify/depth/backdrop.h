@@ -1,0 +1,13 @@
+// Sky, a studio's cloth, a blacked-out background: what is plain, runs out of the frame and matches nowhere.
+#pragma once
+
+#include "densify/depth/weak_texture.h"
+
+namespace resurface {
+
+// Marks the view's backdrop, and clears the depths that patches on the subject's outline spread over it.
+// `planeLabels`, on the host, is 0 at the cells that were given no plane.
+void clearBackdrop(const CoarseView& own, const Image<uint16_t>& planeLabels, const Image<Rgba>& colour,
+                   Image<DepthPixel>& map);
+
+}  // namespace resurface
