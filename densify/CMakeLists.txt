@@ -1,6 +1,6 @@
 resurface_library(densify
   SOURCES depth/backdrop.cpp depth/depth_maps.cpp depth/patch_match.cpp depth/plane_proposals.cpp depth/resample.cpp depth/seeds.cpp
-          depth/spill.cpp depth/view_choice.cpp depth/weak_texture.cpp agreement.cpp fusion.cpp patches.cpp tile_jobs.cpp tiles.cpp
+          depth/spill.cpp depth/view_choice.cpp depth/weak_texture.cpp agreement.cpp consensus.cpp fusion.cpp patches.cpp tile_jobs.cpp tiles.cpp
           graphcut/graph_push_relabel.cpp graphcut/graph_search_trees.cpp graphcut/lattice_search_trees.cpp
           graphcut/max_flow.cpp graphcut/moves.cpp graphcut/pyramid.cpp graphcut/tile_push_relabel.cpp
           graphcut/topology.cpp

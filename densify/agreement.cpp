@@ -29,13 +29,14 @@ Agreement agreeOnDepths(std::span<const ViewPlan> plans, size_t view, const Sour
                                           std::min(options.minViews, count + 1),
                                           static_cast<float>(options.maxCost),
                                           static_cast<float>(options.maxDisparity),
-                                          static_cast<float>(sineCosine(radians(options.maxAngle)).cosine)});
+                                          static_cast<float>(sineCosine(radians(options.maxAngle)).cosine),
+                                          static_cast<float>(options.maxUncertainty)});
   return agreement;
 }
 
 Step agreementStep(const std::string& name, std::vector<const AnyShelf*> makes, std::span<const ViewPlan> plans,
                    std::span<const uint32_t> order) {
-  constexpr size_t kBytesPerPixel = 15 * 8 + 32;  // the neighbours' maps, and what is made
+  constexpr size_t kBytesPerPixel = 15 * sizeof(DepthPixel) + 32;  // the neighbours' maps, and what is made
   const Device device = makes[0]->device();
   return {
       name, std::move(makes), {}, kBytesPerPixel * mostPixelsOf(plans), device, device == Device::Cpu ? 4 : 1, order,

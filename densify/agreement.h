@@ -12,15 +12,19 @@ struct FuseOptions {
   int minViews = 3;
   double maxCost = 0.6;
   double maxDisparity = 0.7;
-  double maxAngle = 35;
+  double maxAngle = 50;
   bool outlines = false;
   int tilePoints = 1000000;
+  double maxUncertainty = 0.003;
 
   void fields(OptionVisitor& field) {
-    field("min_views", minViews, 2, 15, "depth maps that must agree on a point, where there are that many");
+    field("min_views", minViews, 2, 15, "depth maps that must agree on a point, where so many see it");
     field("max_cost", maxCost, 0, 1, "pixels that match worse than this are ignored");
-    field("max_disparity", maxDisparity, 0.05, 10, "two depths agree within this many pixels");
+    field("max_disparity", maxDisparity, 0.05, 10,
+          "two depths agree within this many pixels, beyond their uncertainty");
     field("max_angle", maxAngle, 1, 90, "two normals agree within this many degrees");
+    field("max_uncertainty", maxUncertainty, 0.0001, 0.1,
+          "of a point, as a share of its depth; more if the whole set is loose");
     field("outlines", outlines, "masks are the subject's outlines: drop what any photo masks");
     field("tile_points", tilePoints, 1000, 1000000000, "the points are voted on and meshed in tiles of about so many");
   }

@@ -1,7 +1,6 @@
 #include "densify/fusion.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "densify/fusion_math.h"
 #include "gpu/primitives.h"
@@ -11,7 +10,6 @@ namespace resurface {
 namespace {
 
 constexpr size_t kSamplesPerView = 10007;
-constexpr float kTolerableLooseness = 8;
 
 SightSummary summaryOf(const Agreement& agreement) {
   const std::vector<float> depths = gpu::evenSample(agreement.sight.depth.pixels, kSamplesPerView);
@@ -33,47 +31,53 @@ FusionJob::FusionJob(Device device, std::span<const ViewPlan> plans, Source<Imag
                      Source<Image<Rgba>> colours, const FuseOptions& options, const Box& region)
     : device_(device),
       plans_(plans),
+      maps_(std::move(maps)),
       colours_(std::move(colours)),
       options_(options),
       region_(region),
       order_(orderByTarget(plans)),
-      agreements_("agreement", device, plans.size(),
-                  [this, maps = std::move(maps)](size_t i) { return agreeOnDepths(plans_, i, maps, options_); }),
+      thumbnails_("thumbnail", Device::Cpu, plans.size(),
+                  [this](size_t i) { return thumbnailOf(Pinhole::of(plans_[i].camera), *maps_(i)); }),
+      consensus_("consensus", Device::Cpu, 1,
+                 [this](size_t /*only*/) { return findConsensus(plans_.size(), thumbnails_.source()); }),
+      agreements_("agreement", device, plans.size(), [this](size_t i) { return agreementOf(i); }),
       sights_("sight", device, plans.size(), [this](size_t i) { return sightOf(i); }),
       sightSummaries_("sight-summary", Device::Cpu, plans.size(),
                       [this](size_t i) { return summaryOf(*agreements_[i]); }),
-      coarsening_("coarsening", Device::Cpu, 1, [this](size_t /*only*/) { return coarsening(); }),
       clouds_("points", device, plans.size(), [this](size_t i) { return pointsOf(i); }),
       cloudSummaries_("points-summary", Device::Cpu, plans.size(),
                       [this](size_t i) { return summaryOf(*clouds_[i]); }) {
-  steps_ = {agreementStep("sights", {&sights_, &sightSummaries_}, plans, order_),
-            {"scale", {&coarsening_}},
+  steps_ = {{"thumbnails", {&thumbnails_}, {}, sizeof(DepthPixel) * mostPixelsOf(plans), device, 1, order_, 20},
+            {"consensus", {&consensus_}},
+            agreementStep("sights", {&sights_, &sightSummaries_}, plans, order_),
             agreementStep("points", {&clouds_, &cloudSummaries_}, plans, order_)};
-  steps_.back().spends = {&agreements_, &coarsening_};
+  steps_.back().spends = {&agreements_, &thumbnails_};
+}
+
+Agreement FusionJob::agreementOf(size_t view) const {
+  const Held<SetConsensus> all = consensus();
+  // Where the whole set has little parallax, as on a walk straight ahead, loose depths are all there is. In other sets
+  // they are mostly wrong.
+  FuseOptions options = options_;
+  options.maxUncertainty = greater<double>(options.maxUncertainty, 0.4 * all->usualUncertainty);
+  Agreement agreement = agreeOnDepths(plans_, view, maps_, options);
+  std::vector<Held<DepthThumbnail>> rivals;
+  for (const uint32_t other : all->rivals[view]) rivals.push_back(thumbnails_[other]);
+  if (!rivals.empty()) yieldToRivals(*thumbnails_[view], rivals, agreement.sight.depth);
+  return agreement;
 }
 
 SightMap FusionJob::sightOf(size_t view) const {
   const Held<Agreement> agreement = agreements_[view];
   const Held<Image<Rgba>> colour = colours_(view);
+  const Held<Image<DepthPixel>> map = maps_(view);
   SightMap sight{agreement->sight.camera, agreement->sight.depth.copyTo(device_)};
   gpu::forEach(device_, colour->pixels.size(),
-               kernels::MarkMaskedSights{colour->pixels.data(), sight.depth.pixels.data()});
+               kernels::MarkMaskedSights{colour->pixels.data(), map->pixels.data(), sight.depth.pixels.data()});
   return sight;
 }
 
-// Where the whole set has little parallax, as on a walk straight ahead, points scatter by many footprints and would
-// form no surface at that scale. In other sets the loose points are mostly wrong, and are better left to fail.
-float FusionJob::coarsening() const {
-  std::array<uint64_t, 128> upTo{1};
-  for (size_t view = 0; view < plans_.size(); ++view)
-    std::ranges::transform(upTo, sightSummaries_[view]->loosenesses, upTo.begin(), std::plus{});
-  std::partial_sum(upTo.begin(), upTo.end(), upTo.begin());
-  const auto median = static_cast<int32_t>(std::ranges::upper_bound(upTo, (upTo.back() - 1) / 2) - upTo.begin());
-  return square(kernels::kMostLooseness * unpackCost<gpu::OneLane>(median << 24) / kTolerableLooseness);
-}
-
 PointCloud FusionJob::pointsOf(size_t view) const {
-  const float mostCoarsening = *coarsening_[0];
   const Held<Agreement> agreement = agreements_[view];
   const Held<Image<Rgba>> colour = colours_(view);
   std::vector<Held<SightMap>> held;
@@ -94,8 +98,7 @@ PointCloud FusionJob::pointsOf(size_t view) const {
                                          outlines.count(), flags.data()});
   const Buffer<uint32_t> pixels = gpu::indicesOf(std::move(flags));
   PointCloud cloud(device_, pixels.size());
-  gpu::forEach(device_, pixels.size(),
-               kernels::EmitPoints{own, colour->pixels.data(), pixels.data(), mostCoarsening, cloud.data()});
+  gpu::forEach(device_, pixels.size(), kernels::EmitPoints{own, colour->pixels.data(), pixels.data(), cloud.data()});
   return cloud;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "densify/agreement.h"
+#include "densify/consensus.h"
 #include "densify/tiles.h"
 
 namespace resurface {
@@ -21,6 +22,7 @@ class FusionJob {
             const FuseOptions& options, const Box& region);
 
   [[nodiscard]] std::span<const Step> steps() const { return steps_; }
+  [[nodiscard]] Held<SetConsensus> consensus() const { return consensus_[0]; }
   [[nodiscard]] const Shelf<SightMap>& sights() const { return sights_; }
   [[nodiscard]] const Shelf<SightSummary>& sightSummaries() const { return sightSummaries_; }
   [[nodiscard]] const Shelf<PointCloud>& clouds() const { return clouds_; }
@@ -28,28 +30,31 @@ class FusionJob {
 
   template <class Keep>
   void forEachShelf(const Keep& keep) {
+    keep(thumbnails_);
+    keep(consensus_);
     keep(sights_);
     keep(sightSummaries_);
-    keep(coarsening_);
     keep(clouds_);
     keep(cloudSummaries_);
   }
 
  private:
+  [[nodiscard]] Agreement agreementOf(size_t view) const;
   [[nodiscard]] SightMap sightOf(size_t view) const;
-  [[nodiscard]] float coarsening() const;
   [[nodiscard]] PointCloud pointsOf(size_t view) const;
 
   Device device_;
   std::span<const ViewPlan> plans_;
+  Source<Image<DepthPixel>> maps_;
   Source<Image<Rgba>> colours_;
   FuseOptions options_;
   Box region_;
   std::vector<uint32_t> order_;
+  Shelf<DepthThumbnail> thumbnails_;
+  Shelf<SetConsensus> consensus_;
   Shelf<Agreement> agreements_;
   Shelf<SightMap> sights_;
   Shelf<SightSummary> sightSummaries_;
-  Shelf<float> coarsening_;
   Shelf<PointCloud> clouds_;
   Shelf<CloudSummary> cloudSummaries_;
   std::vector<Step> steps_;

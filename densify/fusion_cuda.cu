@@ -1,7 +1,10 @@
+#include "densify/consensus_math.h"
 #include "densify/fusion_math.h"
 #include "densify/tiles_math.h"
 #include "gpu/launch_cuda.cuh"
 
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::FindDepthRanges);
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::ClearYieldedDepths);
 RS_CUDA_LANE_KERNEL(resurface::kernels::AgreeOnDepths);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::MarkMaskedSights);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::FlagFinestPixels);

@@ -1,5 +1,5 @@
 // The stages from cameras to the mesh.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "datasets/model_files.h"
 #include "densify/texture/simplify.h"
@@ -74,11 +74,21 @@ FusedSet Stages::runFuse(StageReport& report, const Progress& /*progress*/) {
   }
   requireSome(count, "the depth maps agree nowhere");
   std::vector<double> coverage(ingest_.result().names.size(), NAN);
+  const Held<SetConsensus> consensus = fusionJob_->consensus();
+  std::vector<std::string> outvoted;
   for (size_t i = 0; i < plans.size(); ++i) {
+    if (!consensus->rivals[i].empty()) outvoted.push_back(ingest_.result().names[plans[i].photo]);
     const Held<SightSummary> summary = fusionJob_->sightSummaries()[i];
     coverage[plans[i].photo] = 100.0 * summary->coverage;
     fused.ranges.push_back({Pinhole::of(plans[i].camera), summary->farthest});
   }
+  if (!outvoted.empty()) {
+    report.notes.warnings.push_back(fmt::format(
+        "part of the scene lies elsewhere in these photos than in most: {}. It moved, or their cameras are wrong. They "
+        "add only what the others do not see. Keep the subject still, or leave them out.",
+        fmt::join(outvoted, ", ")));
+  }
+  report.notes.add("outvoted_photos", outvoted.size());
   report.notes.add("depth_coverage", coverage);
   report.notes.add("points", count);
   report.notes.summary = fmt::format("{} points", count);

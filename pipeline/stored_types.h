@@ -96,6 +96,14 @@ inline void transfer(Archive& archive, SightMap& sight) { archive(sight.camera, 
 
 inline void transfer(Archive& archive, CoarseView& view) { archive(view.camera, view.cells); }
 
+inline void transfer(Archive& archive, DepthThumbnail& view) {
+  archive(view.camera, view.ranges, view.usualUncertainty);
+}
+
+inline void transfer(Archive& archive, SetConsensus& consensus) {
+  archive(consensus.rivals, consensus.usualUncertainty);
+}
+
 inline void transfer(Archive& archive, CloudSummary& summary) {
   archive(summary.count, summary.bounds, summary.sample);
 }

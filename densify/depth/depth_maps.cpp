@@ -13,7 +13,8 @@ constexpr size_t kSeedNeighbours = 4;
 constexpr int kCoarsestSide = 256;
 constexpr int kLeastSide = 8;
 constexpr double kSettledDisparity = 0.4;
-constexpr size_t kPixelsPerThread = 50000;  // fewer do not repay sharing them out
+constexpr double kMostAgreedUncertainty = 0.01;  // depths too loose for a point still bear a plane
+constexpr size_t kPixelsPerThread = 50000;       // fewer do not repay sharing them out
 
 int levelCount(std::span<const ViewPlan> plans) {
   int longest = 0;
@@ -109,7 +110,8 @@ void DepthJob::addPass(const std::string& name, Pass pass) {
 
 const Shelf<SightMap>& DepthJob::addAgreement(const std::string& name, double maxDisparity) {
   agreed_.emplace_back(name, device_, order_.size(), [this, maxDisparity, maps = maps_.back().source()](size_t i) {
-    return agreeOnDepths(*plans_, i, maps, {.maxDisparity = maxDisparity}).sight;
+    return agreeOnDepths(*plans_, i, maps, {.maxDisparity = maxDisparity, .maxUncertainty = kMostAgreedUncertainty})
+        .sight;
   });
   steps_.push_back(agreementStep(name, {&agreed_.back()}, *plans_, order_));
   return agreed_.back();

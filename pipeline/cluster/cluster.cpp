@@ -176,6 +176,7 @@ std::string tasksAsJson(const RunRequest& request, const Dataset& dataset) {
 void runTask(const TaskRequest& task, Console& console) {
   const Stopwatch stopwatch;
   const ClusterJob job = ClusterJob::open(task.folder);
+  if (task.name == "fuse.scale") return;  // stored task lists may name this step, which nothing needs any more
   const std::vector<TaskGroup> known = job.groups(0, 1, 1);
   const auto found = std::ranges::find(known, task.name, &TaskGroup::name);
   if (found == known.end() || task.share >= task.shares) {

@@ -18,7 +18,7 @@ struct StepName {
 std::vector<StepName> stepsOf(std::string_view stage, const Config& config) {
   if (stage == "features") return {{"photos"}};
   if (stage == "match") return {{"choice", 0}, {"pairs", kPhotosPerBlockOfPairs}};
-  if (stage == "fuse") return {{"sights"}, {"scale", 0}, {"points"}};
+  if (stage == "fuse") return {{"thumbnails"}, {"consensus", 0}, {"sights"}, {"points"}};
   if (stage == "vote" || stage == "mesh" || stage == "texture") return {{"tiles"}};
   if (stage != "depth") return {};
   std::vector<StepName> steps{{"plan", 0}, {"photos"}, {"start"}};

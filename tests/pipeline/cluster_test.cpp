@@ -68,7 +68,7 @@ TEST_F(Cluster, ListedTasksGiveTheSameBytesThoughRepeated) {
   }
   EXPECT_TRUE(products() == plain);
   // The tasks that finish the stages found every step done: the list lacks none.
-  const std::vector<int> items{0, 9, 2, 0, 9 * 9, 2 * 9 + 1};
+  const std::vector<int> items{0, 9, 2, 0, 9 * 9, 3 * 9 + 1};
   for (size_t stage = 0; stage < items.size(); ++stage)
     EXPECT_EQ(report()["stages"][stage].value("parts_reused", 0), items[stage]) << stage;
   EXPECT_EQ(report()["stages"][7]["parts_reused"], report()["stages"][7]["tiles"]);
