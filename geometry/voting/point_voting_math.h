@@ -9,6 +9,10 @@ namespace resurface::kernels {
 
 // Points that face opposite ways are two sides of something thin, and do not vote for each other.
 struct CollectVotes {
+  // A point is not needed where those with this share of its footprint, or less, cover so much of the surface.
+  static constexpr float kFiner = 0.6F;
+  static constexpr float kCovered = 0.6F;
+
   static constexpr int kPointWords = sizeof(Point) / 4;
 
   const Point* points;
@@ -27,18 +31,26 @@ struct CollectVotes {
     const Int word = lesser(L::laneIndex(), Int{} + (count - 1)) * kPointWords;
     const Vec3<Float> position = gpu::gatherVec3<L>(&points[first].position, word);
     const Vec3<Float> ownNormal = gpu::gatherVec3<L>(&points[first].normal, word);
-    const Float perSigma = 1.0F / (sigmaInFootprints * L::gatherFloat(&points[first].footprint, word));
+    const Float footprint = L::gatherFloat(&points[first].footprint, word);
+    const Float perSigma = 1.0F / (sigmaInFootprints * footprint);
 
     Vec3<Float> squares{};   // xx, yy, zz
     Vec3<Float> products{};  // yz, zx, xy
     Float lift{};
+    Float footprints{};
+    Float fromFiner{};
     const Receivers<L, 3> receivers{{position.x, position.y, position.z}, perSigma};
     receivers.forEachVoter(
         tree, kVoteReach, [&](uint32_t i, const std::array<Float, 3>& to, Float, typename L::Mask near) {
           const Point& voter = points[i];
           const Vec3<Float> offset{to[0], to[1], to[2]};
           const auto [normal, strength] = stickVote(voter.normal, offset);
-          const Float weight = (near & (dot(voter.normal, ownNormal) > 0.0F)) ? strength * voter.area : Float{};
+          // A coarser voter is less sure of its place.
+          const Float precision = lesser(square(footprint * (1 / voter.footprint)) * 1.5F, Float{} + 1.0F);
+          const Float weight =
+              (near & (dot(voter.normal, ownNormal) > 0.0F)) ? strength * voter.area * precision : Float{};
+          footprints += weight * voter.footprint;
+          fromFiner += voter.footprint < kFiner * footprint ? weight : Float{};
           const Vec3<Float> weighted = normal * weight;
           squares += {weighted.x * normal.x, weighted.y * normal.y, weighted.z * normal.z};
           products += {weighted.y * normal.z, weighted.z * normal.x, weighted.x * normal.y};
@@ -69,7 +81,10 @@ struct CollectVotes {
     gpu::scatterVec3<L>(&voted[first].position, word, position - normal * shift, live);
     gpu::scatterVec3<L>(&voted[first].normal, word, normal, live);
     const Float fromOthers = largest - second - L::gatherFloat(&points[first].area, word) * scale;
-    L::scatter(inlierFlags + first, L::laneIndex(), fromOthers >= leastSaliency ? Int{} + 1 : Int{}, live);
+    const typename L::Mask isNeeded = fromFiner * scale < kCovered;
+    L::scatter(inlierFlags + first, L::laneIndex(), ((fromOthers >= leastSaliency) & isNeeded) ? Int{} + 1 : Int{},
+               live);
+    L::scatter(&voted[first].footprint, word, footprints * scale / tensor.trace(), live & (tensor.trace() > 0.0F));
     if (!showSaliencies) return;
     const auto byte = [](Float saliency) { return L::toInt(clampTo(255.0F * saliency, 0.0F, 255.0F)); };
     const Float third = rest - second;
