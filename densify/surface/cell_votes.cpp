@@ -21,7 +21,11 @@ CellVotes voteOntoCells(const Octree& tree, const OrderedCloud& cloud) {
                                     tokens, storage.data()});
   }
   Buffer<CellVote> votes(device, tree.cellCount());
-  gpu::forEach(device, votes.size(), kernels::CollectCellVotes{tree.view(), tokens, votes.data()});
+  for (const auto& [begin, end] : tree.levels) {
+    gpu::forEach(device, size_t{8} * (end - begin),
+                 kernels::CollectCellVotes{tree.view(), tree.parents.data(), static_cast<int32_t>(8 * begin), tokens,
+                                           votes.data()});
+  }
   return {std::move(votes), std::move(tokensBefore), std::move(storage)};
 }
 

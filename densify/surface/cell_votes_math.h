@@ -1,5 +1,6 @@
 #pragma once
 
+#include "densify/depth_map.h"
 #include "densify/surface/octree_math.h"
 
 namespace resurface {
@@ -10,6 +11,7 @@ struct CellVote {
   float saliency;   // of that surface: about 1 where points cover it, less at its rim or where they disagree
   float footprint;  // of the voters
   Rgba colour;
+  int32_t normal = 0;  // of that surface, packed as a depth map's
 };
 
 namespace kernels {
@@ -100,41 +102,79 @@ struct SumTokens {
   }
 };
 
-// Dense voting. Each leaf collects stick votes from the tokens of its own size around it, so sigma follows the
-// cell. The saliency peaks across the surface where the weighted distance to the voters' planes is zero.
+// Dense voting. Each cell collects stick votes from the tokens of its own size around it, so sigma follows the
+// cell. The saliency peaks across the surface where the weighted distance to the voters' planes is zero. Where few
+// votes arrive, the parent's plane stands in. Runs on one level, after the one above it.
 struct CollectCellVotes {
   static constexpr float kSigma = 0.7F;  // in cells
+  static constexpr float kEnoughSaliency = 0.4F;
 
   OctreeView tree;
+  const int32_t* parents;
+  int32_t firstCell;
   Tokens tokens;
   CellVote* votes;
 
   RS_SHARED void operator()(uint32_t i) const {
-    const auto cell = static_cast<int32_t>(i);
-    votes[cell] = {};
-    if (!tree.isLeaf(cell)) return;
+    const int32_t cell = firstCell + static_cast<int32_t>(i);
     const Vec3f centre = tree.centreOf(cell);
-    const float perSigmaSquared = 1 / square(kSigma * tree.sizeOf(cell));
-    PointSum sum(centre);
-    float distanceSum = 0;
-    float agreementSum = 0;
-    for (int k = 0; k < 27; ++k) {
-      const Neighbour other = tree.neighbour(cell, neighbourOffset(k));
+    const float size = tree.sizeOf(cell);
+    const CellVote own = collect(cell, centre, size);
+    votes[cell] = cell < 8 || own.saliency >= kEnoughSaliency ? own : completed(own, parents[cell >> 3], centre, size);
+  }
+
+  [[nodiscard]] RS_SHARED CellVote completed(const CellVote& own, int32_t parent, const Vec3f& centre,
+                                             float size) const {
+    const CellVote& coarse = votes[parent];
+    if (coarse.saliency == 0) return own;
+    const Vec3f normal = unpackNormal<gpu::OneLane>(coarse.normal);
+    // Points as loose as the parent is wide say as much in its children. From finer ones its plane is only a guess.
+    const float inherited = coarse.saliency * (size < 1.5F * coarse.footprint ? 0.9F : 0.15F);
+    const float weight = (1 - own.saliency / kEnoughSaliency) * inherited;
+    const float share = weight / (weight + own.saliency);
+    if (!(share > 0)) return own;
+    const float distance = coarse.distance + dot(normal, centre - tree.centreOf(parent));
+    const Vec3f mixed = normalized(normal * share + unpackNormal<gpu::OneLane>(own.normal) * (1 - share));
+    const CellVote& stronger = share > 0.5F ? coarse : own;
+    return {own.distance + (distance - own.distance) * share, own.saliency + weight, stronger.footprint,
+            stronger.colour, packNormalAndCost<gpu::OneLane>(mixed, 0)};
+  }
+
+  [[nodiscard]] RS_SHARED CellVote collect(int32_t cell, const Vec3f& centre, float size) const {
+    const float perSigmaSquared = 1 / square(kSigma * size);
+    std::array<const Point*, 27> voters;
+    std::array<float, 27> weights;
+    int count = 0;
+    int loudest = 0;
+    for (int n = 0; n < 27; ++n) {
+      const Neighbour other = tree.neighbour(cell, neighbourOffset(n));
       const Point* voter = other.cell == kNoCell ? nullptr : tokens.of(other.cell);
       if (voter == nullptr) continue;
       const Vec3f offset = centre - voter->position;
-      const float weight = voter->area * decay(dot(offset, offset) * perSigmaSquared);
-      sum.add(*voter, weight);
-      distanceSum += weight * dot(voter->normal, offset);
-      agreementSum += weight * norm(voter->normal);
+      voters[count] = voter;
+      weights[count] = voter->area * decay(dot(offset, offset) * perSigmaSquared);
+      if (weights[count] > weights[loudest]) loudest = count;
+      ++count;
     }
-    if (!(agreementSum > 0)) return;
+    PointSum sum(centre);
+    float distanceSum = 0;
+    float agreementSum = 0;
+    for (int n = 0; n < count; ++n) {
+      // The far side of a thin wall says nothing about this one.
+      if (dot(voters[n]->normal, voters[loudest]->normal) < -0.5F) continue;
+      sum.add(*voters[n], weights[n]);
+      distanceSum += weights[n] * dot(voters[n]->normal, centre - voters[n]->position);
+      agreementSum += weights[n] * norm(voters[n]->normal);
+    }
+    if (!(agreementSum > 0)) return {};
     const float distance = distanceSum / agreementSum;
     const Point mean = sum.mean();
     // Undoes the decay across the surface, up to a cell away.
     const float across = decay(lesser(square(distance) * perSigmaSquared, 1 / square(kSigma)));
-    const float saliency = norm(mean.normal) * sum.weight() * perSigmaSquared / (static_cast<float>(kPi) * across);
-    votes[cell] = {distance, lesser(saliency, 1.0F), mean.footprint, mean.colour};
+    const float saliency =
+        norm(mean.normal) * lesser(sum.weight() * perSigmaSquared / (static_cast<float>(kPi) * across), 1.2F);
+    return {distance, lesser(saliency, 1.0F), mean.footprint, mean.colour,
+            packNormalAndCost<gpu::OneLane>(normalized(mean.normal), 0)};
   }
 };
 

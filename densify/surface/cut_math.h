@@ -10,7 +10,9 @@ namespace resurface::kernels {
 // Costs are per cell and per face, whatever their size: a cell is about as many pixels wide everywhere.
 inline constexpr float kVoteCost = 200;    // of contradicting a salient vote
 inline constexpr int32_t kSightCost = 40;  // of contradicting one line of sight
-inline constexpr int32_t kMostSights = 4;
+// Enough sights through a place outweigh any vote for it.
+inline constexpr int32_t kMostSightsThrough = 16;
+inline constexpr int32_t kMostSightsBehind = 4;
 inline constexpr int32_t kCertain = 1 << 20;
 
 // Space well in front of an agreed depth is outside; space just behind it is inside.
@@ -41,11 +43,11 @@ struct CountSights {
       const Float depth = L::gatherFloat(views[i].depths, seen.index);
       const Float ahead = depth - local.z;
       const typename L::Mask known = seen.inside & (depth > 0.0F);
-      count += (known & (ahead > 1.5F * size)) ? Int{} + 1 : Int{};
-      count -= (known & (ahead < -0.75F * size) & (ahead > -3.0F * size)) ? Int{} + 1 : Int{};
+      count += (known & (ahead > 1.5F * size + local.z * (1 / views[i].camera.fx))) ? Int{} + 1 : Int{};
+      count -= (known & (ahead < -0.5F * size) & (ahead > -3.0F * size)) ? Int{} + 1 : Int{};
     }
     const Int cell = L::laneIndex() + first;
-    L::scatter(outsideVotes, cell, clampTo(count, -kMostSights, +kMostSights), cell < cellCount);
+    L::scatter(outsideVotes, cell, clampTo(count, -kMostSightsBehind, kMostSightsThrough), cell < cellCount);
   }
 };
 
