@@ -39,6 +39,7 @@ kernels::Lid lidFor(const Rim& rim) {
   Vec3f offset{};
   for (const kernels::OpenEdge& edge : rim) offset += (edge.start.position - rim[0].start.position) / count;
   kernels::Lid lid{{rim[0].start.position + offset, rim[0].start.colour}, 0};
+  lid.middle.colour.a = 0;  // no point supports it
   for (const kernels::OpenEdge& edge : rim) lid.radius += norm(edge.start.position - lid.middle.position) / count;
   return lid;
 }
@@ -67,9 +68,35 @@ void append(Buffer<T>& buffer, const std::vector<T>& values) {
   buffer = concatenate(device, std::move(parts));
 }
 
-void putLids(Mesh& mesh, const std::vector<Rim>& rims) {
+// A fan folds where the rim turns away from its middle. Until none does, the ear with the shortest cut comes off.
+void clipEars(Rim& rim, std::vector<Face>& faces) {
+  const auto at = [&](size_t i) { return rim[i % rim.size()].start.position; };
+  const auto areaOf = [](const Vec3f& a, const Vec3f& b, const Vec3f& c) { return cross(b - a, c - a); };
+  Vec3f normal{};
+  for (size_t i = 0; i < rim.size(); ++i) normal += areaOf(at(0), at(i), at(i + 1));
+  normal = normalized(normal);
+  while (rim.size() > 3) {
+    const Vec3f middle = lidFor(rim).middle.position;
+    bool folds = false;
+    size_t best = rim.size();
+    float shortest = INFINITY;
+    for (size_t i = 0; i < rim.size(); ++i) {
+      folds |= dot(areaOf(middle, at(i), at(i + 1)), normal) < 0;
+      const float length = norm(at(i + 2) - at(i));
+      if (length >= shortest || dot(areaOf(at(i), at(i + 1), at(i + 2)), normal) <= 0) continue;
+      best = i;
+      shortest = length;
+    }
+    if (!folds || best == rim.size()) return;
+    const size_t tip = (best + 1) % rim.size();
+    faces.push_back({rim[tip].to, rim[tip].from, rim[best].from});
+    rim[best].to = rim[tip].to;
+    rim.erase(rim.begin() + static_cast<std::ptrdiff_t>(tip));
+  }
+}
+
+void putLids(Mesh& mesh, const std::vector<Rim>& rims, std::vector<Face> faces = {}) {
   std::vector<Vertex> middles;
-  std::vector<Face> faces;
   for (const Rim& rim : rims) {
     for (const kernels::OpenEdge& edge : rim)
       faces.push_back({edge.to, edge.from, static_cast<uint32_t>(mesh.vertices.size() + middles.size())});
@@ -96,7 +123,9 @@ void closeHoles(Mesh& mesh, size_t mostEdges, const HeldSights& sights) {
   for (size_t i = 0; i < rims.size(); ++i) {
     if (verdicts[i] != 0) closed.push_back(std::move(rims[i]));
   }
-  putLids(mesh, closed);
+  std::vector<Face> ears;
+  for (Rim& rim : closed) clipEars(rim, ears);
+  putLids(mesh, closed, std::move(ears));
 }
 
 void closeAllRims(Mesh& mesh) { putLids(mesh, rimsOf(mesh)); }
