@@ -58,11 +58,14 @@ struct PlaceVertices {
     const float height = outer.saliency > 0 ? greater(outer.distance, 0.02F * size) : size;
     const float share = depth / (depth + height);
     const CellVote& nearer = outer.saliency == 0 || (share < 0.5F && inner.saliency > 0) ? inner : outer;
-    vertices[vertex] = {tree.centreOf(in) + (tree.centreOf(out) - tree.centreOf(in)) * share, nearer.colour};
     const bool onVotedSurface =
         inner.distance < 0.5F * size && outer.distance > -0.5F * size && magnitude(nearer.distance) < size;
     const bool isSupported =
         onVotedSurface && nearer.saliency > kLeastSaliency && size < widestSupportedCell * nearer.footprint;
+    // Elsewhere the votes come from afar, where two tiles differ; so few places will do that both choose the same.
+    const float along = isSupported ? share : (floorf(share * 4) + 0.5F) / 4;
+    vertices[vertex] = {tree.centreOf(in) + (tree.centreOf(out) - tree.centreOf(in)) * along, nearer.colour};
+    if (inner.distance > 0 || outer.distance < 0) vertices[vertex].colour.a = 0;  // the cut overruled the votes
     supported[vertex] = isSupported ? 1 : 0;
   }
 };

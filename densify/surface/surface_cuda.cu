@@ -2,6 +2,7 @@
 #include "densify/surface/contour_math.h"
 #include "densify/surface/creases_math.h"
 #include "densify/surface/cut_math.h"
+#include "densify/surface/gaps_math.h"
 #include "densify/surface/holes_math.h"
 #include "gpu/launch_cuda.cuh"
 
@@ -36,3 +37,4 @@ RS_CUDA_ITEM_KERNEL(resurface::kernels::SharpenCreases);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::FlagOpenEdges);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::DescribeOpenEdges);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::JudgeLids);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::JudgeGaps);

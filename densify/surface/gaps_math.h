@@ -1,0 +1,124 @@
+#pragma once
+
+#include "densify/surface/cell_votes_math.h"
+#include "geometry/mesh.h"
+
+namespace resurface::kernels {
+
+// Beyond a rim the tokens lie to one side, however far one looks. In a gap, at some scale, they lie all round.
+struct JudgeGaps {
+  static constexpr float kWidestFootprints = 128;
+  static constexpr float kFullCover = 0.15F;  // of a cell: a thin strip of points bounds a gap as well as a sheet does
+  static constexpr float kMostLopsided = 0.4F;    // the length of the mean direction to the tokens
+  static constexpr float kLeastFlatness = 0.85F;  // the length of their mean normal
+
+  OctreeView tree;
+  Tokens tokens;
+  const CellVote* votes;
+  const SightView* views;
+  int viewCount;
+  float widestAngle;  // in radians, of a flat gap; other gaps are guessed less well, and may have a third of it
+  Vertex* vertices;
+  uint8_t* supported;
+
+  struct Surroundings {
+    bool enclose;
+    Vec3f normal;  // short where the tokens disagree
+    float footprint;
+  };
+
+  RS_SHARED void operator()(uint32_t vertex) const {
+    const Vec3f position = vertices[vertex].position;
+    const uint64_t key = tree.cube.finestKeyAt(position);
+    std::array<int32_t, kFinestLevel + 1> cells;
+    int level = 0;
+    for (int32_t brick = 0; brick != kNoCell; brick = tree.children[cells[level]]) {
+      ++level;
+      cells[level] = brick * 8 + static_cast<int32_t>(ancestorAt(level, key) & 7U);
+    }
+    if (supported[vertex] != 0 && !isOverhang(position, cells[level])) return;
+    supported[vertex] = 0;
+    vertices[vertex].colour.a = 0;
+    for (; level > 0; --level) {
+      const float size = tree.cube.cellSize(level);
+      const Surroundings found = surroundingsOf(position, cells[level], size);
+      if (found.footprint > 0 && size > kWidestFootprints * found.footprint) return;
+      if (!found.enclose) continue;
+      supported[vertex] = isLookedAt(position, found.normal, size) ? 1 : 0;
+      return;
+    }
+  }
+
+  // A face goes with any of its vertices, so the last ones must lie a little past the outline.
+  static RS_SHARED bool isWellInBackdrop(const SightView& view, const Vec2<int>& pixel) {
+    constexpr int kMargin = 2;
+    const ImageView<const float> depths{view.depths, view.camera.width, view.camera.height};
+    for (int k = 0; k < 4; ++k) {
+      const int step = k % 2 == 0 ? kMargin : -kMargin;
+      if (depths.clamped(pixel.x + (k < 2 ? step : 0), pixel.y + (k < 2 ? 0 : step)) != kBackdropSight) return false;
+    }
+    return true;
+  }
+
+  // Votes carry a surface a cell or two past its points. Against the backdrop that shows.
+  [[nodiscard]] RS_SHARED bool isOverhang(const Vec3f& position, int32_t cell) const {
+    constexpr int kEnoughViews = 3;
+    const float tolerance = 1.5F * tree.sizeOf(cell);
+    const Vec3f normal = unpackNormal<gpu::OneLane>(votes[cell].normal);
+    int confirming = 0;
+    int backdrop = 0;
+    for (int i = 0; i < viewCount && confirming < kEnoughViews; ++i) {
+      const Pinhole& camera = views[i].camera;
+      const Vec3f local = camera.toCamera(position);
+      const auto seen = camera.nearestPixel<gpu::OneLane>(local);
+      if (!seen.inside) continue;
+      const float depth = views[i].depths[seen.index];
+      const float facing = greater(dot(normal, normalized(camera.centre - position)), 0.3F);
+      confirming += depth > 0 && magnitude(depth - local.z) * facing < tolerance ? 1 : 0;
+      backdrop += depth == kBackdropSight && isWellInBackdrop(views[i], Vec2f{seen.x, seen.y}.as<int>()) ? 1 : 0;
+    }
+    return confirming < kEnoughViews && backdrop > confirming;
+  }
+
+  [[nodiscard]] RS_SHARED Surroundings surroundingsOf(const Vec3f& position, int32_t cell, float size) const {
+    Vec3f directions{};
+    PointSum sum(position);
+    for (int n = 0; n < 27; ++n) {
+      const Neighbour other = tree.neighbour(cell, neighbourOffset(n));
+      const Point* token = other.cell == kNoCell ? nullptr : tokens.of(other.cell);
+      if (token == nullptr) continue;
+      const Vec3f offset = (token->position - position) / size;
+      const float weight = lesser(token->area / square(size), kFullCover) * decay(dot(offset, offset) / square(1.5F));
+      directions += normalized(offset) * weight;
+      sum.add(*token, weight);
+    }
+    if (!(sum.weight() > 0)) return {};
+    const Point mean = sum.mean();
+    return {norm(directions) < kMostLopsided * sum.weight() && sum.weight() > kFullCover / 5, mean.normal,
+            mean.footprint};
+  }
+
+  // Whether photos face the place and do not have it hidden, and few of them show the backdrop or something far behind.
+  [[nodiscard]] RS_SHARED bool isLookedAt(const Vec3f& position, const Vec3f& normal, float size) const {
+    const float mostAngle = norm(normal) > kLeastFlatness ? widestAngle : widestAngle / 3;
+    int looking = 0;
+    int through = 0;
+    for (int i = 0; i < viewCount; ++i) {
+      const Pinhole& camera = views[i].camera;
+      const Vec3f local = camera.toCamera(position);
+      const auto seen = camera.nearestPixel<gpu::OneLane>(local);
+      if (!seen.inside) continue;
+      const float depth = views[i].depths[seen.index];
+      if (depth > 0 && depth < local.z - size) continue;
+      if (depth < 0 || depth > local.z + 2 * size) {
+        ++through;
+      } else if (dot(normal, normalized(camera.centre - position)) > 0.2F * norm(normal) &&
+                 size < mostAngle * local.z) {
+        ++looking;
+      }
+    }
+    return looking >= 2 && 2 * through <= looking;
+  }
+};
+
+}  // namespace resurface::kernels
