@@ -6,7 +6,7 @@ resurface_library(densify
           graphcut/topology.cpp
           labelling/colour_model.cpp labelling/pixel_labelling.cpp labelling/segmentation.cpp
           surface/cell_votes.cpp surface/cleanup.cpp surface/contour.cpp surface/cube_cases.cpp surface/cut.cpp
-          surface/gaps.cpp 
+          surface/gaps.cpp surface/smoothing.cpp
           surface/holes.cpp surface/octree.cpp surface/pieces.cpp surface/solid.cpp surface/surface.cpp
           texture/bake.cpp texture/blocks.cpp texture/charts.cpp texture/photo_choice.cpp texture/raster.cpp
           texture/seams.cpp texture/sightings.cpp texture/simplify.cpp texture/texture.cpp

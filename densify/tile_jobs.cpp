@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "densify/surface/smoothing.h"
 #include "geometry/statistics.h"
 #include "geometry/voting/morton_order.h"
 #include "gpu/sample.h"
@@ -33,7 +34,7 @@ VoteJob::VoteJob(Device device, TiledCloud fused, const VoteOptions& options)
 }
 
 size_t meshBytesFor(size_t points, size_t sightPixels, const MeshOptions& options) {
-  return static_cast<size_t>(static_cast<double>(points) * (110 + 1100 / square(options.cell))) +
+  return static_cast<size_t>(static_cast<double>(points) * (110 + 1250 / square(options.cell))) +
          sizeof(float) * std::min(sightPixels, kMostSightPixels);
 }
 
@@ -82,8 +83,8 @@ Piece MeshJob::pieceOf(size_t tile) const {
   std::vector<Held<SightMap>> sights;
   for (const uint32_t view : viewsOf(points)) sights.push_back(sights_(view));
   const SurfaceTile frame{tiles_[tile], cubeAround(tiling.bounds, cell * tiling.footprint), tiles_.size()};
-  return pieceWithin(
-      frame.box, download(surfaceAround(frame, std::move(points), {device_, std::move(sights)}, options_, region_)));
+  const Mesh rough = roughSurfaceAround(frame, std::move(points), {device_, std::move(sights)}, options_, region_);
+  return pieceWithin(frame.box, download(rough), smoothedVertices(rough, options_.smoothing).download());
 }
 
 }  // namespace resurface

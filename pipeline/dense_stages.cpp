@@ -144,7 +144,8 @@ StageWork Stages::textureWork() {
     meshWork();
     texture_(thinPieces_.emplace("thin", Device::Cpu, meshJob_->pieces().size(),
                                  [this, faces = mesh_.result().faceCount](size_t tile) {
-                                   return thinPiece(meshJob_->pieces()[tile]->mesh, faces, config_.texture.faces);
+                                   return thinPiece(mesh_.result().aligned(tile, meshJob_->pieces()[tile]->mesh), faces,
+                                                    config_.texture.grownFor(faces).faces);
                                  }));
   }
   constexpr size_t kBytesPerFace = 80;

@@ -124,11 +124,15 @@ inline void transfer(Archive& archive, HostMesh& mesh) { archive(mesh.vertices, 
 
 inline void transfer(Archive& archive, PieceOutline& outline) {
   archive(outline.vertexCount, outline.faceCount, outline.seam);
+  if (archive.format >= 4) archive(outline.smoothedEnds);
 }
 
 inline void transfer(Archive& archive, Piece& piece) { archive(piece.mesh, piece.outline); }
 
-inline void transfer(Archive& archive, Weld::Joint& joint) { archive(joint.firstVertex, joint.shared); }
+inline void transfer(Archive& archive, Weld::Joint& joint) {
+  archive(joint.firstVertex, joint.shared);
+  if (archive.format >= 4) archive(joint.sharedPositions);
+}
 
 inline void transfer(Archive& archive, Weld& weld) {
   archive(weld.joints, weld.lids, weld.vertexCount, weld.faceCount);

@@ -20,12 +20,20 @@ Place placeOf(const Vertex& vertex) { return bitCast<Place>(vertex.position); }
 class VertexNumbers {
  public:
   Weld::Joint add(const PieceOutline& outline) {
-    std::map<uint32_t, Vertex> onSeam;
-    for (const SeamEdge& edge : outline.seam) onSeam.insert({{edge.from, edge.start}, {edge.to, edge.end}});
+    std::map<uint32_t, std::pair<Vertex, Vec3f>> onSeam;
+    for (size_t i = 0; i < outline.seam.size(); ++i) {
+      const SeamEdge& edge = outline.seam[i];
+      const auto [start, end] =
+          outline.smoothedEnds.empty() ? std::array{edge.start.position, edge.end.position} : outline.smoothedEnds[i];
+      onSeam.insert({{edge.from, {edge.start, start}}, {edge.to, {edge.end, end}}});
+    }
     Weld::Joint joint{static_cast<uint32_t>(count_), {}};
     for (const auto& [own, vertex] : onSeam) {
-      const auto [known, isNew] = numbers_.emplace(placeOf(vertex), count_ + own - joint.shared.size());
-      if (!isNew) joint.shared.push_back({own, known->second});
+      const auto [known, isNew] = known_.insert(
+          {placeOf(vertex.first), {static_cast<uint32_t>(count_ + own - joint.shared.size()), vertex.second}});
+      if (isNew) continue;
+      joint.shared.push_back({own, known->second.number});
+      joint.sharedPositions.push_back(known->second.smoothed);
     }
     count_ += outline.vertexCount - joint.shared.size();
     if (count_ > INT32_MAX) {
@@ -35,31 +43,37 @@ class VertexNumbers {
     return joint;
   }
 
-  [[nodiscard]] uint32_t of(const Vertex& vertex) const { return numbers_.at(placeOf(vertex)); }
+  [[nodiscard]] uint32_t of(const Vertex& vertex) const { return known_.at(placeOf(vertex)).number; }
+  [[nodiscard]] Vec3f smoothed(const Vertex& vertex) const { return known_.at(placeOf(vertex)).smoothed; }
   [[nodiscard]] uint64_t count() const { return count_; }
 
  private:
-  std::map<Place, uint32_t> numbers_;
+  struct Known {
+    uint32_t number;
+    Vec3f smoothed;
+  };
+
+  std::map<Place, Known> known_;
   uint64_t count_ = 0;
 };
 
 // A fan about a new vertex. Its rim is all seam.
-void addLid(std::span<const Vertex> rim, HostMesh& lids, PieceOutline& outline) {
+void addLid(std::span<const Vertex> rim, const VertexNumbers& numbers, HostMesh& lids, PieceOutline& outline) {
   const auto first = static_cast<uint32_t>(lids.vertices.size());
   const auto size = static_cast<uint32_t>(rim.size());
   Vec3f offset{};
   for (uint32_t i = 0; i < size; ++i) {
     const uint32_t next = (i + 1) % size;
-    lids.vertices.push_back(rim[i]);
+    lids.vertices.push_back({numbers.smoothed(rim[i]), rim[i].colour});
     lids.faces.push_back({first + next, first + i, first + size});
     outline.seam.push_back({first + next, first + i, rim[next], rim[i]});
-    offset += (rim[i].position - rim[0].position) / static_cast<float>(size);
+    offset += (lids.vertices.back().position - rim[0].position) / static_cast<float>(size);
   }
   lids.vertices.push_back({rim[0].position + offset, rim[0].colour});
 }
 
 // Walks along the edges, and puts a lid on each loop as it closes.
-PieceOutline closeLoops(std::map<Edge, Vertex> open, HostMesh& lids) {
+PieceOutline closeLoops(std::map<Edge, Vertex> open, const VertexNumbers& numbers, HostMesh& lids) {
   PieceOutline outline;
   while (!open.empty()) {
     std::vector<uint32_t> path;
@@ -71,7 +85,7 @@ PieceOutline closeLoops(std::map<Edge, Vertex> open, HostMesh& lids) {
       open.erase(edge);
       const size_t again = std::ranges::find(path, to) - path.begin();
       if (again < path.size()) {
-        addLid(std::span(vertices).subspan(again), lids, outline);
+        addLid(std::span(vertices).subspan(again), numbers, lids, outline);
         vertices.resize(again);
         path.resize(again);
       }
@@ -85,7 +99,9 @@ PieceOutline closeLoops(std::map<Edge, Vertex> open, HostMesh& lids) {
 
 }  // namespace
 
-Piece pieceWithin(const Box& tile, const HostMesh& mesh) {
+Piece pieceWithin(const Box& tile, const HostMesh& mesh) { return pieceWithin(tile, mesh, mesh.vertices); }
+
+Piece pieceWithin(const Box& tile, const HostMesh& mesh, std::span<const Vertex> smoothed) {
   constexpr uint8_t kOurs = 1;
   constexpr uint8_t kTheirs = 2;
   std::vector<uint8_t> owners(mesh.faces.size());
@@ -100,7 +116,7 @@ Piece pieceWithin(const Box& tile, const HostMesh& mesh) {
   for (size_t vertex = 0; vertex < users.size(); ++vertex) {
     if ((users[vertex] & kOurs) == 0) continue;
     numbers[vertex] = piece.mesh.vertices.size();
-    piece.mesh.vertices.push_back(mesh.vertices[vertex]);
+    piece.mesh.vertices.push_back(smoothed[vertex]);
   }
   std::array<std::set<Edge>, 2> nearSeam;
   piece.mesh.faces.reserve(owners.size());
@@ -115,8 +131,9 @@ Piece pieceWithin(const Box& tile, const HostMesh& mesh) {
   piece.outline = {
       static_cast<uint32_t>(piece.mesh.vertices.size()), static_cast<uint32_t>(piece.mesh.faces.size()), {}};
   for (const auto& [from, to] : nearSeam[0]) {
-    if (nearSeam[1].contains({to, from}))
-      piece.outline.seam.push_back({numbers[from], numbers[to], mesh.vertices[from], mesh.vertices[to]});
+    if (!nearSeam[1].contains({to, from})) continue;
+    piece.outline.seam.push_back({numbers[from], numbers[to], mesh.vertices[from], mesh.vertices[to]});
+    piece.outline.smoothedEnds.push_back({smoothed[from].position, smoothed[to].position});
   }
   return piece;
 }
@@ -134,7 +151,7 @@ Weld::Weld(size_t pieceCount, const Source<PieceOutline>& outlines) {
       if (open.erase({ends.second, ends.first}) == 0 && ends.first != ends.second) open.emplace(ends, edge.start);
     }
   }
-  joints.push_back(numbers.add(closeLoops(open, lids)));
+  joints.push_back(numbers.add(closeLoops(open, numbers, lids)));
   vertexCount = numbers.count();
   faceCount += lids.faces.size();
   openSeamEdges = open.size() - lids.faces.size();
@@ -160,6 +177,13 @@ std::vector<Face> Weld::facesOf(size_t piece, const HostMesh& mesh) const {
   std::vector<Face> faces = mesh.faces;
   for (Face& face : faces) face = {numbers[face[0]], numbers[face[1]], numbers[face[2]]};
   return faces;
+}
+
+HostMesh Weld::aligned(size_t piece, HostMesh mesh) const {
+  const Joint& joint = joints[piece];
+  for (size_t i = 0; i < joint.sharedPositions.size(); ++i)
+    mesh.vertices[joint.shared[i].own].position = joint.sharedPositions[i];
+  return mesh;
 }
 
 HostMesh Weld::whole(const Source<Piece>& pieces) const {

@@ -16,7 +16,8 @@ struct SeamEdge {
 struct PieceOutline {
   uint32_t vertexCount = 0;
   uint32_t faceCount = 0;
-  std::vector<SeamEdge> seam;
+  std::vector<SeamEdge> seam;                        // with the vertices as they were before smoothing
+  std::vector<std::array<Vec3f, 2>> smoothedEnds{};  // per seam edge; none if they did not move
 };
 
 struct Piece {
@@ -29,8 +30,10 @@ inline size_t weightOf(const Piece& piece) { return weightOf(piece.mesh) + weigh
 
 // The faces whose centres the tile owns.
 Piece pieceWithin(const Box& tile, const HostMesh& mesh);
+// The same faces, on other vertices.
+Piece pieceWithin(const Box& tile, const HostMesh& mesh, std::span<const Vertex> smoothed);
 
-// Pieces share the seam vertices that lie at the very same place.
+// Pieces share the seam vertices that lay at the very same place before smoothing.
 class Weld {
  public:
   struct SharedVertex {
@@ -39,7 +42,8 @@ class Weld {
   };
   struct Joint {
     uint32_t firstVertex = 0;
-    std::vector<SharedVertex> shared;  // ascending
+    std::vector<SharedVertex> shared;      // ascending
+    std::vector<Vec3f> sharedPositions{};  // where the earlier pieces have them
   };
 
   Weld() = default;
@@ -48,6 +52,9 @@ class Weld {
   // The whole mesh has these of each piece in turn, and then those of the lids, as one more.
   [[nodiscard]] std::vector<Vertex> verticesOf(size_t piece, const HostMesh& mesh) const;
   [[nodiscard]] std::vector<Face> facesOf(size_t piece, const HostMesh& mesh) const;
+
+  // A piece with its shared vertices where the whole mesh has them.
+  [[nodiscard]] HostMesh aligned(size_t piece, HostMesh mesh) const;
 
   [[nodiscard]] HostMesh whole(const Source<Piece>& pieces) const;
 

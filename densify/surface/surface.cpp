@@ -3,7 +3,9 @@
 #include "densify/surface/cleanup.h"
 #include "densify/surface/contour.h"
 #include "densify/surface/cut.h"
+#include "densify/surface/gaps.h"
 #include "densify/surface/holes.h"
+#include "densify/surface/smoothing.h"
 #include "densify/surface/solid.h"
 
 namespace resurface {
@@ -24,6 +26,7 @@ Contour contourThrough(PointCloud points, const HeldSights& sights, const MeshOp
   const Buffer<uint8_t> inside =
       cutInsideFromOutside(tree, voted.votes, sights, static_cast<float>(options.smoothness), room);
   Contour contour = extractContour(tree, voted, inside, kWidestCell * cell, options.creases);
+  keepGaps(tree, voted, sights, static_cast<float>(radians(options.maxGap)), contour);
   if (options.watertight) makeSolid(contour.mesh, room);
   return contour;
 }
@@ -42,8 +45,8 @@ Mesh surfaceOfVotes(const PointCloud& points, const MeshOptions& options) {
   return std::move(mesh);
 }
 
-Mesh surfaceAround(const SurfaceTile& tile, PointCloud points, const HeldSights& sights, const MeshOptions& options,
-                   const Box& region) {
+Mesh roughSurfaceAround(const SurfaceTile& tile, PointCloud points, const HeldSights& sights,
+                        const MeshOptions& options, const Box& region) {
   if (points.empty()) return {};
   auto [mesh, supported] = contourThrough(std::move(points), sights, options, region, tile.cube);
   if (!options.watertight) {
@@ -52,9 +55,17 @@ Mesh surfaceAround(const SurfaceTile& tile, PointCloud points, const HeldSights&
     makeManifold(mesh);
   }
   dropSmallPieces(mesh, std::min<size_t>(options.minPiece, mesh.vertices.size() * tile.count / 100), tile.box);
-  makeManifold(mesh);
+  if (options.watertight) makeManifold(mesh);
   closeHoles(mesh, options.maxHole, sights);
+  makeManifold(mesh);
   return std::move(mesh);
+}
+
+Mesh surfaceAround(const SurfaceTile& tile, PointCloud points, const HeldSights& sights, const MeshOptions& options,
+                   const Box& region) {
+  Mesh mesh = roughSurfaceAround(tile, std::move(points), sights, options, region);
+  mesh.vertices = smoothedVertices(mesh, options.smoothing);
+  return mesh;
 }
 
 Mesh reconstructSurface(const PointCloud& points, std::span<const SightMap> sights, const MeshOptions& options,

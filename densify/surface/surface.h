@@ -13,12 +13,14 @@
 namespace resurface {
 
 struct MeshOptions {
-  double cell = 2;
+  double cell = 2.2;
   double smoothness = 10;
   int maxHole = 400;
-  int minPiece = 1000;
+  int minPiece = 400;
   bool creases = true;
   bool watertight = false;
+  double maxGap = 12;
+  int smoothing = 3;
 
   void fields(OptionVisitor& field) {
     field("cell", cell, 1, 32, "the usual width of a cell, in pixel footprints");
@@ -29,6 +31,9 @@ struct MeshOptions {
           "loose pieces with fewer vertices are dropped, unless the mesh is small");
     field("creases", creases, "move vertices onto the creases and corners that the votes show");
     field("watertight", watertight, "close the mesh all round, for printing; --watertight sets it too");
+    field("max_gap", maxGap, 0, 90,
+          "gaps that photos look at are bridged if they span about this many degrees, or fewer");
+    field("smoothing", smoothing, 0, 20, "rounds of smoothing that keeps creases");
   }
 };
 
@@ -46,6 +51,11 @@ struct SurfaceTile {
 // cells whose side hangs on something beyond these.
 Mesh surfaceAround(const SurfaceTile& tile, PointCloud points, const HeldSights& sights, const MeshOptions& options,
                    const Box& region);
+
+// The same before smoothing. Its vertices depend on few cells each, so that two tiles give them the same bits.
+// Those that no point supports have an alpha of 0.
+Mesh roughSurfaceAround(const SurfaceTile& tile, PointCloud points, const HeldSights& sights,
+                        const MeshOptions& options, const Box& region);
 
 // The surface that the votes give before the cut: no line of sight has removed any of it, and no hole is closed.
 Mesh surfaceOfVotes(const PointCloud& points, const MeshOptions& options);

@@ -4,6 +4,7 @@
 #include "densify/surface/cut_math.h"
 #include "densify/surface/gaps_math.h"
 #include "densify/surface/holes_math.h"
+#include "densify/surface/smoothing_math.h"
 #include "gpu/launch_cuda.cuh"
 
 RS_CUDA_ITEM_KERNEL(resurface::kernels::ListBricksAround);
@@ -38,3 +39,9 @@ RS_CUDA_ITEM_KERNEL(resurface::kernels::FlagOpenEdges);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::DescribeOpenEdges);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::JudgeLids);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::JudgeGaps);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::ListNeighbours);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::RelaxUnsupported);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::CopyPositions);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::FindVertexNormals);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::FilterNormals);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::FitVertices);

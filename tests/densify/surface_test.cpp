@@ -48,8 +48,9 @@ TEST_P(Surface, CreasesOfACubeStaySharp) {
                       {}});
   }
   // Within four spacings of an edge: the mean distance of triangles from the cube, and how many lean between faces.
-  const auto errorsOf = [&](bool creases) {
-    const Mesh mesh = reconstructSurface(voteAmongPoints(upload(device(), points), {}), {}, {.creases = creases});
+  const auto errorsOf = [&](bool creases, int smoothing) {
+    const Mesh mesh = reconstructSurface(voteAmongPoints(upload(device(), points), {}), {},
+                                         {.creases = creases, .smoothing = smoothing});
     const std::vector<Vertex> vertices = mesh.vertices.download();
     double area = 0, distance = 0, leaning = 0;
     for (const Face& face : mesh.faces.download()) {
@@ -64,10 +65,13 @@ TEST_P(Surface, CreasesOfACubeStaySharp) {
     }
     return std::pair(distance / area, leaning / area);
   };
-  const auto [roundDistance, roundLeaning] = errorsOf(false);
-  const auto [distance, leaning] = errorsOf(true);
+  const auto [roundDistance, roundLeaning] = errorsOf(false, 0);
+  const auto [distance, leaning] = errorsOf(true, 0);
   EXPECT_LT(distance, 0.5 * roundDistance);
   EXPECT_LT(leaning, 0.25 * roundLeaning);
+  const auto [smoothedDistance, smoothedLeaning] = errorsOf(true, MeshOptions{}.smoothing);
+  EXPECT_LT(smoothedDistance, 0.75 * roundDistance);
+  EXPECT_LT(smoothedLeaning, 0.5 * roundLeaning);
 }
 
 TEST_P(Surface, ClosesSmallHolesLeavesLargeOnesAndDropsDebris) {
@@ -88,22 +92,88 @@ TEST_P(Surface, ClosesSmallHolesLeavesLargeOnesAndDropsDebris) {
   EXPECT_EQ(topologyOf(mesh).eulerCharacteristic, 0);  // a tube: open at its two ends, and nowhere else
 }
 
-TEST_P(Surface, LinesOfSightRemoveASheetInEmptySpace) {
+// A square metre at a depth, that faces along z.
+std::vector<Point> sheetAt(float depth, float facing) {
   std::vector<Point> points;
-  for (int i = 0; i < 100 * 100; ++i) {
-    const Vec3f onWall = Vec3i{i % 100 - 50, i / 100 - 50, 200}.as<float>() * 0.01F;
-    points.push_back({onWall, {0, 0, -1}, 0.01F, 1e-4F, {}});
-    if (magnitude(onWall.x) < 0.2F && magnitude(onWall.y) < 0.2F)
-      points.push_back({onWall - Vec3f{0, 0, 0.5F}, {0, 0, -1}, 0.01F, 0.5e-4F, {}});
+  points.reserve(10000);
+  for (int i = 0; i < 100 * 100; ++i)
+    points.push_back({Vec3i{i % 100 - 50, i / 100 - 50, 0}.as<float>() * 0.01F + Vec3f{0, 0, depth},
+                      {0, 0, facing},
+                      0.01F,
+                      1e-4F,
+                      {}});
+  return points;
+}
+
+// From the origin, with one depth everywhere.
+std::vector<SightMap> sightsTo(Device device, size_t count, float depth) {
+  std::vector<SightMap> sights(count);
+  for (SightMap& sight : sights)
+    sight = {Pinhole::of({Intrinsics::centred(100, 100, 150), {}}),
+             {100, 100, upload(device, std::vector(10000, depth))}};
+  return sights;
+}
+
+TEST_P(Surface, BridgesAGapThatPhotosLookAtAndDoNotSeeThrough) {
+  std::vector<Point> points = sheetAt(3, -1);
+  std::erase_if(points, [](const Point& point) { return std::hypot(point.position.x, point.position.y) < 0.2F; });
+  const auto coversMiddle = [&](size_t views, float depthSeen) {
+    const HostMesh mesh =
+        download(reconstructSurface(upload(device(), points), sightsTo(device(), views, depthSeen), {.maxHole = 0}));
+    for (const Vertex& vertex : mesh.vertices) {
+      EXPECT_NEAR(vertex.position.z, 3, 0.02);
+      EXPECT_LT(greater(magnitude(vertex.position.x), magnitude(vertex.position.y)), 0.56F);
+    }
+    return std::ranges::any_of(
+        mesh.vertices, [](const Vertex& vertex) { return std::hypot(vertex.position.x, vertex.position.y) < 0.08F; });
+  };
+  EXPECT_TRUE(coversMiddle(3, 0));
+  EXPECT_FALSE(coversMiddle(0, 0));
+  EXPECT_FALSE(coversMiddle(3, 6));
+}
+
+TEST_P(Surface, AThinWallKeepsBothSides) {
+  std::vector<Point> points = sheetAt(2, -1);
+  std::ranges::copy(sheetAt(2.04F, 1), std::back_inserter(points));
+  const HostMesh mesh = download(reconstructSurface(upload(device(), points), {}, {}));
+  std::array<double, 2> areas{};
+  for (size_t face = 0; face < mesh.faces.size(); ++face) {
+    const auto [a, b, c] = mesh.cornersOf(face);
+    const float along = cross(b - a, c - a).z / 2;
+    if (magnitude(mesh.centreOf(face).z - (along < 0 ? 2 : 2.04F)) < 0.005F)
+      areas.at(along < 0 ? 0 : 1) += magnitude(along);
   }
-  std::vector<SightMap> sights(4);
-  for (SightMap& sight : sights) {
-    sight = {Pinhole::of({Intrinsics::centred(100, 100, 200), {}}),
-             {100, 100, upload(device(), std::vector(10000, 2.0F))}};
-  }
+  EXPECT_THAT(areas, testing::Each(testing::DoubleNear(1, 0.15)));
+}
+
+TEST_P(Surface, SmoothingRemovesNoiseAndKeepsTheVolume) {
+  const PointCloud points = upload(device(), torusCloud([](double /*x*/) { return 0.02; }, 0.6));
+  const auto angleAndVolume = [&](int rounds) {
+    const HostMesh mesh = download(reconstructSurface(points, {}, {.smoothing = rounds}));
+    double angle = 0;
+    double volume = 0;
+    for (size_t face = 0; face < mesh.faces.size(); ++face) {
+      const auto [a, b, c] = mesh.cornersOf(face);
+      angle += angleBetween(cross(b - a, c - a).as<double>(), torusNormal(mesh.centreOf(face)).as<double>());
+      volume += dot(a, cross(b, c)) / 6;
+    }
+    return std::pair(angle / static_cast<double>(mesh.faces.size()), volume);
+  };
+  const auto [roughAngle, roughVolume] = angleAndVolume(0);
+  const auto [angle, volume] = angleAndVolume(MeshOptions{}.smoothing);
+  EXPECT_LT(angle, 0.5 * roughAngle);
+  EXPECT_NEAR(volume / roughVolume, 1, 0.003);
+}
+
+TEST_P(Surface, LinesOfSightRemoveEvenAFullySalientSheetInEmptySpace) {
+  std::vector<Point> points = sheetAt(2, -1);
+  std::ranges::copy_if(sheetAt(1.5F, -1), std::back_inserter(points), [](const Point& point) {
+    return magnitude(point.position.x) < 0.2F && magnitude(point.position.y) < 0.2F;
+  });
+  const std::vector<SightMap> sights = sightsTo(device(), 7, 2);
   const auto verticesOnSheet = [&](std::span<const SightMap> given) {
     const Mesh mesh = reconstructSurface(upload(device(), points), given, {});
-    EXPECT_GT(mesh.vertices.size(), 2000U);
+    EXPECT_GT(mesh.vertices.size(), 1500U);
     return std::ranges::count_if(mesh.vertices.download(),
                                  [](const Vertex& vertex) { return vertex.position.z < 1.8F; });
   };
