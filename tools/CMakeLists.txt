@@ -7,6 +7,12 @@ resurface_embed(resurface viewerScript ${THREE_JS}/examples/js/loaders/GLTFLoade
 target_compile_definitions(resurface PRIVATE RESURFACE_VERSION="${PROJECT_VERSION}")
 set_target_properties(resurface PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+# The tests score with these too.
+if(RESURFACE_BENCHMARKS OR RESURFACE_TESTS)
+  add_library(resurface_scores STATIC bench/quality/holdout.cpp bench/quality/truth.cpp)
+  target_link_libraries(resurface_scores PUBLIC resurface::pipeline PRIVATE opencv Eigen3::Eigen)
+endif()
+
 if(RESURFACE_BENCHMARKS)
   add_subdirectory(bench)
 endif()

@@ -18,3 +18,7 @@ set_target_properties(resurface_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJ
 add_executable(resurface_site_score site/score.cpp)
 target_link_libraries(resurface_site_score PRIVATE resurface::pipeline fmt::fmt)
 set_target_properties(resurface_site_score PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_executable(resurface_quality quality/main.cpp)
+target_link_libraries(resurface_quality PRIVATE resurface_scores CLI11::CLI11 fmt::fmt)
+set_target_properties(resurface_quality PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
