@@ -4,6 +4,8 @@
 #include "geometry/world_frame.h"
 #include "pipeline/run.h"
 #include "tests/support.h"
+#include "tools/bench/quality/holdout.h"
+#include "tools/bench/quality/truth.h"
 
 namespace resurface {
 namespace {
@@ -42,6 +44,14 @@ TEST_F(RealPhotos, KermitFromSnapshotsToMesh) {
   const RunReport report = reconstruct("kermit", "");
   EXPECT_EQ(report.stages[3].notes.figure("registered"), 11);
   EXPECT_GT(report.stages[7].notes.figure("faces"), 200000);
+}
+
+TEST_F(RealPhotos, KermitExplainsThePhotosLeftOutBetterThanOpenMvs) {
+  Console silent(nullptr);
+  const Path mesh = bench::meshWithoutSomePhotos({{sharedData("kermit"), scratch_ / "out"}, {}, {}, "", ""}, silent);
+  const bench::HoldoutScore score = bench::scoreOnPhotosLeftOut(bench::readMesh(mesh), scratch_ / "out");
+  EXPECT_GT(score.explained, 48);  // OpenMVS 2.3 has 46.6
+  EXPECT_LT(score.rough, 3);
 }
 
 TEST_F(RealPhotos, KermitFromItsPmvsCameras) {
