@@ -6,6 +6,7 @@
 
 #include "datasets/scene.h"
 #include "densify/depth/depth_maps.h"
+#include "densify/depth/resample.h"
 #include "densify/fusion.h"
 #include "densify/labelling/pixel_labelling.h"
 #include "densify/labelling/segmentation.h"
@@ -175,22 +176,44 @@ TEST_P(Digests, DepthToMesh) {
     add(view.colour.pixels.download());
     add(view.depth.pixels.download());
   }
-  EXPECT_EQ(digest(), "e8171669fb62b8f6");
+  EXPECT_EQ(digest(), "ea04fc3be835d2b8");
   const Fusion fusion = fuse(device(), views, {});
   add(fusion.points.download());
-  EXPECT_EQ(digest(), "109fa81224a29690");
+  EXPECT_EQ(digest(), "44ab0014f94be260");
   const PointCloud points = voteAmongPoints(fusion.points, {});
   add(points.download());
-  EXPECT_EQ(digest(), "93c9c0d24671db52");
+  EXPECT_EQ(digest(), "47e6f509f056a6ff");
   const Mesh mesh = reconstructSurface(points, fusion.sights, {});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "18677cc0115707b5");
+  EXPECT_EQ(digest(), "78d845d4ff91a399");
   for (const TexturedPart& part : textureMesh(download(mesh), model, photos_, {.faces = 5000}).parts) {
     add(part.uvs);
     add(part.atlas.pixels.download());
   }
-  EXPECT_EQ(digest(), "59f382a083ca5ae7");
+  EXPECT_EQ(digest(), "b2b47ef9508da45d");
+}
+
+TEST_P(Digests, WarpsAndConsensus) {
+  SparseModel model = modelOfScene(cameras_, 200);
+  for (SparsePoint& point : model.points) {
+    for (Observation& seen : point.track)
+      seen.pixel.x += static_cast<float>(sineCosine(seen.pixel.y / 50 + 2.0 * seen.photo).sine);
+  }
+  const PhotoWarp warp = fitWarps(model).warps.at(1);
+  add(warp.shifts);
+  add(undistort(photos_[1].copyTo(device()), cameras_[1].intrinsics, cameras_[1].intrinsics, {}, warp)
+          .pixels.download());
+  EXPECT_EQ(digest(), "c46e33bc21aefb47");
+  const std::vector<DepthView> views = estimateDepth(device(), modelOfScene(cameras_, 30), photos_, {.maxSize = 140});
+  const DepthThumbnail own = thumbnailOf(Pinhole::of(views[0].camera), views[0].depth);
+  const DepthThumbnail rival = thumbnailOf(Pinhole::of(views[3].camera), views[3].depth);
+  add(own.ranges.pixels.download());
+  Image<float> depths{own.camera.width, own.camera.height,
+                      upload(device(), std::vector(views[0].depth.pixels.size(), 1.0F))};
+  yieldToRivals(own, std::array{borrowed(rival)}, depths);
+  add(depths.pixels.download());
+  EXPECT_EQ(digest(), "49d82b248a99cf03");
 }
 
 TEST_P(Digests, MaskedRegionToSolid) {
@@ -207,7 +230,7 @@ TEST_P(Digests, MaskedRegionToSolid) {
   add(reconstructSurface(fusion.points, fusion.sights, {}, region).faces.download());
   add(reconstructSurface(fusion.points, fusion.sights, {.watertight = true}, region).vertices.download());
   add(surfaceOfVotes(fusion.points, {}).faces.download());
-  EXPECT_EQ(digest(), "b17315a016017a31");
+  EXPECT_EQ(digest(), "7f62199997618084");
 }
 
 }  // namespace
