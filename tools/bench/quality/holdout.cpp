@@ -37,7 +37,7 @@ cv::Mat1d shrinkColumns(const cv::Mat1d& image, int rows) {
     }
     result.row(to) /= total;
   }
-  return result;
+  return cv::Mat1d(cv::Mat1b(result));  // rounded to bytes, as a photo of that size would be
 }
 
 Pinhole scoringCamera(const DatasetPhoto& photo) {
@@ -54,9 +54,9 @@ Pinhole scoringCamera(const DatasetPhoto& photo) {
 
 GreyView loadView(const DatasetPhoto& photo) {
   const Pinhole camera = scoringCamera(photo);
-  cv::Mat1d full;
-  cv::imread(photo.path, cv::IMREAD_GRAYSCALE | cv::IMREAD_IGNORE_ORIENTATION).convertTo(full, CV_64F);
-  return {camera, shrinkColumns(shrinkColumns(full, camera.height).t(), camera.width).t()};
+  cv::Mat grey;
+  cv::cvtColor(cv::imread(photo.path, cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION), grey, cv::COLOR_BGR2GRAY);
+  return {camera, shrinkColumns(shrinkColumns(cv::Mat1d(grey).t(), camera.width).t(), camera.height)};
 }
 
 cv::Mat1d windowMeans(const cv::Mat1d& values) {
