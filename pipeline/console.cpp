@@ -11,12 +11,19 @@ namespace {
 constexpr std::string_view kClearLine = "\r\033[K";
 constexpr int kBarWidth = 30;
 
+// A message that cannot be shown is no reason to give up a run.
+void showIfPossible(std::FILE* stream, std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stream);
+  std::fflush(stream);
+}
+
 }  // namespace
 
 Console::Console(std::FILE* stream) : stream_(stream), isTerminal_(stream != nullptr && isatty(fileno(stream)) != 0) {}
 
 void Console::line(std::string_view text) {
-  if (stream_ != nullptr) fmt::print(stream_, "{}{}\n", isTerminal_ ? kClearLine : "", printable(text));
+  if (stream_ != nullptr)
+    showIfPossible(stream_, fmt::format("{}{}\n", isTerminal_ ? kClearLine : "", printable(text)));
   sinceShown_ = {};
 }
 
@@ -30,9 +37,9 @@ Progress Console::progressOf(std::string_view task) {
 
 void Console::show(std::string_view task, double share) {
   if (!isTerminal_) return line(fmt::format("{:<9} {:.0f}%", task, 100 * share));
-  fmt::print(stream_, "{}{:<9} [{:<{}}] {:3.0f}%", kClearLine, task,
-             std::string(static_cast<size_t>(share * kBarWidth), '#'), kBarWidth, 100 * share);
-  std::fflush(stream_);
+  showIfPossible(stream_,
+                 fmt::format("{}{:<9} [{:<{}}] {:3.0f}%", kClearLine, task,
+                             std::string(static_cast<size_t>(share * kBarWidth), '#'), kBarWidth, 100 * share));
   sinceShown_ = {};
 }
 

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <csignal>
+
 #include "pipeline/cluster/cluster.h"
 #include "pipeline/run.h"
 #include "tools/commands.h"
@@ -92,6 +94,7 @@ void addRunCommand(CLI::App& app, Console& console) {
     if (!given->cluster.empty())
       cluster.kind = given->cluster == "slurm" ? ClusterOptions::Kind::Slurm : ClusterOptions::Kind::Local;
     if (given->listsTasks) return fmt::print("{}", listTasks(given->request, console));
+    std::signal(SIGHUP, SIG_IGN);  // a run outlasts its terminal
     run(given->request, console);
   });
 }
