@@ -107,9 +107,11 @@ Dataset openDataset(const DatasetRequest& request) {
     findMasks(request, dataset);
     return dataset;
   } catch (const fs::filesystem_error& problem) {
-    throw Error(Error::Kind::BadInput, fmt::format("cannot read {}: {}. Check its permissions.",
-                                                   (problem.path1().empty() ? request.input : problem.path1()).string(),
-                                                   problem.code().message()));
+    throw Error(
+        Error::Kind::BadInput,
+        fmt::format("cannot read {}: {}. {}.", (problem.path1().empty() ? request.input : problem.path1()).string(),
+                    problem.code().message(),
+                    problem.code() == std::errc::filename_too_long ? "Give a shorter name" : "Check its permissions"));
   }
 }
 

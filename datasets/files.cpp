@@ -6,12 +6,18 @@
 #include <charconv>
 #include <fstream>
 
+#include "gpu/digest.h"
 #include "gpu/error.h"
 
 namespace resurface {
 namespace {
 
 std::error_code lastError() { return {errno, std::generic_category()}; }
+
+// Hidden, short whatever the file's name, and not one that a user would have chosen.
+Path partialPathOf(const Path& path, const std::string& tag) {
+  return path.parent_path() / fmt::format(".{:016x}{}.partial", digestOf(path.filename().string()), tag);
+}
 
 }  // namespace
 
@@ -28,7 +34,7 @@ std::string readFile(const Path& path) {
 }
 
 OutputFile::OutputFile(Path path, const std::string& tag)
-    : path_(std::move(path)), partial_(path_.string() + tag + ".partial") {
+    : path_(std::move(path)), partial_(partialPathOf(path_, tag)) {
   std::error_code problem;
   if (path_.has_parent_path()) std::filesystem::create_directories(path_.parent_path(), problem);
   if (problem) fail(problem);
@@ -57,7 +63,9 @@ void failToWrite(const Path& path, std::error_code cause) {
   const bool full = cause.value() == ENOSPC || cause.value() == EDQUOT || cause.value() == EFBIG;
   throw Error(full ? Error::Kind::OutOfResource : Error::Kind::BadInput,
               fmt::format("cannot write {}: {}. {}", path.string(), cause.message(),
-                          full ? "Free some disk space and run again." : "Choose a folder that you may write to."));
+                          full                            ? "Free some disk space and run again."
+                          : cause.value() == ENAMETOOLONG ? "Give a shorter name."
+                                                          : "Choose a folder that you may write to."));
 }
 
 void writeFile(const Path& path, std::string_view bytes) {

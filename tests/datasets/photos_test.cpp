@@ -104,7 +104,18 @@ TEST(OutputFile, AppearsWholeOrNotAtAll) {
   writeFile(scratch / "a", "old");
   OutputFile(scratch / "a").write("new");
   EXPECT_EQ(readFile(scratch / "a"), "old");
-  EXPECT_FALSE(std::filesystem::exists(scratch / "a.partial"));
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch / ""), {}), 1);
+}
+
+TEST(OutputFile, TakesTheLongestNameAndSaysWhenOneIsLonger) {
+  const Scratch scratch;
+  const std::string longest(255, 'a');
+  writeFile(scratch / "a.partial", "the user's");
+  writeFile(scratch / "a", "new");
+  writeFile(scratch / longest, "long");
+  EXPECT_EQ(readFile(scratch / "a.partial") + readFile(scratch / longest), "the user'slong");
+  EXPECT_THAT(errorOf(Error::Kind::BadInput, [&] { writeFile(scratch / (longest + 'a'), ""); }),
+              HasSubstr("shorter name"));
 }
 
 }  // namespace
