@@ -51,12 +51,12 @@ std::string decompress(WordReader& reader) {
   const double packed = sizes.next({'U', 4});
   const double unpacked = sizes.next({'U', 4});
   if (packed + 8 > static_cast<double>(bytes.size()) || unpacked > kBestRatio * packed) {
-    reader.fail("the compressed data after this line ends too early");
+    reader.failAsCutOff("its compressed data ends too early");
   }
   std::string plain(static_cast<size_t>(unpacked), 0);
   if (!plain.empty() &&
       lzf_decompress(bytes.data() + 8, static_cast<unsigned>(packed), plain.data(), plain.size()) != plain.size()) {
-    reader.fail("the compressed data after this line is damaged");
+    reader.failAsCutOff("its compressed data does not unpack");
   }
   return plain;
 }

@@ -30,7 +30,7 @@ Column::Type ScalarType::columnType() const {
 
 void ValueReader::expectRoomFor(int64_t rows, size_t valuesPerRow) const {
   if (rows >= 0 && static_cast<size_t>(rows) <= size_ / std::max<size_t>(valuesPerRow, 1)) return;
-  reader_.fail(fmt::format("the header counts {} rows, which the file cannot hold", rows));
+  reader_.failAsCutOff(fmt::format("the header counts {} rows, which the file cannot hold", rows));
 }
 
 double ValueReader::next(ScalarType type) {
@@ -39,7 +39,7 @@ double ValueReader::next(ScalarType type) {
     // As the binary form of the same file would hold it.
     return type.columnType() == Column::Type::Float ? static_cast<float>(value) : value;
   }
-  if (std::ssize(*bytes_) < type.bytes) reader_.fail("the binary data after this line ends too early");
+  if (std::ssize(*bytes_) < type.bytes) reader_.failAsCutOff("its binary data ends too early");
   uint64_t bits = 0;
   for (int i = 0; i < type.bytes; ++i) {
     bits = bits << 8U | static_cast<uint8_t>((*bytes_)[bigEndian_ ? i : type.bytes - 1 - i]);

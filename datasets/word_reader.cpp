@@ -130,4 +130,9 @@ void WordReader::fail(std::string_view cause) const {
                                                  path_.string(), line_, cause, layout_));
 }
 
+void WordReader::failAsCutOff(std::string_view sign) const {
+  throw Error(Error::Kind::BadInput,
+              fmt::format("{} is cut off or damaged: {}. Copy or export it again.", path_.string(), sign));
+}
+
 }  // namespace resurface

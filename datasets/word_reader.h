@@ -44,6 +44,8 @@ class WordReader {
   [[nodiscard]] double anyNumber(std::string_view word) const;
 
   [[noreturn]] void fail(std::string_view cause) const;
+  // For data after a header, where no line is at fault.
+  [[noreturn]] void failAsCutOff(std::string_view sign) const;
 
  private:
   WordReader() = default;

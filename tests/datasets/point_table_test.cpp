@@ -52,7 +52,8 @@ TEST_F(PointTables, FaultsNameTheLineAndTheCause) {
   EXPECT_THAT(refusal("1,2\n#N/A,3\n"), HasSubstr("line 2: \"#N/A\" is not a number"));
   const std::string ply = "ply\nformat binary_little_endian 1.0\nelement vertex ";
   EXPECT_THAT(refusal(ply + "99999999999\nproperty float x\nend_header\n1234"), HasSubstr("cannot hold"));
-  EXPECT_THAT(refusal(ply + "2\nproperty float x\nend_header\n123456"), HasSubstr("ends too early"));
+  EXPECT_THAT(refusal(ply + "2\nproperty float x\nend_header\n123456"),
+              AllOf(HasSubstr("is cut off"), testing::Not(HasSubstr("UTF-8"))));
   EXPECT_THAT(refusal(ply + "2\nproperty half x\nend_header\n"), HasSubstr("\"half\" is not a type"));
   EXPECT_THAT(refusal("FIELDS x\nSIZE 4\nTYPE F\nPOINTS 1\nDATA binary_compressed\n\2\0\0\0\4\0\0\0\xff\xff"s),
               HasSubstr("damaged"));
