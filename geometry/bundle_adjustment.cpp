@@ -5,6 +5,7 @@
 
 #include "geometry/bundle_problem.h"
 #include "geometry/rotation.h"
+#include "gpu/error.h"
 
 namespace resurface {
 namespace {
@@ -107,6 +108,23 @@ BundleProblem problemOf(const SparseModel& model, std::span<const ChosenPoint> c
   return problem;
 }
 
+// Neither solver can take a step from such a start, and the model would pass as adjusted.
+void requireFiniteResiduals(const BundleProblem& problem) {
+  const auto& [poses, lenses, points] = problem.unknowns;
+  for (size_t point = 0; point < points.size(); ++point) {
+    for (size_t i = problem.firstTerms[point]; i < problem.firstTerms[point + 1]; ++i) {
+      const Reprojection& term = problem.terms[i];
+      const std::array blocks{poses[term.photo].data(), lenses[term.lens].data(), points[point].data()};
+      std::array<double, 2> residuals{};
+      problem.evaluate(term, blocks.data(), residuals.data(), nullptr);
+      if (std::isfinite(residuals[0] + residuals[1])) continue;
+      throw Error(Error::Kind::NoReconstruction,
+                  "bundle adjustment failed: a camera or a point has no finite position. Add photos that are taken a "
+                  "step apart, and leave out those taken from one spot.");
+    }
+  }
+}
+
 }  // namespace
 
 void adjustBundle(SparseModel& model, const BundleOptions& options) {
@@ -135,6 +153,7 @@ void adjustBundle(SparseModel& model, const BundleOptions& options) {
     if (sightings[i] > 0) problem.posePriors.push_back({i, poses[i], {turn, turn, turn, shift, shift, shift}});
   }
 
+  requireFiniteResiduals(problem);
   (poses.size() <= options.mostPhotosForCeres ? solveWithCeres : solveIteratively)(problem, options);
 
   for (size_t i = 0; i < chosen.size(); ++i) model.points[chosen[i].index].position = bitCast<Vec3d>(points[i]);

@@ -85,6 +85,8 @@ void solveWithCeres(BundleProblem& problem, const BundleOptions& options) {
   addPriors(problem.posePriors, poses, sum);
   ceres::Solver::Summary summary;
   ceres::Solve(solver, &sum, &summary);
+  // Ceres then leaves the unknowns as they were, mostly since a factorisation failed, which conjugate gradients avoid.
+  if (!summary.IsSolutionUsable()) solveIteratively(problem, options);
 }
 
 }  // namespace resurface

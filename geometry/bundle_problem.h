@@ -64,7 +64,7 @@ std::array<double, 3> robustLoss(double squaredError, double scale);
 // long, curved valley, where a step may gain little.
 inline double leastGainOf(const BundleOptions& options) { return options.places.empty() ? 1e-3 : 1e-4; }
 
-// Exact steps, on one thread so that the sums keep their order.
+// Exact steps, on one thread so that the sums keep their order. If Ceres fails, the other solver takes over.
 void solveWithCeres(BundleProblem& problem, const BundleOptions& options);
 
 // Steps by conjugate gradients, on all threads, each of which sums whole rows.
