@@ -11,6 +11,7 @@ namespace {
 
 // Files round their rotations; anything further off is a misreading.
 Pose poseFrom(const WordReader& reader, const Mat3d& stored, const Vec3d& translation) {
+  if (stored.determinant() < -0.9) reader.fail("this rotation is left-handed; negate one axis of the world");
   const Mat3d rotation = nearestRotation(stored);
   const Mat3d miss = stored - rotation;
   if (!((miss * miss.transposed()).trace() < 1e-3)) reader.fail("these nine numbers are no rotation");

@@ -9,7 +9,7 @@ namespace resurface {
 class Error : public std::runtime_error {
  public:
   // The values are the program's exit statuses.
-  enum class Kind { NoReconstruction = 1, BadInput = 2, OutOfResource = 3 };
+  enum class Kind { NoReconstruction = 1, BadInput = 2, OutOfResource = 3, Internal = 4 };
 
   Error(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
 

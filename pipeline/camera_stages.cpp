@@ -5,29 +5,12 @@
 #include "gpu/digest.h"
 #include "gpu/error.h"
 #include "pipeline/advice.h"
+#include "pipeline/diagnosis.h"
 #include "pipeline/memory_budget.h"
 #include "pipeline/stages.h"
 
 namespace resurface {
 namespace {
-
-[[noreturn]] void failForLackOfOverlap(const PhotoSet& set, std::span<const Features> features) {
-  std::string message;
-  if (std::ranges::count_if(features, [](const Features& found) { return found.keypoints.size() >= kFewFeatures; }) <
-      2) {
-    message = "the photos have almost no detail to match. Use sharp, well-lit photos of a textured scene.";
-  } else if (set.hasCameras()) {
-    message =
-        "no two photos agree with their given cameras. Check that each camera belongs to its photo, "
-        "or use --ignore-calibration.";
-  } else {
-    message = fmt::format(
-        "no two of the {} photos overlap. Photograph one scene, so that each photo shares about "
-        "two thirds of its view with the next.",
-        set.names.size());
-  }
-  throw Error(Error::Kind::NoReconstruction, message);
-}
 
 void noteUnregistered(const PhotoSet& set, const SparseModel& model, std::span<const ViewPair> pairs,
                       StageNotes& notes) {
@@ -88,6 +71,27 @@ void placeInWorld(const PhotoSet& set, const Photos& photos, const SparseOptions
 }
 
 }  // namespace
+
+void Stages::failIfCamerasAreMixedUp() {
+  if (!ingest_.result().hasCameras()) return;
+  if (const auto cause = diagnoseGivenCameras(ingest_.result().start, features_.result().photos))
+    throw Error(Error::Kind::NoReconstruction, *cause);
+}
+
+void Stages::failForLackOfOverlap() {
+  const auto hasDetail = [](const Features& found) { return found.keypoints.size() >= kFewFeatures; };
+  if (std::ranges::count_if(features_.result().photos, hasDetail) < 2) {
+    failAsEmpty("the photos have almost no detail to match", {"features"},
+                "Use sharp, well-lit photos of a textured scene");
+  }
+  failIfCamerasAreMixedUp();
+  if (ingest_.result().hasCameras()) {
+    failAsEmpty("no two photos agree with their given cameras", {"match"},
+                "Check that each camera belongs to its photo, or use --ignore-calibration");
+  }
+  failAsEmpty(fmt::format("no two of the {} photos overlap", ingest_.result().names.size()), {"match"},
+              "Photograph one scene, so that each photo shares about two thirds of its view with the next");
+}
 
 PhotoSet Stages::runIngest(StageReport& report, const Progress& progress) {
   report.device = Device::Cpu;
@@ -167,7 +171,7 @@ std::vector<ViewPair> Stages::runMatch(StageReport& report, const Progress& /*pr
     pairBlocks_->forget(block);
   }
   adviseOnOverlap(set.names, pairs, report.notes);
-  if (pairs.empty()) failForLackOfOverlap(set, features);
+  if (pairs.empty()) failForLackOfOverlap();
   std::vector<double> counts(features.size());
   size_t verified = 0;
   size_t inBand = 0;
@@ -192,11 +196,12 @@ Cameras Stages::runSparse(StageReport& report, const Progress& progress) {
   const MatchedPhotos matched{pixels(), features_.result().photos, pairs, config_.match};
   SparseModel model = set.hasCameras() ? triangulateWithCameras(set.start, matched)
                                        : estimateCameras(report.device, set.start, matched, config_.sparse, progress);
+  // Wrong cameras still give a few points by chance.
+  if (model.points.size() < 20 * set.names.size()) failIfCamerasAreMixedUp();
   adviseOnParallax(model, report.notes);
   if (model.points.empty()) {
-    throw Error(Error::Kind::NoReconstruction,
-                "the photos overlap, but give no depth: they seem to be taken from one spot. Walk round the subject "
-                "between photos, instead of turning the camera.");
+    failAsEmpty("the photos overlap, but give no depth: they seem to be taken from one spot", {"match", "sparse"},
+                "Walk round the subject between photos, instead of turning the camera");
   }
   if (!set.hasCameras()) placeInWorld(set, pixels(), config_.sparse, model, report.notes);
   noteUnregistered(set, model, pairs, report.notes);

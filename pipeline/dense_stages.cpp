@@ -7,17 +7,12 @@
 #include "pipeline/stages.h"
 
 namespace resurface {
-namespace {
 
-void requireSome(size_t count, std::string_view what) {
+void Stages::requireSome(size_t count, std::string_view finding, std::initializer_list<std::string_view> stages) {
   if (count > 0) return;
-  throw Error(Error::Kind::NoReconstruction,
-              fmt::format("the cameras are in sparse/, but {}. Add sharp photos, so that three or more see each "
-                          "part of a textured surface from a step apart.",
-                          what));
+  failAsEmpty(fmt::format("the cameras are in sparse/, but {}", finding), stages,
+              "Add sharp photos, so that three or more see each part of a textured surface from a step apart");
 }
-
-}  // namespace
 
 StageWork Stages::depthWork() {
   if (!depthJob_) {
@@ -39,7 +34,7 @@ std::vector<ViewPlan> Stages::runDepth(StageReport& report, const Progress& /*pr
     views.push_back({plan.photo, plan.camera, plan.neighbours, plan.lens});
     pixelCount += size_t{1} * plan.camera.intrinsics.width * plan.camera.intrinsics.height;
   }
-  requireSome(views.size(), "no two of them see the same surface from different places");
+  requireSome(views.size(), "no two of them see the same surface from different places", {"depth"});
   for (const uint32_t photo : sparse_.result().model.registeredPhotos()) {
     if (std::ranges::binary_search(views, photo, {}, &ViewPlan::photo)) continue;
     report.notes.warnings.push_back(fmt::format(
@@ -72,7 +67,7 @@ FusedSet Stages::runFuse(StageReport& report, const Progress& /*progress*/) {
                 "no surface was found within the region. Read its corners off sparse/points3D.txt, or off the "
                 "points.ply of a run without it.");
   }
-  requireSome(count, "the depth maps agree nowhere");
+  requireSome(count, "the depth maps agree nowhere", {"depth", "fuse"});
   std::vector<double> coverage(ingest_.result().names.size(), NAN);
   const Held<SetConsensus> consensus = fusionJob_->consensus();
   std::vector<std::string> outvoted;
@@ -108,7 +103,7 @@ Tiling Stages::runVote(StageReport& report, const Progress& /*progress*/) {
   Tiling tiling = planTiles(voteJob_->clouds().size(), voteJob_->summaries().source(), config_.fuse.tilePoints);
   const size_t kept = tiling.pointCount;
   const size_t outliers = fuse_.result().tiling.pointCount - kept;
-  requireSome(kept, "the points form no surface");
+  requireSome(kept, "the points form no surface", {"fuse", "vote"});
   report.notes.add("points", kept);
   report.notes.add("outliers", outliers);
   report.notes.summary = fmt::format("{} points kept, {} outliers", kept, outliers);
@@ -128,7 +123,7 @@ StageWork Stages::meshWork() {
 
 Weld Stages::runMesh(StageReport& report, const Progress& /*progress*/) {
   Weld weld(meshJob_->pieces().size(), meshJob_->outlines().source());
-  requireSome(weld.faceCount, "the points are too few for a mesh");
+  requireSome(weld.faceCount, "the points are too few for a mesh", {"fuse", "vote", "mesh"});
   report.notes.add("vertices", weld.vertexCount);
   report.notes.add("faces", weld.faceCount);
   report.notes.add("tiles", meshJob_->pieces().size());
@@ -167,7 +162,7 @@ std::string Stages::runTexture(StageReport& report, const Progress& progress) {
     faces += part.mesh.faces.size();
     texels += part.atlas.pixels.size();
   }
-  requireSome(faces, "the mesh is too small to texture");
+  requireSome(faces, "the mesh is too small to texture", {"mesh", "texture"});
   report.notes.add("faces", faces);
   report.notes.add("unseen_faces", texturing.unseenFaces);
   report.notes.add("charts", texturing.charts);

@@ -6,6 +6,7 @@
 #include "gpu/error.h"
 #include "gpu/gpu_budget.h"
 #include "pipeline/cluster/cluster.h"
+#include "pipeline/failure.h"
 #include "pipeline/inspect/debug_files.h"
 #include "pipeline/output_folder.h"
 #include "pipeline/runner.h"
@@ -104,7 +105,7 @@ RunReport run(const RunRequest& given, Console& console) {
     runner.runStages(keys);
   } catch (const std::exception& error) {
     try {
-      finish(runner.reportFailure(error.what(), stopwatch));
+      finish(runner.reportFailure(asError(error).what(), stopwatch));
     } catch (const std::exception& second) {
       console.line(fmt::format("warning: the report was not written: {}", second.what()));
     }

@@ -1,9 +1,12 @@
 #include "pipeline/stages.h"
 
+#include <fmt/core.h>
 #include <malloc.h>
 
 #include "datasets/colmap_writer.h"
 #include "datasets/ply.h"
+#include "gpu/error.h"
+#include "pipeline/diagnosis.h"
 
 namespace resurface {
 
@@ -74,6 +77,15 @@ void Stages::releaseAfter(std::string_view stage) {
   }
   if (stage == "mesh") fuse_.releaseParts();
   malloc_trim(0);  // or what threads freed would stay theirs
+}
+
+void Stages::failAsEmpty(std::string_view finding, std::initializer_list<std::string_view> stages,
+                         std::string_view remedy) {
+  if (const std::optional<std::string> cause = diagnoseMasks(pixels()))
+    throw Error(Error::Kind::NoReconstruction, *cause);
+  const std::optional<std::string> options = diagnoseOptions(config_, stages);
+  throw Error(Error::Kind::NoReconstruction,
+              fmt::format("{}. {}{}.", finding, options ? *options + " If it is not that: " : "", remedy));
 }
 
 Box Stages::region() { return config_.depth.regionAbout(origin()); }

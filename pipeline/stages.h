@@ -37,6 +37,12 @@ class Stages {
   Photos pixels() { return decoded_.of(ingest_.result()); }
   [[nodiscard]] Vec3d origin() const { return sparse_.report().notes.vector("local_origin"); }
   Box region();
+  // For an empty result. The masks, or the options of `stages`, are named before the photos get the blame.
+  [[noreturn]] void failAsEmpty(std::string_view finding, std::initializer_list<std::string_view> stages,
+                                std::string_view remedy);
+  [[noreturn]] void failForLackOfOverlap();
+  void failIfCamerasAreMixedUp();
+  void requireSome(size_t count, std::string_view finding, std::initializer_list<std::string_view> stages);
   std::function<void(const Path&)> pointsWriter(const Held<Tiling>& tiling);
   std::function<void(const Path&)> meshWriter(const Held<Weld>& weld);
 

@@ -1,12 +1,16 @@
 // The command line.
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>
+#include <future>
+#include <thread>
 
 #include "datasets/scene.h"
 #include "datasets/site.h"
-#include "gpu/error.h"
+#include "pipeline/failure.h"
 #include "tools/commands.h"
 
 namespace resurface {
@@ -58,10 +62,25 @@ int runCommandLine(int argc, char** argv, Console& console) {
   } catch (const CLI::ParseError& problem) {
     if (app.exit(problem) == 0) return 0;
     if (!isPmvsCommand(command)) return static_cast<int>(Error::Kind::BadInput);
-    fmt::print(stderr, "{}", app.help());
+    std::cerr << app.help();
     return 1;  // as the originals do
   }
   return 0;
+}
+
+// The next file to be opened would take a closed stream's number, and get its messages.
+void reopenClosedStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
+}
+
+// OpenMP ends the process if it cannot start a thread, so they are tried here, where that throws.
+void tryToStartThreads(int count) {
+  std::vector<std::jthread> threads;
+  std::promise<void> release;  // its end wakes them
+  const std::shared_future<void> released = release.get_future();
+  for (int i = 0; i < count; ++i) threads.emplace_back([released] { released.wait(); });
 }
 
 }  // namespace
@@ -76,6 +95,7 @@ void Machine::addOptionsTo(CLI::App& command) {
 
 std::optional<Device> Machine::apply() const {
   if (threads > 0) gpu::setThreadCount(threads);
+  tryToStartThreads(2 * (gpu::threadCount() - 1));  // teams have threads of their own beside OpenMP's
   if (deviceName == "auto") return std::nullopt;
   return deviceName == "cuda" ? Device::Cuda : Device::Cpu;
 }
@@ -83,22 +103,16 @@ std::optional<Device> Machine::apply() const {
 }  // namespace resurface
 
 int main(int argc, char** argv) {
-  using resurface::Error;
-  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size then shows as a full disk does
+  resurface::reopenClosedStreams();
+  // A write that fails then says so, as on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGPIPE, SIG_IGN);
   resurface::Console console;
-  const auto fail = [&](Error::Kind kind, const std::string& message) {
-    console.line("resurface: " + message);
-    return static_cast<int>(kind);
-  };
   try {
     return resurface::runCommandLine(argc, argv, console);
-  } catch (const Error& error) {
-    return fail(error.kind(), error.what());
-  } catch (const std::bad_alloc&) {
-    return fail(Error::Kind::OutOfResource, "out of memory. Lower --quality or --threads; finished stages are kept.");
-  } catch (const std::filesystem::filesystem_error& error) {
-    return fail(Error::Kind::BadInput, std::string(error.what()) + ". Check that path and its permissions.");
-  } catch (const std::exception& error) {
-    return fail(Error::Kind::OutOfResource, error.what());
+  } catch (const std::exception& thrown) {
+    const resurface::Error error = resurface::asError(thrown);
+    console.line(std::string("resurface: ") + error.what());
+    return static_cast<int>(error.kind());
   }
 }

@@ -8,6 +8,7 @@
 #include "datasets/video.h"
 #include "gpu/gpu_budget.h"
 #include "pipeline/cluster/engine.h"
+#include "pipeline/failure.h"
 #include "pipeline/file_lock.h"
 #include "pipeline/video_frames.h"
 
@@ -201,12 +202,12 @@ void runTask(const TaskRequest& task, Console& console) {
     Runner runner(request, dataset, console);
     try {
       runner.runTask(job.keys(), group.stage, step, task.share, task.shares);
-    } catch (const Error& error) {
-      if (step.empty()) printRemarks(runner.reportFailure(error.what(), stopwatch), console);
+    } catch (const std::exception& error) {
+      if (step.empty()) printRemarks(runner.reportFailure(asError(error).what(), stopwatch), console);
       throw;
     }
-  } catch (const Error& error) {
-    job.markFailed(group, task.share, error);
+  } catch (const std::exception& error) {
+    job.markFailed(group, task.share, asError(error));
     throw;
   }
   job.markDone(group, task.share);
