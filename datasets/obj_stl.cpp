@@ -1,24 +1,12 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
+#include "datasets/companion_name.h"
 #include "datasets/model_files.h"
 
 namespace resurface {
-namespace {
-
-// An OBJ file names others by words, which readers part at spaces and end at a #.
-std::string wordFor(const Path& path) {
-  std::string word = path.stem().string();
-  std::ranges::replace_if(
-      word, [](unsigned char byte) { return byte <= ' ' || byte == '#' || byte == '\\' || byte == '-'; }, '_');
-  return word;
-}
-
-}  // namespace
 
 void writeObj(const Path& path, const Model& model) {
-  const std::string name = wordFor(path);
+  const std::string name = companionStemOf(path);
   OutputFile file(path);
   std::string materials;
   size_t first = 1;

@@ -7,6 +7,7 @@
 #include "datasets/camera_writers.h"
 #include "datasets/colmap_reader.h"
 #include "datasets/colmap_writer.h"
+#include "datasets/companion_name.h"
 #include "datasets/photo_file.h"
 #include "datasets/picture_file.h"
 #include "datasets/ply.h"
@@ -120,8 +121,7 @@ struct Companions {
   std::string prefix;
 
   Companions(const ExportJob& job, const char* usualName) : file(job.isFolder ? job.output / usualName : job.output) {
-    std::set<std::string> none;
-    if (!job.isFolder) prefix = plainName(file.filename(), "-", none);
+    if (!job.isFolder) prefix = companionStemOf(file) + '-';
   }
 
   // Returns their paths, relative to the file.

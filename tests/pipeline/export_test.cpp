@@ -9,6 +9,7 @@
 #include "datasets/camera_lists.h"
 #include "datasets/colmap_reader.h"
 #include "datasets/colmap_writer.h"
+#include "datasets/companion_name.h"
 #include "datasets/photo_file.h"
 #include "datasets/picture_file.h"
 #include "datasets/pmvs_set.h"
@@ -150,10 +151,10 @@ TEST_F(Export, MeshesOpenInAssimpAndGlbIsValidAndYUp) {
   expectValidGlb(scratch_ / "out/model.glb");
   EXPECT_TRUE(readFile(exported("textured.glb")).size() == fs::file_size(scratch_ / "out/model.glb"));
   const Path obj = exported("my #1 model.obj");
-  EXPECT_THAT(outputOf({"assimp", "info", obj}), HasSubstr("my__1_model_0.jpg"));
+  EXPECT_THAT(outputOf({"assimp", "info", obj}), HasSubstr(companionStemOf(obj) + "_0.jpg"));
   // Each vertex's texel must have the colour that a photo shows there.
   const PointTable vertices = throughAssimp(obj);
-  const Image<Rgb> atlas = readPhoto(scratch_ / "my__1_model_0.jpg");
+  const Image<Rgb> atlas = readPhoto(scratch_ / (companionStemOf(obj) + "_0.jpg"));
   const Image<Rgb> photo = scene::render(cameras_[2]);
   std::vector<float> errors;
   for (size_t i = 0; i < vertices.rowCount(); ++i) {
@@ -303,7 +304,7 @@ TEST_F(Export, SaysWhyItCannotAndLeavesNothing) {
   EXPECT_THAT(refusal("new/deep/a.obj"), AllOf(HasSubstr("mesh.ply"), HasSubstr("--until")));
   EXPECT_THAT(refusal("a.fbx"), HasSubstr(".glb"));
   EXPECT_THAT(refusal("a.stl", as("", "points")), HasSubstr("stl holds mesh, not points"));
-  EXPECT_THAT(refusal("out/points.ply/a.ply"), HasSubstr("cannot write"));
+  EXPECT_THAT(refusal("in/txt/00000000.txt/a.ply"), HasSubstr("cannot write"));
   EXPECT_THAT(refusal("out/points.ply"), HasSubstr("must stay"));
   EXPECT_THAT(refusal("in", as("pmvs")), HasSubstr("new or empty folder"));
   EXPECT_THAT(refusal("a.ply", {{}, {}, "", "", false, KnownDistance{"x.jpg", "00000001.jpg", 1}}),
