@@ -101,6 +101,16 @@ void noteProblemOf(DatasetPhoto& photo, const std::function<void()>& readCamera)
   }
 }
 
+bool isCameraFile(const Path& path) {
+  const Path folder = fs::absolute(path).parent_path();
+  const std::string name = path.filename();
+  if (name == "list.txt") return findFile(folder, isBundlerFile) || findFile(folder / "bundle", isBundlerFile);
+  if (path.stem() == "cameras" || path.stem() == "images" || path.stem() == "points3D")
+    return (path.extension() == ".txt" || path.extension() == ".bin") && findColmapModel({folder, {}}) == folder;
+  return name == "K.txt" || isBundlerFile(path) || isMiddleburyFile(path) ||
+         (folder.filename() == "txt" && isPmvsSet(folder.parent_path()));
+}
+
 Dataset openDataset(const DatasetRequest& request) {
   try {
     Dataset dataset = recognise(request);

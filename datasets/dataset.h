@@ -44,4 +44,7 @@ struct DatasetRequest {
 // Recognises the input by its contents.
 Dataset openDataset(const DatasetRequest& request);
 
+// Whether a set would take cameras from this file.
+bool isCameraFile(const Path& path);
+
 }  // namespace resurface

@@ -9,6 +9,7 @@
 #include "datasets/picture_file.h"
 #include "densify/labelling/segmentation.h"
 #include "gpu/error.h"
+#include "pipeline/overwrite.h"
 
 namespace resurface {
 namespace {
@@ -103,15 +104,17 @@ std::string followThroughFolder(Device device, const ToolFiles& files, const std
   const Image<Hint> hints = hintsFor(frames[0].path, first, box, files.extra);
   Segmenter segmenter(device, first.width, first.height);
   const Progress progress = console.progressOf("segment");
+  const StagedOutput staged(files.output, StagedOutput::Kind::Folder);
   std::set<Path> written;
   for (size_t i = 0; i < frames.size(); ++i) {
     const Image<Rgb> frame = readPhoto(frames[i].path);
     requireSameSize(frames[0].path, first, frames[i].path, frame);
-    Path mask = (files.output / frames[i].name).replace_extension(".png");
-    if (!written.insert(mask).second) mask = files.output / (frames[i].name + ".png");
+    Path mask = (staged.path() / frames[i].name).replace_extension(".png");
+    if (!written.insert(mask).second) mask = staged.path() / (frames[i].name + ".png");
     writePicture(mask, i == 0 ? segmenter.segment(frame, hints) : segmenter.follow(frame));
     progress(i + 1, frames.size());
   }
+  staged.commit();
   return fmt::format("{} masks, in {}", frames.size(), files.output.string());
 }
 
@@ -145,7 +148,7 @@ std::string runSegmentTool(Device device, const ToolFiles& files, const std::vec
     throw Error(Error::Kind::BadInput, "nothing says where the object is. Give --box X0 Y0 X1 Y1, or --strokes PNG.");
   }
   if (std::filesystem::is_directory(files.input)) return followThroughFolder(device, files, box, console);
-  checkPictureSuffix(files.output);
+  requirePictureOutput(files.output);
   const Image<Rgb> photo = readPhoto(files.input);
   const Image<Hint> hints = hintsFor(files.input, photo, box, files.extra);
   Segmenter segmenter(device, photo.width, photo.height);
@@ -157,7 +160,7 @@ std::string runSegmentTool(Device device, const ToolFiles& files, const std::vec
 }
 
 std::string runStereoTool(Device device, const ToolFiles& files, int disparities, Console& console) {
-  checkPictureSuffix(files.output);
+  requirePictureOutput(files.output);
   const Image<Rgb> left = movedTo(device, readPhoto(files.input));
   const Image<Rgb> right = movedTo(device, readPhoto(files.secondInput));
   requireSameSize(files.input, left, files.secondInput, right);
@@ -174,7 +177,7 @@ std::string runStereoTool(Device device, const ToolFiles& files, int disparities
 }
 
 std::string runDenoiseTool(Device device, const ToolFiles& files, const DenoiseOptions& options, Console& console) {
-  checkPictureSuffix(files.output);
+  requirePictureOutput(files.output);
   Picture picture = readPicture(files.input);
   Image<uint8_t> known;
   if (!files.extra.empty()) {

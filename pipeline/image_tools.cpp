@@ -9,6 +9,7 @@
 #include "gpu/error.h"
 #include "matching/descriptor_matching.h"
 #include "matching/match_voting.h"
+#include "pipeline/overwrite.h"
 
 namespace resurface {
 namespace {
@@ -52,7 +53,7 @@ void keepEpipolarMatches(Device device, const ToolFiles& files, const MatchToolO
 }  // namespace
 
 std::string runBlurTool(Device device, const ToolFiles& files, double sigma) {
-  checkPictureSuffix(files.output);
+  requirePictureOutput(files.output);
   Picture picture = readPicture(files.input);
   for (Image<float>& channel : picture.channels)
     channel = movedTo(Device::Cpu, blur(movedTo(device, std::move(channel)), sigma));
@@ -63,7 +64,9 @@ std::string runBlurTool(Device device, const ToolFiles& files, double sigma) {
 std::string runStructureTensorTool(Device device, const ToolFiles& files, double sigma, const std::string& suffix,
                                    double gain) {
   const auto pathOf = [&](const char* name) { return fmt::format("{}-{}.{}", files.output.string(), name, suffix); };
+  requireName(files.output);
   checkPictureSuffix(pathOf("m11"));
+  const StagedOutput staged(files.output.string() + '-', StagedOutput::Kind::File);
   StructureTensor tensor = structureTensor(intensitiesOf(readPicture(files.input), device), sigma);
   for (const auto& [name, entry] : {std::pair{"m11", &tensor.xx}, {"m12", &tensor.xy}, {"m22", &tensor.yy}}) {
     Picture picture;
@@ -72,13 +75,15 @@ std::string runStructureTensorTool(Device device, const ToolFiles& files, double
     if (suffix != "pfm") {
       for (float& value : pixelsOf(shown)) value = static_cast<float>(zero + gain * value);
     }
-    writePicture(pathOf(name), picture);
+    writePicture(staged.path().parent_path() / Path(pathOf(name)).filename(), picture);
   }
+  staged.commit();
   return fmt::format("Wrote {}, {} and {}", pathOf("m11"), pathOf("m12"), pathOf("m22"));
 }
 
 std::string runHarrisTool(Device device, const ToolFiles& files, const HarrisOptions& options) {
-  checkPictureSuffix(files.output);
+  requirePictureOutput(files.output);
+  if (!files.extra.empty()) requireReplaceable(files.extra, Content::Other);
   Picture picture = readPicture(files.input);
   Image<float> response = harrisResponse(intensitiesOf(picture, device), options);
   const auto threshold = static_cast<float>(options.threshold);
@@ -99,14 +104,15 @@ std::string runHarrisTool(Device device, const ToolFiles& files, const HarrisOpt
 }
 
 std::string runCannyTool(Device device, const ToolFiles& files, const CannyOptions& options) {
-  checkPictureSuffix(files.output);
+  requirePictureOutput(files.output);
   Image<uint8_t> edges = movedTo(Device::Cpu, cannyEdges(toGrey(movedTo(device, readPhoto(files.input))), options));
   writePicture(files.output, edges);
   return fmt::format("{} edge pixels, in {}", std::ranges::count(pixelsOf(edges), 255), files.output.string());
 }
 
 std::string runFeatureTool(Device device, const ToolFiles& files, const FeatureOptions& options) {
-  if (!files.extra.empty()) checkPictureSuffix(files.extra);
+  requireReplaceable(files.output, Content::Other);
+  if (!files.extra.empty()) requirePictureOutput(files.extra);
   Image<Rgb> photo = readPhoto(files.input);
   const Features features = detectFeatures(device, std::span(&photo, 1), options)[0];
   std::string text =
@@ -129,7 +135,9 @@ std::string runFeatureTool(Device device, const ToolFiles& files, const FeatureO
 
 std::string runMatchTool(Device device, const ToolFiles& files, const FeatureOptions& featureOptions,
                          const MatchToolOptions& options) {
-  if (!files.extra.empty()) checkPictureSuffix(files.extra);
+  requireReplaceable(files.output, Content::Other);
+  if (!files.extra.empty()) requirePictureOutput(files.extra);
+  if (!options.fundamental.empty()) requireReplaceable(options.fundamental, Content::Other);
   const std::array photos{readPhoto(files.input), readPhoto(files.secondInput)};
   const std::vector<Features> features = detectFeatures(device, photos, featureOptions);
   std::vector<Correspondence> matches;

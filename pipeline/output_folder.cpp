@@ -3,21 +3,16 @@
 #include <fmt/core.h>
 
 #include "gpu/error.h"
+#include "pipeline/overwrite.h"
 
 namespace resurface {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool isOurs(const Path& folder) {
-  if (fs::exists(folder / "stages/lock") || fs::exists(folder / "stages/ingest/record")) return true;
-  return fs::is_regular_file(folder / "report.json") &&
-         readFile(folder / "report.json").find("\"peak_memory_mib\"") != std::string::npos;
-}
-
 void refuseToOverwriteOthers(const Path& folder) {
   std::error_code absent;
-  if (isOurs(folder)) return;
+  if (isRunFolder(folder)) return;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
     // Hidden files, masks for this run and the file that our messages go to do no harm.
     const std::string name = entry.path().filename();
@@ -31,11 +26,18 @@ void refuseToOverwriteOthers(const Path& folder) {
 }
 
 Path lockFileOfUsable(const Path& folder) {
+  requireName(folder);
   refuseToOverwriteOthers(folder);
   return folder / "stages/lock";
 }
 
 }  // namespace
+
+bool isRunFolder(const Path& folder) {
+  if (fs::exists(folder / "stages/lock") || fs::exists(folder / "stages/ingest/record")) return true;
+  return fs::is_regular_file(folder / "report.json") &&
+         readFile(folder / "report.json").find("\"peak_memory_mib\"") != std::string::npos;
+}
 
 OutputFolder::OutputFolder(const Path& folder) : lock_(lockFileOfUsable(folder)) {
   if (lock_.tryToTake()) return;

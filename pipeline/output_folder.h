@@ -5,6 +5,8 @@
 
 namespace resurface {
 
+bool isRunFolder(const Path& folder);
+
 // Holds the folder against other runs while it lives. Throws if it is in use, cannot be written, or holds
 // files but no run of ours.
 class OutputFolder {

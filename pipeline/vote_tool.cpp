@@ -7,6 +7,7 @@
 #include "geometry/voting/orientation.h"
 #include "geometry/voting/point_voting.h"
 #include "gpu/error.h"
+#include "pipeline/overwrite.h"
 
 namespace resurface {
 namespace {
@@ -161,6 +162,10 @@ void checkOutputs(const Path& from, const VoteRequest& request, int dimensions) 
 }  // namespace
 
 std::string runVoteTool(Device device, const Path& from, const Path& to, const VoteRequest& request, Console& console) {
+  requireReplaceable(to, Content::Other);
+  for (const Path& extra : {request.mesh, request.curves, request.junctions, request.grid}) {
+    if (!extra.empty()) requireReplaceable(extra, Content::Other);
+  }
   const VoteInput input = readVoteInput(from, request.unnamed);
   const int dimensions = input.dimensions();
   checkOutputs(from, request, dimensions);

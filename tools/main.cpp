@@ -11,6 +11,7 @@
 #include "datasets/scene.h"
 #include "datasets/site.h"
 #include "pipeline/failure.h"
+#include "pipeline/overwrite.h"
 #include "tools/commands.h"
 
 namespace resurface {
@@ -30,6 +31,7 @@ void addRenderCommand(CLI::App& app, Console& console) {
   command->add_option("--width", given->width, "Pixels")->check(CLI::Range(64, 16384))->capture_default_str();
   command->add_flag("--site", given->isSite, "Hills from above, which grow with the views");
   command->callback([given, &console] {
+    requireName(given->folder);
     if (std::filesystem::exists(given->folder) && !std::filesystem::is_empty(given->folder)) {
       throw Error(Error::Kind::BadInput, fmt::format("{} is not empty. Give a new folder.", given->folder.string()));
     }

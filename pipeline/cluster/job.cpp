@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "pipeline/overwrite.h"
+
 namespace resurface {
 namespace {
 
@@ -46,6 +48,7 @@ ClusterJob ClusterJob::create(const RunRequest& request, const StageKeys& keys) 
 }
 
 ClusterJob ClusterJob::open(const Path& output) {
+  requireName(output);
   ClusterJob job({.data = {{}, output}, .config = {}, .device = {}, .until = "", .redo = ""}, {});
   std::string input;
   if (!readKeyed(job.folder() / "job", 0, Device::Cpu, [&](Archive& archive) { archive(input, job.keys_); })) {

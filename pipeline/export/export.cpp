@@ -6,13 +6,12 @@
 
 #include "gpu/error.h"
 #include "pipeline/export/job.h"
-#include "pipeline/export/staging.h"
+#include "pipeline/overwrite.h"
 
 namespace resurface {
 namespace {
 
 constexpr int kFrameFormat = 1;
-constexpr std::string_view kFrameMark = "resurface export";
 
 struct ExportFormat {
   std::string_view name;
@@ -71,14 +70,10 @@ double scaleFrom(const RunFolder& run, const KnownDistance& known) {
   return scale;
 }
 
-bool isFrameFile(const Path& path) {
-  return std::filesystem::is_regular_file(path) && readFile(path).find(kFrameMark) != std::string::npos;
-}
-
 std::string frameFileOf(const ExportJob& job) {
   using Json = nlohmann::ordered_json;
   const auto listed = [](const Vec3d& v) { return Json::array({v.x, v.y, v.z}); };
-  Json json{{"made_by", kFrameMark},
+  Json json{{"made_by", kFrameFileMark},
             {"format", kFrameFormat},
             {"scale", job.scale},
             {"origin", listed(job.origin)},
@@ -96,15 +91,6 @@ std::string frameFileOf(const ExportJob& job) {
   return json.dump(2) + '\n';
 }
 
-std::vector<Path> filesOfRun(const RunFolder& run) {
-  std::vector<Path> files;
-  for (const char* name :
-       {"sparse", "points.ply", "mesh.ply", "model.glb", "report.json", "report-failed.json", "scale.json"})
-    files.push_back(run.path() / name);
-  for (const DatasetPhoto& photo : run.report().photos) files.push_back(photo.path);
-  return files;
-}
-
 }  // namespace
 
 std::vector<std::string> exportFormatNames() {
@@ -115,6 +101,7 @@ std::vector<std::string> exportFormatNames() {
 
 void exportRun(const ExportRequest& request, Console& console) {
   namespace fs = std::filesystem;
+  requireName(request.output);
   const ExportFormat& format = formatOf(request);
   const RunFolder run(request.folder);
   std::string what = request.what.empty() ? std::string(format.holds[0]) : request.what;
@@ -122,8 +109,7 @@ void exportRun(const ExportRequest& request, Console& console) {
   if (request.undistort && what != "cameras") refuse("--undistort is for cameras. Drop it, or give --what cameras.");
   const bool isFolder =
       format.suffix.empty() || (what == "cameras" && lowerCaseSuffix(request.output) != format.suffix);
-  Path output = fs::absolute(request.output).lexically_normal();
-  if (isFolder && !output.has_filename()) output = output.parent_path();
+  const Path& output = request.output;
   if (!isFolder && (!output.has_filename() || fs::is_directory(output)))
     refuse(fmt::format("{} is a folder. Give a file's name.", output.string()));
   if (isFolder && fs::is_directory(output) && !fs::is_empty(output) && !isFrameFile(output / "frame.json"))
@@ -131,8 +117,8 @@ void exportRun(const ExportRequest& request, Console& console) {
   if (!request.scale && run.hasOutdatedScale())
     console.line("warning: scale.json was set for other cameras, and is ignored. Set the scale again.");
 
-  const Staging staging(isFolder && fs::is_directory(output) ? output : output.parent_path());
-  const Path staged = isFolder && fs::is_directory(output) ? staging.path() : staging.path() / output.filename();
+  const StagedOutput staging(output, isFolder ? StagedOutput::Kind::Folder : StagedOutput::Kind::File);
+  const Path staged = staging.path();
   ExportJob job{run,    request,  format.name,
                 staged, isFolder, request.scale ? scaleFrom(run, *request.scale) : run.scale(),
                 console};
@@ -145,8 +131,15 @@ void exportRun(const ExportRequest& request, Console& console) {
   };
   const bool needsFrame = isFolder || norm(job.origin) > 0 || run.frame().place;
   if (needsFrame) writeFile(frameFileBy(staged), frameFileOf(job));
-  staging.commit(filesOfRun(run));
-  if (!needsFrame && isFrameFile(frameFileBy(output))) fs::remove(frameFileBy(output));
+  if (const std::vector<Path> others = staging.commitAlone(); !others.empty()) {
+    console.line(
+        fmt::format("warning: {} also holds {} files that this export did not write, such as {}. They stay, but a "
+                    "reader may take them for part of it.",
+                    output.string(), others.size(), others[0].string()));
+  }
+  if (std::error_code tooLong;
+      !needsFrame && fs::exists(frameFileBy(output), tooLong) && isFrameFile(frameFileBy(output)))
+    fs::remove(frameFileBy(output));
   console.line(fmt::format("Wrote {} to {}{}", summary, request.output.string(),
                            job.scale == 1 ? "" : fmt::format(", scaled by {:.6g}", job.scale)));
 }

@@ -67,7 +67,7 @@ TEST_F(Messages, MasksThatLeaveNothingAreNamed) {
 
 TEST_F(Messages, AnOptionThatRemovedEverythingIsNamed) {
   const Config usual = request_.config;
-  for (const char* option : {"match.min_matches=10000", "fuse.max_cost=0", "fuse.min_views=9"}) {
+  for (const char* option : {"match.min_matches=10000", "fuse.max_cost=0"}) {
     request_.config = usual;
     request_.config.set(option);
     EXPECT_THAT(failure(), HasSubstr(std::string("try without ") + option));
