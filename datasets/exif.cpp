@@ -1,96 +1,97 @@
 #include "datasets/exif.h"
 
-#include <libexif/exif-data.h>
+#include <fmt/core.h>
 
-#include <algorithm>
-#include <memory>
+#include "datasets/tiff_tags.h"
 
 namespace resurface {
 namespace {
 
-class Tags {
- public:
-  explicit Tags(std::string_view bytes)
-      : data_(exif_data_new_from_data(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size()),
-              exif_data_unref) {}
+using Directory = TiffTags::Directory;
 
-  [[nodiscard]] std::string text(ExifIfd folder, int tag) const {
-    const ExifEntry* entry = find(folder, tag);
-    return entry == nullptr ? "" : std::string(entry->data, std::find(entry->data, entry->data + entry->size, 0));
-  }
+// As the EXIF standard numbers them.
+constexpr int kMake = 0x10F, kModel = 0x110, kOrientation = 0x112;
+constexpr int kFocalLength = 0x920A, kFocalLengthIn35mmFilm = 0xA405;
+constexpr int kPixelXDimension = 0xA002, kPixelYDimension = 0xA003;
+constexpr int kFocalPlaneXResolution = 0xA20E, kFocalPlaneResolutionUnit = 0xA210;
+constexpr int kLatitudeRef = 1, kLatitude = 2, kLongitudeRef = 3, kLongitude = 4, kAltitudeRef = 5, kAltitude = 6;
+constexpr int kInteroperabilityIndex = 1;
 
-  // 0 if absent.
-  [[nodiscard]] double number(ExifIfd folder, int tag, unsigned index = 0) const {
-    const ExifEntry* entry = find(folder, tag);
-    if (entry == nullptr || (index + 1) * exif_format_get_size(entry->format) > entry->size) return 0;
-    const unsigned char* bytes = entry->data + size_t{index} * exif_format_get_size(entry->format);
-    const ExifByteOrder order = exif_data_get_byte_order(data_.get());
-    if (entry->format == EXIF_FORMAT_BYTE) return *bytes;
-    if (entry->format == EXIF_FORMAT_SHORT) return exif_get_short(bytes, order);
-    if (entry->format == EXIF_FORMAT_LONG) return exif_get_long(bytes, order);
-    if (entry->format != EXIF_FORMAT_RATIONAL) return 0;
-    const ExifRational ratio = exif_get_rational(bytes, order);
-    return ratio.denominator == 0 ? 0 : static_cast<double>(ratio.numerator) / ratio.denominator;
-  }
+constexpr std::string_view kExifMark{"Exif\0\0", 6};
 
- private:
-  [[nodiscard]] const ExifEntry* find(ExifIfd folder, int tag) const {
-    return data_ ? exif_content_get_entry(data_->ifd[folder], static_cast<ExifTag>(tag)) : nullptr;
-  }
-
-  std::unique_ptr<ExifData, void (*)(ExifData*)> data_;
-};
-
-std::optional<double> relativeFocalOf(const Tags& tags) {
-  const auto number = [&](int tag) { return tags.number(EXIF_IFD_EXIF, tag); };
-  const double unit = number(EXIF_TAG_FOCAL_PLANE_RESOLUTION_UNIT);
-  const double millimetresPerUnit = unit == 3 ? 10 : (unit == 4 ? 1 : 25.4);
-  const double sensorPixels = std::max(number(EXIF_TAG_PIXEL_X_DIMENSION), number(EXIF_TAG_PIXEL_Y_DIMENSION));
-  const double focalPixels =
-      number(EXIF_TAG_FOCAL_LENGTH) * number(EXIF_TAG_FOCAL_PLANE_X_RESOLUTION) / millimetresPerUnit;
-  for (const double relative : {number(EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM) / 36, focalPixels / sensorPixels}) {
-    if (relative > 0.2 && relative < 30) return relative;
-  }
-  return std::nullopt;
+std::optional<double> unlessAbsurd(double relativeFocal) {
+  return relativeFocal > 0.2 && relativeFocal < 30 ? std::optional(relativeFocal) : std::nullopt;
 }
 
-Vec2d upOf(const Tags& tags) {
-  const double orientation = tags.number(EXIF_IFD_0, EXIF_TAG_ORIENTATION);
+std::optional<double> focalFromTags(const TiffTags& tags, Vec2<int> size) {
+  const auto number = [&](int tag) { return tags.number(Directory::Exif, tag); };
+  if (const std::optional<double> focal = relativeFocalOf(number(kFocalLengthIn35mmFilm), size)) return focal;
+  const double unit = number(kFocalPlaneResolutionUnit);
+  const double millimetresPerUnit = unit == 3 ? 10 : (unit == 4 ? 1 : 25.4);
+  const double focalPixels = number(kFocalLength) * number(kFocalPlaneXResolution) / millimetresPerUnit;
+  return unlessAbsurd(focalPixels / greater(number(kPixelXDimension), number(kPixelYDimension)));
+}
+
+std::optional<GeoPosition> fixFromTags(const TiffTags& tags) {
+  const auto number = [&](int tag, size_t index = 0) { return tags.number(Directory::Gps, tag, index); };
+  const auto degrees = [&](int tag) { return number(tag, 0) + number(tag, 1) / 60 + number(tag, 2) / 3600; };
+  const auto letter = [&](int tag) { return std::string(tags.text(Directory::Gps, tag))[0]; };
+  return fixOf({degrees(kLatitude), degrees(kLongitude), number(kAltitude)}, letter(kLatitudeRef),
+               letter(kLongitudeRef), static_cast<int>(clampTo(number(kAltitudeRef), 0.0, 4.0)));
+}
+
+// A JPEG starts with segments, each a marker of two bytes and a length that counts itself.
+std::string_view exifBlockOf(std::string_view jpeg) {
+  constexpr char kStartOfScan = '\xDA';
+  if (jpeg.starts_with(kExifMark)) return jpeg.substr(kExifMark.size());
+  for (size_t at = jpeg.find('\xFF', 2); at < jpeg.size() && at + 4 <= jpeg.size() && jpeg[at + 1] != kStartOfScan;) {
+    const size_t length = static_cast<uint8_t>(jpeg[at + 2]) << 8U | static_cast<uint8_t>(jpeg[at + 3]);
+    if (jpeg[at + 1] == '\xE1' && jpeg.substr(at + 4).starts_with(kExifMark))
+      return jpeg.substr(at + 4 + kExifMark.size());
+    at = jpeg.find('\xFF', jpeg[at + 1] == '\xFF' ? at + 1 : at + 2 + length);
+  }
+  return {};
+}
+
+}  // namespace
+
+// The equivalent focal length gives the same angle across the diagonal of a frame of 36 by 24 mm. A photo that is
+// wider than that frame was cropped from a 4:3 sensor, whose figure it keeps.
+std::optional<double> relativeFocalOf(double equivalentMillimetres, Vec2<int> size) {
+  const double shape = 1.0 * lesser(size.x, size.y) / greater(size.x, size.y);
+  const double diagonal = norm(Vec2d{1, shape < 0.6 ? 0.75 : shape});
+  return unlessAbsurd(equivalentMillimetres / 36 * (diagonal / norm(Vec2d{1, 24.0 / 36})));
+}
+
+Vec2d upOfOrientation(int orientation) {
   if (orientation == 3 || orientation == 4) return {0, 1};
   if (orientation == 5 || orientation == 6) return {-1, 0};
   if (orientation == 7 || orientation == 8) return {1, 0};
   return {0, -1};
 }
 
-std::optional<GeoPosition> positionOf(const Tags& tags) {
-  const auto number = [&](int tag, unsigned index = 0) { return tags.number(EXIF_IFD_GPS, tag, index); };
-  const auto degrees = [&](int tag, int sideTag, std::string_view negativeSide) {
-    return (number(tag, 0) + number(tag, 1) / 60 + number(tag, 2) / 3600) *
-           (tags.text(EXIF_IFD_GPS, sideTag) == negativeSide ? -1 : 1);
-  };
-  const GeoPosition position{degrees(EXIF_TAG_GPS_LATITUDE, EXIF_TAG_GPS_LATITUDE_REF, "S"),
-                             degrees(EXIF_TAG_GPS_LONGITUDE, EXIF_TAG_GPS_LONGITUDE_REF, "W"),
-                             number(EXIF_TAG_GPS_ALTITUDE) * (number(EXIF_TAG_GPS_ALTITUDE_REF) == 1 ? -1 : 1)};
-  // Cameras without a fix write zeros.
-  if (position.latitude == 0 && position.longitude == 0) return std::nullopt;
-  return position;
+// Since EXIF 3.0, an altitude reference of 1 is below the ellipsoid and 3 below sea level.
+std::optional<GeoPosition> fixOf(const GeoPosition& magnitudes, char latitudeRef, char longitudeRef, int altitudeRef) {
+  if (magnitudes.latitude == 0 && magnitudes.longitude == 0) return std::nullopt;
+  const auto negatedIf = [](bool isNegative, double value) { return isNegative ? -magnitude(value) : value; };
+  return GeoPosition{negatedIf(latitudeRef == 'S', magnitudes.latitude),
+                     negatedIf(longitudeRef == 'W', magnitudes.longitude),
+                     negatedIf(altitudeRef == 1 || altitudeRef == 3, magnitudes.altitude)};
 }
 
-}  // namespace
-
-Exif readBareExif(std::string_view bytes, bool withOrientation) {
-  constexpr size_t kLongestBlock = 0xFFF0;
-  const Exif exif = readExif(std::string("Exif\0\0", 6).append(bytes.substr(0, kLongestBlock)));
-  return withOrientation ? exif : Exif{exif.cameraAndZoom, exif.relativeFocal, Exif().up, exif.position};
+Exif readBareExif(std::string_view bytes, bool withOrientation, Vec2<int> size) {
+  const TiffTags tags(bytes);
+  const double stated = withOrientation ? tags.number(Directory::Image, kOrientation) : 1;
+  const int orientation = stated >= 1 && stated <= 8 ? static_cast<int>(stated) : 1;
+  return {fmt::format("{}\n{}\n{:f}\n{:f}", tags.text(Directory::Image, kMake), tags.text(Directory::Image, kModel),
+                      tags.number(Directory::Exif, kFocalLength), tags.number(Directory::Exif, kFocalLengthIn35mmFilm)),
+          focalFromTags(tags, size),
+          upOfOrientation(orientation),
+          fixFromTags(tags),
+          orientation,
+          tags.text(Directory::Interoperability, kInteroperabilityIndex) == "R03"};
 }
 
-Exif readExif(std::string_view fileBytes) {
-  const Tags tags(fileBytes);
-  return {tags.text(EXIF_IFD_0, EXIF_TAG_MAKE) + '\n' + tags.text(EXIF_IFD_0, EXIF_TAG_MODEL) + '\n' +
-              std::to_string(tags.number(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH)) + '\n' +
-              std::to_string(tags.number(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM)),
-          relativeFocalOf(tags), upOf(tags), positionOf(tags),
-          static_cast<int>(clampTo(tags.number(EXIF_IFD_0, EXIF_TAG_ORIENTATION), 1.0, 8.0))};
-}
+Exif readExif(std::string_view fileBytes, Vec2<int> size) { return readBareExif(exifBlockOf(fileBytes), true, size); }
 
 }  // namespace resurface

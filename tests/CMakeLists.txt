@@ -1,11 +1,12 @@
 find_package(GTest REQUIRED)
+pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(maxflow REQUIRED IMPORTED_TARGET maxflow)
 include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(resurface_tests ${sources})
 target_link_libraries(resurface_tests PRIVATE resurface::pipeline resurface_scores GTest::gmock_main fmt::fmt
-  nlohmann_json::nlohmann_json opencv PkgConfig::exif PkgConfig::maxflow)
+  nlohmann_json::nlohmann_json opencv PkgConfig::exif PkgConfig::heif PkgConfig::maxflow)
 target_compile_definitions(resurface_tests PRIVATE RESURFACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The tests' own code need not be quick, and this halves the time to compile it.
 target_compile_options(resurface_tests PRIVATE -O1)

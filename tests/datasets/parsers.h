@@ -3,7 +3,9 @@
 
 #include "datasets/camera_lists.h"
 #include "datasets/colmap_reader.h"
+#include "datasets/exif.h"
 #include "datasets/photo_folder.h"
+#include "datasets/photo_metadata.h"
 #include "datasets/pmvs_files.h"
 #include "datasets/pmvs_set.h"
 #include "datasets/point_table.h"
@@ -90,6 +92,14 @@ inline std::vector<Parser> cameraParsers() {
            [](const Path& in) { readColmapModel(in); }}};
 }
 
+// A PNG's chunk of EXIF, whose one directory points to another with a latitude.
+inline std::string sampleOfTags() {
+  using Short = uint16_t;
+  const std::string tiff = "II" + bytesFrom(Short{42}, 8, Short{1}, Short{0x8825}, Short{4}, 1, 26, 0) +
+                           bytesFrom(Short{1}, Short{2}, Short{5}, 1, 44, 0, 45, 1);
+  return "\x89PNG\r\n\x1A\n" + bytesFrom(static_cast<uint32_t>(tiff.size() << 24U)) + "eXIf" + tiff;
+}
+
 inline std::vector<Parser> allParsers() {
   const auto readTable = [](const Path& in) { readPointTable(in / "t"); };
   std::vector<Parser> parsers = cameraParsers();
@@ -106,6 +116,12 @@ inline std::vector<Parser> allParsers() {
                            bytesFrom(7, 6, uint8_t{5}, 1.0F, int16_t{2})}},
                      readTable});
   parsers.push_back({"table", {{"t", "x,y,z\n1,2,3\n4,,6e2\n"}}, readTable});
+  parsers.push_back({"tags", {{"t", sampleOfTags()}}, [](const Path& in) {
+                       const std::string bytes = readFile(in / "t");
+                       const Exif asJpeg = readExif(bytes);
+                       if (!readBareExif(metadataOf(bytes).exif, true).position && !asJpeg.position)
+                         throw Error(Error::Kind::BadInput, "no position");
+                     }});
   return parsers;
 }
 

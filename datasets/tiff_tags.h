@@ -1,0 +1,41 @@
+// The tags of a TIFF structure, which EXIF is too. Libraries for EXIF read only its first 64 KiB, and a TIFF file
+// often has its tags after its pixels.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string_view>
+
+namespace resurface {
+
+class TiffTags {
+ public:
+  enum class Directory { Image, Exif, Gps, Interoperability };
+
+  // Of bytes that start with a TIFF or BigTIFF header, and outlive it. What is damaged counts as absent.
+  explicit TiffTags(std::string_view bytes);
+
+  // Empty if absent.
+  [[nodiscard]] std::string_view bytes(Directory directory, int tag) const;
+  [[nodiscard]] std::string_view text(Directory directory, int tag) const;
+  // 0 if absent.
+  [[nodiscard]] double number(Directory directory, int tag, size_t index = 0) const;
+
+ private:
+  struct Entry {
+    uint64_t type = 0;
+    std::string_view values;
+  };
+
+  // 0 beyond their end.
+  [[nodiscard]] uint64_t wordAt(std::string_view bytes, uint64_t offset, size_t size) const;
+  [[nodiscard]] Entry entry(Directory directory, int tag) const;
+  void readDirectory(Directory directory, uint64_t offset);
+
+  std::string_view file_;
+  bool isBigEndian_;
+  size_t offsetSize_ = 4;
+  std::map<std::pair<Directory, int>, Entry> entries_;
+};
+
+}  // namespace resurface
