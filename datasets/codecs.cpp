@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
+#include "datasets/colour_space.h"
 #include "gpu/error.h"
 
 namespace resurface {
@@ -29,11 +30,18 @@ class AskingAllocator : public cv::MatAllocator {
 };
 
 // Cameras and scanners often store 12 or 14 bits in 16, unscaled.
-void reduceToBytes(cv::Mat& channel, double brightest) {
-  if (channel.depth() == CV_8U) return;
-  if (channel.depth() != CV_16U) return channel.convertTo(channel, CV_8U, 255);
-  const double step = brightest < 4096 ? 16 : (brightest < 16384 ? 64 : 256);
-  channel.convertTo(channel, CV_8U, 1 / step, 0.5 / step - 0.5);
+int bitsUsedBy(const cv::Mat& values) {
+  if (values.depth() != CV_16U) return 8;
+  const double brightest = cv::norm(values, cv::NORM_INF);
+  return brightest < 4096 ? 12 : (brightest < 16384 ? 14 : 16);
+}
+
+// Drops the lower bits.
+void reduceToBytes(cv::Mat& values, int bits) {
+  if (values.depth() == CV_8U) return;
+  if (values.depth() != CV_16U) return values.convertTo(values, CV_8U, 255);
+  const double step = 1 << (bits - 8);
+  values.convertTo(values, CV_8U, 1 / step, 0.5 / step - 0.5);
 }
 
 }  // namespace
@@ -62,26 +70,28 @@ cv::Mat decodeImage(std::string_view bytes, int flags, const SizeTest& accepts) 
   return decoded;
 }
 
-LoadedPhoto photoFrom(cv::Mat decoded) {
+LoadedPhoto photoFrom(cv::Mat decoded) { return photoFrom(std::move(decoded), ""); }
+
+LoadedPhoto photoFrom(cv::Mat decoded, std::string_view profile) {
   LoadedPhoto photo;
   if (decoded.empty() || decoded.channels() == 2 || decoded.channels() > 4) return photo;
-  const auto brightestIn = [](const cv::Mat& values) {
-    return values.depth() == CV_16U ? cv::norm(values, cv::NORM_INF) : 0;
-  };
   if (decoded.channels() == 4) {
     cv::Mat alpha;
     cv::extractChannel(decoded, alpha, 3);
-    reduceToBytes(alpha, brightestIn(alpha));
+    reduceToBytes(alpha, bitsUsedBy(alpha));
     alpha = alpha > 127;
     if (static_cast<size_t>(cv::countNonZero(alpha)) < alpha.total())
       photo.mask = {alpha.cols, alpha.rows, {Device::Cpu, std::span<const uint8_t>(alpha.data, alpha.total())}};
     if (decoded.depth() == CV_16U) cv::cvtColor(decoded, decoded, cv::COLOR_BGRA2BGR);
   }
-  reduceToBytes(decoded, brightestIn(decoded));
+  photo.sampleBits = decoded.depth() == CV_16U && !profile.empty() ? 16 : bitsUsedBy(decoded);
+  photo.isOneChannel = decoded.channels() == 1;
+  reduceToBytes(decoded, photo.sampleBits);
   photo.pixels = {Device::Cpu, decoded.cols, decoded.rows};
   cv::cvtColor(decoded, cv::Mat(decoded.size(), CV_8UC3, photo.pixels.pixels.data()),
                decoded.channels() == 1 ? cv::COLOR_GRAY2RGB
                                        : (decoded.channels() == 3 ? cv::COLOR_BGR2RGB : cv::COLOR_BGRA2RGB));
+  convertToSrgb(photo.pixels, profile);
   return photo;
 }
 

@@ -1,6 +1,9 @@
+#include <fmt/core.h>
+
 #include <csetjmp>
 
 #include "datasets/codecs.h"
+#include "datasets/colour_space.h"
 
 // jerror.h needs jpeglib.h before it.
 // clang-format off
@@ -22,13 +25,18 @@ class JpegReader {
   }
   JpegReader(const JpegReader&) = delete;
   JpegReader& operator=(const JpegReader&) = delete;
-  ~JpegReader() { jpeg_destroy_decompress(&info_); }
+  ~JpegReader() {
+    jpeg_destroy_decompress(&info_);
+    std::free(profile_);
+  }
 
   // The library leaves by longjmp, so nothing here may need a destructor while it runs.
   bool read(std::string_view bytes, const SizeTest& accepts, Image<Rgb>& pixels) {
     if (setjmp(exit_) != 0) return false;
     jpeg_mem_src(&info_, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+    jpeg_save_markers(&info_, JPEG_APP0 + 2, 0xFFFF);
     jpeg_read_header(&info_, TRUE);
+    jpeg_read_icc_profile(&info_, &profile_, &profileSize_);
     const auto width = static_cast<int>(info_.image_width);
     if (!accepts(width, static_cast<int>(info_.image_height))) return false;
     const bool isInk = info_.num_components == 4;
@@ -46,6 +54,14 @@ class JpegReader {
   }
 
   [[nodiscard]] bool ranOutOfMemory() const { return errors_.msg_code == JERR_OUT_OF_MEMORY; }
+  [[nodiscard]] std::string_view profile() const { return {reinterpret_cast<const char*>(profile_), profileSize_}; }
+
+  // The library's last one.
+  std::string message() {
+    std::array<char, JMSG_LENGTH_MAX> text{};
+    errors_.format_message(reinterpret_cast<j_common_ptr>(&info_), text.data());
+    return text.data();
+  }
 
  private:
   [[noreturn]] static void giveUp(j_common_ptr common) {
@@ -74,6 +90,8 @@ class JpegReader {
   jpeg_error_mgr errors_{};
   std::jmp_buf exit_{};
   std::vector<Rgba> inks_;
+  JOCTET* profile_ = nullptr;
+  unsigned profileSize_ = 0;
 };
 
 }  // namespace
@@ -81,9 +99,18 @@ class JpegReader {
 LoadedPhoto decodeJpeg(std::string_view bytes, const SizeTest& accepts) {
   JpegReader reader;
   LoadedPhoto photo;
-  if (reader.read(bytes, accepts, photo.pixels)) return {std::move(photo.pixels), readExif(bytes), ""};
-  if (reader.ranOutOfMemory()) throw std::bad_alloc();
-  return {};
+  if (!reader.read(bytes, accepts, photo.pixels)) {
+    if (reader.ranOutOfMemory()) throw std::bad_alloc();
+    return {
+        {},
+        {},
+        fmt::format("it is cut off or damaged, and libjpeg says \"{}\"; copy or export it again", reader.message())};
+  }
+  photo.exif = readExif(bytes, {photo.pixels.width, photo.pixels.height});
+  convertToSrgb(photo.pixels, reader.profile());
+  if (reader.profile().empty() && photo.exif.isAdobeRgb)
+    convertToSrgb(photo.pixels, ColourSpace{ColourSpace::Primaries::AdobeRgb, ColourSpace::Transfer::AdobeRgb});
+  return photo;
 }
 
 }  // namespace resurface

@@ -7,6 +7,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "datasets/codecs.h"
+#include "datasets/photo_metadata.h"
 
 namespace resurface {
 namespace {
@@ -25,20 +26,16 @@ std::string encodeAs(const std::string& suffix, const cv::Mat& pixels, const std
   return {bytes.begin(), bytes.end()};
 }
 
-// PNG and WebP keep it in a chunk.
-Exif exifOfOther(std::string_view bytes) {
-  if (bytes.starts_with("II") || bytes.starts_with("MM")) return readBareExif(bytes, false);
-  const size_t chunk = bytes.starts_with("RIFF") ? bytes.rfind("EXIF") : bytes.find("eXIf");
-  const std::string_view near = bytes.substr(std::min(chunk, bytes.size()), 20);
-  const size_t header = std::min(near.find(std::string_view("II*\0", 4)), near.find(std::string_view("MM\0*", 4)));
-  return readBareExif(header == std::string_view::npos ? "" : bytes.substr(chunk + header), true);
-}
-
-LoadedPhoto decodeAny(std::string_view bytes, const SizeTest& accepts) {
+LoadedPhoto decodeAny(std::string_view bytes, const Path& name, const SizeTest& accepts) {
   if (bytes.starts_with("\xFF\xD8")) return decodeJpeg(bytes, accepts);
+  if (looksLikeRawPhoto(name)) return decodeRaw(bytes, accepts);
   if (bytes.size() > 12 && bytes.substr(4, 4) == "ftyp") return decodeHeif(bytes, accepts);
-  LoadedPhoto photo = photoFrom(decodeImage(bytes, cv::IMREAD_UNCHANGED, accepts));
-  if (!photo.pixels.pixels.empty()) photo.exif = exifOfOther(bytes);
+  cv::Mat decoded = decodeImage(bytes, cv::IMREAD_UNCHANGED, accepts);
+  const PhotoMetadata metadata = decoded.empty() ? PhotoMetadata{} : metadataOf(bytes);
+  LoadedPhoto photo = photoFrom(std::move(decoded), metadata.profile);
+  // OpenCV has turned a TIFF already.
+  const bool isTiff = bytes.starts_with("II") || bytes.starts_with("MM");
+  photo.exif = readBareExif(metadata.exif, !isTiff, {photo.pixels.width, photo.pixels.height});
   return photo;
 }
 
@@ -46,7 +43,7 @@ LoadedPhoto decodeAny(std::string_view bytes, const SizeTest& accepts) {
 
 bool looksLikePhoto(const Path& path) {
   constexpr std::array kSuffixes{".jpg", ".jpeg", ".png",  ".tif",  ".tiff", ".ppm", ".pgm",
-                                 ".bmp", ".webp", ".heic", ".heif", ".jpe",  ".jfif"};
+                                 ".bmp", ".webp", ".heic", ".heif", ".hif",  ".jpe", ".jfif"};
   return std::ranges::find(kSuffixes, lowerCaseSuffix(path)) != kSuffixes.end();
 }
 
@@ -56,23 +53,27 @@ bool looksLikeRawPhoto(const Path& path) {
   return std::ranges::find(kSuffixes, lowerCaseSuffix(path)) != kSuffixes.end();
 }
 
-LoadedPhoto decodePhoto(std::string_view bytes) {
+LoadedPhoto decodePhoto(std::string_view bytes) { return decodePhoto(bytes, {}); }
+
+LoadedPhoto decodePhoto(std::string_view bytes, const Path& name) {
   bool isSmallEnough = true;
   LoadedPhoto photo =
-      decodeAny(bytes, [&](int width, int height) { return isSmallEnough = isWithinPixelLimit(width, height); });
+      decodeAny(bytes, name, [&](int width, int height) { return isSmallEnough = isWithinPixelLimit(width, height); });
   if (!isSmallEnough) {
     photo.problem =
         fmt::format("its header claims more than the limit of {} megapixels; scale it down, or copy it again",
                     kMostPhotoPixels / 1000000);
-  } else if (photo.pixels.pixels.empty()) {
+  } else if (photo.pixels.pixels.empty() && photo.problem.empty()) {
     photo.problem = "it is empty, cut off, damaged or not an image; copy or export it again";
   }
   return photo;
 }
 
-Vec2<int> photoSizeOf(std::string_view bytes) {
+Vec2<int> photoSizeOf(std::string_view bytes) { return photoSizeOf(bytes, {}); }
+
+Vec2<int> photoSizeOf(std::string_view bytes, const Path& name) {
   Vec2<int> size{};
-  decodeAny(bytes, [&](int width, int height) {
+  decodeAny(bytes, name, [&](int width, int height) {
     if (isWithinPixelLimit(width, height)) size = {width, height};
     return false;
   });

@@ -55,7 +55,7 @@ Picture readPicture(const Path& path) {
 }
 
 Image<Rgb> readPhoto(const Path& path) {
-  LoadedPhoto photo = decodePhoto(readFile(path));
+  LoadedPhoto photo = decodePhoto(readFile(path), path);
   if (!photo.problem.empty()) throw Error(Error::Kind::BadInput, fmt::format("{}: {}.", path.string(), photo.problem));
   return std::move(photo.pixels);
 }
