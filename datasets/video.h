@@ -11,7 +11,7 @@ namespace resurface {
 // By its suffix, in any case.
 bool looksLikeVideo(const Path& path);
 
-// Every frame in turn, as it is shown, and no wider than `mostWidth`. use(its number, the frame)
+// Every frame in turn, as it is shown, in sRGB, and no wider than `mostWidth`. use(its number, the frame)
 void forEachFrame(const Path& video, int mostWidth, const std::function<void(size_t, const Image<Rgb>&)>& use);
 
 }  // namespace resurface

@@ -3,31 +3,24 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 
+#include "datasets/file_digest.h"
 #include "datasets/photo_file.h"
 #include "datasets/video.h"
 #include "features/frame_choice.h"
-#include "gpu/digest.h"
 
 namespace resurface {
 namespace {
 
 constexpr int kWidthForChoosing = 640;
 
-uint64_t digestOfLargeFile(const Path& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string chunk(size_t{1} << 20, '\0');
-  uint64_t digest = 0;
-  while (file.read(chunk.data(), std::ssize(chunk)).gcount() > 0)
-    digest = digestOf(std::string_view(chunk).substr(0, file.gcount()), digest);
-  return digest;
-}
+// Raise it when the same video gives other frames.
+constexpr uint64_t kFramesVersion = 2;
 
 }  // namespace
 
 Path framesOf(const Path& video, const Path& output, Console& console) {
-  Path folder = output / "frames" / fmt::format("{:016x}", digestOfLargeFile(video));
+  Path folder = output / "frames" / fmt::format("{:016x}", digestOfFile(video) + kFramesVersion);
   if (std::filesystem::exists(folder)) return folder;
   console.line(fmt::format("Choosing frames of {}", video.string()));
   FrameChooser chooser;
