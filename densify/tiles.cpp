@@ -50,6 +50,7 @@ Tiling planTiles(size_t partCount, const Source<CloudSummary>& summaries, size_t
   const size_t stride = mostPoints / (kPointsPerSample * kSamplesPerTile) + 1;
   Tiling tiling;
   std::vector<CloudSample> sample;
+  std::vector<float> footprints;
   for (size_t part = 0; part < partCount; ++part) {
     const Held<CloudSummary> summary = summaries(part);
     tiling.parts.push_back({summary->bounds, 0});
@@ -59,10 +60,10 @@ Tiling planTiles(size_t partCount, const Source<CloudSummary>& summaries, size_t
     tiling.bounds.include(summary->bounds.low);
     tiling.bounds.include(summary->bounds.high);
     for (size_t i = 0; i < summary->sample.size(); i += stride) sample.push_back(summary->sample[i]);
+    // The cells follow the footprint, so the size of the tiles must not choose its sample.
+    for (size_t i = 0; i < summary->sample.size(); i += 2) footprints.push_back(summary->sample[i].footprint);
   }
   if (sample.empty()) return tiling;
-  std::vector<float> footprints(sample.size());
-  std::ranges::transform(sample, footprints.begin(), &CloudSample::footprint);
   tiling.footprint = median(std::move(footprints));
   splitInto((tiling.pointCount - 1) / mostPoints + 1, {}, sample, tiling.tiles);
   return tiling;

@@ -182,5 +182,15 @@ TEST_F(Run, AFailureLeavesTheEarlierResult) {
   EXPECT_THAT(readFile(scratch_ / "out/report-failed.json"), HasSubstr("\"error\""));
 }
 
+TEST_F(Run, TheSizeOfTilesChangesNothingThatFitsOne) {
+  go();
+  const std::string usual = products();
+  for (const int points : {200000, 30000000}) {
+    request_.config.fuse.tilePoints = points;
+    go();
+    EXPECT_TRUE(products() == usual) << points;
+  }
+}
+
 }  // namespace
 }  // namespace resurface
