@@ -8,4 +8,7 @@ namespace resurface {
 // or more where noise blurs them at that scale. Sites must be distinct.
 float chooseSigma(const OrderedSites& ordered);
 
+// Whether most of these votes, on the host, show a surface or a curve. Among outliers they do not.
+bool mostShowStructure(const Tensors& votes);
+
 }  // namespace resurface

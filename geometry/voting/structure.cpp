@@ -28,7 +28,11 @@ float usualOf(const Tensors& tensors, const Measure& measure) {
   const Tensors sample = sampleOf(tensors);
   std::vector<float> values(sample.size());
   for (size_t i = 0; i < values.size(); ++i) values[i] = measure(sample[i]);
-  return usualOf(std::move(values));
+  // A few sites in a dense clump would outweigh all others.
+  constexpr float kMostAboveBulk = 4;
+  const float bulk = values.empty() ? 0 : quantile(values, mostShowStructure(sample) ? 0.5 : 0.9);
+  const float usual = usualOf(std::move(values));
+  return bulk > 0 ? std::min(usual, kMostAboveBulk * bulk) : usual;
 }
 
 float largestEigenvalue(TensorView tensor) { return tensor.eigenvalue(0); }

@@ -147,5 +147,18 @@ TEST_F(VoteTool, SaysWhatIsWrong) {
   EXPECT_THAT(lone.output, AllOf(HasSubstr("No structure was found"), HasSubstr("0 triangles"), HasSubstr("0 curves")));
 }
 
+TEST_F(VoteTool, ADenseClumpTakesNoSurfaceWithIt) {
+  for (const auto& [count, radius] : {std::pair{1000, 0.001}, {1000, 0.03}, {5000, 0.01}}) {
+    Random random(3);
+    const auto normal = [&] { return Vec3d{gaussian(random), gaussian(random), gaussian(random)}; };
+    std::vector<Vec3d> points(20000 + count);
+    for (int i = 0; i < std::ssize(points); ++i)
+      points[i] = i < 20000 ? normalized(normal()) + normal() * 0.002 : Vec3d{2, 0, 0} + normal() * radius;
+    ASSERT_EQ(vote(textOf(points)).status, 0);
+    const std::vector<double> inliers = column("inlier");
+    EXPECT_GT(std::count(inliers.begin(), inliers.begin() + 20000, 1), 19500) << count << ' ' << radius;
+  }
+}
+
 }  // namespace
 }  // namespace resurface
