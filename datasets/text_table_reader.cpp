@@ -15,27 +15,51 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kPadding) + 1);
 }
 
+// Not within quotes.
 Cells splitAt(std::string_view line, std::string_view separators) {
   Cells cells;
-  for (size_t begin = 0; begin <= line.size();) {
-    const size_t end = std::min(line.find_first_of(separators, begin), line.size());
-    cells.push_back(trimmed(line.substr(begin, end - begin)));
-    begin = end + 1;
+  size_t begin = 0;
+  bool isQuoted = false;
+  for (size_t at = 0; at <= line.size(); ++at) {
+    if (at < line.size() && line[at] == '"') isQuoted = !isQuoted;
+    if (at < line.size() && (isQuoted || separators.find(line[at]) == std::string_view::npos)) continue;
+    cells.push_back(trimmed(line.substr(begin, at - begin)));
+    begin = at + 1;
   }
   return cells;
+}
+
+// "2,771.946" is plain. Without its point it might be a decimal comma, and is left to be refused.
+std::string withoutThousandsCommas(std::string_view cell) {
+  std::string number(cell);
+  const size_t first = cell.find(',');
+  const size_t point = cell.find('.');
+  const size_t sign = cell.starts_with('-') || cell.starts_with('+') ? 1 : 0;
+  if (first >= point || point == std::string_view::npos || first == sign || first > sign + 3) return number;
+  for (size_t at = first; at < cell.size(); ++at) {
+    if ((cell[at] == ',') != (at < point && (point - at) % 4 == 0)) return number;
+  }
+  std::erase(number, ',');
+  return number;
 }
 
 // Semicolons go before commas and commas before spaces. So decimal commas stay within a cell, or leave a space in
 // one, and either way are refused and not read as more columns.
 Cells cellsOf(std::string_view line) {
   const size_t hash = std::min(line.find('#'), line.size());
-  line = trimmed(startsComment(line.substr(hash)) ? line.substr(0, hash) : line);
-  for (const std::string_view separator : {";", ","}) {
-    if (line.find(separator) != std::string_view::npos) return splitAt(line, separator);
-  }
-  Cells cells = splitAt(line, " \t");
-  std::erase(cells, "");
-  return cells;
+  if (startsComment(line.substr(hash))) line = line.substr(0, hash);
+  if (Cells cells = splitAt(line, ";"); cells.size() > 1) return cells;
+  Cells words = splitAt(line, " \t");
+  std::erase(words, "");
+  const auto hasNoSeparator = [](std::string_view word) {
+    return withoutThousandsCommas(word).find(',') == std::string::npos;
+  };
+  if (words.size() > 1 && std::ranges::all_of(words, hasNoSeparator)) return words;
+  Cells cells = splitAt(line, ",");
+  // A spreadsheet may have put a whole line into one cell.
+  if (cells.size() == 1 && line.find('"') != std::string_view::npos && cells[0].find('"') == std::string_view::npos)
+    return cellsOf(cells[0]);
+  return cells.size() > 1 ? cells : words;
 }
 
 bool holdsNumber(const Cells& cells) {
@@ -73,8 +97,9 @@ PointTable readTextTable(WordReader& reader) {
       // Beside named coordinates there may be labels.
       const bool mayBeText =
           column.name != "x" && column.name != "y" && column.name != "z" && table.find("x") != nullptr;
-      column.values.push_back(cells[i].empty() || mayBeText ? WordReader::parse(cells[i]).value_or(NAN)
-                                                            : reader.anyNumber(cells[i]));
+      const std::string cell = withoutThousandsCommas(cells[i]);
+      column.values.push_back(cell.empty() || mayBeText ? WordReader::parse(cell).value_or(NAN)
+                                                        : reader.anyNumber(cell));
     }
   }
   return table;

@@ -38,6 +38,18 @@ TEST_F(PointTables, EverySavedFormGivesTheSameNamesAndValues) {
   }
 }
 
+TEST_F(PointTables, CommasBetweenThousandsPartNoNumber) {
+  for (const char* text : {"\"2,771.946\",\"-1,200,000.5\",3\n", "2,771.946\t-1,200,000.5\t3\n",
+                           "2,771.946 -1,200,000.5 3\n", "2,771.946;-1,200,000.5;3\n", "\"2771.946,-1200000.5,3\"\n"}) {
+    const PointTable table = read(text);
+    ASSERT_EQ(table.columns.size(), 3U) << text;
+    EXPECT_EQ(table.columns[0].values[0], 2771.946) << text;
+    EXPECT_EQ(table.columns[1].values[0], -1200000.5) << text;
+  }
+  EXPECT_THAT(refusal("\"2,771\",\"1,5\"\n"), HasSubstr("\"2,771\" is not a number with a decimal point"));
+  EXPECT_EQ(read("2,771.946\n").columns.size(), 2U) << "alone on its line, it is a point in the plane";
+}
+
 TEST_F(PointTables, MissingValuesAreNan) {
   const PointTable table = read("1,2,3\nNaN,,-inf\n");
   EXPECT_TRUE(std::isnan(table.columns[0].values[1]) && std::isnan(table.columns[1].values[1]));
