@@ -1,5 +1,5 @@
 resurface_library(datasets
-  SOURCES camera_lists.cpp camera_writers.cpp child_process.cpp codecs.cpp colmap_cameras.cpp
+  SOURCES camera_lists.cpp camera_writers.cpp child_process.cpp codecs.cpp colmap_cameras.cpp colmap_lens_fit.cpp
           colmap_reader.cpp colmap_writer.cpp
           colour_space.cpp companion_name.cpp dataset.cpp exif.cpp file_digest.cpp files.cpp glb.cpp heif.cpp jpeg.cpp las.cpp
           manifest.cpp mask_file.cpp obj_stl.cpp pcd_reader.cpp photo_file.cpp photo_folder.cpp photo_metadata.cpp

@@ -6,15 +6,17 @@
 namespace resurface {
 namespace {
 
-constexpr std::array<ColmapCameraModel, 9> kModels{{{1, "PINHOLE", false, 0, false},
-                                                    {3, "RADIAL", true, 2, false},
-                                                    {4, "OPENCV", false, 4, false},
-                                                    {6, "FULL_OPENCV", false, 8, false},
-                                                    {5, "OPENCV_FISHEYE", false, 4, true},
-                                                    {0, "SIMPLE_PINHOLE", true, 0, false},
-                                                    {2, "SIMPLE_RADIAL", true, 1, false},
-                                                    {8, "SIMPLE_RADIAL_FISHEYE", true, 1, true},
-                                                    {9, "RADIAL_FISHEYE", true, 2, true}}};
+constexpr std::array<ColmapCameraModel, 11> kModels{{{1, "PINHOLE", false, 0, false},
+                                                     {3, "RADIAL", true, 2, false},
+                                                     {4, "OPENCV", false, 4, false},
+                                                     {6, "FULL_OPENCV", false, 8, false},
+                                                     {5, "OPENCV_FISHEYE", false, 4, true},
+                                                     {0, "SIMPLE_PINHOLE", true, 0, false},
+                                                     {2, "SIMPLE_RADIAL", true, 1, false},
+                                                     {8, "SIMPLE_RADIAL_FISHEYE", true, 1, true},
+                                                     {9, "RADIAL_FISHEYE", true, 2, true},
+                                                     {14, "SIMPLE_FISHEYE", true, 0, true},
+                                                     {15, "FISHEYE", false, 0, true}}};
 
 double Distortion::*coefficientAt(size_t index, bool fisheye) {
   constexpr std::array kOrdinary{&Distortion::k1, &Distortion::k2, &Distortion::p1, &Distortion::p2,

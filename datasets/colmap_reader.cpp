@@ -6,6 +6,7 @@
 #include <map>
 
 #include "datasets/colmap_cameras.h"
+#include "datasets/colmap_lens_fit.h"
 #include "datasets/word_reader.h"
 #include "geometry/rotation.h"
 #include "gpu/error.h"
@@ -55,8 +56,11 @@ class BinaryFields {
   void skipObservations() { advance(take<uint64_t>(), 24); }
   std::string modelName() {
     const auto number = take<int32_t>();
-    const auto found = std::ranges::find(colmapCameraModels(), number, &ColmapCameraModel::id);
-    return found == colmapCameraModels().end() ? fmt::format("number {}", number) : std::string(found->name);
+    const auto exact = std::ranges::find(colmapCameraModels(), number, &ColmapCameraModel::id);
+    if (exact != colmapCameraModels().end()) return std::string(exact->name);
+    const auto fitted = std::ranges::find(fittedColmapModels(), number, &FittedColmapModel::id);
+    if (fitted != fittedColmapModels().end()) return std::string(fitted->name);
+    return number == 17 ? "EQUIRECTANGULAR" : fmt::format("number {}", number);
   }
   [[noreturn]] void fail(std::string_view cause) const {
     throw Error(Error::Kind::BadInput, fmt::format("{}, byte {}: {}. The file should be part of a COLMAP binary model.",
@@ -83,22 +87,36 @@ class BinaryFields {
 };
 
 template <class Fields>
+Intrinsics readLens(Fields& fields) {
+  constexpr double kMostPixelsOff = 0.25;
+  constexpr const char* kRemedy = "run `colmap image_undistorter` first, or use --ignore-calibration";
+  const std::string name = fields.modelName();
+  const auto exact = std::ranges::find(colmapCameraModels(), name, &ColmapCameraModel::name);
+  const auto fitted = std::ranges::find(fittedColmapModels(), name, &FittedColmapModel::name);
+  const bool isExact = exact != colmapCameraModels().end();
+  if (!isExact && fitted == fittedColmapModels().end())
+    fields.fail(fmt::format("the camera model {} is not supported; {}", printable(name), kRemedy));
+  const std::array size{fields.size(), fields.size()};
+  std::vector<double> parameters(isExact ? exact->parameterCount() : fitted->parameterCount());
+  for (double& parameter : parameters) parameter = fields.number();
+  if (std::ranges::min(size) < 1 || std::ranges::max(size) > 1 << 20) fields.fail("the image size is impossible");
+  const auto width = static_cast<int>(size[0]);
+  const auto height = static_cast<int>(size[1]);
+  if (isExact) return exact->intrinsicsOf(width, height, parameters);
+  const auto [lens, worstPixels] = fitted->fit(width, height, parameters);
+  if (worstPixels > kMostPixelsOff)
+    fields.fail(fmt::format("our nearest lens model is up to {:.1f} pixels off this {} camera; {}", worstPixels, name,
+                            kRemedy));
+  return lens;
+}
+
+template <class Fields>
 std::map<int64_t, Intrinsics> readCameras(Fields fields) {
   std::map<int64_t, Intrinsics> cameras;
   while (fields.nextRecord()) {
     const int64_t id = fields.id();
-    const std::string name = fields.modelName();
-    const auto model = std::ranges::find(colmapCameraModels(), name, &ColmapCameraModel::name);
-    if (model == colmapCameraModels().end()) {
-      fields.fail(
-          fmt::format("the camera model {} is not supported; run `colmap image_undistorter` first", printable(name)));
-    }
-    const std::array size{fields.size(), fields.size()};
-    std::vector<double> parameters(model->parameterCount());
-    for (double& parameter : parameters) parameter = fields.number();
-    if (std::ranges::min(size) < 1 || std::ranges::max(size) > 1 << 20) fields.fail("the image size is impossible");
-    cameras[id] = model->intrinsicsOf(static_cast<int>(size[0]), static_cast<int>(size[1]), parameters);
-    if (!(cameras[id].fx > 0 && cameras[id].fy > 0)) fields.fail("the focal length must be positive");
+    const Intrinsics& lens = cameras[id] = readLens(fields);
+    if (!(lens.fx > 0 && lens.fy > 0)) fields.fail("the focal length must be positive");
   }
   return cameras;
 }
