@@ -6,9 +6,11 @@
 
 #include "datasets/camera_lists.h"
 #include "datasets/colmap_reader.h"
+#include "datasets/manifest.h"
 #include "datasets/mask_file.h"
 #include "datasets/photo_folder.h"
 #include "datasets/pmvs_set.h"
+#include "datasets/video.h"
 #include "gpu/error.h"
 
 namespace resurface {
@@ -25,20 +27,38 @@ bool isMiddleburyFile(const Path& path) {
   return fs::is_regular_file(path) && path.string().ends_with("_par.txt") && !path.filename().string().starts_with('.');
 }
 
-// The input itself, or the first file in it by name.
-std::optional<Path> findFile(const Path& input, bool (*isWanted)(const Path&)) {
-  if (!fs::is_directory(input)) return isWanted(input) ? std::optional(input) : std::nullopt;
-  std::optional<Path> first;
-  for (const Path& path : fs::directory_iterator(input)) {
-    if ((!first || path < *first) && isWanted(path)) first = path;
-  }
-  return first;
+// The input itself, or the files in it, by name.
+std::vector<Path> findFiles(const Path& input, bool (*isWanted)(const Path&)) {
+  std::vector<Path> files{input};
+  if (fs::is_directory(input)) files.assign(fs::directory_iterator(input), {});
+  std::erase_if(files, std::not_fn(isWanted));
+  std::ranges::sort(files);
+  return files;
+}
+
+// Bundler leaves bundle.init.out, and a bundle_N.out after each round, beside the finished bundle.out.
+std::optional<Path> findBundlerFile(const Path& input) {
+  std::vector<Path> files = findFiles(input, isBundlerFile);
+  std::ranges::copy(findFiles(input / "bundle", isBundlerFile), std::back_inserter(files));
+  const auto progressOf = [](const Path& file) -> int64_t {
+    const std::string stem = file.stem();
+    if (stem == "bundle") return INT64_MAX;
+    if (stem.ends_with(".init")) return -1;
+    const bool isRound = stem.starts_with("bundle_") && std::isdigit(static_cast<unsigned char>(stem[7])) != 0;
+    return isRound ? std::strtoll(&stem[7], nullptr, 10) : INT64_MAX - 1;
+  };
+  return files.empty() ? std::nullopt : std::optional(*std::ranges::max_element(files, {}, progressOf));
+}
+
+// The folder itself and the two above it.
+std::array<Path, 3> foldersUpFrom(const Path& cameraFolder) {
+  const Path folder = fs::absolute(cameraFolder / "").lexically_normal().parent_path();
+  return {folder, folder.parent_path(), folder.parent_path().parent_path()};
 }
 
 // Camera files name photos relative to a folder that they do not record.
 Path findPhotoFolder(const Path& cameraFolder, const std::vector<DatasetPhoto>& photos) {
-  Path folder = fs::absolute(cameraFolder / "").lexically_normal().parent_path();
-  for (int up = 0; up < 3; ++up, folder = folder.parent_path()) {
+  for (const Path& folder : foldersUpFrom(cameraFolder)) {
     for (const Path& candidate : {folder / "images", folder}) {
       if (std::ranges::any_of(photos, [&](const DatasetPhoto& photo) { return fs::exists(candidate / photo.name); }))
         return candidate;
@@ -71,21 +91,37 @@ Dataset withListedCameras(std::string kind, const Path& cameraFolder, std::vecto
   return dataset;
 }
 
-Dataset recognise(const DatasetRequest& request) {
+// Cameras that are to be ignored only say where the photos are, and need not be readable.
+Dataset openListed(const char* kind, const Path& source, std::vector<DatasetPhoto> (*read)(const Path&),
+                   const DatasetRequest& request) {
+  const Path cameraFolder = fs::is_directory(source) ? source : fs::absolute(source).parent_path();
+  try {
+    return withListedCameras(kind, cameraFolder, read(source), request);
+  } catch (const Error&) {
+    if (!request.ignoreCalibration) throw;
+  }
+  for (const Path& folder : foldersUpFrom(cameraFolder)) {
+    if (fs::is_directory(folder / "images")) return {kind, listPhotos(folder / "images", request), {}, {}};
+  }
+  return {kind, listPhotos(fs::is_directory(request.input) ? request.input : cameraFolder, request), {}, {}};
+}
+
+// It is no part of the input, unless it was named.
+bool isExportAmongPhotos(const Path& file, const DatasetRequest& request) {
+  return file != request.input && fs::exists(manifestPath(file.parent_path(), file.filename())) &&
+         hasOwnPhotos(request.input, request);
+}
+
+Dataset recognise(const DatasetRequest& request, const FrameExtractor& framesOf) {
   const Path& input = request.input;
-  const auto folderOf = [](const Path& file) { return fs::absolute(file).parent_path(); };
+  if (framesOf && looksLikeVideo(input)) return {"video", listPhotos(framesOf(input), request), {}, {}};
   if (isPmvsSet(input)) return readPmvsSet(request);
-  if (const auto model = findColmapModel(request))
-    return withListedCameras("COLMAP model", *model, readColmapModel(*model), request);
-  if (const auto file = findFile(input, isMiddleburyFile)) {
-    return withListedCameras("Middlebury set", folderOf(*file), readMiddleburyFile(*file), request);
-  }
-  for (const Path& place : {input, input / "bundle"}) {
-    if (const auto file = findFile(place, isBundlerFile)) {
-      return withListedCameras("Bundler file", folderOf(*file), readBundlerFile(*file), request);
-    }
-  }
-  if (fs::is_directory(input)) return readPhotoFolder(request);
+  if (const auto model = findColmapModel(request)) return openListed("COLMAP model", *model, readColmapModel, request);
+  if (const std::vector<Path> files = findFiles(input, isMiddleburyFile); !files.empty())
+    return openListed("Middlebury set", files[0], readMiddleburyFile, request);
+  if (const auto file = findBundlerFile(input); file && !isExportAmongPhotos(*file, request))
+    return openListed("Bundler file", *file, readBundlerFile, request);
+  if (fs::is_directory(input)) return readPhotoFolder(request, framesOf);
   throw Error(Error::Kind::BadInput,
               fmt::format("{} {}. Give the folder that holds the photos.", input.string(),
                           fs::exists(input) ? "is no folder, video, or Bundler or Middlebury file" : "does not exist"));
@@ -104,16 +140,18 @@ void noteProblemOf(DatasetPhoto& photo, const std::function<void()>& readCamera)
 bool isCameraFile(const Path& path) {
   const Path folder = fs::absolute(path).parent_path();
   const std::string name = path.filename();
-  if (name == "list.txt") return findFile(folder, isBundlerFile) || findFile(folder / "bundle", isBundlerFile);
+  if (name == "list.txt") return findBundlerFile(folder).has_value();
   if (path.stem() == "cameras" || path.stem() == "images" || path.stem() == "points3D")
     return (path.extension() == ".txt" || path.extension() == ".bin") && findColmapModel({folder, {}}) == folder;
   return name == "K.txt" || isBundlerFile(path) || isMiddleburyFile(path) ||
          (folder.filename() == "txt" && isPmvsSet(folder.parent_path()));
 }
 
-Dataset openDataset(const DatasetRequest& request) {
+Dataset openDataset(const DatasetRequest& request) { return openDataset(request, {}); }
+
+Dataset openDataset(const DatasetRequest& request, const FrameExtractor& framesOf) {
   try {
-    Dataset dataset = recognise(request);
+    Dataset dataset = recognise(request, framesOf);
     findMasks(request, dataset);
     return dataset;
   } catch (const fs::filesystem_error& problem) {

@@ -17,6 +17,9 @@ struct DatasetPhoto {
   bool isCentred = false;  // the principal point is the middle of the photo, whatever its size
   Path mask{};             // empty if it has none
   std::string problem{};   // why it cannot be used, if that is known already
+  // Of the files when the run began, which they must still have when they are read. 0 where that is not known.
+  uint64_t digest = 0;
+  uint64_t maskDigest = 0;
 };
 
 // A fault in one photo's camera leaves out that photo alone.
@@ -41,8 +44,12 @@ struct DatasetRequest {
   Path masks{};  // by default masks/ in the input
 };
 
-// Recognises the input by its contents.
+// Gives a folder with the frames of a video that are to be used.
+using FrameExtractor = std::function<Path(const Path& video)>;
+
+// Recognises the input by its contents. Videos are used only if there is an extractor.
 Dataset openDataset(const DatasetRequest& request);
+Dataset openDataset(const DatasetRequest& request, const FrameExtractor& framesOf);
 
 // Whether a set would take cameras from this file.
 bool isCameraFile(const Path& path);

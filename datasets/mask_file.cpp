@@ -32,12 +32,32 @@ std::map<std::string, Path> listMasks(const Path& folder) {
 // The names that COLMAP, Metashape, OpenMVS and PMVS give them.
 Path maskNamedFor(const DatasetPhoto& photo, const std::map<std::string, Path>& masks) {
   const std::string stem = withoutSuffix(photo.name);
-  for (const std::string& name : {photo.name, stem + "_mask", stem + ".mask", stem}) {
+  for (const std::string& name : {photo.name, photo.name + ".mask", stem + "_mask", stem + ".mask", stem}) {
     const auto found = masks.find(name);
     std::error_code absent;
     if (found != masks.end() && !fs::equivalent(found->second, photo.path, absent)) return found->second;
   }
   return {};
+}
+
+// Beside its photo, only a name with "mask" in it shows that a picture is one. Such pictures leave the photos.
+std::map<std::string, Path> takeMasksBesidePhotos(Dataset& dataset) {
+  std::map<std::string, Path> masks;
+  std::set<std::string> taken;
+  for (const DatasetPhoto& photo : dataset.photos) {
+    // With given cameras, the masks have none, and so are not among the photos.
+    for (const std::string& start : {photo.name, withoutSuffix(photo.name)}) {
+      for (const char* ending : {".mask.png", "_mask.png", ".mask.jpg", "_mask.jpg", ".mask.tif", "_mask.tif"}) {
+        const Path file = photo.path.parent_path() / Path(start + ending).filename();
+        if (std::error_code tooLong; !fs::is_regular_file(file, tooLong)) continue;
+        masks.emplace(photo.name, file);
+        taken.insert(start + ending);
+      }
+    }
+  }
+  std::erase_if(dataset.photos, [&](const DatasetPhoto& photo) { return taken.contains(photo.name); });
+  std::erase_if(dataset.skipped, [&](const SkippedFile& skipped) { return taken.contains(skipped.file); });
+  return masks;
 }
 
 }  // namespace
@@ -50,10 +70,12 @@ Path savedMaskPath(const Path& output, const std::string& photoName) {
 void findMasks(const DatasetRequest& request, Dataset& dataset) {
   const Path folder = request.masks.empty() ? request.input / "masks" : request.masks;
   const std::map<std::string, Path> masks = listMasks(folder);
+  const std::map<std::string, Path> beside = takeMasksBesidePhotos(dataset);
   std::vector<std::string> unmasked;
   std::set<Path> used;
   for (DatasetPhoto& photo : dataset.photos) {
     photo.mask = maskNamedFor(photo, masks);
+    if (photo.mask.empty() && beside.contains(photo.name)) photo.mask = beside.at(photo.name);
     if (photo.mask.empty()) unmasked.push_back(photo.name);
     used.insert(photo.mask);
     if (const Path saved = savedMaskPath(request.output, photo.name); fs::exists(saved)) photo.mask = saved;

@@ -1,9 +1,12 @@
 #include "datasets/photo_folder.h"
 
 #include <algorithm>
+#include <set>
 
 #include "datasets/camera_lists.h"
+#include "datasets/manifest.h"
 #include "datasets/photo_file.h"
+#include "datasets/video.h"
 
 namespace resurface {
 namespace {
@@ -35,27 +38,99 @@ bool holdsNoPhotos(const fs::directory_entry& entry, const DatasetRequest& reque
            fs::exists(entry.path() / "stages/lock", absent)));
 }
 
-}  // namespace
+struct FolderContents {
+  std::vector<Path> photos, exportedPhotos, videos;
+};
 
-std::vector<DatasetPhoto> listPhotos(const Path& folder, const DatasetRequest& request) {
-  std::vector<DatasetPhoto> photos;
+// The same for the files of one exposure: a RAW and its JPEG, even from folders named for the two, and a phone's
+// photo and its short film.
+Path exposureOf(const Path& file) {
+  const std::string folder = lowerCase(file.parent_path().filename().string());
+  const bool isByKind = folder == "raw" || folder == "jpg" || folder == "jpeg" || '.' + folder == lowerCaseSuffix(file);
+  return (isByKind ? file.parent_path().parent_path() : file.parent_path()) / file.stem();
+}
+
+void dropTwins(FolderContents& contents) {
+  std::set<Path> developed;
+  for (const Path& photo : contents.photos) {
+    if (looksLikePhoto(photo)) developed.insert(exposureOf(photo));
+  }
+  const auto isTwin = [&](const Path& file) { return !looksLikePhoto(file) && developed.contains(exposureOf(file)); };
+  std::erase_if(contents.photos, isTwin);
+  std::erase_if(contents.videos, isTwin);
+}
+
+FolderContents contentsOf(const Path& folder, const DatasetRequest& request) {
+  FolderContents contents;
+  std::vector<Path> photos;
+  Manifest exported;
   for (auto entry = fs::recursive_directory_iterator(folder); entry != end(entry); ++entry) {
-    if (holdsNoPhotos(*entry, request)) {
+    if (looksLikeManifest(*entry)) {
+      for (const auto& [file, digest] : readManifest(*entry)) exported[entry->path().parent_path() / file] = digest;
+    } else if (holdsNoPhotos(*entry, request)) {
       entry.disable_recursion_pending();
+    } else if (looksLikeVideo(*entry)) {
+      contents.videos.push_back(*entry);
     } else if ((looksLikePhoto(*entry) || looksLikeRawPhoto(*entry)) && !entry->is_directory()) {
-      photos.push_back({entry->path(), entry->path().lexically_relative(folder).generic_string(), {}, {}});
-      if (looksLikeRawPhoto(*entry))
-        photos.back().problem =
-            "it is a RAW file; unless a JPEG of it is there too, convert it, as with `darktable-cli FILE FILE.jpg`";
+      photos.push_back(*entry);
     }
   }
+  for (const Path& photo : photos) {
+    const auto recorded = exported.find(photo);
+    // Before there were manifests, an export's photos lay in a folder beside its frame.json.
+    const bool isExported = recorded == exported.end() ? isFrameFile(photo.parent_path().parent_path() / "frame.json")
+                                                       : isUnchanged(photo, recorded->second);
+    (isExported ? contents.exportedPhotos : contents.photos).push_back(photo);
+  }
+  dropTwins(contents);
+  std::ranges::sort(contents.videos);
+  return contents;
+}
+
+std::vector<DatasetPhoto> photosAmong(const FolderContents& contents, const Path& folder) {
+  std::vector<DatasetPhoto> photos;
+  for (const Path& path :
+       contents.photos.empty() && contents.videos.empty() ? contents.exportedPhotos : contents.photos)
+    photos.push_back({path, path.lexically_relative(folder).generic_string(), {}, {}});
   std::ranges::sort(photos, {}, &DatasetPhoto::name);
   return photos;
 }
 
-Dataset readPhotoFolder(const DatasetRequest& request) {
-  const Path folder = fs::is_directory(request.input / "images") ? request.input / "images" : request.input;
-  Dataset dataset{"photos", listPhotos(folder, request), {}, {}};
+// A frame is named as if its video were a folder. A video that cannot be read leaves out only itself.
+void addFrames(const Path& video, const std::string& name, const FrameExtractor& framesOf, Dataset& dataset) {
+  try {
+    for (DatasetPhoto& frame : listPhotos(framesOf(video), {})) {
+      frame.name = name + '/' + frame.name;
+      dataset.photos.push_back(std::move(frame));
+    }
+  } catch (const UnreadableVideo& error) {
+    dataset.skipped.push_back({name, error.what()});
+  }
+}
+
+}  // namespace
+
+std::vector<DatasetPhoto> listPhotos(const Path& folder, const DatasetRequest& request) {
+  return photosAmong(contentsOf(folder, request), folder);
+}
+
+bool hasOwnPhotos(const Path& folder, const DatasetRequest& request) {
+  return !contentsOf(folder, request).photos.empty();
+}
+
+Dataset readPhotoFolder(const DatasetRequest& request) { return readPhotoFolder(request, {}); }
+
+Dataset readPhotoFolder(const DatasetRequest& request, const FrameExtractor& framesOf) {
+  const Path images = request.input / "images";
+  // A folder of that name may itself be an export among the photos.
+  const bool isInImages =
+      fs::is_directory(images) && !(isFrameFile(images / "frame.json") && hasOwnPhotos(request.input, request));
+  const Path folder = isInImages ? images : request.input;
+  const FolderContents contents = contentsOf(folder, request);
+  Dataset dataset{"photos", photosAmong(contents, folder), {}, {}};
+  for (const Path& video : framesOf ? contents.videos : std::vector<Path>())
+    addFrames(video, video.lexically_relative(folder).generic_string(), framesOf, dataset);
+  std::ranges::sort(dataset.photos, {}, &DatasetPhoto::name);
   const Path matrixFile = (fs::exists(folder / "K.txt") ? folder : request.input) / "K.txt";
   if (!request.ignoreCalibration && fs::exists(matrixFile)) {
     dataset.kind = "photos with K.txt";

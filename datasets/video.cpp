@@ -8,7 +8,6 @@
 #include "datasets/child_process.h"
 #include "datasets/codecs.h"
 #include "datasets/colour_space.h"
-#include "gpu/error.h"
 
 namespace resurface {
 namespace {
@@ -77,16 +76,15 @@ void forEachFrame(const Path& video, int mostWidth, const std::function<void(siz
                              convert ? "rgb48be" : "rgb24", "-c:v", "ppm", "-f", "image2pipe", "pipe:1"});
   ChildProcess ffmpeg(words);
   if (ffmpeg.output() == nullptr) {
-    throw Error(Error::Kind::BadInput,
-                "reading a video needs the ffmpeg program, which is not on the path. Install it, as with `apt-get "
-                "install ffmpeg`.");
+    throw UnreadableVideo(
+        "reading a video needs the ffmpeg program, which is not on the path. Install it, as with `apt-get "
+        "install ffmpeg`.");
   }
   size_t count = 0;
   while (const std::optional<Image<Rgb>> frame = nextFrame(ffmpeg.output(), convert)) use(count++, *frame);
   if (ffmpeg.finish() && count > 0) return;
-  throw Error(Error::Kind::BadInput,
-              fmt::format("ffmpeg cannot read {}: it is cut off, damaged or not a video. Copy or export it again.",
-                          video.string()));
+  throw UnreadableVideo(fmt::format(
+      "ffmpeg cannot read {}: it is cut off, damaged or not a video. Copy or export it again.", video.string()));
 }
 
 }  // namespace resurface

@@ -62,12 +62,44 @@ TEST(ColmapModel, ReadsTextWithEmptyObservationLinesAndSpacesInNames) {
     expectPixel(cameraOf(dataset.photos[1]), {1, 0, 0}, {100 + 51.25, 50});
     EXPECT_EQ(dataset.skipped.at(0).file, "extra.jpg");
   }
-  writeFile(scratch / "sparse/0/cameras.txt", "7 FOV 200 100 100 100 100 50 0.9\n");
+  writeFile(scratch / "sparse/0/cameras.txt", "7 THIN_PRISM_FISHEYE 200 100 100 100 100 50 0 0 0.02 0 0 0 0 0\n");
   EXPECT_THAT(errorOf(Error::Kind::BadInput,
                       [&] {
                         openDataset({scratch / "", {}});
                       }),
-              AllOf(HasSubstr("FOV"), HasSubstr("image_undistorter")));
+              AllOf(HasSubstr("pixels off this THIN_PRISM_FISHEYE"), HasSubstr("image_undistorter")));
+  for (const char* text : {"7 EQUIRECTANGULAR 200 100 200 100\n", "not a model"}) {
+    writeFile(scratch / "sparse/0/cameras.txt", text);
+    for (const Path& input : {scratch / "", scratch / "sparse/0"})
+      EXPECT_EQ(openDataset({input, {}, true}).photos.size(), 3U);
+  }
+}
+
+// Each is checked by the formula that its paper gives from a pixel's radius to its ray.
+TEST(ColmapModel, HoldsOtherLensesThroughAFit) {
+  const Scratch scratch;
+  writeFile(scratch / "images.txt", "1 1 0 0 0 0 0 0 1 a.jpg\n\n");
+  const auto division = [](double r) { return r / (1 - 0.15 * r * r); };
+  const auto equidistant = [](double r) { return std::tan(r); };
+  const std::vector<std::pair<std::string, std::function<double(double)>>> lenses{
+      {"SIMPLE_FISHEYE 1600 1200 900 800 600", equidistant},
+      {"FISHEYE 1600 1200 900 900 800 600", equidistant},
+      {"THIN_PRISM_FISHEYE 1600 1200 900 900 800 600 0 0 0 0 0 0 0 0", equidistant},
+      {"RAD_TAN_THIN_PRISM_FISHEYE 1600 1200 900 900 800 600 0 0 0 0 0 0 0 0 0 0 0 0", equidistant},
+      {"SIMPLE_DIVISION 1600 1200 900 800 600 -0.15", division},
+      {"DIVISION 1600 1200 900 900 800 600 -0.15", division},
+      {"FOV 1600 1200 900 900 800 600 0.9", [](double r) { return std::tan(0.9 * r) / (2 * std::tan(0.45)); }},
+      {"EUCM 1600 1200 900 900 800 600 0.6 1.1",
+       [](double r) { return r * (0.6 * std::sqrt(1 - 0.2 * 1.1 * r * r) + 0.4) / (1 - 0.36 * 1.1 * r * r); }}};
+  for (const auto& [line, rayOf] : lenses) {
+    writeFile(scratch / "cameras.txt", "1 " + line);
+    const Intrinsics lens = readColmapModel(scratch / "").at(0).intrinsics.value();
+    for (const double radius : {0.1, 0.6, 1.1}) {
+      const Vec2d towards{0.8, -0.6};
+      EXPECT_LT(norm(lens.toPixel(towards * rayOf(radius)) - (Vec2d{799.5, 599.5} + towards * (900 * radius))), 0.1)
+          << line;
+    }
+  }
 }
 
 // COLMAP itself turns our text into binary, and recomputes the reprojection errors with its own lens models.
@@ -117,6 +149,18 @@ TEST(BundlerFile, HasYUpAndSkipsUnplacedPhotos) {
     EXPECT_TRUE(dataset.photos[0].isCentred);
     expectPixel(cameraOf(dataset.photos[0]), {0, 1, 0}, {0, -51.25});
     EXPECT_EQ(dataset.skipped.at(0).file, "a.jpg");
+  }
+}
+
+TEST(BundlerFile, TheFinishedOneIsTakenAmongThoseOnTheWay) {
+  const Scratch scratch;
+  writeFile(scratch / "list.txt", "a.jpg\n");
+  writeFile(scratch / "a.jpg", "");
+  int focal = 100;
+  for (const char* name : {"bundle.init.out", "bundle_002.out", "bundle_011.out", "bundle.out"}) {
+    writeFile(scratch / "bundle" / name,
+              "# Bundle file v0.3\n1 0\n" + std::to_string(++focal) + " 0 0\n1 0 0\n0 1 0\n0 0 1\n0 0 -2\n");
+    EXPECT_EQ(openDataset({scratch / "", {}}).photos.at(0).intrinsics->fx, focal) << name;
   }
 }
 

@@ -118,5 +118,32 @@ TEST(OutputFile, TakesTheLongestNameAndSaysWhenOneIsLonger) {
               HasSubstr("shorter name"));
 }
 
+std::vector<std::string> namesIn(const Dataset& dataset) {
+  std::vector<std::string> names;
+  for (const DatasetPhoto& photo : dataset.photos)
+    names.push_back(photo.name + (photo.mask.empty() ? "" : "+" + photo.mask.filename().string()));
+  return names;
+}
+
+TEST(PhotoFolder, CountsTheFilesOfOneExposureOnce) {
+  const Scratch scratch;
+  for (const char* name :
+       {"a.JPG", "a.CR2", "b.NEF", "JPG/c.jpg", "RAW/c.ARW", "d.HEIC", "d.MOV", "100/e.jpg", "101/e.dng", "f.mp4"})
+    writeFile(scratch / "in" / name, "");
+  writeFile(scratch / "frames/000007.jpg", "");
+  EXPECT_THAT(namesIn(openDataset({scratch / "in", {}}, [&](const Path&) { return scratch / "frames"; })),
+              ElementsAre("100/e.jpg", "101/e.dng", "JPG/c.jpg", "a.JPG", "b.NEF", "d.HEIC", "f.mp4/000007.jpg"));
+}
+
+TEST(PhotoFolder, TakesMasksBesideThePhotosForMasks) {
+  const Scratch scratch;
+  for (const char* name :
+       {"a.jpg", "a.jpg.mask.png", "b.jpg", "b_mask.png", "s/c.jpg", "s/c.mask.png", "d.jpg", "d.png", "clay_mask.jpg"})
+    writeFile(scratch / name, "");
+  EXPECT_THAT(
+      namesIn(openDataset({scratch / "", {}})),
+      ElementsAre("a.jpg+a.jpg.mask.png", "b.jpg+b_mask.png", "clay_mask.jpg", "d.jpg", "d.png", "s/c.jpg+c.mask.png"));
+}
+
 }  // namespace
 }  // namespace resurface

@@ -198,7 +198,7 @@ TEST_F(Folders, BadFilesAreNamedAndTheRunGoesOn) {
   for (const char* name : {"p.jpg", "cut.jpg", "cut.png"}) EXPECT_THAT(reasonFor(name), HasSubstr("cut off")) << name;
   for (const char* name : {"huge.ppm", "vast.ppm", "huge.jpg"})
     EXPECT_THAT(reasonFor(name), HasSubstr("limit of 300 megapixels")) << name;
-  EXPECT_THAT(reasonFor("raw.CR2"), HasSubstr("darktable-cli"));
+  EXPECT_THAT(reasonFor("raw.CR2"), HasSubstr("LibRaw"));
   EXPECT_EQ(decodePhoto(jpeg.substr(0, jpeg.size() - 2)).problem, "") << "only the end marker is missing";
 }
 
