@@ -4,7 +4,8 @@ if(RESURFACE_SURF)
   set(surf_cuda surf_cuda.cu)
 endif()
 resurface_library(features
-  SOURCES blur.cpp canny.cpp corners.cpp detect.cpp extrema.cpp frame_choice.cpp grey.cpp integral_image.cpp sharpness.cpp sift.cpp
+  SOURCES blur.cpp canny.cpp corners.cpp detect.cpp extrema.cpp frame_choice.cpp grey.cpp integral_image.cpp overlay.cpp pixel_regions.cpp
+          sharpness.cpp sift.cpp
           ${surf_sources}
   SIMD blur_cpu.cpp canny_cpu.cpp corners_cpu.cpp extrema_cpu.cpp ${surf_simd}
   CUDA blur_cuda.cu canny_cuda.cu corners_cuda.cu extrema_cuda.cu grey_cuda.cu integral_image_cuda.cu sift_cuda.cu

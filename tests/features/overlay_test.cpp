@@ -1,0 +1,92 @@
+#include "features/overlay.h"
+
+#include <fmt/core.h>
+
+#include "datasets/picture_file.h"
+#include "datasets/scene.h"
+#include "densify/texture/raster.h"
+#include "geometry/rotation.h"
+#include "tests/support.h"
+
+namespace resurface {
+namespace {
+
+PhotoMask maskOf(const std::vector<Image<Rgb>>& photos) {
+  std::vector<Image<Rgb>> thumbnails;
+  for (const Image<Rgb>& photo : photos) thumbnails.push_back(overlayThumbnailOf(photo));
+  return findOverlay(thumbnails, photos[0].width, photos[0].height).mask();
+}
+
+double shareMasked(const PhotoMask& mask) {
+  return static_cast<double>(std::ranges::count(mask.pixels.download(), 0)) / static_cast<double>(mask.pixels.size());
+}
+
+// Every pixel that `burn` changes much must be masked, and little else.
+void expectMasked(const std::function<void(size_t, Image<Rgb>&)>& burn, double mostShare) {
+  const std::vector<Image<Rgb>> clean = renderAll(scene::orbit(8, 480));
+  std::vector<Image<Rgb>> burnt;
+  for (size_t i = 0; i < clean.size(); ++i) burn(i, burnt.emplace_back(clean[i].copyTo(Device::Cpu)));
+  const PhotoMask mask = maskOf(burnt);
+  int changed = 0;
+  int missed = 0;
+  for (size_t photo = 0; photo < clean.size(); ++photo) {
+    for (size_t i = 0; i < mask.pixels.size(); ++i) {
+      if (norm(toVector(clean[photo].pixels.data()[i]) - toVector(burnt[photo].pixels.data()[i])) < 20) continue;
+      ++changed;
+      missed += mask.pixels.data()[i] != 0 ? 1 : 0;
+    }
+  }
+  EXPECT_GT(changed, 1000);
+  EXPECT_EQ(missed, 0);
+  EXPECT_LT(shareMasked(mask), mostShare);
+}
+
+TEST(Overlay, AClockIsMaskedWithTheDigitsThatChange) {
+  expectMasked(
+      [](size_t i, Image<Rgb>& photo) {
+        drawLabel(photo, {350, 330}, fmt::format("2026-03-04 12:41:{:02}", 7 * i), {255, 160, 0});
+      },
+      0.05);
+}
+
+TEST(Overlay, ATransparentWatermarkIsMasked) {
+  expectMasked(
+      [](size_t /*i*/, Image<Rgb>& photo) {
+        Image<Rgb> marked = photo.copyTo(Device::Cpu);
+        for (const float shift : {0.0F, 1.0F})
+          drawLabel(marked, {240 + shift, 200 + shift}, "SAMPLE COPY", {255, 255, 255});
+        for (size_t i = 0; i < photo.pixels.size(); ++i)
+          photo.pixels.data()[i] =
+              bitCast<Rgb>(((toVector(photo.pixels.data()[i]) + toVector(marked.pixels.data()[i])) / 2).as<uint8_t>());
+      },
+      0.04);
+}
+
+TEST(Overlay, CurvedMarginsAreMaskedWithWhatIsWrittenInThem) {
+  expectMasked(
+      [](size_t i, Image<Rgb>& photo) {
+        for (int y = 0; y < photo.height; ++y) {
+          for (int x = 0; x < photo.width; ++x) {
+            if (y > 325 + square(x - 240) / 2500) photo.view()(x, y) = {};
+          }
+        }
+        drawLabel(photo, {240, 347}, std::to_string(1237 * i), {255, 255, 255});
+      },
+      0.1);
+}
+
+TEST(Overlay, NothingIsFoundInPlainPhotosHoweverLittleTheCameraMoves) {
+  const std::vector<Camera> wide = scene::orbit(6, 400);
+  EXPECT_EQ(shareMasked(maskOf(renderAll(wide))), 0);
+  for (const double step : {0.0, 0.2, 1.0, 3.0}) {
+    std::vector<Camera> cameras;
+    for (int i = 0; i < 6; ++i) {
+      const Mat3d turn = fromRotationVector({0, 0, radians(step * i)});
+      cameras.push_back({wide[0].intrinsics, {wide[0].pose.rotation * turn.transposed(), turn * wide[0].pose.centre}});
+    }
+    EXPECT_EQ(shareMasked(maskOf(renderAll(cameras))), 0) << step;
+  }
+}
+
+}  // namespace
+}  // namespace resurface
