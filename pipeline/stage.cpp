@@ -57,7 +57,7 @@ struct StageBase::Record {
 
   void move(Archive& archive) {
     archive(format);
-    if (format < kOldestStoreFormat || format > kStoreFormat) throw Archive::Damaged{};
+    if (!isReadableFormat(format)) throw Archive::Damaged{};
     archive(key, productStamp, resultStamp, device, notes.summary, notes.figures, notes.perPhoto, notes.warnings,
             notes.advice, notes.skipped);
   }

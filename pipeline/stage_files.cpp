@@ -4,15 +4,24 @@
 
 #include <random>
 
+#include "gpu/digest.h"
+
 namespace resurface {
+namespace {
+
+// With the name in it, a file does not pass for its sibling.
+uint64_t keyOfFile(const Path& path, uint64_t key, uint32_t format) {
+  return format >= 4 ? digestOf(path.filename().string(), key) : key;
+}
+
+}  // namespace
 
 bool readKeyed(const Path& path, std::optional<uint64_t> key, Device device, const Transfer& read) {
   try {
     Archive archive(path, device);
     uint64_t storedKey = 0;
     archive(archive.format, storedKey);
-    if (archive.format < kOldestStoreFormat || archive.format > kStoreFormat || storedKey != key.value_or(storedKey))
-      return false;
+    if (!isReadableFormat(archive.format) || (key && storedKey != keyOfFile(path, *key, archive.format))) return false;
     read(archive);
     return true;
   } catch (const Archive::Damaged&) {
@@ -24,7 +33,8 @@ void writeKeyed(const Path& path, uint64_t key, const Transfer& write, bool isSh
   OutputFile file(path, isShared ? fmt::format(".{:x}", std::random_device()()) : "");
   Archive archive(file);
   uint32_t format = kStoreFormat;
-  archive(format, key);
+  uint64_t storedKey = keyOfFile(path, key, format);
+  archive(format, storedKey);
   write(archive);
   file.commit();
 }

@@ -10,9 +10,11 @@ namespace resurface {
 inline constexpr uint32_t kStoreFormat = 4;
 inline constexpr uint32_t kOldestStoreFormat = 3;  // that is still read
 
+inline bool isReadableFormat(uint32_t format) { return format >= kOldestStoreFormat && format <= kStoreFormat; }
+
 using Transfer = std::function<void(Archive&)>;
 
-// Returns whether the file is whole and, if a key is given, of that key.
+// Returns whether the file is whole and, if a key is given, written with that key under that name.
 bool readKeyed(const Path& path, std::optional<uint64_t> key, Device device, const Transfer& read);
 
 // Other processes may write the same file meanwhile, if `isShared`.
