@@ -1,7 +1,7 @@
 resurface_library(pipeline
   SOURCES advice.cpp archive.cpp camera_stages.cpp cmvs.cpp config.cpp console.cpp cut_tools.cpp dense_stages.cpp
-          diagnosis.cpp failure.cpp file_lock.cpp image_tools.cpp ingest.cpp
-          lenses.cpp memory_budget.cpp output_folder.cpp
+          decoded_photos.cpp diagnosis.cpp failure.cpp file_lock.cpp image_tools.cpp ingest.cpp input_digests.cpp
+          photo_spill.cpp lenses.cpp memory_budget.cpp output_folder.cpp
           overwrite.cpp pmvs2.cpp preview.cpp report.cpp report_page.cpp run.cpp run_folder.cpp runner.cpp stage.cpp stage_files.cpp stages.cpp
           video_frames.cpp vote_input.cpp vote_tool.cpp
           cluster/cluster.cpp cluster/job.cpp cluster/local.cpp cluster/slurm.cpp

@@ -95,7 +95,7 @@ void Stages::failForLackOfOverlap() {
 
 PhotoSet Stages::runIngest(StageReport& report, const Progress& progress) {
   report.device = Device::Cpu;
-  return ingest(decoded_, report.notes, progress);
+  return ingest(decoded_, config_.ingest, report.notes, progress);
 }
 
 StageWork Stages::featuresWork() {

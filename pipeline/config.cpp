@@ -15,6 +15,7 @@ namespace {
 
 void visitStage(Config& config, std::string_view stage, OptionVisitor& visitor) {
   if (stage == "input") config.input.fields(visitor);
+  if (stage == "ingest") config.ingest.fields(visitor);
   if (stage == "features") config.features.fields(visitor);
   if (stage == "match") config.match.fields(visitor);
   if (stage == "sparse") config.sparse.fields(visitor);

@@ -11,6 +11,7 @@
 #include "geometry/voting/point_voting.h"
 #include "matching/pair_matching.h"
 #include "matching/structure_from_motion.h"
+#include "pipeline/ingest_options.h"
 
 namespace resurface {
 
@@ -40,6 +41,7 @@ struct Config {
   VoteOptions vote;
   MeshOptions mesh;
   TextureOptions texture{.faces = 0, .megapixels = 0};  // a run's budgets grow with its mesh
+  IngestOptions ingest{};
 
   // "STAGE.OPTION=VALUE"
   void set(std::string_view assignment);

@@ -6,10 +6,8 @@
 #include <map>
 #include <numeric>
 
-#include "datasets/colmap_cameras.h"
-#include "datasets/mask_file.h"
-#include "datasets/photo_file.h"
 #include "features/sharpness.h"
+#include "geometry/statistics.h"
 #include "gpu/digest.h"
 #include "gpu/error.h"
 #include "pipeline/advice.h"
@@ -18,16 +16,7 @@
 namespace resurface {
 namespace {
 
-constexpr int kLeastSide = 32;
-
-bool isMirrored(int orientation) {
-  return orientation == 2 || orientation == 4 || orientation == 5 || orientation == 7;
-}
-
-template <class T>
-void mirror(Image<T>& image) {
-  for (int y = 0; y < image.height; ++y) std::reverse(&image.view()(0, y), &image.view()(0, y) + image.width);
-}
+constexpr size_t kPhotosForOverlay = 16;
 
 // Of photos with equal pixels and places, the one with the shortest name stays.
 void markCopies(const Dataset& dataset, const std::vector<uint64_t>& digests, std::vector<LoadedPhoto>& photos) {
@@ -42,9 +31,74 @@ void markCopies(const Dataset& dataset, const std::vector<uint64_t>& digests, st
   }
 }
 
-std::string textOf(const Intrinsics& lens) {
-  const ColmapCameraModel& model = colmapModelFor(lens);
-  return fmt::format("{} {} {} {}", model.name, lens.width, lens.height, fmt::join(model.parametersOf(lens), " "));
+// A multispectral or thermal camera saves from one to ten grey images with each colour photo. They would paint grey
+// patches onto the model.
+void markBands(const Dataset& dataset, std::vector<LoadedPhoto>& photos) {
+  std::vector<size_t> bands;
+  size_t inColour = 0;
+  for (size_t i = 0; i < photos.size(); ++i) {
+    if (!photos[i].problem.empty()) continue;
+    const bool isMeasurement = photos[i].sampleBits > 8 || lowerCaseSuffix(dataset.photos[i].path).starts_with(".tif");
+    if (photos[i].isOneChannel && isMeasurement && !dataset.photos[i].pose) bands.push_back(i);
+    inColour += photos[i].isOneChannel ? 0 : 1;
+  }
+  if (inColour < 2 || 2 * bands.size() < inColour || bands.size() > 10 * inColour) return;
+  for (const size_t i : bands)
+    photos[i] = {{}, {}, "it holds a single band beside colour photos; --set ingest.skip_bands=false uses it"};
+}
+
+// The usable photos, by what tells their cameras apart.
+std::map<std::string, std::vector<uint32_t>> groupByCamera(const Dataset& dataset, std::span<const LoadedPhoto> photos,
+                                                           const PhotoSet& set) {
+  std::map<std::string, std::vector<uint32_t>> groups;
+  for (uint32_t i = 0; i < set.names.size(); ++i) {
+    const LoadedPhoto& photo = photos[set.datasetIndices[i]];
+    const std::string& camera = photo.exif.cameraAndZoom;
+    const std::string makeAndModel = camera.substr(0, camera.find('\n', camera.find('\n') + 1));
+    // The frames of a video lie in a folder of their own, which their names do not show.
+    const Path& path = dataset.photos[set.datasetIndices[i]].path;
+    const Path folder = Path(set.names[i]).parent_path();
+    const bool isFrame = !folder.empty() && folder.filename() != path.parent_path().filename();
+    groups[fmt::format("{} {} {} {} {}", photo.pixels.width, photo.pixels.height, lowerCaseSuffix(path), makeAndModel,
+                       isFrame ? folder.string() : "")]
+        .push_back(i);
+  }
+  return groups;
+}
+
+// A dark photo is not to be brightened more than the others of its camera.
+void shareGain(std::span<const LoadedPhoto> photos, std::span<const uint32_t> group, PhotoSet& set) {
+  const auto bitsOf = [&](uint32_t i) { return photos[set.datasetIndices[i]].sampleBits; };
+  const int most = bitsOf(std::ranges::max(group, {}, bitsOf));
+  for (const uint32_t i : group) set.corrections[i].surplusBits = bitsOf(i) > 8 ? most - bitsOf(i) : 0;
+}
+
+void maskOverlay(const DecodedPhotos& decoded, const std::vector<uint32_t>& group, PhotoSet& set, StageNotes& notes) {
+  if (group.size() < 3) return;
+  const std::vector<uint32_t> sample = evenSample(group, kPhotosForOverlay);
+  std::vector<Image<Rgb>> thumbnails(sample.size());
+  const Photos photos = decoded.of(set);
+  gpu::forEachTask(sample.size(), [&](size_t i) { thumbnails[i] = overlayThumbnailOf(*photos[sample[i]].pixels); });
+  const Intrinsics& lens = set.start.intrinsicsOf(group[0]);
+  Overlay overlay = findOverlay(thumbnails, lens.width, lens.height);
+  if (overlay.share() == 0) return;
+  notes.warnings.push_back(fmt::format(
+      "{:.1f}% of {} and of {} photos like it is the same in all, as a margin, a timestamp or a logo is, and is left "
+      "out. --set ingest.mask_overlays=false keeps it.",
+      100 * overlay.share(), set.names[group[0]], group.size() - 1));
+  for (const uint32_t i : group) set.corrections[i].overlay = static_cast<int32_t>(set.overlays.size());
+  set.overlays.push_back(std::move(overlay));
+}
+
+void findCorrections(const DecodedPhotos& decoded, std::span<const LoadedPhoto> photos, const IngestOptions& options,
+                     PhotoSet& set, StageNotes& notes) {
+  set.corrections.resize(set.names.size());
+  for (const auto& [camera, group] : groupByCamera(decoded.dataset(), photos, set)) {
+    shareGain(photos, group, set);
+    if (options.maskOverlays) maskOverlay(decoded, group, set, notes);
+  }
+  const auto changesPhoto = [](const PhotoCorrection& fix) { return fix.overlay >= 0 || fix.surplusBits > 0; };
+  notes.add("photos_corrected", static_cast<size_t>(std::ranges::count_if(set.corrections, changesPhoto)));
 }
 
 void requireTwoPhotos(const PhotoSet& set, const StageNotes& notes) {
@@ -62,78 +116,12 @@ void requireTwoPhotos(const PhotoSet& set, const StageNotes& notes) {
 
 }  // namespace
 
-LoadedPhoto loadPhoto(const DatasetPhoto& entry) {
-  if (!entry.problem.empty()) return {{}, {}, entry.problem};
-  LoadedPhoto photo;
-  try {
-    photo = decodePhoto(readFile(entry.path));
-  } catch (const Error& error) {
-    photo.problem = error.what();
-  }
-  if (!photo.problem.empty()) return photo;
-  const int width = photo.pixels.width;
-  const int height = photo.pixels.height;
-  if (std::min(width, height) < kLeastSide)
-    return {{}, {}, fmt::format("it has only {}x{} pixels; use the full-size photo", width, height)};
-  // A scaled copy can use its camera; a cropped or turned one cannot.
-  const Intrinsics given = entry.intrinsics.value_or(Intrinsics{});
-  if (given.width != 0 && magnitude(1.0 * given.height * width / given.width - height) > 1.5) {
-    return {{},
-            {},
-            fmt::format("it has {}x{} pixels, but its camera is for {}x{}; use the photo that the camera was found for",
-                        width, height, given.width, given.height)};
-  }
-  // No camera takes a mirror image. Given poses were found for the pixels as they are, though.
-  if (isMirrored(photo.exif.orientation) && !entry.pose) {
-    mirror(photo.pixels);
-    mirror(photo.mask);
-    photo.exif.up.x = -photo.exif.up.x;
-  }
-  if (!entry.mask.empty()) {
-    const PhotoMask opaque = std::exchange(photo.mask, readMask(entry.mask, width, height, photo.exif.up));
-    for (size_t i = 0; i < opaque.pixels.size(); ++i) photo.mask.pixels.data()[i] &= opaque.pixels.data()[i];
-  }
-  return photo;
-}
-
-uint64_t digestOf(const Dataset& dataset) {
-  std::vector<uint64_t> digests(dataset.photos.size());
-  gpu::forEachTask(digests.size(), [&](size_t i) {
-    const DatasetPhoto& photo = dataset.photos[i];
-    digests[i] = digestOf(photo.name + '\n' + (photo.intrinsics ? textOf(*photo.intrinsics) : photo.problem));
-    if (photo.pose) digests[i] = digestOf(bytesOf(std::span(&*photo.pose, 1)), digests[i]);
-    try {
-      if (photo.problem.empty()) digests[i] = digestOf(readFile(photo.path), digests[i]);
-    } catch (const Error&) {
-      // ingest() reports it.
-    }
-  });
-  uint64_t digest = digestOf(bytesOf(std::span(digests)));
-  for (const SkippedFile& skipped : dataset.skipped) digest = digestOf(skipped.file + skipped.reason, digest);
-  return digest;
-}
-
-std::vector<Vec2<int>> sizesInHeaders(const Dataset& dataset) {
-  std::vector<Vec2<int>> sizes(dataset.photos.size());
-  gpu::forEachTask(sizes.size(), [&](size_t i) {
-    try {
-      if (dataset.photos[i].problem.empty()) sizes[i] = photoSizeOf(readFile(dataset.photos[i].path));
-    } catch (const Error&) {
-      // ingest() reports it.
-    }
-  });
-  return sizes;
-}
-
-uint64_t digestOfMasks(const Dataset& dataset) {
-  uint64_t digest = 0;
-  for (const DatasetPhoto& photo : dataset.photos) {
-    if (!photo.mask.empty()) digest = digestOf(readFile(photo.mask), digestOf(photo.name, digest));
-  }
-  return digest;
-}
-
 PhotoSet ingest(const DecodedPhotos& decoded, StageNotes& notes, const Progress& progress) {
+  return ingest(decoded, {}, notes, progress);
+}
+
+PhotoSet ingest(const DecodedPhotos& decoded, const IngestOptions& options, StageNotes& notes,
+                const Progress& progress) {
   const Dataset& dataset = decoded.dataset();
   std::vector<LoadedPhoto> photos(dataset.photos.size());  // with their sizes, but no pixels
   std::vector<uint64_t> digests(photos.size());
@@ -141,7 +129,8 @@ PhotoSet ingest(const DecodedPhotos& decoded, StageNotes& notes, const Progress&
   const auto load = [&](size_t i) {
     const Held<LoadedPhoto> photo = decoded.shelf()[i];
     const Image<Rgb>& image = photo->pixels;
-    photos[i] = {{image.width, image.height, {}}, photo->exif, photo->problem};
+    photos[i] = {
+        {image.width, image.height, {}}, photo->exif, photo->problem, {}, photo->sampleBits, photo->isOneChannel};
     if (!photo->problem.empty()) return;
     const Vec3d place = dataset.photos[i].pose.value_or(Pose{}).centre;
     digests[i] =
@@ -150,6 +139,7 @@ PhotoSet ingest(const DecodedPhotos& decoded, StageNotes& notes, const Progress&
   };
   gpu::forEachTask(photos.size(), load, progress);
   markCopies(dataset, digests, photos);
+  if (options.skipBands) markBands(dataset, photos);
   const LensFinder lenses(dataset, photos);
 
   PhotoSet set;
@@ -174,6 +164,7 @@ PhotoSet ingest(const DecodedPhotos& decoded, StageNotes& notes, const Progress&
     sharpnessOfUsable.push_back(sharpness[i]);
   }
   requireTwoPhotos(set, notes);
+  findCorrections(decoded, photos, options, set, notes);
   adviseOnBlur(set.names, sharpnessOfUsable, notes);
   notes.add("sharpness", sharpnessOfUsable);
   notes.add("photos", set.names.size());
@@ -181,17 +172,6 @@ PhotoSet ingest(const DecodedPhotos& decoded, StageNotes& notes, const Progress&
   notes.add("lenses", set.start.lenses.size());
   notes.summary = fmt::format("{} photos{}", set.names.size(), set.hasCameras() ? " with cameras" : "");
   return set;
-}
-
-Photos DecodedPhotos::of(const PhotoSet& set) const {
-  return {set.names.size(), [this, &set](size_t i) {
-            const Held<LoadedPhoto> photo = shelf_[set.datasetIndices[i]];
-            const Intrinsics& lens = set.start.intrinsicsOf(i);
-            if (photo->pixels.width == lens.width && photo->pixels.height == lens.height)
-              return HeldPhoto{{photo, &photo->pixels}, {photo, &photo->mask}};
-            throw Error(Error::Kind::BadInput, fmt::format("{} changed during the run. Run again.",
-                                                           dataset_.photos[set.datasetIndices[i]].path.string()));
-          }};
 }
 
 }  // namespace resurface

@@ -1,7 +1,8 @@
 #include "pipeline/lenses.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "datasets/colmap_cameras.h"
 #include "gpu/error.h"
 
 namespace resurface {
@@ -18,6 +19,11 @@ bool hasShapeOf(const Intrinsics& lens, int width, int height) {
 }
 
 }  // namespace
+
+std::string textOf(const Intrinsics& lens) {
+  const ColmapCameraModel& model = colmapModelFor(lens);
+  return fmt::format("{} {} {} {}", model.name, lens.width, lens.height, fmt::join(model.parametersOf(lens), " "));
+}
 
 LensFinder::LensFinder(const Dataset& dataset, std::span<const LoadedPhoto> photos) {
   Path example;

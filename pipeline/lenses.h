@@ -7,6 +7,9 @@
 
 namespace resurface {
 
+// Equal for equal lenses.
+std::string textOf(const Intrinsics& lens);
+
 class LensFinder {
  public:
   // K.txt gives no size, so it is taken to be for the photos that its principal point is most central in.

@@ -23,6 +23,7 @@ Json photoRowsOf(const RunReport& report) {
   Json rows = Json::array();
   for (size_t i = 0; i < report.photos.size(); ++i) {
     Json row{{"file", report.photos[i].name}, {"url", urlOf(report.photos[i].path)}};
+    if (report.photos[i].digest != 0) row["digest"] = fmt::format("{:016x}", report.photos[i].digest);
     if (!report.photos[i].mask.empty()) row["mask_url"] = urlOf(report.photos[i].mask);
     for (const StageReport& stage : report.stages) {
       for (const auto& [name, values] : stage.notes.perPhoto) {
@@ -131,7 +132,9 @@ RunReport readReport(const Path& path) {
                                {},
                                {},
                                false,
-                               pathOfUrl(row.value("mask_url", ""))});
+                               pathOfUrl(row.value("mask_url", "")),
+                               "",
+                               std::strtoull(row.value("digest", "0").c_str(), nullptr, 16)});
     }
     for (const Json& stage : json.at("stages")) report.stages.push_back(stageFrom(stage));
     report.outputs = json.at("outputs");

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "datasets/video.h"
 #include "gpu/error.h"
 #include "gpu/gpu_budget.h"
 #include "pipeline/cluster/cluster.h"
@@ -38,15 +37,17 @@ struct OpenRun {
                   fmt::format("--redo {} comes after --until {}. Drop one of them.", request.redo, request.until));
     }
     gpu::limitGpuBytes(request.maxGpuMemory > 0 ? request.maxGpuMemory : SIZE_MAX);
-    const bool isVideo = looksLikeVideo(request.data.input);
-    if (!isVideo) dataset = openPhotos(request.data);
-    held.emplace(request.data.output);
-    if (isVideo) {
-      DatasetRequest frames = request.data;
-      frames.input = framesOf(request.data.input, request.data.output, console);
-      dataset = openPhotos(frames);
-    }
-    console.line(fmt::format("Reading {} ({})", request.data.input.string(), isVideo ? "video" : dataset.kind));
+    // A wrong input is to leave no folder behind, so that is taken as late as can be.
+    const auto hold = [&] {
+      if (!held) held.emplace(request.data.output);
+    };
+    dataset = findPhotos(request.data, [&](const Path& video) {
+      hold();
+      return framesOf(video, request.data.output, console);
+    });
+    hold();
+    console.line(fmt::format("Reading {} ({})", request.data.input.string(), dataset.kind));
+    noteDigests(dataset);
   }
 };
 

@@ -6,6 +6,7 @@
 
 #include "gpu/digest.h"
 #include "gpu/error.h"
+#include "pipeline/stored_types.h"
 
 namespace resurface {
 namespace {
@@ -51,11 +52,9 @@ LoadedPhoto RunFolder::photo(size_t index, const Intrinsics& lens) const {
   DatasetPhoto entry = report_.photos.at(index);
   if (report_.stages.at(0).notes.figure("cameras_given") != 0) entry.pose = Pose{};
   LoadedPhoto photo = loadPhoto(entry);
-  if (photo.pixels.width == lens.width && photo.pixels.height == lens.height) return photo;
-  throw Error(
-      Error::Kind::BadInput,
-      fmt::format("{} has moved or changed since the run. Run resurface again on the photos where they are now.",
-                  report_.photos[index].path.string()));
+  if (photo.pixels.width != lens.width || photo.pixels.height != lens.height) failAsChanged(entry.path);
+  if (report_.stages[0].notes.figure("photos_corrected") > 0) applyCorrection(stored<PhotoSet>("ingest"), index, photo);
+  return photo;
 }
 
 void RunFolder::read(std::string_view stage, const std::string& part, const Transfer& reader) const {

@@ -27,7 +27,7 @@ class RunFolder {
   // Throws unless the run made it.
   [[nodiscard]] Path product(std::string_view name) const;
 
-  // Throws if the photo is gone, or no longer of that size.
+  // As the stages saw it. Throws if it is gone or has changed; a report without digests can tell only by its size.
   [[nodiscard]] LoadedPhoto photo(size_t index, const Intrinsics& lens) const;
 
   // On the host. Throws unless the stored result is that of this run.

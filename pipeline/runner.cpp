@@ -19,11 +19,17 @@ size_t positionOf(std::string_view stage) {
 }
 
 Dataset openPhotos(const DatasetRequest& request) {
-  Dataset dataset = openDataset(request);
+  Dataset dataset = findPhotos(request, {});
+  noteDigests(dataset);
+  return dataset;
+}
+
+Dataset findPhotos(const DatasetRequest& request, const FrameExtractor& framesOf) {
+  Dataset dataset = openDataset(request, framesOf);
   if (dataset.photos.empty() && dataset.skipped.empty()) {
     throw Error(
         Error::Kind::BadInput,
-        fmt::format("{} holds no photos. Give a folder of JPEG, PNG, TIFF, PPM, WebP or HEIC files, or one video file.",
+        fmt::format("{} holds no photos. Give a folder of JPEG, PNG, TIFF, PPM, WebP, HEIC or RAW files, or videos.",
                     request.input.string()));
   }
   return dataset;
@@ -137,6 +143,7 @@ const RunReport& Runner::publish(const Stopwatch& stopwatch) {
     report_.outputs.insert(report_.outputs.end(), stage.products().begin(), stage.products().end());
   }
   writeReports("", stopwatch);
+  if (report_.error.empty()) fs::remove_all(workspace_.decodedPhotos());
   return report_;
 }
 

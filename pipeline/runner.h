@@ -12,7 +12,9 @@ using StageKeys = std::array<uint64_t, kStageNames.size()>;
 // Without a name, the position after the last stage.
 size_t positionOf(std::string_view stage);
 
+// Throws if there are none. The first also notes their digests, and takes no videos.
 Dataset openPhotos(const DatasetRequest& request);
+Dataset findPhotos(const DatasetRequest& request, const FrameExtractor& framesOf);
 
 // Warnings, photos that were left out, and advice.
 void printRemarks(const RunReport& report, Console& console);
@@ -21,7 +23,7 @@ class Runner {
  public:
   Runner(const RunRequest& request, const Dataset& dataset, Console& console);
 
-  // Reads every photo.
+  // Reads every photo whose digest was not noted.
   [[nodiscard]] StageKeys keys();
   // Of the stages that the request says to redo.
   void eraseRedone(const StageKeys& keys);

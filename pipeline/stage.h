@@ -23,6 +23,8 @@ struct Workspace {
   void finishWriting();
   // Products wait here until the run is done, so that a failed one leaves an earlier result whole.
   [[nodiscard]] Path waitingRoom() const { return folder / "stages/waiting"; }
+  // Only while a run is unfinished.
+  [[nodiscard]] Path decodedPhotos() const { return folder / "stages/decoded"; }
 };
 
 // What a stage does item by item, before it sums up.

@@ -16,7 +16,7 @@ Stages::Stages(Workspace& workspace, const Dataset& dataset, const Config& confi
       dataset_(dataset),
       config_(config),
       decoded_(dataset),
-      ingest_(workspace, "ingest", 2, std::bind_front(&Stages::runIngest, this)),
+      ingest_(workspace, "ingest", 3, std::bind_front(&Stages::runIngest, this)),
       features_(workspace, "features", 1, std::bind_front(&Stages::runFeatures, this),
                 [this] { return featuresWork(); }),
       match_(workspace, "match", 1, std::bind_front(&Stages::runMatch, this), [this] { return matchWork(); }),
@@ -40,7 +40,9 @@ Stages::Stages(Workspace& workspace, const Dataset& dataset, const Config& confi
           {"model.glb"},
           [](const std::shared_ptr<const std::string>& bytes) {
             return [bytes](const Path& folder) { writeFile(folder / "model.glb", *bytes); };
-          }) {}
+          }) {
+  decoded_.spillInto(workspace.decodedPhotos(), [&workspace] { return workspace.isShared; });
+}
 
 std::vector<DatasetPhoto> Stages::photos() {
   std::vector<DatasetPhoto> usable;

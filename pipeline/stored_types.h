@@ -67,8 +67,13 @@ inline void transfer(Archive& archive, Cameras& cameras) {
   if (archive.format >= 4) archive(cameras.warps);
 }
 
+inline void transfer(Archive& archive, Overlay& overlay) {
+  archive(overlay.photoWidth, overlay.photoHeight, overlay.halvings, overlay.covered);
+}
+
 inline void transfer(Archive& archive, PhotoSet& set) {
   archive(set.names, set.datasetIndices, set.ups, set.fixes, set.start);
+  if (archive.format >= 4) archive(set.corrections, set.overlays);
 }
 
 inline void transfer(Archive& archive, ViewPlan& plan) {

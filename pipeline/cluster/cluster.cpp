@@ -5,7 +5,6 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-#include "datasets/video.h"
 #include "gpu/gpu_budget.h"
 #include "pipeline/cluster/engine.h"
 #include "pipeline/failure.h"
@@ -58,6 +57,7 @@ class Submission {
       : onHost_(withoutGpu(request)),
         runner_(onHost_, dataset, silent_),
         job_(ClusterJob::create(request, runner_.keys())) {
+    job_.recordDigests(dataset);
     runner_.eraseRedone(job_.keys());
     while (first_ < kStageNames.size() && reportOf(first_)) ++first_;
     groups_ = job_.groups(first_, dataset.photos.size(), mostShares);
@@ -196,10 +196,11 @@ void runTask(const TaskRequest& task, Console& console) {
   request.maxGpuMemory = task.maxGpuMemory;
   gpu::limitGpuBytes(task.maxGpuMemory > 0 ? task.maxGpuMemory : SIZE_MAX);
   try {
-    DatasetRequest data = request.data;
-    if (looksLikeVideo(data.input)) data.input = framesOf(data.input, data.output, console);
-    const Dataset dataset = openPhotos(data);
+    Dataset dataset =
+        findPhotos(request.data, [&](const Path& video) { return framesOf(video, task.folder, console); });
+    const bool knowsDigests = job.recallDigests(dataset);
     Runner runner(request, dataset, console);
+    if (knowsDigests && runner.keys() != job.keys()) failAsChanged(request.data.input);
     try {
       runner.runTask(job.keys(), group.stage, step, task.share, task.shares);
     } catch (const std::exception& error) {

@@ -62,6 +62,24 @@ ClusterJob ClusterJob::open(const Path& output) {
   return job;
 }
 
+void ClusterJob::recordDigests(const Dataset& dataset) const {
+  std::vector<std::array<uint64_t, 2>> digests;
+  for (const DatasetPhoto& photo : dataset.photos) digests.push_back({photo.digest, photo.maskDigest});
+  writeKeyed(folder() / "digests", keys_.back(), [&](Archive& archive) { archive(digests); });
+}
+
+bool ClusterJob::recallDigests(Dataset& dataset) const {
+  std::vector<std::array<uint64_t, 2>> digests;
+  if (!readKeyed(folder() / "digests", keys_.back(), Device::Cpu, [&](Archive& archive) { archive(digests); }))
+    return false;
+  if (digests.size() != dataset.photos.size()) failAsChanged(request_.data.input);
+  for (size_t i = 0; i < digests.size(); ++i) {
+    dataset.photos[i].digest = digests[i][0];
+    dataset.photos[i].maskDigest = digests[i][1];
+  }
+  return true;
+}
+
 std::vector<TaskGroup> ClusterJob::groups(size_t first, size_t photoCount, size_t mostShares) const {
   std::vector<TaskGroup> groups;
   for (size_t stage = first; stage < kStageNames.size() && stage <= positionOf(request_.until); ++stage) {

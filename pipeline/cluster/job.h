@@ -27,6 +27,11 @@ class ClusterJob {
   [[nodiscard]] const StageKeys& keys() const { return keys_; }
   [[nodiscard]] Path folder() const { return request_.data.output / "stages/cluster"; }
 
+  // So that a task need not read all photos to know that those which it does read are the same. The second returns
+  // false for a job that has no such record.
+  void recordDigests(const Dataset& dataset) const;
+  [[nodiscard]] bool recallDigests(Dataset& dataset) const;
+
   // Of the stages from `first` to the last one wanted.
   [[nodiscard]] std::vector<TaskGroup> groups(size_t first, size_t photoCount, size_t mostShares) const;
   // But for the number of its share, which goes last.

@@ -75,7 +75,7 @@ class CameraSet {
       LoadedPhoto photo = job_.run.photo(photos_[i], lens);
       const bool isResampled = model.intrinsicsOf(i) != lens;
       if (isResampled) photo = resampled(photo, lens, model.intrinsicsOf(i));
-      const std::string bytes = isResampled ? "" : readFile(job_.run.report().photos[photos_[i]].path);
+      const std::string bytes = isResampled ? "" : readPhotoFile(job_.run.report().photos[photos_[i]]);
       const bool isCopied = bytes.starts_with("\xFF\xD8") && photo.exif.orientation == 1;
       writeFile(folder / names[i], isCopied ? bytes : encodeJpeg(photo.pixels, 95));
       if (maskPath && !photo.mask.pixels.empty()) writePicture(maskPath(names[i]), photo.mask);
