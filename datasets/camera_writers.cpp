@@ -48,7 +48,8 @@ bool fitsNerfstudio(const Intrinsics& lens) {
 }
 
 void writeNerfstudioFile(const Path& path, const SparseModel& model, std::span<const std::string> photoFiles,
-                         const std::string& pointsFile) {
+                         const std::string& pointsFile, std::span<const std::string> maskFiles,
+                         std::span<const std::string> depthFiles) {
   using Json = nlohmann::ordered_json;
   const auto fieldsOf = [](const Intrinsics& lens) {
     const Distortion& bend = lens.distortion;
@@ -78,6 +79,8 @@ void writeNerfstudioFile(const Path& path, const SparseModel& model, std::span<c
         {"file_path", photoFiles[photo]},
         {"transform_matrix",
          {row(toWorld.x, pose.centre.x), row(toWorld.y, pose.centre.y), row(toWorld.z, pose.centre.z), row({}, 1)}}};
+    if (!maskFiles.empty()) frame["mask_path"] = maskFiles[photo];
+    if (!depthFiles.empty()) frame["depth_file_path"] = depthFiles[photo];
     if (!isShared) frame.update(fieldsOf(lens));
     json["frames"].push_back(frame);
   }

@@ -12,8 +12,9 @@ bool fitsBundler(const Intrinsics& lens);
 void writeBundlerFile(const Path& path, const SparseModel& model);
 
 bool fitsNerfstudio(const Intrinsics& lens);
-// The same holds. The files are named relative to `path`.
+// The same holds. The files are named relative to `path`; there is a mask or a depth map for each photo, or none.
 void writeNerfstudioFile(const Path& path, const SparseModel& model, std::span<const std::string> photoFiles,
-                         const std::string& pointsFile);
+                         const std::string& pointsFile, std::span<const std::string> maskFiles = {},
+                         std::span<const std::string> depthFiles = {});
 
 }  // namespace resurface

@@ -5,7 +5,7 @@ resurface_library(pipeline
           overwrite.cpp pmvs2.cpp preview.cpp report.cpp report_page.cpp run.cpp run_folder.cpp runner.cpp stage.cpp stage_files.cpp stages.cpp
           video_frames.cpp vote_input.cpp vote_tool.cpp
           cluster/cluster.cpp cluster/job.cpp cluster/local.cpp cluster/slurm.cpp
-          export/cameras.cpp export/export.cpp export/staging.cpp export/surfaces.cpp
+          export/camera_set.cpp export/cameras.cpp export/depths.cpp export/export.cpp export/staging.cpp export/surfaces.cpp
           inspect/debug_files.cpp inspect/inspection.cpp inspect/mask_editor.cpp inspect/pictures.cpp
   PUBLIC resurface::datasets resurface::densify resurface::matching
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PkgConfig::crypto)

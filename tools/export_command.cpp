@@ -15,6 +15,8 @@ void addExportCommand(CLI::App& app, Console& console) {
   command->add_option("--what", request->what, "For PLY, by default the mesh")
       ->check(CLI::IsMember({"points", "mesh", "cameras", "depth"}));
   command->add_flag("--undistort", request->undistort, "With the cameras, write photos of an ideal pinhole camera");
+  command->add_flag("--depth", request->withDepth,
+                    "With the photos for nerfstudio or splatting, write their depth maps");
   command
       ->add_option_function<std::tuple<std::string, std::string, double>>(
           "--scale",

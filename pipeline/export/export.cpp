@@ -70,6 +70,21 @@ double scaleFrom(const RunFolder& run, const KnownDistance& known) {
   return scale;
 }
 
+// PROJ has no coordinate system for east, north and up. A transverse Mercator about the origin, at its height, differs
+// from that only by the Earth's curve.
+std::string localSystemAt(const GeoPosition& origin) {
+  constexpr double kEarthRadius = 6371000;
+  return fmt::format("+proj=tmerc +datum=WGS84 +lat_0={} +lon_0={} +k_0={} +z_0={} +units=m", origin.latitude,
+                     origin.longitude, 1 + origin.altitude / kEarthRadius, -origin.altitude);
+}
+
+std::string exactWayToWgs84(const GeoPosition& origin) {
+  return fmt::format(
+      "+proj=pipeline +step +inv +proj=topocentric +ellps=WGS84 +lat_0={} +lon_0={} +h_0={} "
+      "+step +inv +proj=cart +ellps=WGS84 +step +proj=unitconvert +xy_in=rad +xy_out=deg",
+      origin.latitude, origin.longitude, origin.altitude);
+}
+
 std::string frameFileOf(const ExportJob& job) {
   using Json = nlohmann::ordered_json;
   const auto listed = [](const Vec3d& v) { return Json::array({v.x, v.y, v.z}); };
@@ -81,12 +96,12 @@ std::string frameFileOf(const ExportJob& job) {
             {"meaning", "transpose(rotation) * point + origin lies in the coordinate system"},
             {"coordinate_system", "that of the run's cameras, times scale"}};
   if (const std::optional<GeoPosition> place = job.run.frame().place) {
-    json["coordinate_system"] = job.epsg != 0
-                                    ? fmt::format("EPSG:{}", job.epsg)
-                                    : fmt::format("+proj=topocentric +ellps=WGS84 +lat_0={} +lon_0={} +h_0={}",
-                                                  place->latitude, place->longitude, place->altitude);
+    json["coordinate_system"] = job.epsg != 0 ? fmt::format("EPSG:{}", job.epsg) : localSystemAt(*place);
     if (job.epsg == 0)
-      json.update({{"latitude", place->latitude}, {"longitude", place->longitude}, {"altitude", place->altitude}});
+      json.update({{"latitude", place->latitude},
+                   {"longitude", place->longitude},
+                   {"altitude", place->altitude},
+                   {"to_wgs84", exactWayToWgs84(*place)}});
   }
   return json.dump(2) + '\n';
 }
@@ -107,6 +122,10 @@ void exportRun(const ExportRequest& request, Console& console) {
   std::string what = request.what.empty() ? std::string(format.holds[0]) : request.what;
   if (request.what.empty() && format.holds.size() > 1 && !run.has("mesh.ply")) what = format.holds[1];
   if (request.undistort && what != "cameras") refuse("--undistort is for cameras. Drop it, or give --what cameras.");
+  if (request.withDepth && format.name != "nerfstudio" && !(format.name.starts_with("colmap") && request.undistort))
+    refuse(
+        "--depth is for nerfstudio, and for COLMAP's formats with --undistort. For depth maps alone, give --what "
+        "depth.");
   const bool isFolder =
       format.suffix.empty() || (what == "cameras" && lowerCaseSuffix(request.output) != format.suffix);
   const Path& output = request.output;

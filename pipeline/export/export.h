@@ -20,6 +20,7 @@ struct ExportRequest {
   std::string what{};  // points, mesh, cameras or depth; empty: the format's own, and for PLY the mesh if there is one
   bool undistort = false;
   std::optional<KnownDistance> scale{};
+  bool withDepth = false;  // for nerfstudio, and for COLMAP's formats with `undistort`
 };
 
 std::vector<std::string> exportFormatNames();

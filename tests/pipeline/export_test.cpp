@@ -5,6 +5,7 @@
 
 #include <opencv2/imgcodecs.hpp>
 #include <set>
+#include <sstream>
 
 #include "datasets/camera_lists.h"
 #include "datasets/colmap_reader.h"
@@ -77,6 +78,18 @@ class Export : public Run {
     request_.data.input = scratch_ / "bent";
     request_.until = "sparse";
     go();
+  }
+
+  // The scene, 20 times its size, at 45 degrees north and 9 west.
+  void giveGps(double altitude) {
+    request_.data.input = scratch_ / "gps";
+    for (size_t i = 0; i < cameras_.size(); ++i) {
+      const Vec3d place = cameras_[i].pose.centre * 20;
+      writeFile(request_.data.input / fmt::format("{}.jpg", i),
+                ExifWriter()
+                    .position(45 + place.y / 111132, 9 - place.x / 78847, altitude + place.z)
+                    .insertInto(encodeJpeg(scene::render(cameras_[i]), 95)));
+    }
   }
 
   // The set's photos must be what its cameras would see of the scene.
@@ -272,22 +285,72 @@ TEST_F(Export, GpsGivesLasInUtm) {
   const Path python = programPath().parent_path() / "laspy/bin/python";
   if (!fs::exists(python)) GTEST_SKIP() << "tools/check installs laspy only where micromamba is";
   // On zone 29's central meridian, where 45 degrees north is 4,982,950.4 m.
-  request_.data.input = scratch_ / "gps";
+  giveGps(0);
   request_.until = "vote";
-  for (size_t i = 0; i < cameras_.size(); ++i) {
-    const Vec3d place = cameras_[i].pose.centre * 20;
-    writeFile(request_.data.input / fmt::format("{}.jpg", i),
-              ExifWriter()
-                  .position(45 + place.y / 111132, 9 - place.x / 78847, place.z)
-                  .insertInto(encodeJpeg(scene::render(cameras_[i]), 95)));
-  }
   go();
   const auto las =
       nlohmann::json::parse(outputOf({python, Path(RESURFACE_SOURCE_DIR) / "tests/read_las.py", exported("site.las")}));
   EXPECT_THAT(las["wkt"].get<std::string>(), HasSubstr("32629"));
   const auto last = bitCast<Vec3d>(las["last"].get<std::array<double, 3>>());
   EXPECT_LT(magnitude(scene::distanceToSurface((last - Vec3d{500000, 4982950.4, 0}) / 20)), 0.15);
-  EXPECT_THAT(readFile(exported("site.pcd").string() + ".json"), HasSubstr("+proj=topocentric"));
+}
+
+TEST_F(Export, ProjTakesTheFrameFilesStringsAsTheyStand) {
+  // A degree is 111,132 m north and 78,847 m east at 45 degrees, and 1.0003 times that 1,900 m up.
+  giveGps(1900);
+  request_.until = "sparse";
+  go();
+  const auto frame = nlohmann::json::parse(readFile(exported("site", as("colmap")) / "frame.json"));
+  writeFile(scratch_ / "point", "300 400 10 0\n");
+  for (const char* command : {R"(cs2cs -d 9 "$1" +to +proj=longlat +datum=WGS84 "$3")", R"(cct -d 9 $2 "$3")"}) {
+    std::istringstream answer(
+        outputOf({"bash", "-c", command, "_", frame["coordinate_system"], frame["to_wgs84"], scratch_ / "point"}));
+    Vec3d found{};
+    answer >> found.x >> found.y >> found.z;
+    EXPECT_NEAR((found.x - frame["longitude"].get<double>()) * 78847 * 1.0003, 300, 0.05) << command;
+    EXPECT_NEAR((found.y - frame["latitude"].get<double>()) * 111132 * 1.0003, 400, 0.05) << command;
+    EXPECT_NEAR(found.z - frame["altitude"].get<double>(), 10, 0.03) << command;
+  }
+}
+
+TEST_F(Export, TrainersGetMasksAndDepthsInTheFramesOfTheirPhotos) {
+  cv::Mat mask(225, 300, CV_8U, 255);
+  mask(cv::Rect(0, 0, 100, 225)) = 0;
+  fs::create_directories(scratch_ / "bent/masks/côté");
+  cv::imwrite(scratch_ / "bent/masks/côté/1.png", mask);
+  giveDistortedCameras({.k1 = -0.2, .k2 = 0.05, .p1 = 0.002});
+  request_.until = "fuse";
+  go();
+  const auto expectTrueDepths = [](const cv::Mat_<float>& depths, const Camera& camera) {
+    ASSERT_EQ(depths.size(), cv::Size(camera.intrinsics.width, camera.intrinsics.height));
+    std::vector<double> errors;
+    for (auto at = depths.begin(); at != depths.end(); ++at) {
+      if (*at > 0 && std::isfinite(*at))
+        errors.push_back(magnitude(*at - scene::depthAt(camera, {1.0 * at.pos().x, 1.0 * at.pos().y}).value_or(0)));
+    }
+    ASSERT_GT(errors.size(), depths.total() / 3);
+    EXPECT_LT(quantile(errors, 0.8), 0.015);
+  };
+  const auto json = nlohmann::json::parse(readFile(exported("nerf/t.json", {.folder{}, .output{}, .withDepth = true})));
+  const auto fileOf = [&](int photo, const char* field) {
+    return scratch_ / "nerf" / json["frames"][photo][field].get<std::string>();
+  };
+  EXPECT_EQ(cv::countNonZero(cv::imread(fileOf(1, "mask_path"), cv::IMREAD_UNCHANGED) != mask), 0);
+  EXPECT_EQ(cv::countNonZero(cv::imread(fileOf(0, "mask_path"), cv::IMREAD_UNCHANGED)), 300 * 225);
+  std::string npy = readFile(fileOf(2, "depth_file_path"));
+  EXPECT_THAT(npy.substr(0, 128), AllOf(HasSubstr("'shape': (225, 300)"), testing::EndsWith(" \n")));
+  expectTrueDepths(cv::Mat(225, 300, CV_32F, &npy[128]) / 1000, cameras_[2]);
+
+  const Path splat =
+      exported("splat", {.folder{}, .output{}, .format = "colmap-binary", .undistort = true, .withDepth = true});
+  EXPECT_EQ(readFile(splat / "sparse/images.bin"), readFile(splat / "sparse/0/images.bin"));
+  const DatasetPhoto photo = readColmapModel(splat / "sparse").at(2);
+  const std::string stem = Path(photo.name).stem();
+  EXPECT_EQ(cv::imread(splat / "masks" / (stem + ".png")).size(), cv::imread(splat / "images" / photo.name).size());
+  const double scale = nlohmann::json::parse(readFile(splat / "sparse/0/depth_params.json"))[stem]["scale"];
+  cv::Mat inverse;
+  cv::imread(splat / "depths" / (stem + ".png"), cv::IMREAD_UNCHANGED).convertTo(inverse, CV_32F, scale / 65536);
+  expectTrueDepths(1 / inverse, {photo.intrinsics.value(), photo.pose.value()});
 }
 
 TEST_F(Export, SaysWhyItCannotAndLeavesNothing) {

@@ -1,0 +1,45 @@
+// The cameras and photos of an export. Only for this folder.
+#pragma once
+
+#include <set>
+
+#include "pipeline/export/job.h"
+
+namespace resurface {
+
+// One word of ASCII, which every reader takes, and unlike those before.
+std::string plainName(const std::string& name, std::string_view suffix, std::set<std::string>& taken);
+
+// The registered photos alone, numbered anew, with ideal lenses in place of those that a format cannot hold.
+class CameraSet {
+ public:
+  using LensTest = bool (*)(const Intrinsics&);
+  // The files that get the mask of the photo of this name.
+  using MaskPaths = std::function<std::vector<Path>(const std::string&)>;
+
+  CameraSet(const ExportJob& job, LensTest fits);
+
+  void usePlainNames();
+
+  // Returns whether any photo has a mask. Then all get one, since readers ask for that.
+  bool writePhotos(const Path& folder, const MaskPaths& maskPaths = {}) const;
+
+  // Its number in the run.
+  [[nodiscard]] uint32_t photoOf(size_t camera) const { return photos_[camera]; }
+
+  SparseModel model;
+  std::vector<std::string> names;
+
+ private:
+  void addObservation(Observation seen, Track& track) const;
+
+  const ExportJob& job_;
+  SparseModel original_;
+  std::vector<uint32_t> photos_;
+};
+
+// Both write a map for each camera, pixel for pixel as its photo, into `folder`. The first returns their names.
+std::vector<std::string> writeNerfstudioDepths(const ExportJob& job, const CameraSet& set, const Path& folder);
+void writeSplattingDepths(const ExportJob& job, const CameraSet& set, const Path& folder, const Path& parametersFile);
+
+}  // namespace resurface

@@ -1,0 +1,127 @@
+// Depth maps: as the run made them, or in the frames of exported photos.
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "datasets/colmap_writer.h"
+#include "datasets/picture_file.h"
+#include "pipeline/export/camera_set.h"
+#include "pipeline/stored_types.h"
+
+namespace resurface {
+namespace {
+
+// The depths that the maps agree on, along the axes of the exported cameras, and 0 where there is none.
+class ExportedDepths {
+ public:
+  ExportedDepths(const ExportJob& job, const CameraSet& set)
+      : set_(set),
+        scale_(job.scale),
+        views_(job.run.stored<std::vector<ViewPlan>>("depth")),
+        sights_(job.run.parts<SightMap>("fuse", "sight")) {}
+
+  [[nodiscard]] Image<float> of(size_t camera) const {
+    const auto [lens, pose] = set_.model.camera(camera);
+    Image<float> depths(Device::Cpu, lens.width, lens.height);
+    depths.pixels.fillBytes(0);
+    const auto view = std::ranges::find(views_, set_.photoOf(camera), &ViewPlan::photo);
+    if (view == views_.end()) return depths;
+    const Held<SightMap> sight = sights_(view - views_.begin());
+    // A given pose is exported as it came, while the map is for the polished one.
+    const Mat3d toMap = view->camera.intrinsics.matrix() * view->camera.pose.rotation * pose.rotation.transposed();
+    for (int y = 0; y < lens.height; ++y) {
+      for (int x = 0; x < lens.width; ++x) {
+        const Vec3d ray = toMap * homogeneous(lens.toPlane({1.0 * x, 1.0 * y}));
+        const Vec2d at{std::round(ray.x / ray.z), std::round(ray.y / ray.z)};
+        if (!(ray.z > 0 && at.x >= 0 && at.y >= 0 && at.x < sight->depth.width && at.y < sight->depth.height)) continue;
+        const float depth = sight->depth.view()(static_cast<int>(at.x), static_cast<int>(at.y));
+        depths.view()(x, y) = static_cast<float>(greater(depth, 0.0F) * scale_ / ray.z);
+      }
+    }
+    return depths;
+  }
+
+  [[nodiscard]] double nearest() const {
+    float least = INFINITY;
+    for (size_t view = 0; view < views_.size(); ++view) {
+      for (const float depth : sights_(view)->depth.pixels.download()) least = depth > 0 ? lesser(least, depth) : least;
+    }
+    return least * scale_;
+  }
+
+ private:
+  const CameraSet& set_;
+  double scale_;
+  std::vector<ViewPlan> views_;
+  Source<SightMap> sights_;
+};
+
+std::span<float> valuesOf(Image<float>& image) { return {image.pixels.data(), image.pixels.size()}; }
+
+// NumPy's format, version 1.0, whose header ends at a multiple of 64 bytes.
+void writeNpy(const Path& path, Image<float>& values) {
+  constexpr uint16_t kHeaderBytes = 118;
+  std::string start("\x93NUMPY\1\0", 8);
+  appendPacked(start, kHeaderBytes);
+  const std::string header =
+      fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {})}}", values.height, values.width);
+  OutputFile file(path);
+  file.write(fmt::format("{}{:<{}}\n", start, header, kHeaderBytes - 1));
+  file.write(bytesOf(valuesOf(values)));
+  file.commit();
+}
+
+}  // namespace
+
+// nerfstudio takes depths for thousandths of a unit. In 16 bits those would end at 65 units, so they are floats.
+std::vector<std::string> writeNerfstudioDepths(const ExportJob& job, const CameraSet& set, const Path& folder) {
+  const ExportedDepths depths(job, set);
+  std::vector<std::string> names;
+  for (const std::string& name : set.names) names.push_back(Path(name).replace_extension(".npy"));
+  const auto write = [&](size_t i) {
+    Image<float> map = depths.of(i);
+    for (float& depth : valuesOf(map)) depth *= 1000;
+    writeNpy(folder / names[i], map);
+  };
+  gpu::forEachTask(names.size(), write, job.console.progressOf("depths"));
+  return names;
+}
+
+// As the trainer of Kerbl et al. reads them: the inverse depth is a 16-bit value over 65536, times a scale.
+void writeSplattingDepths(const ExportJob& job, const CameraSet& set, const Path& folder, const Path& parametersFile) {
+  const ExportedDepths depths(job, set);
+  const double nearest = depths.nearest();
+  const auto write = [&](size_t i) {
+    Picture picture{{}, Picture::Depth::Bits16};
+    for (float& value : valuesOf(picture.channels.emplace_back(depths.of(i))))
+      value = value > 0 ? static_cast<float>(nearest / value) : 0;
+    writePicture((folder / set.names[i]).replace_extension(".png"), picture);
+  };
+  gpu::forEachTask(set.names.size(), write, job.console.progressOf("depths"));
+  nlohmann::json parameters;
+  for (const Path name : set.names) parameters[name.stem()] = {{"scale", 65536 / (65535 * nearest)}, {"offset", 0}};
+  writeFile(parametersFile, parameters.dump(1) + '\n');
+}
+
+std::string exportDepth(ExportJob& job) {
+  const auto views = job.run.stored<std::vector<ViewPlan>>("depth");
+  const Source<SightMap> sights = job.run.parts<SightMap>("fuse", "sight");
+  SparseModel model;
+  std::vector<std::string> names;
+  std::set<std::string> taken;
+  for (size_t i = 0; i < views.size(); ++i) {
+    model.shots.push_back({static_cast<uint32_t>(i), views[i].camera.pose});
+    model.lenses.push_back({views[i].camera.intrinsics, Lens::Source::Given});
+    names.push_back(plainName(job.run.report().photos.at(views[i].photo).name, ".pfm", taken));
+    Picture picture{{}, Picture::Depth::Float};
+    Buffer<float>& depths = picture.channels.emplace_back(sights(i)->depth.copyTo(Device::Cpu)).pixels;
+    for (float& depth : std::span(depths.data(), depths.size()))
+      depth = static_cast<float>(greater(depth, 0.0F) * job.scale);
+    writePicture(job.output / names.back(), picture);
+  }
+  transform(model, {job.scale, Mat3d::identity(), job.run.frame().origin * job.scale});
+  writeColmapModel(job.output / "sparse", model, names);
+  return fmt::format("{} depth maps", views.size());
+}
+
+}  // namespace resurface
