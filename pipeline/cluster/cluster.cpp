@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "gpu/gpu_budget.h"
 #include "pipeline/cluster/engine.h"
@@ -86,10 +87,17 @@ class Submission {
   std::vector<TaskGroup> groups_;
 };
 
+// For what a task on another machine has written.
+void waitUntilShown(const std::function<bool()>& isThere) {
+  for (const Stopwatch waiting; !isThere() && waiting.seconds() < kSecondsForFilesToShow; Cancellation::check())
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+}
+
 // Tasks that end without a word, as when their node fails, are started again. One that gives an error ends the run.
 void waitFor(Engine& engine, const ClusterJob& job, std::span<const TaskGroup> groups, Console& console,
              const std::function<void(double)>& showShare) {
   const TaskGroup& group = groups[0];
+  std::string shownReason;
   for (int attempt = 1;;) {
     const bool isWorking = !job.missingShares(group).empty() && engine.isWorkingOn(group);
     Cancellation::check();
@@ -101,6 +109,8 @@ void waitFor(Engine& engine, const ClusterJob& job, std::span<const TaskGroup> g
                     fmt::format("{} The task's log is {}", error->what(), job.logOf(group, share).string()));
     }
     showShare(1 - static_cast<double>(missing.size()) / static_cast<double>(group.shares));
+    if (const std::string reason = engine.whyPending(); !reason.empty() && reason != std::exchange(shownReason, reason))
+      console.line(fmt::format("{} is pending: {}", group.name, reason));
     if (isWorking) continue;
     const std::string lost = fmt::format("task {} of {} was stopped before its end; its log is {}", missing[0],
                                          group.name, job.logOf(group, missing[0]).string());
@@ -136,6 +146,8 @@ std::vector<StageReport> runOnCluster(const RunRequest& request, const Dataset& 
       waitFor(*engine, submission.job(), groups.subspan(next++), console,
               [&](double share) { progress(100 * i + static_cast<size_t>(100 * share), 100 * count); });
     }
+    if (request.cluster.kind == ClusterOptions::Kind::Slurm)
+      waitUntilShown([&] { return submission.reportOf(stage).has_value(); });
     std::optional<StageReport> report = submission.reportOf(stage);
     if (!report) {
       throw Error(Error::Kind::BadInput,
@@ -201,6 +213,9 @@ void runTask(const TaskRequest& task, Console& console) {
     const bool knowsDigests = job.recallDigests(dataset);
     Runner runner(request, dataset, console);
     if (knowsDigests && runner.keys() != job.keys()) failAsChanged(request.data.input);
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets it
+    if (const size_t before = group.stage - 1; group.stage > 0 && std::getenv("SLURM_JOB_ID") != nullptr)
+      waitUntilShown([&] { return runner.storedReport(before, job.keys().at(before)).has_value(); });
     try {
       runner.runTask(job.keys(), group.stage, step, task.share, task.shares);
     } catch (const std::exception& error) {

@@ -5,6 +5,9 @@
 
 namespace resurface {
 
+// NFS may take a minute to show a file that another machine wrote.
+inline constexpr double kSecondsForFilesToShow = 75;
+
 class Engine {
  public:
   virtual ~Engine() = default;
@@ -16,6 +19,8 @@ class Engine {
   virtual void submit(const ClusterJob& job, std::span<const TaskGroup> groups) = 0;
   // Whether tasks of a group may yet be done. It takes a moment, so that a loop may ask.
   virtual bool isWorkingOn(const TaskGroup& group) = 0;
+  // Why none of the tasks has started, when that was last asked; else empty.
+  [[nodiscard]] virtual std::string whyPending() const { return ""; }
   virtual void cancel() = 0;
 };
 

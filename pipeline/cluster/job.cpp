@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "pipeline/overwrite.h"
 
 namespace resurface {
@@ -136,9 +138,12 @@ Path ClusterJob::markOf(std::string_view kind, const TaskGroup& group, size_t sh
 void ClusterJob::markDone(const TaskGroup& group, size_t share) const { writeFile(markOf("done", group, share), ""); }
 
 std::vector<size_t> ClusterJob::missingShares(const TaskGroup& group) const {
+  // NFS remembers that a name was absent, but lists a folder afresh.
+  std::error_code noneYet;
+  const std::set<Path> marks(fs::directory_iterator(markOf("done", group, 0).parent_path(), noneYet), {});
   std::vector<size_t> missing;
   for (size_t share = 0; share < group.shares; ++share) {
-    if (!fs::exists(markOf("done", group, share))) missing.push_back(share);
+    if (!marks.contains(markOf("done", group, share))) missing.push_back(share);
   }
   return missing;
 }

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <map>
 #include <regex>
+#include <set>
 #include <thread>
 
 #include "datasets/child_process.h"
@@ -17,8 +17,12 @@ constexpr size_t kUsualArraySize = 32;
 // The command comes as arguments, so no text of the user's is ever read by a shell.
 constexpr std::string_view kScript = "#!/bin/sh\nexec \"$@\" \"$SLURM_ARRAY_TASK_ID\"\n";
 
-// What it printed. Throws if it fails.
-std::string callSlurm(const std::vector<std::string>& words, std::string_view remedy) {
+struct SlurmAnswer {
+  bool succeeded;
+  std::string text;
+};
+
+SlurmAnswer askSlurm(const std::vector<std::string>& words) {
   ChildProcess child(words, true);
   if (child.output() == nullptr) {
     throw Error(Error::Kind::BadInput,
@@ -26,15 +30,25 @@ std::string callSlurm(const std::vector<std::string>& words, std::string_view re
                             "login node, or drop --cluster. tools/local-slurm starts a small one to try.",
                             words[0]));
   }
-  std::string output = child.readAll();
-  if (child.finish()) return output;
-  throw Error(
-      Error::Kind::OutOfResource,
-      fmt::format("{} failed: {}. {}", words[0],
-                  std::regex_replace(output.substr(0, output.find_last_not_of(".\n") + 1), std::regex("\n"), "; "),
-                  remedy));
+  std::string text = child.readAll();
+  return {child.finish(), std::move(text)};
 }
 
+[[noreturn]] void failWith(std::string_view program, const std::string& text, std::string_view remedy) {
+  throw Error(Error::Kind::OutOfResource,
+              fmt::format("{} failed: {}. {}", program,
+                          std::regex_replace(text.substr(0, text.find_last_not_of(".\n") + 1), std::regex("\n"), "; "),
+                          remedy));
+}
+
+bool hasEnded(const std::string& state) {
+  static const std::regex kEnded(
+      "BOOT_FAIL|CANCELLED|COMPLETED|DEADLINE|FAILED|NODE_FAIL|OUT_OF_MEMORY|PREEMPTED|TIMEOUT");
+  return std::regex_match(state, kEnded);
+}
+
+// Sites limit how many jobs a user may have submitted, so only the group that is due is in the queue, and of that
+// only as much as the site takes.
 class Slurm : public Engine {
  public:
   // The name finds the jobs of an earlier run too, whose submitter was killed.
@@ -45,7 +59,8 @@ class Slurm : public Engine {
         mostShares_(request.cluster.mostTasks > 0 ? request.cluster.mostTasks : kUsualArraySize) {
     if (std::filesystem::absolute(request.data.output).string().find('\\') != std::string::npos)
       throw Error(Error::Kind::BadInput, "Slurm cannot write logs to a path with a backslash. Give -o another folder.");
-    const std::string site = callSlurm({"scontrol", "show", "config"}, "Check that `sinfo` works.");
+    const auto [answers, site] = askSlurm({"scontrol", "show", "config"});
+    if (!answers) failWith("scontrol", site, "Check that `sinfo` works.");
     for (const char* limit : {"MaxArraySize *= *([0-9]+)", "max_array_tasks=([0-9]+)"}) {
       if (std::smatch found; std::regex_search(site, found, std::regex(limit)))
         mostShares_ = std::min<size_t>(mostShares_, std::stoul(found[1]));
@@ -56,43 +71,28 @@ class Slurm : public Engine {
 
   [[nodiscard]] size_t mostShares() const override { return mostShares_; }
 
-  void submit(const ClusterJob& job, std::span<const TaskGroup> groups) override {
+  void submit(const ClusterJob& job, std::span<const TaskGroup> /*groups*/) override {
     cancel();
     writeFile(job.folder() / "task.sh", kScript);
-    const std::string folder = std::regex_replace(job.folder().string(), std::regex("%"), "%%");
-    std::string before;
-    for (const TaskGroup& group : groups) {
-      const std::vector<size_t> shares = job.missingShares(group);
-      if (shares.empty()) continue;
-      std::vector<std::string> words{"sbatch",
-                                     "--parsable",
-                                     "--job-name=" + name_,
-                                     "--comment=" + group.name,
-                                     "--kill-on-invalid-dep=yes",
-                                     "--open-mode=append",
-                                     "--chdir=" + job.folder().string(),
-                                     fmt::format("--output={}/logs/{}-%a.log", folder, group.name),
-                                     fmt::format("--array={}", fmt::join(shares, ","))};
-      if (!before.empty()) words.push_back("--dependency=afterok:" + before);
-      std::ranges::copy(resourcesFor(group), std::back_inserter(words));
-      words.push_back(job.folder() / "task.sh");
-      std::ranges::copy(job.commandOf(group), std::back_inserter(words));
-      const std::string answer = callSlurm(words, "Check --partition, --account, --gpus and --time, or lower --tasks.");
-      std::smatch number;
-      std::regex_search(answer, number, std::regex("(^|\n)([0-9]+)"));
-      before = jobIds_[group.name] = number[2];
-    }
+    job_ = &job;
+    due_ = {};
   }
 
   // A controller serves many users, so it is asked less often as the wait grows.
   bool isWorkingOn(const TaskGroup& group) override {
+    if (due_.name != group.name) {
+      due_ = {group.name, job_->missingShares(group)};
+      submitWhatFits(group);
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    if (sinceAsked_.seconds() < clampTo(sinceStart_.seconds() / 20, 1.0, 60.0)) return true;
-    sinceAsked_ = {};
-    ChildProcess queue({"squeue", "--noheader", "--me", "--name=" + name_, "--format=<%F>"}, true);
-    const bool isListed = queue.readAll().find("<" + jobIds_[group.name] + ">") != std::string::npos;
-    return !queue.finish() || isListed;
+    if (due_.sinceAsked.seconds() < clampTo(sinceStart_.seconds() / 20, 1.0, 60.0)) return true;
+    due_.sinceAsked = {};
+    const bool mayEndWell = readQueue();
+    submitWhatFits(group);
+    return mayEndWell || !due_.unsubmitted.empty();
   }
+
+  [[nodiscard]] std::string whyPending() const override { return due_.whyPending; }
 
   void cancel() override {
     ChildProcess child({"scancel", "--name=" + name_, fmt::format("--user={}", getuid())}, true);
@@ -100,12 +100,93 @@ class Slurm : public Engine {
   }
 
  private:
+  struct DueGroup {
+    std::string name;
+    std::vector<size_t> unsubmitted;
+    std::set<std::string> jobIds{};
+    std::string whyPending{};
+    Stopwatch sinceAsked{}, sinceBusy{};
+  };
+
+  // Returns whether the jobs may yet leave their marks.
+  bool readQueue() {
+    // Without --all, jobs in hidden partitions are not listed.
+    const auto [answers, queue] =
+        askSlurm({"squeue", "--noheader", "--all", "--me", "--states=all", "--name=" + name_, "--format=<%F|%T|%r>"});
+    bool isBusy = !answers || !due_.unsubmitted.empty();
+    bool isRunning = false;
+    bool wasStopped = false;
+    std::string reason;
+    const std::regex line("<([0-9]+)[|]([A-Z_]+)[|](.*)>");
+    for (std::sregex_iterator job(queue.begin(), queue.end(), line), end; job != end; ++job) {
+      if (!due_.jobIds.contains((*job)[1])) continue;
+      const std::string state = (*job)[2];
+      isBusy |= !hasEnded(state);
+      isRunning |= state == "RUNNING";
+      wasStopped |= hasEnded(state) && state != "COMPLETED";
+      if (state == "PENDING" && (*job)[3] != "None") reason = (*job)[3];
+    }
+    due_.whyPending = isRunning ? "" : reason;
+    if (isBusy) due_.sinceBusy = {};
+    return isBusy || (!wasStopped && due_.sinceBusy.seconds() < kSecondsForFilesToShow);
+  }
+
+  void submitWhatFits(const TaskGroup& group) {
+    std::vector<size_t>& shares = due_.unsubmitted;
+    SlurmAnswer answer{true, ""};
+    for (size_t count = shares.size(); count > 0; count /= 2) {
+      answer = submitArray(group, std::span(shares).first(count));
+      if (std::smatch id; answer.succeeded && std::regex_search(answer.text, id, std::regex("(^|\n)([0-9]+)"))) {
+        due_.jobIds.insert(id[2]);
+        refusalsWithoutJobs_ = 0;
+        shares.erase(shares.begin(), shares.begin() + static_cast<std::ptrdiff_t>(count));
+        return;
+      }
+      if (!isOverSubmitLimit(answer))
+        failWith("sbatch", answer.text, "Check --partition, --account, --gpus and --time.");
+    }
+    if (answer.succeeded || !due_.jobIds.empty()) return;
+    if (askSlurm({"squeue", "--noheader", "--all", "--me"}).text.empty() && ++refusalsWithoutJobs_ > 3)
+      failWith("sbatch", answer.text, "You have no job in the queue, so ask the site about its limits.");
+    due_.whyPending = "you have submitted as many jobs as the site allows";
+  }
+
+  static bool isOverSubmitLimit(const SlurmAnswer& answer) {
+    return !answer.succeeded && std::regex_search(answer.text, std::regex("(Max|Grp)Submit"));
+  }
+
+  // A partition of GPUs may refuse a job that asks for none.
+  SlurmAnswer submitArray(const TaskGroup& group, std::span<const size_t> shares) {
+    SlurmAnswer answer = askSlurm(sbatchWordsFor(group, shares));
+    if (answer.succeeded || isOverSubmitLimit(answer) || group.usesGpu() || request_.cluster.gpus.empty() ||
+        alwaysAsksForGpus_)
+      return answer;
+    alwaysAsksForGpus_ = true;
+    return askSlurm(sbatchWordsFor(group, shares));
+  }
+
+  [[nodiscard]] std::vector<std::string> sbatchWordsFor(const TaskGroup& group, std::span<const size_t> shares) const {
+    const std::string folder = std::regex_replace(job_->folder().string(), std::regex("%"), "%%");
+    std::vector<std::string> words{"sbatch",
+                                   "--parsable",
+                                   "--job-name=" + name_,
+                                   "--comment=" + group.name,
+                                   "--open-mode=append",
+                                   "--chdir=" + job_->folder().string(),
+                                   fmt::format("--output={}/logs/{}-%a.log", folder, group.name),
+                                   fmt::format("--array={}", fmt::join(shares, ","))};
+    std::ranges::copy(resourcesFor(group), std::back_inserter(words));
+    words.push_back(job_->folder() / "task.sh");
+    std::ranges::copy(job_->commandOf(group), std::back_inserter(words));
+    return words;
+  }
+
   [[nodiscard]] std::vector<std::string> resourcesFor(const TaskGroup& group) const {
     const ClusterOptions& given = request_.cluster;
     std::vector<std::string> words;
     for (const auto& [flag, value] : {std::pair{"--partition=", given.partition},
                                       {"--account=", given.account},
-                                      {"--gpus=", group.usesGpu() ? given.gpus : ""},
+                                      {"--gpus=", group.usesGpu() || alwaysAsksForGpus_ ? given.gpus : ""},
                                       {"--time=", given.time}}) {
       if (!value.empty()) words.push_back(flag + value);
     }
@@ -117,8 +198,11 @@ class Slurm : public Engine {
   const RunRequest& request_;
   std::string name_;
   size_t mostShares_;
-  std::map<std::string, std::string> jobIds_;
-  Stopwatch sinceStart_, sinceAsked_;
+  const ClusterJob* job_ = nullptr;
+  DueGroup due_;
+  bool alwaysAsksForGpus_ = false;
+  int refusalsWithoutJobs_ = 0;
+  Stopwatch sinceStart_;
 };
 
 }  // namespace

@@ -138,5 +138,30 @@ TEST_F(Cluster, SlurmsJobsAreCancelledWithTheRunAndOnlyTheRestSubmittedAgain) {
                                    testing::ContainsRegex("Submitting [23] tasks")));
 }
 
+// Stand-ins before the real programs act out a site's rules.
+TEST_F(Cluster, SlurmOfAStrictSiteWithASlowDiskGivesNoTrouble) {
+  const auto standIn = [&](const std::string& program, const std::string& script) {
+    writeFile(scratch_ / "bin" / program,
+              "#!/bin/bash\nPATH=${PATH#*:}\n" + script + "\nexec " + program + " \"${words[@]}\"\n");
+    fs::permissions(scratch_ / "bin" / program, fs::perms::owner_all);
+  };
+  standIn("sbatch", R"sh(
+    [[ $* == *--gpus=1* ]] || { echo "sbatch: error: QOSMinGRES" >&2; exit 1; }
+    [[ $* != *--array=0,1* && -z $(squeue --noheader) ]] || { echo "sbatch: error: QOSMaxSubmitJobPerUserLimit" >&2; exit 1; }
+    for word; do [[ $word == --gpus=1 ]] || words+=("$word"); done
+    if [[ $* == *--comment=ingest* ]]; then
+      # The job starts late, and what its task writes shows only some seconds after it has ended.
+      while [[ $1 != */task.sh ]]; do shift; done
+      (sleep 10; "${@:2}" 0) &>/dev/null &
+      words=("${words[@]:0:${#words[@]}-$#}" --begin=now+3 --wrap=true)
+    fi)sh");
+  standIn("squeue", R"sh([[ $* == *--all* ]] || exit 0; words=("$@"))sh");
+  const CommandResult result = withSlurm(R"(PATH=${5%/*}/bin:$PATH "$@" --gpus 1 --until features)");
+  if (result.status == kNoSlurmHere) GTEST_SKIP() << result.output;
+  EXPECT_EQ(result.status, 0) << result.output;
+  EXPECT_THAT(result.output,
+              AllOf(HasSubstr("ingest is pending: BeginTime"), testing::Not(HasSubstr("submitted again"))));
+}
+
 }  // namespace
 }  // namespace resurface
