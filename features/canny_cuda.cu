@@ -114,10 +114,11 @@ void cannyOnCuda(const CannyJob& job) {
   Buffer<uint32_t> parents(Device::Cuda, size + 1);
   const gpu::UnionFind sets{parents.data()};
   const int across = (job.grey.width + kTileWidth - 1) / kTileWidth;
-  classifyTiles<<<across*((job.grey.height + kTileHeight - 1) / kTileHeight), kThreads>>>(job, across, sets);
+  classifyTiles<<<across*((job.grey.height + kTileHeight - 1) / kTileHeight), kThreads, 0, gpu::cuda::stream()>>>(
+      job, across, sets);
   const size_t runs = size / (kPerThread * kThreads) + 1;
-  forEachWeakPixel<<<runs, kThreads>>>(job.edges, JoinNeighbours{job.edges, sets});
-  forEachWeakPixel<<<runs, kThreads>>>(job.edges, KeepJoined{job.edges, sets});
+  forEachWeakPixel<<<runs, kThreads, 0, gpu::cuda::stream()>>>(job.edges, JoinNeighbours{job.edges, sets});
+  forEachWeakPixel<<<runs, kThreads, 0, gpu::cuda::stream()>>>(job.edges, KeepJoined{job.edges, sets});
   gpu::cuda::checkLaunch();
 }
 

@@ -88,8 +88,8 @@ __global__ void sortByRank(Selection selection, const uint64_t* chosen) {
 
 void selectOnCuda(const Selection& selection) {
   Buffer<uint64_t> chosen(Device::Cuda, selection.most);
-  selectStrongest<<<1, kThreads>>>(selection, chosen.data());
-  sortByRank<<<selection.most / 8 + 1, 8 * kWarp>>>(selection, chosen.data());
+  selectStrongest<<<1, kThreads, 0, gpu::cuda::stream()>>>(selection, chosen.data());
+  sortByRank<<<selection.most / 8 + 1, 8 * kWarp, 0, gpu::cuda::stream()>>>(selection, chosen.data());
   gpu::cuda::checkLaunch();
 }
 

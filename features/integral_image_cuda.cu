@@ -53,8 +53,8 @@ __global__ void sumColumns(ImageView<uint32_t> sums) {
 }  // namespace
 
 void integrateOnCuda(ImageView<const uint8_t> grey, ImageView<uint32_t> sums) {
-  if (grey.height > 0) sumRows<<<grey.height, kWarp>>>(grey, sums);
-  sumColumns<<<(sums.width + kColumns - 1) / kColumns, dim3(kColumns, kSegments)>>>(sums);
+  if (grey.height > 0) sumRows<<<grey.height, kWarp, 0, gpu::cuda::stream()>>>(grey, sums);
+  sumColumns<<<(sums.width + kColumns - 1) / kColumns, dim3(kColumns, kSegments), 0, gpu::cuda::stream()>>>(sums);
   gpu::cuda::checkLaunch();
 }
 

@@ -7,6 +7,7 @@
 
 #include "gpu/check.cuh"
 #include "gpu/crew.h"
+#include "gpu/runtime.h"
 
 namespace resurface::gpu::detail {
 
@@ -67,7 +68,7 @@ void launchCrew(uint32_t mostItems, const Kernel& kernel) {
   }();
   void* arguments[] = {const_cast<Kernel*>(&kernel)};
   cuda::check(cudaLaunchCooperativeKernel(crewKernel<Kernel>, std::clamp(mostItems, 1U, kResidentTeams),
-                                          Kernel::kTeamSize, arguments, kShared, cudaStreamPerThread));
+                                          Kernel::kTeamSize, arguments, kShared, cuda::stream()));
 }
 
 }  // namespace resurface::gpu::detail

@@ -35,14 +35,14 @@ void launchGrid(int width, int height, const Kernel& kernel) {
   const dim3 block = height == 1 ? dim3(kBlockThreads) : dim3(32, kBlockThreads / 32);
   const unsigned across = (width + block.x - 1) / block.x;
   const unsigned down = (height + block.y - 1) / block.y;
-  gridKernel<Kernel, Lanes><<<across * down, block>>>(width, height, across, kernel);
+  gridKernel<Kernel, Lanes><<<across * down, block, 0, cuda::stream()>>>(width, height, across, kernel);
   cuda::checkLaunch();
 }
 
 template <class Kernel>
 void launchItems(size_t count, const Kernel& kernel) {
   if (count == 0) return;
-  itemKernel<<<(count + kBlockThreads - 1) / kBlockThreads, kBlockThreads>>>(count, kernel);
+  itemKernel<<<(count + kBlockThreads - 1) / kBlockThreads, kBlockThreads, 0, cuda::stream()>>>(count, kernel);
   cuda::checkLaunch();
 }
 

@@ -32,10 +32,10 @@ void sort(uint64_t* keys, uint32_t* values, size_t count) {
   withScratch([&](void* scratch, size_t& bytes) {
     using cub::DeviceRadixSort;
     if (values == nullptr) {
-      return DeviceRadixSort::SortKeys(scratch, bytes, keys, sortedKeys.data(), items, 0, 64, cudaStreamPerThread);
+      return DeviceRadixSort::SortKeys(scratch, bytes, keys, sortedKeys.data(), items, 0, 64, stream());
     }
     return DeviceRadixSort::SortPairs(scratch, bytes, keys, sortedKeys.data(), values, sortedValues.data(), items, 0,
-                                      64, cudaStreamPerThread);
+                                      64, stream());
   });
   copy(keys, sortedKeys.data(), sortedKeys.bytes());
   if (values != nullptr) copy(values, sortedValues.data(), sortedValues.bytes());
@@ -43,7 +43,7 @@ void sort(uint64_t* keys, uint32_t* values, size_t count) {
 
 void exclusiveSum(uint32_t* values, size_t count) {
   withScratch([&](void* scratch, size_t& bytes) {
-    return cub::DeviceScan::ExclusiveSum(scratch, bytes, values, static_cast<uint32_t>(count), cudaStreamPerThread);
+    return cub::DeviceScan::ExclusiveSum(scratch, bytes, values, static_cast<uint32_t>(count), stream());
   });
 }
 

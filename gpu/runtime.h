@@ -7,7 +7,12 @@
 #include <optional>
 #include <string>
 
+struct CUstream_st;
+
 namespace resurface::gpu::cuda {
+
+// The calling thread's stream. Every launch must name it.
+CUstream_st* stream();
 
 std::optional<std::string> start();
 std::string deviceName();

@@ -6,6 +6,7 @@
 #include "gpu/check.cuh"
 #include "gpu/gpu_budget.h"
 #include "gpu/runtime.h"
+#include "gpu/thread_lease.h"
 
 namespace resurface::gpu::cuda {
 namespace {
@@ -26,13 +27,24 @@ bool isOnHost(const void* memory) {
 // Fails on a GPU that this build has no code for.
 __global__ void probe() {}
 
+// A failure is reported by the next check of a launch.
+cudaStream_t createStream() {
+  cudaStream_t created = nullptr;
+  cudaStreamCreate(&created);
+  return created;
+}
+
 }  // namespace
+
+// Not the per-thread default stream, which the driver destroys as its thread ends. That is the likely cause of a rare
+// deadlock in the driver, between threads that end and threads that copy or free.
+cudaStream_t stream() { return ThreadLease<cudaStream_t, createStream>::get(); }
 
 std::optional<std::string> start() {
   cudaMemPool_t pool = nullptr;
   cudaError_t status = cudaDeviceGetDefaultMemPool(&pool, 0);
   if (status == cudaSuccess) {
-    probe<<<1, 1>>>();
+    probe<<<1, 1, 0, stream()>>>();
     status = cudaGetLastError();
   }
   if (status == cudaErrorInsufficientDriver) return "the NVIDIA driver is missing, or older than this build's CUDA";
@@ -64,26 +76,26 @@ size_t deviceCount() {
 }
 
 void synchronizeIfStarted() {
-  if (started) check(cudaStreamSynchronize(cudaStreamPerThread));
+  if (started) check(cudaStreamSynchronize(stream()));
 }
 
 void checkLaunch() { check(cudaGetLastError()); }
 
 void* allocate(size_t bytes) {
   void* memory = nullptr;
-  check(cudaMallocAsync(&memory, bytes, cudaStreamPerThread));
+  check(cudaMallocAsync(&memory, bytes, stream()));
   return memory;
 }
 
-void release(void* memory) noexcept { cudaFreeAsync(memory, cudaStreamPerThread); }
+void release(void* memory) noexcept { cudaFreeAsync(memory, stream()); }
 
-void fill(void* memory, int byte, size_t bytes) { check(cudaMemsetAsync(memory, byte, bytes, cudaStreamPerThread)); }
+void fill(void* memory, int byte, size_t bytes) { check(cudaMemsetAsync(memory, byte, bytes, stream())); }
 
 void copy(void* to, const void* from, size_t bytes) {
   std::unique_lock lock(stagingMutex, std::defer_lock);
   const bool staged = staging != nullptr && bytes <= kStagingBytes && isOnHost(to) && lock.try_lock();
-  check(cudaMemcpyAsync(staged ? staging : to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread));
-  check(cudaStreamSynchronize(cudaStreamPerThread));
+  check(cudaMemcpyAsync(staged ? staging : to, from, bytes, cudaMemcpyDefault, stream()));
+  check(cudaStreamSynchronize(stream()));
   if (staged) std::memcpy(to, staging, bytes);
 }
 

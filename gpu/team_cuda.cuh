@@ -23,7 +23,7 @@ __global__ __launch_bounds__(kBlockThreads) void teamKernel(const __grid_constan
 template <class Kernel>
 void launchTeams(size_t count, const Kernel& kernel) {
   if (count == 0) return;
-  teamKernel<<<count, kBlockThreads>>>(kernel);
+  teamKernel<<<count, kBlockThreads, 0, cuda::stream()>>>(kernel);
   cuda::checkLaunch();
 }
 

@@ -1,7 +1,10 @@
+#include <latch>
 #include <numeric>
+#include <thread>
 
 #include "gpu/primitives.h"
 #include "gpu/tasks.h"
+#include "gpu/thread_lease.h"
 #include "tests/support.h"
 
 namespace resurface {
@@ -23,6 +26,29 @@ TEST(Arithmetic, AgreesWithLibm) {
 }
 
 TEST(Arithmetic, ClampingRemovesNaN) { EXPECT_EQ(clampTo(std::nanf(""), 2.0F, 5.0F), 2.0F); }
+
+std::atomic<int> handlesCreated = 0;
+int createHandle() { return handlesCreated++; }
+
+TEST(ThreadLease, ThreadsAtOnceHaveTheirOwnHandlesAndLaterOnesInheritThem) {
+  using Lease = gpu::ThreadLease<int, createHandle>;
+  for (int round = 0; round < 20; ++round) {
+    std::array<int, 5> handles{};
+    std::latch allHaveOne(handles.size());
+    std::vector<std::jthread> threads;
+    threads.reserve(handles.size());
+    for (int& handle : handles) {
+      threads.emplace_back([&] {
+        handle = Lease::get();
+        allHaveOne.arrive_and_wait();
+        EXPECT_EQ(Lease::get(), handle);
+      });
+    }
+    threads.clear();
+    EXPECT_THAT(handles, testing::UnorderedElementsAre(0, 1, 2, 3, 4));
+  }
+  EXPECT_EQ(handlesCreated, 5);
+}
 
 DEVICE_SUITE(Primitives);
 

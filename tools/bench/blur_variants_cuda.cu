@@ -3,6 +3,7 @@
 
 #include "features/blur.h"
 #include "gpu/check.cuh"
+#include "gpu/runtime.h"
 #include "tools/bench/blur_variants.h"
 
 namespace resurface::bench {
@@ -82,7 +83,8 @@ std::function<void()> prepareBlurVariant(BlurVariant variant, const Image<float>
   for (int j = -radius; j <= radius; ++j) {
     for (int i = -radius; i <= radius; ++i) weights.push_back(line[magnitude(i)] * line[magnitude(j)]);
   }
-  check(cudaMemcpyToSymbol(constantWeights, weights.data(), weights.size() * sizeof(float)));
+  check(cudaMemcpyToSymbolAsync(constantWeights, weights.data(), weights.size() * sizeof(float), 0,
+                                cudaMemcpyHostToDevice, gpu::cuda::stream()));
   auto resources = std::make_shared<Resources>();
   resources->weights = upload(Device::Cuda, weights);
   resources->texture = clampedTextureOf(input);
@@ -91,8 +93,8 @@ std::function<void()> prepareBlurVariant(BlurVariant variant, const Image<float>
   return [=, kernel = kernels[static_cast<int>(variant)], from = input.view(), to = output.view()] {
     const dim3 grid((to.width + kBlockWidth - 1) / kBlockWidth, (to.height + kBlockHeight - 1) / kBlockHeight);
     const size_t tileBytes = sizeof(float) * (kBlockWidth + 2 * radius) * (kBlockHeight + 2 * radius);
-    kernel<<<grid, dim3(kBlockWidth, kBlockHeight), tileBytes>>>(from, resources->texture, resources->weights.data(),
-                                                                 radius, to);
+    kernel<<<grid, dim3(kBlockWidth, kBlockHeight), tileBytes, gpu::cuda::stream()>>>(
+        from, resources->texture, resources->weights.data(), radius, to);
     check(cudaGetLastError());
   };
 }
