@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "datasets/camera_lists.h"
-#include "datasets/colmap_reader.h"
-#include "datasets/manifest.h"
-#include "datasets/mask_file.h"
+#include "datasets/cameras/camera_lists.h"
+#include "datasets/cameras/colmap_reader.h"
+#include "datasets/io/manifest.h"
 #include "datasets/photo_folder.h"
-#include "datasets/pmvs_set.h"
-#include "datasets/video.h"
-#include "gpu/error.h"
+#include "datasets/photos/mask_file.h"
+#include "datasets/photos/video.h"
+#include "datasets/pmvs/pmvs_set.h"
+#include "gpu/base/error.h"
 
 namespace resurface {
 namespace {

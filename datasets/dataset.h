@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
-#include "datasets/files.h"
-#include "geometry/camera.h"
+#include "datasets/io/files.h"
+#include "geometry/camera/camera.h"
 
 namespace resurface {
 

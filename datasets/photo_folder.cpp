@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "datasets/camera_lists.h"
-#include "datasets/manifest.h"
-#include "datasets/photo_file.h"
-#include "datasets/video.h"
+#include "datasets/cameras/camera_lists.h"
+#include "datasets/io/manifest.h"
+#include "datasets/photos/photo_file.h"
+#include "datasets/photos/video.h"
 
 namespace resurface {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "gpu/primitives.h"
+#include "gpu/primitives/primitives.h"
 #include "matching/descriptor_matching_math.h"
 
 namespace resurface {

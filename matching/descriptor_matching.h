@@ -1,9 +1,9 @@
 // Exact nearest neighbours among descriptors, with Lowe's ratio test and a mutual test.
 #pragma once
 
-#include "features/features.h"
-#include "geometry/view_graph.h"
-#include "gpu/buffer.h"
+#include "features/keypoints/features.h"
+#include "geometry/model/view_graph.h"
+#include "gpu/memory/buffer.h"
 
 namespace resurface {
 

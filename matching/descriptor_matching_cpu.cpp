@@ -1,4 +1,4 @@
-#include "gpu/launch_simd.h"
+#include "gpu/launch/launch_simd.h"
 #include "matching/descriptor_matching_math.h"
 
 RS_SIMD_KERNEL(resurface::kernels::FindNearest<16>);

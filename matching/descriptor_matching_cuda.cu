@@ -1,4 +1,4 @@
-#include "gpu/launch_cuda.cuh"
+#include "gpu/launch/launch_cuda.cuh"
 #include "matching/descriptor_matching_math.h"
 
 RS_CUDA_LANE_KERNEL(resurface::kernels::FindNearest<16>);

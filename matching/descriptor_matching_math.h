@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "features/features.h"
-#include "gpu/lanes.h"
+#include "features/keypoints/features.h"
+#include "gpu/launch/lanes.h"
 
 namespace resurface::kernels {
 

@@ -1,8 +1,8 @@
 // Tensor voting on matches.
 #pragma once
 
-#include "geometry/fundamental.h"
-#include "gpu/device.h"
+#include "geometry/solvers/fundamental.h"
+#include "gpu/launch/device.h"
 
 namespace resurface {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "geometry/view_graph.h"
-#include "gpu/options.h"
-#include "gpu/tasks.h"
+#include "geometry/model/view_graph.h"
+#include "gpu/base/options.h"
+#include "gpu/launch/tasks.h"
 #include "matching/pair_choice.h"
 
 namespace resurface {

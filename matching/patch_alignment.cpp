@@ -4,8 +4,8 @@
 #include <array>
 #include <map>
 
-#include "geometry/linear_solvers.h"
-#include "gpu/tasks.h"
+#include "geometry/solvers/linear_solvers.h"
+#include "gpu/launch/tasks.h"
 
 namespace resurface {
 namespace {

@@ -2,8 +2,8 @@
 // aligned with the other photos: affine, inverse compositional Lucas-Kanade (Baker and Matthews 2004).
 #pragma once
 
-#include "geometry/sparse_model.h"
-#include "gpu/source.h"
+#include "geometry/model/sparse_model.h"
+#include "gpu/cache/source.h"
 
 namespace resurface {
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "geometry/statistics.h"
-#include "gpu/tasks.h"
+#include "gpu/launch/tasks.h"
 #include "matching/descriptor_matching.h"
 
 namespace resurface {

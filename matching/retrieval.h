@@ -4,8 +4,8 @@
 
 #include <span>
 
-#include "features/features.h"
-#include "gpu/device.h"
+#include "features/keypoints/features.h"
+#include "gpu/launch/device.h"
 
 namespace resurface {
 

@@ -1,9 +1,9 @@
 // From matches to cameras and sparse points.
 #pragma once
 
-#include "features/photos.h"
-#include "geometry/photo_warp.h"
-#include "geometry/world_frame.h"
+#include "features/photos/photos.h"
+#include "geometry/camera/photo_warp.h"
+#include "geometry/frame/world_frame.h"
 #include "matching/pair_matching.h"
 
 namespace resurface {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "features/features.h"
-#include "geometry/view_graph.h"
+#include "features/keypoints/features.h"
+#include "geometry/model/view_graph.h"
 
 namespace resurface {
 

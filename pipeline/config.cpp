@@ -7,8 +7,8 @@
 #include <regex>
 #include <sstream>
 
-#include "datasets/word_reader.h"
-#include "gpu/error.h"
+#include "datasets/io/word_reader.h"
+#include "gpu/base/error.h"
 
 namespace resurface {
 namespace {

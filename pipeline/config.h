@@ -2,16 +2,16 @@
 
 #include <array>
 
-#include "datasets/files.h"
+#include "datasets/io/files.h"
 #include "densify/depth/depth_maps.h"
-#include "densify/fusion.h"
+#include "densify/fusion/fusion.h"
 #include "densify/surface/surface.h"
 #include "densify/texture/texture.h"
-#include "features/detect.h"
+#include "features/keypoints/detect.h"
 #include "geometry/voting/point_voting.h"
 #include "matching/pair_matching.h"
 #include "matching/structure_from_motion.h"
-#include "pipeline/ingest_options.h"
+#include "pipeline/input/ingest_options.h"
 
 namespace resurface {
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "datasets/files.h"
+#include "datasets/io/files.h"
 
 namespace resurface {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "gpu/tasks.h"
+#include "gpu/launch/tasks.h"
 
 namespace resurface {
 

@@ -8,9 +8,9 @@
 #include <map>
 
 #include "densify/depth/resample.h"
-#include "densify/tile_jobs.h"
-#include "gpu/error.h"
-#include "gpu/gpu_budget.h"
+#include "densify/tiles/tile_jobs.h"
+#include "gpu/base/error.h"
+#include "gpu/memory/gpu_budget.h"
 
 namespace resurface {
 namespace {

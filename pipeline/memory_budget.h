@@ -1,7 +1,7 @@
 // What a run will need, against what it may have.
 #pragma once
 
-#include "datasets/files.h"
+#include "datasets/io/files.h"
 #include "pipeline/config.h"
 
 namespace resurface {

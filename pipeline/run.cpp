@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "gpu/error.h"
-#include "gpu/gpu_budget.h"
+#include "gpu/base/error.h"
+#include "gpu/memory/gpu_budget.h"
 #include "pipeline/cluster/cluster.h"
 #include "pipeline/failure.h"
+#include "pipeline/input/video_frames.h"
 #include "pipeline/inspect/debug_files.h"
-#include "pipeline/output_folder.h"
 #include "pipeline/runner.h"
-#include "pipeline/video_frames.h"
+#include "pipeline/store/output_folder.h"
 
 namespace resurface {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "pipeline/config.h"
 #include "pipeline/console.h"
-#include "pipeline/report.h"
+#include "pipeline/report/report.h"
 
 namespace resurface {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "gpu/error.h"
-#include "pipeline/report_page.h"
+#include "gpu/base/error.h"
+#include "pipeline/report/report_page.h"
 
 namespace resurface {
 

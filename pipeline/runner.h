@@ -3,7 +3,7 @@
 
 #include "pipeline/memory_budget.h"
 #include "pipeline/run.h"
-#include "pipeline/stages.h"
+#include "pipeline/stages/stages.h"
 
 namespace resurface {
 

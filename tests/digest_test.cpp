@@ -1,22 +1,22 @@
 // The same bytes everywhere: each kernel's output on generated input, on every back end, against one recorded digest.
 // After a deliberate change, copy the new digests from the failure, and raise the stage's version in stages.cpp.
-#include "gpu/digest.h"
+#include "gpu/base/digest.h"
 
 #include <fmt/core.h>
 
-#include "datasets/scene.h"
+#include "datasets/render/scene.h"
 #include "densify/depth/depth_maps.h"
 #include "densify/depth/resample.h"
-#include "densify/fusion.h"
+#include "densify/fusion/fusion.h"
 #include "densify/labelling/pixel_labelling.h"
 #include "densify/labelling/segmentation.h"
 #include "densify/surface/surface.h"
 #include "densify/texture/texture.h"
-#include "features/blur.h"
-#include "features/canny.h"
-#include "features/corners.h"
-#include "features/detect.h"
-#include "features/grey.h"
+#include "features/filters/blur.h"
+#include "features/filters/canny.h"
+#include "features/filters/corners.h"
+#include "features/filters/grey.h"
+#include "features/keypoints/detect.h"
 #include "geometry/voting/curves.h"
 #include "geometry/voting/point_voting.h"
 #include "matching/structure_from_motion.h"

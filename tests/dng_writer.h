@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include "datasets/files.h"
+#include "datasets/io/files.h"
 #include "densify/texture/raster.h"
 
 namespace resurface {

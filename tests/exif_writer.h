@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "datasets/files.h"
+#include "datasets/io/files.h"
 
 namespace resurface {
 

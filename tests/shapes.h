@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "geometry/mesh.h"
-#include "geometry/point_cloud.h"
+#include "geometry/model/mesh.h"
+#include "geometry/model/point_cloud.h"
 #include "tests/support.h"
 
 namespace resurface {

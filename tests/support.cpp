@@ -2,9 +2,9 @@
 
 #include <sys/wait.h>
 
-#include "datasets/scene.h"
-#include "geometry/rotation.h"
-#include "geometry/world_frame.h"
+#include "datasets/render/scene.h"
+#include "geometry/camera/rotation.h"
+#include "geometry/frame/world_frame.h"
 
 namespace resurface {
 

@@ -3,9 +3,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "datasets/files.h"
-#include "geometry/sparse_model.h"
-#include "gpu/error.h"
+#include "datasets/io/files.h"
+#include "geometry/model/sparse_model.h"
+#include "gpu/base/error.h"
 
 namespace resurface {
 

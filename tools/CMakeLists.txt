@@ -1,6 +1,9 @@
-add_executable(resurface completion.cpp export_command.cpp main.cpp pmvs_commands.cpp run_command.cpp tool_commands.cpp
-  viewer/routes.cpp viewer/server.cpp)
-target_link_libraries(resurface PRIVATE resurface::pipeline CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
+# The work of the `tool` and CMVS commands, which the installed library offers too.
+resurface_library(commands FOLDERS cli/cmvs cli/tool PUBLIC resurface::pipeline PRIVATE fmt::fmt)
+
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp viewer/*.cpp)
+add_executable(resurface ${sources})
+target_link_libraries(resurface PRIVATE resurface::commands CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
   PkgConfig::httplib)
 resurface_embed(resurface viewerScript ${THREE_JS}/examples/js/loaders/GLTFLoader.js viewer/api.js viewer/picture_steps.js
   viewer/scene_steps.js viewer/mask_step.js viewer/main.js)

@@ -4,7 +4,7 @@
 
 #include "densify/depth/backdrop_math.h"
 #include "densify/depth/plane_proposals.h"
-#include "gpu/launch.h"
+#include "gpu/launch/launch.h"
 
 namespace resurface {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "densify/agreement.h"
 #include "densify/depth/resample.h"
 #include "densify/depth/spill.h"
+#include "densify/fusion/agreement.h"
 
 namespace resurface {
 namespace {

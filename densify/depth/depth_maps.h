@@ -7,10 +7,10 @@
 #include "densify/depth/seeds.h"
 #include "densify/depth/view_choice.h"
 #include "densify/depth/weak_texture.h"
-#include "features/photos.h"
-#include "geometry/box.h"
-#include "gpu/options.h"
-#include "gpu/steps.h"
+#include "features/photos/photos.h"
+#include "geometry/model/box.h"
+#include "gpu/base/options.h"
+#include "gpu/cache/steps.h"
 
 namespace resurface {
 

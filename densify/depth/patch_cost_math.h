@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "densify/depth_map.h"
+#include "densify/depth/depth_map.h"
 
 namespace resurface::kernels {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "densify/depth/pass_setup_math.h"
-#include "gpu/launch.h"
+#include "gpu/launch/launch.h"
 
 namespace resurface {
 namespace {

@@ -1,5 +1,5 @@
 #include "densify/depth/patch_match_math.h"
-#include "gpu/launch_simd.h"
+#include "gpu/launch/launch_simd.h"
 
 RS_SIMD_KERNEL(resurface::kernels::ChooseSources);
 RS_SIMD_KERNEL(resurface::kernels::SweepPlanes);

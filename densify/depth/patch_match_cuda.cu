@@ -1,5 +1,5 @@
 #include "densify/depth/pass_setup_math.h"
-#include "gpu/launch_cuda.cuh"
+#include "gpu/launch/launch_cuda.cuh"
 
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::FillQuads);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::FillInverseDepths);

@@ -1,10 +1,10 @@
 #include "densify/depth/plane_proposals.h"
 
-#include "features/canny.h"
-#include "features/corners.h"
-#include "features/grey.h"
-#include "geometry/linear_solvers.h"
-#include "geometry/ransac.h"
+#include "features/filters/canny.h"
+#include "features/filters/corners.h"
+#include "features/filters/grey.h"
+#include "geometry/solvers/linear_solvers.h"
+#include "geometry/solvers/ransac.h"
 #include "geometry/statistics.h"
 
 namespace resurface {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "features/photo_mask.h"
-#include "geometry/box.h"
-#include "geometry/photo_warp.h"
-#include "gpu/image.h"
+#include "features/photos/photo_mask.h"
+#include "geometry/camera/photo_warp.h"
+#include "geometry/model/box.h"
+#include "gpu/memory/image.h"
 
 namespace resurface {
 

@@ -2,7 +2,7 @@
 #include "densify/depth/resample_math.h"
 #include "densify/depth/spill_math.h"
 #include "densify/depth/weak_texture_math.h"
-#include "gpu/launch_cuda.cuh"
+#include "gpu/launch/launch_cuda.cuh"
 
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::Undistort);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::LeaveOutRaysPast);

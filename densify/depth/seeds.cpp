@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "features/blur.h"
-#include "features/corners.h"
-#include "geometry/relative_pose.h"
+#include "features/filters/blur.h"
+#include "features/filters/corners.h"
+#include "geometry/solvers/relative_pose.h"
 
 namespace resurface {
 namespace {

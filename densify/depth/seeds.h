@@ -5,8 +5,8 @@
 #include <array>
 #include <span>
 
-#include "geometry/camera.h"
-#include "gpu/image.h"
+#include "geometry/camera/camera.h"
+#include "gpu/memory/image.h"
 
 namespace resurface {
 

@@ -1,7 +1,7 @@
 #include "densify/depth/spill.h"
 
 #include "densify/depth/spill_math.h"
-#include "gpu/launch.h"
+#include "gpu/launch/launch.h"
 
 namespace resurface {
 

@@ -1,7 +1,7 @@
 // A wide patch gives a plain pixel the depth of whatever texture it reaches, which fattens every outline.
 #pragma once
 
-#include "densify/depth_map.h"
+#include "densify/depth/depth_map.h"
 
 namespace resurface {
 

@@ -5,7 +5,7 @@
 #include "densify/depth/resample.h"
 #include "geometry/statistics.h"
 #include "geometry/voting/morton_order.h"
-#include "gpu/tasks.h"
+#include "gpu/launch/tasks.h"
 
 namespace resurface {
 namespace {

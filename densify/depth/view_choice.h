@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "geometry/photo_warp.h"
+#include "geometry/camera/photo_warp.h"
 
 namespace resurface {
 

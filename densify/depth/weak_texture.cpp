@@ -4,7 +4,7 @@
 #include "densify/depth/plane_proposals.h"
 #include "densify/labelling/pixel_labelling.h"
 #include "geometry/statistics.h"
-#include "gpu/launch.h"
+#include "gpu/launch/launch.h"
 
 namespace resurface {
 namespace {

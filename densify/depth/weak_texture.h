@@ -4,7 +4,7 @@
 #include <span>
 
 #include "densify/depth/weak_texture_math.h"
-#include "gpu/source.h"
+#include "gpu/cache/source.h"
 
 namespace resurface {
 

@@ -1,7 +1,7 @@
 // Push-relabel with global relabelling (Goldberg and Tarjan 1988) on a general graph, over lists of active nodes.
 #include "densify/graphcut/flow_methods.h"
 #include "densify/graphcut/graph_push_relabel_math.h"
-#include "gpu/launch.h"
+#include "gpu/launch/launch.h"
 
 namespace resurface {
 namespace {

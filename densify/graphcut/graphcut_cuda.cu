@@ -1,7 +1,7 @@
 #include "densify/graphcut/graph_push_relabel_math.h"
 #include "densify/graphcut/max_flow_math.h"
 #include "densify/graphcut/moves_math.h"
-#include "gpu/launch_cuda.cuh"
+#include "gpu/launch/launch_cuda.cuh"
 
 #define RS_KERNELS_FOR_VIEW(View)                             \
   RS_CUDA_ITEM_KERNEL(resurface::kernels::FitFlows<View>);    \

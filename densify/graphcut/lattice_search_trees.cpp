@@ -7,8 +7,8 @@
 #include "densify/graphcut/flow_methods.h"
 #include "densify/graphcut/lattice_network.h"
 #include "geometry/voting/morton_order_math.h"
-#include "gpu/launch.h"
-#include "gpu/tasks.h"
+#include "gpu/launch/launch.h"
+#include "gpu/launch/tasks.h"
 
 namespace resurface {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "densify/graphcut/flow_methods.h"
 #include "densify/graphcut/max_flow_math.h"
-#include "gpu/error.h"
-#include "gpu/launch.h"
+#include "gpu/base/error.h"
+#include "gpu/launch/launch.h"
 
 namespace resurface {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "densify/graphcut/max_flow.h"
-#include "gpu/atomic.h"
+#include "gpu/base/atomic.h"
 
 namespace resurface::kernels {
 

@@ -5,8 +5,8 @@
 
 #include "densify/graphcut/moves_math.h"
 #include "densify/graphcut/pyramid.h"
-#include "gpu/error.h"
-#include "gpu/launch.h"
+#include "gpu/base/error.h"
+#include "gpu/launch/launch.h"
 
 namespace resurface {
 namespace {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "densify/graphcut/max_flow.h"
-#include "gpu/image.h"
-#include "gpu/tasks.h"
+#include "gpu/launch/tasks.h"
+#include "gpu/memory/image.h"
 
 namespace resurface {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "densify/graphcut/pyramid_math.h"
-#include "gpu/atomic.h"
-#include "gpu/image.h"
+#include "gpu/base/atomic.h"
+#include "gpu/memory/image.h"
 
 namespace resurface::kernels {
 

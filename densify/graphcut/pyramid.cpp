@@ -1,7 +1,7 @@
 #include "densify/graphcut/pyramid.h"
 
 #include "densify/graphcut/pyramid_math.h"
-#include "gpu/launch.h"
+#include "gpu/launch/launch.h"
 
 namespace resurface {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "gpu/arithmetic.h"
+#include "gpu/base/arithmetic.h"
 
 namespace resurface {
 

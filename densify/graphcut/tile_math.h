@@ -4,7 +4,7 @@
 #include <array>
 
 #include "densify/graphcut/topology_math.h"
-#include "gpu/atomic.h"
+#include "gpu/base/atomic.h"
 
 namespace resurface::kernels {
 

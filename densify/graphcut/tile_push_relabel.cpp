@@ -1,6 +1,6 @@
 #include "densify/graphcut/flow_methods.h"
 #include "densify/graphcut/tile_push_relabel_math.h"
-#include "gpu/crew.h"
+#include "gpu/launch/crew.h"
 
 namespace resurface {
 namespace {

@@ -1,5 +1,5 @@
 #include "densify/graphcut/tile_push_relabel_math.h"
-#include "gpu/crew_cuda.cuh"
+#include "gpu/launch/crew_cuda.cuh"
 
 #define RS_TILE_KERNEL(N) RS_CUDA_CREW_KERNEL(resurface::kernels::TilePushRelabel<N>);
 

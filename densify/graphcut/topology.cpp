@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "gpu/error.h"
-#include "gpu/launch.h"
+#include "gpu/base/error.h"
+#include "gpu/launch/launch.h"
 
 namespace resurface {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "densify/graphcut/topology_math.h"
-#include "gpu/buffer.h"
+#include "gpu/memory/buffer.h"
 
 namespace resurface {
 

@@ -2,7 +2,7 @@
 // serves both.
 #pragma once
 
-#include "gpu/linear.h"
+#include "gpu/base/linear.h"
 
 // Expands macro(N) for every number of neighbours that a lattice can have.
 #define RS_EACH_CONNECTIVITY(macro) macro(4) macro(8) macro(6) macro(26)

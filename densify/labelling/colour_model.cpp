@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "geometry/linear_solvers.h"
+#include "geometry/solvers/linear_solvers.h"
 
 namespace resurface {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 #include <span>
 
-#include "gpu/image.h"
-#include "gpu/linear.h"
+#include "gpu/base/linear.h"
+#include "gpu/memory/image.h"
 
 namespace resurface {
 

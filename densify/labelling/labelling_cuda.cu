@@ -1,6 +1,6 @@
 #include "densify/labelling/pixel_labelling_math.h"
 #include "densify/labelling/segmentation_math.h"
-#include "gpu/launch_cuda.cuh"
+#include "gpu/launch/launch_cuda.cuh"
 
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::WriteContrasts);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::WriteColourCosts);

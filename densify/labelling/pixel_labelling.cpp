@@ -1,7 +1,7 @@
 #include "densify/labelling/pixel_labelling.h"
 
 #include "densify/labelling/pixel_labelling_math.h"
-#include "gpu/launch.h"
+#include "gpu/launch/launch.h"
 
 namespace resurface {
 namespace {

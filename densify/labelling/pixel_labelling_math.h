@@ -1,7 +1,7 @@
 #pragma once
 
 #include "densify/graphcut/topology_math.h"
-#include "gpu/image.h"
+#include "gpu/memory/image.h"
 
 namespace resurface::kernels {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "densify/graphcut/pyramid.h"
-#include "gpu/launch.h"
-#include "gpu/tasks.h"
+#include "gpu/launch/launch.h"
+#include "gpu/launch/tasks.h"
 
 namespace resurface {
 namespace {

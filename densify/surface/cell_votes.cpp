@@ -1,6 +1,6 @@
 #include "densify/surface/cell_votes.h"
 
-#include "gpu/primitives.h"
+#include "gpu/primitives/primitives.h"
 
 namespace resurface {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "densify/depth_map.h"
+#include "densify/depth/depth_map.h"
 #include "densify/surface/octree_math.h"
 
 namespace resurface {

@@ -2,7 +2,7 @@
 
 #include "densify/surface/cleanup_math.h"
 #include "densify/surface/corner_lists.h"
-#include "gpu/primitives.h"
+#include "gpu/primitives/primitives.h"
 
 namespace resurface {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "densify/depth_map.h"
-#include "geometry/box.h"
-#include "geometry/mesh.h"
+#include "densify/depth/depth_map.h"
+#include "geometry/model/box.h"
+#include "geometry/model/mesh.h"
 
 namespace resurface {
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "densify/depth_map.h"
-#include "geometry/box.h"
-#include "geometry/mesh.h"
-#include "gpu/primitives_math.h"
-#include "gpu/union_find.h"
+#include "densify/depth/depth_map.h"
+#include "geometry/model/box.h"
+#include "geometry/model/mesh.h"
+#include "gpu/primitives/primitives_math.h"
+#include "gpu/primitives/union_find.h"
 
 namespace resurface::kernels {
 

@@ -2,7 +2,7 @@
 
 #include "densify/surface/contour_math.h"
 #include "densify/surface/creases_math.h"
-#include "gpu/primitives.h"
+#include "gpu/primitives/primitives.h"
 
 namespace resurface {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "densify/surface/cell_votes.h"
-#include "geometry/mesh.h"
+#include "geometry/model/mesh.h"
 
 namespace resurface {
 

@@ -2,7 +2,7 @@
 
 #include "densify/surface/cell_votes_math.h"
 #include "densify/surface/cube_cases.h"
-#include "geometry/mesh.h"
+#include "geometry/model/mesh.h"
 
 namespace resurface::kernels {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "densify/surface/cleanup_math.h"
-#include "gpu/primitives.h"
+#include "gpu/primitives/primitives.h"
 
 namespace resurface {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "densify/surface/cell_votes_math.h"
-#include "geometry/mesh.h"
+#include "geometry/model/mesh.h"
 #include "geometry/voting/decomposition_math.h"
 
 namespace resurface::kernels {

@@ -2,7 +2,7 @@
 
 #include "densify/graphcut/max_flow.h"
 #include "densify/surface/cut_math.h"
-#include "gpu/primitives.h"
+#include "gpu/primitives/primitives.h"
 
 namespace resurface {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "densify/depth_map.h"
+#include "densify/depth/depth_map.h"
 #include "densify/surface/cell_votes.h"
 
 namespace resurface {

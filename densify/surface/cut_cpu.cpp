@@ -1,4 +1,4 @@
 #include "densify/surface/cut_math.h"
-#include "gpu/launch_simd.h"
+#include "gpu/launch/launch_simd.h"
 
 RS_SIMD_KERNEL(resurface::kernels::CountSights);

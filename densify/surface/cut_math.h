@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "densify/depth_map.h"
+#include "densify/depth/depth_map.h"
 #include "densify/surface/cell_votes_math.h"
 
 namespace resurface::kernels {

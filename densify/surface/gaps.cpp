@@ -1,7 +1,7 @@
 #include "densify/surface/gaps.h"
 
 #include "densify/surface/gaps_math.h"
-#include "gpu/launch.h"
+#include "gpu/launch/launch.h"
 
 namespace resurface {
 

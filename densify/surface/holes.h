@@ -1,7 +1,7 @@
 #pragma once
 
-#include "densify/depth_map.h"
-#include "geometry/mesh.h"
+#include "densify/depth/depth_map.h"
+#include "geometry/model/mesh.h"
 
 namespace resurface {
 

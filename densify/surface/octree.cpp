@@ -1,6 +1,6 @@
 #include "densify/surface/octree.h"
 
-#include "gpu/primitives.h"
+#include "gpu/primitives/primitives.h"
 
 namespace resurface {
 namespace {

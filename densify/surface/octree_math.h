@@ -1,7 +1,7 @@
 #pragma once
 
 #include "geometry/voting/morton_order_math.h"
-#include "gpu/primitives_math.h"
+#include "gpu/primitives/primitives_math.h"
 
 namespace resurface::kernels {
 

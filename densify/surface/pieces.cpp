@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "gpu/error.h"
+#include "gpu/base/error.h"
 
 namespace resurface {
 namespace {

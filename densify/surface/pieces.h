@@ -1,9 +1,9 @@
 // A mesh in pieces, one per tile, and how they join.
 #pragma once
 
-#include "geometry/box.h"
-#include "geometry/mesh.h"
-#include "gpu/source.h"
+#include "geometry/model/box.h"
+#include "geometry/model/mesh.h"
+#include "gpu/cache/source.h"
 
 namespace resurface {
 

@@ -1,7 +1,7 @@
 // A closed mesh, for printing.
 #pragma once
 
-#include "geometry/mesh.h"
+#include "geometry/model/mesh.h"
 #include "geometry/voting/morton_order.h"
 
 namespace resurface {

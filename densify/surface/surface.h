@@ -3,12 +3,12 @@
 #include <optional>
 #include <span>
 
-#include "densify/depth_map.h"
-#include "geometry/box.h"
-#include "geometry/mesh.h"
-#include "geometry/point_cloud.h"
+#include "densify/depth/depth_map.h"
+#include "geometry/model/box.h"
+#include "geometry/model/mesh.h"
+#include "geometry/model/point_cloud.h"
 #include "geometry/voting/morton_order_math.h"
-#include "gpu/options.h"
+#include "gpu/base/options.h"
 
 namespace resurface {
 

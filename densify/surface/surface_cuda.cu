@@ -5,7 +5,7 @@
 #include "densify/surface/gaps_math.h"
 #include "densify/surface/holes_math.h"
 #include "densify/surface/smoothing_math.h"
-#include "gpu/launch_cuda.cuh"
+#include "gpu/launch/launch_cuda.cuh"
 
 RS_CUDA_ITEM_KERNEL(resurface::kernels::ListBricksAround);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::FindLevelStarts);

@@ -1,6 +1,6 @@
 #include "densify/texture/bake.h"
 
-#include "gpu/tasks.h"
+#include "gpu/launch/tasks.h"
 
 namespace resurface {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "geometry/box.h"
-#include "gpu/tasks.h"
+#include "geometry/model/box.h"
+#include "gpu/launch/tasks.h"
 
 namespace resurface {
 namespace {

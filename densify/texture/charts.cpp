@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "geometry/disjoint_sets.h"
-#include "gpu/tasks.h"
+#include "gpu/launch/tasks.h"
 
 namespace resurface {
 namespace {

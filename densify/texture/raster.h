@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "densify/pinhole.h"
-#include "geometry/mesh.h"
+#include "densify/depth/pinhole.h"
+#include "geometry/model/mesh.h"
 
 namespace resurface {
 

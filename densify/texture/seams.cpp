@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "gpu/tasks.h"
+#include "gpu/launch/tasks.h"
 
 namespace resurface {
 namespace {

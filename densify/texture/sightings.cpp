@@ -1,7 +1,7 @@
 #include "densify/texture/sightings.h"
 
 #include "densify/depth/resample.h"
-#include "gpu/tasks.h"
+#include "gpu/launch/tasks.h"
 
 namespace resurface {
 namespace {

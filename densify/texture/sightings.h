@@ -2,8 +2,8 @@
 #pragma once
 
 #include "densify/texture/raster.h"
-#include "features/photos.h"
-#include "geometry/photo_warp.h"
+#include "features/photos/photos.h"
+#include "geometry/camera/photo_warp.h"
 
 namespace resurface {
 

@@ -4,7 +4,7 @@
 
 #include "densify/texture/blocks.h"
 #include "geometry/statistics.h"
-#include "gpu/tasks.h"
+#include "gpu/launch/tasks.h"
 
 namespace resurface {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "geometry/mesh.h"
-#include "gpu/source.h"
+#include "geometry/model/mesh.h"
+#include "gpu/cache/source.h"
 
 namespace resurface {
 

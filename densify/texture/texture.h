@@ -1,11 +1,11 @@
 // A simplified mesh with the photos on it. All of this runs on the host.
 #pragma once
 
-#include "features/photos.h"
-#include "geometry/mesh.h"
-#include "geometry/photo_warp.h"
-#include "gpu/options.h"
-#include "gpu/tasks.h"
+#include "features/photos/photos.h"
+#include "geometry/camera/photo_warp.h"
+#include "geometry/model/mesh.h"
+#include "gpu/base/options.h"
+#include "gpu/launch/tasks.h"
 
 namespace resurface {
 

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "geometry/voting/sites.h"
-#include "gpu/lanes.h"
+#include "gpu/launch/lanes.h"
 
 namespace resurface::kernels {
 

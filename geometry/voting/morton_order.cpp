@@ -1,7 +1,7 @@
 #include "geometry/voting/morton_order.h"
 
 #include "geometry/statistics.h"
-#include "gpu/primitives.h"
+#include "gpu/primitives/primitives.h"
 
 namespace resurface {
 

@@ -2,8 +2,8 @@
 // and then along a Morton curve, and a cell's parent is its key without the last three bits.
 #pragma once
 
-#include "geometry/box.h"
-#include "geometry/point_cloud.h"
+#include "geometry/model/box.h"
+#include "geometry/model/point_cloud.h"
 
 namespace resurface {
 

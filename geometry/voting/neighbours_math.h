@@ -3,7 +3,7 @@
 #include <array>
 
 #include "geometry/voting/sites.h"
-#include "gpu/lanes.h"
+#include "gpu/launch/lanes.h"
 
 namespace resurface::kernels {
 

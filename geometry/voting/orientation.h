@@ -1,6 +1,6 @@
 #pragma once
 
-#include "geometry/point_cloud.h"
+#include "geometry/model/point_cloud.h"
 
 namespace resurface {
 

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "geometry/voting/sites.h"
-#include "gpu/linear.h"
+#include "gpu/base/linear.h"
 
 namespace resurface {
 

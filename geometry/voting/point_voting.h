@@ -2,9 +2,9 @@
 // Accelerated by Graphics Processing Units").
 #pragma once
 
-#include "geometry/box.h"
-#include "geometry/point_cloud.h"
-#include "gpu/options.h"
+#include "geometry/model/box.h"
+#include "geometry/model/point_cloud.h"
+#include "gpu/base/options.h"
 
 namespace resurface {
 

@@ -1,4 +1,4 @@
 #include "geometry/voting/point_voting_math.h"
-#include "gpu/launch_simd.h"
+#include "gpu/launch/launch_simd.h"
 
 RS_SIMD_KERNEL(resurface::kernels::CollectVotes);

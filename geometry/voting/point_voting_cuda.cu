@@ -1,5 +1,5 @@
 #include "geometry/voting/point_voting_math.h"
-#include "gpu/launch_cuda.cuh"
+#include "gpu/launch/launch_cuda.cuh"
 
 RS_CUDA_LANE_KERNEL(resurface::kernels::CollectVotes);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::UnflagOthers);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "geometry/box.h"
-#include "geometry/point_cloud.h"
+#include "geometry/model/box.h"
+#include "geometry/model/point_cloud.h"
 #include "geometry/voting/neighbours_math.h"
 #include "geometry/voting/vote_field_math.h"
 

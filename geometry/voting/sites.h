@@ -1,7 +1,7 @@
 // Places and tensors in 2 to 8 dimensions.
 #pragma once
 
-#include "gpu/primitives.h"
+#include "gpu/primitives/primitives.h"
 
 // Expands macro(D) for every number of dimensions.
 #define RS_EACH_DIMENSION(macro) macro(2) macro(3) macro(4) macro(5) macro(6) macro(7) macro(8)

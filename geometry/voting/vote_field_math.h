@@ -4,7 +4,7 @@
 #include <array>
 
 #include "geometry/voting/sites.h"
-#include "gpu/linear.h"
+#include "gpu/base/linear.h"
 
 namespace resurface::kernels {
 

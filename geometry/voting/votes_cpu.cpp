@@ -1,5 +1,5 @@
 #include "geometry/voting/votes_math.h"
-#include "gpu/launch_simd.h"
+#include "gpu/launch/launch_simd.h"
 
 #define RS_VOTING_KERNELS(D)                        \
   RS_SIMD_KERNEL(resurface::kernels::Decompose<D>); \

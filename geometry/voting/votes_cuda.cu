@@ -1,6 +1,6 @@
 #include "geometry/voting/structure_math.h"
 #include "geometry/voting/votes_math.h"
-#include "gpu/launch_cuda.cuh"
+#include "gpu/launch/launch_cuda.cuh"
 
 #define RS_VOTING_KERNELS(D)                             \
   RS_CUDA_LANE_KERNEL(resurface::kernels::Decompose<D>); \

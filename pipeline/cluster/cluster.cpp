@@ -6,11 +6,11 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "gpu/gpu_budget.h"
+#include "gpu/memory/gpu_budget.h"
 #include "pipeline/cluster/engine.h"
 #include "pipeline/failure.h"
-#include "pipeline/file_lock.h"
-#include "pipeline/video_frames.h"
+#include "pipeline/input/video_frames.h"
+#include "pipeline/store/file_lock.h"
 
 namespace resurface {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "pipeline/overwrite.h"
+#include "pipeline/store/overwrite.h"
 
 namespace resurface {
 namespace {

@@ -2,7 +2,7 @@
 // DIR/stages/cluster/ holds what they are to do, which of them are done, and their logs.
 #pragma once
 
-#include "gpu/error.h"
+#include "gpu/base/error.h"
 #include "pipeline/runner.h"
 
 namespace resurface {

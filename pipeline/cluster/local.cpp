@@ -2,8 +2,8 @@
 
 #include <sstream>
 
-#include "datasets/child_process.h"
-#include "gpu/gpu_budget.h"
+#include "datasets/io/child_process.h"
+#include "gpu/memory/gpu_budget.h"
 #include "pipeline/cluster/engine.h"
 
 namespace resurface {

@@ -5,8 +5,8 @@
 #include <set>
 #include <thread>
 
-#include "datasets/child_process.h"
-#include "gpu/digest.h"
+#include "datasets/io/child_process.h"
+#include "gpu/base/digest.h"
 #include "pipeline/cluster/engine.h"
 
 namespace resurface {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "datasets/picture_file.h"
+#include "datasets/photos/picture_file.h"
+#include "densify/depth/depth_map.h"
 #include "densify/depth/resample.h"
-#include "densify/depth_map.h"
-#include "geometry/world_frame.h"
+#include "geometry/frame/world_frame.h"
 
 namespace resurface {
 namespace {

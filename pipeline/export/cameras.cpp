@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <numeric>
 
-#include "datasets/camera_writers.h"
-#include "datasets/colmap_reader.h"
-#include "datasets/colmap_writer.h"
-#include "datasets/companion_name.h"
-#include "datasets/ply.h"
-#include "datasets/pmvs_files.h"
-#include "datasets/pmvs_set.h"
+#include "datasets/cameras/camera_writers.h"
+#include "datasets/cameras/colmap_reader.h"
+#include "datasets/cameras/colmap_writer.h"
+#include "datasets/clouds/ply.h"
+#include "datasets/io/companion_name.h"
+#include "datasets/pmvs/pmvs_files.h"
+#include "datasets/pmvs/pmvs_set.h"
 #include "pipeline/export/camera_set.h"
 
 namespace resurface {

@@ -3,10 +3,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "datasets/colmap_writer.h"
-#include "datasets/picture_file.h"
+#include "datasets/cameras/colmap_writer.h"
+#include "datasets/photos/picture_file.h"
 #include "pipeline/export/camera_set.h"
-#include "pipeline/stored_types.h"
+#include "pipeline/store/stored_types.h"
 
 namespace resurface {
 namespace {

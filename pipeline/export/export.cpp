@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "gpu/error.h"
+#include "gpu/base/error.h"
 #include "pipeline/export/job.h"
-#include "pipeline/overwrite.h"
+#include "pipeline/store/overwrite.h"
 
 namespace resurface {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "datasets/files.h"
+#include "datasets/io/files.h"
 #include "pipeline/console.h"
 
 namespace resurface {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pipeline/export/export.h"
-#include "pipeline/run_folder.h"
+#include "pipeline/store/run_folder.h"
 
 namespace resurface {
 

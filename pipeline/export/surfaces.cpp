@@ -1,10 +1,10 @@
 // Points and meshes.
 #include <fmt/core.h>
 
-#include "datasets/las.h"
-#include "datasets/model_files.h"
-#include "datasets/point_table.h"
-#include "gpu/error.h"
+#include "datasets/clouds/las.h"
+#include "datasets/clouds/point_table.h"
+#include "datasets/meshes/model_files.h"
+#include "gpu/base/error.h"
 #include "pipeline/export/job.h"
 
 namespace resurface {

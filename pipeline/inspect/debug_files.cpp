@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "datasets/photo_file.h"
-#include "datasets/ply.h"
+#include "datasets/clouds/ply.h"
+#include "datasets/photos/photo_file.h"
 #include "pipeline/inspect/pictures.h"
 
 namespace resurface {

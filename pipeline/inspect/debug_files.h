@@ -1,8 +1,8 @@
 #pragma once
 
-#include "gpu/tasks.h"
+#include "gpu/launch/tasks.h"
 #include "pipeline/config.h"
-#include "pipeline/report.h"
+#include "pipeline/report/report.h"
 
 namespace resurface {
 

@@ -1,7 +1,7 @@
 #include "pipeline/inspect/inspection.h"
 
 #include "pipeline/inspect/pictures.h"
-#include "pipeline/preview.h"
+#include "pipeline/report/preview.h"
 
 namespace resurface {
 namespace {

@@ -4,8 +4,8 @@
 #include <mutex>
 
 #include "pipeline/config.h"
-#include "pipeline/run_folder.h"
-#include "pipeline/stored_types.h"
+#include "pipeline/store/run_folder.h"
+#include "pipeline/store/stored_types.h"
 
 namespace resurface {
 

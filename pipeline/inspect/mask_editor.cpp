@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "datasets/picture_file.h"
-#include "gpu/error.h"
+#include "datasets/photos/picture_file.h"
+#include "gpu/base/error.h"
 
 namespace resurface {
 namespace {

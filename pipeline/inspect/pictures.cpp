@@ -1,6 +1,6 @@
 #include "pipeline/inspect/pictures.h"
 
-#include "datasets/picture_file.h"
+#include "datasets/photos/picture_file.h"
 #include "densify/depth/resample.h"
 #include "densify/depth/weak_texture.h"
 #include "densify/texture/raster.h"

@@ -4,10 +4,10 @@
 
 #include <opencv2/imgcodecs.hpp>
 
-#include "datasets/photo_file.h"
-#include "datasets/picture_file.h"
-#include "datasets/scene.h"
-#include "datasets/video.h"
+#include "datasets/photos/photo_file.h"
+#include "datasets/photos/picture_file.h"
+#include "datasets/photos/video.h"
+#include "datasets/render/scene.h"
 #include "tests/dng_writer.h"
 #include "tests/exif_writer.h"
 #include "tests/support.h"

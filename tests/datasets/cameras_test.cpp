@@ -1,9 +1,9 @@
-#include "datasets/colmap_cameras.h"
-#include "datasets/colmap_reader.h"
-#include "datasets/colmap_writer.h"
-#include "datasets/pmvs_set.h"
-#include "datasets/scene.h"
-#include "geometry/rotation.h"
+#include "datasets/cameras/colmap_cameras.h"
+#include "datasets/cameras/colmap_reader.h"
+#include "datasets/cameras/colmap_writer.h"
+#include "datasets/pmvs/pmvs_set.h"
+#include "datasets/render/scene.h"
+#include "geometry/camera/rotation.h"
 #include "tests/support.h"
 
 namespace resurface {

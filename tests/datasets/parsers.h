@@ -1,15 +1,15 @@
 // Every parser that we wrote, with a file that it accepts: for the property test and for the fuzzer.
 #pragma once
 
-#include "datasets/camera_lists.h"
-#include "datasets/colmap_reader.h"
-#include "datasets/exif.h"
+#include "datasets/cameras/camera_lists.h"
+#include "datasets/cameras/colmap_reader.h"
+#include "datasets/clouds/point_table.h"
 #include "datasets/photo_folder.h"
-#include "datasets/photo_metadata.h"
-#include "datasets/pmvs_files.h"
-#include "datasets/pmvs_set.h"
-#include "datasets/point_table.h"
-#include "gpu/error.h"
+#include "datasets/photos/exif.h"
+#include "datasets/photos/photo_metadata.h"
+#include "datasets/pmvs/pmvs_files.h"
+#include "datasets/pmvs/pmvs_set.h"
+#include "gpu/base/error.h"
 
 namespace resurface {
 

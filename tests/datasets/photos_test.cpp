@@ -1,7 +1,7 @@
 #include "datasets/dataset.h"
-#include "datasets/exif.h"
-#include "datasets/photo_file.h"
-#include "datasets/scene.h"
+#include "datasets/photos/exif.h"
+#include "datasets/photos/photo_file.h"
+#include "datasets/render/scene.h"
 #include "tests/exif_writer.h"
 #include "tests/support.h"
 

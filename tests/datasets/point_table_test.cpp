@@ -1,4 +1,4 @@
-#include "datasets/point_table.h"
+#include "datasets/clouds/point_table.h"
 
 #include "tests/support.h"
 

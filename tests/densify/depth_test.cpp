@@ -1,8 +1,8 @@
-#include "datasets/scene.h"
+#include "datasets/render/scene.h"
 #include "densify/depth/depth_maps.h"
 #include "densify/depth/resample.h"
 #include "densify/depth/seeds.h"
-#include "densify/fusion.h"
+#include "densify/fusion/fusion.h"
 #include "geometry/statistics.h"
 #include "tests/support.h"
 

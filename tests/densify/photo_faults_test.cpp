@@ -1,12 +1,12 @@
 // From photos to a mesh, on renders with the faults of real photos.
 #include <opencv2/imgproc.hpp>
 
-#include "datasets/scene.h"
+#include "datasets/render/scene.h"
 #include "densify/depth/depth_maps.h"
-#include "densify/fusion.h"
+#include "densify/fusion/fusion.h"
 #include "densify/surface/surface.h"
 #include "densify/texture/raster.h"
-#include "geometry/rotation.h"
+#include "geometry/camera/rotation.h"
 #include "geometry/statistics.h"
 #include "geometry/voting/point_voting.h"
 #include "tests/support.h"

@@ -2,7 +2,7 @@
 
 #include "densify/texture/raster.h"
 #include "densify/texture/simplify.h"
-#include "geometry/rotation.h"
+#include "geometry/camera/rotation.h"
 #include "tests/support.h"
 
 namespace resurface {

@@ -1,6 +1,6 @@
 #include <map>
 
-#include "densify/tile_jobs.h"
+#include "densify/tiles/tile_jobs.h"
 #include "tests/support.h"
 
 namespace resurface {

@@ -1,6 +1,6 @@
-#include "datasets/scene.h"
-#include "features/detect.h"
-#include "features/grey.h"
+#include "datasets/render/scene.h"
+#include "features/filters/grey.h"
+#include "features/keypoints/detect.h"
 #include "tests/support.h"
 
 namespace resurface {

@@ -1,11 +1,11 @@
 #include <opencv2/imgproc.hpp>
 
-#include "datasets/scene.h"
-#include "features/blur.h"
-#include "features/canny.h"
-#include "features/corners.h"
-#include "features/grey.h"
-#include "features/integral_image.h"
+#include "datasets/render/scene.h"
+#include "features/filters/blur.h"
+#include "features/filters/canny.h"
+#include "features/filters/corners.h"
+#include "features/filters/grey.h"
+#include "features/filters/integral_image.h"
 #include "tests/support.h"
 
 namespace resurface {

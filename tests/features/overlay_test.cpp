@@ -1,11 +1,11 @@
-#include "features/overlay.h"
+#include "features/photos/overlay.h"
 
 #include <fmt/core.h>
 
-#include "datasets/picture_file.h"
-#include "datasets/scene.h"
+#include "datasets/photos/picture_file.h"
+#include "datasets/render/scene.h"
 #include "densify/texture/raster.h"
-#include "geometry/rotation.h"
+#include "geometry/camera/rotation.h"
 #include "tests/support.h"
 
 namespace resurface {

@@ -1,6 +1,6 @@
-#include "geometry/geodesy.h"
-#include "geometry/polynomial.h"
-#include "geometry/rotation.h"
+#include "geometry/camera/rotation.h"
+#include "geometry/frame/geodesy.h"
+#include "geometry/solvers/polynomial.h"
 #include "tests/support.h"
 
 namespace resurface {

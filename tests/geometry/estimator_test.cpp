@@ -1,7 +1,7 @@
-#include "geometry/five_point.h"
-#include "geometry/relative_pose.h"
-#include "geometry/resection.h"
-#include "geometry/rotation.h"
+#include "geometry/camera/rotation.h"
+#include "geometry/solvers/five_point.h"
+#include "geometry/solvers/relative_pose.h"
+#include "geometry/solvers/resection.h"
 #include "tests/support.h"
 
 namespace resurface {

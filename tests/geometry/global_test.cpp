@@ -1,10 +1,10 @@
-#include "datasets/scene.h"
-#include "geometry/bundle_adjustment.h"
-#include "geometry/position_averaging.h"
-#include "geometry/rotation.h"
-#include "geometry/rotation_averaging.h"
-#include "geometry/triangulation.h"
-#include "geometry/world_frame.h"
+#include "datasets/render/scene.h"
+#include "geometry/averaging/position_averaging.h"
+#include "geometry/averaging/rotation_averaging.h"
+#include "geometry/bundle/bundle_adjustment.h"
+#include "geometry/camera/rotation.h"
+#include "geometry/frame/world_frame.h"
+#include "geometry/solvers/triangulation.h"
 #include "tests/support.h"
 
 namespace resurface {

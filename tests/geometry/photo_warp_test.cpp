@@ -1,6 +1,6 @@
-#include "geometry/photo_warp.h"
+#include "geometry/camera/photo_warp.h"
 
-#include "datasets/scene.h"
+#include "datasets/render/scene.h"
 #include "tests/support.h"
 
 namespace resurface {

@@ -1,4 +1,4 @@
-#include "geometry/view_clusters.h"
+#include "geometry/model/view_clusters.h"
 
 #include <numeric>
 

@@ -2,9 +2,9 @@
 #include <numeric>
 #include <thread>
 
-#include "gpu/primitives.h"
-#include "gpu/tasks.h"
-#include "gpu/thread_lease.h"
+#include "gpu/launch/tasks.h"
+#include "gpu/launch/thread_lease.h"
+#include "gpu/primitives/primitives.h"
 #include "tests/support.h"
 
 namespace resurface {

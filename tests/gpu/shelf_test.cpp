@@ -2,7 +2,7 @@
 #include <deque>
 #include <map>
 
-#include "gpu/steps.h"
+#include "gpu/cache/steps.h"
 #include "tests/support.h"
 
 namespace resurface {

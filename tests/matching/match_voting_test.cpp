@@ -1,6 +1,6 @@
 #include "matching/match_voting.h"
 
-#include "datasets/scene.h"
+#include "datasets/render/scene.h"
 #include "tests/support.h"
 
 namespace resurface {

@@ -1,8 +1,8 @@
 #include "matching/structure_from_motion.h"
 
-#include "datasets/scene.h"
-#include "features/detect.h"
-#include "geometry/rotation.h"
+#include "datasets/render/scene.h"
+#include "features/keypoints/detect.h"
+#include "geometry/camera/rotation.h"
 #include "tests/support.h"
 
 namespace resurface {

@@ -4,8 +4,8 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "datasets/photo_file.h"
-#include "geometry/rotation.h"
+#include "datasets/photos/photo_file.h"
+#include "geometry/camera/rotation.h"
 #include "tests/pipeline/run_fixture.h"
 
 namespace resurface {

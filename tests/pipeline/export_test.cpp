@@ -7,18 +7,18 @@
 #include <set>
 #include <sstream>
 
-#include "datasets/camera_lists.h"
-#include "datasets/colmap_reader.h"
-#include "datasets/colmap_writer.h"
-#include "datasets/companion_name.h"
-#include "datasets/photo_file.h"
-#include "datasets/picture_file.h"
-#include "datasets/pmvs_set.h"
-#include "datasets/point_table.h"
+#include "datasets/cameras/camera_lists.h"
+#include "datasets/cameras/colmap_reader.h"
+#include "datasets/cameras/colmap_writer.h"
+#include "datasets/clouds/point_table.h"
+#include "datasets/io/companion_name.h"
+#include "datasets/photos/photo_file.h"
+#include "datasets/photos/picture_file.h"
+#include "datasets/pmvs/pmvs_set.h"
 #include "densify/texture/raster.h"
-#include "geometry/rotation.h"
+#include "geometry/camera/rotation.h"
 #include "geometry/statistics.h"
-#include "pipeline/run_folder.h"
+#include "pipeline/store/run_folder.h"
 #include "tests/exif_writer.h"
 #include "tests/pipeline/run_fixture.h"
 

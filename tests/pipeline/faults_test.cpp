@@ -4,7 +4,7 @@
 #include <regex>
 
 #include "pipeline/memory_budget.h"
-#include "pipeline/output_folder.h"
+#include "pipeline/store/output_folder.h"
 #include "tests/pipeline/run_fixture.h"
 
 namespace resurface {

@@ -3,11 +3,11 @@
 
 #include <opencv2/imgcodecs.hpp>
 
-#include "datasets/colmap_reader.h"
-#include "datasets/picture_file.h"
-#include "datasets/point_table.h"
-#include "pipeline/run_folder.h"
+#include "datasets/cameras/colmap_reader.h"
+#include "datasets/clouds/point_table.h"
+#include "datasets/photos/picture_file.h"
 #include "pipeline/runner.h"
+#include "pipeline/store/run_folder.h"
 #include "tests/pipeline/run_fixture.h"
 
 namespace resurface {

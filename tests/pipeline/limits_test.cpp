@@ -4,11 +4,11 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "datasets/colmap_reader.h"
-#include "datasets/mask_file.h"
-#include "datasets/pmvs_set.h"
-#include "datasets/point_table.h"
-#include "geometry/rotation.h"
+#include "datasets/cameras/colmap_reader.h"
+#include "datasets/clouds/point_table.h"
+#include "datasets/photos/mask_file.h"
+#include "datasets/pmvs/pmvs_set.h"
+#include "geometry/camera/rotation.h"
 #include "tests/pipeline/run_fixture.h"
 #include "tests/shapes.h"
 

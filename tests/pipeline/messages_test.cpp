@@ -1,10 +1,10 @@
 // A failure names its true cause, and a message that cannot be shown does no harm.
 #include <fmt/core.h>
 
-#include "datasets/colmap_writer.h"
-#include "datasets/picture_file.h"
-#include "geometry/bundle_adjustment.h"
-#include "gpu/launch.h"
+#include "datasets/cameras/colmap_writer.h"
+#include "datasets/photos/picture_file.h"
+#include "geometry/bundle/bundle_adjustment.h"
+#include "gpu/launch/launch.h"
 #include "pipeline/failure.h"
 #include "tests/pipeline/run_fixture.h"
 

@@ -3,9 +3,9 @@
 
 #include <map>
 
-#include "datasets/file_digest.h"
-#include "datasets/manifest.h"
-#include "datasets/photo_file.h"
+#include "datasets/io/file_digest.h"
+#include "datasets/io/manifest.h"
+#include "datasets/photos/photo_file.h"
 #include "tests/pipeline/run_fixture.h"
 
 namespace resurface {

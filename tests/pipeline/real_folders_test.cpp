@@ -5,13 +5,13 @@
 #include <opencv2/imgproc.hpp>
 #include <regex>
 
-#include "datasets/colmap_reader.h"
-#include "datasets/photo_file.h"
-#include "datasets/pmvs_set.h"
-#include "datasets/point_table.h"
-#include "geometry/rotation.h"
+#include "datasets/cameras/colmap_reader.h"
+#include "datasets/clouds/point_table.h"
+#include "datasets/photos/photo_file.h"
+#include "datasets/pmvs/pmvs_set.h"
+#include "geometry/camera/rotation.h"
 #include "geometry/statistics.h"
-#include "pipeline/ingest.h"
+#include "pipeline/input/ingest.h"
 #include "tests/exif_writer.h"
 #include "tests/pipeline/run_fixture.h"
 

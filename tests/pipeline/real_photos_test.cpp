@@ -1,7 +1,7 @@
 // On the public sets in ../shared/data, where that folder is present.
-#include "datasets/colmap_reader.h"
-#include "datasets/word_reader.h"
-#include "geometry/world_frame.h"
+#include "datasets/cameras/colmap_reader.h"
+#include "datasets/io/word_reader.h"
+#include "geometry/frame/world_frame.h"
 #include "pipeline/run.h"
 #include "tests/support.h"
 #include "tools/bench/quality/holdout.h"

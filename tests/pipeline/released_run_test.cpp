@@ -4,8 +4,8 @@
 //       --set texture.max_size=64
 #include <regex>
 
-#include "datasets/point_table.h"
-#include "datasets/scene.h"
+#include "datasets/clouds/point_table.h"
+#include "datasets/render/scene.h"
 #include "geometry/statistics.h"
 #include "pipeline/inspect/inspection.h"
 #include "tests/support.h"

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "datasets/scene.h"
+#include "datasets/render/scene.h"
 #include "pipeline/run.h"
 #include "tests/support.h"
 

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "datasets/colmap_reader.h"
-#include "datasets/photo_file.h"
-#include "datasets/picture_file.h"
-#include "datasets/point_table.h"
-#include "datasets/scene.h"
+#include "datasets/cameras/colmap_reader.h"
+#include "datasets/clouds/point_table.h"
+#include "datasets/photos/photo_file.h"
+#include "datasets/photos/picture_file.h"
+#include "datasets/render/scene.h"
 #include "tests/exif_writer.h"
 #include "tests/pipeline/run_fixture.h"
 

@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "datasets/photo_file.h"
-#include "datasets/scene.h"
-#include "geometry/rotation.h"
+#include "datasets/photos/photo_file.h"
+#include "datasets/render/scene.h"
+#include "geometry/camera/rotation.h"
 #include "tests/support.h"
 
 namespace resurface {

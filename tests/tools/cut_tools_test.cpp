@@ -3,7 +3,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "datasets/word_reader.h"
+#include "datasets/io/word_reader.h"
 #include "tests/support.h"
 
 namespace resurface {

@@ -1,11 +1,11 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "datasets/photo_file.h"
-#include "datasets/scene.h"
-#include "datasets/word_reader.h"
-#include "features/detect.h"
-#include "geometry/fundamental.h"
+#include "datasets/io/word_reader.h"
+#include "datasets/photos/photo_file.h"
+#include "datasets/render/scene.h"
+#include "features/keypoints/detect.h"
+#include "geometry/solvers/fundamental.h"
 #include "tests/support.h"
 
 namespace resurface {

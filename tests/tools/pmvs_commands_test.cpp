@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "datasets/picture_file.h"
-#include "datasets/pmvs_files.h"
-#include "datasets/point_table.h"
-#include "datasets/scene.h"
-#include "datasets/word_reader.h"
+#include "datasets/clouds/point_table.h"
+#include "datasets/io/word_reader.h"
+#include "datasets/photos/picture_file.h"
+#include "datasets/pmvs/pmvs_files.h"
+#include "datasets/render/scene.h"
 #include "tests/support.h"
 
 namespace resurface {

@@ -1,6 +1,6 @@
 // The measures of tools/bench/quality, on cases whose answer is plain.
-#include "datasets/ply.h"
-#include "datasets/scene.h"
+#include "datasets/clouds/ply.h"
+#include "datasets/render/scene.h"
 #include "tests/support.h"
 #include "tools/bench/quality/holdout.h"
 #include "tools/bench/quality/truth.h"

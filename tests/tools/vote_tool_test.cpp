@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "datasets/point_table.h"
+#include "datasets/clouds/point_table.h"
 #include "geometry/disjoint_sets.h"
 #include "tests/shapes.h"
 

@@ -11,7 +11,7 @@ if(RESURFACE_HAS_CUDA)
   target_sources(resurface_bench PRIVATE blur_variants_cuda.cu cut_variants_cuda.cu)
 endif()
 target_include_directories(resurface_bench SYSTEM PRIVATE ${PCL_INCLUDE})
-target_link_libraries(resurface_bench PRIVATE resurface::pipeline benchmark::benchmark fmt::fmt opencv ${OPENCV_FEATURES2D}
+target_link_libraries(resurface_bench PRIVATE resurface::commands benchmark::benchmark fmt::fmt opencv ${OPENCV_FEATURES2D}
   ${OPENCV_CALIB3D} PkgConfig::maxflow Eigen3::Eigen pcl_common pcl_features pcl_filters pcl_search)
 set_target_properties(resurface_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

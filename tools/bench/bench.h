@@ -4,8 +4,8 @@
 
 #include <opencv2/core.hpp>
 
-#include "datasets/files.h"
-#include "gpu/image.h"
+#include "datasets/io/files.h"
+#include "gpu/memory/image.h"
 
 namespace resurface::bench {
 

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "gpu/image.h"
+#include "gpu/memory/image.h"
 
 namespace resurface::bench {
 

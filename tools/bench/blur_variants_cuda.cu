@@ -1,9 +1,9 @@
 #include <array>
 #include <memory>
 
-#include "features/blur.h"
-#include "gpu/check.cuh"
-#include "gpu/runtime.h"
+#include "features/filters/blur.h"
+#include "gpu/launch/check.cuh"
+#include "gpu/launch/runtime.h"
 #include "tools/bench/blur_variants.h"
 
 namespace resurface::bench {

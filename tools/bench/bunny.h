@@ -1,8 +1,8 @@
 // The Stanford bunny's range scan among as many uniform outliers. The tests use it too.
 #pragma once
 
-#include "datasets/point_table.h"
-#include "datasets/word_reader.h"
+#include "datasets/clouds/point_table.h"
+#include "datasets/io/word_reader.h"
 #include "geometry/voting/place.h"
 
 namespace resurface::bench {

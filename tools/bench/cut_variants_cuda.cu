@@ -1,4 +1,4 @@
-#include "gpu/launch_cuda.cuh"
+#include "gpu/launch/launch_cuda.cuh"
 #include "tools/bench/cut_variants.h"
 
 namespace resurface::bench {

@@ -4,7 +4,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "datasets/word_reader.h"
+#include "datasets/io/word_reader.h"
 #include "densify/graphcut/pyramid.h"
 #include "densify/labelling/segmentation.h"
 #include "tools/bench/bench.h"

@@ -3,10 +3,10 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "features/blur.h"
-#include "features/canny.h"
-#include "features/corners.h"
-#include "gpu/runtime.h"
+#include "features/filters/blur.h"
+#include "features/filters/canny.h"
+#include "features/filters/corners.h"
+#include "gpu/launch/runtime.h"
 #include "tools/bench/bench.h"
 #include "tools/bench/blur_variants.h"
 

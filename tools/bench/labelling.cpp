@@ -6,7 +6,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "datasets/photo_folder.h"
-#include "datasets/picture_file.h"
+#include "datasets/photos/picture_file.h"
 #include "densify/labelling/pixel_labelling.h"
 #include "tools/bench/bench.h"
 #include "tools/bench/peer_cuts.h"

@@ -5,9 +5,9 @@
 
 #include <numeric>
 
-#include "datasets/picture_file.h"
-#include "datasets/word_reader.h"
-#include "features/detect.h"
+#include "datasets/io/word_reader.h"
+#include "datasets/photos/picture_file.h"
+#include "features/keypoints/detect.h"
 #include "matching/descriptor_matching.h"
 #include "tools/bench/bench.h"
 

@@ -1,13 +1,13 @@
 // Surfaces with no truth but the photos: renders against them.
 #include <fmt/core.h>
 
-#include "datasets/photo_file.h"
-#include "datasets/picture_file.h"
+#include "datasets/photos/photo_file.h"
+#include "datasets/photos/picture_file.h"
 #include "densify/depth/resample.h"
 #include "densify/texture/raster.h"
 #include "densify/texture/texture.h"
 #include "pipeline/config.h"
-#include "pipeline/ingest.h"
+#include "pipeline/input/ingest.h"
 #include "tools/bench/bench.h"
 
 namespace resurface::bench {

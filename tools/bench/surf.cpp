@@ -1,11 +1,11 @@
 // SURF beside OpenCV's SIFT, and Wu and Feng's comparison of ways to run it on 30 images.
-#include "features/surf.h"
+#include "features/keypoints/surf.h"
 
 #include <fmt/core.h>
 
 #include <opencv2/features2d.hpp>
 
-#include "features/detect.h"
+#include "features/keypoints/detect.h"
 #include "tools/bench/bench.h"
 
 namespace resurface::bench {

@@ -2,12 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "datasets/mask_file.h"
-#include "datasets/photo_file.h"
-#include "datasets/picture_file.h"
+#include "datasets/photos/mask_file.h"
+#include "datasets/photos/photo_file.h"
+#include "datasets/photos/picture_file.h"
 #include "pipeline/inspect/mask_editor.h"
 #include "pipeline/inspect/pictures.h"
-#include "pipeline/preview.h"
+#include "pipeline/report/preview.h"
 
 namespace resurface {
 namespace {

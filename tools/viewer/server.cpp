@@ -3,9 +3,9 @@
 
 #include <regex>
 
-#include "gpu/error.h"
-#include "pipeline/report_page.h"
-#include "tools/commands.h"
+#include "gpu/base/error.h"
+#include "pipeline/report/report_page.h"
+#include "tools/cli/commands.h"
 #include "tools/viewer/routes.h"
 
 namespace resurface {

@@ -3,7 +3,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "datasets/colmap_reader.h"
+#include "datasets/cameras/colmap_reader.h"
 #include "densify/texture/raster.h"
 #include "geometry/statistics.h"
 #include "pipeline/export/export.h"

@@ -1,7 +1,7 @@
 // Scores a mesh of real photos, which have no true surface, on photos that it was not made from.
 #pragma once
 
-#include "geometry/mesh.h"
+#include "geometry/model/mesh.h"
 #include "pipeline/run.h"
 
 namespace resurface::bench {

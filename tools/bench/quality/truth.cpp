@@ -5,9 +5,9 @@
 #include <sstream>
 #include <unsupported/Eigen/BVH>
 
-#include "datasets/child_process.h"
-#include "datasets/point_table.h"
-#include "gpu/tasks.h"
+#include "datasets/clouds/point_table.h"
+#include "datasets/io/child_process.h"
+#include "gpu/launch/tasks.h"
 
 namespace resurface::bench {
 namespace {

@@ -4,8 +4,8 @@
 #include <map>
 #include <optional>
 
-#include "datasets/files.h"
-#include "geometry/mesh.h"
+#include "datasets/io/files.h"
+#include "geometry/model/mesh.h"
 
 namespace resurface::bench {
 

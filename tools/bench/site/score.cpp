@@ -3,9 +3,9 @@
 
 #include <atomic>
 
-#include "datasets/site.h"
-#include "pipeline/run_folder.h"
-#include "pipeline/stored_types.h"
+#include "datasets/render/site.h"
+#include "pipeline/store/run_folder.h"
+#include "pipeline/store/stored_types.h"
 
 namespace resurface::bench {
 namespace {

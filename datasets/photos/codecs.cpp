@@ -1,0 +1,110 @@
+#include "datasets/photos/codecs.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <opencv2/imgproc.hpp>
+
+#include "datasets/photos/colour_space.h"
+#include "gpu/base/error.h"
+
+namespace resurface {
+
+namespace {
+
+thread_local const SizeTest* pendingTest = nullptr;
+
+// OpenCV tells a header's size only by allocating for it, so its allocator is where to ask.
+class AskingAllocator : public cv::MatAllocator {
+ public:
+  cv::UMatData* allocate(int dimensions, const int* sizes, int type, void* data, size_t* steps, cv::AccessFlag access,
+                         cv::UMatUsageFlags usage) const override {
+    const SizeTest* accepts = dimensions == 2 ? std::exchange(pendingTest, nullptr) : nullptr;
+    CV_Assert(accepts == nullptr || (*accepts)(sizes[1], sizes[0]));
+    return cv::Mat::getStdAllocator()->allocate(dimensions, sizes, type, data, steps, access, usage);
+  }
+  bool allocate(cv::UMatData* data, cv::AccessFlag access, cv::UMatUsageFlags usage) const override {
+    return cv::Mat::getStdAllocator()->allocate(data, access, usage);
+  }
+  void deallocate(cv::UMatData* data) const override { cv::Mat::getStdAllocator()->deallocate(data); }
+};
+
+// Cameras and scanners often store 12 or 14 bits in 16, unscaled.
+int bitsUsedBy(const cv::Mat& values) {
+  if (values.depth() != CV_16U) return 8;
+  const double brightest = cv::norm(values, cv::NORM_INF);
+  return brightest < 4096 ? 12 : (brightest < 16384 ? 14 : 16);
+}
+
+// Drops the lower bits.
+void reduceToBytes(cv::Mat& values, int bits) {
+  if (values.depth() == CV_8U) return;
+  if (values.depth() != CV_16U) return values.convertTo(values, CV_8U, 255);
+  const double step = 1 << (bits - 8);
+  values.convertTo(values, CV_8U, 1 / step, 0.5 / step - 0.5);
+}
+
+}  // namespace
+
+bool isWithinPixelLimit(int width, int height) { return int64_t{width} * height <= kMostPhotoPixels; }
+
+cv::Mat decodeImage(std::string_view bytes, int flags, const SizeTest& accepts) {
+  static const auto* const kInstalled = [] {
+    auto* allocator = new AskingAllocator;
+    cv::Mat::setDefaultAllocator(allocator);
+    return allocator;
+  }();
+  static_cast<void>(kInstalled);
+  cv::Mat decoded;
+  pendingTest = &accepts;
+  try {
+    decoded = cv::imdecode(
+        cv::_InputArray(reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())), flags);
+  } catch (const cv::Exception& problem) {
+    pendingTest = nullptr;
+    if (problem.code == cv::Error::StsNoMem) throw std::bad_alloc();
+    if (problem.func == "validateInputImageSize" && problem.err.find("MAX_IMAGE") != std::string::npos)
+      accepts(INT_MAX, INT_MAX);
+  }
+  pendingTest = nullptr;
+  return decoded;
+}
+
+LoadedPhoto photoFrom(cv::Mat decoded) { return photoFrom(std::move(decoded), ""); }
+
+LoadedPhoto photoFrom(cv::Mat decoded, std::string_view profile) {
+  LoadedPhoto photo;
+  if (decoded.empty() || decoded.channels() == 2 || decoded.channels() > 4) return photo;
+  if (decoded.channels() == 4) {
+    cv::Mat alpha;
+    cv::extractChannel(decoded, alpha, 3);
+    reduceToBytes(alpha, bitsUsedBy(alpha));
+    alpha = alpha > 127;
+    if (static_cast<size_t>(cv::countNonZero(alpha)) < alpha.total())
+      photo.mask = {alpha.cols, alpha.rows, {Device::Cpu, std::span<const uint8_t>(alpha.data, alpha.total())}};
+    if (decoded.depth() == CV_16U) cv::cvtColor(decoded, decoded, cv::COLOR_BGRA2BGR);
+  }
+  photo.sampleBits = decoded.depth() == CV_16U && !profile.empty() ? 16 : bitsUsedBy(decoded);
+  photo.isOneChannel = decoded.channels() == 1;
+  reduceToBytes(decoded, photo.sampleBits);
+  photo.pixels = {Device::Cpu, decoded.cols, decoded.rows};
+  cv::cvtColor(decoded, cv::Mat(decoded.size(), CV_8UC3, photo.pixels.pixels.data()),
+               decoded.channels() == 1 ? cv::COLOR_GRAY2RGB
+                                       : (decoded.channels() == 3 ? cv::COLOR_BGR2RGB : cv::COLOR_BGRA2RGB));
+  convertToSrgb(photo.pixels, profile);
+  return photo;
+}
+
+void writeImage(const Path& path, const cv::Mat& pixels) {
+  std::vector<uchar> bytes;
+  try {
+    CV_Assert(cv::imencode(lowerCaseSuffix(path), pixels, bytes));
+  } catch (const cv::Exception&) {
+    throw Error(Error::Kind::BadInput,
+                fmt::format("{}: that format cannot hold a {}x{} image with {} channels. End the name in .png or .tif.",
+                            path.string(), pixels.cols, pixels.rows, pixels.channels()));
+  }
+  writeFile(path, bytesOf(std::span(bytes)));
+}
+
+}  // namespace resurface

@@ -1,0 +1,97 @@
+#include "datasets/photos/exif.h"
+
+#include <fmt/core.h>
+
+#include "datasets/photos/tiff_tags.h"
+
+namespace resurface {
+namespace {
+
+using Directory = TiffTags::Directory;
+
+// As the EXIF standard numbers them.
+constexpr int kMake = 0x10F, kModel = 0x110, kOrientation = 0x112;
+constexpr int kFocalLength = 0x920A, kFocalLengthIn35mmFilm = 0xA405;
+constexpr int kPixelXDimension = 0xA002, kPixelYDimension = 0xA003;
+constexpr int kFocalPlaneXResolution = 0xA20E, kFocalPlaneResolutionUnit = 0xA210;
+constexpr int kLatitudeRef = 1, kLatitude = 2, kLongitudeRef = 3, kLongitude = 4, kAltitudeRef = 5, kAltitude = 6;
+constexpr int kInteroperabilityIndex = 1;
+
+constexpr std::string_view kExifMark{"Exif\0\0", 6};
+
+std::optional<double> unlessAbsurd(double relativeFocal) {
+  return relativeFocal > 0.2 && relativeFocal < 30 ? std::optional(relativeFocal) : std::nullopt;
+}
+
+std::optional<double> focalFromTags(const TiffTags& tags, Vec2<int> size) {
+  const auto number = [&](int tag) { return tags.number(Directory::Exif, tag); };
+  if (const std::optional<double> focal = relativeFocalOf(number(kFocalLengthIn35mmFilm), size)) return focal;
+  const double unit = number(kFocalPlaneResolutionUnit);
+  const double millimetresPerUnit = unit == 3 ? 10 : (unit == 4 ? 1 : 25.4);
+  const double focalPixels = number(kFocalLength) * number(kFocalPlaneXResolution) / millimetresPerUnit;
+  return unlessAbsurd(focalPixels / greater(number(kPixelXDimension), number(kPixelYDimension)));
+}
+
+std::optional<GeoPosition> fixFromTags(const TiffTags& tags) {
+  const auto number = [&](int tag, size_t index = 0) { return tags.number(Directory::Gps, tag, index); };
+  const auto degrees = [&](int tag) { return number(tag, 0) + number(tag, 1) / 60 + number(tag, 2) / 3600; };
+  const auto letter = [&](int tag) { return std::string(tags.text(Directory::Gps, tag))[0]; };
+  return fixOf({degrees(kLatitude), degrees(kLongitude), number(kAltitude)}, letter(kLatitudeRef),
+               letter(kLongitudeRef), static_cast<int>(clampTo(number(kAltitudeRef), 0.0, 4.0)));
+}
+
+// A JPEG starts with segments, each a marker of two bytes and a length that counts itself.
+std::string_view exifBlockOf(std::string_view jpeg) {
+  constexpr char kStartOfScan = '\xDA';
+  if (jpeg.starts_with(kExifMark)) return jpeg.substr(kExifMark.size());
+  for (size_t at = jpeg.find('\xFF', 2); at < jpeg.size() && at + 4 <= jpeg.size() && jpeg[at + 1] != kStartOfScan;) {
+    const size_t length = static_cast<uint8_t>(jpeg[at + 2]) << 8U | static_cast<uint8_t>(jpeg[at + 3]);
+    if (jpeg[at + 1] == '\xE1' && jpeg.substr(at + 4).starts_with(kExifMark))
+      return jpeg.substr(at + 4 + kExifMark.size());
+    at = jpeg.find('\xFF', jpeg[at + 1] == '\xFF' ? at + 1 : at + 2 + length);
+  }
+  return {};
+}
+
+}  // namespace
+
+// The equivalent focal length gives the same angle across the diagonal of a frame of 36 by 24 mm. A photo that is
+// wider than that frame was cropped from a 4:3 sensor, whose figure it keeps.
+std::optional<double> relativeFocalOf(double equivalentMillimetres, Vec2<int> size) {
+  const double shape = 1.0 * lesser(size.x, size.y) / greater(size.x, size.y);
+  const double diagonal = norm(Vec2d{1, shape < 0.6 ? 0.75 : shape});
+  return unlessAbsurd(equivalentMillimetres / 36 * (diagonal / norm(Vec2d{1, 24.0 / 36})));
+}
+
+Vec2d upOfOrientation(int orientation) {
+  if (orientation == 3 || orientation == 4) return {0, 1};
+  if (orientation == 5 || orientation == 6) return {-1, 0};
+  if (orientation == 7 || orientation == 8) return {1, 0};
+  return {0, -1};
+}
+
+// Since EXIF 3.0, an altitude reference of 1 is below the ellipsoid and 3 below sea level.
+std::optional<GeoPosition> fixOf(const GeoPosition& magnitudes, char latitudeRef, char longitudeRef, int altitudeRef) {
+  if (magnitudes.latitude == 0 && magnitudes.longitude == 0) return std::nullopt;
+  const auto negatedIf = [](bool isNegative, double value) { return isNegative ? -magnitude(value) : value; };
+  return GeoPosition{negatedIf(latitudeRef == 'S', magnitudes.latitude),
+                     negatedIf(longitudeRef == 'W', magnitudes.longitude),
+                     negatedIf(altitudeRef == 1 || altitudeRef == 3, magnitudes.altitude)};
+}
+
+Exif readBareExif(std::string_view bytes, bool withOrientation, Vec2<int> size) {
+  const TiffTags tags(bytes);
+  const double stated = withOrientation ? tags.number(Directory::Image, kOrientation) : 1;
+  const int orientation = stated >= 1 && stated <= 8 ? static_cast<int>(stated) : 1;
+  return {fmt::format("{}\n{}\n{:f}\n{:f}", tags.text(Directory::Image, kMake), tags.text(Directory::Image, kModel),
+                      tags.number(Directory::Exif, kFocalLength), tags.number(Directory::Exif, kFocalLengthIn35mmFilm)),
+          focalFromTags(tags, size),
+          upOfOrientation(orientation),
+          fixFromTags(tags),
+          orientation,
+          tags.text(Directory::Interoperability, kInteroperabilityIndex) == "R03"};
+}
+
+Exif readExif(std::string_view fileBytes, Vec2<int> size) { return readBareExif(exifBlockOf(fileBytes), true, size); }
+
+}  // namespace resurface

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "geometry/frame/geodesy.h"
+
+namespace resurface {
+
+struct Exif {
+  // Make, model and focal length: equal for photos that can share a calibration.
+  std::string cameraAndZoom;
+  // The focal length over the photo's longer side, which survives resizing. Nothing if it is absent or absurd.
+  std::optional<double> relativeFocal;
+  // The direction among the stored pixels that is up when the photo is shown.
+  Vec2d up{0, -1};
+  // A fix without an altitude has 0.
+  std::optional<GeoPosition> position;
+  int orientation = 1;      // from 1 to 8, as EXIF numbers them
+  bool isAdobeRgb = false;  // which cameras say by a tag, and not by a profile
+};
+
+// Of a JPEG file. `size` is the photo's, of which only the shape counts.
+Exif readExif(std::string_view fileBytes, Vec2<int> size = {3, 2});
+
+// Of bytes that start with a TIFF header.
+Exif readBareExif(std::string_view bytes, bool withOrientation, Vec2<int> size = {3, 2});
+
+// These give the fields of an Exif, for formats that hold the same facts in other ways.
+std::optional<double> relativeFocalOf(double equivalentMillimetres, Vec2<int> size);
+Vec2d upOfOrientation(int orientation);
+// Nothing for zeros, which cameras write when they have no fix. The references are EXIF's.
+std::optional<GeoPosition> fixOf(const GeoPosition& magnitudes, char latitudeRef, char longitudeRef, int altitudeRef);
+
+}  // namespace resurface

@@ -1,0 +1,93 @@
+#include "datasets/photos/photo_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <opencv2/imgproc.hpp>
+
+#include "datasets/photos/codecs.h"
+#include "datasets/photos/photo_metadata.h"
+
+namespace resurface {
+namespace {
+
+// OpenCV's order is blue, green, red.
+cv::Mat forOpenCv(const Image<Rgb>& photo) {
+  cv::Mat pixels;
+  cv::cvtColor(cv::Mat(photo.height, photo.width, CV_8UC3, const_cast<Rgb*>(photo.pixels.data())), pixels,
+               cv::COLOR_RGB2BGR);
+  return pixels;
+}
+
+std::string encodeAs(const std::string& suffix, const cv::Mat& pixels, const std::vector<int>& settings) {
+  std::vector<uchar> bytes;
+  cv::imencode(suffix, pixels, bytes, settings);
+  return {bytes.begin(), bytes.end()};
+}
+
+LoadedPhoto decodeAny(std::string_view bytes, const Path& name, const SizeTest& accepts) {
+  if (bytes.starts_with("\xFF\xD8")) return decodeJpeg(bytes, accepts);
+  if (looksLikeRawPhoto(name)) return decodeRaw(bytes, accepts);
+  if (bytes.size() > 12 && bytes.substr(4, 4) == "ftyp") return decodeHeif(bytes, accepts);
+  cv::Mat decoded = decodeImage(bytes, cv::IMREAD_UNCHANGED, accepts);
+  const PhotoMetadata metadata = decoded.empty() ? PhotoMetadata{} : metadataOf(bytes);
+  LoadedPhoto photo = photoFrom(std::move(decoded), metadata.profile);
+  // OpenCV has turned a TIFF already.
+  const bool isTiff = bytes.starts_with("II") || bytes.starts_with("MM");
+  photo.exif = readBareExif(metadata.exif, !isTiff, {photo.pixels.width, photo.pixels.height});
+  return photo;
+}
+
+}  // namespace
+
+bool looksLikePhoto(const Path& path) {
+  constexpr std::array kSuffixes{".jpg", ".jpeg", ".png",  ".tif",  ".tiff", ".ppm", ".pgm",
+                                 ".bmp", ".webp", ".heic", ".heif", ".hif",  ".jpe", ".jfif"};
+  return std::ranges::find(kSuffixes, lowerCaseSuffix(path)) != kSuffixes.end();
+}
+
+bool looksLikeRawPhoto(const Path& path) {
+  constexpr std::array kSuffixes{".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dng", ".gpr", ".iiq", ".nef",
+                                 ".nrw", ".orf", ".pef", ".raf", ".raw", ".rw2", ".srw", ".x3f"};
+  return std::ranges::find(kSuffixes, lowerCaseSuffix(path)) != kSuffixes.end();
+}
+
+LoadedPhoto decodePhoto(std::string_view bytes) { return decodePhoto(bytes, {}); }
+
+LoadedPhoto decodePhoto(std::string_view bytes, const Path& name) {
+  bool isSmallEnough = true;
+  LoadedPhoto photo =
+      decodeAny(bytes, name, [&](int width, int height) { return isSmallEnough = isWithinPixelLimit(width, height); });
+  if (!isSmallEnough) {
+    photo.problem =
+        fmt::format("its header claims more than the limit of {} megapixels; scale it down, or copy it again",
+                    kMostPhotoPixels / 1000000);
+  } else if (photo.pixels.pixels.empty() && photo.problem.empty()) {
+    photo.problem = "it is empty, cut off, damaged or not an image; copy or export it again";
+  }
+  return photo;
+}
+
+Vec2<int> photoSizeOf(std::string_view bytes) { return photoSizeOf(bytes, {}); }
+
+Vec2<int> photoSizeOf(std::string_view bytes, const Path& name) {
+  Vec2<int> size{};
+  decodeAny(bytes, name, [&](int width, int height) {
+    if (isWithinPixelLimit(width, height)) size = {width, height};
+    return false;
+  });
+  return size;
+}
+
+std::string encodeJpeg(const Image<Rgb>& photo, int quality) {
+  return encodeAs(".jpg", forOpenCv(photo), {cv::IMWRITE_JPEG_QUALITY, quality});
+}
+
+std::string encodePng(const Image<uint8_t>& grey) {
+  return encodeAs(".png", {grey.height, grey.width, CV_8U, const_cast<uint8_t*>(grey.pixels.data())}, {});
+}
+
+void writePhoto(const Path& path, const Image<Rgb>& photo) { writeImage(path, forOpenCv(photo)); }
+
+}  // namespace resurface

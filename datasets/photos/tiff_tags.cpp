@@ -1,0 +1,86 @@
+#include "datasets/photos/tiff_tags.h"
+
+#include <algorithm>
+#include <array>
+
+namespace resurface {
+namespace {
+
+// By the number of a field's type; 0 for those that no standard has.
+constexpr std::array<size_t, 19> kTypeSizes{0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4, 0, 0, 8, 8, 8};
+constexpr uint64_t kRational = 5;
+constexpr uint64_t kSignedRational = 10;
+constexpr std::array<uint64_t, 7> kUnsignedTypes{1, 3, 4, 7, 13, 16, 18};
+
+constexpr int kExifPointer = 0x8769;
+constexpr int kGpsPointer = 0x8825;
+constexpr int kInteroperabilityPointer = 0xA005;
+
+}  // namespace
+
+TiffTags::TiffTags(std::string_view bytes) : file_(bytes), isBigEndian_(bytes.starts_with("MM")) {
+  const uint64_t version = wordAt(file_, 2, 2);
+  if ((!isBigEndian_ && !bytes.starts_with("II")) || (version != 42 && version != 43)) return;
+  offsetSize_ = version == 43 ? 8 : 4;
+  readDirectory(Directory::Image, wordAt(file_, offsetSize_, offsetSize_));
+  const auto pointer = [&](Directory from, int tag) {
+    const std::string_view value = entry(from, tag).values;
+    return wordAt(value, 0, std::min<size_t>(value.size(), 8));
+  };
+  readDirectory(Directory::Exif, pointer(Directory::Image, kExifPointer));
+  readDirectory(Directory::Gps, pointer(Directory::Image, kGpsPointer));
+  readDirectory(Directory::Interoperability, pointer(Directory::Exif, kInteroperabilityPointer));
+}
+
+uint64_t TiffTags::wordAt(std::string_view bytes, uint64_t offset, size_t size) const {
+  if (offset > bytes.size() || size > bytes.size() - offset) return 0;
+  uint64_t word = 0;
+  for (size_t i = 0; i < size; ++i)
+    word = word << 8U | static_cast<uint8_t>(bytes[offset + (isBigEndian_ ? i : size - 1 - i)]);
+  return word;
+}
+
+// A count, then for each entry its tag, type and number of values, and those or, if they do not fit, their offset.
+void TiffTags::readDirectory(Directory directory, uint64_t offset) {
+  if (offset == 0 || offset > file_.size()) return;
+  const size_t countSize = offsetSize_ == 8 ? 8 : 2;
+  const size_t entrySize = 4 + 2 * offsetSize_;
+  uint64_t left = std::min<uint64_t>(wordAt(file_, offset, countSize), UINT16_MAX);
+  for (uint64_t at = offset + countSize; left > 0 && at + entrySize <= file_.size(); --left, at += entrySize) {
+    const uint64_t type = wordAt(file_, at + 2, 2);
+    const uint64_t count = wordAt(file_, at + 4, offsetSize_);
+    if (type >= kTypeSizes.size() || count > file_.size()) continue;
+    const uint64_t size = count * kTypeSizes.at(type);
+    const uint64_t field = at + 4 + offsetSize_;
+    const uint64_t start = size <= offsetSize_ ? field : wordAt(file_, field, offsetSize_);
+    if (start <= file_.size() && size <= file_.size() - start)
+      entries_.try_emplace({directory, static_cast<int>(wordAt(file_, at, 2))}, Entry{type, file_.substr(start, size)});
+  }
+}
+
+TiffTags::Entry TiffTags::entry(Directory directory, int tag) const {
+  const auto found = entries_.find({directory, tag});
+  return found == entries_.end() ? Entry{} : found->second;
+}
+
+std::string_view TiffTags::bytes(Directory directory, int tag) const { return entry(directory, tag).values; }
+
+std::string_view TiffTags::text(Directory directory, int tag) const {
+  const std::string_view all = bytes(directory, tag);
+  return all.substr(0, all.find('\0'));
+}
+
+double TiffTags::number(Directory directory, int tag, size_t index) const {
+  const auto [type, values] = entry(directory, tag);
+  const size_t size = kTypeSizes.at(type);
+  if (std::ranges::count(kUnsignedTypes, type) > 0) return static_cast<double>(wordAt(values, index * size, size));
+  if (type != kRational && type != kSignedRational) return 0;
+  const auto part = [this, isSigned = type == kSignedRational, ratios = values](size_t offset) {
+    const auto word = static_cast<uint32_t>(wordAt(ratios, offset, 4));
+    return isSigned ? static_cast<double>(static_cast<int32_t>(word)) : static_cast<double>(word);
+  };
+  const double denominator = part(index * size + 4);
+  return denominator == 0 ? 0 : part(index * size) / denominator;
+}
+
+}  // namespace resurface

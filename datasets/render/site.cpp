@@ -1,0 +1,83 @@
+#include "datasets/render/site.h"
+
+#include "geometry/camera/rotation.h"
+#include "gpu/launch/tasks.h"
+
+namespace resurface::site {
+namespace {
+
+constexpr double kFlightHeight = 10;
+constexpr double kFocalInWidths = 1.1;
+
+// Smooth, between -1 and 1.
+double groundNoise(const Vec2d& place, uint32_t seed) {
+  const Vec2d cell{std::floor(place.x), std::floor(place.y)};
+  const Vec2<uint32_t> index = cell.as<int>().as<uint32_t>();
+  const auto corner = [&](uint32_t x, uint32_t y) {
+    return mixBits(seed + (index.x + x) * 0x9e3779b1U + (index.y + y) * 0x85ebca77U) * 0x1p-31 - 1;
+  };
+  const auto blend = [](double a, double b, double t) { return a + (b - a) * t * t * (3 - 2 * t); };
+  const Vec2d part = place - cell;
+  return blend(blend(corner(0, 0), corner(1, 0), part.x), blend(corner(0, 1), corner(1, 1), part.x), part.y);
+}
+
+// With no detail finer than `finest`, so that one sample serves a pixel.
+Rgb groundColour(Vec2d place, double finest) {
+  const double grass = 0.5 + 0.5 * groundNoise(place * 0.4, 9);
+  double shade = 0.62;
+  double wavelength = 0.5;
+  place = place * (1 / wavelength);
+  for (uint32_t octave = 0; wavelength > finest; ++octave) {
+    shade += 0.15 * groundNoise(place, mixBits(octave + 20));
+    place = Vec2d{0.6 * place.x - 0.8 * place.y, 0.8 * place.x + 0.6 * place.y} * 2.3;  // turned, to hide the lattice
+    wavelength /= 2.3;
+  }
+  const auto byte = [&](double tint) { return static_cast<uint8_t>(clampTo(255 * tint * shade, 0.0, 255.0)); };
+  return {byte(0.95 - 0.4 * grass), byte(0.85), byte(0.65 - 0.2 * grass)};
+}
+
+}  // namespace
+
+double heightAt(const Vec2d& place) { return 1.1 * groundNoise(place * 0.17, 1) + 0.15 * groundNoise(place * 0.8, 2); }
+
+std::vector<Camera> flight(int views, int width) {
+  const auto perStrip = static_cast<int>(std::ceil(std::sqrt(views)));
+  const double step = kFlightHeight / kFocalInWidths / 3;
+  std::vector<Camera> cameras;
+  for (int i = 0; i < views; ++i) {
+    Random random(11, i);
+    const int strip = i / perStrip;
+    const int along = strip % 2 == 0 ? i % perStrip : perStrip - 1 - i % perStrip;
+    const Vec3d centre{step * (along + random.uniform(-0.1, 0.1)), 0.75 * step * (strip + random.uniform(-0.1, 0.1)),
+                       kFlightHeight + random.uniform(-0.5, 0.5)};
+    const Vec3d forward{random.uniform(-0.12, 0.12), random.uniform(-0.12, 0.12), -1};
+    const Vec3d right{strip % 2 == 0 ? 1.0 : -1.0, random.uniform(-0.05, 0.05), 0};
+    cameras.push_back({Intrinsics::centred(width, width * 3 / 4, kFocalInWidths * width),
+                       {frameAlong(forward, cross(cross(forward, right), forward)), centre}});
+  }
+  return cameras;
+}
+
+Image<Rgb> render(const Camera& camera) {
+  Image<Rgb> photo(Device::Cpu, camera.intrinsics.width, camera.intrinsics.height);
+  const Vec3d& origin = camera.pose.centre;
+  const double pixel = kFlightHeight / camera.intrinsics.focal();
+  gpu::forEachTask(photo.height, [&](size_t row) {
+    const auto y = static_cast<int>(row);
+    double height = 0;
+    for (int x = 0; x < photo.width; ++x) {
+      const Vec3d ray = camera.ray({1.0 * x, 1.0 * y});
+      const auto placeAtHeight = [&] {
+        return Vec2d{origin.x, origin.y} + Vec2d{ray.x, ray.y} * ((height - origin.z) / ray.z);
+      };
+      // The slopes are gentler than the rays are steep, so this converges; from the last pixel's height, in a few
+      // steps.
+      for (double before = INFINITY; magnitude(height - before) > 0.02 * pixel;)
+        before = std::exchange(height, heightAt(placeAtHeight()));
+      photo.view()(x, y) = groundColour(placeAtHeight(), 2 * pixel);
+    }
+  });
+  return photo;
+}
+
+}  // namespace resurface::site

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <vector>
+
+#include "densify/depth/pinhole.h"
+#include "gpu/cache/source.h"
+#include "gpu/memory/image.h"
+
+namespace resurface {
+
+struct DepthPixel {
+  float depth;  // along the camera's axis; 0 where there is none
+  // The normal in the camera's frame as three signed bytes, then the matching cost as seven bits.
+  int32_t normalAndCost;
+  uint16_t uncertainty = 0;  // the depth's standard deviation, in kUncertaintyUnit of the depth
+  uint8_t reach = 0;         // the radius of the patch that measured it, in pixels; 0 if none did
+  bool isBackdrop = false;   // it shows sky or the like, and has no depth
+};
+
+inline constexpr float kUncertaintyUnit = 0x1p-18F;
+
+RS_SHARED float unpackUncertainty(uint16_t packed) { return static_cast<float>(packed) * kUncertaintyUnit; }
+
+RS_SHARED uint16_t packUncertainty(float share) {
+  return static_cast<uint16_t>(clampTo(share / kUncertaintyUnit + 0.5F, 1.0F, 65535.0F));
+}
+
+template <class L>
+RS_SHARED typename L::Int packNormalAndCost(const Vec3<typename L::Float>& normal, typename L::Float cost) {
+  const auto byte = [](typename L::Float value) {
+    return L::toInt(clampTo(value, -1.0F, 1.0F) * 127.0F + 256.5F) & 255;
+  };
+  return byte(normal.x) | byte(normal.y) << 8 | byte(normal.z) << 16 |
+         L::toInt(clampTo(cost, 0.0F, 1.0F) * 127.0F + 0.5F) << 24;
+}
+
+template <class L>
+RS_SHARED Vec3<typename L::Float> unpackNormal(typename L::Int packed) {
+  const auto part = [&](int shift) { return L::toFloat((((packed >> shift) & 255) ^ 128) - 128) * (1.0F / 127); };
+  return {part(0), part(8), part(16)};
+}
+
+template <class L>
+RS_SHARED typename L::Float unpackCost(typename L::Int packed) {
+  return L::toFloat(packed >> 24) * (1.0F / 127);
+}
+
+// The alpha of a DepthView's colours.
+inline constexpr uint8_t kUsable = 255;
+inline constexpr uint8_t kMaskedOut = 1;
+inline constexpr uint8_t kNotNeeded = 0;  // undistortion left no pixel, or its ray misses the region
+
+// One photo as the dense stages see it: undistorted, and no larger than the quality allows.
+struct DepthView {
+  uint32_t photo = 0;
+  Camera camera;
+  std::vector<uint32_t> neighbours;  // other views that see the same surface, the most useful first
+  Image<Rgba> colour;
+  Image<DepthPixel> depth;
+};
+
+inline constexpr float kMaskedSight = -1;
+inline constexpr float kBackdropSight = -2;
+
+// Depths that several views agree on: space in front of them is empty. Elsewhere 0, or one of the two above.
+struct SightMap {
+  Pinhole camera{};
+  Image<float> depth;
+};
+
+inline size_t weightOf(const SightMap& sight) { return sight.depth.pixels.bytes(); }
+
+// What a kernel holds of one.
+struct SightView {
+  Pinhole camera;
+  const float* depths;
+};
+
+// Some views' sights, held in memory for kernels.
+class HeldSights {
+ public:
+  HeldSights(Device device, std::vector<Held<SightMap>> maps) : maps_(std::move(maps)) {
+    std::vector<SightView> views;
+    for (const Held<SightMap>& sight : maps_) views.push_back({sight->camera, sight->depth.pixels.data()});
+    views_ = upload(device, views);
+  }
+  HeldSights(Device device, std::span<const SightMap> sights) : HeldSights(device, allBorrowed(sights)) {}
+
+  [[nodiscard]] const SightView* views() const { return views_.data(); }
+  [[nodiscard]] int count() const { return static_cast<int>(maps_.size()); }
+
+ private:
+  static std::vector<Held<SightMap>> allBorrowed(std::span<const SightMap> sights) {
+    std::vector<Held<SightMap>> maps;
+    for (const SightMap& sight : sights) maps.push_back(borrowed(sight));
+    return maps;
+  }
+
+  std::vector<Held<SightMap>> maps_;
+  Buffer<SightView> views_;
+};
+
+struct MaskCount {
+  int framed;  // views whose frame a point lies in
+  int masked;  // those of them that mask it
+};
+
+RS_SHARED MaskCount countMasks(const SightView* views, int viewCount, const Vec3f& point) {
+  MaskCount count{};
+  for (int i = 0; i < viewCount; ++i) {
+    const auto seen = views[i].camera.nearestPixel<gpu::OneLane>(views[i].camera.toCamera(point));
+    count.framed += seen.inside ? 1 : 0;
+    count.masked += seen.inside && views[i].depths[seen.index] == kMaskedSight ? 1 : 0;
+  }
+  return count;
+}
+
+}  // namespace resurface

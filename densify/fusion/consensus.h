@@ -1,0 +1,45 @@
+// If part of the scene moved between photos, each group of them agrees on a copy of it. The larger group's is kept.
+#pragma once
+
+#include <vector>
+
+#include "densify/depth/depth_map.h"
+
+namespace resurface {
+
+// The range of the well-matched depths in a square of pixels; both 0 if few are.
+struct DepthRange {
+  float nearest, farthest;
+};
+
+// A depth map in squares so large that those of all views fit in memory. They are on the host.
+struct DepthThumbnail {
+  Pinhole camera{};  // of the map
+  Image<DepthRange> ranges;
+  float usualUncertainty = 0;  // the median of its well-matched depths, as a share of them
+};
+
+inline size_t weightOf(const DepthThumbnail& thumbnail) { return thumbnail.ranges.pixels.bytes(); }
+
+DepthThumbnail thumbnailOf(const Pinhole& camera, const Image<DepthPixel>& map);
+
+// What fusing one view must know of the whole set.
+struct SetConsensus {
+  std::vector<std::vector<uint32_t>> rivals;  // per view: those that outvote it, which for nearly every view are none
+  float usualUncertainty = 0;                 // the median of the views'
+};
+
+inline size_t weightOf(const SetConsensus& consensus) {
+  size_t bytes = sizeof(consensus);
+  for (const std::vector<uint32_t>& rivals : consensus.rivals) bytes += sizeof(uint32_t) * rivals.size();
+  return bytes;
+}
+
+// Two views conflict if either sees through much of what the other shows. A view is outvoted if it conflicts with most
+// of those that it overlaps.
+SetConsensus findConsensus(size_t viewCount, const Source<DepthThumbnail>& thumbnails);
+
+// Leaves an outvoted view only the depths of what its rivals do not see.
+void yieldToRivals(const DepthThumbnail& own, std::span<const Held<DepthThumbnail>> rivals, Image<float>& depths);
+
+}  // namespace resurface

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "densify/fusion/consensus.h"
+
+namespace resurface::kernels {
+
+struct FindDepthRanges {
+  static constexpr float kMostCost = 0.45F;
+  static constexpr float kMostUncertainty = 0.005F;
+
+  ImageView<const DepthPixel> map;
+  int side;
+  ImageView<DepthRange> ranges;
+
+  RS_SHARED void operator()(int x, int y) const {
+    DepthRange range{INFINITY, 0};
+    int count = 0;
+    for (int k = 0; k < side * side; ++k) {
+      const DepthPixel& pixel = map.clamped(x * side + k % side, y * side + k / side);
+      if (unpackCost<gpu::OneLane>(pixel.normalAndCost) > kMostCost ||
+          unpackUncertainty(pixel.uncertainty) > kMostUncertainty)
+        continue;
+      range = {lesser(range.nearest, pixel.depth), greater(range.farthest, pixel.depth)};
+      ++count;
+    }
+    ranges(x, y) = 2 * count > side * side ? range : DepthRange{};
+  }
+};
+
+struct ClearYieldedDepths {
+  ImageView<const uint8_t> isKept;  // per square
+  int side;
+  ImageView<float> depths;
+
+  RS_SHARED void operator()(int x, int y) const {
+    if (isKept(x / side, y / side) == 0) depths(x, y) = 0;
+  }
+};
+
+}  // namespace resurface::kernels

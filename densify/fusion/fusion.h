@@ -1,0 +1,71 @@
+// One cloud from the depth maps: what several views agree on, taken from the view that sees it most finely.
+#pragma once
+
+#include "densify/fusion/agreement.h"
+#include "densify/fusion/consensus.h"
+#include "densify/tiles/tiles.h"
+
+namespace resurface {
+
+// Of a sample of one view's pixels.
+struct SightSummary {
+  std::array<uint32_t, 128> loosenesses;  // the agreed pixels with each, as it is packed
+  float coverage;                         // the share that are agreed
+  float farthest;
+};
+
+// The shelves that lead to the points, one item per view on each.
+class FusionJob {
+ public:
+  // The plans must outlive it.
+  FusionJob(Device device, std::span<const ViewPlan> plans, Source<Image<DepthPixel>> maps, Source<Image<Rgba>> colours,
+            const FuseOptions& options, const Box& region);
+
+  [[nodiscard]] std::span<const Step> steps() const { return steps_; }
+  [[nodiscard]] Held<SetConsensus> consensus() const { return consensus_[0]; }
+  [[nodiscard]] const Shelf<SightMap>& sights() const { return sights_; }
+  [[nodiscard]] const Shelf<SightSummary>& sightSummaries() const { return sightSummaries_; }
+  [[nodiscard]] const Shelf<PointCloud>& clouds() const { return clouds_; }
+  [[nodiscard]] const Shelf<CloudSummary>& cloudSummaries() const { return cloudSummaries_; }
+
+  template <class Keep>
+  void forEachShelf(const Keep& keep) {
+    keep(thumbnails_);
+    keep(consensus_);
+    keep(sights_);
+    keep(sightSummaries_);
+    keep(clouds_);
+    keep(cloudSummaries_);
+  }
+
+ private:
+  [[nodiscard]] Agreement agreementOf(size_t view) const;
+  [[nodiscard]] SightMap sightOf(size_t view) const;
+  [[nodiscard]] PointCloud pointsOf(size_t view) const;
+
+  Device device_;
+  std::span<const ViewPlan> plans_;
+  Source<Image<DepthPixel>> maps_;
+  Source<Image<Rgba>> colours_;
+  FuseOptions options_;
+  Box region_;
+  std::vector<uint32_t> order_;
+  Shelf<DepthThumbnail> thumbnails_;
+  Shelf<SetConsensus> consensus_;
+  Shelf<Agreement> agreements_;
+  Shelf<SightMap> sights_;
+  Shelf<SightSummary> sightSummaries_;
+  Shelf<PointCloud> clouds_;
+  Shelf<CloudSummary> cloudSummaries_;
+  std::vector<Step> steps_;
+};
+
+struct Fusion {
+  PointCloud points;
+  std::vector<SightMap> sights;
+};
+
+// All at once and in memory.
+Fusion fuse(Device device, std::span<const DepthView> views, const FuseOptions& options, const Box& region = {});
+
+}  // namespace resurface

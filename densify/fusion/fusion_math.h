@@ -1,0 +1,268 @@
+#pragma once
+
+#include "densify/depth/depth_map.h"
+#include "geometry/model/box.h"
+#include "geometry/model/point_cloud.h"
+
+namespace resurface::kernels {
+
+// Looseness is the scale, in pixels, at which depths of some uncertainty form a smooth surface. It is packed in place
+// of a cost, by its square root.
+inline constexpr float kMostLooseness = 32;
+
+RS_SHARED float unpackLooseness(int32_t packed) { return kMostLooseness * square(unpackCost<gpu::OneLane>(packed)); }
+
+// Agreeing needs a view's estimates, and emitting points its agreed depths.
+struct FusionView {
+  Pinhole camera;
+  const DepthPixel* estimates;
+  const float* agreedDepths;
+  bool isEarlier;  // than the view whose neighbour it is
+};
+
+template <class Float, class Int>
+struct AgreedPixels {
+  Pinhole camera;
+  Float* depths;
+  Int* normals;   // in the world's frame, packed with the looseness in place of a cost
+  Int* agreeing;  // a bit per neighbour
+};
+using AgreedView = AgreedPixels<const float, const int32_t>;
+
+// Pixels of a depth map, one per lane.
+template <class L>
+struct DepthLanes {
+  using Float = typename L::Float;
+  static constexpr int kWords = sizeof(DepthPixel) / 4;
+
+  Float depth;
+  Vec3<Float> normal;
+  Float cost;
+  Float uncertainty;  // as a share of the depth
+  Float reach;
+
+  static RS_SHARED DepthLanes at(const DepthPixel* map, typename L::Int pixel) {
+    const typename L::Int packed = L::gatherInt(map, pixel * kWords + 1);
+    const typename L::Int rest = L::gatherInt(map, pixel * kWords + 2);
+    return {L::gatherFloat(map, pixel * kWords), unpackNormal<L>(packed), unpackCost<L>(packed),
+            L::toFloat(rest & 0xffff) * kUncertaintyUnit, L::toFloat((rest >> 16) & 255)};
+  }
+};
+
+// Averages each pixel's depth and normal with those of the neighbours that agree, by inverse variance, or clears it.
+struct AgreeOnDepths {
+  static constexpr float kLeastDeviation = 0.1F;  // footprints
+  static constexpr float kMostChange = 0.03F;     // of the depth
+  // Small errors of pose part the views by a few tolerances. Were those not averaged too, they would give two sheets.
+  static constexpr float kSquaredTolerancesAveraged = 6;
+  static constexpr float kPairUncertainty = 0.7F;  // of the most, where only two views agree
+
+  AgreedPixels<float, int32_t> own;
+  const DepthPixel* estimates;
+  const FusionView* neighbours;
+  int neighbourCount;
+  int leastViews;
+  float mostCost, mostDisparity, leastCosine, mostUncertainty;
+
+  template <class L>
+  RS_SHARED void run(int firstX, int y) const {
+    using Float = typename L::Float;
+    using Int = typename L::Int;
+    using Mask = typename L::Mask;
+    const Int lane = L::laneIndex() + firstX;
+    const Int x = lesser(lane, Int{} + (own.camera.width - 1));
+    const Int pixel = x + y * own.camera.width;
+    const auto estimate = DepthLanes<L>::at(estimates, pixel);
+    const Float depth = estimate.depth;
+    const Mat3f toWorld = own.camera.rotation.transposed();
+    const Vec3<Float> ray = toWorld * own.camera.localRay(L::toFloat(x), L::toFloat(Int{} + y));
+    const Vec3<Float> normal = toWorld * estimate.normal;
+    const Mask usable = estimate.cost < mostCost;
+    // Lengths are shares of the depth from here on.
+    const float floor = square(kLeastDeviation / own.camera.fx);
+    const Float variance = square(estimate.uncertainty) + floor;
+    const Float perDepth = 1.0F / depth;
+
+    Float weightSum = 1.0F / variance;
+    Float changeSum{};
+    Float squareSum{};
+    Vec3<Float> normalSum = normal * weightSum;
+    Float views = Float{} + 1.0F;
+    Float dissent{};
+    Int agreeing{};
+    for (int n = 0; n < neighbourCount && L::any(usable); ++n) {
+      const FusionView& other = neighbours[n];
+      const Vec3f ownCentre = other.camera.toCamera(own.camera.centre);
+      const Vec3<Float> direction = other.camera.rotation * ray;
+      const Vec3<Float> point = gpu::broadcast<L>(ownCentre) + direction * depth;
+      const auto seen = other.camera.nearestPixel<L>(point);
+      if (!L::any(seen.inside)) continue;
+      const auto found = DepthLanes<L>::at(other.estimates, seen.index);
+      const Vec3<Float> otherPoint = other.camera.localRay(seen.x, seen.y) * found.depth;
+
+      // Where this pixel's ray meets the neighbour's plane, and how far that moves the point in the neighbour.
+      const Float change = dot(found.normal, otherPoint - point) / dot(found.normal, direction) * perDepth;
+      const Float perZ = 1.0F / point.z;
+      const Vec2<Float> rate =
+          Vec2<Float>{direction.x - point.x * perZ * direction.z, direction.y - point.y * perZ * direction.z} *
+          (perZ * other.camera.fx * depth);
+      const Float otherVariance = square(found.uncertainty * point.z * perDepth) + floor;
+      const Float tolerance = lesser(square(mostDisparity) / dot(rate, rate), Float{} + square(0.01F)) +
+                              2.0F * (variance + lesser(otherVariance, 4.0F * variance));
+      const Vec3<Float> worldNormal = other.camera.rotation.transposed() * found.normal;
+      const Mask compared = usable & seen.inside & (found.cost < mostCost);
+      const Mask isAlike =
+          compared & (square(change) < lesser(tolerance * kSquaredTolerancesAveraged, Float{} + square(kMostChange))) &
+          (dot(worldNormal, normal) > leastCosine);
+      const Mask agrees = isAlike & (square(change) < tolerance);
+      const Float weight = isAlike ? 1.0F / otherVariance : Float{};
+      const Float accepted = isAlike ? change : Float{};
+      weightSum += weight;
+      changeSum += weight * accepted;
+      squareSum += weight * square(accepted);
+      normalSum += worldNormal * weight;
+      views += agrees ? Float{} + 1.0F : Float{};
+      agreeing |= agrees ? Int{} + (1 << n) : Int{};
+      // A view that faces the point, and has it neither hidden nor confirmed, speaks against it.
+      const Mask faces = dot(other.camera.rotation * normal, point) < -0.3F * point.z;
+      const Mask isHidden = (found.depth > 0.0F) & (found.depth < 0.98F * point.z) & (found.cost < mostCost);
+      dissent += (seen.inside & faces & !agrees & !isHidden) ? Float{} + 1.0F : Float{};
+    }
+    const Float meanVariance = 1.0F / weightSum;
+    const Mask isLonePair =
+        (views >= 2.0F) & (dissent < 2.0F) & (meanVariance < square(kPairUncertainty * mostUncertainty));
+    const Mask kept =
+        isLonePair | ((views >= static_cast<float>(leastViews)) & (meanVariance < square(mostUncertainty)));
+    const Float mean = changeSum * meanVariance;
+    L::scatter(own.depths, pixel, kept ? depth + depth * mean : Float{}, lane == x);
+    const Vec3<Float> meanNormal = normalSum / L::sqrt(dot(normalSum, normalSum));
+    // What the views predict of the mean's error, and what their scatter shows, in footprints along the normal.
+    const Float scatter =
+        greater(squareSum * meanVariance - square(mean), Float{}) / greater(views - 1.0F, Float{} + 1.0F);
+    const Float deviation =
+        L::sqrt(meanVariance + scatter) * own.camera.fx * greater(magnitude(dot(meanNormal, ray)), Float{} + 0.5F);
+    const Float looseness = greater(deviation * 2.5F, estimate.reach * (1.0F / 16));
+    L::scatter(own.normals, pixel, packNormalAndCost<L>(meanNormal, L::sqrt(looseness * (1 / kMostLooseness))),
+               lane == x);
+    L::scatter(own.agreeing, pixel, agreeing, lane == x);
+  }
+};
+
+struct MarkMaskedSights {
+  const Rgba* colours;
+  const DepthPixel* estimates;
+  float* depths;
+
+  RS_SHARED void operator()(uint32_t pixel) const {
+    if (estimates[pixel].isBackdrop) depths[pixel] = kBackdropSight;
+    if (colours[pixel].a == kMaskedOut) depths[pixel] = kMaskedSight;
+  }
+};
+
+// The area that one pixel of `camera` covers on the surface at a point.
+RS_SHARED float pixelArea(const Pinhole& camera, const Vec3f& position, const Vec3f& normal) {
+  const Vec3f sight = camera.centre - position;
+  const float depth = -dot(camera.rotation.z, sight);
+  return square(depth / camera.fx) * depth / greater(dot(normal, sight), 0.2F * depth);
+}
+
+RS_SHARED Point agreedPoint(const AgreedView& view, uint32_t pixel) {
+  const Pinhole& camera = view.camera;
+  const float depth = view.depths[pixel];
+  const Vec2f at = Vec2<uint32_t>{pixel % camera.width, pixel / camera.width}.as<float>();
+  const Vec3f position = camera.centre + camera.rotation.transposed() * camera.localRay(at.x, at.y) * depth;
+  const Vec3f normal = unpackNormal<gpu::OneLane>(view.normals[pixel]);
+  return {position, normal, depth / camera.fx, pixelArea(camera, position, normal), {}};
+}
+
+// The mean over the agreed pixels around, and at least 1.
+RS_SHARED float loosenessAround(const AgreedView& view, int x, int y) {
+  constexpr int kStep = 3;
+  float sum = 0;
+  float count = 0;
+  for (int k = 0; k < 9; ++k) {
+    const int pixel = clampTo(y + (k / 3 - 1) * kStep, 0, view.camera.height - 1) * view.camera.width +
+                      clampTo(x + (k % 3 - 1) * kStep, 0, view.camera.width - 1);
+    if (!(view.depths[pixel] > 0)) continue;
+    sum += unpackCost<gpu::OneLane>(view.normals[pixel]);
+    ++count;
+  }
+  return greater(kMostLooseness * square(sum / count), 1.0F);
+}
+
+// Loose depths give one point for a square of pixels this wide.
+RS_SHARED int strideFor(float looseness) {
+  return 1 << highestBit(static_cast<uint64_t>(greater(0.8F * looseness, 1.0F)));
+}
+
+// A pixel gives a point unless an agreeing neighbour has one there that is finer.
+struct FlagFinestPixels {
+  AgreedView own;
+  const FusionView* neighbours;
+  int neighbourCount;
+  Box region;
+  const SightView* outlines;
+  int outlineCount;
+  uint32_t* flags;
+
+  RS_SHARED void operator()(uint32_t pixel) const {
+    flags[pixel] = 0;
+    if (own.depths[pixel] <= 0) return;
+    const auto [x, y] = Vec2<uint32_t>{pixel % own.camera.width, pixel / own.camera.width}.as<int>();
+    const Point point = agreedPoint(own, pixel);
+    if (!region.holds(point.position)) return;
+    for (int k = 0; k < neighbourCount; ++k) {
+      if ((own.agreeing[pixel] >> k & 1) == 0) continue;
+      const FusionView& other = neighbours[k];
+      // Near a tie the earlier view wins. The two margins overlap, so that two views never both give way.
+      const float margin = other.isEarlier ? 1.05F : 0.92F;
+      if (pixelArea(other.camera, point.position, point.normal) > margin * point.area) continue;
+      const auto seen = other.camera.nearestPixel<gpu::OneLane>(other.camera.toCamera(point.position));
+      if (other.agreedDepths[seen.index] > 0) return;
+    }
+    if (((x | y) & (strideFor(loosenessAround(own, x, y)) - 1)) != 0) return;
+    flags[pixel] = countMasks(outlines, outlineCount, point.position).masked == 0 ? 1 : 0;
+  }
+};
+
+struct EmitPoints {
+  AgreedView view;
+  const Rgba* colours;
+  const uint32_t* pixels;
+  Point* points;
+
+  RS_SHARED void operator()(uint32_t i) const {
+    Point point = agreedPoint(view, pixels[i]);
+    const Pinhole& camera = view.camera;
+    const auto [x, y] = Vec2<uint32_t>{pixels[i] % camera.width, pixels[i] / camera.width}.as<int>();
+    const float looseness = loosenessAround(view, x, y);
+    const int stride = strideFor(looseness);
+    point.footprint *= looseness;
+    if (stride > 1) {
+      // The mean of up to 5x5 pixels of the same surface, from half a stride round.
+      const int step = (stride + 3) / 4;
+      const int reach = stride / 2 / step;
+      Vec3f offset{};
+      Vec3f normal{};
+      float count = 0;
+      for (int k = 0; k < square(2 * reach + 1); ++k) {
+        const int pixel = clampTo(y + (k / (2 * reach + 1) - reach) * step, 0, camera.height - 1) * camera.width +
+                          clampTo(x + (k % (2 * reach + 1) - reach) * step, 0, camera.width - 1);
+        if (!(view.depths[pixel] > 0)) continue;
+        const Point other = agreedPoint(view, pixel);
+        if (magnitude(dot(other.position - point.position, point.normal)) > 2 * point.footprint) continue;
+        offset += other.position - point.position;
+        normal += other.normal;
+        ++count;
+      }
+      point.position += offset / count;
+      point.normal = normal;
+      point.area *= static_cast<float>(square(stride));
+    }
+    point.normal = normalized(point.normal);
+    point.colour = colours[pixels[i]];
+    points[i] = point;
+  }
+};
+
+}  // namespace resurface::kernels

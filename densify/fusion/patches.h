@@ -1,0 +1,21 @@
+// Points as PMVS gives them: thinned, and with the photos that see them.
+#pragma once
+
+#include "densify/depth/depth_map.h"
+#include "geometry/model/patch.h"
+
+namespace resurface {
+
+struct PatchRules {
+  std::vector<bool> isTarget;      // per photo; a target must see the point
+  std::vector<uint32_t> bounding;  // photos whose frames it must lie in
+  int cell = 1;                    // one point is kept for each square of so many pixels in its reference
+  size_t leastPhotos = 2;
+  double leastAngle = 0;  // radians, between some two lines of sight
+};
+
+// The views and their sights are on the host.
+std::vector<Patch> patchesOf(std::span<const Point> points, std::span<const DepthView> views,
+                             std::span<const SightMap> sights, const PatchRules& rules);
+
+}  // namespace resurface

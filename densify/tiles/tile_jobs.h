@@ -1,0 +1,86 @@
+// Voting and meshing, tile by tile. Each tile also sees a margin of its neighbours' points, so that both sides of a
+// seam come to the same result.
+#pragma once
+
+#include "densify/fusion/fusion.h"
+#include "densify/surface/pieces.h"
+#include "densify/surface/surface.h"
+#include "geometry/voting/point_voting.h"
+
+namespace resurface {
+
+// Parts, and their tiling.
+struct TiledCloud {
+  Tiling tiling;
+  Source<PointCloud> parts;
+};
+
+class VoteJob {
+ public:
+  VoteJob(Device device, TiledCloud fused, const VoteOptions& options);
+
+  [[nodiscard]] const Step& step() const { return step_; }
+  // Per tile.
+  [[nodiscard]] const Shelf<PointCloud>& clouds() const { return clouds_; }
+  [[nodiscard]] const Shelf<CloudSummary>& summaries() const { return summaries_; }
+
+  template <class Keep>
+  void forEachShelf(const Keep& keep) {
+    keep(clouds_);
+    keep(summaries_);
+  }
+
+ private:
+  TiledCloud fused_;
+  Shelf<PointCloud> clouds_;
+  Shelf<CloudSummary> summaries_;
+  Step step_;
+};
+
+// What a view's sights reach.
+struct SightRange {
+  Pinhole camera;
+  float farthest;
+};
+
+// A tile that more views see takes a spread of them.
+inline constexpr size_t kMostSightPixels = 60000000;
+
+// To mesh so many points with sights of so many pixels.
+size_t meshBytesFor(size_t points, size_t sightPixels, const MeshOptions& options);
+
+class MeshJob {
+ public:
+  MeshJob(Device device, TiledCloud voted, std::vector<SightRange> ranges, Source<SightMap> sights,
+          const MeshOptions& options, const Box& region);
+
+  [[nodiscard]] const Step& step() const { return step_; }
+  // Per tile, on the host.
+  [[nodiscard]] const Shelf<Piece>& pieces() const { return pieces_; }
+  [[nodiscard]] const Shelf<PieceOutline>& outlines() const { return outlines_; }
+
+  template <class Keep>
+  void forEachShelf(const Keep& keep) {
+    keep(pieces_);
+    keep(outlines_);
+  }
+
+ private:
+  [[nodiscard]] size_t pixelsOf(std::span<const uint32_t> views) const;
+  [[nodiscard]] std::vector<uint32_t> viewsOf(const PointCloud& points) const;
+  [[nodiscard]] Piece pieceOf(size_t tile) const;
+
+  Device device_;
+  TiledCloud voted_;
+  std::vector<SightRange> ranges_;
+  Source<SightMap> sights_;
+  MeshOptions options_;
+  Box region_;
+  std::vector<Box> tiles_;
+  std::vector<uint32_t> allViews_;
+  Shelf<Piece> pieces_;
+  Shelf<PieceOutline> outlines_;
+  Step step_;
+};
+
+}  // namespace resurface

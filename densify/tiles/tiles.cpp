@@ -1,0 +1,89 @@
+#include "densify/tiles/tiles.h"
+
+#include "densify/tiles/tiles_math.h"
+#include "geometry/statistics.h"
+#include "geometry/voting/morton_order.h"
+#include "gpu/primitives/sample.h"
+
+namespace resurface {
+namespace {
+
+constexpr size_t kPointsPerSample = 256;
+constexpr size_t kSamplesPerTile = 2000;
+
+// Across the axis along which most of the sample lies widest.
+void splitInto(size_t count, const Box& box, std::span<CloudSample> sample, std::vector<Box>& tiles) {
+  if (count == 1 || sample.size() < count) return tiles.push_back(box);
+  const auto sortAlong = [&](int axis) {
+    std::ranges::stable_sort(sample, {}, [axis](const CloudSample& point) { return point.position[axis]; });
+    return sample[sample.size() * 9 / 10].position[axis] - sample[sample.size() / 10].position[axis];
+  };
+  const std::array widths{sortAlong(0), sortAlong(1), sortAlong(2)};
+  const auto axis = static_cast<int>(std::ranges::max_element(widths) - widths.begin());
+  sortAlong(axis);
+  const size_t middle = sample.size() * (count / 2) / count;
+  float Vec3f::*coordinate = std::array{&Vec3f::x, &Vec3f::y, &Vec3f::z}.at(axis);
+  Box lower = box;
+  Box upper = box;
+  lower.high.*coordinate = upper.low.*coordinate = sample[middle].position[axis];
+  splitInto(count / 2, lower, sample.first(middle), tiles);
+  splitInto(count - count / 2, upper, sample.subspan(middle), tiles);
+}
+
+Buffer<uint32_t> flagAround(const PointCloud& points, const Box& box, float margin) {
+  Buffer<uint32_t> flags(points.device(), points.size());
+  gpu::forEach(points.device(), points.size(), kernels::FlagPointsAround{points.data(), box, margin, flags.data()});
+  return flags;
+}
+
+}  // namespace
+
+CloudSummary summaryOf(const PointCloud& points) {
+  if (points.empty()) return {};
+  CloudSummary summary{points.size(), boundsOf(points).box, {}};
+  for (const Point& point : gpu::evenSample(points, points.size() / kPointsPerSample + 1))
+    summary.sample.push_back({point.position, point.footprint});
+  return summary;
+}
+
+Tiling planTiles(size_t partCount, const Source<CloudSummary>& summaries, size_t mostPoints) {
+  const size_t stride = mostPoints / (kPointsPerSample * kSamplesPerTile) + 1;
+  Tiling tiling;
+  std::vector<CloudSample> sample;
+  std::vector<float> footprints;
+  for (size_t part = 0; part < partCount; ++part) {
+    const Held<CloudSummary> summary = summaries(part);
+    tiling.parts.push_back({summary->bounds, 0});
+    if (summary->count == 0) continue;
+    tiling.parts.back().widestFootprint = std::ranges::max(summary->sample, {}, &CloudSample::footprint).footprint;
+    tiling.pointCount += summary->count;
+    tiling.bounds.include(summary->bounds.low);
+    tiling.bounds.include(summary->bounds.high);
+    for (size_t i = 0; i < summary->sample.size(); i += stride) sample.push_back(summary->sample[i]);
+    // The cells follow the footprint, so the size of the tiles must not choose its sample.
+    for (size_t i = 0; i < summary->sample.size(); i += 2) footprints.push_back(summary->sample[i].footprint);
+  }
+  if (sample.empty()) return tiling;
+  tiling.footprint = median(std::move(footprints));
+  splitInto((tiling.pointCount - 1) / mostPoints + 1, {}, sample, tiling.tiles);
+  return tiling;
+}
+
+PointCloud pointsAround(Device device, const Tiling& tiling, const Source<PointCloud>& parts, const Box& box,
+                        float margin) {
+  std::vector<PointCloud> found;
+  for (size_t i = 0; i < tiling.parts.size(); ++i) {
+    if (!tiling.parts[i].bounds.widened(margin * tiling.parts[i].widestFootprint).meets(box)) continue;
+    const Held<PointCloud> part = parts(i);
+    if (!part->empty()) found.push_back(gpu::gather(*part, gpu::indicesOf(flagAround(*part, box, margin))));
+  }
+  return concatenate(device, std::move(found));
+}
+
+PointCloud joinClouds(Device device, size_t partCount, const Source<PointCloud>& parts) {
+  std::vector<PointCloud> copies;
+  for (size_t i = 0; i < partCount; ++i) copies.push_back(parts(i)->copyTo(device));
+  return concatenate(device, std::move(copies));
+}
+
+}  // namespace resurface

@@ -1,0 +1,51 @@
+// A cloud that is held in parts, and the boxes of space in which it is worked on.
+#pragma once
+
+#include <span>
+
+#include "geometry/model/box.h"
+#include "geometry/model/point_cloud.h"
+#include "gpu/cache/source.h"
+
+namespace resurface {
+
+struct CloudSample {
+  Vec3f position;
+  float footprint;
+};
+
+// Of one part.
+struct CloudSummary {
+  uint64_t count = 0;
+  Box bounds = Box::empty();
+  std::vector<CloudSample> sample;  // evenly spread
+};
+
+inline size_t weightOf(const CloudSummary& summary) { return summary.sample.size() * sizeof(CloudSample); }
+
+CloudSummary summaryOf(const PointCloud& points);
+
+struct Tiling {
+  struct Part {
+    Box bounds;
+    float widestFootprint;
+  };
+
+  uint64_t pointCount = 0;
+  Box bounds = Box::empty();
+  float footprint = 0;  // the median
+  std::vector<Part> parts;
+  // They fill all space, and each owns() about as many points. Neighbours in the list lie near one another.
+  std::vector<Box> tiles;
+};
+
+Tiling planTiles(size_t partCount, const Source<CloudSummary>& summaries, size_t mostPoints);
+
+// The points within `margin` of their own footprints of the box, in the order of the parts. So two boxes get the
+// points that they share in the same order.
+PointCloud pointsAround(Device device, const Tiling& tiling, const Source<PointCloud>& parts, const Box& box,
+                        float margin);
+
+PointCloud joinClouds(Device device, size_t partCount, const Source<PointCloud>& parts);
+
+}  // namespace resurface

@@ -1,4 +1,0 @@
-#include "features/corners_math.h"
-#include "gpu/launch_simd.h"
-
-RS_SIMD_KERNEL(resurface::kernels::AddGradientProducts);

@@ -1,8 +1,0 @@
-#include "features/grey_math.h"
-#include "gpu/launch_cuda.cuh"
-
-RS_CUDA_PIXEL_KERNEL(resurface::kernels::ToGrey);
-RS_CUDA_PIXEL_KERNEL(resurface::kernels::Halve);
-RS_CUDA_PIXEL_KERNEL(resurface::kernels::ToFloats);
-RS_CUDA_PIXEL_KERNEL(resurface::kernels::ToBytes);
-RS_CUDA_PIXEL_KERNEL(resurface::kernels::EnlargeTwice);

@@ -1,0 +1,4 @@
+#include "features/keypoints/extrema_math.h"
+#include "gpu/launch/launch_simd.h"
+
+RS_SIMD_KERNEL(resurface::kernels::FindExtrema);

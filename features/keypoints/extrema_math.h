@@ -1,0 +1,200 @@
+// Blobs as extrema of a response over position and scale.
+#pragma once
+
+#include <array>
+
+#include "features/keypoints/features.h"
+#include "gpu/base/atomic.h"
+#include "gpu/launch/lane_rows.h"
+
+namespace resurface::kernels {
+
+inline constexpr int kMostOctaves = 8;
+inline constexpr int kMostLayers = 5;
+
+// Layers of one size, one after another. The response's sign is the Laplacian's.
+struct Octave {
+  uint32_t first;  // index of its first response among those of all octaves
+  int width;
+  int height;
+
+  [[nodiscard]] RS_SHARED int layerSize() const { return width * height; }
+};
+
+// The quadratic through a response and its neighbours in x, y and scale.
+struct PeakFit {
+  Mat3f curvature;
+  Vec3f offset;  // of the peak from the sample; not finite if there is none
+};
+
+RS_SHARED PeakFit fitPeak(const float* centre, const Octave& octave) {
+  const auto at = [&](int offset) { return magnitude(centre[offset]); };
+  const auto slope = [&](int a) { return (at(a) - at(-a)) * 0.5F; };
+  const auto bend = [&](int a) { return at(a) + at(-a) - 2 * at(0); };
+  const auto twist = [&](int a, int b) { return (at(a + b) - at(a - b) - at(b - a) + at(-a - b)) * 0.25F; };
+  const int row = octave.width;
+  const int layer = octave.layerSize();
+  const Mat3f curvature{{bend(1), twist(1, row), twist(1, layer)},
+                        {twist(1, row), bend(row), twist(row, layer)},
+                        {twist(1, layer), twist(row, layer), bend(layer)}};
+  return {curvature, -(curvature.inverse() * Vec3f{slope(1), slope(row), slope(layer)})};
+}
+
+struct ScaleSample {
+  int octave, layer, x, y;
+};
+
+struct ResponsePyramid {
+  float* responses;
+  std::array<Octave, kMostOctaves> octaves;
+  int octaveCount;
+  int layerCount;
+  int layerRows;  // the heights of all octaves together, so that one launch can cover them
+
+  [[nodiscard]] RS_SHARED ImageView<float> layer(int octave, int index) const {
+    const Octave& grid = octaves[octave];
+    return {responses + grid.first + static_cast<size_t>(index) * grid.layerSize(), grid.width, grid.height};
+  }
+
+  // Turns one of layerRows into a row of the octave that it returns.
+  RS_SHARED int octaveOfRow(int& row) const {
+    int octave = 0;
+    for (; row >= octaves[octave].height; ++octave) row -= octaves[octave].height;
+    return octave;
+  }
+
+  [[nodiscard]] RS_SHARED ScaleSample sampleAt(uint32_t index) const {
+    int octave = octaveCount - 1;
+    while (index < octaves[octave].first) --octave;
+    const Octave& grid = octaves[octave];
+    const int offset = static_cast<int>(index - grid.first);
+    return {octave, offset / grid.layerSize(), offset % grid.width, offset % grid.layerSize() / grid.width};
+  }
+
+  // Column, row and layer within its octave, to a fraction of a sample.
+  [[nodiscard]] RS_SHARED Vec3f peakAt(uint32_t index) const {
+    const ScaleSample sample = sampleAt(index);
+    return Vec3i{sample.x, sample.y, sample.layer}.as<float>() +
+           fitPeak(responses + index, octaves[sample.octave]).offset;
+  }
+};
+
+struct ExtremumCriteria {
+  // How far inside each layer to search, at least 1. The first and last layers are not searched.
+  std::array<std::array<int, kMostLayers>, kMostOctaves> borders;
+  float threshold;
+  float longestRidge;  // if above 0, the largest ratio between the two curvatures
+};
+
+// 3x3x3 non-maximum suppression. Keys sort the strongest first, and end in the response's index.
+struct FindExtrema {
+  ResponsePyramid pyramid;
+  ExtremumCriteria criteria;
+  uint64_t* keys;
+  uint32_t* count;
+
+  template <class L>
+  RS_SHARED void run(int x, int y) const {
+    using Float = typename L::Float;
+    const int octave = pyramid.octaveOfRow(y);
+    const Octave& grid = pyramid.octaves[octave];
+    for (int layer = 1; layer + 1 < pyramid.layerCount; ++layer) {
+      const int border = criteria.borders[octave][layer];
+      if (y < border || y >= grid.height - border || x + L::kCount <= border || x >= grid.width - border) continue;
+      const float* centre = &pyramid.layer(octave, layer)(x, y);
+      const auto at = [&](int offset) { return magnitude(gpu::loadLanes<Float>(centre + offset)); };
+      const auto mostOfThree = [&](int offset) { return greater(greater(at(offset - 1), at(offset)), at(offset + 1)); };
+      const auto mostOfNine = [&](int offset) {
+        return greater(greater(mostOfThree(offset - grid.width), mostOfThree(offset)),
+                       mostOfThree(offset + grid.width));
+      };
+      // Of equal neighbours, the first wins.
+      const Float strength = at(0);
+      typename L::Mask wins = (L::laneIndex() + x >= border) & (L::laneIndex() + x < grid.width - border) &
+                              (strength >= criteria.threshold) &
+                              (strength > greater(mostOfThree(-grid.width), at(-1))) &
+                              (strength >= greater(mostOfThree(grid.width), at(1)));
+      if (!L::any(wins)) continue;
+      wins &= (strength > mostOfNine(-grid.layerSize())) & (strength >= mostOfNine(grid.layerSize()));
+      for (int lane = 0; lane < L::kCount && L::any(wins); ++lane) {
+        if (L::any(wins & (L::laneIndex() == lane))) addIfWellPlaced(centre + lane, grid);
+      }
+    }
+  }
+
+  RS_SHARED void addIfWellPlaced(const float* centre, const Octave& grid) const {
+    const auto [curvature, peak] = fitPeak(centre, grid);
+    const float determinant = curvature.x.x * curvature.y.y - square(curvature.x.y);
+    const float ratio = criteria.longestRidge;
+    if (ratio > 0 && square(curvature.x.x + curvature.y.y) * ratio > square(ratio + 1) * determinant) return;
+    if (!(magnitude(peak.x) < 1 && magnitude(peak.y) < 1 && magnitude(peak.z) < 1)) return;
+    keys[gpu::fetchAdd(count, 1U)] =
+        static_cast<uint64_t>(~bitCast<uint32_t>(magnitude(*centre))) << 32U | (centre - pyramid.responses);
+  }
+};
+
+// Sorts dark blobs first, and then by place, which keeps the descriptors' reads close together.
+RS_SHARED uint64_t keyByKindAndPlace(const float* responses, uint64_t keyByStrength) {
+  const auto index = static_cast<uint32_t>(keyByStrength);
+  return (responses[index] < 0 ? uint64_t{1} << 32U : 0) | index;
+}
+
+RS_SHARED bool isDark(uint64_t key) { return key >> 32U == 0; }
+
+struct FeatureCounts {
+  uint32_t found;      // extrema
+  uint32_t all, dark;  // of those selected
+};
+
+// Of the extrema found, the `most` strongest go to `keys`, sorted by kind and place.
+struct Selection {
+  const float* responses;
+  uint64_t* found;
+  uint32_t most;
+  uint64_t* keys;
+  FeatureCounts* counts;
+};
+
+void selectOnCuda(const Selection& selection);
+
+// What a describing kernel reads and writes. It runs on `capacity` items, and skips those from counts->all on.
+struct FeatureSlots {
+  ResponsePyramid pyramid;
+  uint32_t capacity;
+  const FeatureCounts* counts;
+  const uint64_t* keys;
+  Keypoint* keypoints;
+  int8_t* descriptors;
+};
+
+RS_SHARED int directionBin(const Vec2f& vector, int bins) {
+  const float turns = angleOf(vector.y, vector.x) * static_cast<float>(0.5 / kPi) + 0.5F;
+  return clampTo(static_cast<int>(turns * static_cast<float>(bins)), 0, bins - 1);
+}
+
+// The direction of the longest weighted sum over neighbouring bins of vectors.
+template <size_t Bins, size_t Width>
+RS_SHARED Vec2f longestWindow(const std::array<Vec2f, Bins>& bins, const std::array<float, Width>& weights) {
+  Vec2f longest{1e-6F, 0};
+  for (size_t first = 0; first < Bins; ++first) {
+    Vec2f sum{0, 0};
+    for (size_t k = 0; k < Width; ++k) sum = sum + bins[(first + k) % Bins] * weights[k];
+    if (dot(sum, sum) > dot(longest, longest)) longest = sum;
+  }
+  return longest * (1 / norm(longest));
+}
+
+template <size_t N>
+RS_SHARED float sumOfMagnitudes(const std::array<float, N>& values) {
+  float total = 1e-20F;
+  for (const float value : values) total += magnitude(value);
+  return total;
+}
+
+// Takes the signed square root, so that a few strong gradients do not rule the distance.
+RS_SHARED int8_t descriptorByte(float value, float total) {
+  const int level = lesser(roundToInt(sqrtf(magnitude(value) / total) * kDescriptorLength), +kDescriptorBound);
+  return static_cast<int8_t>(value < 0 ? -level : level);
+}
+
+}  // namespace resurface::kernels

@@ -1,0 +1,12 @@
+// SIFT (Lowe 2004): extrema of differences of Gaussians, described by histograms of gradients.
+#pragma once
+
+#include "features/keypoints/features.h"
+#include "gpu/memory/image.h"
+
+namespace resurface {
+
+// The `most` strongest blobs, with one direction and 128 values each. Runs on the device that holds `grey`.
+Features detectSift(const Image<uint8_t>& grey, int most);
+
+}  // namespace resurface

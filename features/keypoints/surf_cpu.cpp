@@ -1,0 +1,4 @@
+#include "features/keypoints/surf_math.h"
+#include "gpu/launch/launch_simd.h"
+
+RS_SIMD_KERNEL(resurface::kernels::HessianResponses);

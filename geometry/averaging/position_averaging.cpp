@@ -1,0 +1,78 @@
+#include "geometry/averaging/position_averaging.h"
+
+#include "geometry/averaging/averaging.h"
+#include "geometry/disjoint_sets.h"
+#include "geometry/statistics.h"
+
+namespace resurface {
+namespace {
+
+constexpr size_t kAnchorsPerPhoto = 5;  // every baseline of a photo is compared with its strongest few
+constexpr size_t kLeastSharedFeatures = 5;
+constexpr double kLengthTolerance = 0.05;
+
+struct BaselineEnd {
+  uint32_t baseline;
+  const std::vector<FeatureDepth>* depths;
+};
+
+// A feature has one true depth, so the longer baseline gives it the smaller one.
+std::optional<NoisyDifference> compareLengths(const BaselineEnd& from, const BaselineEnd& to) {
+  std::vector<double> logRatios;
+  auto other = to.depths->begin();
+  for (const FeatureDepth& depth : *from.depths) {
+    while (other != to.depths->end() && other->feature < depth.feature) ++other;
+    if (other != to.depths->end() && other->feature == depth.feature) {
+      logRatios.push_back(depth.logDepth - other->logDepth);
+    }
+  }
+  if (logRatios.size() < kLeastSharedFeatures) return std::nullopt;
+  const double spread = quantile(logRatios, 0.75) - quantile(logRatios, 0.25);
+  const double weight = static_cast<double>(logRatios.size()) / (1 + square(spread / kLengthTolerance));
+  return NoisyDifference{{from.baseline, to.baseline, {median(logRatios), 0, 0}, weight}, kLengthTolerance};
+}
+
+std::vector<NoisyDifference> compareAllLengths(size_t photoCount, std::span<const Baseline> baselines) {
+  std::vector<std::vector<BaselineEnd>> endsAt(photoCount);
+  for (uint32_t i = 0; i < baselines.size(); ++i) {
+    for (int side = 0; side < 2; ++side) endsAt[baselines[i].photos[side]].push_back({i, &baselines[i].depths[side]});
+  }
+  std::vector<NoisyDifference> ratios;
+  for (std::vector<BaselineEnd>& ends : endsAt) {
+    std::ranges::stable_sort(ends, std::greater{}, [](const BaselineEnd& end) { return end.depths->size(); });
+    for (size_t i = 1; i < ends.size(); ++i) {
+      for (size_t anchor = 0; anchor < std::min(i, kAnchorsPerPhoto); ++anchor) {
+        if (const auto ratio = compareLengths(ends[anchor], ends[i])) ratios.push_back(*ratio);
+      }
+    }
+  }
+  return ratios;
+}
+
+}  // namespace
+
+std::vector<std::optional<Vec3d>> averagePositions(size_t photoCount, std::span<const Baseline> baselines) {
+  std::vector<std::optional<Vec3d>> centres(photoCount);
+  if (baselines.empty()) return centres;
+  const std::vector<NoisyDifference> ratios = compareAllLengths(photoCount, baselines);
+  const std::vector<Vec3d> logLengths = averageDifferences(baselines.size(), ratios);
+  DisjointSets comparable(baselines.size());
+  for (const NoisyDifference& ratio : ratios) comparable.join(ratio.difference.from, ratio.difference.to);
+  const uint32_t group = comparable.largest();
+
+  std::vector<NoisyDifference> steps;
+  for (uint32_t i = 0; i < baselines.size(); ++i) {
+    if (comparable.rootOf(i) != group) continue;
+    const Baseline& baseline = baselines[i];
+    const double length = exponential(logLengths[i].x - logLengths[group].x);
+    steps.push_back({{baseline.photos[0], baseline.photos[1], baseline.direction * length, baseline.weight},
+                     kLengthTolerance * length});
+  }
+  const std::vector<Vec3d> solved = averageDifferences(photoCount, steps);
+  for (const NoisyDifference& step : steps) {
+    for (const uint32_t photo : {step.difference.from, step.difference.to}) centres[photo] = solved[photo];
+  }
+  return centres;
+}
+
+}  // namespace resurface

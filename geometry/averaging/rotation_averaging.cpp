@@ -1,0 +1,89 @@
+#include "geometry/averaging/rotation_averaging.h"
+
+#include <algorithm>
+#include <map>
+
+#include "geometry/camera/rotation.h"
+#include "geometry/disjoint_sets.h"
+#include "geometry/solvers/linear_solvers.h"
+
+namespace resurface {
+namespace {
+
+constexpr double kLoopTolerance = radians(4);
+constexpr double kEdgeTolerance = radians(2);
+
+using Rotations = std::vector<std::optional<Mat3d>>;
+// For each photo, the rotation from it to each neighbour.
+using Neighbours = std::vector<std::map<uint32_t, Mat3d>>;
+
+Neighbours neighboursOf(size_t photoCount, std::span<const RelativeRotation> edges) {
+  Neighbours neighbours(photoCount);
+  for (const RelativeRotation& edge : edges) {
+    neighbours[edge.first][edge.second] = edge.rotation;
+    neighbours[edge.second][edge.first] = edge.rotation.transposed();
+  }
+  return neighbours;
+}
+
+// Scales each weight by the share of the edge's triangles that close.
+std::vector<RelativeRotation> weighByLoops(size_t photoCount, std::span<const RelativeRotation> edges) {
+  const Neighbours neighbours = neighboursOf(photoCount, edges);
+  std::vector<RelativeRotation> weighed(edges.begin(), edges.end());
+  for (RelativeRotation& edge : weighed) {
+    double loops = 0;
+    double closed = 0;
+    for (const auto& [third, toThird] : neighbours[edge.first]) {
+      const auto onwards = neighbours[third].find(edge.second);
+      if (onwards == neighbours[third].end()) continue;
+      ++loops;
+      if (angleBetween(onwards->second * toThird, edge.rotation) < kLoopTolerance) ++closed;
+    }
+    edge.weight *= (closed + 0.25) / (loops + 1);
+  }
+  return weighed;
+}
+
+Rotations chainAlongHeaviestTree(size_t photoCount, std::vector<RelativeRotation> edges) {
+  std::ranges::stable_sort(edges, std::greater{}, &RelativeRotation::weight);
+  DisjointSets groups(photoCount);
+  std::vector<RelativeRotation> tree;
+  for (const RelativeRotation& edge : edges) {
+    if (groups.join(edge.first, edge.second)) tree.push_back(edge);
+  }
+  const Neighbours neighbours = neighboursOf(photoCount, tree);
+  Rotations rotations(photoCount);
+  std::vector<uint32_t> reached{groups.largest()};
+  rotations[reached[0]] = Mat3d::identity();
+  for (size_t i = 0; i < reached.size(); ++i) {
+    for (const auto& [next, step] : neighbours[reached[i]]) {
+      if (rotations[next]) continue;
+      rotations[next] = step * *rotations[reached[i]];
+      reached.push_back(next);
+    }
+  }
+  return rotations;
+}
+
+}  // namespace
+
+Rotations averageRotations(size_t photoCount, std::span<const RelativeRotation> edges) {
+  const std::vector<RelativeRotation> weighed = weighByLoops(photoCount, edges);
+  Rotations rotations = chainAlongHeaviestTree(photoCount, weighed);
+  // The loss starts wide, so that a long loop can close, and narrows to shut out wrong edges.
+  for (const double widening : {8, 8, 8, 4, 4, 4, 2, 2, 2, 1, 1, 1, 1, 1}) {
+    std::vector<Difference> turns;
+    for (const auto& [first, second, rotation, weight] : weighed) {
+      if (!rotations[first]) continue;
+      const Vec3d turn = toRotationVector(rotations[second]->transposed() * rotation * *rotations[first]);
+      turns.push_back({first, second, turn, weight / square(1 + square(norm(turn) / (widening * kEdgeTolerance)))});
+    }
+    const std::vector<Vec3d> steps = solveDifferences(photoCount, turns);
+    for (size_t photo = 0; photo < photoCount; ++photo) {
+      if (rotations[photo]) rotations[photo] = *rotations[photo] * fromRotationVector(steps[photo]);
+    }
+  }
+  return rotations;
+}
+
+}  // namespace resurface

@@ -1,0 +1,45 @@
+// Photos fix a model only up to a similarity; this chooses one.
+#pragma once
+
+#include <span>
+
+#include "geometry/model/sparse_model.h"
+
+namespace resurface {
+
+struct Similarity {
+  double scale = 1;
+  Mat3d rotation = Mat3d::identity();
+  Vec3d shift{0, 0, 0};
+
+  Vec3d operator()(const Vec3d& point) const { return rotation * point * scale + shift; }
+};
+
+// The least-squares similarity that carries `from` onto `to` (Umeyama 1991). Tilting z counts as if it moved
+// a point `uprightLever` above the others, in the units of `to`; that settles the roll of points along a line.
+Similarity fitSimilarity(std::span<const Vec3d> from, std::span<const Vec3d> to, double uprightLever = 0);
+
+void transform(SparseModel& model, const Similarity& similarity);
+
+// Turns the model so that z is up, supposing that the photos were held level; puts the origin amid its points;
+// and scales it so that the median distance from a camera to what it sees is 10.
+// `ups` holds the direction in each photo that is up when it is shown.
+void standUpright(SparseModel& model, std::span<const Vec2d> ups);
+
+// The axis, or its opposite, that is most nearly up if the photos were held level.
+Vec3d upAxisOf(const SparseModel& model, std::span<const Vec2d> ups);
+
+// A round-numbered place near the points, about which floats resolve them; 0 if that is near enough.
+Vec3d localOriginOf(const SparseModel& model);
+
+struct PlaceFit {
+  Similarity similarity;
+  double typicalError = 0;                            // the root mean square over the photos that fit
+  std::vector<std::pair<uint32_t, double>> outliers;  // photos, and how far off their places are
+};
+
+// Carries an upright model's cameras onto measured places, in metres with z up, some of them wrong.
+// Nothing if fewer than three fit, or if they lie too close together for their error.
+std::optional<PlaceFit> fitToPlaces(const SparseModel& model, std::span<const std::optional<Vec3d>> places);
+
+}  // namespace resurface

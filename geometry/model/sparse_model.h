@@ -1,0 +1,60 @@
+#pragma once
+
+#include <vector>
+
+#include "geometry/camera/camera.h"
+#include "gpu/memory/image.h"
+
+namespace resurface {
+
+// The calibration that the photos of one camera at one zoom share.
+struct Lens {
+  enum class Source : int64_t { Guess, Exif, Given };
+
+  Intrinsics intrinsics;
+  Source source = Source::Guess;
+  double nominalFocal = intrinsics.fx;  // what refinement leans towards
+};
+
+// One photo's camera.
+struct Shot {
+  uint32_t lens = 0;
+  std::optional<Pose> pose;  // none while the photo is not registered
+};
+
+struct Observation {
+  uint32_t photo;
+  Vec2f pixel;
+  float scale;        // of the feature, in pixels
+  float uncertainty;  // the expected error of `pixel`, in pixels
+};
+
+// Observations of one point, by ascending photo.
+using Track = std::vector<Observation>;
+
+struct SparsePoint {
+  Vec3d position{};
+  Track track;
+  Rgb colour{};
+};
+
+struct SparseModel {
+  std::vector<Lens> lenses;
+  std::vector<Shot> shots;
+  std::vector<SparsePoint> points;
+
+  [[nodiscard]] const Intrinsics& intrinsicsOf(size_t photo) const { return lenses[shots[photo].lens].intrinsics; }
+  [[nodiscard]] bool isRegistered(size_t photo) const { return shots[photo].pose.has_value(); }
+  // For a registered photo.
+  [[nodiscard]] Camera camera(size_t photo) const { return {intrinsicsOf(photo), shots[photo].pose.value()}; }
+
+  [[nodiscard]] std::vector<uint32_t> registeredPhotos() const;
+  [[nodiscard]] std::vector<int> observationsPerPhoto() const;
+
+  // In pixels; infinite behind the camera.
+  [[nodiscard]] double reprojectionError(const Vec3d& position, const Observation& observation) const;
+  [[nodiscard]] double meanReprojectionError(const SparsePoint& point) const;
+  [[nodiscard]] double meanReprojectionError() const;
+};
+
+}  // namespace resurface

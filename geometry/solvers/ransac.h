@@ -1,0 +1,116 @@
+// RANSAC with truncated squared errors (MSAC) and local optimisation of each new best model.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "gpu/base/arithmetic.h"
+
+namespace resurface {
+
+struct RansacOptions {
+  double threshold = 1;  // the largest error of an inlier
+  int leastTrials = 30;
+  int mostTrials = 4000;
+  uint32_t seed = 0;
+};
+
+template <class Model>
+struct Consensus {
+  Model model;
+  std::vector<uint32_t> inliers;
+};
+
+// A Problem has the types Datum and Model, kSampleSize, and three functions:
+//   solve(span<Datum>) -> vector<Model>,  refine(Model, span<Datum>) -> Model,  squaredError(Model, Datum).
+template <class Problem>
+class Ransac {
+ public:
+  using Datum = typename Problem::Datum;
+  using Model = typename Problem::Model;
+
+  Ransac(std::span<const Datum> data, const RansacOptions& options)
+      : data_(data), options_(options), limit_(square(options.threshold)) {}
+
+  std::optional<Consensus<Model>> run() {
+    if (data_.size() < Problem::kSampleSize) return std::nullopt;
+    double needed = options_.mostTrials;
+    double bestSampleCost = std::numeric_limits<double>::infinity();
+    for (int trial = 0; trial < needed; ++trial) {
+      for (const Model& model : Problem::solve(drawSample(trial))) {
+        const double cost = costOf(model, bestSampleCost);
+        if (!(cost < bestSampleCost)) continue;
+        bestSampleCost = cost;
+        optimise(model, cost);
+        needed = trialsNeeded();
+      }
+    }
+    return best_;
+  }
+
+  [[nodiscard]] std::vector<uint32_t> inliersOf(const Model& model) const {
+    std::vector<uint32_t> inliers;
+    for (uint32_t i = 0; i < data_.size(); ++i) {
+      if (Problem::squaredError(model, data_[i]) < limit_) inliers.push_back(i);
+    }
+    return inliers;
+  }
+
+ private:
+  [[nodiscard]] std::array<Datum, Problem::kSampleSize> drawSample(int trial) const {
+    Random random(options_.seed, trial);
+    std::array<int, Problem::kSampleSize> chosen{};
+    std::array<Datum, Problem::kSampleSize> sample{};
+    for (size_t k = 0; k < sample.size(); ++k) {
+      do {
+        chosen[k] = random.below(data_.size());
+      } while (std::count(chosen.begin(), chosen.begin() + k, chosen[k]) > 0);
+      sample[k] = data_[chosen[k]];
+    }
+    return sample;
+  }
+
+  [[nodiscard]] double costOf(const Model& model, double giveUpAt) const {
+    double cost = 0;
+    for (size_t i = 0; i < data_.size() && cost < giveUpAt; ++i) {
+      cost += lesser(Problem::squaredError(model, data_[i]), limit_);
+    }
+    return cost;
+  }
+
+  void optimise(Model model, double cost) {
+    for (int round = 0; round < 3; ++round) {
+      std::vector<Datum> inliers;
+      for (const uint32_t i : inliersOf(model)) inliers.push_back(data_[i]);
+      if (inliers.size() <= Problem::kSampleSize) break;
+      const Model refined = Problem::refine(model, inliers);
+      const double refinedCost = costOf(refined, cost);
+      if (!(refinedCost < cost)) break;
+      model = refined;
+      cost = refinedCost;
+    }
+    if (cost >= bestCost_) return;
+    bestCost_ = cost;
+    best_ = {model, inliersOf(model)};
+  }
+
+  // Enough to have drawn a clean sample with probability 0.999.
+  [[nodiscard]] double trialsNeeded() const {
+    const double inlierShare = static_cast<double>(best_->inliers.size()) / static_cast<double>(data_.size());
+    double clean = 1;
+    for (size_t k = 0; k < Problem::kSampleSize; ++k) clean *= inlierShare;
+    return clampTo(6.9 / clean, 1.0 * options_.leastTrials, 1.0 * options_.mostTrials);
+  }
+
+  std::span<const Datum> data_;
+  RansacOptions options_;
+  double limit_;
+  double bestCost_ = std::numeric_limits<double>::infinity();
+  std::optional<Consensus<Model>> best_;
+};
+
+}  // namespace resurface

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+
+#include "geometry/model/sparse_model.h"
+
+namespace resurface {
+
+// The point that most of the track's registered photos agree on, with only those observations.
+// An observation agrees within `tolerance` times its uncertainty. Rays that are too parallel give nothing.
+std::optional<SparsePoint> triangulate(const SparseModel& model, const Track& track, double tolerance);
+
+// The same for many tracks, in order. A wrong match joins the tracks of two points, so what is left is tried again.
+std::vector<SparsePoint> triangulate(const SparseModel& model, std::span<const Track> tracks, double tolerance);
+
+}  // namespace resurface

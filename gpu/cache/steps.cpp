@@ -1,0 +1,73 @@
+#include "gpu/cache/steps.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <set>
+
+namespace resurface {
+namespace {
+
+std::array<std::atomic<size_t>, 2> stepBytes{SIZE_MAX, SIZE_MAX};
+
+// Returns how many were there already.
+size_t makeItems(const Step& step, size_t first, size_t count, const Progress& progress) {
+  const size_t byMemory = stepBytes.at(static_cast<size_t>(step.device)) / std::max<size_t>(step.bytesEach, 1);
+  const size_t byThreads = gpu::threadCount() / step.threadsEach;
+  std::atomic<size_t> found = 0;
+  const auto make = [&](size_t i) {
+    const size_t item = step.order.empty() ? first + i : step.order[first + i];
+    bool wasKept = true;
+    for (const AnyShelf* shelf : step.makes) wasKept &= shelf->prepare(item);
+    found += wasKept ? 1 : 0;
+  };
+  if (step.threadsEach == 1 && byMemory >= std::min(byThreads, count)) {
+    gpu::forEachTask(count, make, progress);
+  } else {
+    gpu::forEachInTeams(count, std::min(byMemory, byThreads), make, progress);
+  }
+  return found;
+}
+
+bool isWhollyKept(const Step& step) {
+  return std::ranges::all_of(step.makes, [](const AnyShelf* shelf) {
+    size_t item = 0;
+    while (item < shelf->size() && shelf->isKept(item)) ++item;
+    return item == shelf->size();
+  });
+}
+
+}  // namespace
+
+size_t runSteps(std::span<const Step> steps, const Progress& progress) {
+  size_t kept = steps.size();
+  while (kept > 0 && !isWhollyKept(steps[kept - 1])) --kept;
+  std::set<const AnyShelf*> spent;
+  for (const Step& step : steps.first(kept)) spent.insert(step.spends.begin(), step.spends.end());
+  size_t total = 0;
+  for (const Step& step : steps) total += step.work * step.size();
+  size_t done = 0;
+  size_t found = 0;
+  for (Step step : steps) {
+    const size_t count = step.size();
+    std::erase_if(step.makes, [&](const AnyShelf* shelf) { return spent.contains(shelf); });
+    found += makeItems(step, 0, count, [&](size_t items, size_t /*all*/) {
+      if (progress) progress(done + step.work * items, total);
+    });
+    done += step.work * count;
+    for (const AnyShelf* shelf : step.spends) shelf->discard();
+  }
+  return found;
+}
+
+void runShareOfStep(std::span<const Step> steps, size_t step, size_t share, size_t shares, const Progress& progress) {
+  if (share == 0 && step > 0) {
+    for (const AnyShelf* shelf : steps[step - 1].spends) shelf->discard();
+  }
+  const size_t first = steps[step].size() * share / shares;
+  makeItems(steps[step], first, steps[step].size() * (share + 1) / shares - first, progress);
+}
+
+void limitStepBytes(Device device, size_t most) { stepBytes.at(static_cast<size_t>(device)) = most; }
+
+}  // namespace resurface

@@ -1,0 +1,35 @@
+// The order in which shelves are best filled. Any order gives the same values, since a shelf makes what is asked of it.
+#pragma once
+
+#include <span>
+
+#include "gpu/cache/shelf.h"
+#include "gpu/launch/tasks.h"
+
+namespace resurface {
+
+struct Step {
+  static constexpr int kAllThreads = 1 << 20;
+
+  std::string name;
+  std::vector<const AnyShelf*> makes;     // all of one size
+  std::vector<const AnyShelf*> spends{};  // no later step needs these
+  size_t bytesEach = 0;                   // to make one item, on `device`
+  Device device = Device::Cpu;
+  int threadsEach = 1;                // that one item keeps busy
+  std::span<const uint32_t> order{};  // puts items that need the same things together
+  size_t work = 1;                    // per item, for progress
+
+  [[nodiscard]] size_t size() const { return makes[0]->size(); }
+};
+
+// Goes on from what the keepers have, and returns how many items that spared.
+size_t runSteps(std::span<const Step> steps, const Progress& progress = {});
+
+// One of `shares` parts of a step, for another process than the other parts. The steps before it should be done.
+void runShareOfStep(std::span<const Step> steps, size_t step, size_t share, size_t shares, const Progress& progress);
+
+// Fewer items are made at once if they would take more than this.
+void limitStepBytes(Device device, size_t most);
+
+}  // namespace resurface

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "gpu/base/arithmetic.h"
+#include "gpu/primitives/primitives.h"
+
+namespace resurface::gpu {
+
+// At most `most` of the values, evenly spaced, fetched to the host.
+template <class T>
+std::vector<T> evenSample(const Buffer<T>& values, size_t most) {
+  std::vector<uint32_t> indices(lesser(values.size(), most));
+  for (size_t i = 0; i < indices.size(); ++i) indices[i] = i * values.size() / indices.size();
+  return gather(values, upload(values.device(), indices)).download();
+}
+
+}  // namespace resurface::gpu

@@ -1,0 +1,177 @@
+#include "pipeline/input/ingest.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "features/photos/sharpness.h"
+#include "geometry/statistics.h"
+#include "gpu/base/digest.h"
+#include "gpu/base/error.h"
+#include "pipeline/input/lenses.h"
+#include "pipeline/report/advice.h"
+
+namespace resurface {
+namespace {
+
+constexpr size_t kPhotosForOverlay = 16;
+
+// Of photos with equal pixels and places, the one with the shortest name stays.
+void markCopies(const Dataset& dataset, const std::vector<uint64_t>& digests, std::vector<LoadedPhoto>& photos) {
+  std::vector<size_t> order(photos.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](size_t i) { return dataset.photos[i].name.size(); });
+  std::map<uint64_t, size_t> firsts;
+  for (const size_t i : order) {
+    if (!photos[i].problem.empty()) continue;
+    const size_t first = firsts.emplace(digests[i], i).first->second;
+    if (first != i) photos[i] = {{}, {}, fmt::format("it is a copy of {}, which is used", dataset.photos[first].name)};
+  }
+}
+
+// A multispectral or thermal camera saves from one to ten grey images with each colour photo. They would paint grey
+// patches onto the model.
+void markBands(const Dataset& dataset, std::vector<LoadedPhoto>& photos) {
+  std::vector<size_t> bands;
+  size_t inColour = 0;
+  for (size_t i = 0; i < photos.size(); ++i) {
+    if (!photos[i].problem.empty()) continue;
+    const bool isMeasurement = photos[i].sampleBits > 8 || lowerCaseSuffix(dataset.photos[i].path).starts_with(".tif");
+    if (photos[i].isOneChannel && isMeasurement && !dataset.photos[i].pose) bands.push_back(i);
+    inColour += photos[i].isOneChannel ? 0 : 1;
+  }
+  if (inColour < 2 || 2 * bands.size() < inColour || bands.size() > 10 * inColour) return;
+  for (const size_t i : bands)
+    photos[i] = {{}, {}, "it holds a single band beside colour photos; --set ingest.skip_bands=false uses it"};
+}
+
+// The usable photos, by what tells their cameras apart.
+std::map<std::string, std::vector<uint32_t>> groupByCamera(const Dataset& dataset, std::span<const LoadedPhoto> photos,
+                                                           const PhotoSet& set) {
+  std::map<std::string, std::vector<uint32_t>> groups;
+  for (uint32_t i = 0; i < set.names.size(); ++i) {
+    const LoadedPhoto& photo = photos[set.datasetIndices[i]];
+    const std::string& camera = photo.exif.cameraAndZoom;
+    const std::string makeAndModel = camera.substr(0, camera.find('\n', camera.find('\n') + 1));
+    // The frames of a video lie in a folder of their own, which their names do not show.
+    const Path& path = dataset.photos[set.datasetIndices[i]].path;
+    const Path folder = Path(set.names[i]).parent_path();
+    const bool isFrame = !folder.empty() && folder.filename() != path.parent_path().filename();
+    groups[fmt::format("{} {} {} {} {}", photo.pixels.width, photo.pixels.height, lowerCaseSuffix(path), makeAndModel,
+                       isFrame ? folder.string() : "")]
+        .push_back(i);
+  }
+  return groups;
+}
+
+// A dark photo is not to be brightened more than the others of its camera.
+void shareGain(std::span<const LoadedPhoto> photos, std::span<const uint32_t> group, PhotoSet& set) {
+  const auto bitsOf = [&](uint32_t i) { return photos[set.datasetIndices[i]].sampleBits; };
+  const int most = bitsOf(std::ranges::max(group, {}, bitsOf));
+  for (const uint32_t i : group) set.corrections[i].surplusBits = bitsOf(i) > 8 ? most - bitsOf(i) : 0;
+}
+
+void maskOverlay(const DecodedPhotos& decoded, const std::vector<uint32_t>& group, PhotoSet& set, StageNotes& notes) {
+  if (group.size() < 3) return;
+  const std::vector<uint32_t> sample = evenSample(group, kPhotosForOverlay);
+  std::vector<Image<Rgb>> thumbnails(sample.size());
+  const Photos photos = decoded.of(set);
+  gpu::forEachTask(sample.size(), [&](size_t i) { thumbnails[i] = overlayThumbnailOf(*photos[sample[i]].pixels); });
+  const Intrinsics& lens = set.start.intrinsicsOf(group[0]);
+  Overlay overlay = findOverlay(thumbnails, lens.width, lens.height);
+  if (overlay.share() == 0) return;
+  notes.warnings.push_back(fmt::format(
+      "{:.1f}% of {} and of {} photos like it is the same in all, as a margin, a timestamp or a logo is, and is left "
+      "out. --set ingest.mask_overlays=false keeps it.",
+      100 * overlay.share(), set.names[group[0]], group.size() - 1));
+  for (const uint32_t i : group) set.corrections[i].overlay = static_cast<int32_t>(set.overlays.size());
+  set.overlays.push_back(std::move(overlay));
+}
+
+void findCorrections(const DecodedPhotos& decoded, std::span<const LoadedPhoto> photos, const IngestOptions& options,
+                     PhotoSet& set, StageNotes& notes) {
+  set.corrections.resize(set.names.size());
+  for (const auto& [camera, group] : groupByCamera(decoded.dataset(), photos, set)) {
+    shareGain(photos, group, set);
+    if (options.maskOverlays) maskOverlay(decoded, group, set, notes);
+  }
+  const auto changesPhoto = [](const PhotoCorrection& fix) { return fix.overlay >= 0 || fix.surplusBits > 0; };
+  notes.add("photos_corrected", static_cast<size_t>(std::ranges::count_if(set.corrections, changesPhoto)));
+}
+
+void requireTwoPhotos(const PhotoSet& set, const StageNotes& notes) {
+  if (set.names.size() >= 2) return;
+  const std::string skipped = notes.skipped.empty()
+                                  ? ""
+                                  : fmt::format(" ({} left out, such as {}: {})", notes.skipped.size(),
+                                                notes.skipped[0].file, notes.skipped[0].reason);
+  if (set.names.empty()) throw Error(Error::Kind::BadInput, fmt::format("none of the photos can be used{}.", skipped));
+  throw Error(Error::Kind::NoReconstruction,
+              fmt::format("{} is the only usable photo{}. Depth needs two or more: add photos of the same scene, "
+                          "taken a step apart.",
+                          set.names[0], skipped));
+}
+
+}  // namespace
+
+PhotoSet ingest(const DecodedPhotos& decoded, StageNotes& notes, const Progress& progress) {
+  return ingest(decoded, {}, notes, progress);
+}
+
+PhotoSet ingest(const DecodedPhotos& decoded, const IngestOptions& options, StageNotes& notes,
+                const Progress& progress) {
+  const Dataset& dataset = decoded.dataset();
+  std::vector<LoadedPhoto> photos(dataset.photos.size());  // with their sizes, but no pixels
+  std::vector<uint64_t> digests(photos.size());
+  std::vector<double> sharpness(photos.size());
+  const auto load = [&](size_t i) {
+    const Held<LoadedPhoto> photo = decoded.shelf()[i];
+    const Image<Rgb>& image = photo->pixels;
+    photos[i] = {
+        {image.width, image.height, {}}, photo->exif, photo->problem, {}, photo->sampleBits, photo->isOneChannel};
+    if (!photo->problem.empty()) return;
+    const Vec3d place = dataset.photos[i].pose.value_or(Pose{}).centre;
+    digests[i] =
+        digestOf(bytesOf(std::span(image.pixels.data(), image.pixels.size())), digestOf(bytesOf(std::span(&place, 1))));
+    sharpness[i] = sharpnessOf(image);
+  };
+  gpu::forEachTask(photos.size(), load, progress);
+  markCopies(dataset, digests, photos);
+  if (options.skipBands) markBands(dataset, photos);
+  const LensFinder lenses(dataset, photos);
+
+  PhotoSet set;
+  std::vector<double> sharpnessOfUsable;
+  notes.skipped = dataset.skipped;
+  std::map<std::string, uint32_t> lensOfKind;
+  for (uint32_t i = 0; i < photos.size(); ++i) {
+    const DatasetPhoto& entry = dataset.photos[i];
+    if (!photos[i].problem.empty()) {
+      notes.skipped.push_back({entry.name, photos[i].problem});
+      continue;
+    }
+    const Lens lens = lenses.lensOf(entry, photos[i]);
+    const std::string kind = textOf(lens.intrinsics) + (entry.intrinsics ? "" : photos[i].exif.cameraAndZoom);
+    const auto [known, isNew] = lensOfKind.emplace(kind, set.start.lenses.size());
+    if (isNew) set.start.lenses.push_back(lens);
+    set.start.shots.push_back({known->second, entry.pose});
+    set.names.push_back(entry.name);
+    set.datasetIndices.push_back(i);
+    set.ups.push_back(photos[i].exif.up);
+    set.fixes.push_back(photos[i].exif.position);
+    sharpnessOfUsable.push_back(sharpness[i]);
+  }
+  requireTwoPhotos(set, notes);
+  findCorrections(decoded, photos, options, set, notes);
+  adviseOnBlur(set.names, sharpnessOfUsable, notes);
+  notes.add("sharpness", sharpnessOfUsable);
+  notes.add("photos", set.names.size());
+  notes.add("cameras_given", set.hasCameras() ? 1.0 : 0.0);
+  notes.add("lenses", set.start.lenses.size());
+  notes.summary = fmt::format("{} photos{}", set.names.size(), set.hasCameras() ? " with cameras" : "");
+  return set;
+}
+
+}  // namespace resurface

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "gpu/base/options.h"
+
+namespace resurface {
+
+struct IngestOptions {
+  bool maskOverlays = true;
+  bool skipBands = true;
+
+  void fields(OptionVisitor& field) {
+    field("mask_overlays", maskOverlays, "leave out margins, timestamps and logos that are the same in every photo");
+    field("skip_bands", skipBands,
+          "leave out the single bands that a multispectral camera saves with each colour photo");
+  }
+};
+
+}  // namespace resurface

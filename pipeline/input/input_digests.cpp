@@ -1,0 +1,76 @@
+#include "pipeline/input/input_digests.h"
+
+#include <fmt/core.h>
+
+#include "datasets/io/file_digest.h"
+#include "gpu/base/digest.h"
+#include "gpu/base/error.h"
+#include "gpu/launch/tasks.h"
+#include "pipeline/input/lenses.h"
+
+namespace resurface {
+namespace {
+
+void noteDigestOf(DatasetPhoto& photo) {
+  try {
+    if (photo.problem.empty() && photo.digest == 0) photo.digest = digestOfFile(photo.path);
+  } catch (const Error& error) {
+    photo.problem = error.what();
+  }
+}
+
+uint64_t maskDigestOf(const DatasetPhoto& photo) {
+  return photo.mask.empty() || photo.maskDigest != 0 ? photo.maskDigest : digestOfFile(photo.mask);
+}
+
+}  // namespace
+
+void noteDigests(Dataset& dataset) {
+  gpu::forEachTask(dataset.photos.size(), [&](size_t i) {
+    noteDigestOf(dataset.photos[i]);
+    dataset.photos[i].maskDigest = maskDigestOf(dataset.photos[i]);
+  });
+}
+
+uint64_t digestOf(const Dataset& dataset) {
+  std::vector<uint64_t> digests(dataset.photos.size());
+  gpu::forEachTask(digests.size(), [&](size_t i) {
+    DatasetPhoto photo = dataset.photos[i];
+    noteDigestOf(photo);
+    const std::string camera = photo.intrinsics ? textOf(*photo.intrinsics) : "";
+    // A problem's words hold paths, which differ between the tasks of one run.
+    digests[i] = digestOf(fmt::format("{}\n{}{}", photo.name, camera, photo.problem.empty()), photo.digest);
+    if (photo.pose) digests[i] = digestOf(bytesOf(std::span(&*photo.pose, 1)), digests[i]);
+  });
+  uint64_t digest = digestOf(bytesOf(std::span(digests)));
+  for (const SkippedFile& skipped : dataset.skipped) digest = digestOf(skipped.file, digest);
+  return digest;
+}
+
+uint64_t digestOfMasks(const Dataset& dataset) {
+  uint64_t digest = 0;
+  for (const DatasetPhoto& photo : dataset.photos) {
+    if (!photo.mask.empty()) digest = digestOf(photo.name, digest + maskDigestOf(photo));
+  }
+  return digest;
+}
+
+std::string readPhotoFile(const DatasetPhoto& photo) {
+  if (photo.digest != 0 && !std::filesystem::exists(photo.path)) failAsChanged(photo.path);
+  std::string bytes = readFile(photo.path);
+  if (photo.digest != 0 && digestOfContents(bytes) != photo.digest) failAsChanged(photo.path);
+  return bytes;
+}
+
+void requireSameMask(const DatasetPhoto& photo) {
+  if (photo.maskDigest != 0 && digestOfFile(photo.mask) != photo.maskDigest) failAsChanged(photo.mask);
+}
+
+void failAsChanged(const Path& file) {
+  throw Error(
+      Error::Kind::BadInput,
+      fmt::format("{} has moved or changed since the run began. Run resurface again on the photos as they are now.",
+                  file.string()));
+}
+
+}  // namespace resurface

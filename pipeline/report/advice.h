@@ -1,0 +1,19 @@
+// What the data says about how the photos were taken. Each function adds to `notes.advice` if it has cause.
+#pragma once
+
+#include "geometry/model/view_graph.h"
+#include "pipeline/report/report.h"
+
+namespace resurface {
+
+inline constexpr size_t kFewFeatures = 50;
+
+using PhotoNames = std::span<const std::string>;
+
+void adviseOnBlur(PhotoNames names, const std::vector<double>& sharpness, StageNotes& notes);
+void adviseOnDetail(PhotoNames names, const std::vector<double>& featureCounts, StageNotes& notes);
+// Groups that do not connect, and the thinnest link within the largest.
+void adviseOnOverlap(PhotoNames names, std::span<const ViewPair> pairs, StageNotes& notes);
+void adviseOnParallax(const SparseModel& model, StageNotes& notes);
+
+}  // namespace resurface

@@ -1,0 +1,149 @@
+#include "pipeline/report/report.h"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <nlohmann/json.hpp>
+
+#include "gpu/base/error.h"
+#include "gpu/memory/gpu_budget.h"
+
+namespace resurface {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kReportFormat = 1;
+
+Json numberOf(double value) { return value == std::floor(value) ? Json(static_cast<int64_t>(value)) : Json(value); }
+
+double thousandths(double value) { return std::round(value * 1000) / 1000; }
+
+Json photoRowsOf(const RunReport& report) {
+  Json rows = Json::array();
+  for (size_t i = 0; i < report.photos.size(); ++i) {
+    Json row{{"file", report.photos[i].name}, {"url", urlOf(report.photos[i].path)}};
+    if (report.photos[i].digest != 0) row["digest"] = fmt::format("{:016x}", report.photos[i].digest);
+    if (!report.photos[i].mask.empty()) row["mask_url"] = urlOf(report.photos[i].mask);
+    for (const StageReport& stage : report.stages) {
+      for (const auto& [name, values] : stage.notes.perPhoto) {
+        if (std::isfinite(values.at(i))) row[name] = numberOf(thousandths(values[i]));
+      }
+    }
+    rows.push_back(row);
+  }
+  return rows;
+}
+
+StageReport stageFrom(const Json& json) {
+  StageReport stage;
+  stage.name = json.at("name");
+  stage.key = std::strtoull(json.value("key", "0").c_str(), nullptr, 16);
+  for (const auto& item : json.items()) {
+    if (item.value().is_number()) stage.notes.add(item.key(), item.value().get<double>());
+  }
+  return stage;
+}
+
+}  // namespace
+
+void StageNotes::add(const std::string& name, const Vec3d& vector) {
+  for (int axis = 0; axis < 3; ++axis) add(name + '_' + "xyz"[axis], vector[axis]);
+}
+
+double StageNotes::figure(std::string_view name) const {
+  for (const auto& [key, value] : figures) {
+    if (key == name) return value;
+  }
+  return 0;
+}
+
+Vec3d StageNotes::vector(const std::string& name) const {
+  return {figure(name + "_x"), figure(name + "_y"), figure(name + "_z")};
+}
+
+const StageReport* RunReport::stage(std::string_view name) const {
+  const auto found = std::ranges::find(stages, name, &StageReport::name);
+  return found == stages.end() || found->key == 0 ? nullptr : &*found;
+}
+
+std::vector<std::string> RunReport::advice() const {
+  std::vector<std::string> all;
+  for (const StageReport& each : stages) all.insert(all.end(), each.notes.advice.begin(), each.notes.advice.end());
+  return all;
+}
+
+int64_t peakMemoryMib() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_maxrss / 1024;
+}
+
+std::string toJson(const RunReport& report) {
+  Json warnings = report.warnings;
+  Json skipped = Json::array();
+  Json stages = Json::array();
+  double registered = 0;
+  for (const StageReport& each : report.stages) {
+    Json stage{{"name", each.name},
+               {"seconds", thousandths(each.seconds)},
+               {"cached", each.cached},
+               {"device", gpu::nameOf(each.device)},
+               {"peak_memory_mib", each.peakMib},
+               {"summary", each.notes.summary}};
+    if (each.key != 0) stage["key"] = fmt::format("{:016x}", each.key);
+    for (const auto& [key, value] : each.notes.figures) stage[key] = numberOf(value);
+    stages.push_back(stage);
+    for (const std::string& warning : each.notes.warnings) warnings.push_back(warning);
+    for (const SkippedFile& file : each.notes.skipped)
+      skipped.push_back({{"file", file.file}, {"reason", file.reason}});
+    registered += each.notes.figure("registered");
+  }
+  Json json{{"format", kReportFormat},
+            {"input", report.input},
+            {"device", gpu::nameOf(report.device)},
+            {"hardware", report.hardware},
+            {"seconds", thousandths(report.seconds)},
+            {"peak_memory_mib", peakMemoryMib()},
+            {"peak_gpu_memory_mib", gpu::peakGpuBytes() >> 20U},
+            {"warnings", warnings},
+            {"advice", report.advice()},
+            {"photos",
+             {{"found", report.photosFound},
+              {"registered", numberOf(registered)},
+              {"skipped", skipped},
+              {"usable", photoRowsOf(report)}}},
+            {"stages", stages},
+            {"outputs", report.outputs}};
+  if (!report.error.empty()) json["error"] = report.error;
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+RunReport readReport(const Path& path) {
+  try {
+    const Json json = Json::parse(readFile(path));
+    if (json.at("format") != kReportFormat) {
+      throw Error(Error::Kind::BadInput, fmt::format("{} is from a newer resurface. Use that one.", path.string()));
+    }
+    RunReport report;
+    for (const Json& row : json.at("photos").at("usable")) {
+      report.photos.push_back({pathOfUrl(row.at("url").get<std::string>()),
+                               row.at("file"),
+                               {},
+                               {},
+                               false,
+                               pathOfUrl(row.value("mask_url", "")),
+                               "",
+                               std::strtoull(row.value("digest", "0").c_str(), nullptr, 16)});
+    }
+    for (const Json& stage : json.at("stages")) report.stages.push_back(stageFrom(stage));
+    report.outputs = json.at("outputs");
+    report.error = json.value("error", "");
+    return report;
+  } catch (const Json::exception& problem) {
+    throw Error(Error::Kind::BadInput, fmt::format("{} is damaged ({}). Run resurface again, which writes it anew.",
+                                                   path.string(), problem.what()));
+  }
+}
+
+}  // namespace resurface

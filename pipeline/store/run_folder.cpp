@@ -1,0 +1,99 @@
+#include "pipeline/store/run_folder.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "gpu/base/digest.h"
+#include "gpu/base/error.h"
+#include "pipeline/store/stored_types.h"
+
+namespace resurface {
+namespace {
+
+constexpr int kScaleFormat = 1;
+
+RunReport reportIn(const Path& folder) {
+  if (std::filesystem::exists(folder / "report.json")) return readReport(folder / "report.json");
+  throw Error(
+      Error::Kind::BadInput,
+      fmt::format(
+          "{} holds no finished run: report.json is missing. Give the folder that `resurface run` wrote with -o.",
+          folder.string()));
+}
+
+}  // namespace
+
+RunFolder::RunFolder(const Path& folder) : RunFolder(folder, reportIn(folder)) {}
+
+Frame RunFolder::frame() const {
+  const StageReport* sparse = report_.stage("sparse");
+  if (sparse == nullptr) return {};
+  const StageNotes& notes = sparse->notes;
+  const GeoPosition place{notes.figure("origin_latitude"), notes.figure("origin_longitude"),
+                          notes.figure("origin_altitude")};
+  return {notes.vector("local_origin"), notes.vector("up"),
+          notes.figure("gps_error_metres") > 0 ? std::optional(place) : std::nullopt};
+}
+
+bool RunFolder::has(std::string_view product) const {
+  return std::ranges::find(report_.outputs, product) != report_.outputs.end();
+}
+
+Path RunFolder::product(std::string_view name) const {
+  if (has(name) && std::filesystem::exists(folder_ / name)) return folder_ / name;
+  const std::string cause = has(name)               ? "it was removed. Run resurface again"
+                            : report_.error.empty() ? "the run stopped before it. Run again without --until"
+                                                    : "the run failed before it. See report.html";
+  throw Error(Error::Kind::BadInput, fmt::format("{} has no current {}: {}.", folder_.string(), name, cause));
+}
+
+LoadedPhoto RunFolder::photo(size_t index, const Intrinsics& lens) const {
+  DatasetPhoto entry = report_.photos.at(index);
+  if (report_.stages.at(0).notes.figure("cameras_given") != 0) entry.pose = Pose{};
+  LoadedPhoto photo = loadPhoto(entry);
+  if (photo.pixels.width != lens.width || photo.pixels.height != lens.height) failAsChanged(entry.path);
+  if (report_.stages[0].notes.figure("photos_corrected") > 0) applyCorrection(stored<PhotoSet>("ingest"), index, photo);
+  return photo;
+}
+
+void RunFolder::read(std::string_view stage, const std::string& part, const Transfer& reader) const {
+  const StageReport* listed = report_.stage(stage);
+  const Path folder = folder_ / "stages" / stage;
+  if (listed != nullptr && readKeyed(part.empty() ? folder / "result" : partsFolder(folder, listed->key) / part,
+                                     listed->key, Device::Cpu, reader))
+    return;
+  throw Error(Error::Kind::BadInput,
+              fmt::format("{} {}. Run resurface again, to its end.", folder.string(),
+                          listed == nullptr ? "was not reached by the run" : "is gone, damaged or from another run"));
+}
+
+std::string RunFolder::cameraDigest() const {
+  return fmt::format("{:016x}", digestOf(readFile(product("sparse/images.txt"))));
+}
+
+std::optional<double> RunFolder::savedScale() const {
+  const Path path = folder_ / "scale.json";
+  if (!std::filesystem::exists(path) || !has("sparse/images.txt")) return 1;
+  try {
+    const nlohmann::json json = nlohmann::json::parse(readFile(path));
+    const double factor = json.at("factor");
+    if (json.at("format") == kScaleFormat && factor > 0)
+      return json.at("cameras") == cameraDigest() ? std::optional(factor) : std::nullopt;
+  } catch (const nlohmann::json::exception&) {
+    // Named below.
+  }
+  throw Error(Error::Kind::BadInput,
+              fmt::format("{} is damaged or of a newer format. Remove it, and set the scale again.", path.string()));
+}
+
+double RunFolder::scale() const { return savedScale().value_or(1); }
+
+bool RunFolder::hasOutdatedScale() const { return !savedScale(); }
+
+void RunFolder::saveScale(double factor) const {
+  writeFile(folder_ / "scale.json",
+            nlohmann::json{{"format", kScaleFormat}, {"factor", factor}, {"cameras", cameraDigest()}}.dump(2) + '\n');
+}
+
+}  // namespace resurface

@@ -1,0 +1,146 @@
+// How stage results lie in the cache. A change here, or to a type named here, needs a new kStoreFormat, and a
+// way to read the earlier ones.
+#pragma once
+
+#include "densify/depth/weak_texture.h"
+#include "densify/tiles/tile_jobs.h"
+#include "features/keypoints/features.h"
+#include "geometry/frame/world_frame.h"
+#include "geometry/model/mesh.h"
+#include "geometry/model/view_graph.h"
+#include "pipeline/input/ingest.h"
+#include "pipeline/store/archive.h"
+
+namespace resurface {
+
+inline void transfer(Archive& archive, Features& features) {
+  archive(features.keypoints, features.darkCount, features.dimensions, features.descriptors, features.pixelSize);
+}
+
+struct PhotoFeatures {
+  Features features;
+  uint64_t source = 0;  // a digest of what they were found from
+  bool isReused = false;
+};
+
+inline size_t weightOf(const PhotoFeatures& found) {
+  return found.features.descriptors.size() + found.features.keypoints.size() * sizeof(Keypoint);
+}
+
+inline void transfer(Archive& archive, PhotoFeatures& found) { archive(found.features, found.source, found.isReused); }
+
+struct FeatureSet {
+  std::vector<Features> photos;
+  std::vector<uint64_t> sources;
+};
+
+inline void transfer(Archive& archive, FeatureSet& set) { archive(set.photos, set.sources); }
+
+inline size_t weightOf(const ViewPair& pair) { return (pair.matches.size() + pair.bandMatches.size()) * sizeof(Match); }
+
+inline void transfer(Archive& archive, ViewPair& pair) {
+  archive(pair.first, pair.second, pair.fundamental, pair.matches, pair.bandMatches);
+}
+
+inline void transfer(Archive& archive, SparsePoint& point) { archive(point.position, point.track, point.colour); }
+
+inline void transfer(Archive& archive, SparseModel& model) { archive(model.lenses, model.shots, model.points); }
+
+struct Cameras {
+  SparseModel model;
+  std::vector<Shot> polished;      // the model's own, unless they were given
+  Vec3d origin{};                  // the dense stages work in floats about this place
+  std::vector<PhotoWarp> warps{};  // per photo, or none
+
+  // As the dense stages see it.
+  [[nodiscard]] SparseModel local() const {
+    SparseModel moved{model.lenses, polished, model.points};
+    transform(moved, {1, Mat3d::identity(), -origin});
+    return moved;
+  }
+};
+
+inline void transfer(Archive& archive, PhotoWarp& warp) { archive(warp.shifts); }
+
+inline void transfer(Archive& archive, Cameras& cameras) {
+  archive(cameras.model, cameras.polished, cameras.origin);
+  if (archive.format >= 4) archive(cameras.warps);
+}
+
+inline void transfer(Archive& archive, Overlay& overlay) {
+  archive(overlay.photoWidth, overlay.photoHeight, overlay.halvings, overlay.covered);
+}
+
+inline void transfer(Archive& archive, PhotoSet& set) {
+  archive(set.names, set.datasetIndices, set.ups, set.fixes, set.start);
+  if (archive.format >= 4) archive(set.corrections, set.overlays);
+}
+
+inline void transfer(Archive& archive, ViewPlan& plan) {
+  archive(plan.photo, plan.camera, plan.neighbours, plan.lens, plan.seeds, plan.nearest, plan.farthest);
+  if (archive.format >= 4) archive(plan.warp);
+}
+
+// Reads a depth map of any format, on the host.
+struct StoredDepthMap : Image<DepthPixel> {};
+
+inline void transfer(Archive& archive, StoredDepthMap& map) {
+  if (archive.format >= 4) return archive(static_cast<Image<DepthPixel>&>(map));
+  struct PixelOfFormat3 {
+    float depth;
+    int32_t normalAndCost;
+  };
+  Image<PixelOfFormat3> old;
+  archive(old);
+  map = {{Device::Cpu, old.width, old.height}};
+  for (size_t i = 0; i < old.pixels.size(); ++i)
+    map.pixels.data()[i] = {old.pixels.data()[i].depth, old.pixels.data()[i].normalAndCost};
+}
+
+inline void transfer(Archive& archive, SightMap& sight) { archive(sight.camera, sight.depth); }
+
+inline void transfer(Archive& archive, CoarseView& view) { archive(view.camera, view.cells); }
+
+inline void transfer(Archive& archive, DepthThumbnail& view) {
+  archive(view.camera, view.ranges, view.usualUncertainty);
+}
+
+inline void transfer(Archive& archive, SetConsensus& consensus) {
+  archive(consensus.rivals, consensus.usualUncertainty);
+}
+
+inline void transfer(Archive& archive, CloudSummary& summary) {
+  archive(summary.count, summary.bounds, summary.sample);
+}
+
+inline void transfer(Archive& archive, Tiling& tiling) {
+  archive(tiling.pointCount, tiling.bounds, tiling.footprint, tiling.parts, tiling.tiles);
+}
+
+// The points and the sights themselves are parts, one per view.
+struct FusedSet {
+  Tiling tiling;
+  std::vector<SightRange> ranges;
+};
+
+inline void transfer(Archive& archive, FusedSet& set) { archive(set.tiling, set.ranges); }
+
+inline void transfer(Archive& archive, HostMesh& mesh) { archive(mesh.vertices, mesh.faces); }
+
+inline void transfer(Archive& archive, PieceOutline& outline) {
+  archive(outline.vertexCount, outline.faceCount, outline.seam);
+  if (archive.format >= 4) archive(outline.smoothedEnds);
+}
+
+inline void transfer(Archive& archive, Piece& piece) { archive(piece.mesh, piece.outline); }
+
+inline void transfer(Archive& archive, Weld::Joint& joint) {
+  archive(joint.firstVertex, joint.shared);
+  if (archive.format >= 4) archive(joint.sharedPositions);
+}
+
+inline void transfer(Archive& archive, Weld& weld) {
+  archive(weld.joints, weld.lids, weld.vertexCount, weld.faceCount);
+}
+
+}  // namespace resurface

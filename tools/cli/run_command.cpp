@@ -1,0 +1,118 @@
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "pipeline/cluster/cluster.h"
+#include "pipeline/run.h"
+#include "tools/cli/commands.h"
+
+namespace resurface {
+namespace {
+
+std::string optionsHelp() {
+  std::string text = "Options for --set and --config, with their defaults:\n";
+  for (const OptionText& option : listOptions({}))
+    text += fmt::format("  {:<31} {}\n", option.name + "=" + option.value, option.help);
+  return text;
+}
+
+struct RunArguments {
+  RunRequest request;
+  std::string quality;
+  std::string region;
+  bool watertight = false;
+  Machine machine;
+  std::string configFile;
+  std::vector<std::string> assignments;
+  std::string cluster;
+  bool listsTasks = false;
+};
+
+void addMemoryOptions(CLI::App& command, size_t& host, size_t& gpu) {
+  command.add_option("--max-memory", host, "Such as 8G; what does not fit waits on the disk")
+      ->transform(CLI::AsSizeValue(false))
+      ->type_name("SIZE");
+  command.add_option("--max-gpu-memory", gpu, "The same for the GPU")
+      ->transform(CLI::AsSizeValue(false))
+      ->type_name("SIZE");
+}
+
+void addClusterOptions(CLI::App& command, RunArguments& given) {
+  ClusterOptions& options = given.request.cluster;
+  CLI::Option* cluster =
+      command.add_option("--cluster", given.cluster, "Share the work among Slurm's nodes, or this machine's GPUs")
+          ->check(CLI::IsMember({"slurm", "local"}));
+  command.add_flag("--list-tasks", given.listsTasks, "Only print the tasks as JSON, for another engine")
+      ->excludes(cluster);
+  command.add_option("--tasks", options.mostTasks, "The most tasks that a step is split into")
+      ->check(CLI::Range(1, 100000));
+  command.add_option("--partition", options.partition, "For Slurm")->needs(cluster);
+  command.add_option("--account", options.account, "For Slurm")->needs(cluster);
+  command.add_option("--gpus", options.gpus, "For Slurm, per task")->needs(cluster);
+  command.add_option("--time", options.time, "For Slurm, per task")->needs(cluster);
+}
+
+}  // namespace
+
+void addRunCommand(CLI::App& app, Console& console) {
+  static const std::map<std::string, int> kDepthSizes{{"preview", 800}, {"normal", 1600}, {"high", 3200}};
+  const CLI::IsMember isStage(std::vector<std::string>(kStageNames.begin(), kStageNames.end()));
+  auto given = std::make_shared<RunArguments>();
+  RunRequest& request = given->request;
+  CLI::App* command = app.add_subcommand("run", "Turn photos into cameras, a point cloud and a textured mesh");
+  command->add_option("INPUT", request.data.input, "A folder of photos, a set with cameras, or a video")->required();
+  command->add_option("-o,--output", request.data.output, "The folder for the results")->required();
+  command->add_option("--quality", given->quality, "Depth maps of at most 800, 1600 (the default) or 3200 pixels")
+      ->check(CLI::IsMember({"preview", "normal", "high"}));
+  given->machine.addOptionsTo(*command);
+  addMemoryOptions(*command, request.maxMemory, request.maxGpuMemory);
+  command->add_option("--until", request.until, "Stop after this stage")->check(isStage);
+  command->add_option("--redo", request.redo, "Reuse nothing from this stage on")->check(isStage);
+  command->add_option("--set", given->assignments, "STAGE.OPTION=VALUE; may be repeated")->allow_extra_args(false);
+  command->add_option("--config", given->configFile, "A TOML file of options, with a table per stage");
+  command->add_flag("--ignore-calibration", request.data.ignoreCalibration,
+                    "Estimate the cameras even if they are given");
+  command->add_option("--masks", request.data.masks, "A folder of images named like the photos; black is left out");
+  command->add_option("--region", given->region, "X0,Y0,Z0,X1,Y1,Z1: work only in this box of the result's frame");
+  command->add_flag("--watertight", given->watertight, "Close the mesh all round, for printing");
+  command->add_flag("--debug", request.debug, "Also write pictures of each stage, into stages/NAME/debug/");
+  addClusterOptions(*command, *given);
+  command->footer(optionsHelp());
+  command->callback([given, &console] {
+    Config& config = given->request.config;
+    if (!given->configFile.empty()) config.load(given->configFile);
+    if (!given->quality.empty()) {
+      config.depth.maxSize = kDepthSizes.at(given->quality);
+      config.texture.maxSize = 2 * config.depth.maxSize;
+    }
+    if (!given->region.empty()) config.set("depth.region=" + given->region);
+    config.mesh.watertight |= given->watertight;
+    for (const std::string& assignment : given->assignments) config.set(assignment);
+    given->request.device = given->machine.apply();
+    ClusterOptions& cluster = given->request.cluster;
+    cluster.threads = given->machine.threads;
+    if (!given->cluster.empty())
+      cluster.kind = given->cluster == "slurm" ? ClusterOptions::Kind::Slurm : ClusterOptions::Kind::Local;
+    if (given->listsTasks) return fmt::print("{}", listTasks(given->request, console));
+    std::signal(SIGHUP, SIG_IGN);  // a run outlasts its terminal
+    run(given->request, console);
+  });
+}
+
+void addTaskCommand(CLI::App& app, Console& console) {
+  auto task = std::make_shared<TaskRequest>();
+  auto machine = std::make_shared<Machine>();
+  CLI::App* command = app.add_subcommand("task", "Do one of the tasks of `run --list-tasks` or `run --cluster`");
+  command->add_option("DIR", task->folder, "The run's output folder")->required();
+  command->add_option("NAME", task->name, "STAGE.STEP, or STAGE to finish it")->required();
+  command->add_option("--share", task->share, "Which share of the step, from 0");
+  command->add_option("--of", task->shares, "The number of shares");
+  machine->addOptionsTo(*command);
+  addMemoryOptions(*command, task->maxMemory, task->maxGpuMemory);
+  command->callback([task, machine, &console] {
+    task->device = machine->apply();
+    runTask(*task, console);
+  });
+}
+
+}  // namespace resurface
