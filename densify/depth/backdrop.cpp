@@ -33,19 +33,23 @@ Rgba meanColourOf(const Cells& cells, const CellRegion& region) {
   return {mean.x, mean.y, mean.z, kUsable};
 }
 
-// Wide regions that leave the frame, and those of the same colour, as between branches or legs.
+// The backdrop is the wide regions that leave the frame, and others of their colour, as between branches or legs.
 std::vector<CellRegion> backdropRegions(const Cells& cells, const Image<uint16_t>& planeLabels) {
+  // Even small regions count, since the backdrop also shows through narrow gaps in the subject.
   constexpr size_t kLeastCells = 4;
+  // This is an L1 distance in RGB. If it is higher, plain parts of the subject pass for backdrop.
   constexpr int kSameColour = 12;
   std::vector<CellRegion> regions = findPlainRegions(cells, kLeastCells);
   std::erase_if(regions, [&](const CellRegion& region) {
     const size_t onPlanes =
         std::ranges::count_if(region.cells, [&](const Vec2<int>& at) { return planeLabels.view()(at.x, at.y) != 0; });
+    // A region is a real surface if over 2% of it has reliable depths, or over 10% of it lies on planes.
     return 50 * region.witnesses.size() > region.cells.size() || 10 * onPlanes > region.cells.size();
   });
   std::vector<Rgba> colours;
   for (const CellRegion& region : regions) {
-    // A narrow one is more likely a margin or a gap in a pattern.
+    // The inner cells must cover 1% of the image, since a narrow region is more likely a margin or a gap in a pattern.
+    // Up to 40% of a region may have depths, which spill over from the subject's outline.
     const bool isWide = 100 * region.innerCount > cells.pixels.size();
     if (isWide && 5 * region.agreedCount < 2 * region.cells.size() && leavesFrame(cells, region))
       colours.push_back(meanColourOf(cells, region));
@@ -58,21 +62,21 @@ std::vector<CellRegion> backdropRegions(const Cells& cells, const Image<uint16_t
   return regions;
 }
 
-// Breadth first from the regions' cells.
+// Returns the index of the nearest backdrop cell for each cell, or -1 if none is near, by breadth-first search.
 Image<int32_t> nearestCellsOf(const Cells& cells, std::span<const CellRegion> regions) {
   Image<int32_t> nearest(Device::Cpu, cells.width, cells.height);
   nearest.pixels.fillBytes(-1);
-  std::vector<Vec2<int>> ring;
-  for (const CellRegion& region : regions) ring.insert(ring.end(), region.cells.begin(), region.cells.end());
-  for (const auto& [x, y] : ring) nearest.view()(x, y) = y * cells.width + x;
+  std::vector<Vec2<int>> frontier;
+  for (const CellRegion& region : regions) frontier.insert(frontier.end(), region.cells.begin(), region.cells.end());
+  for (const auto& [x, y] : frontier) nearest.view()(x, y) = y * cells.width + x;
   for (int step = 0; step < kernels::ClearBackdrop::kReach; ++step) {
-    for (const Vec2<int>& from : std::exchange(ring, {})) {
+    for (const Vec2<int>& from : std::exchange(frontier, {})) {
       for (int k = 0; k < 9; ++k) {
         const Vec2<int> to{clampTo(from.x + k % 3 - 1, 0, cells.width - 1),
                            clampTo(from.y + k / 3 - 1, 0, cells.height - 1)};
         if (nearest.view()(to.x, to.y) >= 0) continue;
         nearest.view()(to.x, to.y) = nearest.view()(from.x, from.y);
-        ring.push_back(to);
+        frontier.push_back(to);
       }
     }
   }

@@ -1,4 +1,5 @@
-// Sky, a studio's cloth, a blacked-out background: what is plain, runs out of the frame and matches nowhere.
+// Finds the backdrop of a view, such as sky or a studio's cloth: textureless regions that run out of the frame and
+// match nowhere.
 #pragma once
 
 #include "densify/depth/weak_texture.h"

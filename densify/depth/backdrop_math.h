@@ -1,3 +1,4 @@
+// The kernel that marks backdrop pixels and clears their depths.
 #pragma once
 
 #include "densify/depth/weak_texture_math.h"
@@ -8,6 +9,7 @@ namespace resurface::kernels {
 // colour than to the subject's, so the cut falls in the middle of a blurred edge.
 struct ClearBackdrop {
   static constexpr int kReach = 3;  // cells; an edge keeps about two from counting as plain
+  // This is an L1 distance in RGB. A higher one eats into the subject; a lower one misses noisy backdrop.
   static constexpr int kColourLimit = 15;
 
   ImageView<const Rgba> colour;

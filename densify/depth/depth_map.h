@@ -1,3 +1,4 @@
+// Depth and normal maps, and the sight maps that keep only their geometrically consistent depths, for visibility tests.
 #pragma once
 
 #include <vector>
@@ -14,15 +15,16 @@ struct DepthPixel {
   int32_t normalAndCost;
   uint16_t uncertainty = 0;  // the depth's standard deviation, in kUncertaintyUnit of the depth
   uint8_t reach = 0;         // the radius of the patch that measured it, in pixels; 0 if none did
-  bool isBackdrop = false;   // it shows sky or the like, and has no depth
+  bool isBackdrop = false;   // the pixel shows sky or the like, and has no depth
 };
 
+// With this unit, 16 bits hold standard deviations of up to a quarter of the depth.
 inline constexpr float kUncertaintyUnit = 0x1p-18F;
 
 RS_SHARED float unpackUncertainty(uint16_t packed) { return static_cast<float>(packed) * kUncertaintyUnit; }
 
-RS_SHARED uint16_t packUncertainty(float share) {
-  return static_cast<uint16_t>(clampTo(share / kUncertaintyUnit + 0.5F, 1.0F, 65535.0F));
+RS_SHARED uint16_t packUncertainty(float relativeDeviation) {
+  return static_cast<uint16_t>(clampTo(relativeDeviation / kUncertaintyUnit + 0.5F, 1.0F, 65535.0F));
 }
 
 template <class L>
@@ -59,10 +61,12 @@ struct DepthView {
   Image<DepthPixel> depth;
 };
 
+// A SightMap holds these in place of a depth where the photo is masked out, or shows the backdrop.
 inline constexpr float kMaskedSight = -1;
 inline constexpr float kBackdropSight = -2;
 
-// Depths that several views agree on: space in front of them is empty. Elsewhere 0, or one of the two above.
+// The depths of one view that other views agree on. The line of sight up to each is free space. Other pixels hold 0,
+// kMaskedSight or kBackdropSight.
 struct SightMap {
   Pinhole camera{};
   Image<float> depth;
@@ -70,13 +74,13 @@ struct SightMap {
 
 inline size_t weightOf(const SightMap& sight) { return sight.depth.pixels.bytes(); }
 
-// What a kernel holds of one.
+// A SightMap as a kernel sees it.
 struct SightView {
   Pinhole camera;
   const float* depths;
 };
 
-// Some views' sights, held in memory for kernels.
+// Keeps the sight maps of some views in memory while kernels read them.
 class HeldSights {
  public:
   HeldSights(Device device, std::vector<Held<SightMap>> maps) : maps_(std::move(maps)) {
@@ -102,7 +106,7 @@ class HeldSights {
 
 struct MaskCount {
   int framed;  // views whose frame a point lies in
-  int masked;  // those of them that mask it
+  int masked;  // those of the framing views that mask the point
 };
 
 RS_SHARED MaskCount countMasks(const SightView* views, int viewCount, const Vec3f& point) {

@@ -9,12 +9,15 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kSeedNeighbours = 4;
+constexpr size_t kSeedNeighbours = 4;  // views that may confirm a corner seed; each adds a patch per candidate
+// The coarsest pass searches the whole depth range, so a larger side is slow. At a smaller one, small objects vanish.
 constexpr int kCoarsestSide = 256;
-constexpr int kLeastSide = 8;
+constexpr int kLeastSide = 8;  // pixels; a smaller level would hardly hold a patch
+// The repair pass skips depths that agree within this many pixels. It is stricter than fusion's default, so that
+// marginal depths are searched again.
 constexpr double kSettledDisparity = 0.4;
 constexpr double kMostAgreedUncertainty = 0.01;  // depths too loose for a point still bear a plane
-constexpr size_t kPixelsPerThread = 50000;       // fewer do not repay sharing them out
+constexpr size_t kPixelsPerThread = 50000;       // with fewer, a thread costs more than it saves
 
 int levelCount(std::span<const ViewPlan> plans) {
   int longest = 0;
@@ -36,7 +39,8 @@ int mostHalvings(int longerSide) {
   return halvings;
 }
 
-// Nine views' greys, earlier maps and atlas; its own planes, map and agreed depths.
+// Each of nine views has a grey image, an earlier map and an atlas entry. The reference adds its planes, its new map
+// and its agreed depths.
 size_t depthBytesFor(size_t pixels) { return (9 * (2 + sizeof(DepthPixel) + 8) + 40) * pixels; }
 
 Box DepthOptions::regionAbout(const Vec3d& origin) const {
@@ -46,7 +50,7 @@ Box DepthOptions::regionAbout(const Vec3d& origin) const {
   return box;
 }
 
-// The coarsest scale searches on the photos alone. Every later search also weighs the other views' depths.
+// The first search uses photo-consistency alone. Later searches add geometric consistency with the other views' depths.
 DepthJob::DepthJob(Device device, Held<std::vector<ViewPlan>> plans, Photos photos, DepthOptions options,
                    const Box& region)
     : device_(device),
@@ -71,6 +75,7 @@ DepthJob::DepthJob(Device device, Held<std::vector<ViewPlan>> plans, Photos phot
   }
   steps_.emplace_back(stepFor("photos", greys, 100)).spends = {&pyramids_};
   const int spacing = options_.smallPatches ? 1 : 2;
+  // The first pass gets twice the sweeps of the others, since most of its planes start at random.
   addPass("start", {levels_ - 1, {Effort::Search, 4, 2, 0, options_.noise}});
   steps_.back().spends.push_back(&corners_);
   for (int level = levels_ - 1; level > 0; --level) {
@@ -78,7 +83,7 @@ DepthJob::DepthJob(Device device, Held<std::vector<ViewPlan>> plans, Photos phot
             {level, {Effort::Search, 2, level > 2 ? 2 : spacing, options_.consistency, options_.noise}});
     steps_.back().spends.push_back(&greys_[level]);
   }
-  // Maps of half the size would hold this one to their own blur, so it does not weigh them.
+  // This pass has no geometric consistency term, because maps of half the size would hold it to their own blur.
   addPass("refine", {0, {Effort::Refine, options_.sweeps, spacing, 0, options_.noise}});
   if (options_.repair) {
     const Shelf<SightMap>& settled = addAgreement("settled", kSettledDisparity);
@@ -191,8 +196,8 @@ Image<DepthPixel> DepthJob::match(size_t view, const Pass& pass) const {
   PatchMatchPass search = pass.search;
   search.seed = Random(pass.number, plan.photo).bits();
   Image<DepthPixel> map = runPatchMatch(reference, sources, plan.nearest, plan.farthest, search);
-  const bool isLastMatch = search.effort == PatchMatchPass::Effort::Refine ? !options_.repair : pass.agreed != nullptr;
-  if (isLastMatch) rejectSpilledDepths(*reference.grey, map);
+  const bool isLastPass = search.effort == PatchMatchPass::Effort::Refine ? !options_.repair : pass.agreed != nullptr;
+  if (isLastPass) rejectSpilledDepths(*reference.grey, map);
   return map;
 }
 

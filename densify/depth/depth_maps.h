@@ -1,4 +1,5 @@
-// A depth and normal map per photo, coarse to fine.
+// Multi-view stereo: a depth and normal map per photo, by coarse-to-fine PatchMatch with geometric consistency (Xu and
+// Tao 2019).
 #pragma once
 
 #include <deque>
@@ -39,14 +40,14 @@ struct DepthOptions {
     field("region", region, 6, "two opposite corners of the box to work in; --region sets it too");
   }
 
-  // Without a region, all of space.
+  // Returns `region` relative to `origin`, or all of space if no region is set.
   [[nodiscard]] Box regionAbout(const Vec3d& origin) const;
 };
 
-// The times that a map of this size is halved for the coarsest pass, at most.
+// Returns the most times that a map of this size is halved for the coarsest pass.
 int mostHalvings(int longerSide);
 
-// To make one map of so many pixels, with the other maps that it holds meanwhile.
+// Returns the memory needed to make one map of so many pixels, including its source views' maps.
 size_t depthBytesFor(size_t pixels);
 
 // The shelves that lead to the depth maps, one item per plan on each.
@@ -56,11 +57,11 @@ class DepthJob {
 
   [[nodiscard]] std::span<const ViewPlan> plans() const { return *plans_; }
   [[nodiscard]] std::span<const Step> steps() const { return steps_; }
-  // Made from a photo sooner than read from a disk.
+  // The undistorted photos are not stored, since making one again is quicker than reading it from a disk.
   [[nodiscard]] const Shelf<Image<Rgba>>& colours() const { return colours_; }
   [[nodiscard]] const Shelf<Image<DepthPixel>>& maps() const { return maps_.back(); }
 
-  // keep(shelf) for each one that is worth a keeper.
+  // Calls keep(shelf) for each shelf whose items are worth storing on disk.
   template <class Keep>
   void forEachShelf(const Keep& keep) {
     for (auto& shelf : greys_) keep(shelf);
@@ -106,7 +107,7 @@ class DepthJob {
   std::vector<Step> steps_;
 };
 
-// All at once and in memory: views of the registered photos that overlap another, on `device`.
+// Makes the depth maps of all registered photos that overlap another, and keeps them in memory on `device`.
 std::vector<DepthView> estimateDepth(Device device, const SparseModel& model, const Photos& photos,
                                      const DepthOptions& options, const Box& region = {}, const PairTest& mayPair = {},
                                      const Progress& progress = {});

@@ -1,4 +1,4 @@
-// Into and out of a PatchMatch pass: the atlas, the starting planes, the finished map.
+// The kernels before and after a PatchMatch pass: they fill the atlas, initialise the planes and write the depth map.
 #pragma once
 
 #include "densify/depth/patch_match_math.h"
@@ -14,7 +14,7 @@ struct EarlierMap {
     return map.clamped(x >> halvings, y >> halvings);
   }
 
-  // Its plane at a pixel of `camera`; all 0 where it has none.
+  // Returns the map's plane at a pixel of `camera`, or zeros where it has none.
   [[nodiscard]] RS_SHARED Plane<float> planeAt(const Pinhole& camera, int x, int y) const {
     const Vec2<int> from{lesser(x >> halvings, map.width - 1), lesser(y >> halvings, map.height - 1)};
     const DepthPixel pixel = map(from.x, from.y);
@@ -27,7 +27,7 @@ struct EarlierMap {
   }
 };
 
-// Runs over one image and its border.
+// Copies one image into the atlas with a clamped border. Each word holds a 2x2 block, so a bilinear sample is one load.
 struct FillQuads {
   ImageView<const uint16_t> grey;
   int32_t* corner;
@@ -51,8 +51,10 @@ struct FillInverseDepths {
   RS_SHARED void operator()(int x, int y) const { origin[y * stride + x] = earlier.planeAt(camera, x, y).inverseDepth; }
 };
 
+// Starts each pixel at its earlier plane, or else at a random fronto-parallel one, and chooses its patch size.
 struct StartPlanes {
-  static constexpr int kPlain = 2 * 256;  // contrast
+  // Under this contrast of two grey levels, a small patch would see mostly noise.
+  static constexpr int kLeastContrast = 2 * 256;
 
   StereoProblem problem;
   ImageView<const uint16_t> grey;
@@ -61,7 +63,7 @@ struct StartPlanes {
   uint32_t seed;
   int leastSpacing;
 
-  // The mean difference from eight pixels around, in 256ths of a grey level.
+  // Returns the mean absolute difference from eight pixels around, in 256ths of a grey level.
   [[nodiscard]] RS_SHARED int contrastAt(int x, int y) const {
     int sum = 0;
     RS_UNROLL
@@ -77,7 +79,7 @@ struct StartPlanes {
       plane = {problem.leastInverseDepth + share * (problem.mostInverseDepth - problem.leastInverseDepth), 0, 0};
     }
     problem.field.store<gpu::OneLane>(pixel, plane, true);
-    const bool isPlain = contrastAt(x, y) < kPlain;
+    const bool isPlain = contrastAt(x, y) < kLeastContrast;
     // A small patch follows curves and thin parts; a larger one finds texture where there is little.
     const int spacing = isPlain ? 2 : leastSpacing;
     const bool isUsable = (grey(x, y) & 1) != 0;
@@ -88,6 +90,7 @@ struct StartPlanes {
   }
 };
 
+// Fills one row of PendingPixels.
 struct ListPendingPixels {
   StereoProblem problem;
 
@@ -103,11 +106,14 @@ struct ListPendingPixels {
   }
 };
 
-// Weighs each pixel's new plane against its earlier one by their variances, so that a finer scale decides only where
-// it has something to say.
+// Merges each pixel's new plane with its earlier one by inverse-variance weighting, so that a finer scale decides only
+// where it is the more certain.
 struct FinishMap {
-  static constexpr float kGrowthPerScale = 1.2F;  // of a deviation: a wide patch fits a curved surface less well
-  static constexpr float kFinerScaleFavour = 4;   // of variances, since the coarser one's bias is not in its own
+  // A coarser scale's standard deviation grows by this, since a wide patch fits a curved surface less well.
+  static constexpr float kGrowthPerScale = 1.2F;
+  // A coarser scale's variance is multiplied by this in the weights, since it does not include that scale's bias.
+  static constexpr float kFinerScaleFavour = 4;
+  // A match under this cost may overrule the prior. If the limit is higher, noise replaces good coarse depths.
   static constexpr float kGoodCost = 0.4F;
 
   StereoProblem problem;
@@ -118,7 +124,7 @@ struct FinishMap {
     Plane<float> plane;
     float variance;  // of the inverse depth
     float cost;
-    int reach;
+    int reach;  // the patch's radius, in pixels
   };
 
   [[nodiscard]] RS_SHARED Estimate earlierAt(int x, int y) const {
@@ -131,23 +137,23 @@ struct FinishMap {
 
   [[nodiscard]] RS_SHARED Estimate merged(const Estimate& own, const Estimate& prior) const {
     if (prior.reach == 0 || !(prior.plane.inverseDepth > 0)) return own;
-    const float squaredGap = square(own.plane.inverseDepth - prior.plane.inverseDepth);
+    const float squaredResidual = square(own.plane.inverseDepth - prior.plane.inverseDepth);
     // A good match far from the prior shows detail that the prior missed.
-    const float missed = 0.5F * clampTo((kGoodCost - own.cost) * 10, 0.0F, 1.0F) * squaredGap;
-    const float priorVariance = prior.variance * (earlier.halvings > 0 ? kFinerScaleFavour : 1) + missed;
-    // Three deviations apart they are two surfaces, and their mean would be neither.
-    if (squaredGap > 9 * (own.variance + prior.variance))
+    const float unmodelledVariance = 0.5F * clampTo((kGoodCost - own.cost) * 10, 0.0F, 1.0F) * squaredResidual;
+    const float priorVariance = prior.variance * (earlier.halvings > 0 ? kFinerScaleFavour : 1) + unmodelledVariance;
+    // Estimates three standard deviations apart are two surfaces, and their mean would be neither.
+    if (squaredResidual > 9 * (own.variance + prior.variance))
       return own.variance < priorVariance || own.cost < prior.cost ? own : prior;
-    const float share = priorVariance / (priorVariance + own.variance);
-    // The narrower patch knows its slopes less well.
-    const float slopeShare = priorVariance / (priorVariance + 2 * own.variance);
+    const float gain = priorVariance / (priorVariance + own.variance);
+    // The narrower patch measures the plane's gradient less well, so its variance counts double there.
+    const float gradientGain = priorVariance / (priorVariance + 2 * own.variance);
     const auto mix = [](float from, float to, float part) { return from + (to - from) * part; };
-    return {
-        {mix(prior.plane.inverseDepth, own.plane.inverseDepth, share),
-         mix(prior.plane.slopeX, own.plane.slopeX, slopeShare), mix(prior.plane.slopeY, own.plane.slopeY, slopeShare)},
-        lesser(own.variance, prior.variance + missed),
-        mix(prior.cost, own.cost, share),
-        share > 0.5F ? own.reach : prior.reach};
+    return {{mix(prior.plane.inverseDepth, own.plane.inverseDepth, gain),
+             mix(prior.plane.gradientX, own.plane.gradientX, gradientGain),
+             mix(prior.plane.gradientY, own.plane.gradientY, gradientGain)},
+            lesser(own.variance, prior.variance + unmodelledVariance),
+            mix(prior.cost, own.cost, gain),
+            gain > 0.5F ? own.reach : prior.reach};
   }
 
   RS_SHARED void operator()(int x, int y) const {

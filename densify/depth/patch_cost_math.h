@@ -1,4 +1,6 @@
-// How well a plane through one pixel explains the other photos.
+// The photo-consistency of a slanted plane at one pixel: one minus the bilaterally weighted normalised
+// cross-correlation (NCC) between the reference patch and its warp into a source view, plus a geometric consistency
+// term.
 #pragma once
 
 #include <array>
@@ -7,26 +9,26 @@
 
 namespace resurface::kernels {
 
-inline constexpr int kPatchRadius = 2;  // in samples
+inline constexpr int kPatchRadius = 2;  // in samples; a wider patch is slower and rounds off detail
 inline constexpr int kPatchSide = 2 * kPatchRadius + 1;
 inline constexpr int kPatchSamples = kPatchSide * kPatchSide;
 inline constexpr int kAtlasBorder = 16;  // the farthest that a warped patch may reach, in pixels
-inline constexpr float kWorstCost = 1;
+inline constexpr float kWorstCost = 1;   // that of an NCC of 0; negative correlations cost no more
 
 // A plane's inverse depth is linear in the pixel coordinates.
 template <class Float>
 struct Plane {
   Float inverseDepth;
-  Float slopeX, slopeY;
+  Float gradientX, gradientY;
 
   [[nodiscard]] RS_SHARED Plane movedBy(Float dx, Float dy) const {
-    return {inverseDepth + slopeX * dx + slopeY * dy, slopeX, slopeY};
+    return {inverseDepth + gradientX * dx + gradientY * dy, gradientX, gradientY};
   }
 
   // In the camera's frame, away from the camera, and of such a length that dot(result, ray) = inverseDepth.
   [[nodiscard]] RS_SHARED Vec3<Float> scaledNormal(const Pinhole& camera, const Vec3<Float>& ray) const {
-    const Float x = slopeX * camera.fx;
-    const Float y = slopeY * camera.fy;
+    const Float x = gradientX * camera.fx;
+    const Float y = gradientY * camera.fy;
     return {x, y, inverseDepth - x * ray.x - y * ray.y};
   }
 
@@ -40,11 +42,12 @@ struct Plane {
 // The reference photo and its sources at one scale, stacked in one array so that each lane can read its own source.
 struct Atlas {
   const int32_t* quads;        // see OneLane::sampleQuads
-  const float* inverseDepths;  // of the pass before, laid out alike; null in a purely photometric pass
+  const float* inverseDepths;  // from the pass before, laid out as `quads`; null without geometric consistency
   int stride;
 };
 
-// A reference pixel (x, y) at inverse depth w lies at byX x + byY y + base + byInverseDepth w in the source.
+// The terms of the plane-induced homography from the reference view to one source. A reference pixel (x, y) at inverse
+// depth w lies at byX x + byY y + base + byInverseDepth w in the source, in homogeneous coordinates.
 template <class Float, class Int>
 struct SourceWarp {
   Vec3<Float> byX, byY, base, byInverseDepth;
@@ -53,12 +56,13 @@ struct SourceWarp {
   Int origin;      // the atlas index of pixel (0, 0)
 };
 
-using Source = SourceWarp<float, int32_t>;
+using ScalarSourceWarp = SourceWarp<float, int32_t>;
 
 template <class L>
-using LaneSource = SourceWarp<typename L::Float, typename L::Int>;
+using LaneSourceWarp = SourceWarp<typename L::Float, typename L::Int>;
 
-// The reference patch, weighted towards samples near the centre's grey, which likely share its surface.
+// The reference patch with bilateral weights. They favour samples near the centre and near its grey, which likely share
+// its surface.
 template <class L>
 struct ReferencePatch {
   using Float = typename L::Float;
@@ -102,34 +106,37 @@ struct ReferencePatch {
 
 struct CostSettings {
   float greyScale;          // one over the grey difference that halves a sample's weight
-  float noiseVariance;      // keeps patches with no texture from correlating
+  float noiseVariance;      // is added to both variances in the NCC, so that textureless patches do not correlate
   float consistencyWeight;  // the most that disagreeing with a source's depth map costs
 };
 
-// One minus the weighted correlation, plus the disagreement with the source's depth. `source.base` must already
-// include the pixel's own x and y. Across a patch the homography is taken as affine.
+// Returns 1 - NCC, plus the geometric consistency term. `source.base` must already include the pixel's own x and y.
+// Across the patch, the homography is replaced by its Jacobian at the centre, which is an affine warp.
 template <class L>
-RS_SHARED typename L::Float sourceCost(const Atlas& atlas, const CostSettings& settings, const ReferencePatch<L>& patch,
-                                       const LaneSource<L>& source, const Plane<typename L::Float>& plane) {
+RS_SHARED typename L::Float nccCost(const Atlas& atlas, const CostSettings& settings, const ReferencePatch<L>& patch,
+                                    const LaneSourceWarp<L>& source, const Plane<typename L::Float>& plane) {
   using Float = typename L::Float;
   using Int = typename L::Int;
   const Vec3<Float> centre = source.base + source.byInverseDepth * plane.inverseDepth;
   const Float perZ = 1.0F / centre.z;
   const Vec2<Float> at{centre.x * perZ, centre.y * perZ};
   const Float perStep = perZ * patch.spacing;
-  const auto stepAlong = [&](const Vec3<Float>& by, Float slope) {
-    const Vec3<Float> change = by + source.byInverseDepth * slope;
+  const auto stepAlong = [&](const Vec3<Float>& by, Float gradient) {
+    const Vec3<Float> change = by + source.byInverseDepth * gradient;
     return Vec2<Float>{change.x - at.x * change.z, change.y - at.y * change.z} * perStep;
   };
-  const Vec2<Float> right = stepAlong(source.byX, plane.slopeX);
-  const Vec2<Float> down = stepAlong(source.byY, plane.slopeY);
+  const Vec2<Float> right = stepAlong(source.byX, plane.gradientX);
+  const Vec2<Float> down = stepAlong(source.byY, plane.gradientY);
   constexpr float kLongestSteps = (kAtlasBorder - 1.0F) / kPatchRadius;
+  // The warped patch must stay within the atlas's border. One that is mirrored, or shrunk to under a tenth of its area,
+  // has too few distinct pixels to compare.
   const typename L::Mask usable = (centre.z > 0.0F) & (at.x >= 0.0F) & (at.y >= 0.0F) & (at.x <= source.lastX) &
                                   (at.y <= source.lastY) & (magnitude(right.x) + magnitude(down.x) < kLongestSteps) &
                                   (magnitude(right.y) + magnitude(down.y) < kLongestSteps) &
                                   (right.x * down.y - right.y * down.x > 0.1F * square(patch.spacing));
   if (!L::any(usable)) return Float{} + kWorstCost;
 
+  // Positions are in 8.8 fixed point, with x in the low half of a word and y in the high half.
   const auto fixed = [&](Float value) { return L::toInt((usable ? value : Float{}) * 256.0F + 4096.5F) - 4096; };
   const Int x = fixed(at.x);
   const Int y = fixed(at.y);
@@ -139,7 +146,7 @@ RS_SHARED typename L::Float sourceCost(const Atlas& atlas, const CostSettings& s
   const Int stepDown = fixed(down.x) + fixed(down.y) * 65536;
   Int rowStart = (x & 255) + (y & 255) * 65536 + kAtlasBorder * 256 * 65537 - (stepRight + stepDown) * kPatchRadius;
   Float sum{};
-  Float squares{};
+  Float sumOfSquares{};
   Float covariance{};
   RS_UNROLL
   for (int j = 0; j < kPatchSide; ++j) {
@@ -149,14 +156,14 @@ RS_SHARED typename L::Float sourceCost(const Atlas& atlas, const CostSettings& s
       const Float grey = L::toFloat(L::sampleQuads(atlas.quads, atlas.stride, corner, position));
       const Float weighted = grey * patch.weights[j * kPatchSide + i];
       sum += weighted;
-      squares = L::fma(weighted, grey, squares);
+      sumOfSquares = L::fma(weighted, grey, sumOfSquares);
       covariance = L::fma(patch.deviations[j * kPatchSide + i], grey, covariance);
       position += stepRight;
     }
     rowStart += stepDown;
   }
   constexpr float kPerSampleUnit = 1.0F / (255 * 255);
-  const Float variance = greater(squares - sum * sum, Float{}) * square(kPerSampleUnit);
+  const Float variance = greater(sumOfSquares - sum * sum, Float{}) * square(kPerSampleUnit);
   Float cost = 1.0F - covariance * kPerSampleUnit /
                           L::sqrt((variance + settings.noiseVariance) * (patch.variance + settings.noiseVariance));
 
@@ -164,6 +171,8 @@ RS_SHARED typename L::Float sourceCost(const Atlas& atlas, const CostSettings& s
     const Int nearest = pixel + ((y >> 7) & 1) * atlas.stride + ((x >> 7) & 1);
     const Float disparity =
         magnitude(L::gatherFloat(atlas.inverseDepths, nearest) - plane.inverseDepth * perZ) * source.parallax;
+    // The first pixel of disparity is free, as the source's map is noisy too. The cost is capped from three pixels on,
+    // since the point may be occluded there.
     cost += clampTo(disparity * 0.5F - 0.5F, 0.0F, 1.0F) * settings.consistencyWeight;
   }
   return usable ? lesser(cost, Float{} + kWorstCost) : Float{} + kWorstCost;

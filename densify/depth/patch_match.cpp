@@ -8,10 +8,12 @@
 namespace resurface {
 namespace {
 
+using kernels::Hypothesis;
 using kernels::kAtlasBorder;
-using kernels::Move;
 static_assert(kMostStereoSources <= 16, "a source's number has four bits");
 
+// A sample this far from the centre's grey has half the weight. If it is lower, few samples count and the NCC is noisy;
+// if it is higher, patches mix the two sides of a depth edge.
 constexpr float kHalfWeightGreyLevels = 12;
 
 kernels::EarlierMap earlierMapOf(const StereoView& view) {
@@ -52,7 +54,7 @@ class AtlasStore {
   Buffer<float> inverseDepths_;
 };
 
-kernels::Source sourceWarp(const Camera& reference, const Camera& source, int32_t origin) {
+kernels::ScalarSourceWarp sourceWarp(const Camera& reference, const Camera& source, int32_t origin) {
   const Mat3d toSource = source.intrinsics.matrix() * source.pose.rotation;
   const Mat3f columns = (toSource * reference.pose.rotation.transposed() * reference.intrinsics.matrix().inverse())
                             .transposed()
@@ -68,14 +70,15 @@ kernels::Source sourceWarp(const Camera& reference, const Camera& source, int32_
           origin};
 }
 
-std::vector<Move> movesFor(PatchMatchPass::Effort effort) {
+std::vector<Hypothesis> hypothesesFor(PatchMatchPass::Effort effort) {
   if (effort == PatchMatchPass::Effort::Search) {
-    return {Move::NearLeft, Move::NearRight, Move::NearUp,  Move::NearDown, Move::FarLeft,
-            Move::FarRight, Move::FarUp,     Move::FarDown, Move::Anywhere, Move::FitNeighbours,
-            Move::Jolt,     Move::Tilt,      Move::Nearer,  Move::Farther,  Move::Parabola};
+    return {Hypothesis::NearLeft,    Hypothesis::NearRight,     Hypothesis::NearUp,       Hypothesis::NearDown,
+            Hypothesis::FarLeft,     Hypothesis::FarRight,      Hypothesis::FarUp,        Hypothesis::FarDown,
+            Hypothesis::RandomPlane, Hypothesis::FitNeighbours, Hypothesis::PerturbPlane, Hypothesis::PerturbNormal,
+            Hypothesis::Nearer,      Hypothesis::Farther,       Hypothesis::Parabola};
   }
-  return {Move::NearLeft,      Move::NearRight, Move::NearUp,  Move::NearDown,
-          Move::FitNeighbours, Move::Nearer,    Move::Farther, Move::Parabola};
+  return {Hypothesis::NearLeft,      Hypothesis::NearRight, Hypothesis::NearUp,  Hypothesis::NearDown,
+          Hypothesis::FitNeighbours, Hypothesis::Nearer,    Hypothesis::Farther, Hypothesis::Parabola};
 }
 
 }  // namespace
@@ -88,10 +91,10 @@ Image<DepthPixel> runPatchMatch(const StereoView& reference, std::span<const Ste
   std::vector<StereoView> views{reference};
   views.insert(views.end(), sources.begin(), sources.end());
   const AtlasStore store(views, pass.consistencyWeight > 0);
-  std::vector<kernels::Source> warps;
+  std::vector<kernels::ScalarSourceWarp> warps;
   for (size_t i = 1; i < views.size(); ++i)
     warps.push_back(sourceWarp(reference.camera, views[i].camera, store.originOf(i)));
-  const Buffer<kernels::Source> warpsOnDevice = upload(device, warps);
+  const Buffer<kernels::ScalarSourceWarp> warpsOnDevice = upload(device, warps);
 
   const size_t pixels = reference.grey->pixels.size();
   Buffer<float> planes(device, 5 * pixels);
@@ -117,9 +120,9 @@ Image<DepthPixel> runPatchMatch(const StereoView& reference, std::span<const Ste
                     kernels::StartPlanes{problem, reference.grey->view(), earlierMapOf(reference), reference.agreed,
                                          seeds.bits(), pass.sampleSpacing});
   if (repairs) gpu::forEach(device, height, kernels::ListPendingPixels{problem});
-  const std::vector<Move> moves = movesFor(pass.effort);
-  kernels::SweepPlanes sweep{problem, {}, static_cast<int>(moves.size()), 0, 0};
-  std::ranges::copy(moves, sweep.moves.begin());
+  const std::vector<Hypothesis> hypotheses = hypothesesFor(pass.effort);
+  kernels::SweepPlanes sweep{problem, {}, static_cast<int>(hypotheses.size()), 0, 0};
+  std::ranges::copy(hypotheses, sweep.hypotheses.begin());
   for (int round = 0; round < pass.sweeps; ++round) {
     if (round == 0 || pass.effort == PatchMatchPass::Effort::Search) {
       gpu::forEachLane(device, width, height, kernels::ChooseSources{problem});

@@ -1,4 +1,4 @@
-// One PatchMatch pass over one view at one scale.
+// One pass of PatchMatch multi-view stereo (Galliani et al. 2015) over one reference view at one scale.
 #pragma once
 
 #include <span>
@@ -11,22 +11,25 @@ struct StereoView {
   Camera camera;
   const Image<uint16_t>* grey;
   const Image<DepthPixel>* earlier;  // of this scale or half of it; the reference's planes start there
-  // Of this scale. If the reference has it, only its textured pixels without an agreed depth are worked on.
+  // The agreed depths at this scale. If the reference view has them, the pass skips its agreed and its textureless
+  // pixels.
   ImageView<const float> agreed{};
 };
 
 struct PatchMatchPass {
-  // Search tries far neighbours and random planes, and chooses sources anew before every sweep. Refine only polishes.
+  // Search also propagates from far neighbours, tries random planes, and selects views anew before every sweep. Refine
+  // only propagates from near neighbours and refines the depth.
   enum class Effort { Search, Refine };
 
   Effort effort = Effort::Search;
   int sweeps = 1;
   int sampleSpacing = 2;         // pixels, where there is texture
-  double consistencyWeight = 0;  // above 0, the sources' earlier maps take part
+  double consistencyWeight = 0;  // of geometric consistency with the sources' earlier maps; 0 for none
   double noise = 1;              // grey levels
   uint32_t seed = 0;
 };
 
+// A source's index must fit in four bits, and each source adds to the time of view selection.
 inline constexpr int kMostStereoSources = 12;
 
 Image<DepthPixel> runPatchMatch(const StereoView& reference, std::span<const StereoView> sources, double nearest,

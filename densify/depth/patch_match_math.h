@@ -6,45 +6,47 @@
 
 namespace resurface::kernels {
 
-// Sorts its two arguments.
+// Sorts its two arguments, as one step of a sorting network.
 template <class T>
-RS_SHARED void order(T& low, T& high) {
+RS_SHARED void compareExchange(T& low, T& high) {
   const T least = lesser(low, high);
   high = greater(low, high);
   low = least;
 }
 
-// A source that costs more than these counts as hidden.
-inline constexpr float kHiddenSecondCost = 0.7F;
-inline constexpr float kHiddenCost = 0.5F;
+// The second best source, and the third and fourth, count as occluded above these costs. Higher caps let an occluded
+// view pull the plane away; lower ones let a chance match in a single view win.
+inline constexpr float kOccludedSecondCost = 0.7F;
+inline constexpr float kOccludedCost = 0.5F;
 
 template <class Float>
 struct CombinedCost {
   Float total;
-  Float hiddenShare;  // of the weight, that of the sources whose cost is capped
+  Float occludedShare;  // the share of the total weight whose sources are capped
 };
 
-// The best source must agree with a plane. The others may be hidden, so they count less and are capped.
+// A weighted mean of the sorted costs. The best source must agree with a plane. The others may be occluded, so they
+// count less and are capped.
 template <class Float>
 RS_SHARED CombinedCost<Float> combineCosts(std::array<Float, kChosenSources> costs, int sourceCount) {
   if (sourceCount == 1) return {costs[0], Float{}};
-  order(costs[0], costs[1]);
-  order(costs[2], costs[3]);
-  order(costs[0], costs[2]);
-  order(costs[1], costs[3]);
-  order(costs[1], costs[2]);
-  const Float cap = Float{} + kHiddenCost;
-  const auto ifHidden = [&](Float cost, float limit, float weight) {
+  compareExchange(costs[0], costs[1]);
+  compareExchange(costs[2], costs[3]);
+  compareExchange(costs[0], costs[2]);
+  compareExchange(costs[1], costs[3]);
+  compareExchange(costs[1], costs[2]);
+  const Float cap = Float{} + kOccludedCost;
+  const auto ifOccluded = [&](Float cost, float limit, float weight) {
     return cost > limit ? Float{} + weight / 3 : Float{};
   };
-  return {(costs[0] + lesser(costs[1], Float{} + kHiddenSecondCost) + 0.6F * lesser(costs[2], cap) +
+  return {(costs[0] + lesser(costs[1], Float{} + kOccludedSecondCost) + 0.6F * lesser(costs[2], cap) +
            0.4F * lesser(costs[3], cap)) *
               (1.0F / 3),
-          ifHidden(costs[1], kHiddenSecondCost, 1) + ifHidden(costs[2], kHiddenCost, 0.6F) +
-              ifHidden(costs[3], kHiddenCost, 0.4F)};
+          ifOccluded(costs[1], kOccludedSecondCost, 1) + ifOccluded(costs[2], kOccludedCost, 0.6F) +
+              ifOccluded(costs[3], kOccludedCost, 0.4F)};
 }
 
-// Tries each pixel's plane on all sources, and keeps the four that it fits best.
+// Pixelwise view selection: tries each pixel's plane on all sources, and keeps the four that it fits best.
 struct ChooseSources {
   StereoProblem problem;
 
@@ -64,16 +66,16 @@ struct ChooseSources {
     for (Int& key : best) key = Int{} + bitCast<int32_t>(2 * kWorstCost);
     RS_NO_UNROLL
     for (int index = 0; index < problem.sourceCount; ++index) {
-      const Source& from = problem.sources[index];
-      LaneSource<L> source{gpu::broadcast<L>(from.byX),  gpu::broadcast<L>(from.byY),
-                           gpu::broadcast<L>(from.base), gpu::broadcast<L>(from.byInverseDepth),
-                           Float{} + from.lastX,         Float{} + from.lastY,
-                           Float{} + from.parallax,      Int{} + from.origin};
+      const ScalarSourceWarp& from = problem.sources[index];
+      LaneSourceWarp<L> source{gpu::broadcast<L>(from.byX),  gpu::broadcast<L>(from.byY),
+                               gpu::broadcast<L>(from.base), gpu::broadcast<L>(from.byInverseDepth),
+                               Float{} + from.lastX,         Float{} + from.lastY,
+                               Float{} + from.parallax,      Int{} + from.origin};
       source.base += source.byX * L::toFloat(x) + source.byY * L::toFloat(Int{} + y);
-      const Float cost = sourceCost<L>(problem.atlas, problem.settings, patch, source, plane);
+      const Float cost = nccCost<L>(problem.atlas, problem.settings, patch, source, plane);
       Int key = (bitCast<Int>(greater(cost, Float{})) & ~15) | index;
       RS_UNROLL
-      for (Int& kept : best) order(kept, key);
+      for (Int& kept : best) compareExchange(kept, key);
     }
     Int chosen = L::toInt(patch.spacing) << kSpacingShift;
     std::array<Float, kChosenSources> costs;
@@ -87,26 +89,26 @@ struct ChooseSources {
   }
 };
 
-// The planes that a sweep tries at each pixel, in the order given to it.
-enum class Move : uint8_t {
+// The kinds of plane that a sweep tries at each pixel: spatial propagation first, and then refinement.
+enum class Hypothesis : uint8_t {
   NearLeft,
   NearRight,
   NearUp,
-  NearDown,  // the best neighbour close by in that direction
+  NearDown,  // the plane of the best neighbour close by in that direction
   FarLeft,
   FarRight,
   FarUp,
-  FarDown,        // the best one farther off
+  FarDown,        // the plane of the best neighbour farther off
   FitNeighbours,  // the plane through the depths around
-  Anywhere,       // a random plane, where the present one is poor
-  Jolt,           // a random change of depth and tilt
-  Tilt,           // a small random change of tilt
+  RandomPlane,    // a random plane, where the present one is poor
+  PerturbPlane,   // a random change of depth and normal
+  PerturbNormal,  // a small random change of normal
   Nearer,
   Farther,
   Parabola,  // a step each way, then the lowest point of the parabola through the costs
 };
 
-// The search at the pixels of one call.
+// Tries hypotheses at one pixel per lane, and keeps the best plane of each.
 template <class L>
 class PixelSearch {
  public:
@@ -128,9 +130,9 @@ class PixelSearch {
     Float parallax{};
     RS_UNROLL
     for (int slot = 0; slot < kChosenSources; ++slot) {
-      const Source* from = problem.sources;
-      const Int word = ((chosen >> (4 * slot)) & 15) * static_cast<int>(sizeof(Source) / 4);
-      LaneSource<L>& source = sources_[slot];
+      const ScalarSourceWarp* from = problem.sources;
+      const Int word = ((chosen >> (4 * slot)) & 15) * static_cast<int>(sizeof(ScalarSourceWarp) / 4);
+      LaneSourceWarp<L>& source = sources_[slot];
       source = {gpu::gatherVec3<L>(&from->byX, word),  gpu::gatherVec3<L>(&from->byY, word),
                 gpu::gatherVec3<L>(&from->base, word), gpu::gatherVec3<L>(&from->byInverseDepth, word),
                 L::gatherFloat(&from->lastX, word),    L::gatherFloat(&from->lastY, word),
@@ -141,9 +143,9 @@ class PixelSearch {
     pixelOfDisparity_ = static_cast<float>(kChosenSources) / parallax;
   }
 
-  RS_SHARED void attempt(Move move) {
+  RS_SHARED void attempt(Hypothesis hypothesis) {
     Mask wanted = x_ >= 0;
-    const Plane<Float> plane = propose(move, wanted);
+    const Plane<Float> plane = propose(hypothesis, wanted);
     const Vec3<Float> normal = plane.scaledNormal(problem_.camera, ray_);
     wanted &= (plane.inverseDepth > problem_.leastInverseDepth) & (plane.inverseDepth < problem_.mostInverseDepth) &
               (square(plane.inverseDepth) > square(kLeastFacing) * dot(normal, normal) * dot(ray_, ray_));
@@ -151,14 +153,14 @@ class PixelSearch {
     CombinedCost<Float> combined{cost, Float{}};
     if (L::any(wanted)) combined = costOf(plane);
     cost = wanted ? combined.total : cost;
-    if (move == Move::Nearer) {
+    if (hypothesis == Hypothesis::Nearer) {
       nearerCost_ = cost;
-      hiddenShare_ = combined.hiddenShare;
+      occludedShare_ = combined.occludedShare;
     }
-    if (move == Move::Farther) fartherCost_ = cost;
+    if (hypothesis == Hypothesis::Farther) fartherCost_ = cost;
     const Mask better = cost < cost_;
-    best_ = {better ? plane.inverseDepth : best_.inverseDepth, better ? plane.slopeX : best_.slopeX,
-             better ? plane.slopeY : best_.slopeY};
+    best_ = {better ? plane.inverseDepth : best_.inverseDepth, better ? plane.gradientX : best_.gradientX,
+             better ? plane.gradientY : best_.gradientY};
     cost_ = lesser(cost, cost_);
   }
 
@@ -169,16 +171,19 @@ class PixelSearch {
   }
 
  private:
-  static constexpr float kStep = 0.3F;  // of Nearer and Farther, in pixels of disparity
+  // The step of Nearer and Farther, in pixels of disparity. A longer one leaves the range in which the cost is a
+  // parabola; with a shorter one, rounding swamps the curvature.
+  static constexpr float kStep = 0.3F;
 
-  // As in least squares: the residual over the curvature. Blur and weak texture flatten the cost, while noise and pose
-  // error raise its floor. A poor correlation also bends by chance, so its curvature counts for less.
+  // As in least squares, the variance is the residual over the cost's curvature. Blur and weak texture flatten the
+  // cost, while noise and pose error raise its minimum. A poor NCC also has curvature by chance, so there it counts for
+  // less.
   [[nodiscard]] RS_SHARED Float disparityVariance() const {
-    constexpr float kPerResidual = 0.1F;  // about two over the independent samples; checked against rendered depths
-    constexpr float kLeastResidual = 0.01F;
-    const Float unknown = Float{} + 100.0F;
+    constexpr float kPerResidual = 0.1F;     // about two over the independent samples; checked against rendered depths
+    constexpr float kLeastResidual = 0.01F;  // keeps a perfect match from having a variance of 0
+    const Float unknown = Float{} + 100.0F;  // so large that any measured depth outweighs it
     const Float curvature = (nearerCost_ + fartherCost_ - 2.0F * middleCost_) * (1 / square(kStep));
-    const Float residual = greater(cost_ - kHiddenCost * hiddenShare_, Float{}) / (1.01F - hiddenShare_);
+    const Float residual = greater(cost_ - kOccludedCost * occludedShare_, Float{}) / (1.01F - occludedShare_);
     const Float signalShare = greater(1.0F - residual * 1.2F, Float{} + 0.1F);
     const Float variance = (residual + kLeastResidual) * kPerResidual / (curvature * square(square(signalShare)));
     const Mask isMeasured = (curvature > 1e-4F) & (greater(nearerCost_, fartherCost_) < 2 * kWorstCost);
@@ -192,55 +197,60 @@ class PixelSearch {
     const int slots = lesser(+kChosenSources, problem_.sourceCount);
     RS_NO_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
-      costs[slot] = sourceCost<L>(problem_.atlas, problem_.settings, patch_, sources_[slot], plane);
+      costs[slot] = nccCost<L>(problem_.atlas, problem_.settings, patch_, sources_[slot], plane);
     }
     return combineCosts(costs, problem_.sourceCount);
   }
 
-  RS_SHARED Plane<Float> propose(Move move, Mask& wanted) {
-    switch (move) {
-      case Move::FitNeighbours:
+  RS_SHARED Plane<Float> propose(Hypothesis hypothesis, Mask& wanted) {
+    switch (hypothesis) {
+      case Hypothesis::FitNeighbours:
         return fitNeighbours(wanted);
-      case Move::Anywhere: {
+      case Hypothesis::RandomPlane: {
+        // A random plane seldom beats an NCC of 0.7, so it is not worth evaluating there.
         wanted = cost_ > 0.3F;
         const float range = problem_.mostInverseDepth - problem_.leastInverseDepth;
-        return tilted({problem_.leastInverseDepth + square(noise() * 0.5F + 0.5F) * range, Float{}, Float{}}, 1.2F);
+        return withPerturbedNormal(
+            {problem_.leastInverseDepth + square(uniform() * 0.5F + 0.5F) * range, Float{}, Float{}}, 1.2F);
       }
-      case Move::Jolt:
-        return tilted({best_.inverseDepth + noise() * 2.0F * pixelOfDisparity_, best_.slopeX, best_.slopeY}, 0.6F);
-      case Move::Tilt:
-        return tilted(best_, 0.2F);
-      case Move::Nearer:
+      case Hypothesis::PerturbPlane:
+        return withPerturbedNormal(
+            {best_.inverseDepth + uniform() * 2.0F * pixelOfDisparity_, best_.gradientX, best_.gradientY}, 0.6F);
+      case Hypothesis::PerturbNormal:
+        return withPerturbedNormal(best_, 0.2F);
+      case Hypothesis::Nearer:
         middle_ = best_.inverseDepth;
         middleCost_ = cost_;
         return atDisparity(Float{} + kStep);
-      case Move::Farther:
+      case Hypothesis::Farther:
         return atDisparity(Float{} - kStep);
-      case Move::Parabola: {
-        const Float bend = greater(nearerCost_ + fartherCost_ - 2.0F * middleCost_, Float{} + 1e-6F);
-        return atDisparity(clampTo(0.5F * (fartherCost_ - nearerCost_) / bend, -3.0F, 3.0F) * kStep);
+      case Hypothesis::Parabola: {
+        const Float secondDifference = greater(nearerCost_ + fartherCost_ - 2.0F * middleCost_, Float{} + 1e-6F);
+        // This is a Newton step, limited to three times kStep because a flat parabola's minimum may lie anywhere.
+        return atDisparity(clampTo(0.5F * (fartherCost_ - nearerCost_) / secondDifference, -3.0F, 3.0F) * kStep);
       }
       default:
-        return bestNeighbour(static_cast<int>(move), wanted);
+        return bestNeighbour(static_cast<int>(hypothesis), wanted);
     }
   }
 
-  // The pixel at an offset, or this one where that is outside the image.
+  // Returns the pixel at an offset, or this pixel where the offset leaves the image.
   [[nodiscard]] RS_SHARED Int pixelAt(int dx, int dy) const {
     if (y_ + dy < 0 || y_ + dy >= problem_.camera.height) return pixel_;
     return ((x_ + dx >= 0) & (x_ + dx < problem_.camera.width)) ? pixel_ + (dy * problem_.camera.width + dx) : pixel_;
   }
 
-  RS_SHARED Plane<Float> bestNeighbour(int move, Mask& wanted) const {
-    const int sign = move % 2 * 2 - 1;
-    const bool vertical = move / 2 % 2 == 1;
-    const bool far = move >= 4;
+  // Adaptive checkerboard sampling: of four neighbours in one direction, takes the plane with the lowest cost.
+  RS_SHARED Plane<Float> bestNeighbour(int hypothesis, Mask& wanted) const {
+    const int sign = hypothesis % 2 * 2 - 1;
+    const bool vertical = hypothesis / 2 % 2 == 1;
+    const bool far = hypothesis >= 4;
     Float lowest = Float{} + kSkippedCost;
     Int from = pixel_;
     Vec2<Float> offset{};
     RS_UNROLL
     for (int k = 0; k < 4; ++k) {
-      // Odd sums of offsets reach the other colour. Near ones fan out; far ones lie on a line.
+      // Offsets with an odd sum reach the other colour. Near neighbours fan out; far ones lie on a line.
       const int along = sign * (far ? 7 + 6 * k : (k == 0 ? 1 : (k == 3 ? 5 : 2)));
       const int aside = far || k % 3 == 0 ? 0 : 2 * k - 3;
       const int dx = vertical ? aside : along;
@@ -254,37 +264,40 @@ class PixelSearch {
                 better ? Float{} - static_cast<float>(dy) : offset.y};
     }
     const Plane<Float> plane = problem_.field.planeAt<L>(from).movedBy(offset.x, offset.y);
-    const Float change = magnitude(plane.inverseDepth - best_.inverseDepth) +
-                         3.0F * (magnitude(plane.slopeX - best_.slopeX) + magnitude(plane.slopeY - best_.slopeY));
+    const Float change =
+        magnitude(plane.inverseDepth - best_.inverseDepth) +
+        3.0F * (magnitude(plane.gradientX - best_.gradientX) + magnitude(plane.gradientY - best_.gradientY));
+    // A plane within 0.3 pixels of disparity of the present one is not worth evaluating; refinement covers that range.
     wanted = (from != pixel_) & (change > 0.3F * pixelOfDisparity_);
     return plane;
   }
 
   RS_SHARED Plane<Float> fitNeighbours(Mask& wanted) const {
-    constexpr int kReach = 5;
+    constexpr int kBaseline = 5;  // odd, to reach the other colour; a shorter baseline gives a noisier gradient
     const auto at = [&](int dx, int dy) {
       const Int other = pixelAt(dx, dy);
       wanted &= other != pixel_;
       return L::gatherFloat(problem_.field.inverseDepths, other);
     };
-    return {(at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1)) * 0.25F, (at(kReach, 0) - at(-kReach, 0)) * (0.5F / kReach),
-            (at(0, kReach) - at(0, -kReach)) * (0.5F / kReach)};
+    return {(at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1)) * 0.25F,
+            (at(kBaseline, 0) - at(-kBaseline, 0)) * (0.5F / kBaseline),
+            (at(0, kBaseline) - at(0, -kBaseline)) * (0.5F / kBaseline)};
   }
 
   [[nodiscard]] RS_SHARED Plane<Float> atDisparity(Float pixels) const {
-    return {middle_ + pixels * pixelOfDisparity_, best_.slopeX, best_.slopeY};
+    return {middle_ + pixels * pixelOfDisparity_, best_.gradientX, best_.gradientY};
   }
 
-  // `amount` is about the tangent of the largest turn.
-  RS_SHARED Plane<Float> tilted(Plane<Float> plane, float amount) {
+  // Perturbs the normal at random. `amount` is about the tangent of the largest rotation.
+  RS_SHARED Plane<Float> withPerturbedNormal(Plane<Float> plane, float amount) {
     const Float scale = plane.inverseDepth * (amount / problem_.camera.fx);
-    plane.slopeX += noise() * scale;
-    plane.slopeY += noise() * scale;
+    plane.gradientX += uniform() * scale;
+    plane.gradientY += uniform() * scale;
     return plane;
   }
 
-  // Uniform in [-1, 1).
-  RS_SHARED Float noise() {
+  // Returns a uniform random number in [-1, 1).
+  RS_SHARED Float uniform() {
     random_ = mixBits(random_ + 0x9e3779b9U);
     return L::toFloat(bitCast<Int>(random_) >> 8) * 0x1p-23F;
   }
@@ -298,15 +311,16 @@ class PixelSearch {
   Plane<Float> best_;
   Float cost_;
   typename L::Bits random_;
-  std::array<LaneSource<L>, kChosenSources> sources_;
-  Float pixelOfDisparity_{};
-  Float middle_{}, middleCost_{}, nearerCost_{}, fartherCost_{}, hiddenShare_{};
+  std::array<LaneSourceWarp<L>, kChosenSources> sources_;
+  Float pixelOfDisparity_{};  // the inverse depth that one pixel of disparity stands for
+  Float middle_{}, middleCost_{}, nearerCost_{}, fartherCost_{}, occludedShare_{};
 };
 
+// One half of a PatchMatch iteration: updates the pixels of one colour of the checkerboard.
 struct SweepPlanes {
   StereoProblem problem;
-  std::array<Move, 16> moves;
-  int moveCount;
+  std::array<Hypothesis, 16> hypotheses;
+  int hypothesisCount;
   int colour;
   uint32_t seed;
 
@@ -316,7 +330,7 @@ struct SweepPlanes {
     if (!L::any(wanted)) return;
     PixelSearch<L> search(problem, x, y, seed);
     RS_NO_UNROLL
-    for (int i = 0; i < moveCount; ++i) search.attempt(moves[i]);
+    for (int i = 0; i < hypothesisCount; ++i) search.attempt(hypotheses[i]);
     search.store(wanted);
   }
 };

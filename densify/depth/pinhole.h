@@ -1,3 +1,4 @@
+// The pinhole camera model that the dense stages' kernels use.
 #pragma once
 
 #include "geometry/camera/camera.h"
@@ -25,7 +26,7 @@ struct Pinhole {
             lens.height};
   }
 
-  // In the camera's frame, at depth 1.
+  // Returns the pixel's ray in the camera's frame, scaled to a depth of 1.
   template <class Float>
   [[nodiscard]] RS_SHARED Vec3<Float> localRay(Float x, Float y) const {
     return {(x - cx) * (1 / fx), (y - cy) * (1 / fy), Float{} + 1.0F};

@@ -10,18 +10,21 @@
 namespace resurface {
 namespace {
 
-constexpr float kMostGradientSquared = 6;  // grey levels per cell
-constexpr size_t kLeastRegionCells = 100;
-constexpr size_t kLeastSupport = 12;
-constexpr int kRim = 3;            // cells
-constexpr int kInnerDistance = 8;  // cells; the widest patch reaches no farther
+// A cell is textureless if the structure tensor's trace is under this, in squared grey levels per cell. A higher limit
+// puts planes on surfaces that match well; a lower one lets noise break regions up.
+constexpr float kMostGradientSquared = 6;
+constexpr size_t kLeastRegionCells = 100;  // a smaller region has few cells away from its rim
+constexpr size_t kLeastSupport = 12;       // inliers; fewer may be coplanar by chance
+constexpr int kRim = 3;                    // cells; nearer to the rim, a depth may have spilled over from an outline
+constexpr int kInnerDistance = 8;          // cells; the widest patch reaches no farther
+// Grey levels beyond these may be clipped, and then look alike at any depth.
 constexpr int kBlack = 20;
 constexpr int kWhite = 245;
 
-// A model is the inverse depth's slopes over cells, and its value at the origin.
+// Weighted least squares for a plane. A model is the inverse depth's gradient over cells, and its value at the origin.
 struct PlaneProblem {
   struct Datum {
-    Vec3d place;  // a cell's x and y, and 1
+    Vec3d position;  // a cell's x and y, and 1
     double inverseDepth;
     double variance;
   };
@@ -33,14 +36,14 @@ struct PlaneProblem {
   static Model refine(const Model& /*model*/, std::span<const Datum> inliers) {
     NormalEquations<3> equations;
     for (const Datum& cell : inliers)
-      equations.add({cell.place.x, cell.place.y, 1}, cell.inverseDepth, 1 / cell.variance);
+      equations.add({cell.position.x, cell.position.y, 1}, cell.inverseDepth, 1 / cell.variance);
     const auto [x, y, z] = equations.solve();
     return {x, y, z};
   }
 
-  // In standard deviations.
+  // The residual is measured in standard deviations.
   static double squaredError(const Model& model, const Datum& cell) {
-    return square(dot(model, cell.place) - cell.inverseDepth) / cell.variance;
+    return square(dot(model, cell.position) - cell.inverseDepth) / cell.variance;
   }
 };
 
@@ -123,16 +126,17 @@ std::vector<CellRegion> findPlainRegions(const Image<kernels::CoarseCell>& cells
 
 std::vector<PlaneProposal> proposePlanes(const Image<kernels::CoarseCell>& cells, const CellRegion& region,
                                          double tolerance) {
-  const size_t fine = std::ranges::count_if(region.cells, [&](const Vec2<int>& at) {
+  const size_t preciseCount = std::ranges::count_if(region.cells, [&](const Vec2<int>& at) {
     return cells.view()(at.x, at.y).inverseDepth > 0 && cells.view()(at.x, at.y).deviation < tolerance;
   });
-  if (10 * fine > 9 * region.cells.size()) return {};  // it was matched well enough
+  if (10 * preciseCount > 9 * region.cells.size()) return {};  // stereo has matched nine tenths of it well
   std::vector<PlaneProblem::Datum> agreed;
   for (const auto& [x, y] : region.witnesses) {
     const kernels::CoarseCell& cell = cells.view()(x, y);
     agreed.push_back(
         {{1.0 * x, 1.0 * y, 1}, cell.inverseDepth, square(0.4 * tolerance) + square(0.7 * cell.deviation)});
   }
+  // A sample bounds RANSAC's time. A plane must explain 15% of it, so that stray depths propose none.
   agreed = evenSample(agreed, 2000);
   const size_t leastSupport = std::max(kLeastSupport, agreed.size() * 15 / 100);
   std::vector<PlaneProposal> proposals;
@@ -141,11 +145,13 @@ std::vector<PlaneProposal> proposePlanes(const Image<kernels::CoarseCell>& cells
     if (!found || found->inliers.size() < leastSupport) break;
     Mat3d moments{};
     for (const uint32_t i : found->inliers) {
-      const Vec3d& at = agreed[i].place;
+      const Vec3d& at = agreed[i].position;
       moments = moments + outer(at, at) * (1.0 / static_cast<double>(found->inliers.size()));
     }
-    // The tails of its noise must not make a second plane.
+    // Inliers lie within 2 standard deviations, but all within 4 are removed, so that the tails of the noise do not
+    // make a second plane.
     std::erase_if(agreed, [&](const auto& cell) { return PlaneProblem::squaredError(found->model, cell) < square(4); });
+    // The small diagonal keeps the covariance invertible.
     const Mat3d covariance = moments - outer(moments.z, moments.z) + Mat3d::identity() * 0.01;
     const Vec3f model = found->model.as<float>();
     proposals.push_back({{model.z, model.x, model.y}, {moments.z.x, moments.z.y}, covariance.inverse()});

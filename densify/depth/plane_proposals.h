@@ -1,4 +1,4 @@
-// Regions of weak texture in a coarse image, and the planes that their agreed depths suggest.
+// Finds regions of weak texture in a coarse image, and fits planes to their agreed depths by sequential RANSAC.
 #pragma once
 
 #include "densify/depth/weak_texture_math.h"
@@ -7,20 +7,21 @@ namespace resurface {
 
 struct CellRegion {
   std::vector<Vec2<int>> cells;
-  // Those with an agreed depth, away from the rim: an outline's depth spills over onto the plain background behind it.
+  // The cells with an agreed depth that lie away from the rim. Near the rim, an outline's depth spills over onto the
+  // plain background behind it.
   std::vector<Vec2<int>> witnesses;
-  size_t agreedCount = 0;
-  size_t innerCount = 0;  // of the cells that are far from the rim
+  size_t agreedCount = 0;  // cells with an agreed depth, wherever they lie
+  size_t innerCount = 0;   // cells that are far from the rim
 };
 
-// Canny's, at the low thresholds that part regions. `cells` is on the host.
+// Returns Canny's edges, at thresholds low enough to part plain regions. `cells` is on the host.
 Image<uint8_t> edgesAmong(const Image<kernels::CoarseCell>& cells);
 
 // The large connected areas where the structure tensor is small, parted by Canny's edges. `cells` is on the host.
 // Black and white cells are left out: a backdrop or a burnt-out sky looks alike at any depth.
 std::vector<CellRegion> findWeakRegions(const Image<kernels::CoarseCell>& cells);
 
-// The same with black and white, down to any size.
+// As findWeakRegions, but with black and white cells, and down to `leastCells`.
 std::vector<CellRegion> findPlainRegions(const Image<kernels::CoarseCell>& cells, size_t leastCells);
 
 struct PlaneProposal {
@@ -31,14 +32,14 @@ struct PlaneProposal {
   [[nodiscard]] float inverseDepthAt(Vec2<int> cell) const {
     return plane.movedBy(static_cast<float>(cell.x), static_cast<float>(cell.y)).inverseDepth;
   }
-  // How far it is extrapolated there, in standard deviations of its support.
+  // Returns the Mahalanobis distance of a cell from the plane's inliers, which says how far the plane is extrapolated.
   [[nodiscard]] double reachAt(Vec2<int> cell) const {
     const Vec3d offset{cell.x - centre.x, cell.y - centre.y, 0};
     return std::sqrt(dot(offset, precision * offset));
   }
 };
 
-// The best supported first. `tolerance` is of inverse depth.
+// Returns the planes with the most inliers first. `tolerance` is in inverse depth.
 std::vector<PlaneProposal> proposePlanes(const Image<kernels::CoarseCell>& cells, const CellRegion& region,
                                          double tolerance);
 

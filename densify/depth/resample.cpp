@@ -17,19 +17,20 @@ Intrinsics denseIntrinsics(const Intrinsics& lens, int maxSize) {
 }
 
 Intrinsics idealIntrinsics(const Intrinsics& lens) {
-  constexpr int kSteps = 32;
+  constexpr int kSteps = 32;  // samples along each edge of the photo
   const Vec2d last{lens.width - 1.0, lens.height - 1.0};
-  // On the plane z = 1. A fisheye's rim may lie near infinity, and a crop's axis near its edge.
-  Vec2d reach = last * (1 / lens.focal());
+  // This is half the frame's size on the plane z = 1. A fisheye's rim may lie near infinity, and a crop's axis near its
+  // edge, so the frame is kept between half and all of the photo's size.
+  Vec2d halfExtent = last * (1 / lens.focal());
   for (int i = 0; i <= kSteps; ++i) {
     const Vec2d along = last * (1.0 * i / kSteps);
-    reach.x = std::min({reach.x, -lens.toPlane({0, along.y}).x, lens.toPlane({last.x, along.y}).x});
-    reach.y = std::min({reach.y, -lens.toPlane({along.x, 0}).y, lens.toPlane({along.x, last.y}).y});
+    halfExtent.x = std::min({halfExtent.x, -lens.toPlane({0, along.y}).x, lens.toPlane({last.x, along.y}).x});
+    halfExtent.y = std::min({halfExtent.y, -lens.toPlane({along.x, 0}).y, lens.toPlane({along.x, last.y}).y});
   }
   const auto side = [&](double half, int full) {
     return greater(static_cast<int>(2 * half * lens.focal() + 1e-6) + 1, full / 2);
   };
-  return Intrinsics::centred(side(reach.x, lens.width), side(reach.y, lens.height), lens.focal());
+  return Intrinsics::centred(side(halfExtent.x, lens.width), side(halfExtent.y, lens.height), lens.focal());
 }
 
 Image<Rgba> undistort(const Image<Rgb>& photo, const Intrinsics& lens, const Intrinsics& target, const PhotoMask& mask,

@@ -1,3 +1,4 @@
+// Undistorts and shrinks the photos for the dense stages, and builds their grey pyramids.
 #pragma once
 
 #include "features/photos/photo_mask.h"
@@ -11,19 +12,20 @@ namespace resurface {
 // which is sharper, where that costs under a tenth of the size.
 Intrinsics denseIntrinsics(const Intrinsics& lens, int maxSize);
 
-// One focal length, a central principal point and no distortion, and a frame that the photo fills.
+// Returns a camera with one focal length, a central principal point, no distortion, and a frame that the photo fills.
 Intrinsics idealIntrinsics(const Intrinsics& lens);
 
 // The photo as `target`, which has no distortion, would have taken it. Alpha is as in a DepthView.
 Image<Rgba> undistort(const Image<Rgb>& photo, const Intrinsics& lens, const Intrinsics& target,
                       const PhotoMask& mask = {}, const PhotoWarp& warp = {});
 
-// On the host.
+// The result is on the host.
 Image<Rgb> withoutAlpha(const Image<Rgba>& colour);
 
+// Marks as kNotNeeded the pixels whose rays miss the region.
 void leaveOutRaysPast(const Box& region, const Camera& camera, Image<Rgba>& colour);
 
-// Grey levels times 256, which keeps the faint detail of coarse levels. Each level is half the one before,
+// A pyramid of grey levels times 256, which keeps the faint detail of coarse levels. Each level is half the one before,
 // rounded down; its pixel x lies at 2x + 0.5 there. The lowest bit says whether a pixel covers any usable one.
 std::vector<Image<uint16_t>> greyPyramid(const Image<Rgba>& colour, int levels);
 

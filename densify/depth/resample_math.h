@@ -1,3 +1,4 @@
+// The kernels of undistortion and of the grey pyramid.
 #pragma once
 
 #include "densify/depth/depth_map.h"
@@ -25,9 +26,9 @@ struct Undistort {
       return Vec3i{pixel.r, pixel.g, pixel.b}.as<float>();
     };
     const auto mix = [](const Vec3f& a, const Vec3f& b, float share) { return a + (b - a) * share; };
-    const Vec2f part = at - Vec2<int>{x, y}.as<float>();
-    return mix(mix(colourAt(x, y), colourAt(x + 1, y), part.x), mix(colourAt(x, y + 1), colourAt(x + 1, y + 1), part.x),
-               part.y);
+    const Vec2f fraction = at - Vec2<int>{x, y}.as<float>();
+    return mix(mix(colourAt(x, y), colourAt(x + 1, y), fraction.x),
+               mix(colourAt(x, y + 1), colourAt(x + 1, y + 1), fraction.x), fraction.y);
   }
 
   RS_SHARED void operator()(int x, int y) const {
@@ -72,7 +73,7 @@ struct ToFineGrey {
   }
 };
 
-// The 1, 3, 3, 1 filter in both directions.
+// Downsamples by two with the binomial filter 1, 3, 3, 1 in both directions.
 struct HalveSmoothly {
   ImageView<const uint16_t> large;
   ImageView<uint16_t> small;

@@ -1,5 +1,5 @@
 // More seeds for depth, as PMVS finds its first patches (Furukawa and Ponce 2010): Harris corners and
-// difference-of-Gaussian blobs are paired along epipolar lines, and kept if the photos agree there.
+// difference-of-Gaussian blobs are paired along epipolar lines, and kept if their NCC is high.
 #pragma once
 
 #include <array>
@@ -21,7 +21,7 @@ inline size_t weightOf(const SeedView& view) { return view.grey.pixels.bytes(); 
 // `grey` is a level of greyPyramid. The filters run on its device.
 SeedView findSeedPoints(const Camera& camera, const Image<uint16_t>& grey);
 
-// World points for those of `reference`'s points that a patch in two of `others` confirms, or in the only one.
+// Triangulates those of `reference`'s points that NCC confirms in two of `others`, or in the only one.
 std::vector<Vec3d> matchSeedPoints(const SeedView& reference, std::span<const SeedView* const> others);
 
 }  // namespace resurface

@@ -1,4 +1,5 @@
-// A wide patch gives a plain pixel the depth of whatever texture it reaches, which fattens every outline.
+// Counters foreground fattening: a wide patch gives a plain pixel the depth of whatever texture it reaches, which
+// widens every outline.
 #pragma once
 
 #include "densify/depth/depth_map.h"

@@ -1,3 +1,4 @@
+// The kernel that rejects depths caused by foreground fattening.
 #pragma once
 
 #include "densify/depth/patch_cost_math.h"
@@ -7,10 +8,11 @@ namespace resurface::kernels {
 // Takes the moments of the gradient's energy over the patch. The pixel lies outside its texture if the centroid is
 // several standard deviations away, measured along the line to it.
 struct RejectSpilledDepths {
-  static constexpr int kSide = 6;           // squares along a patch
+  static constexpr int kSide = 6;           // gradients along each side of a patch
   static constexpr float kLeastPixels = 3;  // any nearer, blur alone may have brought the texture
+  // A patch with one evenly textured half gives about 1.8, and its pixel touches that texture, so it must pass.
   static constexpr float kLeastDeviations = 2.5F;
-  static constexpr float kNoiseShare = 0.05F;  // of the strongest square's energy
+  static constexpr float kNoiseShare = 0.05F;  // of the strongest gradient's energy; anything weaker is ignored
 
   ImageView<const uint16_t> grey;
   ImageView<DepthPixel> map;
@@ -33,22 +35,23 @@ struct RejectSpilledDepths {
       most = greater(most, energies[n]);
     }
     float total = 1;
-    Vec2f first{};
-    Vec3f second{};  // xx, xy, yy
+    Vec2f firstMoment{};
+    Vec3f secondMoments{};  // xx, xy, yy
     RS_UNROLL
     for (int n = 0; n < square(kSide); ++n) {
       const Vec2f at = Vec2<int>{2 * (n % kSide) + 1 - kSide, 2 * (n / kSide) + 1 - kSide}.as<float>() * 0.5F;
       const float energy = greater(energies[n] - kNoiseShare * most, 0.0F);
       total += energy;
-      first = first + at * energy;
-      second += Vec3f{at.x * at.x, 2 * at.x * at.y, at.y * at.y} * energy;
+      firstMoment = firstMoment + at * energy;
+      secondMoments += Vec3f{at.x * at.x, 2 * at.x * at.y, at.y * at.y} * energy;
     }
-    const Vec2f centroid = first * (1 / total);
+    const Vec2f centroid = firstMoment * (1 / total);
     const float squaredDistance = dot(centroid, centroid);
     if (squaredDistance * static_cast<float>(square(step)) < square(kLeastPixels)) return;
-    const float along =
-        dot(second, Vec3f{square(centroid.x), centroid.x * centroid.y, square(centroid.y)}) / (total * squaredDistance);
-    if (squaredDistance > square(kLeastDeviations) * (along - squaredDistance))
+    const float momentAlong =
+        dot(secondMoments, Vec3f{square(centroid.x), centroid.x * centroid.y, square(centroid.y)}) /
+        (total * squaredDistance);
+    if (squaredDistance > square(kLeastDeviations) * (momentAlong - squaredDistance))
       pixel.normalAndCost =
           packNormalAndCost<gpu::OneLane>(unpackNormal<gpu::OneLane>(pixel.normalAndCost), kWorstCost);
   }

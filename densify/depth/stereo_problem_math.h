@@ -1,40 +1,42 @@
-// What the kernels of one PatchMatch pass share.
+// The state that the kernels of one PatchMatch pass share.
 #pragma once
 
 #include "densify/depth/patch_cost_math.h"
 
 namespace resurface::kernels {
 
-inline constexpr int kChosenSources = 4;
+inline constexpr int kChosenSources = 4;  // per pixel; each costs one more NCC for every hypothesis
 inline constexpr int kSpacingShift = 4 * kChosenSources;
-inline constexpr float kLeastFacing = 0.06F;  // the cosine between normal and line of sight
+// The least cosine between normal and line of sight, about 87 degrees. Nearer to edge-on, the homography degenerates.
+inline constexpr float kLeastFacing = 0.06F;
 
 inline constexpr float kSkippedCost = 3 * kWorstCost;  // of the pixels that need no depth
 inline constexpr int32_t kNoSources = -1;              // marks the pixels that a pass leaves alone
 
-// One array per field, a value per pixel.
+// The plane of each pixel and what is known of it, as a structure of arrays.
 struct PlaneField {
   float* inverseDepths;
-  float* slopesX;
-  float* slopesY;
+  float* gradientsX;
+  float* gradientsY;
   float* costs;
   float* variances;        // of the inverse depths
   int32_t* chosenSources;  // four bits each, then the spacing of the patch's samples
 
   template <class L>
   [[nodiscard]] RS_SHARED Plane<typename L::Float> planeAt(typename L::Int pixel) const {
-    return {L::gatherFloat(inverseDepths, pixel), L::gatherFloat(slopesX, pixel), L::gatherFloat(slopesY, pixel)};
+    return {L::gatherFloat(inverseDepths, pixel), L::gatherFloat(gradientsX, pixel), L::gatherFloat(gradientsY, pixel)};
   }
 
   template <class L>
   RS_SHARED void store(typename L::Int pixel, const Plane<typename L::Float>& plane, typename L::Mask mask) const {
     L::scatter(inverseDepths, pixel, plane.inverseDepth, mask);
-    L::scatter(slopesX, pixel, plane.slopeX, mask);
-    L::scatter(slopesY, pixel, plane.slopeY, mask);
+    L::scatter(gradientsX, pixel, plane.gradientX, mask);
+    L::scatter(gradientsY, pixel, plane.gradientY, mask);
   }
 };
 
-// For a pass that works on few pixels, so that they still fill the lanes. A row lists its even columns first.
+// Lists the pixels to work on when they are few, so that they still fill the SIMD lanes. A row lists its even columns
+// first.
 struct PendingPixels {
   int32_t* columns;  // a row's width for each row; null if the pass lists none
   int32_t* ends;     // per row: of its even columns, and of all
@@ -50,14 +52,15 @@ struct StereoProblem {
   Pinhole camera;
   Atlas atlas;
   int32_t referenceOrigin;
-  const Source* sources;
+  const ScalarSourceWarp* sources;
   int sourceCount;
   CostSettings settings;
   float leastInverseDepth, mostInverseDepth;
   PlaneField field;
   PendingPixels pending;
 
-  // From the `first` one on, among a row's pixels: all of them with a `stride` of 1, or those of one parity with 2.
+  // Assigns a row's pixels to the lanes, from the `first` on. A `stride` of 1 takes all pixels, and 2 those of one
+  // parity.
   template <class L>
   [[nodiscard]] RS_SHARED PixelLanes<L> lanesAt(int first, int y, int stride, int parity) const {
     using Int = typename L::Int;

@@ -10,9 +10,9 @@
 namespace resurface {
 namespace {
 
-constexpr int kNeighbours = 14;  // fusion asks more views than matching does
-constexpr double kBestAngle = radians(12);
-constexpr size_t kPointsPerPhoto = 400;
+constexpr int kNeighbours = 14;             // fusion asks more views than matching does
+constexpr double kBestAngle = radians(12);  // of triangulation; see usefulness
+constexpr size_t kPointsPerPhoto = 400;     // the time of the choice grows with this sample
 // Features match over narrower angles than patches do, so a point merely in a photo's frame counts a little too.
 constexpr double kInFrameWeight = 0.1;
 
@@ -23,11 +23,13 @@ double usefulness(const Camera& reference, const Camera& other, const Vec3d& poi
   const double angle = angleBetween(toReference, toOther);
   const double byAngle =
       angle < kBestAngle ? square(angle / kBestAngle) : decay(square((angle - kBestAngle) / radians(35)));
-  const double zoom = norm(toOther) * reference.intrinsics.focal() / (norm(toReference) * other.intrinsics.focal());
-  return byAngle * lesser(square(1.4 * lesser(zoom, 1 / zoom)), 1.0);
+  const double scaleRatio =
+      norm(toOther) * reference.intrinsics.focal() / (norm(toReference) * other.intrinsics.focal());
+  // Scales that differ by up to a factor of 1.4 cost nothing.
+  return byAngle * lesser(square(1.4 * lesser(scaleRatio, 1 / scaleRatio)), 1.0);
 }
 
-// Greedy: each point's worth falls as chosen photos cover it, so the choice spreads to all parts of the frame.
+// The choice is greedy. Each point's worth falls as chosen photos cover it, so they spread to all parts of the frame.
 std::vector<uint32_t> chooseNeighbours(const SparseModel& model, uint32_t photo,
                                        const std::vector<const SparsePoint*>& points, const PairTest& mayPair) {
   const Camera reference = model.camera(photo);
@@ -35,25 +37,25 @@ std::vector<uint32_t> chooseNeighbours(const SparseModel& model, uint32_t photo,
   for (const uint32_t other : model.registeredPhotos()) {
     if (mayPair && !mayPair(photo, other)) continue;
     const Camera camera = model.camera(other);
-    std::vector<double> uses(points.size());
+    std::vector<double> scores(points.size());
     for (size_t i = 0; i < points.size(); ++i) {
       if (other == photo || !camera.sees(points[i]->position)) continue;
       const bool matched = std::ranges::binary_search(points[i]->track, other, {}, &Observation::photo);
-      uses[i] = usefulness(reference, camera, points[i]->position) * (matched ? 1 : kInFrameWeight);
+      scores[i] = usefulness(reference, camera, points[i]->position) * (matched ? 1 : kInFrameWeight);
     }
-    if (std::ranges::any_of(uses, [](double use) { return use > 1e-3; }))
-      candidates.emplace_back(other, std::move(uses));
+    if (std::ranges::any_of(scores, [](double score) { return score > 1e-3; }))
+      candidates.emplace_back(other, std::move(scores));
   }
-  std::vector<double> cover(points.size(), 1);
+  std::vector<double> coverage(points.size(), 1);
   const auto gainOf = [&](const auto& candidate) {
     double gain = 0;
-    for (size_t i = 0; i < points.size(); ++i) gain += candidate.second[i] / cover[i];
+    for (size_t i = 0; i < points.size(); ++i) gain += candidate.second[i] / coverage[i];
     return gain;
   };
   std::vector<uint32_t> chosen;
   while (std::ssize(chosen) < kNeighbours && !candidates.empty()) {
     const auto best = std::ranges::max_element(candidates, {}, gainOf);
-    for (size_t i = 0; i < points.size(); ++i) cover[i] += best->second[i];
+    for (size_t i = 0; i < points.size(); ++i) coverage[i] += best->second[i];
     chosen.push_back(best->first);
     candidates.erase(best);
   }
@@ -73,6 +75,7 @@ ViewPlan planView(const SparseModel& model, uint32_t photo, std::vector<const Sp
   std::vector<double> depths;
   depths.reserve(points.size());
   for (const SparsePoint* point : points) depths.push_back(camera.pose.toCamera(point->position).z);
+  // The quantiles ignore stray points. The factor of two allows for surfaces that have no features.
   plan.nearest = quantile(depths, 0.01) / 2;
   plan.farthest = quantile(depths, 0.99) * 2;
   plan.neighbours = chooseNeighbours(model, photo, evenSample(points, kPointsPerPhoto), mayPair);

@@ -1,4 +1,4 @@
-// What the sparse points say about each photo before its depth map is made.
+// View selection: the sparse points give each photo its source views, its depth range and its seeds.
 #pragma once
 
 #include <functional>
@@ -21,7 +21,7 @@ struct ViewPlan {
 
 inline size_t weightOf(const ViewPlan& plan) { return sizeof(plan) + plan.seeds.size() * sizeof(Vec3d); }
 
-// Whether two photos may be compared. Without one, any may.
+// Says whether two photos may be compared. An empty function allows every pair.
 using PairTest = std::function<bool(uint32_t, uint32_t)>;
 
 // A plan for each registered photo that shares its view with another.
@@ -29,7 +29,7 @@ std::vector<ViewPlan> planViews(const SparseModel& model, int maxSize, const Pai
 
 size_t mostPixelsOf(std::span<const ViewPlan> plans);
 
-// The plans' indices, with those that look at the same place together.
+// Returns the plans' indices in the Morton order of what they look at, so that views that share sources come together.
 std::vector<uint32_t> orderByTarget(std::span<const ViewPlan> plans);
 
 }  // namespace resurface

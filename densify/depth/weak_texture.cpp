@@ -9,14 +9,16 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kMostPlanes = 48;
-constexpr double kMostReach = 8;  // standard deviations of a plane's support
+constexpr size_t kMostPlanes = 48;        // each takes one more graph cut
+constexpr double kMostExtrapolation = 8;  // Mahalanobis distance; farther out, a plane's error of tilt grows too large
 
-// What a cell costs. Giving it a plane that nothing speaks against gains the first.
+// The MRF's data costs. A plane that nothing contradicts costs at most kNoPlaneCost, so it spreads. A contradiction
+// costs several times what a cell can gain, so a few of them stop it. Outside its region, a plane is forbidden.
 constexpr uint16_t kNoPlaneCost = 4;
 constexpr uint16_t kContradictionCost = 30;
 constexpr uint16_t kForbiddenCost = 1000;
-constexpr int32_t kSeamCost = 10;
+// The Potts weight. A lower one lets labels speckle; a higher one carries planes over contradictions.
+constexpr int32_t kPottsWeight = 10;
 
 Vec3f pointAt(const Pinhole& camera, Vec2<int> cell, float inverseDepth) {
   const int side = cellSideOf(camera);
@@ -24,7 +26,8 @@ Vec3f pointAt(const Pinhole& camera, Vec2<int> cell, float inverseDepth) {
   return camera.centre + camera.rotation.transposed() * camera.localRay(pixel.x, pixel.y) / inverseDepth;
 }
 
-// Whether the view has an agreed depth well behind the point.
+// Returns whether the point violates the view's free space: an agreed depth lies behind it by two standard deviations
+// and 3%, which allows for the depths' spread within a cell.
 bool seesThrough(const CoarseView& view, const Vec3f& point) {
   const int side = cellSideOf(view.camera);
   const Vec3f local = view.camera.toCamera(point);
@@ -37,7 +40,7 @@ bool seesThrough(const CoarseView& view, const Vec3f& point) {
 class PlaneChoice {
  public:
   PlaneChoice(const CoarseView& own, std::span<const Held<CoarseView>> neighbours)
-      : own_(own), neighbours_(neighbours), grid_(gridFor(own.cells)), data_(grid_.nodeCount(), kNoPlaneCost) {
+      : own_(own), neighbours_(neighbours), grid_(gridFor(own.cells)), dataCosts_(grid_.nodeCount(), kNoPlaneCost) {
     std::vector<float> baselines;
     for (const Held<CoarseView>& other : neighbours_)
       baselines.push_back(norm(other->camera.centre - own.camera.centre));
@@ -46,7 +49,7 @@ class PlaneChoice {
     std::ranges::stable_sort(regions, std::greater{}, [](const CellRegion& region) { return region.cells.size(); });
     for (const CellRegion& region : regions) {
       for (const PlaneProposal& proposal : proposePlanes(own.cells, region, tolerance_)) {
-        if (planes_.size() < kMostPlanes) offer(proposal, region);
+        if (planes_.size() < kMostPlanes) addLabel(proposal, region);
       }
     }
   }
@@ -59,8 +62,8 @@ class PlaneChoice {
     Labelling labelling;
     minimiseEnergy(grid_,
                    {labelCount,
-                    upload(Device::Cpu, data_),
-                    upload(Device::Cpu, seamWeights()),
+                    upload(Device::Cpu, dataCosts_),
+                    upload(Device::Cpu, smoothnessWeights()),
                     truncatedDistances(labelCount, 1, 1),
                     {}},
                    {.incremental = false, .mostCycles = 1}, labelling);
@@ -77,15 +80,15 @@ class PlaneChoice {
 
  private:
   // Adds a label, which only the cells of its region may take.
-  void offer(const PlaneProposal& proposal, const CellRegion& region) {
-    const size_t first = data_.size();
-    data_.resize(first + grid_.nodeCount(), kForbiddenCost);
+  void addLabel(const PlaneProposal& proposal, const CellRegion& region) {
+    const size_t first = dataCosts_.size();
+    dataCosts_.resize(first + grid_.nodeCount(), kForbiddenCost);
     std::vector<bool> isWitness(grid_.nodeCount());
     for (const auto& [x, y] : region.witnesses) isWitness[grid_.view<4>().nodeAt({x, y, 0})] = true;
     for (const Vec2<int>& cell : region.cells) {
       const float inverseDepth = proposal.inverseDepthAt(cell);
-      const double reach = proposal.reachAt(cell) / kMostReach;
-      if (!(inverseDepth > 0) || reach > 1) continue;
+      const double extrapolation = proposal.reachAt(cell) / kMostExtrapolation;
+      if (!(inverseDepth > 0) || extrapolation > 1) continue;
       const uint32_t node = grid_.view<4>().nodeAt({cell.x, cell.y, 0});
       const kernels::CoarseCell& matched = own_.cells.view()(cell.x, cell.y);
       // A patch that reaches the rim may have taken its depth from beyond.
@@ -94,24 +97,25 @@ class PlaneChoice {
       const bool isContradicted =
           agreed > 0 ? magnitude(agreed - inverseDepth) > 2 * (tolerance_ + matched.deviation)
                      : std::ranges::any_of(neighbours_, [&](const auto& other) { return seesThrough(*other, point); });
-      data_[first + node] = isContradicted ? kContradictionCost : (agreed > 0 ? 0 : 1 + static_cast<int>(3 * reach));
+      dataCosts_[first + node] =
+          isContradicted ? kContradictionCost : (agreed > 0 ? 0 : 1 + static_cast<int>(3 * extrapolation));
     }
     const auto side = static_cast<float>(cellSideOf(own_.camera));
-    const kernels::Plane<float> overPixels{proposal.plane.inverseDepth, proposal.plane.slopeX / side,
-                                           proposal.plane.slopeY / side};
+    const kernels::Plane<float> overPixels{proposal.plane.inverseDepth, proposal.plane.gradientX / side,
+                                           proposal.plane.gradientY / side};
     planes_.push_back(overPixels.movedBy((1 - side) / 2, (1 - side) / 2));
   }
 
-  // Seams cost only within regions, so that a plane may run right up to a region's edge.
-  [[nodiscard]] std::vector<int32_t> seamWeights() const {
-    std::vector<bool> isOffered(grid_.nodeCount());
-    for (size_t i = grid_.nodeCount(); i < data_.size(); ++i) {
-      if (data_[i] != kForbiddenCost) isOffered[i % grid_.nodeCount()] = true;
+  // Label changes cost only within regions, so that a plane may run right up to a region's edge.
+  [[nodiscard]] std::vector<int32_t> smoothnessWeights() const {
+    std::vector<bool> hasCandidate(grid_.nodeCount());
+    for (size_t i = grid_.nodeCount(); i < dataCosts_.size(); ++i) {
+      if (dataCosts_[i] != kForbiddenCost) hasCandidate[i % grid_.nodeCount()] = true;
     }
     std::vector<int32_t> weights(grid_.edgeCount());
     for (uint32_t node = 0; node < grid_.nodeCount(); ++node) {
       grid_.view<4>().forEachArc(node, [&](const kernels::Arc& arc) {
-        weights[arc.edge] = isOffered[node] && isOffered[arc.head] ? kSeamCost : 0;
+        weights[arc.edge] = hasCandidate[node] && hasCandidate[arc.head] ? kPottsWeight : 0;
       });
     }
     return weights;
@@ -120,7 +124,7 @@ class PlaneChoice {
   const CoarseView& own_;
   std::span<const Held<CoarseView>> neighbours_;
   Lattice grid_;
-  std::vector<uint16_t> data_;
+  std::vector<uint16_t> dataCosts_;
   float tolerance_ = 0;  // a pixel of disparity, in inverse depth
   std::vector<kernels::Plane<float>> planes_;
 };

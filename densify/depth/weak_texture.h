@@ -1,4 +1,5 @@
-// Planes for the surfaces that are too plain to match.
+// Fills textureless surfaces with planes. RANSAC proposes them, and a Potts MRF over coarse cells chooses among them by
+// alpha-expansion.
 #pragma once
 
 #include <span>
@@ -8,7 +9,7 @@
 
 namespace resurface {
 
-// Pixels to a cell.
+// Returns a cell's side in pixels. Small maps get smaller cells, so that their regions still have enough.
 inline int cellSideOf(const Pinhole& camera) { return greater(camera.width, camera.height) > 800 ? 4 : 2; }
 
 // A view's colours and agreed depths, on cells.
@@ -30,7 +31,7 @@ void fillWeakTexture(const CoarseView& own, std::span<const Held<CoarseView>> ne
 
 enum class TextureClass : uint8_t { Other, Edge, Weak };
 
-// How that sees a view, on its cells of `side` pixels.
+// How fillWeakTexture classifies a view, on cells of `side` pixels.
 struct TextureMap {
   int side;
   Image<TextureClass> cells;

@@ -1,3 +1,4 @@
+// The kernels that summarise a view on coarse cells, and write the chosen planes back to its pixels.
 #pragma once
 
 #include "densify/depth/patch_cost_math.h"
@@ -8,8 +9,8 @@ namespace resurface::kernels {
 struct CoarseCell {
   float inverseDepth;  // the mean of the agreed ones; 0 unless all are
   Rgba colour;
-  int reach = 0;        // the farthest of the patches that measured them, in cells
-  float deviation = 0;  // of the inverse depths, the mean standard one
+  int reach = 0;        // the largest radius of the patches that measured the depths, in cells
+  float deviation = 0;  // the mean standard deviation of the inverse depths
 };
 
 RS_SHARED int colourDistance(Rgba a, Rgba b) {
@@ -53,10 +54,10 @@ struct SummariseCells {
 // A pixel takes the plane of a cell nearby whose colour it has, so planes end at the edge and not a cell before it.
 // It keeps a depth that lies elsewhere if that is agreed, or matches well, as on a thin pole.
 struct ApplyPlanes {
-  static constexpr float kCost = 0.4F;  // good enough to fuse
-  static constexpr int kReach = 2;      // cells
-  static constexpr int kColourLimit = 15;
-  static constexpr float kDeviation = 0.1F;  // of the tolerance
+  static constexpr float kCost = 0.4F;       // good enough to fuse
+  static constexpr int kReach = 2;           // cells; an edge keeps about two from counting as plain
+  static constexpr int kColourLimit = 15;    // L1 in RGB; a higher one lets a plane cross faint edges
+  static constexpr float kDeviation = 0.1F;  // of the tolerance; small, so that fusion keeps these depths
 
   Pinhole camera;
   ImageView<const Rgba> colour;
