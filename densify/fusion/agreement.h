@@ -1,4 +1,4 @@
-// What one view's depth map shares with those of its neighbours.
+// The geometric consistency check of depth map fusion: keeps the depths of one view that its neighbours confirm.
 #pragma once
 
 #include "densify/depth/depth_map.h"
@@ -30,7 +30,7 @@ struct FuseOptions {
   }
 };
 
-// Per pixel, as kernels::AgreedPixels describes.
+// One view's consistent depths, with a value per pixel in each member. kernels::AgreedPixels describes them.
 struct Agreement {
   SightMap sight;
   Buffer<int32_t> normals;
@@ -42,7 +42,7 @@ inline size_t weightOf(const Agreement& agreement) { return 3 * weightOf(agreeme
 Agreement agreeOnDepths(std::span<const ViewPlan> plans, size_t view, const Source<Image<DepthPixel>>& maps,
                         const FuseOptions& options);
 
-// For shelves whose items each call that.
+// Returns the step that fills shelves whose items each call agreeOnDepths.
 Step agreementStep(const std::string& name, std::vector<const AnyShelf*> makes, std::span<const ViewPlan> plans,
                    std::span<const uint32_t> order);
 

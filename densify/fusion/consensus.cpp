@@ -11,17 +11,19 @@
 namespace resurface {
 namespace {
 
-constexpr int kSquaresAlong = 96;
-constexpr size_t kSampleCount = 797;  // a prime, so that samples do not line up in columns
-constexpr int kLeastShared = 60;      // samples, for two views to overlap
-constexpr float kDepthTolerance = 0.01F;
+constexpr int kSquaresAlong = 96;         // on the longer side; more take memory, and fewer miss small movements
+constexpr size_t kSampleCount = 797;      // a prime, so that samples do not line up in columns
+constexpr int kLeastShared = 60;          // samples; with fewer, a pair's conflict ratio is mostly chance
+constexpr float kDepthTolerance = 0.01F;  // of the depth; twice the uncertainty that a thumbnail admits
+// Two views conflict above this ratio of free-space violations. If it is lower, stray depths make conflicts; if it is
+// higher, small moving objects go unnoticed.
 constexpr float kLeastConflict = 0.04F;
-constexpr int kLeastRivals = 3;
-constexpr size_t kMostRivals = 64;
+constexpr int kLeastRivals = 3;     // fewer conflicting views are no majority
+constexpr size_t kMostRivals = 64;  // bounds the time of yieldToRivals
 
 int squareSideOf(const Pinhole& camera) { return (greater(camera.width, camera.height) - 1) / kSquaresAlong + 1; }
 
-// At the middle of a square and of its range.
+// Returns the world point at the middle of a square and of its depth range.
 Vec3f pointOfSquare(const DepthThumbnail& view, int index) {
   const auto side = static_cast<float>(squareSideOf(view.camera));
   const Vec2f at = Vec2<int>{index % view.ranges.width, index / view.ranges.width}.as<float>() * side +
@@ -31,7 +33,7 @@ Vec3f pointOfSquare(const DepthThumbnail& view, int index) {
          view.camera.rotation.transposed() * view.camera.localRay(at.x, at.y) * ((range.nearest + range.farthest) / 2);
 }
 
-// What a view has at a point's pixel, as shares of the point's own depth; both 0 if it has nothing.
+// Returns the view's depth range at a point's pixel, divided by the point's own depth; both 0 if it has none.
 DepthRange rangeAround(const DepthThumbnail& view, const Vec3f& point) {
   const Vec3f local = view.camera.toCamera(point);
   const auto seen = view.camera.nearestPixel<gpu::OneLane>(local);
@@ -41,7 +43,7 @@ DepthRange rangeAround(const DepthThumbnail& view, const Vec3f& point) {
   return {range.nearest / local.z, range.farthest / local.z};
 }
 
-// Away from outlines, where a square holds two surfaces.
+// Samples a view's surface. Squares with a wide depth range hold two surfaces, and are left out.
 std::vector<Vec3f> samplesOf(const DepthThumbnail& view) {
   std::vector<Vec3f> points;
   for (int i = 0; i < view.ranges.width * view.ranges.height; ++i) {
@@ -61,26 +63,26 @@ std::vector<Overlap> overlapsOf(size_t view, std::span<const Held<DepthThumbnail
   std::vector<Overlap> overlaps;
   for (uint32_t other = 0; other < views.size(); ++other) {
     int shared = 0;
-    int through = 0;
+    int violations = 0;
     const auto compare = [&](size_t stride) {
-      shared = through = 0;
+      shared = violations = 0;
       for (const auto& [from, to] : {std::pair<size_t, size_t>{view, other}, {other, view}}) {
         for (size_t i = 0; i < samples[from].size(); i += stride) {
           const DepthRange range = rangeAround(*views[to], samples[from][i]);
           shared += range.farthest > 1 - kDepthTolerance ? 1 : 0;
-          through += range.nearest > 1 + kDepthTolerance ? 1 : 0;
+          violations += range.nearest > 1 + kDepthTolerance ? 1 : 0;
         }
       }
       return shared;
     };
     // In a large set most pairs share nothing, which a few samples show.
     if (other != view && compare(23) > 0 && compare(1) >= kLeastShared)
-      overlaps.push_back({other, static_cast<float>(through) / static_cast<float>(shared)});
+      overlaps.push_back({other, static_cast<float>(violations) / static_cast<float>(shared)});
   }
   return overlaps;
 }
 
-// Of the pairs of views that are not outvoted.
+// Returns a quantile of the conflict ratios between the views that are not outvoted.
 float conflictQuantile(std::span<const std::vector<Overlap>> overlaps, const std::vector<bool>& isOutvoted,
                        double fraction) {
   std::vector<float> conflicts{0};
@@ -92,7 +94,8 @@ float conflictQuantile(std::span<const std::vector<Overlap>> overlaps, const std
   return quantile(conflicts, fraction);
 }
 
-// The view with the largest share of conflicts goes first, and then no longer counts against the others.
+// Outvotes greedily. The view with the largest share of conflicts goes first, and then no longer counts against the
+// others.
 std::vector<bool> findOutvoted(std::span<const std::vector<Overlap>> overlaps, float limit) {
   std::vector<bool> isOutvoted(overlaps.size());
   const auto shareAgainst = [&](size_t view) {
@@ -135,7 +138,8 @@ SetConsensus findConsensus(size_t viewCount, const Source<DepthThumbnail>& thumb
   gpu::forEachTask(viewCount, [&](size_t i) { samples[i] = samplesOf(*(views[i] = thumbnails(i))); });
   std::vector<std::vector<Overlap>> overlaps(viewCount);
   gpu::forEachTask(viewCount, [&](size_t i) { overlaps[i] = overlapsOf(i, views, samples); });
-  // Poor cameras or shiny surfaces make all pairs conflict somewhat.
+  // Poor cameras or shiny surfaces make all pairs conflict somewhat, so the limit rises with the usual conflict. A low
+  // quantile measures that even where half the pairs really conflict.
   const float limit = greater(kLeastConflict, 10 * conflictQuantile(overlaps, std::vector<bool>(viewCount), 0.3));
   const std::vector<bool> isOutvoted = findOutvoted(overlaps, limit);
   const bool majorityAgrees = conflictQuantile(overlaps, isOutvoted, 0.5) < kLeastConflict / 4;

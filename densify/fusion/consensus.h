@@ -1,4 +1,5 @@
-// If part of the scene moved between photos, each group of them agrees on a copy of it. The larger group's is kept.
+// Handles scenes in which something moved between photos. Each group of views then agrees on its own copy of it.
+// Free-space violations between pairs of views reveal the groups, and the larger group's copy is kept.
 #pragma once
 
 #include <vector>
@@ -12,11 +13,11 @@ struct DepthRange {
   float nearest, farthest;
 };
 
-// A depth map in squares so large that those of all views fit in memory. They are on the host.
+// A depth map reduced to squares so large that the thumbnails of all views fit in the host's memory.
 struct DepthThumbnail {
   Pinhole camera{};  // of the map
   Image<DepthRange> ranges;
-  float usualUncertainty = 0;  // the median of its well-matched depths, as a share of them
+  float usualUncertainty = 0;  // the median relative standard deviation of its well-matched depths
 };
 
 inline size_t weightOf(const DepthThumbnail& thumbnail) { return thumbnail.ranges.pixels.bytes(); }
@@ -25,8 +26,8 @@ DepthThumbnail thumbnailOf(const Pinhole& camera, const Image<DepthPixel>& map);
 
 // What fusing one view must know of the whole set.
 struct SetConsensus {
-  std::vector<std::vector<uint32_t>> rivals;  // per view: those that outvote it, which for nearly every view are none
-  float usualUncertainty = 0;                 // the median of the views'
+  std::vector<std::vector<uint32_t>> rivals;  // per view: the views that outvote it; nearly always none
+  float usualUncertainty = 0;                 // the median over the thumbnails
 };
 
 inline size_t weightOf(const SetConsensus& consensus) {

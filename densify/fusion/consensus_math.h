@@ -1,3 +1,4 @@
+// The kernels that make depth thumbnails, and clear the depths of an outvoted view.
 #pragma once
 
 #include "densify/fusion/consensus.h"
@@ -5,6 +6,7 @@
 namespace resurface::kernels {
 
 struct FindDepthRanges {
+  // Only good depths count, since one outlier would widen the range of its whole square.
   static constexpr float kMostCost = 0.45F;
   static constexpr float kMostUncertainty = 0.005F;
 

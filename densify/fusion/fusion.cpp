@@ -9,7 +9,7 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kSamplesPerView = 10007;
+constexpr size_t kSamplesPerView = 10007;  // a prime, so that samples do not line up in columns
 
 SightSummary summaryOf(const Agreement& agreement) {
   const std::vector<float> depths = gpu::evenSample(agreement.sight.depth.pixels, kSamplesPerView);
@@ -56,8 +56,8 @@ FusionJob::FusionJob(Device device, std::span<const ViewPlan> plans, Source<Imag
 
 Agreement FusionJob::agreementOf(size_t view) const {
   const Held<SetConsensus> all = consensus();
-  // Where the whole set has little parallax, as on a walk straight ahead, loose depths are all there is. In other sets
-  // they are mostly wrong.
+  // Where the whole set has little parallax, as on a walk straight ahead, uncertain depths are all there is, so the
+  // limit rises. In other sets they are mostly wrong.
   FuseOptions options = options_;
   options.maxUncertainty = greater<double>(options.maxUncertainty, 0.4 * all->usualUncertainty);
   Agreement agreement = agreeOnDepths(plans_, view, maps_, options);

@@ -1,4 +1,5 @@
-// One cloud from the depth maps: what several views agree on, taken from the view that sees it most finely.
+// Depth map fusion: one point cloud from the depths that several views agree on, each point taken from the view that
+// sees it most finely.
 #pragma once
 
 #include "densify/fusion/agreement.h"
@@ -7,9 +8,9 @@
 
 namespace resurface {
 
-// Of a sample of one view's pixels.
+// Statistics of a sample of one view's pixels.
 struct SightSummary {
-  std::array<uint32_t, 128> loosenesses;  // the agreed pixels with each, as it is packed
+  std::array<uint32_t, 128> loosenesses;  // a histogram of the agreed pixels' packed looseness; see fusion_math.h
   float coverage;                         // the share that are agreed
   float farthest;
 };
@@ -65,7 +66,7 @@ struct Fusion {
   std::vector<SightMap> sights;
 };
 
-// All at once and in memory.
+// Fuses all views at once, and keeps the result in memory.
 Fusion fuse(Device device, std::span<const DepthView> views, const FuseOptions& options, const Box& region = {});
 
 }  // namespace resurface

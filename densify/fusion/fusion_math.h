@@ -1,3 +1,4 @@
+// The kernels of depth map fusion: the geometric consistency check, and the choice of the pixels that become points.
 #pragma once
 
 #include "densify/depth/depth_map.h"
@@ -6,18 +7,16 @@
 
 namespace resurface::kernels {
 
-// Looseness is the scale, in pixels, at which depths of some uncertainty form a smooth surface. It is packed in place
-// of a cost, by its square root.
+// Looseness is the scale, in pixels, at which noisy depths form a smooth surface; a point's footprint is widened by it.
+// Its square root is packed in place of a cost, and this is the largest value that fits.
 inline constexpr float kMostLooseness = 32;
 
-RS_SHARED float unpackLooseness(int32_t packed) { return kMostLooseness * square(unpackCost<gpu::OneLane>(packed)); }
-
-// Agreeing needs a view's estimates, and emitting points its agreed depths.
+// A neighbouring view. AgreeOnDepths reads its `estimates`, and FlagFinestPixels its `agreedDepths`.
 struct FusionView {
   Pinhole camera;
   const DepthPixel* estimates;
   const float* agreedDepths;
-  bool isEarlier;  // than the view whose neighbour it is
+  bool isEarlier;  // its index is below that of the view being fused
 };
 
 template <class Float, class Int>
@@ -39,7 +38,7 @@ struct DepthLanes {
   Vec3<Float> normal;
   Float cost;
   Float uncertainty;  // as a share of the depth
-  Float reach;
+  Float patchRadius;
 
   static RS_SHARED DepthLanes at(const DepthPixel* map, typename L::Int pixel) {
     const typename L::Int packed = L::gatherInt(map, pixel * kWords + 1);
@@ -51,11 +50,13 @@ struct DepthLanes {
 
 // Averages each pixel's depth and normal with those of the neighbours that agree, by inverse variance, or clears it.
 struct AgreeOnDepths {
-  static constexpr float kLeastDeviation = 0.1F;  // footprints
-  static constexpr float kMostChange = 0.03F;     // of the depth
-  // Small errors of pose part the views by a few tolerances. Were those not averaged too, they would give two sheets.
+  static constexpr float kLeastDeviation = 0.1F;  // footprints; keeps any one view from taking all the weight
+  static constexpr float kMostChange = 0.03F;  // of the depth; however uncertain, depths farther apart are not averaged
+  // Small errors of pose part the views by a few tolerances. Such views are averaged too, or they would give two
+  // sheets.
   static constexpr float kSquaredTolerancesAveraged = 6;
-  static constexpr float kPairUncertainty = 0.7F;  // of the most, where only two views agree
+  // A depth that only two views agree on is less safe, so it must stay under this share of `mostUncertainty`.
+  static constexpr float kPairUncertainty = 0.7F;
 
   AgreedPixels<float, int32_t> own;
   const DepthPixel* estimates;
@@ -79,16 +80,16 @@ struct AgreeOnDepths {
     const Vec3<Float> normal = toWorld * estimate.normal;
     const Mask usable = estimate.cost < mostCost;
     // Lengths are shares of the depth from here on.
-    const float floor = square(kLeastDeviation / own.camera.fx);
-    const Float variance = square(estimate.uncertainty) + floor;
+    const float varianceFloor = square(kLeastDeviation / own.camera.fx);
+    const Float variance = square(estimate.uncertainty) + varianceFloor;
     const Float perDepth = 1.0F / depth;
 
     Float weightSum = 1.0F / variance;
     Float changeSum{};
-    Float squareSum{};
+    Float sumOfSquares{};
     Vec3<Float> normalSum = normal * weightSum;
     Float views = Float{} + 1.0F;
-    Float dissent{};
+    Float dissenters{};
     Int agreeing{};
     for (int n = 0; n < neighbourCount && L::any(usable); ++n) {
       const FusionView& other = neighbours[n];
@@ -103,12 +104,15 @@ struct AgreeOnDepths {
       // Where this pixel's ray meets the neighbour's plane, and how far that moves the point in the neighbour.
       const Float change = dot(found.normal, otherPoint - point) / dot(found.normal, direction) * perDepth;
       const Float perZ = 1.0F / point.z;
-      const Vec2<Float> rate =
+      const Vec2<Float> disparityJacobian =
           Vec2<Float>{direction.x - point.x * perZ * direction.z, direction.y - point.y * perZ * direction.z} *
           (perZ * other.camera.fx * depth);
-      const Float otherVariance = square(found.uncertainty * point.z * perDepth) + floor;
-      const Float tolerance = lesser(square(mostDisparity) / dot(rate, rate), Float{} + square(0.01F)) +
-                              2.0F * (variance + lesser(otherVariance, 4.0F * variance));
+      const Float otherVariance = square(found.uncertainty * point.z * perDepth) + varianceFloor;
+      // The tolerance is squared. Its disparity term is capped at 1% of the depth, or a short baseline would confirm
+      // anything. The neighbour's variance is capped so that a vague depth does not agree with everything.
+      const Float tolerance =
+          lesser(square(mostDisparity) / dot(disparityJacobian, disparityJacobian), Float{} + square(0.01F)) +
+          2.0F * (variance + lesser(otherVariance, 4.0F * variance));
       const Vec3<Float> worldNormal = other.camera.rotation.transposed() * found.normal;
       const Mask compared = usable & seen.inside & (found.cost < mostCost);
       const Mask isAlike =
@@ -119,35 +123,38 @@ struct AgreeOnDepths {
       const Float accepted = isAlike ? change : Float{};
       weightSum += weight;
       changeSum += weight * accepted;
-      squareSum += weight * square(accepted);
+      sumOfSquares += weight * square(accepted);
       normalSum += worldNormal * weight;
       views += agrees ? Float{} + 1.0F : Float{};
       agreeing |= agrees ? Int{} + (1 << n) : Int{};
-      // A view that faces the point, and has it neither hidden nor confirmed, speaks against it.
+      // A view that faces the point, and has it neither occluded nor confirmed, speaks against it. Grazing views match
+      // poorly, so they have no say. A depth over 2% nearer is an occluder.
       const Mask faces = dot(other.camera.rotation * normal, point) < -0.3F * point.z;
-      const Mask isHidden = (found.depth > 0.0F) & (found.depth < 0.98F * point.z) & (found.cost < mostCost);
-      dissent += (seen.inside & faces & !agrees & !isHidden) ? Float{} + 1.0F : Float{};
+      const Mask isOccluded = (found.depth > 0.0F) & (found.depth < 0.98F * point.z) & (found.cost < mostCost);
+      dissenters += (seen.inside & faces & !agrees & !isOccluded) ? Float{} + 1.0F : Float{};
     }
     const Float meanVariance = 1.0F / weightSum;
     const Mask isLonePair =
-        (views >= 2.0F) & (dissent < 2.0F) & (meanVariance < square(kPairUncertainty * mostUncertainty));
+        (views >= 2.0F) & (dissenters < 2.0F) & (meanVariance < square(kPairUncertainty * mostUncertainty));
     const Mask kept =
         isLonePair | ((views >= static_cast<float>(leastViews)) & (meanVariance < square(mostUncertainty)));
     const Float mean = changeSum * meanVariance;
     L::scatter(own.depths, pixel, kept ? depth + depth * mean : Float{}, lane == x);
     const Vec3<Float> meanNormal = normalSum / L::sqrt(dot(normalSum, normalSum));
-    // What the views predict of the mean's error, and what their scatter shows, in footprints along the normal.
+    // The mean's error is its predicted variance plus the views' scatter, in footprints along the normal.
     const Float scatter =
-        greater(squareSum * meanVariance - square(mean), Float{}) / greater(views - 1.0F, Float{} + 1.0F);
+        greater(sumOfSquares * meanVariance - square(mean), Float{}) / greater(views - 1.0F, Float{} + 1.0F);
     const Float deviation =
         L::sqrt(meanVariance + scatter) * own.camera.fx * greater(magnitude(dot(meanNormal, ray)), Float{} + 0.5F);
-    const Float looseness = greater(deviation * 2.5F, estimate.reach * (1.0F / 16));
+    // Cells much finer than the noise would mesh the noise, so a footprint spans 2.5 standard deviations.
+    const Float looseness = greater(deviation * 2.5F, estimate.patchRadius * (1.0F / 16));
     L::scatter(own.normals, pixel, packNormalAndCost<L>(meanNormal, L::sqrt(looseness * (1 / kMostLooseness))),
                lane == x);
     L::scatter(own.agreeing, pixel, agreeing, lane == x);
   }
 };
 
+// Writes kBackdropSight and kMaskedSight into a sight map.
 struct MarkMaskedSights {
   const Rgba* colours;
   const DepthPixel* estimates;
@@ -159,11 +166,12 @@ struct MarkMaskedSights {
   }
 };
 
-// The area that one pixel of `camera` covers on the surface at a point.
+// Returns the area that one pixel of `camera` covers on the surface at a point. The foreshortening is capped at five,
+// since at grazing angles a small error of the normal would blow it up.
 RS_SHARED float pixelArea(const Pinhole& camera, const Vec3f& position, const Vec3f& normal) {
-  const Vec3f sight = camera.centre - position;
-  const float depth = -dot(camera.rotation.z, sight);
-  return square(depth / camera.fx) * depth / greater(dot(normal, sight), 0.2F * depth);
+  const Vec3f toCamera = camera.centre - position;
+  const float depth = -dot(camera.rotation.z, toCamera);
+  return square(depth / camera.fx) * depth / greater(dot(normal, toCamera), 0.2F * depth);
 }
 
 RS_SHARED Point agreedPoint(const AgreedView& view, uint32_t pixel) {
@@ -175,7 +183,7 @@ RS_SHARED Point agreedPoint(const AgreedView& view, uint32_t pixel) {
   return {position, normal, depth / camera.fx, pixelArea(camera, position, normal), {}};
 }
 
-// The mean over the agreed pixels around, and at least 1.
+// Returns the mean looseness of the agreed pixels around, and at least 1.
 RS_SHARED float loosenessAround(const AgreedView& view, int x, int y) {
   constexpr int kStep = 3;
   float sum = 0;
@@ -190,7 +198,8 @@ RS_SHARED float loosenessAround(const AgreedView& view, int x, int y) {
   return greater(kMostLooseness * square(sum / count), 1.0F);
 }
 
-// Loose depths give one point for a square of pixels this wide.
+// Loose depths give one point for a square of pixels this wide. It is a power of two, so that the grids of all strides
+// nest.
 RS_SHARED int strideFor(float looseness) {
   return 1 << highestBit(static_cast<uint64_t>(greater(0.8F * looseness, 1.0F)));
 }
@@ -239,15 +248,15 @@ struct EmitPoints {
     const int stride = strideFor(looseness);
     point.footprint *= looseness;
     if (stride > 1) {
-      // The mean of up to 5x5 pixels of the same surface, from half a stride round.
+      // The point stands for a square of pixels, so it averages up to 5x5 of them that lie on the same surface.
       const int step = (stride + 3) / 4;
-      const int reach = stride / 2 / step;
+      const int radius = stride / 2 / step;
       Vec3f offset{};
       Vec3f normal{};
       float count = 0;
-      for (int k = 0; k < square(2 * reach + 1); ++k) {
-        const int pixel = clampTo(y + (k / (2 * reach + 1) - reach) * step, 0, camera.height - 1) * camera.width +
-                          clampTo(x + (k % (2 * reach + 1) - reach) * step, 0, camera.width - 1);
+      for (int k = 0; k < square(2 * radius + 1); ++k) {
+        const int pixel = clampTo(y + (k / (2 * radius + 1) - radius) * step, 0, camera.height - 1) * camera.width +
+                          clampTo(x + (k % (2 * radius + 1) - radius) * step, 0, camera.width - 1);
         if (!(view.depths[pixel] > 0)) continue;
         const Point other = agreedPoint(view, pixel);
         if (magnitude(dot(other.position - point.position, point.normal)) > 2 * point.footprint) continue;

@@ -8,7 +8,7 @@
 namespace resurface {
 namespace {
 
-constexpr float kSameDepth = 0.01F;  // as a share
+constexpr float kSameDepth = 0.01F;  // of the depth; a view whose own depth is farther off does not confirm a point
 
 struct PatchInCell {
   Patch patch;

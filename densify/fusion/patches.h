@@ -1,4 +1,4 @@
-// Points as PMVS gives them: thinned, and with the photos that see them.
+// Points as PMVS gives them (Furukawa and Ponce 2010): thinned, and with the photos that see them.
 #pragma once
 
 #include "densify/depth/depth_map.h"
@@ -8,7 +8,7 @@ namespace resurface {
 
 struct PatchRules {
   std::vector<bool> isTarget;      // per photo; a target must see the point
-  std::vector<uint32_t> bounding;  // photos whose frames it must lie in
+  std::vector<uint32_t> bounding;  // photos whose frames the point must lie in
   int cell = 1;                    // one point is kept for each square of so many pixels in its reference
   size_t leastPhotos = 2;
   double leastAngle = 0;  // radians, between some two lines of sight
