@@ -1,4 +1,4 @@
-// The methods behind MaxFlow.
+// The solvers behind MaxFlow: push-relabel, and Boykov-Kolmogorov search trees, each on lattices and on general graphs.
 #pragma once
 
 #include "densify/graphcut/max_flow.h"

@@ -29,17 +29,17 @@ class WorkLists {
   Buffer<uint32_t> nextCount_;
 };
 
-// Returns the greatest height.
+// Sets each height to the node's distance from the sink, and returns the greatest.
 uint32_t relabelGlobally(Device device, const kernels::ResidualGraph& graph, WorkLists& lists) {
   gpu::forEach(device, graph.nodeCount, kernels::StartSearch{graph, lists.next()});
   uint32_t height = 0;
   while (const uint32_t count = lists.advance()) {
-    gpu::forEach(device, count, kernels::WidenSearch{graph, lists.current(), ++height, lists.next()});
+    gpu::forEach(device, count, kernels::AdvanceSearch{graph, lists.current(), ++height, lists.next()});
   }
   return height;
 }
 
-void pushUntilStuck(Device device, const kernels::ResidualGraph& residual, WorkLists& lists) {
+void findMaximumPreflow(Device device, const kernels::ResidualGraph& residual, WorkLists& lists) {
   const uint32_t nodeCount = residual.nodeCount;
 
   while (true) {
@@ -47,7 +47,7 @@ void pushUntilStuck(Device device, const kernels::ResidualGraph& residual, WorkL
     gpu::forEach(device, nodeCount, kernels::ListActive{residual, lists.next()});
     uint32_t active = lists.advance();
     if (active == 0) break;
-    // Local steps go on until they have cost about as much as a search, in nodes or in launches.
+    // Pushes and relabels go on until they have cost about as much as a global relabelling, in nodes or in launches.
     size_t work = 0;
     for (uint32_t step = 0; active > 0 && work < nodeCount && step < 2 * greatestHeight + 16; ++step) {
       work += active;
@@ -73,7 +73,7 @@ class GraphPushRelabel : public MaxFlow<Graph>::Method {
                                           residuals_.data(), excesses_.data(), heights_.data()};
     gpu::forEach(device, graph_.nodes,
                  kernels::LoadResiduals{residual, capacities.arcs.data(), capacities.terminals.data(), flows.data()});
-    pushUntilStuck(device, residual, lists_);
+    findMaximumPreflow(device, residual, lists_);
     gpu::forEach(device, graph_.nodes,
                  kernels::StoreCut{residual, capacities.arcs.data(), flows.data(), sinkSide.data()});
   }

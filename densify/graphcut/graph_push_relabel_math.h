@@ -1,3 +1,4 @@
+// The kernels of push-relabel (Goldberg and Tarjan 1988) on a general graph.
 #pragma once
 
 #include "densify/graphcut/max_flow_math.h"
@@ -12,8 +13,8 @@ struct ResidualGraph {
   const uint32_t* heads;
   const uint32_t* opposites;
   int32_t* residuals;
-  int64_t* excesses;  // negative while a node's link to the sink has room
-  uint32_t* heights;  // at most the number of arcs from a node to such a one
+  int64_t* excesses;  // negative while a node's link to the sink has residual capacity
+  uint32_t* heights;  // lower bounds on the number of residual arcs to a node with negative excess
 };
 
 struct NodeList {
@@ -37,7 +38,8 @@ struct LoadResiduals {
   }
 };
 
-// Global relabelling is a breadth-first search from the sink: these start it, and take it one step further.
+// Global relabelling is a breadth-first search from the sink. StartSearch makes its first frontier, and AdvanceSearch
+// each later one.
 struct StartSearch {
   ResidualGraph graph;
   NodeList frontier;
@@ -48,7 +50,7 @@ struct StartSearch {
   }
 };
 
-struct WidenSearch {
+struct AdvanceSearch {
   ResidualGraph graph;
   const uint32_t* frontier;
   uint32_t height;
@@ -99,7 +101,7 @@ struct Push {
   }
 };
 
-// A neighbour may be rising at the same time. Heights only grow, so its old one still gives a valid bound.
+// A neighbour may be relabelled at the same time. Heights only grow, so its old height still gives a valid bound.
 struct Relabel {
   ResidualGraph graph;
   const uint32_t* active;

@@ -1,3 +1,4 @@
+// The Boykov-Kolmogorov algorithm on a general graph.
 #include "densify/graphcut/flow_methods.h"
 #include "densify/graphcut/max_flow_math.h"
 #include "densify/graphcut/search_trees.h"

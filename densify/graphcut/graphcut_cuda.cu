@@ -4,7 +4,7 @@
 #include "gpu/launch/launch_cuda.cuh"
 
 #define RS_KERNELS_FOR_VIEW(View)                             \
-  RS_CUDA_ITEM_KERNEL(resurface::kernels::FitFlows<View>);    \
+  RS_CUDA_ITEM_KERNEL(resurface::kernels::ClampFlows<View>);  \
   RS_CUDA_ITEM_KERNEL(resurface::kernels::SumFlow<View>);     \
   RS_CUDA_ITEM_KERNEL(resurface::kernels::CheckEnergy<View>); \
   RS_CUDA_ITEM_KERNEL(resurface::kernels::SumEnergy<View>);   \
@@ -25,7 +25,7 @@ RS_CUDA_ITEM_KERNEL(resurface::kernels::CheckRange);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::FindOpposites);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::LoadResiduals);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::StartSearch);
-RS_CUDA_ITEM_KERNEL(resurface::kernels::WidenSearch);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::AdvanceSearch);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::ListActive);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::Push);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::Relabel);

@@ -1,4 +1,5 @@
-// A lattice as the search trees see it. Arcs are implicit and nodes lie tile by tile, so the work stays in cache.
+// A lattice as the Boykov-Kolmogorov search trees see it. Arcs are implicit and nodes lie tile by tile, so the work
+// stays in cache.
 #pragma once
 
 #include <algorithm>
@@ -56,7 +57,7 @@ class TileCopier {
   TileCopier(const View& lattice, const Network& network, const Capacities& capacities, Flows& flows)
       : lattice_(lattice), network_(network), capacities_(capacities), flows_(flows.data()) {}
 
-  // The tree that all the tile's nodes start in as roots, or None.
+  // Returns the tree in which all the tile's nodes start as roots, or None if they differ.
   [[nodiscard]] Tree wholeTreeOf(uint32_t tile) const {
     const auto [least, most] = std::ranges::minmax(excessesOf(tile, [](int, const Values&) {}));
     return least > 0 ? Tree::Source : (most < 0 ? Tree::Sink : Tree::None);
@@ -84,7 +85,8 @@ class TileCopier {
   }
 
  private:
-  // Also calls use(direction, the flows that come in against it).
+  // Returns the excesses of a tile's nodes. It also calls use(direction, inflows) with the flows that come in against
+  // each direction.
   template <class Use>
   [[nodiscard]] Values excessesOf(uint32_t tile, const Use& use) const {
     const int32_t* around = lattice_.around + size_t{tile} * 27;
@@ -115,7 +117,7 @@ class TileCopier {
   static void shift(const int32_t* plane, const int32_t* around, const Vec3i& step, Values& shifted) {
     constexpr int kSide = View::kSide;
     for (uint32_t row = 0; row < kNodes; row += kSide) {
-      const Vec3i start = View::placeInTile(row) + Vec3i{0, step.y, step.z};
+      const Vec3i start = View::positionInTile(row) + Vec3i{0, step.y, step.z};
       const uint32_t first = View::nodeNear(around, start);
       int32_t* target = &shifted[row];
       if (first == kernels::kNoNode) {

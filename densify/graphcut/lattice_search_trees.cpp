@@ -1,6 +1,6 @@
-// Search trees on a lattice. Regions are solved side by side, then merged with their trees kept (Liu and Sun,
-// "Parallel Graph-cuts by Adaptive Bottom-up Merging", 2010). A tile whose nodes are all roots of one tree is not
-// even loaded until something else comes to its rim.
+// The Boykov-Kolmogorov algorithm on a lattice. Regions are solved in parallel, then merged with their trees kept (Liu
+// and Sun, "Parallel Graph-cuts by Adaptive Bottom-up Merging", 2010). A tile whose nodes are all roots of one tree is
+// not even loaded until something else comes to its rim.
 #include <numeric>
 #include <optional>
 
@@ -14,7 +14,7 @@ namespace resurface {
 namespace {
 
 constexpr uint32_t kFirstRegionTiles = 16;  // about what a core's cache holds
-constexpr uint32_t kRegionsMerged = 4;
+constexpr uint32_t kRegionsMerged = 4;      // at a time; more leave threads idle sooner, and fewer take more rounds
 
 template <int N>
 class LatticeTrees : public MaxFlow<Lattice>::Method {
@@ -35,13 +35,14 @@ class LatticeTrees : public MaxFlow<Lattice>::Method {
     absent.node.tree = Tree::Absent;
     std::fill_n(records_.data() + lattice.nodeCount(), kNodes, absent);
     for (uint32_t local = 0; local < kNodes; ++local) {
-      for (int arc = 0; arc < N; ++arc) slots_[local][arc] = View::slotOf(View::placeInTile(local) + View::stepOf(arc));
+      for (int arc = 0; arc < N; ++arc)
+        slots_[local][arc] = View::slotOf(View::positionInTile(local) + View::stepOf(arc));
       if (std::ranges::count(slots_[local], kernels::kMiddleSlot) < N) rim_.push_back(local);
     }
     // Runs of the Morton order are compact regions.
     std::iota(order_.begin(), order_.end(), 0);
     std::ranges::sort(order_, {}, [&](uint32_t tile) {
-      const Vec3i& at = lattice.tilePlaces[tile];
+      const Vec3i& at = lattice.tilePositions[tile];
       return cellKey(kFinestLevel, {at.x & 0xfffff, at.y & 0xfffff, at.z & 0xfffff});
     });
     for (uint32_t rank = 0; rank < order_.size(); ++rank) tiles_[order_[rank]].rank = rank;
@@ -54,7 +55,7 @@ class LatticeTrees : public MaxFlow<Lattice>::Method {
       tiles_[tile].wholeTree = copier.wholeTreeOf(tile);
       tiles_[tile].isLoaded = false;
     });
-    std::vector<uint32_t> times(tileCount);  // at the first rank of each region
+    std::vector<uint32_t> times(tileCount);  // the trees' timestamp, at the first rank of each region
     for (uint32_t parts = 0, size = kFirstRegionTiles; parts < tileCount; parts = size, size *= kRegionsMerged) {
       gpu::forEachTask((tileCount - 1) / size + 1, [&](size_t number) {
         const size_t first = number * size;
@@ -113,7 +114,7 @@ class LatticeTrees : public MaxFlow<Lattice>::Method {
   void link(uint32_t tile, uint32_t regionSize) {
     for (int slot = 0; slot < 27; ++slot) {
       const uint32_t target = isLinked(tile, slot, regionSize) ? tileAt(tile, slot) : lattice_.tileCount;
-      jumps_[tile][slot] = (target - tile) * kNodes - View::strideOf(kernels::stepToSlot(slot)) * View::kSide;
+      jumps_[tile][slot] = (target - tile) * kNodes - View::strideOf(kernels::neighbourOffset(slot)) * View::kSide;
     }
   }
 
@@ -129,8 +130,8 @@ class LatticeTrees : public MaxFlow<Lattice>::Method {
       busy.push_back(tile);
     }
     for (const uint32_t tile : busy) link(tile, region.size);
-    for (const uint32_t tile : busy) sendToNeighbours(tile);
-    for (const uint32_t tile : busy) plant(tile, region.trees);
+    for (const uint32_t tile : busy) augmentShortPaths(tile);
+    for (const uint32_t tile : busy) initialiseRoots(tile, region.trees);
   }
 
   void joinParts(Region& region, uint32_t partSize) {
@@ -148,35 +149,36 @@ class LatticeTrees : public MaxFlow<Lattice>::Method {
     }
   }
 
-  // Those beside a loaded tile whose rim is not all in their own tree. Returns whether there were any.
+  // Loads each tile that lies beside a loaded one whose rim is not wholly in the unloaded tile's tree. Returns whether
+  // there were any.
   bool loadDisturbedTiles(Region& region) {
-    std::vector<uint32_t> fresh;
+    std::vector<uint32_t> loaded;
     for (const uint32_t tile : region.tiles) {
-      std::optional<Tree> calmFor;
+      std::optional<Tree> rimTree;
       for (int slot = 0; slot < 27 && tiles_[tile].isLoaded; ++slot) {
         if (!sharesRegion(tile, slot, region.size)) continue;
         TileState& other = tiles_[tileAt(tile, slot)];
-        if (other.isLoaded || other.wholeTree == calmFor) continue;
+        if (other.isLoaded || other.wholeTree == rimTree) continue;
         if (std::ranges::all_of(
                 rim_, [&](uint32_t local) { return network_.node(tile * kNodes + local).tree == other.wholeTree; })) {
-          calmFor = other.wholeTree;
+          rimTree = other.wholeTree;
           continue;
         }
-        region.copier.load(fresh.emplace_back(tileAt(tile, slot)));
+        region.copier.load(loaded.emplace_back(tileAt(tile, slot)));
         other.isLoaded = true;
       }
     }
-    for (const uint32_t tile : fresh) {
+    for (const uint32_t tile : loaded) {
       for (int slot = 0; slot < 27; ++slot) {
         if (isLinked(tile, slot, region.size)) link(tileAt(tile, slot), region.size);
       }
       for (const uint32_t local : rim_) region.trees.activate(tile * kNodes + local);
     }
-    return !fresh.empty();
+    return !loaded.empty();
   }
 
-  // Paths of one arc, which need no trees.
-  void sendToNeighbours(uint32_t tile) const {
+  // Augments the paths of one arc first, since they need no trees.
+  void augmentShortPaths(uint32_t tile) const {
     const Network network = network_;
     for (uint32_t i = tile * kNodes; i < (tile + 1) * kNodes; ++i) {
       int32_t& excess = network.node(i).excess;
@@ -194,8 +196,9 @@ class LatticeTrees : public MaxFlow<Lattice>::Method {
     }
   }
 
-  // Only roots beside something else have anywhere to grow.
-  void plant(uint32_t tile, SearchTrees<Network>& trees) const {
+  // Makes each node with excess a root. Only roots beside a node outside their tree can grow, so only they are
+  // activated.
+  void initialiseRoots(uint32_t tile, SearchTrees<Network>& trees) const {
     const Network network = network_;
     for (uint32_t i = tile * kNodes; i < (tile + 1) * kNodes; ++i) {
       const int32_t excess = network.node(i).excess;

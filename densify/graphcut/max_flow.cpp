@@ -41,7 +41,7 @@ const Buffer<uint8_t>& MaxFlow<Topology>::cut(const Capacities& capacities, Flow
     flows = Flows::zeros(device, topology_.edgeCount());
   } else {
     topology_.withView([&]<class View>(const View& view) {
-      gpu::forEach(device, view.nodeCount(), kernels::FitFlows<View>{view, capacities.arcs.data(), flows.data()});
+      gpu::forEach(device, view.nodeCount(), kernels::ClampFlows<View>{view, capacities.arcs.data(), flows.data()});
     });
   }
   return cutUnchecked(capacities, flows);

@@ -1,3 +1,4 @@
+// The kernels that all max-flow solvers share: checking capacities, clamping a starting flow, and summing the flow.
 #pragma once
 
 #include "densify/graphcut/max_flow.h"
@@ -21,7 +22,7 @@ struct CheckRange {
   uint32_t* faults;
 
   RS_SHARED void operator()(uint32_t run) const {
-    uint32_t highest = 0;  // above the least, where those below wrap round
+    uint32_t highest = 0;  // measured from `least`, so that values below it wrap round to large ones
     const auto see = [&](size_t i) { highest = greater(highest, static_cast<uint32_t>(values[i]) - least); };
     if ((run + 1) * kRun <= count) {
       for (size_t i = 0; i < kRun; ++i) see(run * kRun + i);
@@ -32,9 +33,9 @@ struct CheckRange {
   }
 };
 
-// Cuts flows back to what their edges can carry.
+// Clamps each flow to its edge's capacities.
 template <class View>
-struct FitFlows {
+struct ClampFlows {
   View view;
   const int32_t* arcs;
   int32_t* flows;

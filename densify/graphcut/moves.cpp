@@ -11,8 +11,8 @@
 namespace resurface {
 namespace {
 
-constexpr int kMostLabels = 4096;
-// Above it, labels share one flow. That changes the time, and never the result.
+constexpr int kMostLabels = 4096;  // the table of pair costs grows with its square
+// If a flow per label would take more than this, the labels share one. That changes the time, and never the result.
 constexpr size_t kMostFlowBytes = size_t{1} << 30;
 
 void requireOfCosts(bool holds, const std::string& rule) {
@@ -45,9 +45,9 @@ void checkShapes(const Topology& topology, const LabelCosts& costs, const Labell
 }
 
 template <class Topology>
-class Mover {
+class MoveSolver {
  public:
-  Mover(const Topology& topology, const LabelCosts& costs, Labelling& labelling)
+  MoveSolver(const Topology& topology, const LabelCosts& costs, Labelling& labelling)
       : topology_(topology),
         costs_(costs),
         labelling_(labelling),
@@ -70,18 +70,18 @@ class Mover {
 
   void run(const MoveOptions& options, const Progress& progress) {
     const std::vector<int> order = orderOfLabels(costs_.labelCount);
-    const bool keepsEach = options.incremental && !options.swaps &&
-                           order.size() * topology_.edgeCount() * sizeof(int32_t) <= kMostFlowBytes;
-    labelling_.flows.resize(keepsEach ? order.size() : 1);
+    const bool hasFlowPerLabel = options.incremental && !options.swaps &&
+                                 order.size() * topology_.edgeCount() * sizeof(int32_t) <= kMostFlowBytes;
+    labelling_.flows.resize(hasFlowPerLabel ? order.size() : 1);
     labelling_.energy = energy();
     const Flows* last = nullptr;
     for (labelling_.cycles = 0; labelling_.cycles < options.mostCycles;) {
       for (size_t i = 0; i < order.size(); ++i) {
-        for (size_t j = 0; options.swaps && j < i; ++j) make({order[i], order[j]}, nullptr, labelling_.flows[0]);
+        for (size_t j = 0; options.swaps && j < i; ++j) makeMove({order[i], order[j]}, nullptr, labelling_.flows[0]);
         if (!options.swaps) {
-          Flows& flows = labelling_.flows[keepsEach ? order[i] : 0];
+          Flows& flows = labelling_.flows[hasFlowPerLabel ? order[i] : 0];
           const Flows* start = flows.size() == topology_.edgeCount() ? &flows : last;
-          make({order[i], kernels::kOwnLabel}, options.incremental ? start : nullptr, flows);
+          makeMove({order[i], kernels::kOwnLabel}, options.incremental ? start : nullptr, flows);
           last = &flows;
         }
         if (progress) progress(i + 1, order.size());
@@ -110,7 +110,7 @@ class Mover {
     return total.read(0);
   }
 
-  void make(kernels::LabelMove move, const Flows* start, Flows& flows) {
+  void makeMove(kernels::LabelMove move, const Flows* start, Flows& flows) {
     if (flows.size() != topology_.edgeCount()) flows = Flows::zeros(device(), topology_.edgeCount());
     withEnergy([&]<class View>(const kernels::EnergyView<View>& energy) {
       gpu::forEach(
@@ -130,17 +130,18 @@ class Mover {
   MaxFlow<Topology> solver_;
 };
 
-// False if the costs are out of range.
+// Returns false if the costs are out of range.
 template <class Topology>
-bool moveUntilStill(const Topology& topology, const LabelCosts& costs, const MoveOptions& options, Labelling& labelling,
-                    const Progress& progress) {
-  Mover mover(topology, costs, labelling);
-  if (!mover.isInRange()) return false;
-  mover.run(options, progress);
+bool moveUntilConverged(const Topology& topology, const LabelCosts& costs, const MoveOptions& options,
+                        Labelling& labelling, const Progress& progress) {
+  MoveSolver solver(topology, costs, labelling);
+  if (!solver.isInRange()) return false;
+  solver.run(options, progress);
   return true;
 }
 
-// Each level's costs are sums of the finer one's, so a level that would overflow is left out.
+// Multi-resolution expansion: starts from the labels and flows of a coarser grid. Each level's costs are sums of the
+// finer one's, so a level that would overflow is left out.
 void startFromCoarser(const Lattice& grid, const LabelCosts& costs, MoveOptions options, Labelling& labelling) {
   const int children = grid.isFlat() ? 4 : 8;
   if (options.coarserLevels-- <= 0 || !labelling.labels.empty() || costs.dataWeight > kMostCapacity) return;
@@ -162,7 +163,7 @@ void startFromCoarser(const Lattice& grid, const LabelCosts& costs, MoveOptions 
   });
   Labelling coarse;
   startFromCoarser(halving.coarse(), sums, options, coarse);
-  if (!moveUntilStill(halving.coarse(), sums, options, coarse, {})) return;
+  if (!moveUntilConverged(halving.coarse(), sums, options, coarse, {})) return;
   labelling.labels = Buffer<uint16_t>(device, grid.nodeCount());
   grid.withView([&]<int N>(const kernels::LatticeView<N>& view) {
     gpu::forEach(
@@ -203,13 +204,13 @@ void minimiseEnergy(const Lattice& lattice, const LabelCosts& costs, const MoveO
                     const Progress& progress) {
   checkShapes(lattice, costs, labelling);
   startFromCoarser(lattice, costs, options, labelling);
-  requireOfCosts(moveUntilStill(lattice, costs, options, labelling, progress), kRangeRule);
+  requireOfCosts(moveUntilConverged(lattice, costs, options, labelling, progress), kRangeRule);
 }
 
 void minimiseEnergy(const Graph& graph, const LabelCosts& costs, const MoveOptions& options, Labelling& labelling,
                     const Progress& progress) {
   checkShapes(graph, costs, labelling);
-  requireOfCosts(moveUntilStill(graph, costs, options, labelling, progress), kRangeRule);
+  requireOfCosts(moveUntilConverged(graph, costs, options, labelling, progress), kRangeRule);
 }
 
 }  // namespace resurface

@@ -1,3 +1,4 @@
+// The kernels of alpha-expansion and alpha-beta swap: the MRF's energy, and the graph of each move.
 #pragma once
 
 #include "densify/graphcut/pyramid_math.h"
@@ -6,7 +7,7 @@
 
 namespace resurface::kernels {
 
-inline constexpr int32_t kMostColourCost = 2 * 3 * 255;
+inline constexpr int32_t kMostColourCost = 2 * 3 * 255;  // two ends of an edge, and three channels
 
 template <class View>
 struct EnergyView {
@@ -21,9 +22,11 @@ struct EnergyView {
   [[nodiscard]] RS_SHARED size_t at(int label, uint32_t node) const {
     return static_cast<size_t>(label) * view.nodeCount() + node;
   }
-  [[nodiscard]] RS_SHARED int32_t ofNode(uint32_t node, int label) const { return dataWeight * data[at(label, node)]; }
+  [[nodiscard]] RS_SHARED int32_t dataCost(uint32_t node, int label) const {
+    return dataWeight * data[at(label, node)];
+  }
 
-  [[nodiscard]] RS_SHARED int32_t ofEdge(uint32_t node, const Arc& arc, int a, int b) const {
+  [[nodiscard]] RS_SHARED int32_t smoothnessCost(uint32_t node, const Arc& arc, int a, int b) const {
     int32_t cost = pair[a * labelCount + b];
     for (int end = 0; colours != nullptr && end < 2; ++end) {
       const Rgba first = colours[at(a, end == 0 ? node : arc.head)];
@@ -34,7 +37,7 @@ struct EnergyView {
   }
 };
 
-// Whether every move's capacities will be in range.
+// Checks that every move's capacities will be in range.
 template <class View>
 struct CheckEnergy {
   EnergyView<View> energy;
@@ -65,9 +68,9 @@ struct SumEnergy {
   RS_SHARED void operator()(uint32_t run) const {
     int64_t sum = 0;
     for (uint32_t node = run * kRun; node < lesser((run + 1) * kRun, energy.view.nodeCount()); ++node) {
-      sum += energy.ofNode(node, labels[node]);
+      sum += energy.dataCost(node, labels[node]);
       energy.view.forEachArc(node, [&](const Arc& arc) {
-        if (arc.isForward) sum += energy.ofEdge(node, arc, labels[node], labels[arc.head]);
+        if (arc.isForward) sum += energy.smoothnessCost(node, arc, labels[node], labels[arc.head]);
       });
     }
     gpu::fetchAdd(total, sum);
@@ -87,7 +90,7 @@ struct LabelMove {
   }
 };
 
-// Writes a move's capacities, and its starting flow: `start` cut back to them, or 0 if that is null.
+// Writes a move's capacities, and its starting flow: `start` clamped to them, or 0 if that is null.
 template <class View>
 struct BuildMove {
   EnergyView<View> energy;
@@ -104,9 +107,10 @@ struct BuildMove {
   };
 
   [[nodiscard]] RS_SHARED EdgeTerms ofExpansion(uint32_t node, const Arc& arc, int own, int other) const {
-    const int32_t bothKeep = energy.ofEdge(node, arc, own, other);
-    int32_t ownTakes = energy.ofEdge(node, arc, move.alpha, other);
-    int32_t otherTakes = energy.ofEdge(node, arc, own, move.alpha);
+    const int32_t bothKeep = energy.smoothnessCost(node, arc, own, other);
+    int32_t ownTakes = energy.smoothnessCost(node, arc, move.alpha, other);
+    int32_t otherTakes = energy.smoothnessCost(node, arc, own, move.alpha);
+    // A term that is not submodular is made so by raising the two mixed costs.
     const int32_t shortfall = greater(bothKeep - ownTakes - otherTakes, 0);
     const int32_t odd = arc.isForward ? 1 : 0;  // which end gets the larger half
     ownTakes += (shortfall + odd) / 2;
@@ -119,15 +123,16 @@ struct BuildMove {
   [[nodiscard]] RS_SHARED EdgeTerms ofSwap(uint32_t node, const Arc& arc, int own, int other) const {
     if (!move.involves(own)) return {};
     if (!move.involves(other))
-      return {energy.ofEdge(node, arc, move.beta, other) - energy.ofEdge(node, arc, move.alpha, other), 0, 0};
-    const int32_t parting = energy.ofEdge(node, arc, move.alpha, move.beta);
-    return {0, parting, parting};
+      return {energy.smoothnessCost(node, arc, move.beta, other) - energy.smoothnessCost(node, arc, move.alpha, other),
+              0, 0};
+    const int32_t splitCost = energy.smoothnessCost(node, arc, move.alpha, move.beta);
+    return {0, splitCost, splitCost};
   }
 
   RS_SHARED void operator()(uint32_t node) const {
     const int own = labels[node];
     const bool isExpansion = move.beta == kOwnLabel;
-    int32_t gain = energy.ofNode(node, isExpansion ? own : move.beta) - energy.ofNode(node, move.alpha);
+    int32_t gain = energy.dataCost(node, isExpansion ? own : move.beta) - energy.dataCost(node, move.alpha);
     energy.view.forEachArc(node, [&](const Arc& arc) {
       const int other = labels[arc.head];
       const EdgeTerms terms = isExpansion ? ofExpansion(node, arc, own, other) : ofSwap(node, arc, own, other);
@@ -178,8 +183,8 @@ struct InheritLabels {
   uint16_t* labels;
 
   RS_SHARED void operator()(uint32_t node) const {
-    const Vec3i place = grids.fine.placeOf(node);
-    labels[node] = grids.fine.holds(place) ? coarseLabels[grids.coarse.nodeAt(grids.parentOf(place))] : 0;
+    const Vec3i position = grids.fine.placeOf(node);
+    labels[node] = grids.fine.holds(position) ? coarseLabels[grids.coarse.nodeAt(grids.parentOf(position))] : 0;
   }
 };
 

@@ -5,10 +5,10 @@
 
 namespace resurface {
 
-// A grid, and the one of half its size whose nodes each stand for 4 of its own, or in a volume 8.
+// A grid, and the grid of half its size. Each coarse node stands for 4 fine ones, or for 8 in a volume.
 class Halving {
  public:
-  // The grid must outlive it.
+  // The fine grid must outlive this.
   explicit Halving(const Lattice& fine);
 
   [[nodiscard]] const Lattice& coarse() const { return coarse_; }
@@ -26,8 +26,8 @@ class Halving {
   Lattice coarse_;
 };
 
-// A start for MaxFlow::cut on a full grid, from exact cuts of `levels` ever coarser grids. The cut is exact all the
-// same.
+// Returns a starting flow for MaxFlow::cut on a full grid, from exact cuts of `levels` ever coarser grids. The start
+// changes only the time of the cut, which stays exact.
 Flows pyramidFlows(const Lattice& grid, const Capacities& capacities, int levels);
 
 }  // namespace resurface

@@ -1,3 +1,4 @@
+// The kernels of pyramid cuts: they sum capacities onto a coarser grid, and spread its flows back onto the finer one.
 #pragma once
 
 #include <array>
@@ -14,21 +15,21 @@ struct GridPair {
   View fine;
   View coarse;
 
-  static RS_SHARED Vec3i parentOf(const Vec3i& place) { return {place.x >> 1, place.y >> 1, place.z >> 1}; }
+  static RS_SHARED Vec3i parentOf(const Vec3i& position) { return {position.x >> 1, position.y >> 1, position.z >> 1}; }
 
-  // visit(fine node, its place). A spare node has no children.
+  // Calls visit(fine node, its position) for each child. A spare node, which only fills up a tile, has none.
   template <class Visit>
   RS_SHARED void forEachChild(uint32_t node, const Visit& visit) const {
     const Vec3i first = coarse.placeOf(node) * 2;
     for (int child = 0; child < kChildren; ++child) {
-      const Vec3i place = first + Vec3i{child & 1, child >> 1 & 1, child >> 2};
-      if (fine.holds(place)) visit(fine.nodeAt(place), place);
+      const Vec3i position = first + Vec3i{child & 1, child >> 1 & 1, child >> 2};
+      if (fine.holds(position)) visit(fine.nodeAt(position), position);
     }
   }
 
   // The direction of the coarse arc that a fine arc is part of; N if it stays within a coarse node.
-  static RS_SHARED int coarseDirection(const Vec3i& place, int direction) {
-    const Vec3i step = parentOf(place + View::stepOf(direction)) - parentOf(place);
+  static RS_SHARED int coarseDirection(const Vec3i& position, int direction) {
+    const Vec3i step = parentOf(position + View::stepOf(direction)) - parentOf(position);
     const int slot = kMiddleSlot + step.x + 3 * step.y + 9 * step.z;
     if (slot == kMiddleSlot) return N;
     if (N == 4 || N == 6) return direction;
@@ -45,15 +46,15 @@ struct SumArcs {
 
   RS_SHARED void operator()(uint32_t node) const {
     std::array<int32_t, N + 1> totals{};
-    grids.forEachChild(node, [&](uint32_t child, const Vec3i& place) {
+    grids.forEachChild(node, [&](uint32_t child, const Vec3i& position) {
       RS_UNROLL
       for (int direction = 0; direction < N; ++direction) {
-        const Vec3i other = place + LatticeView<N>::stepOf(direction);
+        const Vec3i other = position + LatticeView<N>::stepOf(direction);
         if (!grids.fine.holds(other)) continue;
         const bool isStoredHere = !perEdge || direction < N / 2;
         const size_t index = isStoredHere ? grids.fine.arcAt(child, direction)
                                           : grids.fine.arcAt(grids.fine.nodeAt(other), direction - N / 2);
-        int32_t& total = totals[grids.coarseDirection(place, direction)];
+        int32_t& total = totals[grids.coarseDirection(position, direction)];
         total = lesser(total + clampTo(values[index], 0, +kMostCapacity), +kMostCapacity);
       }
     });
@@ -86,14 +87,15 @@ struct SpreadFlows {
   bool perEdge;
   int32_t* flows;
 
-  // Along a fine arc that leaves its coarse node; 0 if it leaves the grid.
-  [[nodiscard]] RS_SHARED float shareAt(const Vec3i& place, int direction) const {
-    const Vec3i other = place + View::stepOf(direction);
-    if (!grids.fine.holds(place) || !grids.fine.holds(other)) return 0;
-    const Arc fine = grids.fine.arcTo(grids.fine.nodeAt(other), grids.fine.nodeAt(place), direction);
+  // Returns a fine arc's share of its coarse arc's flow, or 0 if it leaves the grid. The arc must leave its coarse
+  // node.
+  [[nodiscard]] RS_SHARED float shareAt(const Vec3i& position, int direction) const {
+    const Vec3i other = position + View::stepOf(direction);
+    if (!grids.fine.holds(position) || !grids.fine.holds(other)) return 0;
+    const Arc fine = grids.fine.arcTo(grids.fine.nodeAt(other), grids.fine.nodeAt(position), direction);
     const Arc coarse =
-        grids.coarse.arcTo(grids.coarse.nodeAt(grids.parentOf(other)), grids.coarse.nodeAt(grids.parentOf(place)),
-                           grids.coarseDirection(place, direction));
+        grids.coarse.arcTo(grids.coarse.nodeAt(grids.parentOf(other)), grids.coarse.nodeAt(grids.parentOf(position)),
+                           grids.coarseDirection(position, direction));
     const int32_t flow = coarse.flowIn(coarseFlows);
     const auto along = [&](const Arc& arc) { return perEdge ? arc.edge : (flow > 0 ? arc.index : arc.opposite); };
     if (flow == 0 || coarseValues[along(coarse)] == 0) return 0;
@@ -102,13 +104,13 @@ struct SpreadFlows {
   }
 
   RS_SHARED void operator()(uint32_t node) const {
-    const Vec3i place = grids.fine.placeOf(node);
+    const Vec3i position = grids.fine.placeOf(node);
     RS_UNROLL
     for (int direction = 0; direction < N / 2; ++direction) {
       const Vec3i step = View::stepOf(direction);
-      const float flow = grids.coarseDirection(place, direction) < N
-                             ? shareAt(place, direction)
-                             : (shareAt(place - step, direction) + shareAt(place + step, direction)) / 2;
+      const float flow = grids.coarseDirection(position, direction) < N
+                             ? shareAt(position, direction)
+                             : (shareAt(position - step, direction) + shareAt(position + step, direction)) / 2;
       flows[grids.fine.arcAt(node, direction)] = roundToInt(clampTo(flow, -0x1p24F, 0x1p24F));
     }
   }

@@ -1,5 +1,6 @@
-// Maximum flow by two search trees that are mended and not regrown (Boykov and Kolmogorov, "An Experimental Comparison
-// of Min-Cut/Max-Flow Algorithms for Energy Minimization in Vision", 2004).
+// The Boykov-Kolmogorov maximum flow algorithm: two search trees grow from the source and the sink, and are repaired by
+// adoption after each augmentation ("An Experimental Comparison of Min-Cut/Max-Flow Algorithms for Energy Minimization
+// in Vision", 2004).
 #pragma once
 
 #include <cstdint>
@@ -18,13 +19,13 @@ struct TreeNode {
 
   Excess excess;  // above 0 at a root of the source's tree, below 0 at one of the sink's
   uint32_t parent;
-  uint32_t checked;  // the time at which `depth` was last known to be right
+  uint32_t checked;  // the paper's timestamp: when `depth` was last known to be right
   uint32_t depth;
   ArcNumber toParent;
   Tree tree;
   bool isQueued;
 
-  // As a root, or free.
+  // Returns a root of the tree that the excess's sign names, or a free node if the excess is 0.
   static TreeNode withExcess(Excess excess) {
     return {excess, kRoot, 0, 1, 0, excess > 0 ? Tree::Source : (excess < 0 ? Tree::Sink : Tree::None), false};
   }
@@ -49,14 +50,14 @@ class SearchTrees {
     waiting_.push_back(i);
   }
 
-  // Until no active node is left.
+  // Grows, augments and adopts until no active node is left.
   void run() {
     for (std::vector<uint32_t> active; !waiting_.empty(); active.clear()) {
       std::swap(active, waiting_);
       for (const uint32_t i : active) {
         Node& node = network_.node(i);
         while (node.tree != Tree::None && (node.tree == Tree::Source ? grow<Tree::Source>(i) : grow<Tree::Sink>(i))) {
-          mendTrees();
+          adoptOrphans();
         }
         node.isQueued = false;
       }
@@ -64,24 +65,25 @@ class SearchTrees {
   }
 
  private:
-  // The room for flow between a node and its child at `arc`, or one that could be: away from the source, to the sink.
+  // The residual capacity between a node and its child, or would-be child, at `arc`, in the direction of the flow: away
+  // from the source and towards the sink.
   template <Tree Own>
-  int32_t& roomToChild(uint32_t i, uint32_t arc, uint32_t child) const {
+  int32_t& residualToChild(uint32_t i, uint32_t arc, uint32_t child) const {
     return Own == Tree::Source ? network_.residual(i, arc) : network_.residual(child, network_.oppositeOf(i, arc));
   }
   template <Tree Own>
-  int32_t& roomToParent(uint32_t i, uint32_t arc, uint32_t parent) const {
-    return roomToChild < Own == Tree::Source ? Tree::Sink : Tree::Source > (i, arc, parent);
+  int32_t& residualToParent(uint32_t i, uint32_t arc, uint32_t parent) const {
+    return residualToChild < Own == Tree::Source ? Tree::Sink : Tree::Source > (i, arc, parent);
   }
 
-  // Takes in the free neighbours. Returns true if it met the other tree, and sent flow that way.
+  // The growth stage at one node. If it meets the other tree, it augments along that path and returns true.
   template <Tree Own>
   bool grow(uint32_t i) {
     const Node& node = network_.node(i);
     uint32_t bridge = 0;
     uint32_t met = Node::kRoot;
     network_.forEachArc(i, [&](uint32_t arc, uint32_t head) {
-      if (roomToChild<Own>(i, arc, head) == 0) return false;
+      if (residualToChild<Own>(i, arc, head) == 0) return false;
       Node& other = network_.node(head);
       if (other.tree == Tree::Absent) return false;
       if (other.tree != Own && other.tree != Tree::None) {
@@ -100,32 +102,32 @@ class SearchTrees {
       return false;
     });
     if (met == Node::kRoot) return false;
-    int32_t& room = roomToChild<Own>(i, bridge, met);
+    int32_t& bridgeResidual = residualToChild<Own>(i, bridge, met);
     const uint32_t source = Own == Tree::Source ? i : met;
     const uint32_t sink = Own == Tree::Source ? met : i;
-    const int32_t amount = bottleneck<Tree::Sink>(sink, bottleneck<Tree::Source>(source, room));
-    room -= amount;
-    roomToParent<Own>(i, bridge, met) += amount;
-    send<Tree::Source>(source, amount);
-    send<Tree::Sink>(sink, amount);
+    const int32_t amount = bottleneck<Tree::Sink>(sink, bottleneck<Tree::Source>(source, bridgeResidual));
+    bridgeResidual -= amount;
+    residualToParent<Own>(i, bridge, met) += amount;
+    augment<Tree::Source>(source, amount);
+    augment<Tree::Sink>(sink, amount);
     return true;
   }
 
   template <Tree Own>
   [[nodiscard]] int32_t bottleneck(uint32_t i, int32_t least) const {
     for (; network_.node(i).parent != Node::kRoot; i = network_.node(i).parent) {
-      least = lesser(least, roomToParent<Own>(i, network_.node(i).toParent, network_.node(i).parent));
+      least = lesser(least, residualToParent<Own>(i, network_.node(i).toParent, network_.node(i).parent));
     }
     return static_cast<int32_t>(lesser<int64_t>(least, magnitude(network_.node(i).excess)));
   }
 
   template <Tree Own>
-  void send(uint32_t i, int32_t amount) {
+  void augment(uint32_t i, int32_t amount) {
     while (network_.node(i).parent != Node::kRoot) {
       const uint32_t parent = network_.node(i).parent;
       const uint32_t arc = network_.node(i).toParent;
-      roomToChild<Own>(i, arc, parent) += amount;
-      if ((roomToParent<Own>(i, arc, parent) -= amount) == 0) orphan(i, cutOff_);
+      residualToChild<Own>(i, arc, parent) += amount;
+      if ((residualToParent<Own>(i, arc, parent) -= amount) == 0) orphan(i, cutOff_);
       i = parent;
     }
     if ((network_.node(i).excess += Own == Tree::Source ? -amount : amount) == 0) orphan(i, cutOff_);
@@ -136,8 +138,8 @@ class SearchTrees {
     list.push_back(i);
   }
 
-  // Those nearest the roots first, each with the orphans that it leaves in turn.
-  void mendTrees() {
+  // The adoption stage. The orphans nearest the roots go first, each followed by the orphans that it leaves in turn.
+  void adoptOrphans() {
     ++time_;
     for (; !cutOff_.empty(); cutOff_.pop_back()) {
       orphans_.assign(1, cutOff_.back());
@@ -148,7 +150,8 @@ class SearchTrees {
     }
   }
 
-  // 0 if the way to the root leads through an orphan. Otherwise the way is marked, for the next to come along it.
+  // Returns a node's distance from its terminal, or 0 if its path to the root leads through an orphan. A valid path is
+  // timestamped, so that later walks can stop on it.
   uint32_t depthOf(uint32_t start) {
     uint32_t steps = 0;
     Node* node = &network_.node(start);
@@ -172,7 +175,7 @@ class SearchTrees {
     uint32_t leastDepth = UINT32_MAX;
     uint32_t parent = Node::kOrphan;
     network_.forEachArc(i, [&](uint32_t arc, uint32_t head) {
-      if (network_.node(head).tree != Own || roomToParent<Own>(i, arc, head) == 0) return false;
+      if (network_.node(head).tree != Own || residualToParent<Own>(i, arc, head) == 0) return false;
       const uint32_t depth = depthOf(head);
       if (depth == 0 || depth >= leastDepth) return false;
       leastDepth = depth;
@@ -190,7 +193,7 @@ class SearchTrees {
     network_.forEachArc(i, [&](uint32_t arc, uint32_t head) {
       const Node& other = network_.node(head);
       if (other.tree != Own) return false;
-      if (roomToParent<Own>(i, arc, head) > 0) activate(head);
+      if (residualToParent<Own>(i, arc, head) > 0) activate(head);
       if (other.parent == i) orphan(head, orphans_);
       return false;
     });

@@ -1,4 +1,5 @@
-// One tile of a lattice in a team's scratch memory, and the two things that push-relabel does there.
+// One tile of a lattice in a team's scratch memory, and the two things that push-relabel does there: global relabelling
+// and discharging.
 #pragma once
 
 #include <array>
@@ -8,12 +9,13 @@
 
 namespace resurface::kernels {
 
-// A height is meant to be the number of arcs with room from a node to one whose link to the sink has room.
-inline constexpr uint32_t kAsleep = 0x7fffffffU;
+// A node's height estimates its distance, over residual arcs, from a node whose link to the sink has residual capacity.
+// This height marks the nodes for which no such path is known.
+inline constexpr uint32_t kInfiniteHeight = 0x7fffffffU;
 
 // Flows are all that is stored of a preflow: residuals and excesses are worked out when a tile is loaded. Tiles run
-// side by side, and a flow across a rim changes by atomics. A tile that read it too early sees less room and less
-// excess than it has, never more.
+// side by side, and a flow across a rim changes by atomics. A tile that read it too early sees less residual capacity
+// and less excess than it has, never more.
 template <int N>
 struct TileNetwork {
   LatticeView<N> lattice;
@@ -21,11 +23,11 @@ struct TileNetwork {
   const int32_t* terminals;
   int32_t* flows;
   uint32_t* heights;
-  uint32_t* openings;  // per node: a bit per arc with room, kDrains and kOverflows
+  uint32_t* residualMasks;  // per node: a bit per residual arc, kHasDeficit and kHasExcess
 };
 
-inline constexpr uint32_t kDrains = 1U << 30U;
-inline constexpr uint32_t kOverflows = 1U << 31U;
+inline constexpr uint32_t kHasDeficit = 1U << 30U;  // the node's link to the sink has residual capacity
+inline constexpr uint32_t kHasExcess = 1U << 31U;
 
 template <int N>
 struct TileScratch {
@@ -35,14 +37,16 @@ struct TileScratch {
   static constexpr int kCells = kStride * kStride * (View::kFlat ? 1 : kStride);  // with a halo
 
   std::array<std::array<int32_t, kNodes>, N> residuals;
-  std::array<int32_t, kNodes> excesses;   // during a search, the heights as they were
-  std::array<uint32_t, kCells> openings;  // laid out as the heights, which spares columns a bank conflict
+  std::array<int32_t, kNodes> excesses;        // during a search, the heights as they were
+  std::array<uint32_t, kCells> residualMasks;  // laid out as the heights, which spares columns a bank conflict
   std::array<uint32_t, kCells> heights;
   std::array<int32_t, 27> around;
   std::array<uint32_t, 27> wakes;  // per slot: that tile has work now
 
   static RS_SHARED constexpr int offsetOf(const Vec3i& step) { return step.x + (step.y + step.z * kStride) * kStride; }
-  static RS_SHARED int cellOf(const Vec3i& place) { return offsetOf(place) + offsetOf({1, 1, View::kFlat ? 0 : 1}); }
+  static RS_SHARED int cellOf(const Vec3i& position) {
+    return offsetOf(position) + offsetOf({1, 1, View::kFlat ? 0 : 1});
+  }
 };
 
 template <int N, class Team>
@@ -60,28 +64,28 @@ class Tile {
     });
   }
 
-  // Starts a global relabelling from the tile's own draining nodes. Returns false if all drain.
+  // Starts a global relabelling from the tile's own nodes with a deficit. Returns false if all its nodes have one.
   RS_SHARED bool startSearch(bool flowsChanged) const {
     return team_.any(kNodes, [&](int local) {
-      uint32_t& openings = network_.openings[first_ + local];
+      uint32_t& residualMask = network_.residualMasks[first_ + local];
       if (flowsChanged) {
         uint32_t open = 0;
         const int32_t excess =
-            readNode(local, [&](int direction, int32_t room) { open |= room > 0 ? 1U << direction : 0; });
-        openings = open | (excess < 0 ? kDrains : 0) | (excess > 0 ? kOverflows : 0);
+            readNode(local, [&](int direction, int32_t residual) { open |= residual > 0 ? 1U << direction : 0; });
+        residualMask = open | (excess < 0 ? kHasDeficit : 0) | (excess > 0 ? kHasExcess : 0);
       }
-      const bool drains = (openings & kDrains) != 0;
-      network_.heights[first_ + local] = drains ? 0 : kAsleep;
-      return !drains;
+      const bool hasDeficit = (residualMask & kHasDeficit) != 0;
+      network_.heights[first_ + local] = hasDeficit ? 0 : kInfiniteHeight;
+      return !hasDeficit;
     });
   }
 
   // Lowers heights towards the shortest paths through the tile and its halo, and wakes the tiles that may profit:
   // this one too, if so many sweeps were not enough.
   // Returns whether a node with excess has a path.
-  RS_SHARED bool widenSearch(int sweeps) const {
+  RS_SHARED bool advanceSearch(int sweeps) const {
     loadHeights([&](int local) {
-      scratch_.openings[Scratch::cellOf(View::placeInTile(local))] = network_.openings[first_ + local];
+      scratch_.residualMasks[Scratch::cellOf(View::positionInTile(local))] = network_.residualMasks[first_ + local];
       scratch_.excesses[local] = static_cast<int32_t>(network_.heights[first_ + local]);
     });
     bool isFalling = true;
@@ -90,18 +94,18 @@ class Tile {
     }
 
     return team_.any(kNodes, [&](int local) {
-      const Vec3i place = View::placeInTile(local);
-      const uint32_t height = scratch_.heights[Scratch::cellOf(place)];
+      const Vec3i position = View::positionInTile(local);
+      const uint32_t height = scratch_.heights[Scratch::cellOf(position)];
       if (height < static_cast<uint32_t>(scratch_.excesses[local])) {
         gpu::storeShared(&network_.heights[first_ + local], height);
         RS_UNROLL
         for (int direction = 0; direction < N; ++direction) {
-          const Vec3i other = place + View::stepOf(direction);
+          const Vec3i other = position + View::stepOf(direction);
           if (scratch_.heights[Scratch::cellOf(other)] > height + 1 && View::slotOf(other) != kMiddleSlot) wake(other);
         }
       }
-      if (local == 0 && isFalling) wake(place);
-      return height != kAsleep && (scratch_.openings[Scratch::cellOf(place)] & kOverflows) != 0;
+      if (local == 0 && isFalling) wake(position);
+      return height != kInfiniteHeight && (scratch_.residualMasks[Scratch::cellOf(position)] & kHasExcess) != 0;
     });
   }
 
@@ -109,22 +113,22 @@ class Tile {
   RS_SHARED void discharge(int steps) const {
     loadHeights([&](int local) {
       scratch_.excesses[local] =
-          readNode(local, [&](int direction, int32_t room) { scratch_.residuals[direction][local] = room; });
+          readNode(local, [&](int direction, int32_t residual) { scratch_.residuals[direction][local] = residual; });
     });
     bool isBusy = true;
     for (int step = 0; step < steps && isBusy; ++step)
-      isBusy = team_.any(kNodes, [&](int local) { return pushDown(local); });
+      isBusy = team_.any(kNodes, [&](int local) { return relabelAndPush(local); });
 
     team_.share(kNodes, [&](int local) {
-      const Vec3i place = View::placeInTile(local);
-      gpu::storeShared(&network_.heights[first_ + local], scratch_.heights[Scratch::cellOf(place)]);
+      const Vec3i position = View::positionInTile(local);
+      gpu::storeShared(&network_.heights[first_ + local], scratch_.heights[Scratch::cellOf(position)]);
       RS_UNROLL
       for (int direction = 0; direction < View::kForward; ++direction) {
-        if (View::slotOf(place + View::stepOf(direction)) != kMiddleSlot) continue;
+        if (View::slotOf(position + View::stepOf(direction)) != kMiddleSlot) continue;
         const size_t arc = network_.lattice.arcAt(first_ + local, direction);
         network_.flows[arc] = network_.capacities[arc] - scratch_.residuals[direction][local];
       }
-      if (local == 0 && isBusy) wake(place);
+      if (local == 0 && isBusy) wake(position);
     });
   }
 
@@ -136,17 +140,18 @@ class Tile {
   static constexpr int kSweeps = View::kFlat ? 4 : 6;
   static constexpr int kLines = kNodes / View::kSide;
 
-  RS_SHARED void wake(const Vec3i& place) const { gpu::storeShared(&scratch_.wakes[View::slotOf(place)], 1U); }
+  RS_SHARED void wake(const Vec3i& position) const { gpu::storeShared(&scratch_.wakes[View::slotOf(position)], 1U); }
 
-  // use(direction, room) for each arc. Returns the excess.
+  // Calls use(direction, residual capacity) for each arc, and returns the node's excess.
   template <class Use>
   RS_SHARED int32_t readNode(int local, const Use& use) const {
     const uint32_t node = first_ + local;
     int32_t excess = network_.terminals[node];
     RS_UNROLL
     for (int direction = 0; direction < N; ++direction) {
-      const uint32_t head = View::nodeNear(scratch_.around.data(), View::placeInTile(local) + View::stepOf(direction));
-      // Loaded either way, since a branch would make the loads wait for one another.
+      const uint32_t head =
+          View::nodeNear(scratch_.around.data(), View::positionInTile(local) + View::stepOf(direction));
+      // The arc is loaded even if it has no head, since a branch would make the loads wait for one another.
       const Arc arc = network_.lattice.arcTo(head == kNoNode ? node : head, node, direction);
       const int32_t flow = arc.flowIn(network_.flows);
       const int32_t capacity = network_.capacities[arc.index];
@@ -156,15 +161,15 @@ class Tile {
     return excess;
   }
 
-  // And loadNode(local) in the same step.
+  // Loads the heights of the tile and its halo, and calls loadNode(local) for each node in the same step.
   template <class LoadNode>
   RS_SHARED void loadHeights(const LoadNode& loadNode) const {
     team_.share(Scratch::kCells, [&](int cell) {
       constexpr int kStride = Scratch::kStride;
-      const Vec3i place{cell % kStride - 1, cell / kStride % kStride - 1,
-                        View::kFlat ? 0 : cell / (kStride * kStride) - 1};
-      const uint32_t node = View::nodeNear(scratch_.around.data(), place);
-      const uint32_t height = node == kNoNode ? kAsleep : network_.heights[node];
+      const Vec3i position{cell % kStride - 1, cell / kStride % kStride - 1,
+                           View::kFlat ? 0 : cell / (kStride * kStride) - 1};
+      const uint32_t node = View::nodeNear(scratch_.around.data(), position);
+      const uint32_t height = node == kNoNode ? kInfiniteHeight : network_.heights[node];
       if (cell < kNodes) loadNode(cell);
       scratch_.heights[cell] = height;
     });
@@ -187,18 +192,18 @@ class Tile {
     int cell =
         Scratch::cellOf(kAxis == 0 ? Vec3i{kStart, u, v} : (kAxis == 1 ? Vec3i{u, kStart, v} : Vec3i{u, v, kStart}));
     bool fell = false;
-    uint32_t nextOpenings = scratch_.openings[cell];
+    uint32_t nextMask = scratch_.residualMasks[cell];
     RS_UNROLL
     for (int step = 0; step < View::kSide; ++step, cell += kAhead) {
-      const uint32_t openings = nextOpenings;
-      nextOpenings = scratch_.openings[cell + kAhead];
+      const uint32_t residualMask = nextMask;
+      nextMask = scratch_.residualMasks[cell + kAhead];
       const uint32_t old = gpu::loadShared(&scratch_.heights[cell]);
-      uint32_t lowest = kAsleep;
+      uint32_t lowest = kInfiniteHeight;
       RS_UNROLL
       for (int direction = 0; direction < N; ++direction) {
         if (View::stepOf(direction)[kAxis] != -kSense) continue;
         const uint32_t other = gpu::loadShared(&scratch_.heights[cell + Scratch::offsetOf(View::stepOf(direction))]);
-        lowest = lesser(lowest, other | ((openings >> direction & 1) - 1));
+        lowest = lesser(lowest, other | ((residualMask >> direction & 1) - 1));
       }
       if (lowest + 1 < old) gpu::storeShared(&scratch_.heights[cell], lowest + 1);
       fell |= lowest + 1 < old;
@@ -206,30 +211,31 @@ class Tile {
     return fell;
   }
 
-  // Rises to just above the lowest neighbour that has room, if need be, and pushes there. No locks or phases are
-  // needed (Hong 2008): others only ever add to a node's excess and to the room of its arcs.
-  RS_SHARED bool pushDown(int local) const {
-    const int32_t held = gpu::loadShared(&scratch_.excesses[local]);
-    if (held <= 0) return false;
-    const Vec3i place = View::placeInTile(local);
-    uint32_t* height = &scratch_.heights[Scratch::cellOf(place)];
+  // Relabels a node to just above its lowest residual neighbour, if need be, and pushes there. No locks or phases are
+  // needed (Hong 2008): other threads only ever add to a node's excess and to its arcs' residual capacities.
+  RS_SHARED bool relabelAndPush(int local) const {
+    const int32_t excess = gpu::loadShared(&scratch_.excesses[local]);
+    if (excess <= 0) return false;
+    const Vec3i position = View::positionInTile(local);
+    uint32_t* height = &scratch_.heights[Scratch::cellOf(position)];
     const uint32_t own = gpu::loadShared(height);
-    if (own == kAsleep) return false;
-    uint32_t lowest = kAsleep - 1;
-    int32_t room = 0;
+    if (own == kInfiniteHeight) return false;
+    uint32_t lowest = kInfiniteHeight - 1;
+    int32_t bestResidual = 0;
     int way = 0;
     RS_UNROLL
     for (int direction = 0; direction < N; ++direction) {
-      const int32_t left = gpu::loadShared(&scratch_.residuals[direction][local]);
+      const int32_t residual = gpu::loadShared(&scratch_.residuals[direction][local]);
       const uint32_t other = gpu::loadShared(height + Scratch::offsetOf(View::stepOf(direction)));
-      const bool isBetter = (left > 0) & (other < lowest);
+      const bool isBetter = (residual > 0) & (other < lowest);
       lowest = isBetter ? other : lowest;
-      room = isBetter ? left : room;
+      bestResidual = isBetter ? residual : bestResidual;
       way = isBetter ? packed(direction) : way;
     }
     if (lowest >= own) gpu::storeShared(height, lowest + 1);
-    if (room > 0)
-      push(local, place + Vec3i{(way & 3) - 1, (way >> 2 & 3) - 1, (way >> 4 & 3) - 1}, way >> 6, lesser(held, room));
+    if (bestResidual > 0)
+      push(local, position + Vec3i{(way & 3) - 1, (way >> 2 & 3) - 1, (way >> 4 & 3) - 1}, way >> 6,
+           lesser(excess, bestResidual));
     return true;
   }
 

@@ -1,6 +1,7 @@
 // Push-relabel on a lattice, whole in one launch: global relabellings and rounds of discharging take turns, both tile
 // by tile (after Vineet and Narayanan, "CUDA Cuts", 2008, and the regions of Delong and Boykov, 2008).
-// Heights only steer. What makes the cut exact is that the last search is complete and finds no excess with a path.
+// Heights only guide the pushes. The cut is exact because the last search is complete and finds no excess with a path
+// to the sink.
 #pragma once
 
 #include "densify/graphcut/tile_math.h"
@@ -33,7 +34,7 @@ struct TilePushRelabel {
   static constexpr int kTeamSize = LatticeView<N>::kTileNodes;
   static constexpr int kTeamsPerProcessor = N == 6 ? 2 : 1;
 
-  enum TileState : uint32_t { FlowsChanged, Unchanged, AllDraining };
+  enum TileState : uint32_t { FlowsChanged, Unchanged, AllInDeficit };
 
   // The control words, which start as zeros: counters, then arrays with a word per tile. A step fills one list
   // while it works off another, and clears the counter for the step after.
@@ -55,7 +56,7 @@ struct TilePushRelabel {
     return {array(Lists + step % 2), control + ListLengths + step % 3, array(Stamps), step};
   }
 
-  // work(team, scratch, tile, the next list) for the tiles of `list`, or for all if it is null.
+  // Calls work(team, scratch, tile, the next list) for the tiles of `list`, or for all if it is null.
   template <class Crew, class Work>
   RS_SHARED void visit(const Crew& crew, uint32_t& step, const uint32_t* list, uint32_t count, const Work& work) const {
     ++step;
@@ -65,7 +66,8 @@ struct TilePushRelabel {
     });
   }
 
-  // A breadth-first search from the sink. Returns whether any excess has a path, and lists the tiles with such.
+  // A breadth-first search from the sink. Returns whether any excess has a path there, and lists the tiles that hold
+  // it.
   template <class Crew>
   RS_SHARED bool relabelGlobally(const Crew& crew, uint32_t& step, uint32_t phase) const {
     const TileQueue overflowing{array(Overflowing), control + OverflowingLength, array(OverflowingStamps), phase + 1};
@@ -73,21 +75,21 @@ struct TilePushRelabel {
     visit(crew, step, nullptr, network.lattice.tileCount,
           [&](const Crew& team, Scratch& scratch, uint32_t tile, const TileQueue& next) {
             const uint32_t state = array(States)[tile];
-            if (state == AllDraining) return;
+            if (state == AllInDeficit) return;
             const bool needsSearch = Tile<N, Crew>(network, team, scratch, tile).startSearch(state == FlowsChanged);
             team.share(1, [&](int) {
-              array(States)[tile] = needsSearch ? Unchanged : AllDraining;
+              array(States)[tile] = needsSearch ? Unchanged : AllInDeficit;
               if (needsSearch) next.add(tile);
             });
           });
     bool foundWork = false;
     for (uint32_t round = 0; *queueOf(step).count > 0; ++round) {
-      // Excess that lies further off stays asleep until a later search.
+      // Excess that lies farther off waits for a later search.
       if (foundWork && round >= schedule.searchRounds + phase / 2) break;
       visit(crew, step, queueOf(step).tiles, *queueOf(step).count,
             [&](const Crew& team, Scratch& scratch, uint32_t number, const TileQueue& next) {
               const Tile<N, Crew> tile(network, team, scratch, number);
-              const bool overflows = tile.widenSearch(schedule.sweeps);
+              const bool overflows = tile.advanceSearch(schedule.sweeps);
               team.share(27, [&](int slot) {
                 if (tile.isWoken(slot)) next.add(scratch.around[slot]);
                 if (slot != kMiddleSlot || !overflows) return;
@@ -131,7 +133,7 @@ struct TilePushRelabel {
 
     crew.step(network.lattice.tileCount, [&](const Crew& team, uint32_t tile, Scratch&) {
       team.share(kTeamSize, [&](int local) {
-        sinkSide[tile * kTeamSize + local] = network.heights[tile * kTeamSize + local] != kAsleep ? 1 : 0;
+        sinkSide[tile * kTeamSize + local] = network.heights[tile * kTeamSize + local] != kInfiniteHeight ? 1 : 0;
       });
     });
   }

@@ -20,11 +20,11 @@ void checkNeighbours(int neighbours) {
 }
 
 template <class TileAt>
-std::vector<int32_t> tilesAround(const std::vector<Vec3i>& places, const TileAt& tileAt) {
+std::vector<int32_t> tilesAround(const std::vector<Vec3i>& positions, const TileAt& tileAt) {
   std::vector<int32_t> around;
-  around.reserve(27 * places.size());
-  for (const Vec3i& place : places) {
-    for (int slot = 0; slot < 27; ++slot) around.push_back(tileAt(place + kernels::stepToSlot(slot)));
+  around.reserve(27 * positions.size());
+  for (const Vec3i& position : positions) {
+    for (int slot = 0; slot < 27; ++slot) around.push_back(tileAt(position + kernels::neighbourOffset(slot)));
   }
   return around;
 }
@@ -40,31 +40,32 @@ Lattice Lattice::grid(Device device, int neighbours, Vec3i size) {
                    "needs a size above 0, and with 4 or 8 neighbours a depth of 1.");
   const Vec3i tiles = (size - Vec3i{1, 1, 1}) / (lattice.isFlat() ? 32 : 8) + Vec3i{1, 1, 1};
   requireOfLattice(1.0 * tiles.x * tiles.y * tiles.z <= kMostTiles, "of over a billion nodes is too large. Split it.");
-  std::vector<Vec3i> places(static_cast<size_t>(tiles.x) * tiles.y * tiles.z);
-  for (int i = 0; i < std::ssize(places); ++i) places[i] = {i % tiles.x, i / tiles.x % tiles.y, i / tiles.x / tiles.y};
+  std::vector<Vec3i> positions(static_cast<size_t>(tiles.x) * tiles.y * tiles.z);
+  for (int i = 0; i < std::ssize(positions); ++i)
+    positions[i] = {i % tiles.x, i / tiles.x % tiles.y, i / tiles.x / tiles.y};
   lattice.around_ = upload(
-      device, tilesAround(places, [&](const Vec3i& at) {
+      device, tilesAround(positions, [&](const Vec3i& at) {
         const bool inside = std::min({at.x, at.y, at.z}) >= 0 && at.x < tiles.x && at.y < tiles.y && at.z < tiles.z;
         return inside ? at.x + tiles.x * (at.y + tiles.y * at.z) : kernels::kNoTile;
       }));
-  lattice.tilePlaces_ = upload(device, places);
+  lattice.tilePositions_ = upload(device, positions);
   return lattice;
 }
 
-Lattice Lattice::bricks(Device device, int neighbours, const std::vector<Vec3i>& places) {
+Lattice Lattice::bricks(Device device, int neighbours, const std::vector<Vec3i>& positions) {
   checkNeighbours(neighbours);
-  requireOfLattice(places.size() <= kMostTiles, "of over a billion nodes is too large. Split it.");
+  requireOfLattice(positions.size() <= kMostTiles, "of over a billion nodes is too large. Split it.");
   std::map<std::array<int, 3>, int32_t> tiles;
-  for (const Vec3i& at : places) {
+  for (const Vec3i& at : positions) {
     requireOfLattice(tiles.try_emplace({at.x, at.y, at.z}, tiles.size()).second, "has two bricks in one place.");
   }
   Lattice lattice;
   lattice.neighbours_ = neighbours;
-  lattice.around_ = upload(device, tilesAround(places, [&](const Vec3i& at) {
+  lattice.around_ = upload(device, tilesAround(positions, [&](const Vec3i& at) {
                              const auto found = tiles.find({at.x, at.y, at.z});
                              return found == tiles.end() ? kernels::kNoTile : found->second;
                            }));
-  lattice.tilePlaces_ = upload(device, places);
+  lattice.tilePositions_ = upload(device, positions);
   return lattice;
 }
 

@@ -1,4 +1,4 @@
-// Which nodes of a graph are joined: a lattice, or anything.
+// The graphs that can be cut: a lattice, whose arcs are implicit, or a general graph in compressed sparse rows.
 #pragma once
 
 #include "densify/graphcut/topology_math.h"
@@ -13,21 +13,21 @@ class Lattice {
  public:
   // With 4 or 8 neighbours, size.z must be 1; a volume has 6 or 26.
   static Lattice grid(Device device, int neighbours, Vec3i size);
-  // Tile i is brick i, at the given place counted in bricks.
-  static Lattice bricks(Device device, int neighbours, const std::vector<Vec3i>& places);
+  // Tile i is brick i. Positions are counted in bricks.
+  static Lattice bricks(Device device, int neighbours, const std::vector<Vec3i>& positions);
 
   [[nodiscard]] Device device() const { return around_.device(); }
   [[nodiscard]] int neighbours() const { return neighbours_; }
   [[nodiscard]] bool isFlat() const { return neighbours_ == 4 || neighbours_ == 8; }
   [[nodiscard]] Vec3i size() const { return size_; }
-  [[nodiscard]] uint32_t tileCount() const { return tilePlaces_.size(); }
+  [[nodiscard]] uint32_t tileCount() const { return tilePositions_.size(); }
   [[nodiscard]] size_t nodeCount() const { return size_t{tileCount()} * (isFlat() ? 1024 : 512); }
   [[nodiscard]] size_t arcCount() const { return nodeCount() * neighbours_; }
   [[nodiscard]] size_t edgeCount() const { return arcCount() / 2; }
 
   template <int N>
   [[nodiscard]] kernels::LatticeView<N> view() const {
-    return {tileCount(), around_.data(), tilePlaces_.data(), size_};
+    return {tileCount(), around_.data(), tilePositions_.data(), size_};
   }
 
   template <class Work>
@@ -42,7 +42,7 @@ class Lattice {
   int neighbours_ = 4;
   Vec3i size_{};
   Buffer<int32_t> around_;
-  Buffer<Vec3i> tilePlaces_;
+  Buffer<Vec3i> tilePositions_;
 };
 
 // Node i's arcs are firstArcs[i] to firstArcs[i + 1]. An edge has the lower index of its two arcs.

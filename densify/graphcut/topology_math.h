@@ -1,7 +1,8 @@
-// The two shapes that a graph can have. Both offer nodeCount() and forEachArc(node, visit), so that one kernel
-// serves both.
+// Lattices and general graphs as kernels see them. Both offer nodeCount() and forEachArc(node, visit), so that one
+// kernel serves both.
 #pragma once
 
+#include "densify/graphcut/neighbourhood_math.h"
 #include "gpu/base/linear.h"
 
 // Expands macro(N) for every number of neighbours that a lattice can have.
@@ -42,11 +43,7 @@ struct GraphView {
 inline constexpr int32_t kNoTile = -1;
 inline constexpr uint32_t kNoNode = UINT32_MAX;
 
-// The 27 places of a 3x3x3 block are slots, with x running fastest.
-inline constexpr int kMiddleSlot = 13;
-RS_SHARED constexpr Vec3i stepToSlot(int slot) { return {slot % 3 - 1, slot / 3 % 3 - 1, slot / 9 - 1}; }
-
-// Nodes lie in tiles: 32x32 with 4 or 8 neighbours, 8x8x8 with 6 or 26.
+// Nodes lie in tiles: 32x32 with 4 or 8 neighbours, 8x8x8 with 6 or 26. On the GPU, a block has a thread for each.
 template <int N>
 struct LatticeView {
   static constexpr bool kFlat = N == 4 || N == 8;
@@ -57,7 +54,7 @@ struct LatticeView {
 
   uint32_t tileCount;
   const int32_t* around;  // per tile and slot: the tile there, or kNoTile
-  const Vec3i* tilePlaces;
+  const Vec3i* tilePositions;
   Vec3i size;  // of a full grid, whose tiles run in rows; zeros for bricks
 
   static RS_SHARED constexpr int oppositeOf(int direction) {
@@ -67,23 +64,23 @@ struct LatticeView {
   static RS_SHARED constexpr Vec3i stepOf(int direction) {
     const int k = direction % kForward;
     const int slot = N == 8 || N == 26 ? 14 + k : (k == 0 ? 14 : (k == 1 ? 16 : 22));
-    return stepToSlot(direction < kForward ? slot : 26 - slot);
+    return neighbourOffset(direction < kForward ? slot : 26 - slot);
   }
 
   static RS_SHARED constexpr int strideOf(const Vec3i& step) { return step.x + (step.y + step.z * kSide) * kSide; }
 
-  static RS_SHARED Vec3i placeInTile(uint32_t local) {
+  static RS_SHARED Vec3i positionInTile(uint32_t local) {
     return {static_cast<int>(local % kSide), static_cast<int>(local / kSide % kSide),
             kFlat ? 0 : static_cast<int>(local / (kSide * kSide))};
   }
 
-  // These two take a place up to one step outside the tile.
-  static RS_SHARED int slotOf(const Vec3i& place) {
+  // slotOf and localOf take a position up to one step outside the tile.
+  static RS_SHARED int slotOf(const Vec3i& position) {
     const auto third = [](int at) { return (at + kSide) / static_cast<unsigned>(kSide); };
-    return third(place.x) + 3 * third(place.y) + 9 * (kFlat ? 1 : third(place.z));
+    return third(position.x) + 3 * third(position.y) + 9 * (kFlat ? 1 : third(position.z));
   }
-  static RS_SHARED uint32_t localOf(const Vec3i& place) {
-    return (place.x & (kSide - 1)) + ((place.y & (kSide - 1)) + (place.z & (kDepth - 1)) * kSide) * kSide;
+  static RS_SHARED uint32_t localOf(const Vec3i& position) {
+    return (position.x & (kSide - 1)) + ((position.y & (kSide - 1)) + (position.z & (kDepth - 1)) * kSide) * kSide;
   }
 
   [[nodiscard]] RS_SHARED uint32_t nodeCount() const { return tileCount * kTileNodes; }
@@ -91,24 +88,26 @@ struct LatticeView {
     return static_cast<size_t>(direction) * nodeCount() + node;
   }
 
+  // Returns a node's position in the whole lattice.
   [[nodiscard]] RS_SHARED Vec3i placeOf(uint32_t node) const {
-    return tilePlaces[node / kTileNodes] * int{kSide} + placeInTile(node % kTileNodes);
+    return tilePositions[node / kTileNodes] * int{kSide} + positionInTile(node % kTileNodes);
   }
 
-  // These two are for full grids.
-  [[nodiscard]] RS_SHARED bool holds(const Vec3i& place) const {
-    return place.x >= 0 && place.y >= 0 && place.z >= 0 && place.x < size.x && place.y < size.y && place.z < size.z;
+  // holds and nodeAt are only for full grids.
+  [[nodiscard]] RS_SHARED bool holds(const Vec3i& position) const {
+    return position.x >= 0 && position.y >= 0 && position.z >= 0 && position.x < size.x && position.y < size.y &&
+           position.z < size.z;
   }
-  [[nodiscard]] RS_SHARED uint32_t nodeAt(const Vec3i& place) const {
+  [[nodiscard]] RS_SHARED uint32_t nodeAt(const Vec3i& position) const {
     const auto tiles = [](int length) { return static_cast<uint32_t>(length) / kSide; };
-    const uint32_t row = tiles(place.y) + tiles(size.y + kSide - 1) * tiles(place.z);
-    return (tiles(place.x) + tiles(size.x + kSide - 1) * row) * kTileNodes + localOf(place);
+    const uint32_t row = tiles(position.y) + tiles(size.y + kSide - 1) * tiles(position.z);
+    return (tiles(position.x) + tiles(size.x + kSide - 1) * row) * kTileNodes + localOf(position);
   }
 
-  // The node at a place in or just outside a tile, given that tile's row of `around`.
-  static RS_SHARED uint32_t nodeNear(const int32_t* tilesAround, const Vec3i& place) {
-    const int32_t tile = tilesAround[slotOf(place)];
-    return tile == kNoTile ? kNoNode : static_cast<uint32_t>(tile) * kTileNodes + localOf(place);
+  // Returns the node at a position in or just outside a tile, given that tile's row of `around`.
+  static RS_SHARED uint32_t nodeNear(const int32_t* tilesAround, const Vec3i& position) {
+    const int32_t tile = tilesAround[slotOf(position)];
+    return tile == kNoTile ? kNoNode : static_cast<uint32_t>(tile) * kTileNodes + localOf(position);
   }
 
   [[nodiscard]] RS_SHARED Arc arcTo(uint32_t head, uint32_t node, int direction) const {
@@ -119,19 +118,20 @@ struct LatticeView {
 
   template <class Visit>
   RS_SHARED void forEachArc(uint32_t node, const Visit& visit) const {
-    const Vec3i place = placeInTile(node % kTileNodes);
+    const Vec3i position = positionInTile(node % kTileNodes);
     const int32_t* tilesAround = around + static_cast<size_t>(node / kTileNodes) * 27;
     RS_UNROLL
     for (int direction = 0; direction < N; ++direction) {
       const Vec3i step = stepOf(direction);
       const auto stays = [](int at, int by) { return by == 0 || at != (by > 0 ? kSide - 1 : 0); };
-      const bool isInTile = stays(place.x, step.x) && stays(place.y, step.y) && stays(place.z, step.z);
-      const uint32_t head = isInTile ? node + strideOf(step) : nodeNear(tilesAround, place + step);
+      const bool isInTile = stays(position.x, step.x) && stays(position.y, step.y) && stays(position.z, step.z);
+      const uint32_t head = isInTile ? node + strideOf(step) : nodeNear(tilesAround, position + step);
       if (head != kNoNode) visit(arcTo(head, node, direction));
     }
   }
 };
 
+// Finds each arc's opposite, and reports a fault unless there is exactly one.
 struct FindOpposites {
   GraphView graph;
   uint32_t* opposites;

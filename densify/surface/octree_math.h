@@ -1,5 +1,7 @@
+// The octree as kernels see it, and the kernels that build it from sorted Morton keys.
 #pragma once
 
+#include "densify/graphcut/neighbourhood_math.h"
 #include "geometry/voting/morton_order_math.h"
 #include "gpu/primitives/primitives_math.h"
 
@@ -9,9 +11,6 @@ inline constexpr int32_t kNoCell = -1;
 inline constexpr int32_t kOutsideCube = INT32_MIN;
 
 RS_SHARED Vec3i octantOffset(int octant) { return {octant & 1, octant >> 1 & 1, octant >> 2 & 1}; }
-
-// The offsets -1 to 1 on each axis, for k from 0 to 26.
-RS_SHARED Vec3i neighbourOffset(int k) { return {k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1}; }
 
 // Faces are numbered -x, +x, -y, +y, -z, +z.
 RS_SHARED Vec3i faceOffset(int face) { return octantOffset(1 << face / 2) * (face % 2 * 2 - 1); }
@@ -34,16 +33,16 @@ struct OctreeView {
   [[nodiscard]] RS_SHARED Vec3f centreOf(int32_t cell) const { return cube.centreOf(keyOf(cell)); }
   [[nodiscard]] RS_SHARED float sizeOf(int32_t cell) const { return cube.cellSize(levelOf(keyOf(cell))); }
 
-  // The cell of the same size one step away, or the coarser leaf that covers its place.
+  // Returns the cell of the same size one step away, or the coarser leaf that covers it.
   [[nodiscard]] RS_SHARED Neighbour neighbour(int32_t cell, const Vec3i& step) const {
-    const Vec3i place = octantOffset(cell & 7) + step + Vec3i{2, 2, 2};
+    const Vec3i position = octantOffset(cell & 7) + step + Vec3i{2, 2, 2};
     const int32_t there =
-        around[static_cast<size_t>(cell >> 3) * 27 + (place.x / 2 + place.y / 2 * 3 + place.z / 2 * 9)];
-    if (there >= 0) return {there * 8 + (place.x & 1) + (place.y & 1) * 2 + (place.z & 1) * 4, false};
+        around[static_cast<size_t>(cell >> 3) * 27 + (position.x / 2 + position.y / 2 * 3 + position.z / 2 * 9)];
+    if (there >= 0) return {there * 8 + (position.x & 1) + (position.y & 1) * 2 + (position.z & 1) * 4, false};
     return {there == kOutsideCube ? kNoCell : ~there, true};
   }
 
-  // visit(other) for every leaf that shares part of a face with this leaf.
+  // Calls visit(other) for every leaf that shares part of a face with this leaf.
   template <class Visit>
   RS_SHARED void forEachFaceNeighbour(int32_t leaf, const Visit& visit) const {
     RS_UNROLL
@@ -61,7 +60,7 @@ struct OctreeView {
   }
 };
 
-// The eight bricks that hold a cell and all its neighbours.
+// Lists the eight bricks that hold a cell and all its neighbours.
 struct ListBricksAround {
   const uint64_t* cellKeys;
   uint64_t* brickKeys;
@@ -78,7 +77,7 @@ struct ListBricksAround {
   }
 };
 
-// Where each level starts among sorted keys.
+// Finds where each level starts among sorted keys.
 struct FindLevelStarts {
   const uint64_t* keys;
   uint32_t count;
@@ -89,7 +88,7 @@ struct FindLevelStarts {
   }
 };
 
-// Runs on every brick but the root.
+// Links each brick but the root to the cell that it divides.
 struct LinkToParent {
   const uint64_t* brickKeys;
   int32_t* children;
@@ -103,7 +102,7 @@ struct LinkToParent {
   }
 };
 
-// Runs on one level, after the one above it.
+// Fills `around` for the bricks of one level. The level above must be done.
 struct LinkAround {
   OctreeView tree;
   const int32_t* parents;
