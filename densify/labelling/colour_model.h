@@ -1,4 +1,4 @@
-// Mixtures of Gaussians in RGB.
+// Gaussian mixture models (GMMs) of colour in RGB, as GrabCut uses them (Rother, Kolmogorov and Blake 2004).
 #pragma once
 
 #include <array>
@@ -10,7 +10,7 @@
 namespace resurface {
 
 struct ColourModel {
-  static constexpr int kComponents = 5;
+  static constexpr int kComponents = 5;  // as in the paper
 
   struct Component {
     Vec3f mean;
@@ -25,7 +25,7 @@ struct ColourModel {
   std::array<Component, kComponents> components{};
   int count = 0;
 
-  // Minus the logarithm of the likeliest component's density, less a constant.
+  // Returns the negative log-likelihood under the likeliest component, less a constant.
   [[nodiscard]] RS_SHARED float costOf(const Vec3f& colour) const {
     float least = 1e4F;
     for (int k = 0; k < count; ++k) least = lesser(least, components[k].costOf(colour));
@@ -35,8 +35,8 @@ struct ColourModel {
 
 RS_SHARED Vec3f vectorOf(Rgb colour) { return Vec3i{colour.r, colour.g, colour.b}.as<float>(); }
 
-// Splits the samples along their widest spread (Orchard and Bouman, "Color Quantization of Images", 1991), then
-// lets each choose its component. Without samples the model has none.
+// Splits the samples along their principal axes (Orchard and Bouman, "Color Quantization of Images", 1991), then
+// refines the components by hard-assignment EM. Without samples the model has no components.
 ColourModel fitColourModel(std::span<const Rgb> samples);
 
 }  // namespace resurface

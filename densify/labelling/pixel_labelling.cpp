@@ -22,7 +22,7 @@ Buffer<int32_t> edgeWeights(const Lattice& grid, ImageView<const Rgb> photo, int
 }  // namespace
 
 LabelCosts stereoCosts(const Lattice& grid, const Image<Rgb>& left, const Image<Rgb>& right, int disparities) {
-  constexpr int32_t kWidestStep = 4;  // a larger jump costs no more
+  constexpr int32_t kWidestStep = 4;  // a larger jump costs no more, or depth edges would be smoothed away
 
   LabelCosts costs{disparities,
                    Buffer<uint16_t>::zeros(grid.device(), grid.nodeCount() * disparities),
@@ -40,14 +40,14 @@ Image<uint16_t> disparitiesOf(const Lattice& grid, const LabelCosts& costs, cons
   const Device device = grid.device();
   const Image<uint16_t> found = labelsAsImage(grid, labels);
 
-  Image<uint16_t> misfits(device, found.width, found.height);
+  Image<uint16_t> windowCosts(device, found.width, found.height);
   gpu::forEachPixel(device, found.width, found.height,
-                    kernels::RateMatches{grid.view<4>(), costs.data.data(), found.view(), misfits.view()});
+                    kernels::RateMatches{grid.view<4>(), costs.data.data(), found.view(), windowCosts.view()});
   Image<int32_t> claimants(device, found.width, found.height);
   claimants.pixels.fillBytes(0xff);
   Image<uint16_t> filled(device, found.width, found.height);
   gpu::forEach(device, found.height,
-               kernels::FillOcclusions{found.view(), misfits.constView(), claimants.view(), filled.view()});
+               kernels::FillOcclusions{found.view(), windowCosts.constView(), claimants.view(), filled.view()});
   return filled;
 }
 

@@ -1,4 +1,5 @@
-// Stereo and denoising: a label per pixel, on a grid with 4 neighbours. Images are on the grid's device.
+// Two-view stereo and denoising as MRFs: a label per pixel, on a grid with 4 neighbours. Images are on the grid's
+// device.
 #pragma once
 
 #include "densify/graphcut/moves.h"
@@ -10,11 +11,12 @@ Lattice gridFor(const Image<T>& image) {
   return Lattice::grid(image.device(), 4, {image.width, image.height, 1});
 }
 
-// For a rectified pair of one size. Label d pairs the left pixel x with the right pixel x - d.
+// Returns the costs for a rectified pair of one size. Label d is a disparity: it pairs the left pixel x with the right
+// pixel x - d.
 LabelCosts stereoCosts(const Lattice& grid, const Image<Rgb>& left, const Image<Rgb>& right, int disparities);
 
-// The labels as an image. Of left pixels that claim the same right one, the best match keeps it; the others are
-// hidden there, and take the smaller of the disparities to either side.
+// Returns the disparity map with its occlusions filled. Of left pixels that claim the same right one, the best match
+// keeps it; the others are occluded, and take the smaller of the disparities to either side.
 Image<uint16_t> disparitiesOf(const Lattice& grid, const LabelCosts& costs, const Buffer<uint16_t>& labels);
 
 // A step of s grey levels between neighbours costs smoothness * min(s^power, truncation).

@@ -1,3 +1,4 @@
+// The kernels that write the costs of stereo and denoising, and fill the occlusions of a disparity map.
 #pragma once
 
 #include "densify/graphcut/topology_math.h"
@@ -11,14 +12,15 @@ RS_SHARED int largestDifference(Rgb a, Rgb b) {
 
 // What stereo compares of a pixel.
 struct alignas(16) StereoPixel {
-  uint32_t darker, lighter;  // a bit for each of the 24 pixels around that is clearly so
+  uint32_t darker, lighter;  // a ternary census transform: a bit for each of the 24 pixels around that is clearly so
   // The range of its colour within half a pixel along the row (Birchfield and Tomasi 1998).
   Rgb low, high;
-  int16_t slope;
+  int16_t gradientX;  // along the row, in quarters of a grey level
 };
 
 struct DescribePixels {
-  static constexpr int kClearly = 384;  // a grey level and a half
+  static constexpr int kCensusThreshold =
+      384;  // a grey level and a half, so that noise on a plain surface sets few bits
 
   ImageView<const Rgb> photo;
   ImageView<StereoPixel> described;
@@ -28,8 +30,8 @@ struct DescribePixels {
     StereoPixel pixel{0, 0, own, own, 0};
     for (int k = 0; k < 25; ++k) {
       const int difference = scaledLuma(photo.clamped(x + k % 5 - 2, y + k / 5 - 2)) - scaledLuma(own);
-      pixel.darker |= (difference < -kClearly ? 1U : 0U) << k;
-      pixel.lighter |= (difference > kClearly ? 1U : 0U) << k;
+      pixel.darker |= (difference < -kCensusThreshold ? 1U : 0U) << k;
+      pixel.lighter |= (difference > kCensusThreshold ? 1U : 0U) << k;
     }
     for (int side = -1; side <= 1; side += 2) {
       const Rgb other = photo.clamped(x + side, y);
@@ -40,13 +42,14 @@ struct DescribePixels {
       widen(pixel.low.r, pixel.high.r, own.r + other.r);
       widen(pixel.low.g, pixel.high.g, own.g + other.g);
       widen(pixel.low.b, pixel.high.b, own.b + other.b);
-      pixel.slope += side * scaledLuma(other) / 64;
+      pixel.gradientX += side * scaledLuma(other) / 64;
     }
     described(x, y) = pixel;
   }
 };
 
-// Each term is capped, since a pixel that the right photo does not see matches nothing.
+// The data term sums the census's Hamming distance, the colour difference and the gradient difference. Each is
+// truncated, since an occluded pixel matches nothing. The weights give the three about the same range.
 struct WriteStereoCosts {
   LatticeView<4> grid;
   ImageView<const StereoPixel> left, right;
@@ -66,12 +69,13 @@ struct WriteStereoCosts {
       const int colour = gap(own.low.r, own.high.r, other.low.r, other.high.r) +
                          gap(own.low.g, own.high.g, other.low.g, other.high.g) +
                          gap(own.low.b, own.high.b, other.low.b, other.high.b);
-      *cost = 5 * lesser(census, 14) + 4 * lesser(colour, 20) + 4 * lesser(magnitude(own.slope - other.slope), 16);
+      *cost =
+          5 * lesser(census, 14) + 4 * lesser(colour, 20) + 4 * lesser(magnitude(own.gradientX - other.gradientX), 16);
     }
   }
 };
 
-// Depth mostly jumps where colour does.
+// Contrast-sensitive smoothness weights: depth mostly jumps where colour does.
 struct WriteEdgeWeights {
   static constexpr int kHalfway = 10;  // the difference in colour whose weight is between the two
 
@@ -97,9 +101,10 @@ struct WriteGreyCosts {
   uint16_t* data;
 
   RS_SHARED void operator()(uint32_t node, int grey) const {
-    const Vec3i place = grid.placeOf(node);
-    const bool isKnown = grid.holds(place) && (known.pixels == nullptr || known(place.x, place.y) != 0);
-    data[static_cast<size_t>(grey) * grid.nodeCount() + node] = isKnown ? square(grey - noisy(place.x, place.y)) : 0;
+    const Vec3i position = grid.placeOf(node);
+    const bool isKnown = grid.holds(position) && (known.pixels == nullptr || known(position.x, position.y) != 0);
+    data[static_cast<size_t>(grey) * grid.nodeCount() + node] =
+        isKnown ? square(grey - noisy(position.x, position.y)) : 0;
   }
 };
 
@@ -111,14 +116,14 @@ struct WriteLabelImage {
   RS_SHARED void operator()(int x, int y) const { image(x, y) = labels[grid.nodeAt({x, y, 0})]; }
 };
 
-// The mean over a window of the cost that the middle pixel's label has there.
+// Writes the mean, over a window, of the data cost of the middle pixel's disparity.
 struct RateMatches {
   static constexpr int kRadius = 3;
 
   LatticeView<4> grid;
   const uint16_t* data;
   ImageView<const uint16_t> disparities;
-  ImageView<uint16_t> misfits;
+  ImageView<uint16_t> windowCosts;
 
   RS_SHARED void operator()(int x, int y) const {
     const uint16_t* costs = data + static_cast<size_t>(disparities(x, y)) * grid.nodeCount();
@@ -128,13 +133,13 @@ struct RateMatches {
         sum += costs[grid.nodeAt({clampTo(x + dx, 0, grid.size.x - 1), clampTo(y + dy, 0, grid.size.y - 1), 0})];
       }
     }
-    misfits(x, y) = sum / square(2 * kRadius + 1);
+    windowCosts(x, y) = sum / square(2 * kRadius + 1);
   }
 };
 
-// Runs on rows.
+// Finds the occluded pixels of one row by the uniqueness constraint, and gives them the background's disparity.
 struct FillOcclusions {
-  ImageView<const uint16_t> disparities, misfits;
+  ImageView<const uint16_t> disparities, windowCosts;
   ImageView<int32_t> claimants;  // per right pixel; all -1 at first
   ImageView<uint16_t> filled;
 
@@ -143,7 +148,7 @@ struct FillOcclusions {
     for (int x = 0; x < filled.width; ++x) {
       if (x < disparities(x, y)) continue;
       int32_t& claimant = claimants(x - disparities(x, y), y);
-      if (claimant < 0 || misfits(x, y) < misfits(claimant, y)) claimant = x;
+      if (claimant < 0 || windowCosts(x, y) < windowCosts(claimant, y)) claimant = x;
     }
     // Neighbours on a slanted surface share a right pixel and hide nothing.
     const auto isSeen = [&](int x) {

@@ -9,12 +9,13 @@
 namespace resurface {
 namespace {
 
+// This is GrabCut's gamma. A higher one cuts thin parts off; a lower one leaves specks.
 constexpr float kSmoothness = 30;
-constexpr int kMostRounds = 5;
-constexpr size_t kMostSamples = 20000;
-constexpr size_t kMostPixelsToLearnOn = 1'000'000;
+constexpr int kMostRounds = 5;                      // of learning and cutting, if the mask has not settled sooner
+constexpr size_t kMostSamples = 20000;              // plenty for five Gaussians; more only take time
+constexpr size_t kMostPixelsToLearnOn = 1'000'000;  // a larger photo is cut only once at its full size
 
-// visit(i) for about kMostSamples pixels, or for all if they are fewer. They are jittered, so no pattern aliases.
+// Calls visit(i) for about kMostSamples pixels, or for all if they are fewer. They are jittered, so no pattern aliases.
 template <class Visit>
 void forSomePixels(size_t count, const Visit& visit) {
   const size_t stride = count / kMostSamples + 1;
@@ -22,7 +23,8 @@ void forSomePixels(size_t count, const Visit& visit) {
   for (size_t i = 0; i < count; i += stride) visit(i + random.below(std::min(stride, count - i)));
 }
 
-float perUsualDifference(const Image<Rgb>& photo) {
+// Returns GrabCut's beta: one over twice the mean squared difference between neighbours.
+float contrastBetaOf(const Image<Rgb>& photo) {
   double sum = 1;
   double count = 0;
   forSomePixels(photo.pixels.size(), [&](size_t i) {
@@ -36,7 +38,7 @@ float perUsualDifference(const Image<Rgb>& photo) {
   return static_cast<float>(count / (2 * sum));
 }
 
-// merge(the four pixels) for each new one.
+// Each new pixel is merge(the four pixels that it covers).
 template <class T, class Merge>
 Image<T> halved(const Image<T>& image, const Merge& merge) {
   Image<T> half(Device::Cpu, (image.width + 1) / 2, (image.height + 1) / 2);
@@ -50,7 +52,8 @@ Image<T> halved(const Image<T>& image, const Merge& merge) {
   return half;
 }
 
-// Background further than `reach` from the mask along either axis. If the mask is empty, the object may be anywhere.
+// Marks as background the pixels farther than `reach` from the mask along either axis. If the mask is empty, the object
+// may be anywhere.
 Image<Hint> hintsAround(const Image<uint8_t>& mask, int reach) {
   Image<Hint> hints(Device::Cpu, mask.width, mask.height);
   const auto isObject = [](uint8_t value) { return value != 0; };
@@ -75,7 +78,7 @@ Image<Hint> hintsAround(const Image<uint8_t>& mask, int reach) {
 SegmentationGraph::SegmentationGraph(const Lattice& grid, const Image<Rgb>& photo)
     : grid_(grid), photo_(photo.copyTo(grid.device())), capacities_(Capacities::zeros(grid)) {
   gpu::forEachPixel(grid.device(), photo.width, photo.height,
-                    kernels::WriteContrasts{grid.view<8>(), photo_.constView(), perUsualDifference(photo), kSmoothness,
+                    kernels::WriteContrasts{grid.view<8>(), photo_.constView(), contrastBetaOf(photo), kSmoothness,
                                             capacities_.arcs.data()});
 }
 
@@ -114,9 +117,9 @@ ColourModels learnColours(const Image<Rgb>& photo, const Image<Hint>& hints, con
   ranked.reserve(inside.size());
   for (const Rgb colour : inside) ranked.emplace_back(-models.background.costOf(vectorOf(colour)), ranked.size());
   std::ranges::sort(ranked);
-  std::vector<Rgb> strangest;
-  for (size_t i = 0; 4 * i < ranked.size(); ++i) strangest.push_back(inside[ranked[i].second]);
-  models.object = fitColourModel(strangest);
+  std::vector<Rgb> leastLikely;
+  for (size_t i = 0; 4 * i < ranked.size(); ++i) leastLikely.push_back(inside[ranked[i].second]);
+  models.object = fitColourModel(leastLikely);
   return models;
 }
 
@@ -152,7 +155,7 @@ const Image<uint8_t>& Segmenter::segment(const Image<Rgb>& photo, const Image<Hi
     learnAndCut(photo, hints, kMostRounds);
     return mask_;
   }
-  // One pixel of four and not their mean, which would have less noise than the colours that the models must explain.
+  // The copy takes one pixel of four. Their mean would have less noise than the colours that the models must explain.
   const Image<Rgb> small = halved(photo, [](const std::array<Rgb, 4>& four) { return four[0]; });
   Segmenter coarse(grid_.device(), small.width, small.height);
   coarse.segment(small, halved(hints, [](const std::array<Hint, 4>& four) { return std::ranges::max(four); }));

@@ -21,8 +21,8 @@ class SegmentationGraph {
   Capacities capacities_;
 };
 
-// From the pixels that are hinted and, of the others, those that `mask` says: above 0 for the object.
-// Without a mask or hints of the object, it is guessed from the unknown pixels.
+// Fits both GMMs. A hinted pixel belongs to its hint's class; any other is object where `mask` is above 0. With neither
+// a mask nor hints of the object, the object's colours are guessed from the unknown pixels.
 ColourModels learnColours(const Image<Rgb>& photo, const Image<Hint>& hints, const Image<uint8_t>& mask = {});
 
 // Images are on the host, and all of one size. Masks are 255 on the object and 0 elsewhere.
@@ -33,14 +33,14 @@ class Segmenter {
   // Learns colours and cuts in turn; each cut after the first is dynamic. Some hint must say Background.
   const Image<uint8_t>& segment(const Image<Rgb>& photo, const Image<Hint>& hints);
 
-  // The photo of the last call, with more hints: the colours are learnt once more, for one dynamic cut.
+  // Segments the photo of the last call again, with more hints. The colours are learnt once more, for one dynamic cut.
   const Image<uint8_t>& amend(const Image<Rgb>& photo, const Image<Hint>& hints);
 
-  // One pyramid cut, with colours that were learnt on a smaller copy.
+  // Makes one pyramid cut, with colours that were learnt on a smaller copy.
   const Image<uint8_t>& cutWith(const ColourModels& models, const Image<Rgb>& photo, const Image<Hint>& hints);
   [[nodiscard]] const ColourModels& models() const { return models_; }
 
-  // The same object in the next frame of a film, near where it was last seen. It starts from the last flow.
+  // Finds the same object in the next frame of a video, near where it was last seen. The cut starts from the last flow.
   const Image<uint8_t>& follow(const Image<Rgb>& frame);
 
  private:

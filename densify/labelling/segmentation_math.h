@@ -1,3 +1,4 @@
+// The kernels that write GrabCut's graph: contrast-sensitive n-links, and t-links from the colour models.
 #pragma once
 
 #include "densify/graphcut/topology_math.h"
@@ -13,15 +14,15 @@ struct ColourModels {
 
 namespace kernels {
 
-inline constexpr float kCostsPerNat = 16;
+inline constexpr float kCostsPerNat = 16;  // capacities are whole numbers, so this sets how finely costs are rounded
 
 RS_SHARED int squaredDifference(Rgb a, Rgb b) { return square(a.r - b.r) + square(a.g - b.g) + square(a.b - b.b); }
 
-// Parting two pixels is cheap where they differ much more than the photo's neighbours usually do.
+// Cutting between two pixels is cheap where they differ much more than the photo's neighbours usually do.
 struct WriteContrasts {
   LatticeView<8> grid;
   ImageView<const Rgb> photo;
-  float perUsualDifference;
+  float beta;
   float smoothness;
   int32_t* arcs;
 
@@ -32,8 +33,7 @@ struct WriteContrasts {
       const Vec3i step = LatticeView<8>::stepOf(direction);
       const Vec3i other{x + step.x, y + step.y, 0};
       if (!grid.holds(other)) continue;
-      const float likeness =
-          decay(static_cast<float>(squaredDifference(photo(x, y), photo(other.x, other.y))) * perUsualDifference);
+      const float likeness = decay(static_cast<float>(squaredDifference(photo(x, y), photo(other.x, other.y))) * beta);
       const Arc arc = grid.arcTo(grid.nodeAt(other), node, direction);
       arcs[arc.index] = arcs[arc.opposite] =
           roundToInt(kCostsPerNat * smoothness * likeness * (step.x * step.y == 0 ? 1 : 0.7071F));
@@ -51,12 +51,12 @@ struct WriteColourCosts {
 
   RS_SHARED void operator()(int x, int y) const {
     const float certain = 8 * smoothness;  // more than all of a pixel's edges
-    float lean = hints(x, y) == Hint::Object ? certain : -certain;
+    float logOdds = hints(x, y) == Hint::Object ? certain : -certain;
     if (hints(x, y) == Hint::Unknown) {
       const Vec3f colour = vectorOf(photo(x, y));
-      lean = clampTo(models.background.costOf(colour) - models.object.costOf(colour), -certain, certain);
+      logOdds = clampTo(models.background.costOf(colour) - models.object.costOf(colour), -certain, certain);
     }
-    terminals[grid.nodeAt({x, y, 0})] = roundToInt(kCostsPerNat * lean);
+    terminals[grid.nodeAt({x, y, 0})] = roundToInt(kCostsPerNat * logOdds);
   }
 };
 
