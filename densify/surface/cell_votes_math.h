@@ -1,3 +1,4 @@
+// The kernels of dense voting: they merge the points of each cell into one token, and collect the tokens' votes.
 #pragma once
 
 #include "densify/depth/depth_map.h"
@@ -16,7 +17,7 @@ struct CellVote {
 
 namespace kernels {
 
-// A weighted mean of points, which is a point again. Its normal is short where theirs disagree.
+// A weighted mean of points, which is a point again. Its normal is short where their normals disagree.
 class PointSum {
  public:
   RS_SHARED explicit PointSum(const Vec3f& origin) : origin_(origin) {}
@@ -67,7 +68,7 @@ struct FindPointsOfCells {
   }
 };
 
-// Each cell that holds points has one token that stands for them all.
+// Each cell that holds points has one token, as tensor voting calls a voter: their mean, weighted by area.
 struct Tokens {
   const uint32_t* tokensBefore;  // per cell, and one more
   const Point* tokens;
@@ -77,7 +78,7 @@ struct Tokens {
   }
 };
 
-// Runs on one level, after the one below it.
+// Makes the tokens of one level, from the points or from the tokens of the level below, which must be done.
 struct SumTokens {
   OctreeView tree;
   const Point* points;
@@ -106,7 +107,9 @@ struct SumTokens {
 // cell. The saliency peaks across the surface where the weighted distance to the voters' planes is zero. Where few
 // votes arrive, the parent's plane stands in. Runs on one level, after the one above it.
 struct CollectCellVotes {
-  static constexpr float kSigma = 0.7F;  // in cells
+  // This is in cells. Only the 27 cells around vote, so a wider Gaussian would be cut off; a narrower one is noisier.
+  static constexpr float kSigma = 0.7F;
+  // Under this, the parent's plane is blended in. A higher limit blurs detail; a lower one leaves sparse parts ragged.
   static constexpr float kEnoughSaliency = 0.4F;
 
   OctreeView tree;
@@ -120,15 +123,17 @@ struct CollectCellVotes {
     const Vec3f centre = tree.centreOf(cell);
     const float size = tree.sizeOf(cell);
     const CellVote own = collect(cell, centre, size);
-    votes[cell] = cell < 8 || own.saliency >= kEnoughSaliency ? own : completed(own, parents[cell >> 3], centre, size);
+    votes[cell] =
+        cell < 8 || own.saliency >= kEnoughSaliency ? own : blendedWithParent(own, parents[cell >> 3], centre, size);
   }
 
-  [[nodiscard]] RS_SHARED CellVote completed(const CellVote& own, int32_t parent, const Vec3f& centre,
-                                             float size) const {
+  [[nodiscard]] RS_SHARED CellVote blendedWithParent(const CellVote& own, int32_t parent, const Vec3f& centre,
+                                                     float size) const {
     const CellVote& coarse = votes[parent];
     if (coarse.saliency == 0) return own;
     const Vec3f normal = unpackNormal<gpu::OneLane>(coarse.normal);
-    // Points as loose as the parent is wide say as much in its children. From finer ones its plane is only a guess.
+    // Points whose footprint is about as wide as the cell say as much here as in the parent. Where the points are
+    // finer, the parent's plane is only a guess.
     const float inherited = coarse.saliency * (size < 1.5F * coarse.footprint ? 0.9F : 0.15F);
     const float weight = (1 - own.saliency / kEnoughSaliency) * inherited;
     const float share = weight / (weight + own.saliency);
@@ -145,7 +150,7 @@ struct CollectCellVotes {
     std::array<const Point*, 27> voters;
     std::array<float, 27> weights;
     int count = 0;
-    int loudest = 0;
+    int strongest = 0;
     for (int n = 0; n < 27; ++n) {
       const Neighbour other = tree.neighbour(cell, neighbourOffset(n));
       const Point* voter = other.cell == kNoCell ? nullptr : tokens.of(other.cell);
@@ -153,15 +158,15 @@ struct CollectCellVotes {
       const Vec3f offset = centre - voter->position;
       voters[count] = voter;
       weights[count] = voter->area * decay(dot(offset, offset) * perSigmaSquared);
-      if (weights[count] > weights[loudest]) loudest = count;
+      if (weights[count] > weights[strongest]) strongest = count;
       ++count;
     }
     PointSum sum(centre);
     float distanceSum = 0;
     float agreementSum = 0;
     for (int n = 0; n < count; ++n) {
-      // The far side of a thin wall says nothing about this one.
-      if (dot(voters[n]->normal, voters[loudest]->normal) < -0.5F) continue;
+      // A normal over 120 degrees from the strongest voter's is on the far side of a thin wall, and says nothing here.
+      if (dot(voters[n]->normal, voters[strongest]->normal) < -0.5F) continue;
       sum.add(*voters[n], weights[n]);
       distanceSum += weights[n] * dot(voters[n]->normal, centre - voters[n]->position);
       agreementSum += weights[n] * norm(voters[n]->normal);
@@ -169,7 +174,7 @@ struct CollectCellVotes {
     if (!(agreementSum > 0)) return {};
     const float distance = distanceSum / agreementSum;
     const Point mean = sum.mean();
-    // Undoes the decay across the surface, up to a cell away.
+    // This undoes the Gaussian's decay across the surface, up to a cell away, so that saliency measures coverage alone.
     const float across = decay(lesser(square(distance) * perSigmaSquared, 1 / square(kSigma)));
     const float saliency =
         norm(mean.normal) * lesser(sum.weight() * perSigmaSquared / (static_cast<float>(kPi) * across), 1.2F);

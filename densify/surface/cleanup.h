@@ -1,3 +1,4 @@
+// Mesh cleaning: trims unsupported surface, drops small connected components, and makes the mesh manifold.
 #pragma once
 
 #include "densify/depth/depth_map.h"
@@ -13,7 +14,7 @@ void trimUnsupported(Mesh& mesh, const Buffer<uint8_t>& supported, uint32_t open
 // Removes the faces that leave the region, and the unsupported ones that most photos mask.
 void trimUnwanted(Mesh& mesh, const Buffer<uint8_t>& supported, const HeldSights& sights, const Box& region);
 
-// Removes the faces of connected pieces with fewer vertices.
+// Removes the faces of connected components with fewer than `leastVertices` vertices.
 void dropSmallPieces(Mesh& mesh, uint32_t leastVertices, const Box& tile = {});
 
 // Removes the faces at edges that have more than two, splits vertices where fans only touch,

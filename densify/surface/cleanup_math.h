@@ -1,3 +1,4 @@
+// The kernels of mesh cleaning: connected components by union-find, and the corner lists that give a mesh's adjacency.
 #pragma once
 
 #include "densify/depth/depth_map.h"
@@ -138,20 +139,20 @@ struct CornersAtVertices {
   }
 };
 
-// An edge of more than two faces is run along twice in one direction.
+// Flags the faces without a non-manifold edge. At an edge of more than two faces, two half-edges have one direction.
 struct FlagManifoldFaces {
   CornersAtVertices at;
   uint32_t* flags;
 
   RS_SHARED void operator()(uint32_t face) const {
-    uint32_t runs = 0;
+    uint32_t halfEdges = 0;
     for (uint32_t corner = 3 * face; corner < 3 * face + 3; ++corner) {
       const uint32_t vertex = at.vertexAfter(corner, 0);
       const uint32_t next = at.vertexAfter(corner, 1);
       for (uint32_t i = at.firsts[vertex]; i < at.firsts[vertex + 1]; ++i)
-        runs += at.vertexAfter(at.corners[i], 1) == next ? 1 : 0;
+        halfEdges += at.vertexAfter(at.corners[i], 1) == next ? 1 : 0;
     }
-    flags[face] = runs == 3 ? 1 : 0;
+    flags[face] = halfEdges == 3 ? 1 : 0;
   }
 };
 

@@ -1,3 +1,4 @@
+// Extracts the surface from the labelled octree, by marching cubes on its dual grid (Schaefer and Warren 2004).
 #pragma once
 
 #include "densify/surface/cell_votes.h"
@@ -10,8 +11,8 @@ struct Contour {
   Buffer<uint8_t> supported;  // per vertex: 1 if points lie there, 0 if the cut only passes through
 };
 
-// The welded surface between inside and outside leaves, without cracks between levels.
-// A cell wider than `widestSupportedCell` footprints supports no vertex. `sharpen` moves vertices onto creases.
+// Returns the welded surface between inside and outside leaves, without cracks between levels. A cell wider than
+// `widestSupportedCell` footprints supports no vertex. `sharpen` moves vertices onto creases.
 Contour extractContour(const Octree& tree, const CellVotes& voted, const Buffer<uint8_t>& inside,
                        float widestSupportedCell, bool sharpen);
 

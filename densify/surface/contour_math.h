@@ -1,3 +1,5 @@
+// The kernels of marching cubes on an octree's dual grid: they find the crossings, put a vertex on each, and make the
+// faces.
 #pragma once
 
 #include "densify/surface/cell_votes_math.h"
@@ -28,6 +30,7 @@ struct FindCrossings {
 };
 
 struct PlaceVertices {
+  // Under this, no point supports a vertex. A lower limit lets rims overhang; a higher one opens holes in sparse parts.
   static constexpr float kLeastSaliency = 0.2F;
 
   OctreeView tree;
@@ -45,12 +48,13 @@ struct PlaceVertices {
     for (int face = 0; face < 6; ++face) {
       if ((crossings[cell] >> face & 1) == 0) continue;
       const int32_t other = tree.neighbour(cell, faceOffset(face)).cell;
-      place(inside[cell] != 0 ? cell : other, inside[cell] != 0 ? other : cell, vertex++);
+      placeVertex(inside[cell] != 0 ? cell : other, inside[cell] != 0 ? other : cell, vertex++);
     }
   }
 
-  // Where the voted distance is zero; if the cut overruled the votes, as near to that as it allows.
-  RS_SHARED void place(int32_t in, int32_t out, uint32_t vertex) const {
+  // Puts the vertex at the zero crossing of the voted distance or, if the cut overruled the votes, as near to it as the
+  // cut allows. It stays a little off both centres, so that no triangle collapses.
+  RS_SHARED void placeVertex(int32_t in, int32_t out, uint32_t vertex) const {
     const CellVote& inner = votes[in];
     const CellVote& outer = votes[out];
     const float size = lesser(tree.sizeOf(in), tree.sizeOf(out));
@@ -62,7 +66,8 @@ struct PlaceVertices {
         inner.distance < 0.5F * size && outer.distance > -0.5F * size && magnitude(nearer.distance) < size;
     const bool isSupported =
         onVotedSurface && nearer.saliency > kLeastSaliency && size < widestSupportedCell * nearer.footprint;
-    // Elsewhere the votes come from afar, where two tiles differ; so few places will do that both choose the same.
+    // An unsupported vertex depends on distant votes, in which two tiles may differ. Its position is quantised to four
+    // steps, so that both tiles choose the same.
     const float along = isSupported ? share : (floorf(share * 4) + 0.5F) / 4;
     vertices[vertex] = {tree.centreOf(in) + (tree.centreOf(out) - tree.centreOf(in)) * along, nearer.colour};
     if (inner.distance > 0 || outer.distance < 0) vertices[vertex].colour.a = 0;  // the cut overruled the votes
@@ -105,8 +110,8 @@ struct MarchDualCubes {
   RS_SHARED bool gatherOwnCube(const std::array<Neighbour, 27>& around, int corner,
                                std::array<Neighbour, 8>& cube) const {
     for (int slot = 0; slot < 8; ++slot) {
-      const Vec3i place = octantOffset(corner) + octantOffset(slot);
-      cube[slot] = around[place.x + 3 * place.y + 9 * place.z];
+      const Vec3i position = octantOffset(corner) + octantOffset(slot);
+      cube[slot] = around[position.x + 3 * position.y + 9 * position.z];
       if (cube[slot].cell == kNoCell || !tree.isLeaf(cube[slot].cell)) return false;
       if (slot < 7 - corner && !cube[slot].coarser) return false;
     }

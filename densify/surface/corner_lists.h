@@ -1,3 +1,4 @@
+// The adjacency from vertices to faces, in compressed sparse rows.
 #pragma once
 
 #include "densify/surface/cleanup_math.h"

@@ -1,3 +1,5 @@
+// Restores sharp features after marching cubes. As in dual contouring (Ju et al. 2002), a vertex moves to the minimum
+// of the quadratic error function (QEF) of the planes around it.
 #pragma once
 
 #include "densify/surface/cell_votes_math.h"
@@ -6,43 +8,45 @@
 
 namespace resurface::kernels {
 
-// The planes of the tokens around a vertex. Lengths are in cells, from the vertex.
-class NearbyPlanes {
+// The QEF of the planes of the tokens around a vertex, as normal equations. Lengths are in cells, from the vertex.
+class Qef {
  public:
   RS_SHARED void add(const Vec3f& normal, const Vec3f& offset, float weight) {
     const float height = dot(normal, offset);
-    tensor_ = tensor_ + outer(normal, normal) * weight;
-    pull_ += normal * (weight * height);
+    normalMatrix_ = normalMatrix_ + outer(normal, normal) * weight;
+    rightSide_ += normal * (weight * height);
     squaredHeights_ += weight * height * height;
   }
 
-  // The step to a corner within `cornerReach`, or else to a crease; false if the planes meet in neither.
+  // Finds the step to a corner within `cornerReach`, or else to a crease, by a truncated pseudo-inverse. Returns false
+  // if the planes meet in neither.
   RS_SHARED bool findFeature(float cornerReach, Vec3f& step, bool& isCorner) const {
-    constexpr float kLeastShare = 0.08F;  // of the first eigenvalue; a fold of 32 degrees
-    constexpr float kMostMisfit = 0.12F;  // a pole's or a rough patch's planes do not meet
-    const std::array matrix{tensor_.x.x, tensor_.y.x, tensor_.y.y, tensor_.z.x, tensor_.z.y, tensor_.z.z};
+    constexpr float kLeastShare = 0.08F;    // of the first eigenvalue; a fold of 32 degrees
+    constexpr float kMostResidual = 0.12F;  // RMS, in cells; a pole's or a rough patch's planes do not meet
+    const std::array matrix{normalMatrix_.x.x, normalMatrix_.y.x, normalMatrix_.y.y,
+                            normalMatrix_.z.x, normalMatrix_.z.y, normalMatrix_.z.z};
     std::array<float, tensorSize(3)> values{};
     Decompose<3>{matrix.data(), 1, values.data()}.run<gpu::OneLane>(0, 0);
     const TensorView tensor{values.data(), 3};
     const auto isSalient = [&](int k) { return tensor.eigenvalue(k) > kLeastShare * tensor.eigenvalue(0); };
     const auto stepAlong = [&](int k) {
       const Vec3f direction{tensor.direction(k)[0], tensor.direction(k)[1], tensor.direction(k)[2]};
-      return direction * (dot(direction, pull_) / tensor.eigenvalue(k));
+      return direction * (dot(direction, rightSide_) / tensor.eigenvalue(k));
     };
     if (!isSalient(1)) return false;
     step = stepAlong(0) + stepAlong(1);
     const Vec3f meeting = isSalient(2) ? step + stepAlong(2) : step;
     isCorner = isSalient(2) && norm(meeting) < cornerReach;
     if (isCorner) step = meeting;
-    return squaredHeights_ - dot(pull_, meeting) < square(kMostMisfit) * tensor_.trace();
+    return squaredHeights_ - dot(rightSide_, meeting) < square(kMostResidual) * normalMatrix_.trace();
   }
 
-  // If the planes are all alike.
-  [[nodiscard]] RS_SHARED Vec3f stepOntoPlane() const { return pull_ / tensor_.trace(); }
+  // Returns the step onto the mean plane, which is right only if the planes are nearly parallel.
+  [[nodiscard]] RS_SHARED Vec3f stepOntoPlane() const { return rightSide_ / normalMatrix_.trace(); }
 
  private:
-  Mat3f tensor_{};
-  Vec3f pull_{};
+  Mat3f normalMatrix_{};
+  Vec3f rightSide_{};
   float squaredHeights_ = 0;
 };
 
@@ -50,8 +54,8 @@ class NearbyPlanes {
 // vertices move to where the planes meet, and the next ones onto their own side's plane.
 struct SharpenCreases {
   static constexpr float kCreaseReach = 0.7F;  // in cells; of any edge across a crease, one end is this near
-  static constexpr float kCornerReach = 1;
-  static constexpr float kMove = 0.9F;  // short of all the way, so that no triangle collapses
+  static constexpr float kCornerReach = 1;     // in cells; a longer reach would pile more vertices onto one corner
+  static constexpr float kMove = 0.9F;         // short of all the way, so that no triangle collapses
 
   OctreeView tree;
   Tokens tokens;
@@ -74,6 +78,7 @@ struct SharpenCreases {
       normalSum += voter->normal * voter->area;
       lengthSum += voter->area;
     }
+    // Normals that agree this well hold no crease, which spares most cells the QEF.
     if (!(norm(normalSum) < 0.97F * lengthSum)) return;
     for (int k = 0; k < countBits(crossings[cell]); ++k) {
       Vec3f& position = vertices[firstVertices[cell] + k].position;
@@ -89,13 +94,13 @@ struct SharpenCreases {
       return voter.area * square(perCell) * square(square(square(dot(voter.normal, voter.normal)))) *
              decay(0.5F * dot(offsetOf(voter), offsetOf(voter)));
     };
-    NearbyPlanes all;
+    Qef all;
     for (int k = 0; k < count; ++k) all.add(normalized(voters[k]->normal), offsetOf(*voters[k]), weightOf(*voters[k]));
     Vec3f step{};
     bool isCorner = false;
     if (!all.findFeature(kCornerReach, step, isCorner)) return {};
     if (isCorner || norm(step) < kCreaseReach) return step * +kMove;
-    NearbyPlanes ownSide;
+    Qef ownSide;
     for (int k = 0; k < count; ++k) {
       const Vec3f normal = normalized(voters[k]->normal);
       const Vec3f offset = offsetOf(*voters[k]);

@@ -45,7 +45,7 @@ void addFan(Loop loop, CubeCase& result) {
   const auto hasDiagonalInFace = [&] {
     return std::any_of(loop.begin() + 2, loop.end() - 1, [&](uint8_t edge) { return shareFace(loop[0], edge); });
   };
-  for (size_t turn = 0; turn < loop.size() && hasDiagonalInFace(); ++turn)
+  for (size_t rotation = 0; rotation < loop.size() && hasDiagonalInFace(); ++rotation)
     std::rotate(loop.begin(), loop.begin() + 1, loop.end());
   for (size_t i = 2; i < loop.size(); ++i) result.edges.at(result.triangleCount++) = {loop[0], loop[i - 1], loop[i]};
 }

@@ -1,4 +1,4 @@
-// The triangles of marching cubes, for each choice of inside corners.
+// The case table of marching cubes (Lorensen and Cline 1987): the triangles for each choice of inside corners.
 #pragma once
 
 #include <array>

@@ -1,3 +1,4 @@
+// Labels the octree's leaves inside or outside by one minimum cut, from the votes and from visibility.
 #pragma once
 
 #include <span>
@@ -7,12 +8,12 @@
 
 namespace resurface {
 
-// 1 for the leaves that are inside: the minimum cut between votes and lines of sight, and the surface's own cost.
-// `smoothness` is that cost for a face without saliency; a line of sight costs 40.
+// Returns 1 for the leaves that are inside. The data term comes from the votes and the lines of sight. `smoothness` is
+// the cost of cutting a face without saliency; for scale, a line of sight costs 40. Leaves beyond `room` are outside.
 Buffer<uint8_t> cutInsideFromOutside(const Octree& tree, const Buffer<CellVote>& votes, const HeldSights& sights,
                                      float smoothness, const Box& room);
 
-// What each cell's own vote says.
+// Returns 1 for the cells whose own signed distance is negative, without a cut.
 Buffer<uint8_t> sidesOfVotes(const Buffer<CellVote>& votes);
 
 }  // namespace resurface

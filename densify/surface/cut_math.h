@@ -1,3 +1,4 @@
+// The kernels that build the graph of the inside-outside cut: a binary MRF over the octree's leaves.
 #pragma once
 
 #include <array>
@@ -10,12 +11,14 @@ namespace resurface::kernels {
 // Costs are per cell and per face, whatever their size: a cell is about as many pixels wide everywhere.
 inline constexpr float kVoteCost = 200;    // of contradicting a salient vote
 inline constexpr int32_t kSightCost = 40;  // of contradicting one line of sight
-// Enough sights through a place outweigh any vote for it.
+// Six lines of sight through a cell outweigh any vote for it. Those that end just in front of it are capped below a
+// salient vote, since the object may be thinner than they assume.
 inline constexpr int32_t kMostSightsThrough = 16;
 inline constexpr int32_t kMostSightsBehind = 4;
-inline constexpr int32_t kCertain = 1 << 20;
+inline constexpr int32_t kCertain = 1 << 20;  // more than all of a cell's faces can cost
 
-// Space well in front of an agreed depth is outside; space just behind it is inside.
+// Space well in front of an agreed depth is free, and so outside; space just behind it is inside. The margins keep the
+// cells that the surface crosses out of both, and the inside ends after three cells, since walls may be thin.
 struct CountSights {
   OctreeView tree;
   int cellCount;
@@ -58,21 +61,22 @@ struct CutCosts {
   float smoothness;
   Box room;  // cells beyond it are outside
 
-  // Positive for a cell that is likely outside.
-  [[nodiscard]] RS_SHARED int32_t leaning(int32_t cell) const {
+  // The data term: the cost of being inside minus that of being outside. A vote counts fully from a quarter of a cell
+  // off the surface.
+  [[nodiscard]] RS_SHARED int32_t dataTerm(int32_t cell) const {
     if (!room.holds(tree.centreOf(cell))) return kCertain;
     const CellVote& vote = votes[cell];
     const float side = clampTo(4 * vote.distance / tree.sizeOf(cell), -1.0F, 1.0F);
     return roundToInt(kVoteCost * vote.saliency * side) + kSightCost * outsideVotes[cell];
   }
 
-  // Cutting is cheap only where the surface is salient.
-  [[nodiscard]] RS_SHARED int32_t ofFace(int32_t a, int32_t b) const {
+  // The smoothness term. Cutting is cheap only where the surface is salient, and never free.
+  [[nodiscard]] RS_SHARED int32_t faceCost(int32_t a, int32_t b) const {
     return 1 + roundToInt(smoothness * (1 - 0.8F * lesser(votes[a].saliency, votes[b].saliency)));
   }
 };
 
-// A cell that leans more than all its faces cost takes that side in every minimum cut, and needs no node.
+// A cell whose data term outweighs all its faces takes that side in every minimum cut, and needs no node.
 struct SettleClearCells {
   CutCosts costs;
   uint8_t* inside;
@@ -83,10 +87,10 @@ struct SettleClearCells {
     inside[cell] = needsNode[cell] = 0;
     if (!costs.tree.isLeaf(cell)) return;
     int32_t faces = 0;
-    costs.tree.forEachFaceNeighbour(cell, [&](int32_t other) { faces += costs.ofFace(cell, other); });
-    const int32_t leaning = costs.leaning(cell);
-    inside[cell] = leaning < 0 ? 1 : 0;
-    needsNode[cell] = magnitude(leaning) <= faces ? 1 : 0;
+    costs.tree.forEachFaceNeighbour(cell, [&](int32_t other) { faces += costs.faceCost(cell, other); });
+    const int32_t data = costs.dataTerm(cell);
+    inside[cell] = data < 0 ? 1 : 0;
+    needsNode[cell] = magnitude(data) <= faces ? 1 : 0;
   }
 };
 
@@ -132,9 +136,9 @@ struct WriteArcs {
     const auto cell = static_cast<int32_t>(i);
     if (!nodes.has(cell)) return;
     uint32_t arc = firstArcs[nodes.of(cell)];
-    int32_t terminal = costs.leaning(cell);
+    int32_t terminal = costs.dataTerm(cell);
     costs.tree.forEachFaceNeighbour(cell, [&](int32_t other) {
-      const int32_t cost = costs.ofFace(cell, other);
+      const int32_t cost = costs.faceCost(cell, other);
       if (nodes.has(other)) {
         heads[arc] = nodes.of(other);
         capacities[arc++] = cost;

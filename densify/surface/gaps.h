@@ -1,11 +1,13 @@
+// Decides which surface without points is kept because it bridges a gap, and which is trimmed.
 #pragma once
 
 #include "densify/surface/contour.h"
 
 namespace resurface {
 
-// Counts the vertices of gaps as supported too: those that points surround, and that photos look at and see under at
-// most `widestAngle` radians. Those over the backdrop lose their support. Any that no point supports get an alpha of 0.
+// Marks the vertices of a gap as supported if points surround it, and photos look at it and see it under at most
+// `widestAngle` radians. Vertices that overhang the backdrop lose their support. Any vertex that no point supports gets
+// an alpha of 0.
 void keepGaps(const Octree& tree, const CellVotes& voted, const HeldSights& sights, float widestAngle,
               Contour& contour);
 

@@ -1,3 +1,4 @@
+// The kernel that tells gaps in the points from the space beyond their rim.
 #pragma once
 
 #include "densify/surface/cell_votes_math.h"
@@ -7,10 +8,12 @@ namespace resurface::kernels {
 
 // Beyond a rim the tokens lie to one side, however far one looks. In a gap, at some scale, they lie all round.
 struct JudgeGaps {
-  static constexpr float kWidestFootprints = 128;
+  static constexpr float kWidestFootprints = 128;  // a wider bridge would be mostly invention
   static constexpr float kFullCover = 0.15F;  // of a cell: a thin strip of points bounds a gap as well as a sheet does
-  static constexpr float kMostLopsided = 0.4F;    // the length of the mean direction to the tokens
-  static constexpr float kLeastFlatness = 0.85F;  // the length of their mean normal
+  // The mean direction to the tokens is about 0.6 long on a straight rim, and 0 in the middle of a gap.
+  static constexpr float kMostLopsided = 0.4F;
+  // A gap is flat if the tokens' mean normal is longer than this. Across a right angle it is 0.7 long.
+  static constexpr float kLeastFlatness = 0.85F;
 
   OctreeView tree;
   Tokens tokens;
@@ -49,7 +52,7 @@ struct JudgeGaps {
     }
   }
 
-  // A face goes with any of its vertices, so the last ones must lie a little past the outline.
+  // A face is removed with any of its vertices, so a vertex counts as over the backdrop only a little past the outline.
   static RS_SHARED bool isWellInBackdrop(const SightView& view, const Vec2<int>& pixel) {
     constexpr int kMargin = 2;
     const ImageView<const float> depths{view.depths, view.camera.width, view.camera.height};
@@ -60,7 +63,7 @@ struct JudgeGaps {
     return true;
   }
 
-  // Votes carry a surface a cell or two past its points. Against the backdrop that shows.
+  // Votes carry a surface a cell or two past its points. Such an overhang shows where views see the backdrop there.
   [[nodiscard]] RS_SHARED bool isOverhang(const Vec3f& position, int32_t cell) const {
     constexpr int kEnoughViews = 3;
     const float tolerance = 1.5F * tree.sizeOf(cell);
@@ -98,7 +101,7 @@ struct JudgeGaps {
             mean.footprint};
   }
 
-  // Whether photos face the place and do not have it hidden, and few of them show the backdrop or something far behind.
+  // Returns whether two photos face the position unoccluded, and few show the backdrop or something far behind it.
   [[nodiscard]] RS_SHARED bool isLookedAt(const Vec3f& position, const Vec3f& normal, float size) const {
     const float mostAngle = norm(normal) > kLeastFlatness ? widestAngle : widestAngle / 3;
     int looking = 0;

@@ -68,7 +68,8 @@ void append(Buffer<T>& buffer, const std::vector<T>& values) {
   buffer = concatenate(device, std::move(parts));
 }
 
-// A fan folds where the rim turns away from its middle. Until none does, the ear with the shortest cut comes off.
+// Ear clipping. A fan folds where the rim turns away from its middle, so the ear with the shortest diagonal comes off
+// until the fan no longer folds.
 void clipEars(Rim& rim, std::vector<Face>& faces) {
   const auto at = [&](size_t i) { return rim[i % rim.size()].start.position; };
   const auto areaOf = [](const Vec3f& a, const Vec3f& b, const Vec3f& c) { return cross(b - a, c - a); };

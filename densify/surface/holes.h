@@ -1,3 +1,4 @@
+// Hole filling. Both functions take a manifold mesh, and close a rim, which is a boundary loop, with a fan of faces.
 #pragma once
 
 #include "densify/depth/depth_map.h"
@@ -5,9 +6,7 @@
 
 namespace resurface {
 
-// Both take a manifold mesh, and close a rim with a fan of faces.
-
-// Rims of up to `mostEdges` that surround a hole, unless the photos see through it or mask it.
+// Closes the rims of up to `mostEdges` that surround a hole, unless the photos see through it or mask it.
 void closeHoles(Mesh& mesh, size_t mostEdges, const HeldSights& sights);
 
 void closeAllRims(Mesh& mesh);

@@ -1,3 +1,5 @@
+// The kernels of hole filling: they list the boundary edges, and test each lid, the fan that would close a hole,
+// against the lines of sight.
 #pragma once
 
 #include "densify/surface/cleanup_math.h"
@@ -54,6 +56,7 @@ struct JudgeLids {
       through += seen.inside && views[view].depths[seen.index] > local.z + 2 * lids[i].radius ? 1 : 0;
     }
     const MaskCount count = countMasks(views, viewCount, middle);
+    // One line of sight through a lid may be a stray depth; two are believed.
     wanted[i] = through < 2 && 2 * count.masked <= count.framed ? 1 : 0;
   }
 };

@@ -12,7 +12,8 @@ std::vector<uint32_t> levelStartsOf(const Buffer<uint64_t>& sortedKeys) {
   return starts.download();
 }
 
-// From fine to coarse: each level's bricks are cells of the level above, and need their neighbours in turn.
+// Balances the tree from fine to coarse: each level's bricks are cells of the level above, and need their neighbours in
+// turn.
 Buffer<uint64_t> bricksFor(const Buffer<uint64_t>& wantedCells) {
   const Device device = wantedCells.device();
   const std::vector<uint32_t> starts = levelStartsOf(wantedCells);

@@ -1,5 +1,5 @@
-// The grid that the surface is found on: a narrow band of fine cells around the points, each as wide as a few pixel
-// footprints there, and ever coarser cells that fill the rest of space.
+// The 2:1 balanced octree that the surface is found on: a narrow band of fine cells around the points, each as wide as
+// a few pixel footprints there, and ever coarser cells that fill the rest of space.
 #pragma once
 
 #include "densify/surface/octree_math.h"

@@ -11,10 +11,10 @@ namespace {
 
 constexpr uint32_t kUnused = UINT32_MAX;
 
-using Place = std::array<uint32_t, 3>;
+using PositionBits = std::array<uint32_t, 3>;
 using Edge = std::pair<uint32_t, uint32_t>;
 
-Place placeOf(const Vertex& vertex) { return bitCast<Place>(vertex.position); }
+PositionBits positionBitsOf(const Vertex& vertex) { return bitCast<PositionBits>(vertex.position); }
 
 // Numbers the vertices of pieces in turn.
 class VertexNumbers {
@@ -30,7 +30,7 @@ class VertexNumbers {
     Weld::Joint joint{static_cast<uint32_t>(count_), {}};
     for (const auto& [own, vertex] : onSeam) {
       const auto [known, isNew] = known_.insert(
-          {placeOf(vertex.first), {static_cast<uint32_t>(count_ + own - joint.shared.size()), vertex.second}});
+          {positionBitsOf(vertex.first), {static_cast<uint32_t>(count_ + own - joint.shared.size()), vertex.second}});
       if (isNew) continue;
       joint.shared.push_back({own, known->second.number});
       joint.sharedPositions.push_back(known->second.smoothed);
@@ -43,8 +43,8 @@ class VertexNumbers {
     return joint;
   }
 
-  [[nodiscard]] uint32_t of(const Vertex& vertex) const { return known_.at(placeOf(vertex)).number; }
-  [[nodiscard]] Vec3f smoothed(const Vertex& vertex) const { return known_.at(placeOf(vertex)).smoothed; }
+  [[nodiscard]] uint32_t of(const Vertex& vertex) const { return known_.at(positionBitsOf(vertex)).number; }
+  [[nodiscard]] Vec3f smoothed(const Vertex& vertex) const { return known_.at(positionBitsOf(vertex)).smoothed; }
   [[nodiscard]] uint64_t count() const { return count_; }
 
  private:
@@ -53,11 +53,11 @@ class VertexNumbers {
     Vec3f smoothed;
   };
 
-  std::map<Place, Known> known_;
+  std::map<PositionBits, Known> known_;
   uint64_t count_ = 0;
 };
 
-// A fan about a new vertex. Its rim is all seam.
+// Adds a fan of faces about a new vertex. Every edge of its rim is a seam edge.
 void addLid(std::span<const Vertex> rim, const VertexNumbers& numbers, HostMesh& lids, PieceOutline& outline) {
   const auto first = static_cast<uint32_t>(lids.vertices.size());
   const auto size = static_cast<uint32_t>(rim.size());

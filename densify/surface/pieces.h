@@ -1,4 +1,4 @@
-// A mesh in pieces, one per tile, and how they join.
+// Cuts the mesh of each tile down to its own piece, and welds the pieces into one mesh.
 #pragma once
 
 #include "geometry/model/box.h"
@@ -28,12 +28,12 @@ struct Piece {
 inline size_t weightOf(const PieceOutline& outline) { return outline.seam.size() * sizeof(SeamEdge); }
 inline size_t weightOf(const Piece& piece) { return weightOf(piece.mesh) + weightOf(piece.outline); }
 
-// The faces whose centres the tile owns.
+// Returns the faces whose centres the tile owns.
 Piece pieceWithin(const Box& tile, const HostMesh& mesh);
-// The same faces, on other vertices.
+// Chooses the faces likewise, but gives the piece the `smoothed` vertices.
 Piece pieceWithin(const Box& tile, const HostMesh& mesh, std::span<const Vertex> smoothed);
 
-// Pieces share the seam vertices that lay at the very same place before smoothing.
+// Pieces share the seam vertices that had exactly the same position before smoothing.
 class Weld {
  public:
   struct SharedVertex {
@@ -43,27 +43,27 @@ class Weld {
   struct Joint {
     uint32_t firstVertex = 0;
     std::vector<SharedVertex> shared;      // ascending
-    std::vector<Vec3f> sharedPositions{};  // where the earlier pieces have them
+    std::vector<Vec3f> sharedPositions{};  // the positions that the earlier pieces give the shared vertices
   };
 
   Weld() = default;
   Weld(size_t pieceCount, const Source<PieceOutline>& outlines);
 
-  // The whole mesh has these of each piece in turn, and then those of the lids, as one more.
+  // The whole mesh is the vertices and faces of each piece in turn. The lids follow, as one more piece.
   [[nodiscard]] std::vector<Vertex> verticesOf(size_t piece, const HostMesh& mesh) const;
   [[nodiscard]] std::vector<Face> facesOf(size_t piece, const HostMesh& mesh) const;
 
-  // A piece with its shared vertices where the whole mesh has them.
+  // Returns a piece with its shared vertices moved to where the whole mesh has them.
   [[nodiscard]] HostMesh aligned(size_t piece, HostMesh mesh) const;
 
   [[nodiscard]] HostMesh whole(const Source<Piece>& pieces) const;
 
   std::vector<Joint> joints;  // per piece, and one for the lids
-  HostMesh lids;              // close the slits where two tiles differ
+  HostMesh lids;              // fans of faces that close the slits where two tiles differ
   uint64_t vertexCount = 0;
   uint64_t faceCount = 0;
   uint64_t seamEdges = 0;
-  uint64_t openSeamEdges = 0;  // of those, the ones that neither meet another nor get a lid
+  uint64_t openSeamEdges = 0;  // the seam edges that neither meet another nor get a lid
 };
 
 }  // namespace resurface

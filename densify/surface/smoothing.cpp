@@ -6,6 +6,7 @@
 namespace resurface {
 
 Buffer<Vertex> smoothedVertices(const Mesh& mesh, int rounds) {
+  // Each step reaches one more ring of vertices. More steps smooth wider, but make a tile depend on more of its margin.
   constexpr int kRelaxingSteps = 20;
   constexpr int kStepsPerRound = 2;
   const Device device = mesh.vertices.device();

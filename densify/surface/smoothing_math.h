@@ -54,7 +54,7 @@ struct ListNeighbours {
   }
 };
 
-// Laplacian smoothing.
+// Laplacian smoothing of the vertices that no point supports.
 struct RelaxUnsupported {
   Fans fans;
   const uint32_t* unsupported;
@@ -88,9 +88,9 @@ struct FindVertexNormals {
   }
 };
 
-// Near 1 on one smooth surface, and near 0 across a crease.
-RS_SHARED float likenessOf(const Vec3f& normal, const Vec3f& other) {
-  constexpr float kPerCosine = 8;  // a quarter is left at 29 degrees
+// The bilateral filter's range weight: near 1 on one smooth surface, and near 0 across a crease.
+RS_SHARED float rangeWeight(const Vec3f& normal, const Vec3f& other) {
+  constexpr float kPerCosine = 8;  // a quarter is left at 29 degrees; more keeps noise, and less rounds creases
   return 1 / square(1 + (1 - dot(normal, other)) * kPerCosine);
 }
 
@@ -103,15 +103,15 @@ struct FilterNormals {
     Vec3f sum = normals[vertex];
     for (uint32_t n = fans.firsts[vertex]; n < fans.firsts[vertex + 1]; ++n) {
       const Vec3f& other = normals[fans.edges[n].from];
-      sum += other * likenessOf(normals[vertex], other);
+      sum += other * rangeWeight(normals[vertex], other);
     }
     filtered[vertex] = normalized(sum);
   }
 };
 
-// Along its normal a vertex moves to where it shares a circle with each neighbour, so curved parts do not shrink;
-// on a crease it moves onto their planes instead.
-// Across it, it moves to the middle of its like neighbours, which removes the slivers of marching cubes.
+// Along its normal a vertex moves to where it shares a circle with each neighbour, so curved parts do not shrink; on a
+// crease it moves onto the neighbours' planes instead. In its tangent plane it moves to the middle of the neighbours
+// with like normals, which removes the slivers of marching cubes.
 struct FitVertices {
   Fans fans;
   const Vec3f* normals;
@@ -131,14 +131,14 @@ struct FitVertices {
     for (uint32_t n = fans.firsts[vertex]; n < fans.firsts[vertex + 1]; ++n) {
       const uint32_t other = fans.edges[n].from;
       const Vec3f offset = positions[other] - positions[vertex];
-      const float weight = likenessOf(normal, normals[other]);
+      const float weight = rangeWeight(normal, normals[other]);
       offsets += offset * weight;
       heights += weight * dot(normals[other] + (normal - normals[other]) * (0.5F * weight), offset);
       total += weight;
       least = lesser(least, weight);
     }
-    const Vec3f across = (offsets - normal * dot(normal, offsets)) * (0.5F * least);
-    fitted[vertex] = positions[vertex] + (across + normal * heights) / total;
+    const Vec3f tangential = (offsets - normal * dot(normal, offsets)) * (0.5F * least);
+    fitted[vertex] = positions[vertex] + (tangential + normal * heights) / total;
   }
 };
 

@@ -9,7 +9,7 @@
 namespace resurface {
 namespace {
 
-// A hollow's wall faces inward, so its volume is negative.
+// A hollow's wall faces inward, so its signed volume is negative.
 void dropHollows(const std::vector<Vertex>& vertices, std::vector<Face>& faces) {
   DisjointSets pieces(vertices.size());
   for (const Face& face : faces) {

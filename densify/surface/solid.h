@@ -1,4 +1,4 @@
-// A closed mesh, for printing.
+// Makes the mesh watertight, for printing.
 #pragma once
 
 #include "geometry/model/mesh.h"

@@ -11,7 +11,8 @@
 namespace resurface {
 namespace {
 
-// In usual cells.
+// Both are multiples of MeshOptions::cell. Cell widths are powers of two, so from 0.7 they lie within a factor of 1.4
+// either side of it. A cell far wider than that is not one of the points' own, and supports no vertex.
 constexpr float kLeastCell = 0.7F;
 constexpr float kWidestCell = 3;
 
@@ -54,6 +55,7 @@ Mesh roughSurfaceAround(const SurfaceTile& tile, PointCloud points, const HeldSi
     trimUnwanted(mesh, supported, sights, region);
     makeManifold(mesh);
   }
+  // The limit is at most 1% of the whole mesh, so that a small mesh is not dropped.
   dropSmallPieces(mesh, std::min<size_t>(options.minPiece, mesh.vertices.size() * tile.count / 100), tile.box);
   if (options.watertight) makeManifold(mesh);
   closeHoles(mesh, options.maxHole, sights);

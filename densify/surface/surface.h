@@ -1,3 +1,5 @@
+// Surface reconstruction from oriented points: tensor voting gives a signed distance on an octree, a minimum cut with
+// visibility labels its cells inside or outside, and marching cubes extracts the mesh.
 #pragma once
 
 #include <optional>
@@ -37,7 +39,7 @@ struct MeshOptions {
   }
 };
 
-// A manifold mesh through the points, facing their cameras, and open where they end.
+// Returns a manifold mesh through the points, facing their cameras, and open where they end.
 Mesh reconstructSurface(const PointCloud& points, std::span<const SightMap> sights, const MeshOptions& options,
                         const Box& region = {});
 
@@ -47,13 +49,13 @@ struct SurfaceTile {
   size_t count = 1;            // of all tiles
 };
 
-// The same for the points in and around one tile. Within the tile it is what all the points would give, but for rare
-// cells whose side hangs on something beyond these.
+// As reconstructSurface, for the points in and around one tile. Within the tile the mesh is what all the points would
+// give, but for rare cells whose side depends on something beyond the margin.
 Mesh surfaceAround(const SurfaceTile& tile, PointCloud points, const HeldSights& sights, const MeshOptions& options,
                    const Box& region);
 
-// The same before smoothing. Its vertices depend on few cells each, so that two tiles give them the same bits.
-// Those that no point supports have an alpha of 0.
+// As surfaceAround, but before smoothing. Each vertex depends on few cells, so that two tiles give it the same bits.
+// Vertices that no point supports have an alpha of 0.
 Mesh roughSurfaceAround(const SurfaceTile& tile, PointCloud points, const HeldSights& sights,
                         const MeshOptions& options, const Box& region);
 

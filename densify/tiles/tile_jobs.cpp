@@ -11,7 +11,8 @@ namespace resurface {
 namespace {
 
 // Votes reach 1.5 sigmas of the receiver, whose footprint may be wider than the voter's.
-constexpr double kVoteMargin = 6;   // sigmas
+constexpr double kVoteMargin = 6;  // sigmas
+// With a narrower margin, the cuts of two tiles differ more often at their seam. A wider one repeats more work.
 constexpr double kMeshMargin = 16;  // cells
 constexpr size_t kVoteBytesPerPoint = 160;
 

@@ -9,7 +9,7 @@
 
 namespace resurface {
 
-// Parts, and their tiling.
+// A cloud that is held in parts, and the tiles in which it is worked on.
 struct TiledCloud {
   Tiling tiling;
   Source<PointCloud> parts;
@@ -20,7 +20,7 @@ class VoteJob {
   VoteJob(Device device, TiledCloud fused, const VoteOptions& options);
 
   [[nodiscard]] const Step& step() const { return step_; }
-  // Per tile.
+  // These shelves have an item per tile.
   [[nodiscard]] const Shelf<PointCloud>& clouds() const { return clouds_; }
   [[nodiscard]] const Shelf<CloudSummary>& summaries() const { return summaries_; }
 
@@ -37,16 +37,16 @@ class VoteJob {
   Step step_;
 };
 
-// What a view's sights reach.
+// The frustum that a view's sight map covers.
 struct SightRange {
   Pinhole camera;
   float farthest;
 };
 
-// A tile that more views see takes a spread of them.
+// A tile whose sight maps have more pixels than this takes an even sample of its views, which bounds its memory.
 inline constexpr size_t kMostSightPixels = 60000000;
 
-// To mesh so many points with sights of so many pixels.
+// Returns the memory needed to mesh so many points with sight maps of so many pixels.
 size_t meshBytesFor(size_t points, size_t sightPixels, const MeshOptions& options);
 
 class MeshJob {
@@ -55,7 +55,7 @@ class MeshJob {
           const MeshOptions& options, const Box& region);
 
   [[nodiscard]] const Step& step() const { return step_; }
-  // Per tile, on the host.
+  // These shelves have an item per tile, on the host.
   [[nodiscard]] const Shelf<Piece>& pieces() const { return pieces_; }
   [[nodiscard]] const Shelf<PieceOutline>& outlines() const { return outlines_; }
 

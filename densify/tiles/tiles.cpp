@@ -8,10 +8,10 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kPointsPerSample = 256;
-constexpr size_t kSamplesPerTile = 2000;
+constexpr size_t kPointsPerSample = 256;  // the samples of all parts must fit in memory together
+constexpr size_t kSamplesPerTile = 2000;  // enough to balance the tiles; more only lengthen the sorts
 
-// Across the axis along which most of the sample lies widest.
+// Splits the box across the axis on which the sample spreads widest. The outer tenths are ignored, as they hold strays.
 void splitInto(size_t count, const Box& box, std::span<CloudSample> sample, std::vector<Box>& tiles) {
   if (count == 1 || sample.size() < count) return tiles.push_back(box);
   const auto sortAlong = [&](int axis) {

@@ -1,4 +1,5 @@
-// A cloud that is held in parts, and the boxes of space in which it is worked on.
+// Cuts space into tiles of about equally many points by a k-d split, so that a cloud too large for memory can be worked
+// on. The cloud itself is held in parts, such as one per view.
 #pragma once
 
 #include <span>
@@ -14,7 +15,7 @@ struct CloudSample {
   float footprint;
 };
 
-// Of one part.
+// What planTiles needs to know of one part.
 struct CloudSummary {
   uint64_t count = 0;
   Box bounds = Box::empty();
@@ -35,14 +36,14 @@ struct Tiling {
   Box bounds = Box::empty();
   float footprint = 0;  // the median
   std::vector<Part> parts;
-  // They fill all space, and each owns() about as many points. Neighbours in the list lie near one another.
+  // The tiles fill all space, and each owns() about as many points. Neighbours in the list lie near one another.
   std::vector<Box> tiles;
 };
 
 Tiling planTiles(size_t partCount, const Source<CloudSummary>& summaries, size_t mostPoints);
 
-// The points within `margin` of their own footprints of the box, in the order of the parts. So two boxes get the
-// points that they share in the same order.
+// Returns the points that lie within `margin` of their own footprints of the box, in the order of the parts. So two
+// boxes get the points that they share in the same order.
 PointCloud pointsAround(Device device, const Tiling& tiling, const Source<PointCloud>& parts, const Box& box,
                         float margin);
 

@@ -1,3 +1,4 @@
+// The kernel that picks the points in a tile and its margin.
 #pragma once
 
 #include "geometry/model/box.h"
