@@ -10,7 +10,7 @@ class ChartPainter {
   ChartPainter(const Chart& chart, ImageView<Rgb> page)
       : chart_(chart), size_(chart.size()), page_(page), rings_(size_t{1} * size_.x * size_.y, kUnpainted) {}
 
-  // colourAt(weights of the corners)
+  // Paints each texel of a face with colourAt(barycentric weights).
   template <class ColourAt>
   void paint(const std::array<Vec2f, 3>& texels, const ColourAt& colourAt) {
     const auto set = [&](int x, int y, const Vec3f& weights) {
@@ -65,10 +65,10 @@ class ChartPainter {
   const Chart& chart_;
   Vec2<int> size_;
   ImageView<Rgb> page_;
-  std::vector<uint8_t> rings_;  // steps from a face
+  std::vector<uint8_t> rings_;  // per texel: its distance from the nearest face, in steps
 };
 
-// The mean over a texel, which may span several pixels.
+// Returns the mean over a texel, which may span several pixels. Samples lie at most 1.5 pixels apart, against aliasing.
 Vec3f sampleTexel(const ImageView<const Rgb>& photo, const Vec2f& at, float scale) {
   const int taps = static_cast<int>(std::ceil(0.67F / scale));
   if (taps == 1) return sampleColour(photo, at);

@@ -1,3 +1,4 @@
+// Texture baking: copies the photos' colours into the atlases.
 #pragma once
 
 #include "densify/texture/charts.h"

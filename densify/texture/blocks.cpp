@@ -8,12 +8,12 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kSamplesPerBlock = 128;
+constexpr size_t kSamplesPerBlock = 128;  // with fewer, the blocks' sizes vary more
 
 // A k-d tree over a sample of the faces.
-class Splits {
+class FaceKdTree {
  public:
-  Splits(std::span<Vec3f> sample, double share) : share_(share) { split(sample); }
+  FaceKdTree(std::span<Vec3f> sample, double share) : share_(share) { split(sample); }
 
   [[nodiscard]] size_t size() const { return nodes_.size(); }
 
@@ -53,17 +53,18 @@ class Splits {
 }  // namespace
 
 std::vector<std::vector<uint32_t>> splitIntoBlocks(const HostMesh& mesh, size_t size, int round) {
+  // Each round splits at another quantile, so that one round's borders lie inside the next one's blocks.
   constexpr std::array kShares{0.5, 0.37, 0.58, 0.44};
   std::vector<Vec3f> sample;
   for (size_t face = 0; face < mesh.faces.size(); face += size / kSamplesPerBlock + 1)
     sample.push_back(mesh.centreOf(face));
-  const Splits splits(sample, kShares.at(round % kShares.size()));
+  const FaceKdTree tree(sample, kShares.at(round % kShares.size()));
   std::vector<uint32_t> leaves(mesh.faces.size());
   gpu::forEachTask(leaves.size() / size + 1, [&](size_t run) {
     for (size_t face = run * size; face < lesser((run + 1) * size, leaves.size()); ++face)
-      leaves[face] = splits.leafOf(mesh.centreOf(face));
+      leaves[face] = tree.leafOf(mesh.centreOf(face));
   });
-  std::vector<std::vector<uint32_t>> blocks(splits.size());
+  std::vector<std::vector<uint32_t>> blocks(tree.size());
   for (uint32_t face = 0; face < leaves.size(); ++face) blocks[leaves[face]].push_back(face);
   std::erase_if(blocks, [](const std::vector<uint32_t>& block) { return block.empty(); });
   return blocks;

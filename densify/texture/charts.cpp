@@ -8,8 +8,8 @@
 namespace resurface {
 namespace {
 
-constexpr int kPageSide = 4096;
-constexpr int kLargestChart = 1024;
+constexpr int kPageSide = 4096;      // some GPUs take no larger texture
+constexpr int kLargestChart = 1024;  // larger ones pack poorly
 
 double texelsIn(const Chart& chart) { return 1.0 * chart.size().x * chart.size().y; }
 
@@ -24,7 +24,8 @@ Chart bounded(Chart chart, const AtlasLayout& layout) {
   return chart;
 }
 
-// Halves a chart while it is large, or while the halves take much less room.
+// Halves a chart while it is large, or while the halves take much less room. Each split adds padding and doubles the
+// vertices on its border, so small charts and small savings are left alone.
 void addTightCharts(Chart chart, const AtlasLayout& layout, std::vector<Chart>& charts) {
   const Vec2<int> size = chart.size();
   const int longer = greater(size.x, size.y);
@@ -71,7 +72,7 @@ std::vector<Chart> patchesOf(const FaceNeighbours& neighbours, const std::vector
   return patches;
 }
 
-// On shelves, the tallest first. Sides are powers of two, which every viewer can mipmap.
+// Shelf packing, with the tallest charts first. A page's sides are powers of two, which every viewer can mipmap.
 void pack(AtlasLayout& layout, double texels) {
   std::ranges::stable_sort(layout.charts, std::greater{}, [](const Chart& chart) { return chart.size().y; });
   auto widest = static_cast<unsigned>(lesser(std::sqrt(texels), 1.0 * kPageSide));
@@ -106,6 +107,7 @@ std::array<Vec2f, 3> AtlasLayout::texelsOf(const Chart& chart, uint32_t face) co
 AtlasLayout layOutAtlas(const HostMesh& mesh, const FaceNeighbours& neighbours, const std::vector<uint32_t>& chosen,
                         std::span<const TextureView> views, int photoSide, double mostTexels) {
   AtlasLayout layout;
+  // A face that no photo sees gets a tiny triangle of its own, for its corners' colours.
   layout.pixels = gpu::collect<std::array<Vec2f, 3>>(mesh.faces.size(), [&](size_t face, auto& all) {
     std::array<Vec2f, 3>& pixels = all.emplace_back(std::array<Vec2f, 3>{{{0, 0}, {1.9F, 0}, {0, 1.9F}}});
     for (int k = 0; k < 3 && chosen[face] != kNone; ++k)

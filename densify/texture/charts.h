@@ -5,7 +5,7 @@
 
 namespace resurface {
 
-inline constexpr int kChartPadding = 3;  // texels
+inline constexpr int kChartPadding = 3;  // texels; with fewer, filtering bleeds between charts; more waste the atlas
 
 struct Chart {
   uint32_t view = kNone;  // kNone: a single face that no photo sees
@@ -25,7 +25,7 @@ struct AtlasLayout {
   std::vector<std::array<Vec2f, 3>> pixels;  // per face: its corners in its photo
   std::vector<Vec2<int>> pageSizes;
 
-  // Within its chart, whose top-left texel is (0, 0).
+  // Returns a face's corners within its chart, whose top-left texel is (0, 0).
   [[nodiscard]] std::array<Vec2f, 3> texelsOf(const Chart& chart, uint32_t face) const;
 };
 

@@ -10,39 +10,43 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kFacesPerCut = 6000;
-constexpr int kRoundsOfBlocks = 2;
-constexpr uint16_t kUnseenCost = 5000;
+constexpr size_t kFacesPerCut = 6000;   // larger blocks have more labels, and keep fewer threads busy
+constexpr int kRoundsOfBlocks = 2;      // the second frees the faces that the first held at its borders
+constexpr uint16_t kUnseenCost = 5000;  // above any view's data cost plus three seams
 
-struct Offer {
+struct CandidateView {
   uint32_t view;
   uint16_t cost;
 };
 
-// A view far from the median colour shows something that is not in the mesh: a passer-by, or a highlight.
-std::vector<Offer> offersFor(const std::vector<Sighting>& sightings, std::span<const TextureView> views) {
-  std::vector<Offer> offers;
-  if (sightings.empty()) return offers;
-  std::array<float, 3> usual{};
-  std::vector<float> values(sightings.size());
+// Returns a face's data costs. A view far from the median colour shows something that is not in the mesh, such as a
+// passer-by or a highlight. It takes three views to tell which is the odd one, and 30 levels are left to lighting.
+// Occlusion and a wrong colour can each outweigh any loss of resolution.
+std::vector<CandidateView> candidatesFor(const std::vector<Sighting>& observations,
+                                         std::span<const TextureView> views) {
+  std::vector<CandidateView> candidates;
+  if (observations.empty()) return candidates;
+  std::array<float, 3> medianColour{};
+  std::vector<float> values(observations.size());
   for (int channel = 0; channel < 3; ++channel) {
-    std::ranges::transform(sightings, values.begin(),
-                           [&](const Sighting& seen) { return views[seen.view].levelled(seen.colour)[channel]; });
-    usual.at(channel) = median(values);
+    std::ranges::transform(observations, values.begin(), [&](const Sighting& observation) {
+      return views[observation.view].levelled(observation.colour)[channel];
+    });
+    medianColour.at(channel) = median(values);
   }
-  const float largest = std::ranges::max(sightings, {}, &Sighting::area).area + 1e-6F;
-  for (const Sighting& seen : sightings) {
-    const float difference = norm(views[seen.view].levelled(seen.colour) - bitCast<Vec3f>(usual));
-    const float strangeness = sightings.size() < 3 ? 0 : clampTo(4 * (difference - 30), 0.0F, 300.0F);
-    offers.push_back(
-        {seen.view, static_cast<uint16_t>(100 * (1 - seen.area / largest) + 400 * seen.doubt + strangeness)});
+  const float largest = std::ranges::max(observations, {}, &Sighting::area).area + 1e-6F;
+  for (const Sighting& observation : observations) {
+    const float difference = norm(views[observation.view].levelled(observation.colour) - bitCast<Vec3f>(medianColour));
+    const float inconsistency = observations.size() < 3 ? 0 : clampTo(4 * (difference - 30), 0.0F, 300.0F);
+    candidates.push_back({observation.view, static_cast<uint16_t>(100 * (1 - observation.area / largest) +
+                                                                  400 * observation.doubt + inconsistency)});
   }
-  return offers;
+  return candidates;
 }
 
 struct ChoiceProblem {
   const FaceNeighbours& neighbours;
-  std::vector<std::vector<Offer>> offers;
+  std::vector<std::vector<CandidateView>> candidates;
   int seamCost;
 
   // Alpha-expansion among the views that the block and its rim use. Faces beyond the block keep theirs.
@@ -63,8 +67,8 @@ struct ChoiceProblem {
     std::vector<uint32_t> heads;
     for (size_t node = 0; node < block.size(); ++node) {
       labels.push_back(labelOf(before[block[node]]));
-      for (const Offer& offer : offers[block[node]]) {
-        if (inUse.contains(offer.view)) data[labelOf(offer.view) * block.size() + node] = offer.cost;
+      for (const CandidateView& candidate : candidates[block[node]]) {
+        if (inUse.contains(candidate.view)) data[labelOf(candidate.view) * block.size() + node] = candidate.cost;
       }
       for (const uint32_t other : neighbours[block[node]]) {
         if (other == kNone || before[other] == kNone) continue;
@@ -119,16 +123,17 @@ FaceNeighbours neighboursOf(const HostMesh& mesh) {
   return neighbours;
 }
 
-std::vector<uint32_t> choosePhotos(const HostMesh& mesh, const FaceNeighbours& neighbours, const Sightings& sightings,
-                                   std::span<const TextureView> views, int seamCost) {
+std::vector<uint32_t> choosePhotos(const HostMesh& mesh, const FaceNeighbours& neighbours,
+                                   const Sightings& observations, std::span<const TextureView> views, int seamCost) {
   const ChoiceProblem problem{
       neighbours,
-      gpu::collect<std::vector<Offer>>(
-          sightings.size(), [&](size_t face, auto& all) { all.push_back(offersFor(sightings[face], views)); }),
+      gpu::collect<std::vector<CandidateView>>(
+          observations.size(),
+          [&](size_t face, auto& all) { all.push_back(candidatesFor(observations[face], views)); }),
       seamCost};
   std::vector<uint32_t> chosen;
-  for (const std::vector<Offer>& offers : problem.offers)
-    chosen.push_back(offers.empty() ? kNone : std::ranges::min(offers, {}, &Offer::cost).view);
+  for (const std::vector<CandidateView>& candidates : problem.candidates)
+    chosen.push_back(candidates.empty() ? kNone : std::ranges::min(candidates, {}, &CandidateView::cost).view);
   for (int round = 0; round < kRoundsOfBlocks; ++round) {
     const std::vector<uint32_t> before = chosen;
     std::vector<std::vector<uint32_t>> blocks = splitIntoBlocks(mesh, kFacesPerCut, round);

@@ -1,5 +1,5 @@
-// A photo for each face: sharp, unhidden, like the other photos there, and the same as its neighbours' (Lempitsky and
-// Ivanov 2007; Waechter, Moehrle and Goesele 2014).
+// View selection for texturing, as a Potts MRF over the faces that alpha-expansion solves (Lempitsky and Ivanov 2007;
+// Waechter, Moehrle and Goesele 2014). A face prefers a photo in which it is large, unoccluded and photo-consistent.
 #pragma once
 
 #include "densify/texture/sightings.h"
@@ -12,8 +12,8 @@ inline constexpr uint32_t kNone = UINT32_MAX;
 using FaceNeighbours = std::vector<std::array<uint32_t, 3>>;
 FaceNeighbours neighboursOf(const HostMesh& mesh);
 
-// Per face: a view, or kNone where no photo sees it.
-std::vector<uint32_t> choosePhotos(const HostMesh& mesh, const FaceNeighbours& neighbours, const Sightings& sightings,
-                                   std::span<const TextureView> views, int seamCost);
+// Returns a view per face, or kNone where no photo sees it.
+std::vector<uint32_t> choosePhotos(const HostMesh& mesh, const FaceNeighbours& neighbours,
+                                   const Sightings& observations, std::span<const TextureView> views, int seamCost);
 
 }  // namespace resurface

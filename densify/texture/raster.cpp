@@ -10,7 +10,7 @@ class Canvas {
         nearest_(size_t{1} * camera.width * camera.height),
         colours_(camera.width, camera.height, Buffer<Rgba>::zeros(Device::Cpu, nearest_.size())) {}
 
-  // colourAt(face, weights of its corners in space)
+  // Paints each visible pixel with colourAt(face, perspective-correct barycentric weights).
   template <class ColourAt>
   void draw(const HostMesh& mesh, const ColourAt& colourAt) {
     const ProjectedMesh projected(mesh, camera_);

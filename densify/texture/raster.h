@@ -1,4 +1,4 @@
-// Triangles to pixels, on one thread of the host.
+// A z-buffer rasteriser, on one thread of the host.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +8,7 @@
 
 namespace resurface {
 
-// visit(x, y, weights of the three corners) for each pixel centre in the triangle, whichever way it turns.
+// Calls visit(x, y, barycentric weights) for each pixel centre in the triangle, whatever its winding.
 template <class Visit>
 void forEachPixelIn(const std::array<Vec2f, 3>& corners, int width, int height, const Visit& visit) {
   const Vec2f first = corners[1] - corners[0];
@@ -54,19 +54,19 @@ inline Vec3f sampleColour(const ImageView<const Rgb>& image, const Vec2f& at) {
   const Vec2f kept{clampTo(at.x, 0.0F, static_cast<float>(image.width - 1)),
                    clampTo(at.y, 0.0F, static_cast<float>(image.height - 1))};
   const Vec2<int> first = kept.as<int>();
-  const Vec2f part = kept - first.as<float>();
+  const Vec2f fraction = kept - first.as<float>();
   const int right = lesser(first.x + 1, image.width - 1);
   const auto rowAt = [&](int y) {
-    return toVector(image(first.x, y)) * (1 - part.x) + toVector(image(right, y)) * part.x;
+    return toVector(image(first.x, y)) * (1 - fraction.x) + toVector(image(right, y)) * fraction.x;
   };
-  return rowAt(first.y) * (1 - part.y) + rowAt(lesser(first.y + 1, image.height - 1)) * part.y;
+  return rowAt(first.y) * (1 - fraction.y) + rowAt(lesser(first.y + 1, image.height - 1)) * fraction.y;
 }
 
 struct ProjectedFace {
   std::array<Vec2f, 3> pixels;
   Vec3f inverseDepths;
 
-  // Positive if the camera sees its front.
+  // The signed area is positive if the camera sees the face's front.
   [[nodiscard]] float area() const {
     const Vec2f first = pixels[1] - pixels[0];
     const Vec2f second = pixels[2] - pixels[0];
@@ -79,10 +79,10 @@ class ProjectedMesh {
  public:
   ProjectedMesh(const HostMesh& mesh, const Pinhole& camera);
 
-  // Nothing if a corner is behind the camera, or the face is wholly beside the frame.
+  // Returns nothing if a corner is behind the camera, or the face is wholly beside the frame.
   [[nodiscard]] std::optional<ProjectedFace> face(size_t index) const;
 
-  // Of the nearest face at each pixel; 0 where there is none.
+  // Returns the z-buffer: the inverse depth of the nearest face at each pixel, or 0 where there is none.
   [[nodiscard]] Image<float> inverseDepths() const;
 
  private:

@@ -7,48 +7,48 @@
 namespace resurface {
 namespace {
 
-constexpr float kSeamWeight = 2;    // an edge within a patch has 1
-constexpr float kDamping = 0.003F;  // lets a correction fade over some 30 edges
-constexpr int kIterations = 35;
+constexpr float kSeamWeight = 2;    // an edge within a patch has 1; less leaves seams visible
+constexpr float kDamping = 0.003F;  // Tikhonov regularisation; lets a correction fade over some 30 edges
+constexpr int kIterations = 35;     // each carries a correction one edge farther, so more would add little
 
-// Asks that x[first] - x[second] = difference.
-struct Spring {
+// One weighted equation: x[first] - x[second] = difference.
+struct OffsetConstraint {
   uint32_t first, second;
   float weight;
   Vec3f difference;
 };
 
-// Least squares, by conjugate gradients.
-std::vector<float> relax(const std::vector<Spring>& springs, size_t count, int channel) {
+// Solves the damped normal equations of one channel by conjugate gradients.
+std::vector<float> solveOffsets(const std::vector<OffsetConstraint>& constraints, size_t count, int channel) {
   std::vector<float> solution(count);
   std::vector<float> residual(count);
-  for (const Spring& spring : springs) {
-    residual[spring.first] += spring.weight * spring.difference[channel];
-    residual[spring.second] -= spring.weight * spring.difference[channel];
+  for (const OffsetConstraint& constraint : constraints) {
+    residual[constraint.first] += constraint.weight * constraint.difference[channel];
+    residual[constraint.second] -= constraint.weight * constraint.difference[channel];
   }
-  const auto product = [](const std::vector<float>& a, const std::vector<float>& b) {
+  const auto dotProduct = [](const std::vector<float>& a, const std::vector<float>& b) {
     double sum = 0;
     for (size_t i = 0; i < a.size(); ++i) sum += a[i] * b[i];
     return sum;
   };
   std::vector<float> direction = residual;
-  std::vector<float> force(count);
-  double squares = product(residual, residual);
-  for (int iteration = 0; iteration < kIterations && squares > 1e-6; ++iteration) {
-    for (size_t i = 0; i < count; ++i) force[i] = kDamping * direction[i];
-    for (const Spring& spring : springs) {
-      const float pull = spring.weight * (direction[spring.first] - direction[spring.second]);
-      force[spring.first] += pull;
-      force[spring.second] -= pull;
+  std::vector<float> normalProduct(count);
+  double squaredResidual = dotProduct(residual, residual);
+  for (int iteration = 0; iteration < kIterations && squaredResidual > 1e-6; ++iteration) {
+    for (size_t i = 0; i < count; ++i) normalProduct[i] = kDamping * direction[i];
+    for (const OffsetConstraint& constraint : constraints) {
+      const float term = constraint.weight * (direction[constraint.first] - direction[constraint.second]);
+      normalProduct[constraint.first] += term;
+      normalProduct[constraint.second] -= term;
     }
-    const auto step = static_cast<float>(squares / product(direction, force));
+    const auto alpha = static_cast<float>(squaredResidual / dotProduct(direction, normalProduct));
     for (size_t i = 0; i < count; ++i) {
-      solution[i] += step * direction[i];
-      residual[i] -= step * force[i];
+      solution[i] += alpha * direction[i];
+      residual[i] -= alpha * normalProduct[i];
     }
-    const double before = std::exchange(squares, product(residual, residual));
-    const auto keep = static_cast<float>(squares / before);
-    for (size_t i = 0; i < count; ++i) direction[i] = residual[i] + keep * direction[i];
+    const double before = std::exchange(squaredResidual, dotProduct(residual, residual));
+    const auto beta = static_cast<float>(squaredResidual / before);
+    for (size_t i = 0; i < count; ++i) direction[i] = residual[i] + beta * direction[i];
   }
   return solution;
 }
@@ -110,7 +110,7 @@ class RimColours {
     colours_ = coloursOf(points, views);
   }
 
-  // At a seam, for the face with the earlier view: the other's colour minus its own.
+  // Returns the colour across a seam minus the face's own. Only the face with the lower view index has a result.
   [[nodiscard]] std::optional<Vec3f> differenceAcross(size_t face, int edge) const {
     const uint32_t first = firstOfEdge_[3 * face + edge];
     if (first == kNone) return std::nullopt;
@@ -124,14 +124,15 @@ class RimColours {
   }
 
  private:
-  static constexpr int kSamples = 6;
+  static constexpr int kSamples = 6;  // along an edge; fewer would take texture for a difference of exposure
 
   std::vector<uint32_t> firstOfEdge_;
   std::vector<uint32_t> ofFace_;
   std::vector<Vec3f> colours_;
 };
 
-// Ring by ring from the seen faces. A piece that no photo sees keeps its vertex colours.
+// Spreads colour into the unseen faces, ring by ring from the seen ones. A piece that no photo sees keeps its vertex
+// colours.
 void spreadToUnseen(const HostMesh& mesh, const std::vector<uint32_t>& chosen, const RimColours& rims,
                     CornerColours& corners) {
   std::vector<uint32_t> unseen;
@@ -177,8 +178,8 @@ CornerColours levelSeams(const HostMesh& mesh, const FaceNeighbours& neighbours,
                          std::span<const TextureView> views) {
   const SeamUnknowns unknowns(mesh, chosen);
   const RimColours rims(mesh, neighbours, chosen, views);
-  const std::vector<Spring> springs =
-      gpu::collect<Spring>(mesh.faces.size(), [&](size_t face, std::vector<Spring>& found) {
+  const std::vector<OffsetConstraint> constraints =
+      gpu::collect<OffsetConstraint>(mesh.faces.size(), [&](size_t face, std::vector<OffsetConstraint>& found) {
         for (int k = 0; k < 3 && chosen[face] != kNone; ++k) {
           const uint32_t other = neighbours[face][k];
           const uint32_t otherView = other == kNone ? kNone : chosen[other];
@@ -187,7 +188,8 @@ CornerColours levelSeams(const HostMesh& mesh, const FaceNeighbours& neighbours,
           const std::optional<Vec3f> across = rims.differenceAcross(face, k);
           if (!across) continue;
           const Vec3f difference = *across;
-          // A large difference is not one of lighting, and would stain its surroundings.
+          // This is a Cauchy weight. A difference well over 40 levels is not one of lighting, and would stain its
+          // surroundings.
           const float weight = kSeamWeight / (1 + dot(difference, difference) / square(40.0F));
           const auto back = std::ranges::find(neighbours[other], face) - neighbours[other].begin();
           found.push_back({ends[0], unknowns.ofFaces[other][(back + 1) % 3], weight, difference});
@@ -195,8 +197,9 @@ CornerColours levelSeams(const HostMesh& mesh, const FaceNeighbours& neighbours,
         }
       });
   std::array<std::vector<float>, 3> offsets;
-  gpu::forEachTask(
-      3, [&](size_t channel) { offsets.at(channel) = relax(springs, unknowns.count, static_cast<int>(channel)); });
+  gpu::forEachTask(3, [&](size_t channel) {
+    offsets.at(channel) = solveOffsets(constraints, unknowns.count, static_cast<int>(channel));
+  });
   CornerColours corners(mesh.faces.size());
   for (size_t corner = 0; corner < 3 * corners.size(); ++corner) {
     const uint32_t unknown = unknowns.ofFaces[corner / 3][corner % 3];

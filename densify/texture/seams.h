@@ -1,11 +1,13 @@
-// What to add to the photos' colours so that they meet at the seams.
+// Global seam levelling (Lempitsky and Ivanov 2007; Waechter, Moehrle and Goesele 2014): least squares finds what to
+// add to the photos' colours so that they meet at the seams.
 #pragma once
 
 #include "densify/texture/photo_choice.h"
 
 namespace resurface {
 
-// Per face and corner. For a face that no photo sees it is the whole colour, which spreads from its neighbours.
+// A colour offset per face and corner. For a face that no photo sees it is the whole colour, which spreads from its
+// neighbours.
 using CornerColours = std::vector<std::array<Vec3f, 3>>;
 
 CornerColours levelSeams(const HostMesh& mesh, const FaceNeighbours& neighbours, const std::vector<uint32_t>& chosen,

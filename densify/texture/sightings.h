@@ -1,4 +1,5 @@
-// Which photos see each face, and how well.
+// Visibility for texturing: which photos see each face and how well, by a z-buffer per photo; and the gain compensation
+// that evens out their exposures.
 #pragma once
 
 #include "densify/texture/raster.h"
@@ -13,7 +14,7 @@ struct TextureView {
   Vec3f gain{1, 1, 1};  // brings its exposure to that of the others
   PhotoWarp warp{};
 
-  // For a point in front of the camera.
+  // Projects a point, which must lie in front of the camera, into the photo.
   [[nodiscard]] Vec2f pixelOf(const Vec3f& point) const {
     return WarpView{warp.shifts.data(), camera.intrinsics.width, camera.intrinsics.height}.moved(
         camera.project(point.as<double>()).value_or(Vec2d{}).as<float>());
@@ -28,22 +29,23 @@ struct PointInView {
   Vec3f point;
 };
 
-// Levelled. It goes through the photos in turn.
+// Returns each point's colour in its view, times the view's gain. Each photo is read once.
 std::vector<Vec3f> coloursOf(std::span<const PointInView> points, std::span<const TextureView> views);
 
+// One observation of a face in one view.
 struct Sighting {
   uint32_t view;
   float area;    // in the photo's pixels
-  float doubt;   // from 0 for a clear view to 1 for one that is much hidden
+  float doubt;   // of occlusion: from 0 for a clear view to 1 for one that is much hidden
   Vec3f colour;  // the mean, without the gain
 };
 
-// Per face, the best few, the largest first.
+// Each face's best few observations, with the largest and clearest first.
 using Sightings = std::vector<std::vector<Sighting>>;
 
 Sightings findSightings(const HostMesh& mesh, std::span<const TextureView> views);
 
-// Sets the views' gains, so that they agree on the colours of faces that they share.
-void levelExposures(const Sightings& sightings, std::span<TextureView> views);
+// Gain compensation: sets the views' gains so that they agree on the colours of the faces that they share.
+void levelExposures(const Sightings& observations, std::span<TextureView> views);
 
 }  // namespace resurface

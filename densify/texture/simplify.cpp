@@ -9,15 +9,15 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kBlockFaces = 40000;
-constexpr int kMostRounds = 8;
+constexpr size_t kBlockFaces = 40000;  // smaller blocks hold more of the mesh fixed at their borders
+constexpr int kMostRounds = 8;         // the error allowed doubles in each
 // However flat it is, a block keeps this much of its share of the budget: one photo must see a face whole.
 constexpr double kLeastShare = 0.5;
 
 // Some faces of a mesh, with their vertices numbered apart.
-class Excerpt {
+class Submesh {
  public:
-  Excerpt(const std::vector<Vertex>& vertices, const std::vector<Face>& faces) : corners_(3 * faces.size()) {
+  Submesh(const std::vector<Vertex>& vertices, const std::vector<Face>& faces) : corners_(3 * faces.size()) {
     const auto* all = reinterpret_cast<const uint32_t*>(faces.data());
     originals_.resize(meshopt_generateVertexRemap(corners_.data(), nullptr, corners_.size(), all, corners_.size(), 4));
     for (size_t i = 0; i < corners_.size(); ++i) originals_[corners_[i]] = all[i];
@@ -31,7 +31,7 @@ class Excerpt {
                                      lesser(distance / extent, 1.0F), options, nullptr));
   }
 
-  // Heeds no topology, so it always reaches the count.
+  // Vertex clustering ignores topology, so it always reaches the count.
   void cluster(size_t faces) {
     if (corners_.size() <= 3 * faces) return;
     corners_.resize(meshopt_simplifySloppy(corners_.data(), std::vector(corners_).data(), corners_.size(),
@@ -52,7 +52,7 @@ class Excerpt {
   std::vector<Vec3f> positions_;
 };
 
-// Per vertex, the length of one of its edges. That follows the footprint, so far parts are allowed larger errors.
+// Returns the length of one edge at each vertex. That follows the footprint, so far parts are allowed larger errors.
 std::vector<float> spacingsOf(const HostMesh& mesh) {
   std::vector<float> spacings(mesh.vertices.size());
   for (const Face& face : mesh.faces) {
@@ -68,7 +68,7 @@ void simplifyBlocks(HostMesh& mesh, size_t budget, const std::vector<float>& spa
   std::vector<std::vector<Face>> kept(blocks.size());
   gpu::forEachTask(blocks.size(), [&](size_t i) {
     for (const uint32_t face : blocks[i]) kept[i].push_back(mesh.faces[face]);
-    Excerpt block(mesh.vertices, kept[i]);
+    Submesh block(mesh.vertices, kept[i]);
     std::vector<float> sample;
     for (const uint32_t vertex : evenSample(block.originals(), 200)) sample.push_back(spacings[vertex]);
     const double share = static_cast<double>(budget) / static_cast<double>(mesh.faces.size());
@@ -87,6 +87,7 @@ void thinInBlocks(HostMesh& mesh, size_t budget, size_t enough) {
     simplifyBlocks(mesh, budget, spacings, round);
 }
 
+// The blocks stop above the budget, so that the last pass over the whole mesh chooses where the rest goes.
 size_t enoughFor(size_t budget) { return budget + budget / 3 + kBlockFaces; }
 
 HostMesh withoutUnusedVertices(HostMesh mesh) {
@@ -103,7 +104,7 @@ HostMesh withoutUnusedVertices(HostMesh mesh) {
 HostMesh simplify(HostMesh mesh, size_t budget) {
   thinInBlocks(mesh, budget, enoughFor(budget));
   if (mesh.faces.size() > budget) {
-    Excerpt whole(mesh.vertices, mesh.faces);
+    Submesh whole(mesh.vertices, mesh.faces);
     whole.simplify(budget, INFINITY, 0);
     whole.cluster(budget);
     mesh.faces = whole.faces();

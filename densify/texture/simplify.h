@@ -1,3 +1,4 @@
+// Mesh decimation by meshoptimizer's quadric edge collapses, in blocks that run in parallel.
 #pragma once
 
 #include "geometry/model/mesh.h"
@@ -5,13 +6,14 @@
 
 namespace resurface {
 
-// At most `budget` faces, on a subset of the vertices.
+// Returns a mesh of at most `budget` faces, on a subset of the vertices.
 HostMesh simplify(HostMesh mesh, size_t budget);
 
-// Most of that work for one piece of a mesh of `wholeFaces`. Its rim stays, so it still fits the others.
+// Does most of simplify's work for one piece of a mesh of `wholeFaces`. The piece's rim stays, so it still fits the
+// others.
 HostMesh thinPiece(HostMesh piece, size_t wholeFaces, size_t budget);
 
-// Vertices at the very same place become one.
+// Joins the pieces into one mesh, and welds vertices with exactly the same position.
 HostMesh joinPieces(size_t count, const Source<HostMesh>& pieces);
 
 }  // namespace resurface

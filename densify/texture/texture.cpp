@@ -33,11 +33,11 @@ Texturing textureMesh(HostMesh mesh, const SparseModel& model, const Photos& pho
   report(4);
   // Steps that keep few threads busy run beside another.
   auto linked = std::async(std::launch::async, neighboursOf, std::cref(mesh));
-  const Sightings sightings = findSightings(mesh, views);
+  const Sightings observations = findSightings(mesh, views);
   report(5);
-  if (options.level) levelExposures(sightings, views);
+  if (options.level) levelExposures(observations, views);
   const FaceNeighbours neighbours = linked.get();
-  const std::vector<uint32_t> chosen = choosePhotos(mesh, neighbours, sightings, views, options.seamCost);
+  const std::vector<uint32_t> chosen = choosePhotos(mesh, neighbours, observations, views, options.seamCost);
   report(7);
   auto laidOut = std::async(std::launch::async, [&, threads = gpu::threadCount()] {
     gpu::setThreadCount(threads);

@@ -1,4 +1,5 @@
-// A simplified mesh with the photos on it. All of this runs on the host.
+// Texture mapping after Waechter, Moehrle and Goesele (2014): simplify the mesh, select a view per face, level the
+// seams, and bake the atlases. All of it runs on the host.
 #pragma once
 
 #include "features/photos/photos.h"
@@ -26,7 +27,7 @@ struct TextureOptions {
     field("level", level, "even out exposure between photos and across seams");
   }
 
-  // With the budgets that are 0 chosen for a mesh of so many faces.
+  // Returns these options with each budget of 0 replaced by one that suits a mesh of so many faces.
   [[nodiscard]] TextureOptions grownFor(size_t meshFaces) const;
 };
 
