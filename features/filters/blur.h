@@ -7,14 +7,14 @@
 
 namespace resurface {
 
-inline constexpr double kLargestSigma = 1000;
+inline constexpr double kLargestSigma = 1000;  // pixels; bounds the kernel's length
 
-// From the centre outwards, to ceil(3 sigma). Both sides together sum to 1.
+// Returns the kernel from its centre outwards, to ceil(3 sigma). Both sides together sum to 1.
 std::vector<float> gaussianWeights(double sigma);
 
 Image<float> blur(const Image<float>& image, double sigma);
 
-// The same into memory of the caller's, which must not overlap the input.
+// Blurs into the caller's memory, which must not overlap the input.
 void blur(Device device, ImageView<const float> input, ImageView<float> output, double sigma);
 
 }  // namespace resurface

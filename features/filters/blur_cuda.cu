@@ -8,7 +8,7 @@ namespace {
 
 using gpu::OneLane;
 
-constexpr int kLargestFusedRadius = 10;
+constexpr int kLargestFusedRadius = 10;  // the registers that a strip's window takes grow with the radius
 
 // A thread walks down four columns, with the rows that it has blurred in registers. So the image is read once
 // and written once, in 16-byte pieces where the rows are aligned.
@@ -52,15 +52,15 @@ struct BlurStrip {
     for (int top = firstRow; top < endRow; top += kWindow) {
       // Unrolled over one turn of the window, so that every index into it is a constant.
       RS_UNROLL
-      for (int turn = 0; turn < kWindow; ++turn) {
-        const int y = top + turn;
+      for (int phase = 0; phase < kWindow; ++phase) {
+        const int y = top + phase;
         if (y >= endRow) return;
-        blurRow(x, y + Radius, window[(turn + kWindow - 1) % kWindow]);
+        blurRow(x, y + Radius, window[(phase + kWindow - 1) % kWindow]);
         float sums[4];
         RS_UNROLL
         for (int i = 0; i < 4; ++i) {
           sums[i] = convolveSymmetric<OneLane>(weights, Radius,
-                                               [&](int k) { return window[(turn + Radius + k) % kWindow][i]; });
+                                               [&](int k) { return window[(phase + Radius + k) % kWindow][i]; });
         }
         if (aligned) {
           *reinterpret_cast<float4*>(&output(x, y)) = {sums[0], sums[1], sums[2], sums[3]};
@@ -75,7 +75,7 @@ struct BlurStrip {
   }
 };
 
-// One direction, for any radius.
+// Blurs in one direction, with any radius.
 struct BlurAlong {
   ImageView<const float> input;
   ImageView<float> output;

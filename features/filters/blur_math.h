@@ -1,3 +1,4 @@
+// The arithmetic of the separable Gaussian blur, which the CPU's and the GPU's drivers share.
 #pragma once
 
 #include <span>
@@ -22,7 +23,7 @@ struct BlurJob {
   std::span<const float> weights;  // on the host
 };
 
-// The rows [firstRow, endRow) of the output.
+// Writes the rows [firstRow, endRow) of the output.
 template <InstructionSet Set>
 void blurRows(const BlurJob& job, int firstRow, int endRow);
 

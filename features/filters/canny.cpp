@@ -14,7 +14,7 @@ namespace {
 using kernels::kEdge;
 using kernels::kWeakEdge;
 
-// Promotes the weak pixels that touch a strong one in these rows, and all that those lead to, in any row.
+// Hysteresis: promotes the weak pixels that touch a strong one in these rows, and all that those lead to, in any row.
 // Threads may meet on one edge; they only ever write the same value.
 void followEdges(const ImageView<uint8_t>& edges, int firstRow, int endRow) {
   const auto forEachAround = [&](Vec2<int> pixel, const auto& visit) {
@@ -59,6 +59,7 @@ Image<uint8_t> cannyEdges(const Image<uint8_t>& grey, const CannyOptions& option
   const Image<uint8_t> blurred = blurs ? toBytes(blur(toFloats(grey), *options.sigma)) : Image<uint8_t>();
   Image<uint8_t> edges(grey.device(), grey.width, grey.height);
   if (edges.pixels.empty()) return edges;
+  // No gradient of bytes reaches 2000, so the cap only keeps the square from overflowing.
   const auto squared = [](double threshold) { return static_cast<int32_t>(square(lesser(threshold, 2000.0))); };
   const kernels::CannyJob job{(blurs ? blurred : grey).view(), !options.sigma, squared(options.low),
                               squared(options.high), edges.view()};

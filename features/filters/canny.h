@@ -1,4 +1,5 @@
-// Canny's edges: smoothing, Sobel's gradient, suppression across the edge, and hysteresis. Borders are clamped.
+// The Canny edge detector (Canny 1986): smoothing, the Sobel gradient, non-maximum suppression, and hysteresis. Borders
+// are clamped.
 #pragma once
 
 #include <optional>
@@ -8,14 +9,14 @@
 namespace resurface {
 
 struct CannyOptions {
-  // On the Euclidean length of Sobel's gradient, which is 4 d at a sharp step of d grey levels.
+  // The hysteresis thresholds apply to the Sobel gradient's magnitude, which is 4 d at a sharp step of d grey levels.
   double low = 40;
   double high = 100;
-  // None: the usual 5x5 table over 159, about sigma 1.4. 0: no smoothing.
+  // Without a sigma, the usual 5x5 kernel over 159 smooths by about 1.4. A sigma of 0 smooths nothing.
   std::optional<double> sigma{};
 };
 
-// 255 on edges, else 0.
+// Returns 255 on edges, and 0 elsewhere.
 Image<uint8_t> cannyEdges(const Image<uint8_t>& grey, const CannyOptions& options);
 
 }  // namespace resurface

@@ -1,4 +1,5 @@
-// at(dx, dy) is always a neighbour of the pixel in hand. Nothing branches, so that the CPU's loops vectorise.
+// The per-pixel arithmetic of the Canny edge detector. at(dx, dy) is always a neighbour of the pixel in hand. Nothing
+// branches, so that the CPU's loops vectorise.
 #pragma once
 
 #include "gpu/memory/image.h"
@@ -18,7 +19,7 @@ RS_SHARED uint8_t smoothByTable(const At& at) {
   return sum / uint16_t{159};
 }
 
-// The gradient's squared length times 4, plus its direction: 0 across, 1 down, 2 and 3 the two diagonals.
+// Returns the gradient's squared magnitude times 4, plus its direction: 0 across, 1 down, 2 and 3 the two diagonals.
 template <class At>
 RS_SHARED int32_t sobelGradient(const At& at) {
   const auto falling = static_cast<int16_t>(at(1, 1) - at(-1, -1));
@@ -38,7 +39,7 @@ struct CannyJob {
   int32_t lowSquared, highSquared;
   ImageView<uint8_t> edges;
 
-  // From sobelGradient's values, which are 0 outside the image.
+  // Non-maximum suppression and the double threshold. `at` gives sobelGradient's values, which are 0 outside the image.
   template <class At>
   [[nodiscard]] RS_SHARED uint8_t classify(const At& at) const {
     const int32_t direction = at(0, 0) & 3;
@@ -48,8 +49,8 @@ struct CannyJob {
     const int32_t before = pick(at(-1, 0), at(0, -1), at(-1, -1), at(1, -1));
     const int32_t after = pick(at(1, 0), at(0, 1), at(1, 1), at(-1, 1));
     const int32_t strength = at(0, 0) >> 2;
-    const int32_t rival = greater(greater(before, after - (direction < 2 ? 1 : 0)), lowSquared);
-    return strength > rival ? (strength > highSquared ? kEdge : kWeakEdge) : 0;
+    const int32_t limit = greater(greater(before, after - (direction < 2 ? 1 : 0)), lowSquared);
+    return strength > limit ? (strength > highSquared ? kEdge : kWeakEdge) : 0;
   }
 };
 
@@ -57,7 +58,7 @@ struct CannyJob {
 template <InstructionSet Set>
 void classifyEdgeRows(const CannyJob& job, int firstRow, int endRow);
 
-// Classification and hysteresis.
+// Runs the classification and the hysteresis.
 void cannyOnCuda(const CannyJob& job);
 
 }  // namespace resurface::kernels

@@ -1,3 +1,4 @@
+// The kernels of the structure tensor, the Harris response and 3x3 non-maximum suppression.
 #pragma once
 
 #include "gpu/launch/lane_rows.h"
@@ -27,7 +28,7 @@ struct AddGradientProducts {
   }
 };
 
-// The response takes the place of xx.
+// The response overwrites xx.
 struct HarrisResponse {
   ImageView<float> xx;
   ImageView<const float> xy, yy;

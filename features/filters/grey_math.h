@@ -1,3 +1,4 @@
+// The kernels that convert and resample grey images.
 #pragma once
 
 #include "gpu/memory/image.h"

@@ -1,3 +1,4 @@
+// The integral image, or summed-area table, which gives the sum over any box from four reads.
 #pragma once
 
 #include "gpu/memory/image.h"

@@ -7,7 +7,7 @@ namespace {
 constexpr int kWarp = 32;
 constexpr int kPiecesAtOnce = 8;  // their loads overlap
 
-// One warp per row.
+// Each warp takes the prefix sums of one row.
 __global__ void sumRows(ImageView<const uint8_t> grey, ImageView<uint32_t> sums) {
   const int y = blockIdx.x;
   const int lane = threadIdx.x;

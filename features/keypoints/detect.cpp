@@ -47,7 +47,7 @@ Image<Rgb> blanked(const Image<Rgb>& photo, const PhotoMask& mask) {
   return copy;
 }
 
-// The mask's own rim makes blobs, which belong to no point of the scene.
+// Drops the keypoints within two sigmas of the mask's rim. The rim makes blobs that belong to no point of the scene.
 Features clearOfRim(const Features& found, const PhotoMask& mask) {
   Features kept{{}, 0, found.dimensions, {}, found.pixelSize};
   for (size_t i = 0; i < found.keypoints.size(); ++i) {

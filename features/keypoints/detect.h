@@ -1,3 +1,4 @@
+// Detects and describes a photo's keypoints with SURF or SIFT, at a working size and under its mask.
 #pragma once
 
 #include <span>

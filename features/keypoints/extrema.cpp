@@ -15,7 +15,7 @@ void selectStrongest(Device device, const kernels::Selection& selection) {
   const uint32_t count = std::min(found, selection.most);
   std::nth_element(selection.found, selection.found + count, selection.found + found);
   const std::span keys(selection.keys, count);
-  for (size_t i = 0; i < count; ++i) keys[i] = kernels::keyByKindAndPlace(selection.responses, selection.found[i]);
+  for (size_t i = 0; i < count; ++i) keys[i] = kernels::keyBySignAndIndex(selection.responses, selection.found[i]);
   std::sort(keys.begin(), keys.end());
   *selection.counts = {
       found, count,

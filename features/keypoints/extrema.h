@@ -1,4 +1,4 @@
-// The part that blob detectors share: from layers of responses to the strongest described keypoints.
+// What SIFT and SURF share: the scale space, and the way from its responses to the strongest described keypoints.
 #pragma once
 
 #include <functional>

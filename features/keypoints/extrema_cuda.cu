@@ -65,7 +65,7 @@ __global__ __launch_bounds__(kThreads) void selectStrongest(Selection selection,
   });
   __syncthreads();
   for (uint32_t i = thread; i < chosenCount; i += kThreads) {
-    chosen[i] = keyByKindAndPlace(selection.responses, chosen[i]);
+    chosen[i] = keyBySignAndIndex(selection.responses, chosen[i]);
     if (isDark(chosen[i])) atomicAdd(&darkCount, 1U);
   }
 
@@ -73,7 +73,7 @@ __global__ __launch_bounds__(kThreads) void selectStrongest(Selection selection,
   if (thread == 0) *selection.counts = {count, chosenCount, darkCount};
 }
 
-// A warp counts the keys below its own.
+// Rank sort: each warp counts the keys below its own.
 __global__ void sortByRank(Selection selection, const uint64_t* chosen) {
   const uint32_t own = (blockIdx.x * blockDim.x + threadIdx.x) / kWarp;
   const uint32_t count = selection.counts->all;

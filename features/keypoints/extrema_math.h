@@ -1,4 +1,5 @@
-// Blobs as extrema of a response over position and scale.
+// Blobs as extrema in scale space: non-maximum suppression, a quadratic fit for sub-pixel position and scale, and the
+// rejection of edge responses (Lowe 2004). The helpers that both descriptors use follow.
 #pragma once
 
 #include <array>
@@ -21,23 +22,23 @@ struct Octave {
   [[nodiscard]] RS_SHARED int layerSize() const { return width * height; }
 };
 
-// The quadratic through a response and its neighbours in x, y and scale.
+// The second-order Taylor expansion of the response in x, y and scale, from finite differences.
 struct PeakFit {
-  Mat3f curvature;
+  Mat3f hessian;
   Vec3f offset;  // of the peak from the sample; not finite if there is none
 };
 
 RS_SHARED PeakFit fitPeak(const float* centre, const Octave& octave) {
   const auto at = [&](int offset) { return magnitude(centre[offset]); };
-  const auto slope = [&](int a) { return (at(a) - at(-a)) * 0.5F; };
-  const auto bend = [&](int a) { return at(a) + at(-a) - 2 * at(0); };
-  const auto twist = [&](int a, int b) { return (at(a + b) - at(a - b) - at(b - a) + at(-a - b)) * 0.25F; };
+  const auto derivative = [&](int a) { return (at(a) - at(-a)) * 0.5F; };
+  const auto secondDerivative = [&](int a) { return at(a) + at(-a) - 2 * at(0); };
+  const auto mixedDerivative = [&](int a, int b) { return (at(a + b) - at(a - b) - at(b - a) + at(-a - b)) * 0.25F; };
   const int row = octave.width;
   const int layer = octave.layerSize();
-  const Mat3f curvature{{bend(1), twist(1, row), twist(1, layer)},
-                        {twist(1, row), bend(row), twist(row, layer)},
-                        {twist(1, layer), twist(row, layer), bend(layer)}};
-  return {curvature, -(curvature.inverse() * Vec3f{slope(1), slope(row), slope(layer)})};
+  const Mat3f hessian{{secondDerivative(1), mixedDerivative(1, row), mixedDerivative(1, layer)},
+                      {mixedDerivative(1, row), secondDerivative(row), mixedDerivative(row, layer)},
+                      {mixedDerivative(1, layer), mixedDerivative(row, layer), secondDerivative(layer)}};
+  return {hessian, -(hessian.inverse() * Vec3f{derivative(1), derivative(row), derivative(layer)})};
 }
 
 struct ScaleSample {
@@ -71,7 +72,7 @@ struct ResponsePyramid {
     return {octave, offset / grid.layerSize(), offset % grid.width, offset % grid.layerSize() / grid.width};
   }
 
-  // Column, row and layer within its octave, to a fraction of a sample.
+  // Returns the peak's column, row and layer within its octave, to a fraction of a sample.
   [[nodiscard]] RS_SHARED Vec3f peakAt(uint32_t index) const {
     const ScaleSample sample = sampleAt(index);
     return Vec3i{sample.x, sample.y, sample.layer}.as<float>() +
@@ -83,7 +84,7 @@ struct ExtremumCriteria {
   // How far inside each layer to search, at least 1. The first and last layers are not searched.
   std::array<std::array<int, kMostLayers>, kMostOctaves> borders;
   float threshold;
-  float longestRidge;  // if above 0, the largest ratio between the two curvatures
+  float mostCurvatureRatio;  // between the principal curvatures, which rejects edges; 0 for no limit
 };
 
 // 3x3x3 non-maximum suppression. Keys sort the strongest first, and end in the response's index.
@@ -117,24 +118,25 @@ struct FindExtrema {
       if (!L::any(wins)) continue;
       wins &= (strength > mostOfNine(-grid.layerSize())) & (strength >= mostOfNine(grid.layerSize()));
       for (int lane = 0; lane < L::kCount && L::any(wins); ++lane) {
-        if (L::any(wins & (L::laneIndex() == lane))) addIfWellPlaced(centre + lane, grid);
+        if (L::any(wins & (L::laneIndex() == lane))) addIfWellLocalised(centre + lane, grid);
       }
     }
   }
 
-  RS_SHARED void addIfWellPlaced(const float* centre, const Octave& grid) const {
-    const auto [curvature, peak] = fitPeak(centre, grid);
-    const float determinant = curvature.x.x * curvature.y.y - square(curvature.x.y);
-    const float ratio = criteria.longestRidge;
-    if (ratio > 0 && square(curvature.x.x + curvature.y.y) * ratio > square(ratio + 1) * determinant) return;
+  // Rejects a peak on an edge, or one whose fit lands a whole sample away, since neither is well localised.
+  RS_SHARED void addIfWellLocalised(const float* centre, const Octave& grid) const {
+    const auto [hessian, peak] = fitPeak(centre, grid);
+    const float determinant = hessian.x.x * hessian.y.y - square(hessian.x.y);
+    const float ratio = criteria.mostCurvatureRatio;
+    if (ratio > 0 && square(hessian.x.x + hessian.y.y) * ratio > square(ratio + 1) * determinant) return;
     if (!(magnitude(peak.x) < 1 && magnitude(peak.y) < 1 && magnitude(peak.z) < 1)) return;
     keys[gpu::fetchAdd(count, 1U)] =
         static_cast<uint64_t>(~bitCast<uint32_t>(magnitude(*centre))) << 32U | (centre - pyramid.responses);
   }
 };
 
-// Sorts dark blobs first, and then by place, which keeps the descriptors' reads close together.
-RS_SHARED uint64_t keyByKindAndPlace(const float* responses, uint64_t keyByStrength) {
+// This key sorts dark blobs first, and then by index, which keeps the descriptors' reads close together.
+RS_SHARED uint64_t keyBySignAndIndex(const float* responses, uint64_t keyByStrength) {
   const auto index = static_cast<uint32_t>(keyByStrength);
   return (responses[index] < 0 ? uint64_t{1} << 32U : 0) | index;
 }
@@ -146,7 +148,7 @@ struct FeatureCounts {
   uint32_t all, dark;  // of those selected
 };
 
-// Of the extrema found, the `most` strongest go to `keys`, sorted by kind and place.
+// Of the extrema found, the `most` strongest go to `keys`, sorted by keyBySignAndIndex.
 struct Selection {
   const float* responses;
   uint64_t* found;
@@ -172,9 +174,9 @@ RS_SHARED int directionBin(const Vec2f& vector, int bins) {
   return clampTo(static_cast<int>(turns * static_cast<float>(bins)), 0, bins - 1);
 }
 
-// The direction of the longest weighted sum over neighbouring bins of vectors.
+// Returns the dominant orientation: that of the longest weighted sum over a sliding window of bins.
 template <size_t Bins, size_t Width>
-RS_SHARED Vec2f longestWindow(const std::array<Vec2f, Bins>& bins, const std::array<float, Width>& weights) {
+RS_SHARED Vec2f dominantOrientation(const std::array<Vec2f, Bins>& bins, const std::array<float, Width>& weights) {
   Vec2f longest{1e-6F, 0};
   for (size_t first = 0; first < Bins; ++first) {
     Vec2f sum{0, 0};
@@ -191,7 +193,8 @@ RS_SHARED float sumOfMagnitudes(const std::array<float, N>& values) {
   return total;
 }
 
-// Takes the signed square root, so that a few strong gradients do not rule the distance.
+// Takes the signed square root of the L1-normalised value, as RootSIFT does, so that a few strong gradients do not rule
+// the distance.
 RS_SHARED int8_t descriptorByte(float value, float total) {
   const int level = lesser(roundToInt(sqrtf(magnitude(value) / total) * kDescriptorLength), +kDescriptorBound);
   return static_cast<int8_t>(value < 0 ? -level : level);

@@ -1,3 +1,4 @@
+// A photo's keypoints and their descriptors.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +17,7 @@ struct Keypoint {
 
 // Descriptor values lie within this bound, so that the matcher's 16-bit sums cannot saturate.
 inline constexpr int kDescriptorBound = 90;
-// The length that descriptors are scaled to.
+// Descriptors are scaled to this Euclidean length. A longer one would clip more values; a shorter one rounds coarsely.
 inline constexpr int kDescriptorLength = 256;
 
 struct Features {

@@ -9,12 +9,12 @@
 namespace resurface {
 namespace {
 
-constexpr int kOctaves = 6;
-constexpr int kDifferences = 5;
-constexpr int kBorder = 5;
-constexpr float kLeastContrast = 0.6F;  // grey levels
-constexpr float kLongestRidge = 10;     // the ratio of the two curvatures
-constexpr double kPhotoSigma = 0.5;
+constexpr int kOctaves = 6;                // coarser ones would add few blobs, and those poorly localised
+constexpr int kDifferences = 5;            // three scales per octave, and a layer either side for the suppression
+constexpr int kBorder = 5;                 // samples; nearer to the edge, the clamped blur makes false extrema
+constexpr float kLeastContrast = 0.6F;     // grey levels; low, since the number of features is the usual limit
+constexpr float kMostCurvatureRatio = 10;  // Lowe's r; a higher one keeps points that slide along edges
+constexpr double kPhotoSigma = 0.5;        // the blur that a photo is assumed to have, as in the paper
 
 ImageView<const float> readOnly(const ImageView<float>& view) { return {view.pixels, view.width, view.height}; }
 
@@ -27,7 +27,7 @@ Features detectSift(const Image<uint8_t>& grey, int most) {
   };
   ScaleSpace gaussians(device, grey.width, grey.height, kDifferences, kOctaves);
   ScaleSpace differences(device, grey.width, grey.height, kDifferences, kOctaves);
-  kernels::ExtremumCriteria criteria{{}, kLeastContrast, kLongestRidge};
+  kernels::ExtremumCriteria criteria{{}, kLeastContrast, kMostCurvatureRatio};
   for (int octave = 0; octave < gaussians.pyramid().octaveCount; ++octave) {
     const ImageView<float> base = gaussians.layer(octave, 0);
     if (octave == 0) {
@@ -41,7 +41,7 @@ Features detectSift(const Image<uint8_t>& grey, int most) {
     for (int layer = 0; layer < kDifferences; ++layer, sigma *= kernels::kSiftSigmaRatio) {
       const ImageView<float> sharper = gaussians.layer(octave, layer);
       const ImageView<float> difference = differences.layer(octave, layer);
-      // No descriptor reads the last Gaussian, so its difference takes its place.
+      // No descriptor reads the last Gaussian, so its difference overwrites it.
       const ImageView<float> softer = layer + 1 < kDifferences ? gaussians.layer(octave, layer + 1) : difference;
       blur(device, readOnly(sharper), softer, sigma * std::sqrt(square(kernels::kSiftSigmaRatio) - 1));
       forEachOf(difference, kernels::Subtract{softer, sharper, difference});

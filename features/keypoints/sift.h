@@ -6,7 +6,7 @@
 
 namespace resurface {
 
-// The `most` strongest blobs, with one direction and 128 values each. Runs on the device that holds `grey`.
+// Returns the `most` strongest blobs, with one orientation and 128 values each. Runs on the device that holds `grey`.
 Features detectSift(const Image<uint8_t>& grey, int most);
 
 }  // namespace resurface

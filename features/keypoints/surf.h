@@ -7,7 +7,7 @@
 
 namespace resurface {
 
-// The `most` strongest blobs, with 64 values each. Runs on the device that holds `grey`.
+// Returns the `most` strongest blobs, with 64 values each. Runs on the device that holds `grey`.
 Features detectSurf(const Image<uint8_t>& grey, int most);
 
 }  // namespace resurface

@@ -1,3 +1,5 @@
+// The kernels of SURF (Bay, Ess, Tuytelaars, Van Gool 2008): the fast-Hessian detector, and the orientation and
+// descriptor from Haar wavelets.
 #pragma once
 
 #include "features/filters/integral_image.h"
@@ -96,14 +98,14 @@ struct HessianResponses {
   }
 };
 
-// Haar wavelets of side 2 * half. Finding a sample's place and reading it are separate steps, so that a CPU
-// vectorises the first and has many of the second's cache misses under way at once.
+// Haar wavelets of side 2 * half. Finding a sample's index and reading it are separate steps, so that a CPU vectorises
+// the first and has many of the second's cache misses under way at once.
 struct HaarWavelets {
   ImageView<const uint32_t> sums;
   int half;
 
   // The index of the pixel corner nearest to `at`; 0 if the wavelet would leave the image.
-  [[nodiscard]] RS_SHARED int placeOf(Vec2f at) const {
+  [[nodiscard]] RS_SHARED int indexOf(Vec2f at) const {
     constexpr Vec2f kHalfPixel{0.5F, 0.5F};
     const auto [x, y] = (at + kHalfPixel + kHalfPixel).as<int>();  // to corner coordinates, then rounded
 
@@ -111,9 +113,9 @@ struct HaarWavelets {
     return fits ? y * sums.width + x : 0;
   }
 
-  [[nodiscard]] RS_SHARED Vec2<int32_t> responseAt(int place) const {
-    if (place == 0) return {0, 0};
-    const uint32_t* middle = sums.pixels + place;
+  [[nodiscard]] RS_SHARED Vec2<int32_t> responseAt(int index) const {
+    if (index == 0) return {0, 0};
+    const uint32_t* middle = sums.pixels + index;
     const uint32_t* top = middle - half * sums.width;
     const uint32_t* bottom = middle + half * sums.width;
     const uint32_t rising = top[half] - bottom[-half];
@@ -132,7 +134,7 @@ struct DescribeSurf {
 
   struct Scratch {
     Keypoint keypoint;
-    std::array<int, kSide * kSide> places;
+    std::array<int, kSide * kSide> indices;
     std::array<Vec2<int32_t>, kSide * kSide> wavelets;
     std::array<int, kDiscSide * kDiscSide> binOfSample;
     std::array<Vec2f, kSide * kSide> responses;
@@ -159,7 +161,7 @@ struct DescribeSurf {
                           scale,
                           magnitude(slots.pyramid.responses[index])};
     });
-    findDirection(team, scratch);
+    findOrientation(team, scratch);
     sumCells(team, scratch);
     team.share(1, [&](int /*only*/) {
       scratch.total = sumOfMagnitudes(scratch.values);
@@ -169,9 +171,10 @@ struct DescribeSurf {
     team.share(kDimensions, [&](int k) { bytes[k] = descriptorByte(scratch.values[k], scratch.total); });
   }
 
-  // The longest sum of wavelet responses within a window of pi / 3, which slides by about 0.2 radians.
+  // The orientation is that of the longest sum of wavelet responses within a window of pi / 3, which slides by about
+  // 0.2 radians.
   template <class Team>
-  RS_SHARED void findDirection(const Team& team, Scratch& scratch) const {
+  RS_SHARED void findOrientation(const Team& team, Scratch& scratch) const {
     const Vec2f centre = scratch.keypoint.position;
     const float scale = scratch.keypoint.scale;
     const HaarWavelets haar{sums, roundToInt(2 * scale)};
@@ -180,7 +183,7 @@ struct DescribeSurf {
     };
     team.share(kDiscSide * kDiscSide, [&](int k) {
       scratch.wavelets[k] =
-          haar.responseAt(dot(offsetOf(k), offsetOf(k)) < 36 ? haar.placeOf(centre + offsetOf(k) * scale) : 0);
+          haar.responseAt(dot(offsetOf(k), offsetOf(k)) < 36 ? haar.indexOf(centre + offsetOf(k) * scale) : 0);
       if (k < kBins) scratch.bins[k] = {};
     });
     team.share(kDiscSide * kDiscSide, [&](int k) {
@@ -194,7 +197,7 @@ struct DescribeSurf {
         Vec2f& bin = scratch.bins[scratch.binOfSample[k]];
         bin = bin + scratch.responses[k];
       }
-      scratch.keypoint.direction = longestWindow(scratch.bins, std::array<float, kBins / 6>{1, 1, 1, 1, 1});
+      scratch.keypoint.direction = dominantOrientation(scratch.bins, std::array<float, kBins / 6>{1, 1, 1, 1, 1});
     });
   }
 
@@ -216,9 +219,9 @@ struct DescribeSurf {
     team.share(kSide * kSide, [&](int k) {
       const Vec2f at = keypoint.position + across * (offsetOf(k / kSide) * keypoint.scale) +
                        along * (offsetOf(k % kSide) * keypoint.scale);
-      scratch.places[k] = haar.placeOf(at);
+      scratch.indices[k] = haar.indexOf(at);
     });
-    team.share(kSide * kSide, [&](int k) { scratch.wavelets[k] = haar.responseAt(scratch.places[k]); });
+    team.share(kSide * kSide, [&](int k) { scratch.wavelets[k] = haar.responseAt(scratch.indices[k]); });
     team.share(kSide * kSide, [&](int k) {
       const Vec2f response = scratch.wavelets[k].as<float>();
       scratch.responses[k] = {dot(response, along), dot(response, across)};

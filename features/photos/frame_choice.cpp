@@ -9,15 +9,16 @@
 namespace resurface {
 namespace {
 
+// Motion is found by block matching on a copy this small, so that a search of a few pixels covers a frame's motion.
 constexpr int kSmallSide = 200;
-constexpr int kBlock = 12;
-constexpr int kSearch = 6;
-constexpr double kStretch = 0.05;  // widths
-constexpr double kLeastFrames = 12;
-constexpr double kMostFrames = 400;
+constexpr int kBlock = 12;           // pixels; smaller blocks match by chance
+constexpr int kSearch = 6;           // pixels each way; faster motion is underestimated
+constexpr double kStretch = 0.05;    // image widths between keyframes; less adds frames with little parallax
+constexpr double kLeastFrames = 12;  // even a video that hardly moves gives enough views for stereo
+constexpr double kMostFrames = 400;  // bounds the time of the reconstruction
 
-int blockDifference(const ImageView<const uint8_t>& from, const ImageView<const uint8_t>& to, Vec2<int> at,
-                    Vec2<int> shift) {
+int sumOfAbsoluteDifferences(const ImageView<const uint8_t>& from, const ImageView<const uint8_t>& to, Vec2<int> at,
+                             Vec2<int> shift) {
   int sum = 0;
   for (int y = at.y; y < at.y + kBlock; ++y) {
     for (int x = at.x; x < at.x + kBlock; ++x) sum += magnitude(from(x, y) - to(x + shift.x, y + shift.y));
@@ -25,17 +26,17 @@ int blockDifference(const ImageView<const uint8_t>& from, const ImageView<const 
   return sum;
 }
 
-// The mean shift of the blocks that have texture, in pixels.
+// Returns the mean shift of the blocks that have texture, in pixels.
 double motionBetween(const Image<uint8_t>& from, const Image<uint8_t>& to) {
   double sum = 0;
   double count = 0;
   for (int y = kSearch; y + kBlock + kSearch <= from.height; y += 2 * kBlock) {
     for (int x = kSearch; x + kBlock + kSearch <= from.width; x += 2 * kBlock) {
-      if (blockDifference(from.view(), from.view(), {x, y}, {2, 2}) < 3 * square(kBlock)) continue;
+      if (sumOfAbsoluteDifferences(from.view(), from.view(), {x, y}, {2, 2}) < 3 * square(kBlock)) continue;
       std::pair best{INT32_MAX, 0};
       for (int k = 0; k < square(2 * kSearch + 1); ++k) {
         const Vec2<int> shift{k % (2 * kSearch + 1) - kSearch, k / (2 * kSearch + 1) - kSearch};
-        best = std::min(best, {blockDifference(from.view(), to.view(), {x, y}, shift), dot(shift, shift)});
+        best = std::min(best, {sumOfAbsoluteDifferences(from.view(), to.view(), {x, y}, shift), dot(shift, shift)});
       }
       sum += std::sqrt(best.second);
       ++count;
@@ -49,7 +50,7 @@ double motionBetween(const Image<uint8_t>& from, const Image<uint8_t>& to) {
 void FrameChooser::add(const Image<Rgb>& frame) {
   Image<uint8_t> small = toGrey(frame);
   while (greater(small.width, small.height) > kSmallSide) small = halve(small);
-  // Against an anchor and not the last frame, so that shaking and rounding add up to nothing.
+  // Motion is measured from an anchor and not from the last frame, so that shaking and rounding do not add up.
   const bool compares = anchor_.width == small.width && anchor_.height == small.height;
   const double motion = compares ? motionBetween(anchor_, small) : 0;
   const double sharpness = sharpnessOf(frame);
@@ -69,10 +70,10 @@ std::vector<size_t> FrameChooser::choice() const {
   double best = 0;
   for (size_t i = 0; i < frames_.size(); ++i) {
     reached = lesser(greater(reached, frames_[i].travel), travel - 1e-9);
-    const double place = reached / stretch;
+    const double position = reached / stretch;
     // Among equally sharp ones the middle wins, which keeps the spacing even.
-    const double worth = frames_[i].sharpness * (1 - square(place - std::floor(place) - 0.5));
-    if (static_cast<int>(place) != std::exchange(current, static_cast<int>(place))) {
+    const double worth = frames_[i].sharpness * (1 - square(position - std::floor(position) - 0.5));
+    if (static_cast<int>(position) != std::exchange(current, static_cast<int>(position))) {
       chosen.push_back(i);
     } else if (worth <= best) {
       continue;

@@ -1,4 +1,4 @@
-// Which frames of a video to reconstruct from.
+// Keyframe selection: which frames of a video to reconstruct from, by image motion and sharpness.
 #pragma once
 
 #include "gpu/memory/image.h"
@@ -7,10 +7,10 @@ namespace resurface {
 
 class FrameChooser {
  public:
-  // The next frame, on the host.
+  // Takes the next frame, which must be on the host.
   void add(const Image<Rgb>& frame);
 
-  // The sharpest frame of each stretch in which the picture moves by a few percent, however long that takes.
+  // Returns the sharpest frame of each stretch in which the picture moves by a few percent, however long that takes.
   [[nodiscard]] std::vector<size_t> choice() const;
 
  private:

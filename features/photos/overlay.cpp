@@ -12,8 +12,8 @@ namespace {
 
 using Thumbnails = std::span<const Image<Rgb>>;
 
-constexpr int kLongestThumbnail = 1000;
-constexpr int kRim = 3;  // pixels that compression smears an overlay into
+constexpr int kLongestThumbnail = 1000;  // smaller ones blur small lettering away; larger ones take longer
+constexpr int kRim = 3;                  // pixels that compression smears an overlay into
 
 int halvingsFor(int width, int height) {
   int halvings = 0;
@@ -21,11 +21,11 @@ int halvingsFor(int width, int height) {
   return halvings;
 }
 
-// Black or white at the border of every photo, and with the scene right beside it in most. A dark backdrop is not:
-// beside it lies a place that the subject reaches in only a few.
+// A margin is black or white, reaches the border of every photo, and has the scene right beside it in three quarters of
+// them. A dark backdrop fails the last test, since the subject comes up to its rim in only a few photos.
 PixelSet marginsOf(Thumbnails photos, int fill) {
   constexpr int kMeanNoise = 22;  // video puts black at 16
-  constexpr int kMostNoise = 48;
+  constexpr int kMostNoise = 48;  // in any one photo; leaves room for compression's ringing
   const auto count = static_cast<int>(photos.size());
   PixelSet filled{photos[0].width, photos[0].height};
   std::vector<int> timesUnlike(filled.members.size());
@@ -58,7 +58,7 @@ PixelSet marginsOf(Thumbnails photos, int fill) {
   return margins;
 }
 
-// With whatever is written in them.
+// Returns the black and the white margins, with whatever is written in them.
 PixelSet allMarginsOf(Thumbnails photos) {
   PixelSet margins = marginsOf(photos, 0);
   std::ranges::transform(marginsOf(photos, 255).members, margins.members, margins.members.begin(), std::bit_or());
@@ -69,12 +69,12 @@ PixelSet allMarginsOf(Thumbnails photos) {
   return margins;
 }
 
-// Along x and y, for each channel. Edges above some ten grey levels count about alike.
+// A normalised gradient along x and y, for each channel. Edges above some ten grey levels count about alike.
 struct ColourGradient {
   Vec3f x{}, y{};
 
   static ColourGradient at(const ImageView<const Rgb>& photo, int column, int row) {
-    constexpr float kFaint = 17;
+    constexpr float kFaint = 17;  // keeps the normalisation from amplifying noise
     const auto change = [](Rgb to, Rgb from) {
       return Vec3<int>{to.r - from.r, to.g - from.g, to.b - from.b}.as<float>();
     };
@@ -93,12 +93,12 @@ struct ColourGradient {
 // al. 2017). So the mean product of two photos' gradients is the overlay's structure tensor, and 0 elsewhere.
 struct SharedEdges {
   std::vector<float> xx, xy, yy;
-  std::vector<float> energy;   // of the gradients, shared or not
-  std::vector<float> lasting;  // xx + yy between the first and the last photos alone
-  std::vector<float> brief;    // and between each photo and the next
+  std::vector<float> energy;       // of the gradients, shared or not
+  std::vector<float> longTerm;     // xx + yy between the first and the last photos alone
+  std::vector<float> consecutive;  // xx + yy between each photo and the next
 
   SharedEdges(Thumbnails photos, const PixelSet& margins)
-      : xx(margins.members.size()), xy(xx), yy(xx), energy(xx), lasting(xx), brief(xx) {
+      : xx(margins.members.size()), xy(xx), yy(xx), energy(xx), longTerm(xx), consecutive(xx) {
     gpu::forEachTask(greater(margins.height - 2, 0), [&](size_t row) {
       for (int x = 1, y = static_cast<int>(row) + 1; x < margins.width - 1; ++x) {
         if (margins.members[y * margins.width + x] == 0) measureAt(photos, x, y);
@@ -126,13 +126,14 @@ struct SharedEdges {
     xy[i] = shared.y;
     yy[i] = shared.z;
     energy[i] = (own.x + own.z) / count;
-    lasting[i] = first * last / static_cast<float>(third * third);
-    brief[i] = withPrevious / (count - 1);
+    longTerm[i] = first * last / static_cast<float>(third * third);
+    consecutive[i] = withPrevious / (count - 1);
   }
 
-  // From 0 where the photos have nothing in common to 1 where they are the same: all of them, or each and the next.
+  // Coherence runs from 0 where the photos have nothing in common to 1 where they are the same. coherenceIn compares
+  // all pairs of photos, and consecutiveCoherenceIn each photo with the next.
   [[nodiscard]] double coherenceIn(const PixelSet& pixels) const { return shareIn(pixels, xx) + shareIn(pixels, yy); }
-  [[nodiscard]] double briefCoherenceIn(const PixelSet& pixels) const { return shareIn(pixels, brief); }
+  [[nodiscard]] double consecutiveCoherenceIn(const PixelSet& pixels) const { return shareIn(pixels, consecutive); }
 
   [[nodiscard]] double shareIn(const PixelSet& pixels, const std::vector<float>& part) const {
     double shared = 0;
@@ -158,25 +159,26 @@ void addLineOfText(const std::vector<int>& region, PixelSet& marks) {
   }
 }
 
-// A straight edge may stay in place as the camera moves along it, so a mark needs corners. And what the camera
-// circles or heads for stays nearly in place, but drifts with time and fades into its surroundings.
+// A straight edge may stay still as the camera moves along it, so a mark needs corners. What the camera circles or
+// heads for also stays nearly still, but it drifts with time and fades into its surroundings.
 PixelSet marksOf(const SharedEdges& edges, int width, int height) {
   constexpr int kWindow = 3;
+  // Lower limits take still parts of the scene for marks; higher ones miss faint watermarks.
   constexpr float kLeastEdge = 0.04F;
   constexpr float kLeastCorner = 0.05F;
-  constexpr float kLeastLasting = 0.85F;
+  constexpr float kLeastLongTermShare = 0.85F;
   constexpr int kLeastCorners = 40;  // pixels
   const std::vector<float> xx = boxMeans(edges.xx, width, kWindow);
   const std::vector<float> xy = boxMeans(edges.xy, width, kWindow);
   const std::vector<float> yy = boxMeans(edges.yy, width, kWindow);
   const std::vector<float> energy = boxMeans(edges.energy, width, kWindow);
-  const std::vector<float> lasting = boxMeans(edges.lasting, width, kWindow);
+  const std::vector<float> longTerm = boxMeans(edges.longTerm, width, kWindow);
   PixelSet steady{width, height};
   for (size_t i = 0; i < xx.size(); ++i)
-    steady.members[i] = lesser(xx[i] + yy[i], lasting[i]) > greater(0.3F * energy[i], kLeastEdge) ? 1 : 0;
+    steady.members[i] = lesser(xx[i] + yy[i], longTerm[i]) > greater(0.3F * energy[i], kLeastEdge) ? 1 : 0;
   const auto isCorner = [&](int i) {
-    const float lesserEigenvalue = (xx[i] + yy[i]) / 2 - norm(Vec2f{(xx[i] - yy[i]) / 2, xy[i]});
-    return xx[i] + yy[i] > 0.5F * energy[i] && lesserEigenvalue > kLeastCorner;
+    const float smallerEigenvalue = (xx[i] + yy[i]) / 2 - norm(Vec2f{(xx[i] - yy[i]) / 2, xy[i]});
+    return xx[i] + yy[i] > 0.5F * energy[i] && smallerEigenvalue > kLeastCorner;
   };
   steady = steady.dilated(kRim);
   PixelSet marks{width, height};
@@ -186,14 +188,14 @@ PixelSet marksOf(const SharedEdges& edges, int width, int height) {
     for (const int pixel : region) {
       if (!isCorner(pixel)) continue;
       ++corners;
-      excess += edges.lasting[pixel] - kLeastLasting * edges.brief[pixel];
+      excess += edges.longTerm[pixel] - kLeastLongTermShare * edges.consecutive[pixel];
     }
     if (corners < kLeastCorners) continue;
     PixelSet own{width, height};
     own.add(region);
     PixelSet ring = own.dilated(2 * kRim);
     std::ranges::transform(ring.members, steady.members, ring.members.begin(), std::greater());
-    const bool standsAlone = edges.briefCoherenceIn(ring) < 0.1;
+    const bool standsAlone = edges.consecutiveCoherenceIn(ring) < 0.1;
     if (!standsAlone && (excess < 0 || edges.coherenceIn(ring) > 0.25)) continue;
     marks.add(region);
     addLineOfText(region, marks);
@@ -239,7 +241,7 @@ Image<Rgb> overlayThumbnailOf(const Image<Rgb>& photo) {
 }
 
 Overlay findOverlay(Thumbnails thumbnails, int photoWidth, int photoHeight) {
-  // Above this the camera stands still, or nearly so, and the scene itself stays in place.
+  // Above this the camera stands still, or nearly so, and the scene itself would pass for an overlay.
   constexpr double kMostCoherence = 0.3;
   if (thumbnails.size() < 3) return {};
   PixelSet covered = allMarginsOf(thumbnails);

@@ -1,5 +1,5 @@
-// What is burnt into the same place of every photo: margins, timestamps, logos and watermarks. It would match
-// between any two photos, and paint itself onto the model.
+// Finds what is burnt into the same pixels of every photo: margins, timestamps, logos and watermarks (Dekel et al.
+// 2017). Such an overlay would match between any two photos, and paint itself onto the model.
 #pragma once
 
 #include <span>
@@ -15,16 +15,17 @@ struct Overlay {
   int halvings = 0;
   std::vector<uint8_t> covered;  // 1 or 0 for each pixel of a photo that was halved so often
 
+  // Returns the share of the photo that is covered.
   [[nodiscard]] double share() const;
-  // On the host.
+  // Returns a mask of the photo's size that hides the overlay, on the host.
   [[nodiscard]] PhotoMask mask() const;
 };
 
-// What findOverlay needs of a photo.
+// Returns the small copy of a photo that findOverlay takes.
 Image<Rgb> overlayThumbnailOf(const Image<Rgb>& photo);
 
-// From photos of one camera and size, in the order of shooting, on the host. Margins take three photos, and the rest
-// five.
+// The thumbnails are of photos of one camera and size, in the order of shooting, on the host. Finding margins takes
+// three photos, and finding marks five.
 Overlay findOverlay(std::span<const Image<Rgb>> thumbnails, int photoWidth, int photoHeight);
 
 }  // namespace resurface

@@ -1,3 +1,4 @@
+// Masks, which say what parts of a photo to use.
 #pragma once
 
 #include <span>
@@ -6,7 +7,7 @@
 
 namespace resurface {
 
-// Of a photo's size, and 0 where the photo is not to be used. One without pixels keeps the whole photo.
+// A mask has its photo's size, and is 0 where the photo is not to be used. An empty mask keeps the whole photo.
 using PhotoMask = Image<uint8_t>;
 
 RS_SHARED bool isKept(const ImageView<const uint8_t>& mask, float x, float y) {

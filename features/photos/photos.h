@@ -15,7 +15,7 @@ class Photos {
  public:
   Photos(size_t size, std::function<HeldPhoto(size_t)> hold) : size_(size), hold_(std::move(hold)) {}
 
-  // Of images that are in memory, and stay there. `masks` holds one per photo, or none.
+  // Wraps images that are in memory, and stay there. `masks` holds one per photo, or none.
   // NOLINTNEXTLINE(google-explicit-constructor): a view, as a span is
   Photos(const std::vector<Image<Rgb>>& images, std::span<const PhotoMask> masks = {})
       : Photos(images.size(), [&images, masks](size_t i) {

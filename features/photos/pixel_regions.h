@@ -1,4 +1,4 @@
-// Sets of pixels on the host: their connected regions, and their surroundings.
+// Binary images on the host: connected components, dilation, and a box filter.
 #pragma once
 
 #include <cstddef>
@@ -12,17 +12,17 @@ struct PixelSet {
   int height = 0;
   std::vector<uint8_t> members = std::vector<uint8_t>(static_cast<size_t>(width) * height);  // 1 or 0, row by row
 
-  // A list of pixels for each region, whose pixels join by their sides.
+  // Returns the pixels of each 4-connected component.
   [[nodiscard]] std::vector<std::vector<int>> regions() const;
   [[nodiscard]] bool touchesBorder(const std::vector<int>& region) const;
-  // By a square that reaches so far from its middle.
-  [[nodiscard]] PixelSet dilated(int reach) const;
+  // Dilates by a square of side 2 radius + 1.
+  [[nodiscard]] PixelSet dilated(int radius) const;
   [[nodiscard]] PixelSet inverted() const;
 
   void add(const std::vector<int>& region);
 };
 
-// The mean of the square around each pixel, which counts as 0 beyond the border.
-std::vector<float> boxMeans(std::vector<float> values, int width, int reach);
+// Returns the mean of the square of side 2 radius + 1 around each pixel. Pixels beyond the border count as 0.
+std::vector<float> boxMeans(std::vector<float> values, int width, int radius);
 
 }  // namespace resurface

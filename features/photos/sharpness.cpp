@@ -7,7 +7,7 @@
 namespace resurface {
 
 double sharpnessOf(const Image<Rgb>& photo) {
-  constexpr int kSamples = 40000;
+  constexpr int kSamples = 40000;           // makes the time independent of the photo's size
   constexpr int kLeastContrast = 12 * 256;  // well above noise
   const int step = greater(photo.width, photo.height) / 2400 + 1;
   const ImageView<const Rgb> view = photo.view();
@@ -27,6 +27,7 @@ double sharpnessOf(const Image<Rgb>& photo) {
   // An even ramp gives 4 x / y = 1, and a step 4.
   double least = NAN;
   for (const Vec2d& sum : sums) {
+    // A direction with less contrast than 50 faint edges have would measure mostly chance.
     if (sum.y > 50 * square(1.0 * kLeastContrast)) least = std::fmin(least, std::sqrt(4 * sum.x / sum.y) - 1);
   }
   return least;
