@@ -11,7 +11,7 @@ namespace {
 using gpu::IndexRange;
 using kernels::NearestTwo;
 
-IndexRange blobsOfKind(const MatchableFeatures& features, bool dark) {
+IndexRange blobsOfSign(const MatchableFeatures& features, bool dark) {
   if (dark) return {0, features.darkCount};
   return {features.darkCount, static_cast<uint32_t>(features.positions.size())};
 }
@@ -30,7 +30,7 @@ std::vector<NearestTwo> findNearest(const MatchableFeatures& queries, const std:
                                     const MatchableFeatures& candidates, IndexRange range, const EpipolarBand& band) {
   const Device device = queries.descriptors.device();
   const Buffer<uint32_t> indicesOnDevice = upload(device, indices);
-  // A thread per query would leave a GPU nearly idle.
+  // One thread per query would leave a GPU nearly idle, so there the candidates are split into slices too.
   const int slices = device == Device::Cuda ? 32 : 1;
   const auto sliceLength = static_cast<int>(range.end - range.begin) / slices + 1;
   Buffer<NearestTwo> nearest(device, slices * indices.size());
@@ -49,7 +49,7 @@ std::vector<NearestTwo> findNearest(const MatchableFeatures& queries, const std:
   return nearest.download(0, indices.size());
 }
 
-bool isDistinct(const NearestTwo& nearest, const MatchCriteria& criteria) {
+bool passesRatioAndDistanceTests(const NearestTwo& nearest, const MatchCriteria& criteria) {
   return nearest.index >= 0 && nearest.distance < square(criteria.ratio) * nearest.runnerUpDistance &&
          nearest.distance <= square(criteria.maxDistance * kDescriptorLength);
 }
@@ -75,24 +75,24 @@ MatchableFeatures::MatchableFeatures(Device device, const Features& features)
 std::vector<Match> matchDescriptors(const MatchableFeatures& first, const MatchableFeatures& second,
                                     const MatchCriteria& criteria) {
   const EpipolarBand band = criteria.band.value_or(EpipolarBand{});
-  const EpipolarBand bandBack{band.fundamental.transposed(), band.halfWidth};
+  const EpipolarBand reverseBand{band.fundamental.transposed(), band.halfWidth};
   std::vector<Match> matches;
   for (const bool dark : {true, false}) {
-    const IndexRange own = blobsOfKind(first, dark);
-    const std::vector<uint32_t> queries = indicesIn(own);
-    const std::vector<NearestTwo> forward = findNearest(first, queries, second, blobsOfKind(second, dark), band);
+    const IndexRange firstRange = blobsOfSign(first, dark);
+    const std::vector<uint32_t> queries = indicesIn(firstRange);
+    const std::vector<NearestTwo> forward = findNearest(first, queries, second, blobsOfSign(second, dark), band);
 
-    // Few pass the ratio test, and only those are searched back.
+    // The mutual test. Few queries pass the ratio test, so only their partners are searched for in the first photo.
     std::vector<uint32_t> passed;
     std::vector<uint32_t> partners;
     for (size_t i = 0; i < queries.size(); ++i) {
-      if (!isDistinct(forward[i], criteria)) continue;
+      if (!passesRatioAndDistanceTests(forward[i], criteria)) continue;
       passed.push_back(queries[i]);
       partners.push_back(forward[i].index);
     }
-    const std::vector<NearestTwo> back = findNearest(second, partners, first, own, bandBack);
+    const std::vector<NearestTwo> backward = findNearest(second, partners, first, firstRange, reverseBand);
     for (size_t i = 0; i < passed.size(); ++i) {
-      if (back[i].index == static_cast<int32_t>(passed[i])) matches.push_back({passed[i], partners[i]});
+      if (backward[i].index == static_cast<int32_t>(passed[i])) matches.push_back({passed[i], partners[i]});
     }
   }
   return matches;
@@ -102,7 +102,7 @@ std::vector<uint32_t> nearestDescriptors(const MatchableFeatures& queries, const
   std::vector<uint32_t> indices;
   for (const bool dark : {true, false}) {
     for (const NearestTwo& nearest :
-         findNearest(queries, indicesIn(blobsOfKind(queries, dark)), candidates, blobsOfKind(candidates, dark), {})) {
+         findNearest(queries, indicesIn(blobsOfSign(queries, dark)), candidates, blobsOfSign(candidates, dark), {})) {
       if (nearest.index >= 0) indices.push_back(nearest.index);
     }
   }

@@ -15,27 +15,27 @@ struct MatchableFeatures {
   uint32_t darkCount = 0;
   uint32_t dimensions = 0;  // 64 or 128
   Buffer<int8_t> descriptors;
-  Buffer<Vec2<int32_t>> sums;  // of each descriptor's squares (x) and values (y)
+  Buffer<Vec2<int32_t>> sums;  // per descriptor: its squared norm (x) and the sum of its values (y)
   Buffer<Vec2f> positions;
 };
 
-// Only features within `halfWidth` pixels of each other's epipolar lines compete.
+// For guided matching: a feature is a candidate only within `halfWidth` pixels of the query's epipolar line.
 struct EpipolarBand {
   Mat3d fundamental;
   double halfWidth;
 };
 
 struct MatchCriteria {
-  double ratio = 0.8;        // of the nearest distance to the second nearest
-  double maxDistance = 2.0;  // between descriptors of length 1
+  double ratio = 0.8;        // Lowe's: the nearest distance over the second nearest
+  double maxDistance = 2.0;  // for descriptors scaled to length 1, so 2 is no limit
   std::optional<EpipolarBand> band;
 };
 
-// Ordered by the first photo's feature.
+// Features match only if their Laplacians have the same sign. The matches are ordered by the first photo's feature.
 std::vector<Match> matchDescriptors(const MatchableFeatures& first, const MatchableFeatures& second,
                                     const MatchCriteria& criteria);
 
-// The nearest candidate of each query that has any of its kind.
+// The index of each query's nearest candidate. A query with no candidate of its Laplacian's sign is left out.
 std::vector<uint32_t> nearestDescriptors(const MatchableFeatures& queries, const MatchableFeatures& candidates);
 
 }  // namespace resurface

@@ -1,3 +1,4 @@
+// The kernels of brute-force descriptor matching. Distances are exact, in integer arithmetic.
 #pragma once
 
 #include <array>
@@ -7,12 +8,13 @@
 
 namespace resurface::kernels {
 
-inline constexpr int32_t kFarAway = 1 << 28;
+// Above any squared distance between descriptors, and low enough that adding a squared norm cannot overflow.
+inline constexpr int32_t kNoCandidateDistance = 1 << 28;
 
 struct NearestTwo {
-  int32_t index;  // -1 if nothing competed
-  int32_t distance;
-  int32_t runnerUpDistance;  // both squared
+  int32_t index;             // -1 if there was no candidate
+  int32_t distance;          // squared
+  int32_t runnerUpDistance;  // squared
 };
 
 struct DescriptorSet {
@@ -21,8 +23,8 @@ struct DescriptorSet {
   const Vec2f* positions;
 };
 
-// Each lane is a query, and each row a slice of the candidates. They are walked in order, so of equally near ones
-// the first wins.
+// Finds each query's two nearest candidates. A lane is a query, and a row is a slice of the candidates. Candidates are
+// visited in order, so the first wins a tie. `Words` is the descriptor's length in 32-bit words.
 template <int Words>
 struct FindNearest {
   DescriptorSet queries;
@@ -32,7 +34,7 @@ struct FindNearest {
   int firstCandidate;
   int endCandidate;
   int sliceLength;
-  Mat3f toLine;
+  Mat3f fundamental;
   float halfWidth;      // 0 for no band
   NearestTwo* nearest;  // queryCount per slice
 
@@ -43,62 +45,65 @@ struct FindNearest {
     const Int slot = L::laneIndex() + first;
     const Int query = L::gatherInt(queryIndices, lesser(slot, Int{} + (queryCount - 1)));
 
-    // The byte instructions want one side unsigned, so the query is lifted by the bound.
-    std::array<Int, Words> lifted;
+    // The dot product instructions need one unsigned operand, so kDescriptorBound is added to each byte of the query.
+    std::array<Int, Words> unsignedQuery;
     RS_UNROLL
     for (int word = 0; word < Words; ++word) {
       const auto bytes = bitCast<typename L::Bits>(L::gatherInt(queries.descriptors, query * Words + word));
-      lifted[word] = bitCast<Int>((bytes ^ 0x80808080U) - (128U - kDescriptorBound) * 0x01010101U);
+      unsignedQuery[word] = bitCast<Int>((bytes ^ 0x80808080U) - (128U - kDescriptorBound) * 0x01010101U);
     }
-    const Vec3<Float> line = toLine * homogeneous(Vec2<Float>{L::gatherFloat(queries.positions, query * 2),
-                                                              L::gatherFloat(queries.positions, query * 2 + 1)});
-    const Float reach = L::sqrt(line.x * line.x + line.y * line.y) * halfWidth;
+    const Vec3<Float> line = fundamental * homogeneous(Vec2<Float>{L::gatherFloat(queries.positions, query * 2),
+                                                                   L::gatherFloat(queries.positions, query * 2 + 1)});
+    const Float bandLimit = L::sqrt(line.x * line.x + line.y * line.y) * halfWidth;
 
-    Int best = Int{} + kFarAway;
+    Int best = Int{} + kNoCandidateDistance;
     Int runnerUp = best;
     Int bestIndex = Int{} - 1;
     const int begin = firstCandidate + slice * sliceLength;
     const int end = lesser(begin + sliceLength, endCandidate);
     for (int candidate = begin; candidate < end; ++candidate) {
-      typename L::Mask competes = slot >= 0;
+      typename L::Mask isInBand = slot >= 0;
       if (halfWidth > 0) {
-        const Vec2f at = candidates.positions[candidate];
-        competes = magnitude(line.x * at.x + line.y * at.y + line.z) < reach;
-        if (!L::any(competes)) continue;
+        const Vec2f position = candidates.positions[candidate];
+        isInBand = magnitude(line.x * position.x + line.y * position.y + line.z) < bandLimit;
+        if (!L::any(isInBand)) continue;
       }
       const int32_t* words =
           static_cast<const int32_t*>(candidates.descriptors) + static_cast<size_t>(candidate) * Words;
       Int product{};
       RS_UNROLL
-      for (int word = 0; word < Words; ++word) product = L::dotBytes(lifted[word], words[word], product);
+      for (int word = 0; word < Words; ++word) product = L::dotBytes(unsignedQuery[word], words[word], product);
       const Vec2<int32_t> sums = candidates.sums[candidate];
-      const Int distance = competes ? sums.x + 2 * kDescriptorBound * sums.y - (product + product) : Int{} + kFarAway;
+      // |c|^2 - 2 q.c, with the query's offset taken out again. |q|^2 does not change the order, and is added last.
+      const Int distance =
+          isInBand ? sums.x + 2 * kDescriptorBound * sums.y - (product + product) : Int{} + kNoCandidateDistance;
       runnerUp = lesser(runnerUp, greater(best, distance));
       bestIndex = distance < best ? Int{} + candidate : bestIndex;
       best = lesser(best, distance);
     }
     NearestTwo* results = nearest + static_cast<size_t>(slice) * queryCount;
-    const Int ownSquares = L::gatherInt(queries.sums, query * 2);
+    const Int querySquaredNorm = L::gatherInt(queries.sums, query * 2);
     L::scatter(results, slot * 3, bestIndex, slot < queryCount);
-    L::scatter(results, slot * 3 + 1, best + ownSquares, slot < queryCount);
-    L::scatter(results, slot * 3 + 2, runnerUp + ownSquares, slot < queryCount);
+    L::scatter(results, slot * 3 + 1, best + querySquaredNorm, slot < queryCount);
+    L::scatter(results, slot * 3 + 2, runnerUp + querySquaredNorm, slot < queryCount);
   }
 };
 
-// Into the first slice's results.
+// Merges the two nearest of every slice into the first slice's results.
 struct MergeSlices {
   NearestTwo* nearest;
   size_t queryCount;
   int sliceCount;
 
   RS_SHARED void operator()(uint32_t query) const {
-    NearestTwo all = nearest[query];
+    NearestTwo merged = nearest[query];
     for (int slice = 1; slice < sliceCount; ++slice) {
       const NearestTwo part = nearest[slice * queryCount + query];
-      all = {part.distance < all.distance ? part.index : all.index, lesser(part.distance, all.distance),
-             lesser(greater(part.distance, all.distance), lesser(part.runnerUpDistance, all.runnerUpDistance))};
+      merged = {
+          part.distance < merged.distance ? part.index : merged.index, lesser(part.distance, merged.distance),
+          lesser(greater(part.distance, merged.distance), lesser(part.runnerUpDistance, merged.runnerUpDistance))};
     }
-    nearest[query] = all;
+    nearest[query] = merged;
   }
 };
 

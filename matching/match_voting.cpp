@@ -7,18 +7,22 @@
 namespace resurface {
 namespace {
 
+// The eight-point fit suits any eight matches, so a few more are needed before it means anything.
 constexpr size_t kLeastPairs = 12;
 constexpr int kRefinements = 12;
+// The last refinements use every match within the caller's threshold, to regain the inliers that voting missed.
+constexpr int kFinalRefinements = 3;
 
-// The last coefficient is always 1.
+// The first eight coefficients of the match's epipolar equation. The ninth is always 1.
 Place coefficientsOf(const Correspondence& pair) {
   const Mat3f equation = epipolarEquation(pair).as<float>();
   return {
       {equation.x.x, equation.x.y, equation.x.z, equation.y.x, equation.y.y, equation.y.z, equation.z.x, equation.z.y}};
 }
 
-// The matches span only three dimensions of the hyperplane, so each has five normals. The one that all share is its.
-Mat3d hyperplaneOf(const std::vector<Place>& places, const Tensors& tensors, const std::vector<uint32_t>& inliers) {
+// The matches span only three dimensions of the hyperplane, so each has five normals. The hyperplane's normal is the
+// one that they all share: the first eigenvector of the sum of their tensors.
+Mat3d hyperplaneOf(const std::vector<Place>& points, const Tensors& tensors, const std::vector<uint32_t>& inliers) {
   std::vector<float> sum(triangleSize(kMostDimensions));
   for (const uint32_t i : inliers) {
     for (int k = 0; k < kMostDimensions; ++k) {
@@ -31,55 +35,59 @@ Mat3d hyperplaneOf(const std::vector<Place>& places, const Tensors& tensors, con
     }
   }
   const Place normal = Place::at(decompose(kMostDimensions, upload(Device::Cpu, sum))[0].direction(0), kMostDimensions);
-  std::vector<float> heights;
-  heights.reserve(inliers.size());
-  for (const uint32_t i : inliers) heights.push_back(dot(normal, places[i]));
+  std::vector<float> offsets;
+  offsets.reserve(inliers.size());
+  for (const uint32_t i : inliers) offsets.push_back(dot(normal, points[i]));
   const auto& f = normal.values;
-  return {{f[0], f[1], f[2]}, {f[3], f[4], f[5]}, {f[6], f[7], -median(heights)}};
+  return {{f[0], f[1], f[2]}, {f[3], f[4], f[5]}, {f[6], f[7], -median(offsets)}};
 }
 
 }  // namespace
 
 std::vector<uint32_t> voteForSmoothMatches(Device device, std::span<const Correspondence> pairs) {
   if (pairs.size() < kLeastPairs) return {};
-  std::vector<Place> places;
+  std::vector<Place> points;
   for (const Correspondence& pair : pairs) {
     const Vec2f first = pair.first.as<float>();
     const Vec2f second = pair.second.as<float>();
-    places.push_back({{first.x, first.y, second.x, second.y}});
+    points.push_back({{first.x, first.y, second.x, second.y}});
   }
-  return gpu::indicesOf(inferStructure(sitesAt(device, 4, places), {}, {{}, 2}).inlierFlags).download();
+  return gpu::indicesOf(inferStructure(sitesAt(device, 4, points), {}, {{}, 2}).inlierFlags).download();
 }
 
 std::optional<Consensus<Mat3d>> voteForFundamental(Device device, std::span<const Correspondence> pairs,
                                                    double threshold) {
   if (pairs.size() < kLeastPairs) return std::nullopt;
   const ConditionedPairs conditioned(pairs);
-  std::vector<Place> places(pairs.size());
-  std::ranges::transform(conditioned.pairs, places.begin(), coefficientsOf);
-  Structure structure = inferStructure(sitesAt(device, kMostDimensions, places));
+  std::vector<Place> points(pairs.size());
+  std::ranges::transform(conditioned.pairs, points.begin(), coefficientsOf);
+  Structure structure = inferStructure(sitesAt(device, kMostDimensions, points));
   const std::vector<uint32_t> voted = gpu::indicesOf(std::move(structure.inlierFlags)).download();
   if (voted.size() < kLeastPairs) return std::nullopt;
-  Mat3d model = hyperplaneOf(places, structure.tensors.copyTo(Device::Cpu), voted);
+  Mat3d model = hyperplaneOf(points, structure.tensors.copyTo(Device::Cpu), voted);
 
-  // The hyperplane is rough. Each fit takes the matches that the last one suits about as well as most voted ones.
-  const auto errorOf = [&](uint32_t i) { return epipolarResidual(model, conditioned.pairs[i]).sampsonSquared(); };
+  // The hyperplane is only a first estimate, which trimmed IRLS refines. Until the final rounds, each fit takes the
+  // voted matches within twice their median Sampson distance.
+  const auto squaredErrorOf = [&](uint32_t i) {
+    return epipolarResidual(model, conditioned.pairs[i]).sampsonSquared();
+  };
   const double finalLimit = square(threshold * conditioned.scale);
   for (int round = 0; round < kRefinements; ++round) {
     std::vector<double> errors(voted.size());
-    std::ranges::transform(voted, errors.begin(), errorOf);
-    const bool isLate = round >= kRefinements - 3;
-    const double limit = isLate ? finalLimit : std::max(finalLimit, 4 * median(errors));
-    std::vector<Correspondence> near;
+    std::ranges::transform(voted, errors.begin(), squaredErrorOf);
+    const bool isFinal = round >= kRefinements - kFinalRefinements;
+    const double limit = isFinal ? finalLimit : std::max(finalLimit, 4 * median(errors));
+    std::vector<Correspondence> inliers;
     for (uint32_t i = 0; i < pairs.size(); ++i) {
-      if (errorOf(i) < limit && (isLate || std::ranges::binary_search(voted, i))) near.push_back(conditioned.pairs[i]);
+      if (squaredErrorOf(i) < limit && (isFinal || std::ranges::binary_search(voted, i)))
+        inliers.push_back(conditioned.pairs[i]);
     }
-    if (near.size() < kLeastPairs) return std::nullopt;
-    model = refineFundamental(model, near);
+    if (inliers.size() < kLeastPairs) return std::nullopt;
+    model = refineFundamental(model, inliers);
   }
   Consensus<Mat3d> consensus{conditioned.forPixels(model), {}};
   for (uint32_t i = 0; i < pairs.size(); ++i) {
-    if (errorOf(i) < finalLimit) consensus.inliers.push_back(i);
+    if (squaredErrorOf(i) < finalLimit) consensus.inliers.push_back(i);
   }
   return consensus;
 }

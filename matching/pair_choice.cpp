@@ -9,17 +9,18 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kByLooks = 10;
-constexpr size_t kByPlace = 6;
+// Per photo. Matching time grows with these counts; with too few, loops stay open or the view graph falls apart.
+constexpr size_t kRetrievedPartners = 10;
+constexpr size_t kSpatialPartners = 6;
 // The longer steps give frames taken close together some baseline.
-constexpr std::array<uint32_t, 5> kStepsInOrder{1, 2, 4, 8, 16};
+constexpr std::array<uint32_t, 5> kSequentialSteps{1, 2, 4, 8, 16};
 
-std::vector<uint32_t> nearestByPlace(std::span<const std::optional<Vec3d>> places, uint32_t photo) {
+std::vector<uint32_t> spatialNeighbours(std::span<const std::optional<Vec3d>> positions, uint32_t photo) {
   std::vector<std::pair<double, uint32_t>> distances;
-  for (uint32_t other = 0; other < places.size() && places[photo]; ++other) {
-    if (other != photo && places[other]) distances.emplace_back(norm(*places[other] - *places[photo]), other);
+  for (uint32_t other = 0; other < positions.size() && positions[photo]; ++other) {
+    if (other != photo && positions[other]) distances.emplace_back(norm(*positions[other] - *positions[photo]), other);
   }
-  std::vector<uint32_t> nearest(std::min(kByPlace, distances.size()));
+  std::vector<uint32_t> nearest(std::min(kSpatialPartners, distances.size()));
   std::ranges::partial_sort(distances, distances.begin() + std::ssize(nearest));
   for (size_t i = 0; i < nearest.size(); ++i) nearest[i] = distances[i].second;
   return nearest;
@@ -28,7 +29,7 @@ std::vector<uint32_t> nearestByPlace(std::span<const std::optional<Vec3d>> place
 }  // namespace
 
 std::vector<PhotoPair> choosePairs(Device device, std::span<const Features> features,
-                                   std::span<const std::optional<Vec3d>> places, int exhaustiveUpTo) {
+                                   std::span<const std::optional<Vec3d>> positions, int exhaustiveUpTo) {
   const auto count = static_cast<uint32_t>(features.size());
   std::set<PhotoPair> pairs;
   const auto add = [&](uint32_t a, uint32_t b) {
@@ -39,11 +40,11 @@ std::vector<PhotoPair> choosePairs(Device device, std::span<const Features> feat
       for (uint32_t other = 0; other < photo; ++other) add(photo, other);
     }
   } else {
-    const std::vector<std::vector<uint32_t>> alike = findSimilarPhotos(device, features, kByLooks);
+    const std::vector<std::vector<uint32_t>> retrieved = findSimilarPhotos(device, features, kRetrievedPartners);
     for (uint32_t photo = 0; photo < count; ++photo) {
-      for (const uint32_t other : alike[photo]) add(photo, other);
-      for (const uint32_t step : kStepsInOrder) add(photo, photo + step);
-      for (const uint32_t other : nearestByPlace(places, photo)) add(photo, other);
+      for (const uint32_t other : retrieved[photo]) add(photo, other);
+      for (const uint32_t step : kSequentialSteps) add(photo, photo + step);
+      for (const uint32_t other : spatialNeighbours(positions, photo)) add(photo, other);
     }
   }
   return {pairs.begin(), pairs.end()};

@@ -1,3 +1,4 @@
+// Chooses the pairs of photos to match, so that the work on a large set grows linearly and not quadratically.
 #pragma once
 
 #include <optional>
@@ -12,10 +13,10 @@ namespace resurface {
 // Two photos, the lower index first.
 using PhotoPair = std::pair<uint32_t, uint32_t>;
 
-// The pairs worth matching, ascending. Up to `exhaustiveUpTo` photos that is all of them. Beyond, each photo gets
-// a fixed number: those that look most like it, some that follow it in order, and the nearest by `places`,
-// which holds GPS positions or given camera centres where there are any.
+// The pairs worth matching, ascending. Up to `exhaustiveUpTo` photos, matching is exhaustive. Beyond, each photo gets a
+// fixed number of partners: by image retrieval, by sequence, and by distance between `positions`, which holds GPS fixes
+// or given camera centres where there are any.
 std::vector<PhotoPair> choosePairs(Device device, std::span<const Features> features,
-                                   std::span<const std::optional<Vec3d>> places, int exhaustiveUpTo);
+                                   std::span<const std::optional<Vec3d>> positions, int exhaustiveUpTo);
 
 }  // namespace resurface

@@ -9,18 +9,26 @@ namespace resurface {
 namespace {
 
 // Any seven matches fit some fundamental matrix, and among many a few more do by chance.
-constexpr double kLeastInlierShare = 0.2;
+constexpr double kLeastVerifiedRatio = 0.2;
+// A pair that does not overlap uses up every trial, so the upper bound sets its cost. Fewer trials would miss more
+// pairs with a low inlier ratio.
+constexpr int kLeastVerificationTrials = 30;
+constexpr int kMostVerificationTrials = 2000;
 
-MatchCriteria alongLines(const Mat3d& fundamental, double tolerance, const MatchOptions& options) {
-  return {options.bandRatio, options.bandDistance, EpipolarBand{fundamental, tolerance}};
-}
-
-double toleranceOf(std::span<const Features> features, const ViewPair& pair, const MatchOptions& options) {
+double maxErrorInPixels(std::span<const Features> features, const ViewPair& pair, const MatchOptions& options) {
   return options.maxError * std::max(features[pair.first].pixelSize, features[pair.second].pixelSize);
 }
 
-bool verify(std::span<const Features> features, const std::vector<Match>& candidates, const MatchOptions& options,
-            ViewPair& pair) {
+// Guided matching: the search among the features near the epipolar lines of the pair's fundamental matrix.
+std::vector<Match> matchGuided(std::span<const Features> features, const ViewPair& pair, const MatchableFeatures& first,
+                               const MatchableFeatures& second, const MatchOptions& options) {
+  const EpipolarBand band{pair.fundamental, maxErrorInPixels(features, pair, options)};
+  return matchDescriptors(first, second, {options.bandRatio, options.bandDistance, band});
+}
+
+// Geometric verification. On success, `pair` gets the fundamental matrix and its inliers.
+bool verifyGeometry(std::span<const Features> features, const std::vector<Match>& candidates,
+                    const MatchOptions& options, ViewPair& pair) {
   if (std::ssize(candidates) < options.minMatches) return false;
   std::vector<Correspondence> pixels;
   pixels.reserve(candidates.size());
@@ -28,10 +36,11 @@ bool verify(std::span<const Features> features, const std::vector<Match>& candid
     pixels.push_back({features[pair.first].keypoints[match.first].position.as<double>(),
                       features[pair.second].keypoints[match.second].position.as<double>()});
   }
-  const auto consensus =
-      estimateFundamental(pixels, {toleranceOf(features, pair, options), 30, 2000, pair.first << 16U ^ pair.second});
+  const uint32_t seed = pair.first << 16U ^ pair.second;
+  const auto consensus = estimateFundamental(
+      pixels, {maxErrorInPixels(features, pair, options), kLeastVerificationTrials, kMostVerificationTrials, seed});
   if (!consensus || std::ssize(consensus->inliers) < options.minMatches ||
-      static_cast<double>(consensus->inliers.size()) < kLeastInlierShare * static_cast<double>(candidates.size())) {
+      static_cast<double>(consensus->inliers.size()) < kLeastVerifiedRatio * static_cast<double>(candidates.size())) {
     return false;
   }
   pair.fundamental = consensus->model;
@@ -44,6 +53,7 @@ bool verify(std::span<const Features> features, const std::vector<Match>& candid
 template <class Prepare, class MatchOne>
 std::vector<ViewPair> keepMatched(std::span<const PhotoPair> pairs, const Prepare& prepare, const MatchOne& match,
                                   const Progress& progress) {
+  // A larger block holds more descriptors on the device; a smaller one uploads each photo's more often.
   constexpr size_t kBlock = 512;
   std::vector<ViewPair> matched(pairs.size());
   for (size_t start = 0; start < pairs.size(); start += kBlock) {
@@ -80,10 +90,10 @@ std::vector<ViewPair> matchPairs(Device device, std::span<const Features> featur
                                  const MatchOptions& options, const Progress& progress) {
   const auto prepare = [&](size_t i) { return MatchableFeatures(device, features[i]); };
   const auto match = [&](ViewPair& pair, const MatchableFeatures& first, const MatchableFeatures& second) {
-    if (!verify(features, matchDescriptors(first, second, {options.ratio, 2, {}}), options, pair)) return false;
-    const std::vector<Match> inBand =
-        matchDescriptors(first, second, alongLines(pair.fundamental, toleranceOf(features, pair, options), options));
-    std::ranges::set_difference(inBand, pair.matches, std::back_inserter(pair.bandMatches));
+    if (!verifyGeometry(features, matchDescriptors(first, second, {.ratio = options.ratio, .band = {}}), options, pair))
+      return false;
+    const std::vector<Match> guided = matchGuided(features, pair, first, second, options);
+    std::ranges::set_difference(guided, pair.matches, std::back_inserter(pair.bandMatches));
     return true;
   };
   return keepMatched(pairs, prepare, match, progress);
@@ -98,8 +108,7 @@ std::vector<ViewPair> matchPairsWithCameras(Device device, std::span<const Featu
   const auto match = [&](ViewPair& pair, const MatchableFeatures& first, const MatchableFeatures& second) {
     if (!model.isRegistered(pair.first) || !model.isRegistered(pair.second)) return false;
     pair.fundamental = fundamentalBetween(model.camera(pair.first), model.camera(pair.second));
-    pair.bandMatches =
-        matchDescriptors(first, second, alongLines(pair.fundamental, toleranceOf(features, pair, options), options));
+    pair.bandMatches = matchGuided(features, pair, first, second, options);
     return std::ssize(pair.bandMatches) >= options.minMatches;
   };
   return keepMatched(pairs, prepare, match, progress);

@@ -1,3 +1,4 @@
+// Matches the features of pairs of photos, and verifies the matches by their epipolar geometry.
 #pragma once
 
 #include "geometry/model/view_graph.h"
@@ -11,7 +12,9 @@ struct MatchOptions {
   double ratio = 0.8;
   double maxError = 2;
   int minMatches = 20;
+  // Stricter than `ratio`: among the few candidates near an epipolar line, a false match passes 0.8 too easily.
   double bandRatio = 0.7;
+  // A lone candidate near the line always passes the ratio test, so the distance itself needs a limit.
   double bandDistance = 0.5;
   int exhaustiveUpTo = 50;
 
@@ -25,12 +28,12 @@ struct MatchOptions {
   }
 };
 
-// Ratio and mutual tests, RANSAC on the fundamental matrix, then a second search along its epipolar lines.
-// Returns the pairs that overlap.
+// Ratio and mutual tests, LO-RANSAC on the fundamental matrix, then guided matching along its epipolar lines. Returns
+// the pairs that overlap.
 std::vector<ViewPair> matchPairs(Device device, std::span<const Features> features, std::span<const PhotoPair> pairs,
                                  const MatchOptions& options, const Progress& progress = {});
 
-// Only the search along epipolar lines, which the model's cameras give. Pairs with an unregistered photo are skipped.
+// Guided matching alone, with the model's cameras. Pairs with an unregistered photo are skipped.
 std::vector<ViewPair> matchPairsWithCameras(Device device, std::span<const Features> features,
                                             std::span<const PhotoPair> pairs, const SparseModel& model,
                                             const MatchOptions& options, const Progress& progress = {});

@@ -10,13 +10,23 @@
 namespace resurface {
 namespace {
 
+// A larger patch averages out more noise, but an affine warp fits it less well on a curved surface.
 constexpr int kRadius = 7;
 constexpr int kSide = 2 * kRadius + 1;
 constexpr int kSamples = kSide * kSide;
-constexpr int kUnknowns = 8;  // shift, the linear part, bias and gain
-constexpr int kMostSteps = 12;
-constexpr double kLeastCorrelation = 0.85;
+constexpr int kParameters = 8;  // translation (0, 1), the affine warp's linear part (2 to 5), bias (6), gain (7)
+// A patch that has not converged by then is dropped.
+constexpr int kMostIterations = 12;
+// The weighted NCC between the aligned patch and its fit. Lower keeps occluded patches; higher drops noisy ones.
+constexpr double kLeastNcc = 0.85;
+// In pixels. Without this floor, a patch that fits by luck would outweigh all others in bundle adjustment.
 constexpr double kLeastUncertainty = 0.1;
+// The update is divided by the gain, so a patch with little or inverted contrast would jump.
+constexpr double kLeastGain = 0.2;
+// In samples. A finer translation would be lost below kLeastUncertainty.
+constexpr double kConvergedStep = 0.02;
+// In the keypoint's uncertainties. A patch that moved further has probably locked onto other texture.
+constexpr float kMostShift = 4;
 
 using Samples = std::array<float, kSamples>;
 
@@ -27,14 +37,15 @@ struct Warp {
   [[nodiscard]] Vec2d offset(double i, double j) const { return right * i + down * j; }
 };
 
-Vec2f placeOf(int sample) { return Vec2<int>{sample % kSide - kRadius, sample / kSide - kRadius}.as<float>(); }
+Vec2f offsetOfSample(int sample) { return Vec2<int>{sample % kSide - kRadius, sample / kSide - kRadius}.as<float>(); }
 
+// Samples bilinearly. Returns false if the patch leaves the photo.
 bool samplePatch(const Image<uint8_t>& photo, const Warp& warp, Samples& samples) {
-  const Vec2d reach =
+  const Vec2d halfExtent =
       Vec2d{magnitude(warp.right.x) + magnitude(warp.down.x), magnitude(warp.right.y) + magnitude(warp.down.y)} *
       kRadius;
-  const Vec2d low = warp.centre - reach;
-  const Vec2d high = warp.centre + reach;
+  const Vec2d low = warp.centre - halfExtent;
+  const Vec2d high = warp.centre + halfExtent;
   if (!(low.x >= 0.5 && low.y >= 0.5 && high.x < photo.width - 1.5 && high.y < photo.height - 1.5)) return false;
   const Vec2f right = warp.right.as<float>();
   for (int row = 0; row < kSide; ++row) {
@@ -42,31 +53,34 @@ bool samplePatch(const Image<uint8_t>& photo, const Warp& warp, Samples& samples
     for (int column = 0; column < kSide; ++column) {
       const Vec2f at = start + right * static_cast<float>(column);
       const Vec2<int> corner = at.as<int>();
-      const Vec2f part = at - corner.as<float>();
-      const auto along = [&](const uint8_t* left) {
-        return static_cast<float>(left[0]) + part.x * static_cast<float>(left[1] - left[0]);
+      const Vec2f fraction = at - corner.as<float>();
+      const auto interpolateRow = [&](const uint8_t* left) {
+        return static_cast<float>(left[0]) + fraction.x * static_cast<float>(left[1] - left[0]);
       };
       const uint8_t* topLeft = &photo.view()(corner.x, corner.y);
-      const float top = along(topLeft);
-      samples[row * kSide + column] = top + part.y * (along(topLeft + photo.width) - top);
+      const float top = interpolateRow(topLeft);
+      samples[row * kSide + column] = top + fraction.y * (interpolateRow(topLeft + photo.width) - top);
     }
   }
   return true;
 }
 
+// A Gaussian window, since the affine model is least true at the patch's rim.
 const Samples& sampleWeights() {
   static const Samples kWeights = [] {
     Samples weights{};
-    for (int k = 0; k < kSamples; ++k) weights[k] = decay(dot(placeOf(k), placeOf(k)) / (kRadius * kRadius));
+    for (int k = 0; k < kSamples; ++k)
+      weights[k] = decay(dot(offsetOfSample(k), offsetOfSample(k)) / (kRadius * kRadius));
     return weights;
   }();
   return kWeights;
 }
 
-// Explains another patch as a small warp of this one, times a gain, plus a bias.
+// The Lucas-Kanade template. Another patch is modelled as a small affine warp of it, times a gain, plus a bias. In the
+// inverse compositional form, the Jacobian and the Gauss-Newton Hessian depend on the template alone.
 class Template {
  public:
-  static std::optional<Template> cut(const Image<uint8_t>& photo, const Warp& warp) {
+  static std::optional<Template> extract(const Image<uint8_t>& photo, const Warp& warp) {
     std::array<Samples, 5> shifted{};
     const std::array<Vec2d, 5> shifts{{{0, 0}, {0.5, 0}, {-0.5, 0}, {0, 0.5}, {0, -0.5}}};
     for (size_t i = 0; i < shifts.size(); ++i) {
@@ -74,70 +88,72 @@ class Template {
       if (!samplePatch(photo, moved, shifted[i])) return std::nullopt;
     }
     Template patch;
-    std::array<double, static_cast<size_t>(kUnknowns) * kUnknowns> moments{};
+    std::array<double, static_cast<size_t>(kParameters) * kParameters> hessian{};
     for (int k = 0; k < kSamples; ++k) {
       const float dx = shifted[1][k] - shifted[2][k];
       const float dy = shifted[3][k] - shifted[4][k];
-      const auto [x, y] = placeOf(k);
-      const Row row{dx, dy, dx * x, dy * x, dx * y, dy * y, 1, shifted[0][k] - shifted[0][kSamples / 2]};
-      for (int i = 0; i < kUnknowns; ++i) {
-        patch.weightedRows_[k][i] = row[i] * sampleWeights()[k];
-        for (int j = 0; j < kUnknowns; ++j) moments[i * kUnknowns + j] += 1.0 * patch.weightedRows_[k][i] * row[j];
+      const auto [x, y] = offsetOfSample(k);
+      const Row jacobian{dx, dy, dx * x, dy * x, dx * y, dy * y, 1, shifted[0][k] - shifted[0][kSamples / 2]};
+      for (int i = 0; i < kParameters; ++i) {
+        patch.weightedJacobian_[k][i] = jacobian[i] * sampleWeights()[k];
+        for (int j = 0; j < kParameters; ++j)
+          hessian[i * kParameters + j] += 1.0 * patch.weightedJacobian_[k][i] * jacobian[j];
       }
     }
-    for (int i = 0; i < kUnknowns; ++i) patch.inverse_[i * kUnknowns + i] = 1;
-    patch.totalWeight_ = moments[6 * kUnknowns + 6];
-    if (!solveInPlace(kUnknowns, moments, patch.inverse_)) return std::nullopt;
+    for (int i = 0; i < kParameters; ++i) patch.inverseHessian_[i * kParameters + i] = 1;
+    patch.totalWeight_ = hessian[6 * kParameters + 6];
+    if (!solveInPlace(kParameters, hessian, patch.inverseHessian_)) return std::nullopt;
     return patch;
   }
 
-  // Moves `warp` onto the patch, and returns the uncertainty of its centre in samples.
+  // Moves `warp` onto the matching patch of `photo`, and returns the standard error of its centre, in samples.
   [[nodiscard]] std::optional<double> align(const Image<uint8_t>& photo, Warp& warp) const {
     Samples samples{};
-    for (int step = 0; step < kMostSteps; ++step) {
+    for (int iteration = 0; iteration < kMostIterations; ++iteration) {
       if (!samplePatch(photo, warp, samples)) return std::nullopt;
-      const Fit fit = explain(samples);
-      const double gain = fit.unknowns[7];
-      if (!(gain > 0.2)) return std::nullopt;
-      const auto undo = [&](int first) {
-        return warp.offset(fit.unknowns[first], fit.unknowns[first + 1]) * (1 / gain);
+      const Fit fit = fitTo(samples);
+      const double gain = fit.parameters[7];
+      if (!(gain > kLeastGain)) return std::nullopt;
+      const auto updateAt = [&](int first) {
+        return warp.offset(fit.parameters[first], fit.parameters[first + 1]) * (1 / gain);
       };
-      warp = {warp.centre - undo(0), warp.right - undo(2), warp.down - undo(4)};
-      if (square(fit.unknowns[0]) + square(fit.unknowns[1]) > square(0.02 * gain)) continue;
-      if (fit.unexplained > (1 - square(kLeastCorrelation)) * fit.variance) return std::nullopt;
-      return std::sqrt(fit.unexplained * (inverse_[0] + inverse_[kUnknowns + 1])) / gain;
+      warp = {warp.centre - updateAt(0), warp.right - updateAt(2), warp.down - updateAt(4)};
+      if (square(fit.parameters[0]) + square(fit.parameters[1]) > square(kConvergedStep * gain)) continue;
+      if (fit.residualVariance > (1 - square(kLeastNcc)) * fit.variance) return std::nullopt;
+      return std::sqrt(fit.residualVariance * (inverseHessian_[0] + inverseHessian_[kParameters + 1])) / gain;
     }
     return std::nullopt;
   }
 
  private:
-  using Row = std::array<float, kUnknowns>;
+  using Row = std::array<float, kParameters>;
   struct Fit {
-    std::array<double, kUnknowns> unknowns;
+    std::array<double, kParameters> parameters;
     double variance;
-    double unexplained;
+    double residualVariance;
   };
 
-  [[nodiscard]] Fit explain(const Samples& samples) const {
+  // Solves the normal equations. Samples are taken relative to the central one, which keeps the float sums accurate.
+  [[nodiscard]] Fit fitTo(const Samples& samples) const {
     const Samples& weights = sampleWeights();
-    Row products{};
-    float squares = 0;
+    Row gradient{};
+    float sumOfSquares = 0;
     for (int k = 0; k < kSamples; ++k) {
       const float value = samples[k] - samples[kSamples / 2];
-      for (int i = 0; i < kUnknowns; ++i) products[i] += weightedRows_[k][i] * value;
-      squares += weights[k] * value * value;
+      for (int i = 0; i < kParameters; ++i) gradient[i] += weightedJacobian_[k][i] * value;
+      sumOfSquares += weights[k] * value * value;
     }
-    Fit fit{{}, squares / totalWeight_ - square(products[6] / totalWeight_), squares};
-    for (int i = 0; i < kUnknowns; ++i) {
-      for (int j = 0; j < kUnknowns; ++j) fit.unknowns[i] += inverse_[i * kUnknowns + j] * products[j];
-      fit.unexplained -= fit.unknowns[i] * products[i];
+    Fit fit{{}, sumOfSquares / totalWeight_ - square(gradient[6] / totalWeight_), sumOfSquares};
+    for (int i = 0; i < kParameters; ++i) {
+      for (int j = 0; j < kParameters; ++j) fit.parameters[i] += inverseHessian_[i * kParameters + j] * gradient[j];
+      fit.residualVariance -= fit.parameters[i] * gradient[i];
     }
-    fit.unexplained = greater(fit.unexplained / totalWeight_, 0.0);
+    fit.residualVariance = greater(fit.residualVariance / totalWeight_, 0.0);
     return fit;
   }
 
-  std::array<Row, kSamples> weightedRows_{};
-  std::array<double, static_cast<size_t>(kUnknowns) * kUnknowns> inverse_{};
+  std::array<Row, kSamples> weightedJacobian_{};
+  std::array<double, static_cast<size_t>(kParameters) * kParameters> inverseHessian_{};
   double totalWeight_ = 0;
 };
 
@@ -151,7 +167,7 @@ const Observation& mostCentralView(const SparseModel& model, const SparsePoint& 
   return *std::ranges::max_element(point.track, {}, [&](const Observation& seen) { return dot(towards(seen), mean); });
 }
 
-// How the reference patch would look in another photo if the surface faced both cameras equally.
+// The first guess of the warp: the reference patch as the other camera sees it, if the surface faces both equally.
 std::optional<Warp> predictWarp(const Camera& reference, const Warp& patch, const Camera& other,
                                 const Vec3d& position) {
   const Vec3d normal = normalized(reference.pose.centre - position) + normalized(other.pose.centre - position);
@@ -172,21 +188,22 @@ struct TrackAlignment {
   const SparsePoint* point;
   const Observation* reference;
   Warp patch;
-  std::optional<Template> pattern;
+  std::optional<Template> patchTemplate;
   Track aligned{};
 
   void add(const SparseModel& model, const Observation& seen, const Image<uint8_t>& photo) {
     std::optional<Warp> warp =
         predictWarp(model.camera(reference->photo), patch, model.camera(seen.photo), point->position);
     if (!warp) return;
-    const std::optional<double> spread = pattern->align(photo, *warp);
-    if (!spread || norm(warp->centre - seen.pixel.as<double>()) > 4 * seen.uncertainty) return;
+    const std::optional<double> standardError = patchTemplate->align(photo, *warp);
+    if (!standardError || norm(warp->centre - seen.pixel.as<double>()) > kMostShift * seen.uncertainty) return;
     aligned.push_back({seen.photo, warp->centre.as<float>(), seen.scale,
-                       static_cast<float>(kLeastUncertainty + *spread * patch.right.x)});
+                       static_cast<float>(kLeastUncertainty + *standardError * patch.right.x)});
   }
 
   Track finish() {
     if (aligned.empty()) return {};
+    // The reference defines the track's point, so it is at least as certain as the best observation aligned to it.
     const float least = std::ranges::min(aligned, {}, &Observation::uncertainty).uncertainty;
     aligned.push_back({reference->photo, reference->pixel, reference->scale, std::min(reference->uncertainty, least)});
     std::ranges::sort(aligned, {}, &Observation::photo);
@@ -194,23 +211,24 @@ struct TrackAlignment {
   }
 };
 
-// Of points with the same reference photo. It holds one photo at a time.
+// Aligns a batch of points that share their reference photo. Only one photo is held at a time.
 void alignBatch(const SparseModel& model, const Source<Image<uint8_t>>& photos, std::span<const uint32_t> batch,
                 std::span<const Observation* const> references, std::vector<Track>& tracks) {
   std::vector<TrackAlignment> alignments;
   alignments.reserve(batch.size());
-  std::map<uint32_t, std::vector<std::pair<TrackAlignment*, const Observation*>>> inPhotos;
+  std::map<uint32_t, std::vector<std::pair<TrackAlignment*, const Observation*>>> observationsByPhoto;
   Held<Image<uint8_t>> photo = photos(references[batch[0]]->photo);
   for (const uint32_t i : batch) {
+    // A large blob has its texture at a coarser scale. Samples are not low-pass filtered, so wider spacing would alias.
     const double spacing = clampTo(references[i]->scale / 3.0, 1.0, 2.0);
     const Warp patch{references[i]->pixel.as<double>(), {spacing, 0}, {0, spacing}};
-    alignments.push_back({&model.points[i], references[i], patch, Template::cut(*photo, patch)});
+    alignments.push_back({&model.points[i], references[i], patch, Template::extract(*photo, patch)});
     for (const Observation& seen : model.points[i].track) {
-      if (alignments.back().pattern && &seen != references[i])
-        inPhotos[seen.photo].emplace_back(&alignments.back(), &seen);
+      if (alignments.back().patchTemplate && &seen != references[i])
+        observationsByPhoto[seen.photo].emplace_back(&alignments.back(), &seen);
     }
   }
-  for (const auto& [index, observations] : inPhotos) {
+  for (const auto& [index, observations] : observationsByPhoto) {
     photo = photos(index);
     for (const auto& [alignment, seen] : observations) alignment->add(model, *seen, *photo);
   }
@@ -220,6 +238,7 @@ void alignBatch(const SparseModel& model, const Source<Image<uint8_t>>& photos, 
 }  // namespace
 
 std::vector<Track> alignTracks(const SparseModel& model, const Source<Image<uint8_t>>& photos) {
+  // A batch holds a template per point, and fetches each photo once. Smaller batches fetch the photos more often.
   constexpr size_t kBatch = 100;
   const std::vector<const Observation*> references = gpu::collect<const Observation*>(
       model.points.size(), [&](size_t i, auto& all) { all.push_back(&mostCentralView(model, model.points[i])); });

@@ -7,8 +7,8 @@
 
 namespace resurface {
 
-// The model's tracks with aligned observations, each with its new uncertainty. Observations whose patch does not
-// fit are dropped, and tracks left with fewer than two. `photos` are on the host.
+// The model's tracks with aligned observations, each with its new uncertainty. An observation whose patch does not fit
+// is dropped, and so is a track left with fewer than two. `photos` are on the host.
 std::vector<Track> alignTracks(const SparseModel& model, const Source<Image<uint8_t>>& photos);
 
 }  // namespace resurface

@@ -9,10 +9,12 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kWords = 16384;
+// Each feature is compared with each word, so time grows with the product of these two. With fewer words, unrelated
+// photos share more of them; with fewer features, overlapping photos share fewer.
+constexpr size_t kVocabularySize = 16384;
 constexpr size_t kFeaturesPerPhoto = 2000;
 
-// Appends features of one kind; the dark ones must all come first.
+// Appends the features of one sign of the Laplacian. `Features` needs all the dark ones first.
 void append(Features& to, const Features& from, std::span<const uint32_t> indices, bool dark) {
   to.dimensions = from.dimensions;
   for (const uint32_t i : indices) {
@@ -25,7 +27,7 @@ void append(Features& to, const Features& from, std::span<const uint32_t> indice
 }
 
 // Large, strong blobs survive a change of view best.
-std::vector<uint32_t> mostTelling(const Features& features) {
+std::vector<uint32_t> mostRepeatable(const Features& features) {
   std::vector<uint32_t> indices(features.keypoints.size());
   std::iota(indices.begin(), indices.end(), 0);
   std::ranges::stable_sort(indices, std::greater{},
@@ -36,21 +38,21 @@ std::vector<uint32_t> mostTelling(const Features& features) {
 
 // The distinct words of each photo.
 std::vector<std::vector<uint32_t>> wordsOfPhotos(Device device, std::span<const Features> features) {
-  std::vector<std::vector<uint32_t>> telling(features.size());
-  gpu::forEachTask(features.size(), [&](size_t i) { telling[i] = mostTelling(features[i]); });
+  std::vector<std::vector<uint32_t>> repeatable(features.size());
+  gpu::forEachTask(features.size(), [&](size_t i) { repeatable[i] = mostRepeatable(features[i]); });
   // With few photos, most features would be words themselves, which nothing else maps to.
-  const size_t wordsPerPhoto = std::min(kWords / features.size() + 1, kFeaturesPerPhoto / 10);
+  const size_t wordsPerPhoto = std::min(kVocabularySize / features.size() + 1, kFeaturesPerPhoto / 10);
   Features drawn;
   for (const bool dark : {true, false}) {
     for (size_t i = 0; i < features.size(); ++i)
-      append(drawn, features[i], evenSample(telling[i], wordsPerPhoto), dark);
+      append(drawn, features[i], evenSample(repeatable[i], wordsPerPhoto), dark);
   }
   const MatchableFeatures vocabulary(device, drawn);
 
   std::vector<std::vector<uint32_t>> words(features.size());
   gpu::forEachTask(features.size(), [&](size_t i) {
     Features chosen;
-    for (const bool dark : {true, false}) append(chosen, features[i], telling[i], dark);
+    for (const bool dark : {true, false}) append(chosen, features[i], repeatable[i], dark);
     words[i] = nearestDescriptors({device, chosen}, vocabulary);
     std::ranges::sort(words[i]);
     words[i].erase(std::unique(words[i].begin(), words[i].end()), words[i].end());
@@ -62,30 +64,32 @@ std::vector<std::vector<uint32_t>> wordsOfPhotos(Device device, std::span<const 
 
 std::vector<std::vector<uint32_t>> findSimilarPhotos(Device device, std::span<const Features> features, size_t count) {
   const std::vector<std::vector<uint32_t>> words = wordsOfPhotos(device, features);
-  std::vector<std::vector<uint32_t>> photosOfWord(kWords + features.size());
+  std::vector<std::vector<uint32_t>> invertedIndex(kVocabularySize + features.size());
   for (uint32_t photo = 0; photo < words.size(); ++photo) {
-    for (const uint32_t word : words[photo]) photosOfWord[word].push_back(photo);
+    for (const uint32_t word : words[photo]) invertedIndex[word].push_back(photo);
   }
-  const auto weightOf = [&](uint32_t word) {
-    return square(logarithm(static_cast<double>(words.size()) / static_cast<double>(photosOfWord[word].size())));
+  // The term frequency is 0 or 1, so a word that two photos share adds its squared IDF to their dot product.
+  const auto idfSquared = [&](uint32_t word) {
+    return square(logarithm(static_cast<double>(words.size()) / static_cast<double>(invertedIndex[word].size())));
   };
-  std::vector<double> lengthsSquared(words.size(), 1e-9);
+  std::vector<double> squaredNorms(words.size(), 1e-9);
   for (size_t photo = 0; photo < words.size(); ++photo) {
-    for (const uint32_t word : words[photo]) lengthsSquared[photo] += weightOf(word);
+    for (const uint32_t word : words[photo]) squaredNorms[photo] += idfSquared(word);
   }
 
   std::vector<std::vector<uint32_t>> similar(words.size());
   gpu::forEachTask(words.size(), [&](size_t photo) {
-    std::vector<double> shared(words.size());
+    std::vector<double> dotProducts(words.size());
     for (const uint32_t word : words[photo]) {
-      const double weight = weightOf(word);
-      for (const uint32_t other : photosOfWord[word]) shared[other] += weight;
+      const double weight = idfSquared(word);
+      for (const uint32_t other : invertedIndex[word]) dotProducts[other] += weight;
     }
     for (uint32_t other = 0; other < words.size(); ++other) {
-      if (other != photo && shared[other] > 0) similar[photo].push_back(other);
+      if (other != photo && dotProducts[other] > 0) similar[photo].push_back(other);
     }
+    // This orders by cosine similarity, since the query's own norm is the same for all.
     std::ranges::stable_sort(similar[photo], std::greater{},
-                             [&](uint32_t other) { return square(shared[other]) / lengthsSquared[other]; });
+                             [&](uint32_t other) { return square(dotProducts[other]) / squaredNorms[other]; });
     similar[photo].resize(std::min(similar[photo].size(), count));
     similar[photo].shrink_to_fit();
   });

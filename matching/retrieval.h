@@ -1,5 +1,5 @@
-// Which photos look alike, by weighted counts of visual words (Sivic and Zisserman 2003).
-// The words are descriptors drawn from the photos themselves, so there is no vocabulary to train or download.
+// Image retrieval by a bag of visual words, with TF-IDF weights and cosine similarity (Sivic and Zisserman 2003). The
+// words are descriptors drawn from the photos themselves, so there is no vocabulary to train or download.
 #pragma once
 
 #include <span>

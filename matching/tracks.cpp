@@ -7,16 +7,18 @@
 namespace resurface {
 namespace {
 
-// Features of all photos, numbered in a row. Each set is also a ring, so that its members can be listed.
+// Union-find over the features of all photos. Each set is also a circular linked list, so that its members can be
+// listed.
 class TrackBuilder {
  public:
-  explicit TrackBuilder(std::span<const std::vector<Observation>> features) : sets_(0), marks_(features.size(), 0) {
+  explicit TrackBuilder(std::span<const std::vector<Observation>> features)
+      : sets_(0), photoStamps_(features.size(), 0) {
     for (const std::vector<Observation>& photo : features) {
-      firstOfPhoto_.push_back(static_cast<uint32_t>(all_.size()));
-      all_.insert(all_.end(), photo.begin(), photo.end());
+      firstOfPhoto_.push_back(static_cast<uint32_t>(observations_.size()));
+      observations_.insert(observations_.end(), photo.begin(), photo.end());
     }
-    sets_ = DisjointSets(all_.size());
-    next_.resize(all_.size());
+    sets_ = DisjointSets(observations_.size());
+    next_.resize(observations_.size());
     std::iota(next_.begin(), next_.end(), 0);
   }
 
@@ -26,13 +28,13 @@ class TrackBuilder {
       const uint32_t b = firstOfPhoto_[pair.second] + match.second;
       if (sets_.rootOf(a) == sets_.rootOf(b) || sharePhoto(a, b)) continue;
       sets_.join(a, b);
-      std::swap(next_[a], next_[b]);
+      std::swap(next_[a], next_[b]);  // splices the two lists into one
     }
   }
 
   std::vector<Track> tracks() {
     std::vector<Track> tracks;
-    for (uint32_t root = 0; root < all_.size(); ++root) {
+    for (uint32_t root = 0; root < observations_.size(); ++root) {
       if (sets_.rootOf(root) != root || next_[root] == root) continue;
       Track& track = tracks.emplace_back();
       forEachMember(root, [&](const Observation& member) { track.push_back(member); });
@@ -46,25 +48,25 @@ class TrackBuilder {
   void forEachMember(uint32_t start, const Visit& visit) const {
     uint32_t member = start;
     do {
-      visit(all_[member]);
+      visit(observations_[member]);
       member = next_[member];
     } while (member != start);
   }
 
   bool sharePhoto(uint32_t a, uint32_t b) {
-    ++mark_;
+    ++stamp_;
     bool shared = false;
-    forEachMember(a, [&](const Observation& member) { marks_[member.photo] = mark_; });
-    forEachMember(b, [&](const Observation& member) { shared |= marks_[member.photo] == mark_; });
+    forEachMember(a, [&](const Observation& member) { photoStamps_[member.photo] = stamp_; });
+    forEachMember(b, [&](const Observation& member) { shared |= photoStamps_[member.photo] == stamp_; });
     return shared;
   }
 
-  std::vector<Observation> all_;
+  std::vector<Observation> observations_;
   std::vector<uint32_t> firstOfPhoto_;
   DisjointSets sets_;
   std::vector<uint32_t> next_;
-  std::vector<uint64_t> marks_;
-  uint64_t mark_ = 0;
+  std::vector<uint64_t> photoStamps_;
+  uint64_t stamp_ = 0;
 };
 
 }  // namespace
@@ -73,6 +75,7 @@ std::vector<std::vector<Observation>> observationsOf(std::span<const Features> f
   std::vector<std::vector<Observation>> observations(features.size());
   for (uint32_t photo = 0; photo < features.size(); ++photo) {
     for (const Keypoint& keypoint : features[photo].keypoints) {
+      // A floor from the detector's resolution, plus a part of the scale, since a large blob is located less precisely.
       const float uncertainty = 0.25F * features[photo].pixelSize + 0.1F * keypoint.scale;
       observations[photo].push_back({photo, keypoint.position, keypoint.scale, uncertainty});
     }
