@@ -8,8 +8,10 @@
 namespace resurface::gpu {
 namespace {
 
+// Six passes cover 64 bits. Wider digits need fewer passes, but their histograms outgrow the fastest cache.
 constexpr int kDigitBits = 11;
 constexpr size_t kDigitValues = size_t{1} << kDigitBits;
+// Keys per parallel range. Each range has a histogram that is summed serially, so it must hold far more keys than that.
 constexpr size_t kSortGrain = size_t{1} << 17;
 
 // Least-significant-digit radix sort. `values` may be empty.

@@ -9,16 +9,16 @@ namespace resurface::gpu {
 
 void sort(Buffer<uint64_t>& keys);
 
-// Sorts stably, and returns where each sorted key came from.
+// Sorts stably, and returns each sorted key's former index.
 Buffer<uint32_t> sortWithOrder(Buffer<uint64_t>& keys);
 
 // Replaces each value by the sum of those before it, and returns the sum of all.
 uint32_t exclusiveSum(Buffer<uint32_t>& values);
 
-// The positions of the flags that are 1, ascending. The others must be 0.
+// Stream compaction: the indices of the flags that are 1, ascending. The others must be 0.
 Buffer<uint32_t> indicesOf(Buffer<uint32_t> flags);
 
-// The positions of the keys that differ from the one before.
+// The indices of the keys that differ from the one before.
 Buffer<uint32_t> startsOfRuns(const Buffer<uint64_t>& keys);
 
 // The distinct keys, ascending.

@@ -1,3 +1,4 @@
+// Binary search, and the kernels behind primitives.h.
 #pragma once
 
 #include "gpu/base/portable.h"
@@ -8,7 +9,7 @@ struct IndexRange {
   uint32_t begin, end;
 };
 
-// The first position in [begin, end) whose key is not below `key`.
+// The first index in [begin, end) whose key is not below `key`.
 RS_SHARED uint32_t lowerBound(const uint64_t* keys, uint32_t begin, uint32_t end, uint64_t key) {
   while (begin < end) {
     const uint32_t middle = begin + (end - begin) / 2;
@@ -19,7 +20,7 @@ RS_SHARED uint32_t lowerBound(const uint64_t* keys, uint32_t begin, uint32_t end
   return begin;
 }
 
-// The same over all `count` keys, quicker if the answer lies near `guess`.
+// lowerBound over all `count` keys by galloping search, which is quicker if the answer lies near `guess`.
 RS_SHARED uint32_t lowerBoundNear(const uint64_t* keys, uint32_t count, uint32_t guess, uint64_t key) {
   uint32_t begin = guess;
   uint32_t end = guess;
@@ -40,6 +41,7 @@ struct WriteIndex {
   RS_SHARED void operator()(uint32_t i) const { indices[i] = i; }
 };
 
+// Gathers items of any type, each `words` 32-bit words long.
 struct GatherWords {
   const void* from;
   const uint32_t* indices;
@@ -53,6 +55,7 @@ struct GatherWords {
   }
 };
 
+// The scatter of stream compaction. `flagsBefore` is the exclusive prefix sum of the flags.
 struct ListFlagged {
   const uint32_t* flagsBefore;
   uint32_t count;

@@ -1,3 +1,4 @@
+// A small sample of a buffer, for statistics on the host.
 #pragma once
 
 #include "gpu/base/arithmetic.h"

@@ -1,3 +1,4 @@
+// Connected components within a kernel, on either device.
 #pragma once
 
 #include "gpu/base/arithmetic.h"
@@ -5,8 +6,8 @@
 
 namespace resurface::gpu {
 
-// Lock-free union-find over items that start as their own parents. A root is always hung under a lower one,
-// so each set ends at its lowest item whatever the order of the joins.
+// Lock-free union-find with path halving, over items that start as their own parents. A root is always linked to a
+// lower one, so each set's root ends as its lowest item, whatever the order of the joins.
 struct UnionFind {
   uint32_t* parents;
 
