@@ -3,18 +3,21 @@
 namespace resurface {
 
 std::vector<Vec3d> averageDifferences(size_t nodeCount, std::span<const NoisyDifference> edges) {
-  constexpr int kAbsoluteRounds = 12;
-  constexpr int kCauchyRounds = 8;
+  // Each iteration costs a sparse factorisation. With too few L1 ones, the Cauchy loss may settle on outliers.
+  constexpr int kL1Iterations = 12;
+  constexpr int kCauchyIterations = 8;
+  // In tolerances. It keeps the L1 weight finite at a residual of 0; a larger one tends to plain least squares.
+  constexpr double kL1Smoothing = 0.1;
   std::vector<Vec3d> values;
   std::vector<Difference> weighted(edges.size());
-  for (int round = 0; round <= kAbsoluteRounds + kCauchyRounds; ++round) {
+  for (int iteration = 0; iteration <= kL1Iterations + kCauchyIterations; ++iteration) {
     for (size_t i = 0; i < edges.size(); ++i) {
       const auto& [edge, tolerance] = edges[i];
       weighted[i] = edge;
       weighted[i].weight /= square(tolerance);
-      if (round == 0) continue;
-      const double error = norm(values[edge.to] - values[edge.from] - edge.change) / tolerance;
-      weighted[i].weight /= round <= kAbsoluteRounds ? error + 0.1 : 1 + square(error);
+      if (iteration == 0) continue;
+      const double residual = norm(values[edge.to] - values[edge.from] - edge.change) / tolerance;
+      weighted[i].weight /= iteration <= kL1Iterations ? residual + kL1Smoothing : 1 + square(residual);
     }
     values = solveDifferences(nodeCount, weighted);
   }

@@ -1,4 +1,4 @@
-// Values at the nodes of a graph from differences along its edges, some of them wrong.
+// Robust averaging on a graph: finds the nodes' values x from measurements d = x[to] - x[from], some of them outliers.
 #pragma once
 
 #include "geometry/solvers/linear_solvers.h"
@@ -7,10 +7,11 @@ namespace resurface {
 
 struct NoisyDifference {
   Difference difference;
-  double tolerance;  // the error beyond which it is likely wrong
+  double tolerance;  // the robust loss's scale: the residual beyond which it is likely an outlier
 };
 
-// Reweighted least squares: towards least absolute errors first, which has one minimum, then with a Cauchy loss.
+// Iteratively reweighted least squares (IRLS): first with the L1 loss, which is convex, then with the Cauchy loss,
+// which rejects outliers but needs a good start. The gauge is fixed as in solveDifferences.
 std::vector<Vec3d> averageDifferences(size_t nodeCount, std::span<const NoisyDifference> edges);
 
 }  // namespace resurface

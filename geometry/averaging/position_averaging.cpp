@@ -7,8 +7,13 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kAnchorsPerPhoto = 5;  // every baseline of a photo is compared with its strongest few
+// Each baseline of a photo is compared only with the few that have the most features, since all pairs would be
+// quadratic.
+constexpr size_t kAnchorsPerPhoto = 5;
+// With fewer, a false match or two could set the median ratio of depths.
 constexpr size_t kLeastSharedFeatures = 5;
+// The scale of the robust losses, as a fraction of a baseline's length. Higher lets wrong baselines bend the result;
+// lower treats noisy ones as outliers.
 constexpr double kLengthTolerance = 0.05;
 
 struct BaselineEnd {
@@ -16,7 +21,8 @@ struct BaselineEnd {
   const std::vector<FeatureDepth>* depths;
 };
 
-// A feature has one true depth, so the longer baseline gives it the smaller one.
+// The log of the ratio of two baselines' lengths. A feature has one true depth, so its depths in units of each baseline
+// are in the inverse ratio.
 std::optional<NoisyDifference> compareLengths(const BaselineEnd& from, const BaselineEnd& to) {
   std::vector<double> logRatios;
   auto other = to.depths->begin();
@@ -27,8 +33,8 @@ std::optional<NoisyDifference> compareLengths(const BaselineEnd& from, const Bas
     }
   }
   if (logRatios.size() < kLeastSharedFeatures) return std::nullopt;
-  const double spread = quantile(logRatios, 0.75) - quantile(logRatios, 0.25);
-  const double weight = static_cast<double>(logRatios.size()) / (1 + square(spread / kLengthTolerance));
+  const double interquartileRange = quantile(logRatios, 0.75) - quantile(logRatios, 0.25);
+  const double weight = static_cast<double>(logRatios.size()) / (1 + square(interquartileRange / kLengthTolerance));
   return NoisyDifference{{from.baseline, to.baseline, {median(logRatios), 0, 0}, weight}, kLengthTolerance};
 }
 
@@ -60,17 +66,19 @@ std::vector<std::optional<Vec3d>> averagePositions(size_t photoCount, std::span<
   for (const NoisyDifference& ratio : ratios) comparable.join(ratio.difference.from, ratio.difference.to);
   const uint32_t group = comparable.largest();
 
-  std::vector<NoisyDifference> steps;
+  std::vector<NoisyDifference> translations;
   for (uint32_t i = 0; i < baselines.size(); ++i) {
     if (comparable.rootOf(i) != group) continue;
     const Baseline& baseline = baselines[i];
+    // The group's root baseline gets length 1, which fixes the scale of the gauge.
     const double length = exponential(logLengths[i].x - logLengths[group].x);
-    steps.push_back({{baseline.photos[0], baseline.photos[1], baseline.direction * length, baseline.weight},
-                     kLengthTolerance * length});
+    translations.push_back({{baseline.photos[0], baseline.photos[1], baseline.direction * length, baseline.weight},
+                            kLengthTolerance * length});
   }
-  const std::vector<Vec3d> solved = averageDifferences(photoCount, steps);
-  for (const NoisyDifference& step : steps) {
-    for (const uint32_t photo : {step.difference.from, step.difference.to}) centres[photo] = solved[photo];
+  const std::vector<Vec3d> solved = averageDifferences(photoCount, translations);
+  for (const NoisyDifference& translation : translations) {
+    for (const uint32_t photo : {translation.difference.from, translation.difference.to})
+      centres[photo] = solved[photo];
   }
   return centres;
 }

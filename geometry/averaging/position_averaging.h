@@ -1,5 +1,6 @@
-// Camera centres from the directions between them. Directions alone cannot space cameras along a line, so each
-// baseline first gets a length from the depths of features that it shares with others (Cui and Tan 2015).
+// Position (translation) averaging: camera centres c from c[second] - c[first] = length * direction, by IRLS.
+// Directions alone cannot space cameras along a line, so each baseline first gets a length from the depths of features
+// that it shares with others (Cui and Tan 2015).
 #pragma once
 
 #include <array>
@@ -23,7 +24,8 @@ struct Baseline {
   std::array<std::vector<FeatureDepth>, 2> depths;  // in each photo, by ascending feature
 };
 
-// Centres, up to a shift and a scale, for the largest group whose baselines can be compared; none for the rest.
+// Centres for the largest group whose baselines' lengths can be compared; none for the rest. The gauge, a translation
+// and a scale, is arbitrary.
 std::vector<std::optional<Vec3d>> averagePositions(size_t photoCount, std::span<const Baseline> baselines);
 
 }  // namespace resurface

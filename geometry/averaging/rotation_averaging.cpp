@@ -10,7 +10,9 @@
 namespace resurface {
 namespace {
 
+// The most by which a triangle may fail to close. It sums the errors of three edges, so it exceeds kEdgeTolerance.
 constexpr double kLoopTolerance = radians(4);
+// The final scale of the robust loss. Higher lets wrong edges pull; lower treats noisy edges as outliers.
 constexpr double kEdgeTolerance = radians(2);
 
 using Rotations = std::vector<std::optional<Mat3d>>;
@@ -27,7 +29,7 @@ Neighbours neighboursOf(size_t photoCount, std::span<const RelativeRotation> edg
 }
 
 // Scales each weight by the share of the edge's triangles that close.
-std::vector<RelativeRotation> weighByLoops(size_t photoCount, std::span<const RelativeRotation> edges) {
+std::vector<RelativeRotation> weighByLoopConsistency(size_t photoCount, std::span<const RelativeRotation> edges) {
   const Neighbours neighbours = neighboursOf(photoCount, edges);
   std::vector<RelativeRotation> weighed(edges.begin(), edges.end());
   for (RelativeRotation& edge : weighed) {
@@ -39,12 +41,13 @@ std::vector<RelativeRotation> weighByLoops(size_t photoCount, std::span<const Re
       ++loops;
       if (angleBetween(onwards->second * toThird, edge.rotation) < kLoopTolerance) ++closed;
     }
+    // An edge in no triangle keeps a quarter: less than a confirmed edge, and more than a contradicted one.
     edge.weight *= (closed + 0.25) / (loops + 1);
   }
   return weighed;
 }
 
-Rotations chainAlongHeaviestTree(size_t photoCount, std::vector<RelativeRotation> edges) {
+Rotations chainAlongMaximumSpanningTree(size_t photoCount, std::vector<RelativeRotation> edges) {
   std::ranges::stable_sort(edges, std::greater{}, &RelativeRotation::weight);
   DisjointSets groups(photoCount);
   std::vector<RelativeRotation> tree;
@@ -68,19 +71,21 @@ Rotations chainAlongHeaviestTree(size_t photoCount, std::vector<RelativeRotation
 }  // namespace
 
 Rotations averageRotations(size_t photoCount, std::span<const RelativeRotation> edges) {
-  const std::vector<RelativeRotation> weighed = weighByLoops(photoCount, edges);
-  Rotations rotations = chainAlongHeaviestTree(photoCount, weighed);
-  // The loss starts wide, so that a long loop can close, and narrows to shut out wrong edges.
+  const std::vector<RelativeRotation> weighed = weighByLoopConsistency(photoCount, edges);
+  Rotations rotations = chainAlongMaximumSpanningTree(photoCount, weighed);
+  // IRLS with the Geman-McClure loss. Its scale starts wide, so that a long loop can close, and narrows to reject wrong
+  // edges.
   for (const double widening : {8, 8, 8, 4, 4, 4, 2, 2, 2, 1, 1, 1, 1, 1}) {
-    std::vector<Difference> turns;
+    std::vector<Difference> residuals;
     for (const auto& [first, second, rotation, weight] : weighed) {
       if (!rotations[first]) continue;
-      const Vec3d turn = toRotationVector(rotations[second]->transposed() * rotation * *rotations[first]);
-      turns.push_back({first, second, turn, weight / square(1 + square(norm(turn) / (widening * kEdgeTolerance)))});
+      const Vec3d residual = toRotationVector(rotations[second]->transposed() * rotation * *rotations[first]);
+      residuals.push_back(
+          {first, second, residual, weight / square(1 + square(norm(residual) / (widening * kEdgeTolerance)))});
     }
-    const std::vector<Vec3d> steps = solveDifferences(photoCount, turns);
+    const std::vector<Vec3d> updates = solveDifferences(photoCount, residuals);
     for (size_t photo = 0; photo < photoCount; ++photo) {
-      if (rotations[photo]) rotations[photo] = *rotations[photo] * fromRotationVector(steps[photo]);
+      if (rotations[photo]) rotations[photo] = *rotations[photo] * fromRotationVector(updates[photo]);
     }
   }
   return rotations;

@@ -1,5 +1,5 @@
-// World-to-camera rotations from relative ones, by reweighted steps in the tangent space (Chatterjee and Govindu
-// 2013), started from a spanning tree of the edges that close the most loops.
+// Rotation averaging: world-to-camera rotations R from measurements of R[second] R[first]^T, by IRLS in the tangent
+// space (Chatterjee and Govindu 2013). It starts from a spanning tree of the edges with the best loop consistency.
 #pragma once
 
 #include <optional>
@@ -18,7 +18,7 @@ struct RelativeRotation {
   double weight;
 };
 
-// Rotations for the largest connected group of photos; none for the rest.
+// Rotations for the largest connected group of photos; none for the rest. The gauge, a common rotation, is arbitrary.
 std::vector<std::optional<Mat3d>> averageRotations(size_t photoCount, std::span<const RelativeRotation> edges);
 
 }  // namespace resurface
