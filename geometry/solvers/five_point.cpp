@@ -20,10 +20,12 @@ struct Trivariate {
 
 using TrivariateMatrix = std::array<std::array<Trivariate, 3>, 3>;
 
-// x^3, y^3, x^2 y, x y^2, x^2 z, x^2, y^2 z, y^2, x y z, x y; and x, y and 1, each times rising powers of z.
+// The monomials that Gauss-Jordan elimination removes: x^3, y^3, x^2 y, x y^2, x^2 z, x^2, y^2 z, y^2, x y z, x y.
 constexpr std::array kEliminatedTerms{48, 12, 36, 24, 33, 32, 9, 8, 21, 20};
+// The monomials that remain: x, y and 1, each times rising powers of z.
 constexpr std::array kKeptTerms{16, 17, 18, 4, 5, 6, 0, 1, 2, 3};
 
+// The nine entries of the trace constraint, then the determinant.
 std::array<Trivariate, 10> constraintsOn(const TrivariateMatrix& e) {
   TrivariateMatrix gram{};  // E E^T - tr(E E^T) / 2
   for (int i = 0; i < 3; ++i) {
@@ -82,6 +84,7 @@ std::vector<Mat3d> solveFivePoint(std::span<const Correspondence> pairs) {
     b[row] = {Polynomial{p[0], p[1] - q[0], p[2] - q[1], -q[2]}, Polynomial{p[3], p[4] - q[3], p[5] - q[4], -q[5]},
               Polynomial{p[6], p[7] - q[6], p[8] - q[7], p[9] - q[8], -q[9]}};
   }
+  // B(z) (x, y, 1)^T = 0, so (x, y, w) is the cross product of two rows, and z is a root of det B, of degree 10.
   const Polynomial x = b[0][1] * b[1][2] - b[0][2] * b[1][1];
   const Polynomial y = b[0][2] * b[1][0] - b[0][0] * b[1][2];
   const Polynomial w = b[0][0] * b[1][1] - b[0][1] * b[1][0];

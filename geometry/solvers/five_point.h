@@ -6,6 +6,7 @@
 
 namespace resurface {
 
+// Up to ten solutions, from the first five pairs, which are in normalised image coordinates.
 std::vector<Mat3d> solveFivePoint(std::span<const Correspondence> pairs);
 
 }  // namespace resurface

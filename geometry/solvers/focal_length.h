@@ -1,12 +1,13 @@
+// Self-calibration of focal lengths. With the right K, E = K2^T F K1 has two equal singular values (Mendonca and
+// Cipolla 1999).
 #pragma once
 
 #include "geometry/model/view_graph.h"
 
 namespace resurface {
 
-// Sets the focal length of every lens that is only a guess to the one under which the pairs' fundamental matrices
-// come nearest to essential ones, with two equal singular values (Mendonca and Cipolla 1999).
-// So it does for one from EXIF that they plainly contradict.
+// Searches for the focal lengths that bring the pairs' fundamental matrices nearest to essential ones. A guessed focal
+// length is always replaced, one from EXIF only if the matches plainly contradict it, and a given one never.
 void estimateFocalLengths(SparseModel& model, const ViewGraph& graph);
 
 }  // namespace resurface

@@ -11,7 +11,7 @@ struct FundamentalProblem {
   using Model = Mat3d;
   static constexpr size_t kSampleSize = 7;
 
-  // det(A + x B) = 0 on the two-dimensional null space.
+  // The seven-point algorithm: det(A + x B) = 0 on the two-dimensional null space.
   static std::vector<Mat3d> solve(std::span<const Correspondence> sample) {
     std::array<Mat3d, kSampleSize> equations{};
     std::ranges::transform(sample, equations.begin(), epipolarEquation);
@@ -39,21 +39,21 @@ struct FundamentalProblem {
 ConditionedPairs::ConditionedPairs(std::span<const Correspondence> pixels) {
   const double share = 1.0 / static_cast<double>(pixels.size());
   for (const Correspondence& pair : pixels) mean = {mean.first + pair.first * share, mean.second + pair.second * share};
-  double spread = 1e-9;
+  double meanDistance = 1e-9;
   for (const Correspondence& pair : pixels) {
-    spread += (norm(pair.first - mean.first) + norm(pair.second - mean.second)) * share / 2;
+    meanDistance += (norm(pair.first - mean.first) + norm(pair.second - mean.second)) * share / 2;
   }
-  scale = 1 / spread;
+  scale = 1 / meanDistance;
   for (const Correspondence& pair : pixels) {
     pairs.push_back({(pair.first - mean.first) * scale, (pair.second - mean.second) * scale});
   }
 }
 
 Mat3d ConditionedPairs::forPixels(const Mat3d& fundamental) const {
-  const auto conditioner = [&](const Vec2d& centre) {
+  const auto normalisation = [&](const Vec2d& centre) {
     return Mat3d{{scale, 0, -scale * centre.x}, {0, scale, -scale * centre.y}, {0, 0, 1}};
   };
-  return conditioner(mean.second).transposed() * fundamental * conditioner(mean.first);
+  return normalisation(mean.second).transposed() * fundamental * normalisation(mean.first);
 }
 
 Mat3d refineFundamental(const Mat3d& model, std::span<const Correspondence> inliers) {

@@ -11,12 +11,12 @@ struct Correspondence {
   Vec2d second;
 };
 
-// The epipolar residual, and the squared length of its gradient over the four coordinates.
+// The algebraic residual second^T F first, and the squared norm of its gradient over the four coordinates.
 struct EpipolarResidual {
   double value;
   double gradientSquared;
 
-  // To first order, the squared distance to a pair that fits exactly.
+  // The squared Sampson distance: to first order, the squared distance to a pair that fits exactly.
   [[nodiscard]] double sampsonSquared() const { return value * value / gradientSquared; }
 };
 
@@ -32,11 +32,11 @@ inline Mat3d epipolarEquation(const Correspondence& pair) {
   return outer(homogeneous(pair.second), homogeneous(pair.first));
 }
 
-// Pairs centred and scaled for conditioning. One scale serves both photos, so distances keep their meaning.
+// Hartley normalisation: the pairs, centred and scaled. One scale serves both photos, so distances keep their meaning.
 struct ConditionedPairs {
   explicit ConditionedPairs(std::span<const Correspondence> pixels);
 
-  // A fundamental matrix of these pairs, for the pixels that they came from.
+  // Denormalises a fundamental matrix of these pairs, so that it holds for the original pixels.
   [[nodiscard]] Mat3d forPixels(const Mat3d& fundamental) const;
 
   std::vector<Correspondence> pairs;
@@ -44,13 +44,13 @@ struct ConditionedPairs {
   double scale = 1;
 };
 
-// The eight-point fit, weighted by `model` so that it minimises Sampson's distance, then brought to rank 2.
+// One IRLS step on the Sampson distance: the eight-point fit with weights from `model`, projected to rank 2.
 Mat3d refineFundamental(const Mat3d& model, std::span<const Correspondence> inliers);
 
-// Seven-point RANSAC; the threshold is on Sampson's distance.
+// LO-RANSAC with the seven-point solver. The threshold is on the Sampson distance.
 std::optional<Consensus<Mat3d>> estimateFundamental(std::span<const Correspondence> pairs, RansacOptions options);
 
-// For pixels without distortion.
+// The fundamental matrix of two known cameras. It holds for undistorted pixels.
 Mat3d fundamentalBetween(const Camera& first, const Camera& second);
 
 }  // namespace resurface

@@ -25,12 +25,12 @@ Mat3d fromEntries(const double* entries) {
 }  // namespace
 
 std::vector<Mat3d> nullSpace(std::span<const Mat3d> rows, int count) {
-  Eigen::Matrix<double, 9, 9> moments = Eigen::Matrix<double, 9, 9>::Zero();
+  Eigen::Matrix<double, 9, 9> gram = Eigen::Matrix<double, 9, 9>::Zero();
   for (const Mat3d& row : rows) {
     const auto entries = toEigen<Vector9d>(row);
-    moments.noalias() += entries.lazyProduct(entries.transpose());
+    gram.noalias() += entries.lazyProduct(entries.transpose());
   }
-  const Eigen::SelfAdjointEigenSolver<Eigen::Matrix<double, 9, 9>> solver(moments);
+  const Eigen::SelfAdjointEigenSolver<Eigen::Matrix<double, 9, 9>> solver(gram);
   std::vector<Mat3d> basis(count);
   for (int i = 0; i < count; ++i) basis[i] = fromEntries(solver.eigenvectors().col(i).data());
   return basis;
@@ -55,8 +55,8 @@ Mat3d nearestRotation(const Mat3d& matrix) {
   return svd.u * svd.v.transposed();
 }
 
-bool solveInPlace(int n, std::span<const double> square, std::span<double> right) {
-  const Eigen::PartialPivLU<SmallMatrix> factors(Eigen::Map<const SmallMatrix>(square.data(), n, n));
+bool solveInPlace(int n, std::span<const double> matrix, std::span<double> right) {
+  const Eigen::PartialPivLU<SmallMatrix> factors(Eigen::Map<const SmallMatrix>(matrix.data(), n, n));
   Eigen::Map<SmallMatrix> solution(right.data(), n, static_cast<int>(right.size()) / n);
   solution = factors.solve(SmallMatrix(solution));
   return solution.allFinite();
@@ -71,16 +71,17 @@ std::vector<Vec3d> solveDifferences(size_t nodeCount, std::span<const Difference
     entries.emplace_back(from, from, weight);
     entries.emplace_back(to, to, weight);
     entries.emplace_back(std::max(from, to), std::min(from, to), -weight);
-    const Eigen::RowVector3d pull(weight * change.x, weight * change.y, weight * change.z);
-    right.row(to) += pull;
-    right.row(from) -= pull;
+    const Eigen::RowVector3d weightedChange(weight * change.x, weight * change.y, weight * change.z);
+    right.row(to) += weightedChange;
+    right.row(from) -= weightedChange;
     leastWeight = std::min(leastWeight, weight);
   }
+  // The gauge prior is far weaker than the weakest edge, so that it does not shrink the differences.
   for (int node = 0; node < size; ++node) entries.emplace_back(node, node, 1e-6 * leastWeight);
   Eigen::SparseMatrix<double> laplacian(size, size);
   laplacian.setFromTriplets(entries.begin(), entries.end());
   Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>> solver;
-  solver.setShift(0, 1 + 1e-13);  // keeps the pull from being rounded away beside large weights
+  solver.setShift(0, 1 + 1e-13);  // keeps the prior from being rounded away beside large weights
   const Eigen::MatrixXd solution = solver.compute(laplacian).solve(right);
   std::vector<Vec3d> values(nodeCount);
   for (int node = 0; node < size; ++node) values[node] = {solution(node, 0), solution(node, 1), solution(node, 2)};

@@ -9,7 +9,8 @@
 
 namespace resurface {
 
-// The 3x3 matrices M that come nearest to sum(row .* M) = 0 for every row: an orthonormal basis, the best first.
+// Homogeneous least squares, as in the DLT: an orthonormal basis of the `count` 3x3 matrices M that come nearest to
+// sum(row .* M) = 0 for every row, the best first.
 std::vector<Mat3d> nullSpace(std::span<const Mat3d> rows, int count);
 
 // matrix = u diag(values) v^T with u and v rotations; the values descend in size, and the last may be negative.
@@ -20,12 +21,14 @@ struct Svd {
 };
 Svd decompose(const Mat3d& matrix);
 
+// In the Frobenius norm: the orthogonal Procrustes solution.
 Mat3d nearestRotation(const Mat3d& matrix);
 
-// Overwrites `right` (n rows) by square^-1 right, for n <= 10; both are row-major. False if the result is not finite.
-bool solveInPlace(int n, std::span<const double> square, std::span<double> right);
+// Solves matrix X = right by LU decomposition, and overwrites `right` with X. Both are row-major, with n <= 10 rows.
+// Returns false if the result is not finite.
+bool solveInPlace(int n, std::span<const double> matrix, std::span<double> right);
 
-// Least squares on a few unknowns, accumulated a row at a time.
+// Weighted linear least squares on a few unknowns: J^T W J x = J^T W b, accumulated a row of J at a time.
 template <int N>
 class NormalEquations {
  public:
@@ -33,22 +36,22 @@ class NormalEquations {
 
   void add(const Row& row, double target, double weight = 1) {
     for (int i = 0; i < N; ++i) {
-      for (int j = 0; j < N; ++j) square_[i * N + j] += weight * row[i] * row[j];
-      right_[i] += weight * row[i] * target;
+      for (int j = 0; j < N; ++j) lhs_[i * N + j] += weight * row[i] * row[j];
+      rhs_[i] += weight * row[i] * target;
     }
   }
 
   // Slightly damped, so that unknowns which the rows leave free stay 0. All 0 if there is no solution.
   [[nodiscard]] Row solve() const {
-    auto damped = square_;
+    auto damped = lhs_;
     for (int i = 0; i < N; ++i) damped[i * N + i] = damped[i * N + i] * (1 + 1e-9) + 1e-18;
-    Row solution = right_;
+    Row solution = rhs_;
     return solveInPlace(N, damped, solution) ? solution : Row{};
   }
 
  private:
-  std::array<double, static_cast<size_t>(N) * N> square_{};
-  Row right_{};
+  std::array<double, static_cast<size_t>(N) * N> lhs_{};
+  Row rhs_{};
 };
 
 // value[to] - value[from] should equal `change`.
@@ -59,7 +62,8 @@ struct Difference {
   double weight;
 };
 
-// Weighted least squares. A faint pull towards 0 fixes each connected group's free offset.
+// Weighted least squares, by a sparse Cholesky factorisation of the graph's Laplacian. Differences leave each connected
+// component's offset free; a faint prior towards 0 fixes that gauge.
 std::vector<Vec3d> solveDifferences(size_t nodeCount, std::span<const Difference> differences);
 
 }  // namespace resurface

@@ -34,21 +34,21 @@ Polynomial Polynomial::operator*(const Polynomial& other) const {
 }
 
 Polynomial Polynomial::derivative() const {
-  Polynomial slope;
-  slope.degree_ = std::max(degree_ - 1, 0);
-  for (int i = 1; i <= degree_; ++i) slope.coefficients_[i - 1] = i * coefficients_[i];
-  return slope;
+  Polynomial result;
+  result.degree_ = std::max(degree_ - 1, 0);
+  for (int i = 1; i <= degree_; ++i) result.coefficients_[i - 1] = i * coefficients_[i];
+  return result;
 }
 
 // Newton's method, with a bisection whenever a step leaves the bracket or gains too little.
-double Polynomial::rootBetween(double low, double high, const Polynomial& slope) const {
+double Polynomial::rootBetween(double low, double high, const Polynomial& firstDerivative) const {
   const bool rising = (*this)(low) < 0;
   double x = (low + high) / 2;
   double lastStep = high - low;
   for (int iteration = 0; iteration < 100; ++iteration) {
     const double value = (*this)(x);
     ((value < 0) == rising ? low : high) = x;
-    double next = x - value / slope(x);
+    double next = x - value / firstDerivative(x);
     if (!(next >= low && next <= high) || std::abs(next - x) > lastStep / 2) next = (low + high) / 2;
     lastStep = std::abs(next - x);
     x = next;
@@ -57,19 +57,20 @@ double Polynomial::rootBetween(double low, double high, const Polynomial& slope)
   return x;
 }
 
-// Between two turning points lies one root at most.
+// The derivative's roots bracket the roots, since a polynomial is monotonic between them.
 std::vector<double> Polynomial::realRoots() const {
   if (degree_ == 0) return {};
   double bound = 0;
   for (int i = 0; i < degree_; ++i) bound = std::max(bound, std::abs(coefficients_[i] / coefficients_[degree_]));
+  // Cauchy's bound on the roots, capped because it grows without limit as the leading coefficient vanishes.
   bound = std::min(bound + 1, 1e8);
-  const Polynomial slope = derivative();
-  std::vector<double> ends = slope.realRoots();
-  ends.push_back(bound);
+  const Polynomial firstDerivative = derivative();
+  std::vector<double> bracketEnds = firstDerivative.realRoots();
+  bracketEnds.push_back(bound);
   std::vector<double> roots;
   double low = -bound;
-  for (const double high : ends) {
-    if (((*this)(low) < 0) != ((*this)(high) < 0)) roots.push_back(rootBetween(low, high, slope));
+  for (const double high : bracketEnds) {
+    if (((*this)(low) < 0) != ((*this)(high) < 0)) roots.push_back(rootBetween(low, high, firstDerivative));
     low = high;
   }
   return roots;

@@ -1,3 +1,4 @@
+// Polynomial arithmetic and real roots, for the minimal solvers.
 #pragma once
 
 #include <array>
@@ -18,12 +19,12 @@ class Polynomial {
   Polynomial operator-(const Polynomial& other) const { return *this + other * Polynomial{-1}; }
   Polynomial operator*(const Polynomial& other) const;
 
-  // The points where it changes sign, ascending.
+  // The real roots, ascending. Only sign changes are found, so a root of even multiplicity is missed.
   [[nodiscard]] std::vector<double> realRoots() const;
 
  private:
   [[nodiscard]] Polynomial derivative() const;
-  [[nodiscard]] double rootBetween(double low, double high, const Polynomial& slope) const;
+  [[nodiscard]] double rootBetween(double low, double high, const Polynomial& firstDerivative) const;
 
   std::array<double, 11> coefficients_{};
   int degree_ = 0;

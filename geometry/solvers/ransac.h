@@ -1,4 +1,5 @@
-// RANSAC with truncated squared errors (MSAC) and local optimisation of each new best model.
+// LO-RANSAC (Chum, Matas and Kittler 2003) with the MSAC cost, sum min(error^2, threshold^2) (Torr and Zisserman 2000).
+// Each minimal sample that is the best so far is refined on its inliers.
 #pragma once
 
 #include <algorithm>
@@ -13,9 +14,9 @@
 namespace resurface {
 
 struct RansacOptions {
-  double threshold = 1;  // the largest error of an inlier
-  int leastTrials = 30;
-  int mostTrials = 4000;
+  double threshold = 1;   // the largest error of an inlier
+  int leastTrials = 30;   // a sample of inliers alone may still be noisy or degenerate
+  int mostTrials = 4000;  // bounds the time spent on data that have no model
   uint32_t seed = 0;
 };
 
@@ -34,7 +35,7 @@ class Ransac {
   using Model = typename Problem::Model;
 
   Ransac(std::span<const Datum> data, const RansacOptions& options)
-      : data_(data), options_(options), limit_(square(options.threshold)) {}
+      : data_(data), options_(options), squaredThreshold_(square(options.threshold)) {}
 
   std::optional<Consensus<Model>> run() {
     if (data_.size() < Problem::kSampleSize) return std::nullopt;
@@ -45,7 +46,7 @@ class Ransac {
         const double cost = costOf(model, bestSampleCost);
         if (!(cost < bestSampleCost)) continue;
         bestSampleCost = cost;
-        optimise(model, cost);
+        optimiseLocally(model, cost);
         needed = trialsNeeded();
       }
     }
@@ -55,7 +56,7 @@ class Ransac {
   [[nodiscard]] std::vector<uint32_t> inliersOf(const Model& model) const {
     std::vector<uint32_t> inliers;
     for (uint32_t i = 0; i < data_.size(); ++i) {
-      if (Problem::squaredError(model, data_[i]) < limit_) inliers.push_back(i);
+      if (Problem::squaredError(model, data_[i]) < squaredThreshold_) inliers.push_back(i);
     }
     return inliers;
   }
@@ -77,12 +78,13 @@ class Ransac {
   [[nodiscard]] double costOf(const Model& model, double giveUpAt) const {
     double cost = 0;
     for (size_t i = 0; i < data_.size() && cost < giveUpAt; ++i) {
-      cost += lesser(Problem::squaredError(model, data_[i]), limit_);
+      cost += lesser(Problem::squaredError(model, data_[i]), squaredThreshold_);
     }
     return cost;
   }
 
-  void optimise(Model model, double cost) {
+  void optimiseLocally(Model model, double cost) {
+    // A refit may gain inliers, so it is repeated. Few rounds are allowed, since this runs for every new best sample.
     for (int round = 0; round < 3; ++round) {
       std::vector<Datum> inliers;
       for (const uint32_t i : inliersOf(model)) inliers.push_back(data_[i]);
@@ -98,17 +100,17 @@ class Ransac {
     best_ = {model, inliersOf(model)};
   }
 
-  // Enough to have drawn a clean sample with probability 0.999.
+  // Enough to have drawn a sample of inliers alone with probability 0.999; 6.9 is -ln(0.001).
   [[nodiscard]] double trialsNeeded() const {
-    const double inlierShare = static_cast<double>(best_->inliers.size()) / static_cast<double>(data_.size());
-    double clean = 1;
-    for (size_t k = 0; k < Problem::kSampleSize; ++k) clean *= inlierShare;
-    return clampTo(6.9 / clean, 1.0 * options_.leastTrials, 1.0 * options_.mostTrials);
+    const double inlierRatio = static_cast<double>(best_->inliers.size()) / static_cast<double>(data_.size());
+    double allInlierProbability = 1;
+    for (size_t k = 0; k < Problem::kSampleSize; ++k) allInlierProbability *= inlierRatio;
+    return clampTo(6.9 / allInlierProbability, 1.0 * options_.leastTrials, 1.0 * options_.mostTrials);
   }
 
   std::span<const Datum> data_;
   RansacOptions options_;
-  double limit_;
+  double squaredThreshold_;
   double bestCost_ = std::numeric_limits<double>::infinity();
   std::optional<Consensus<Model>> best_;
 };
