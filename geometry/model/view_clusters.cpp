@@ -10,55 +10,58 @@
 namespace resurface {
 namespace {
 
-// The overlaps within some photos, by their places in the list.
+// The covisibility graph among some photos, which must be ascending. A node is an index into that list.
 class Subgraph {
  public:
   Subgraph(const Overlaps& overlaps, const std::vector<uint32_t>& photos)
-      : links_(photos.size()), degrees_(photos.size(), 1) {
+      : edges_(photos.size()), degrees_(photos.size(), 1) {
     for (size_t i = 0; i < photos.size(); ++i) {
       for (const auto& [other, weight] : overlaps[photos[i]]) {
         const auto at = std::ranges::lower_bound(photos, other);
         if (at == photos.end() || *at != other) continue;
-        links_[i].emplace_back(at - photos.begin(), weight);
+        edges_[i].emplace_back(at - photos.begin(), weight);
         degrees_[i] += weight;
       }
     }
   }
 
-  // Along the slowest mode of a random walk, which runs from one end of the graph to the other (Shi and Malik 2000).
-  [[nodiscard]] std::vector<uint32_t> order() const {
-    std::vector<double> mode(links_.size());
-    for (size_t i = 0; i < mode.size(); ++i) mode[i] = Random(1, i).uniform();
-    for (size_t step = 0; step < std::min<size_t>(100 + 10 * mode.size(), 3000); ++step) {
-      const double mean = std::inner_product(mode.begin(), mode.end(), degrees_.begin(), 0.0) / volume();
-      const double spread = std::ranges::max(mode) - std::ranges::min(mode) + 1e-30;
-      const std::vector<double> before = mode;
-      for (size_t i = 0; i < mode.size(); ++i) {
-        for (const auto& [other, weight] : links_[i])
-          mode[i] += (before[other] - before[i]) * weight / (2 * degrees_[i]);
-        mode[i] = (mode[i] - mean) / spread;
+  // The nodes sorted by the Fiedler vector, which runs from one end of the graph to the other (Shi and Malik 2000). It
+  // is found by power iteration on a lazy random walk, with the constant eigenvector projected out.
+  [[nodiscard]] std::vector<uint32_t> spectralOrder() const {
+    std::vector<double> eigenvector(edges_.size());
+    for (size_t i = 0; i < eigenvector.size(); ++i) eigenvector[i] = Random(1, i).uniform();
+    // A larger graph converges more slowly. The cap bounds the time; a rough vector only gives a worse cut.
+    for (size_t step = 0; step < std::min<size_t>(100 + 10 * eigenvector.size(), 3000); ++step) {
+      const double mean = std::inner_product(eigenvector.begin(), eigenvector.end(), degrees_.begin(), 0.0) / volume();
+      const double range = std::ranges::max(eigenvector) - std::ranges::min(eigenvector) + 1e-30;
+      const std::vector<double> before = eigenvector;
+      for (size_t i = 0; i < eigenvector.size(); ++i) {
+        for (const auto& [other, weight] : edges_[i])
+          eigenvector[i] += (before[other] - before[i]) * weight / (2 * degrees_[i]);
+        eigenvector[i] = (eigenvector[i] - mean) / range;
       }
     }
-    std::vector<uint32_t> places(mode.size());
-    std::iota(places.begin(), places.end(), 0);
-    std::ranges::stable_sort(places, {}, [&](uint32_t i) { return mode[i]; });
-    return places;
+    std::vector<uint32_t> order(eigenvector.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](uint32_t i) { return eigenvector[i]; });
+    return order;
   }
 
-  // How many of `places` go to the first side of the least normalised cut; each side gets a quarter or more.
-  [[nodiscard]] size_t bestCut(const std::vector<uint32_t>& places) const {
-    std::vector<bool> isFirst(places.size());
-    const double whole = volume();
+  // How many nodes of `order` go to the first side of the minimum normalised cut. Each side gets a quarter or more,
+  // which keeps the recursion shallow.
+  [[nodiscard]] size_t bestCut(const std::vector<uint32_t>& order) const {
+    std::vector<bool> isFirst(order.size());
+    const double totalVolume = volume();
     double cut = 0;
     double firstVolume = 0;
     std::pair<double, size_t> best{INFINITY, 1};
-    for (size_t count = 1; count < places.size(); ++count) {
-      const uint32_t moved = places[count - 1];
+    for (size_t count = 1; count < order.size(); ++count) {
+      const uint32_t moved = order[count - 1];
       isFirst[moved] = true;
       firstVolume += degrees_[moved];
-      for (const auto& [other, weight] : links_[moved]) cut += isFirst[other] ? -weight : weight;
-      if (4 * std::min(count, places.size() - count) >= places.size())
-        best = std::min(best, {cut / firstVolume + cut / (whole - firstVolume), count});
+      for (const auto& [other, weight] : edges_[moved]) cut += isFirst[other] ? -weight : weight;
+      if (4 * std::min(count, order.size() - count) >= order.size())
+        best = std::min(best, {cut / firstVolume + cut / (totalVolume - firstVolume), count});
     }
     return best.second;
   }
@@ -66,7 +69,7 @@ class Subgraph {
  private:
   [[nodiscard]] double volume() const { return std::accumulate(degrees_.begin(), degrees_.end(), 0.0); }
 
-  std::vector<std::vector<std::pair<uint32_t, double>>> links_;
+  std::vector<std::vector<std::pair<uint32_t, double>>> edges_;
   std::vector<double> degrees_;
 };
 
@@ -74,10 +77,10 @@ void splitTargets(const Overlaps& overlaps, const std::vector<uint32_t>& photos,
                   std::vector<ViewCluster>& clusters) {
   if (photos.size() <= most) return clusters.push_back({photos, {}});
   const Subgraph graph(overlaps, photos);
-  const std::vector<uint32_t> places = graph.order();
-  const size_t firstCount = graph.bestCut(places);
+  const std::vector<uint32_t> order = graph.spectralOrder();
+  const size_t firstCount = graph.bestCut(order);
   std::array<std::vector<uint32_t>, 2> sides;
-  for (size_t i = 0; i < places.size(); ++i) sides.at(i < firstCount ? 0 : 1).push_back(photos[places[i]]);
+  for (size_t i = 0; i < order.size(); ++i) sides.at(i < firstCount ? 0 : 1).push_back(photos[order[i]]);
   for (std::vector<uint32_t>& side : sides) {
     std::ranges::sort(side);
     splitTargets(overlaps, side, most, clusters);
@@ -128,6 +131,7 @@ std::vector<ViewCluster> clusterViews(const Overlaps& overlaps, size_t mostPhoto
   }
   if (photos.size() <= mostPhotos) return {{photos, {}}};
   std::vector<ViewCluster> clusters;
+  // A quarter of each cluster is kept free for the neighbours that its outermost targets need for stereo.
   splitTargets(overlaps, photos, std::max<size_t>(mostPhotos * 3 / 4, 1), clusters);
   for (auto& [targets, others] : clusters) {
     std::map<uint32_t, double> outside;

@@ -1,5 +1,5 @@
-// Sets of photos that can be reconstructed apart (Furukawa, Curless, Seitz and Szeliski, "Towards Internet-scale
-// Multi-view Stereo", 2010).
+// View clustering: sets of photos that can be reconstructed independently (Furukawa, Curless, Seitz and Szeliski,
+// "Towards Internet-scale Multi-view Stereo", 2010).
 #pragma once
 
 #include <cstddef>
@@ -11,13 +11,13 @@ namespace resurface {
 
 using PhotoLists = std::vector<std::vector<uint32_t>>;
 
-// Per photo: how many points it shares with each other one.
+// The covisibility graph: per photo, how many points it shares with each other photo.
 using Overlaps = std::vector<std::map<uint32_t, double>>;
 
 // `tracks` lists the photos that see each point.
 Overlaps overlapsOf(const PhotoLists& tracks, size_t photoCount);
 
-// Per photo, ascending: the 30 that it overlaps most, and those that have it among theirs.
+// Per photo, ascending: the 30 photos that it overlaps most, and every photo that has it among its own 30.
 PhotoLists bestNeighbours(const Overlaps& overlaps);
 
 struct ViewCluster {
