@@ -5,22 +5,32 @@
 namespace resurface {
 namespace {
 
-// Lengths in sigmas.
-constexpr float kJunctionGap = 2;     // the least between two junctions
-constexpr float kJunctionRadius = 1;  // within it, tangents mix
+// Lengths are in sigmas.
+// The radius of non-maximum suppression among junctions. Smaller reports one junction twice; larger merges two.
+constexpr float kJunctionGap = 2;
+// Ridge points this near a junction are not traced, since the tangents of its curves mix there.
+constexpr float kJunctionRadius = 1;
+// A shorter step has no reliable direction. The longest step is the widest gap that a curve can bridge.
 constexpr float kShortestStep = 0.5F;
 constexpr float kLongestStep = 2.5F;
-constexpr float kCurveRadius = 0.8F;  // ridge points this near belong to the curve
+// Ridge points this near a traced curve belong to it. Smaller traces a curve twice; larger swallows its neighbours.
+constexpr float kCurveRadius = 0.8F;
+// Shorter curves are dropped, since a few stray ridge points can form one.
 constexpr float kShortestCurve = 2;
-constexpr float kLeastCosine = 0.8F;  // of a step or a tangent with the direction so far
+// Of a step or a tangent with the heading: 37 degrees. Lower jumps onto crossing curves; higher breaks tight bends.
+constexpr float kLeastCosine = 0.8F;
+// A sideways offset costs this many times its length, which keeps the trace on the crest of the ridge.
+constexpr float kSidewaysCost = 3;
+// A junction or the curve's own start wins over a ridge point that is up to this much cheaper, so that curves meet.
+constexpr float kEndPreference = 0.5F;
 
-// Ridge points, and a search among them.
+// Ridge points with a radius search.
 class RidgeSet {
  public:
   RidgeSet(std::vector<RidgePoint> points, int dimensions, float sigma) : points_(std::move(points)), sigma_(sigma) {
-    std::vector<Place> places;
-    for (const RidgePoint& point : points_) places.push_back(point.place);
-    if (!places.empty()) ordered_ = orderByPlace(sitesAt(Device::Cpu, dimensions, places));
+    std::vector<Place> positions;
+    for (const RidgePoint& point : points_) positions.push_back(point.place);
+    if (!positions.empty()) ordered_ = orderByPlace(sitesAt(Device::Cpu, dimensions, positions));
   }
 
   [[nodiscard]] size_t size() const { return points_.size(); }
@@ -40,13 +50,14 @@ class RidgeSet {
   OrderedSites ordered_;
 };
 
-std::vector<RidgePoint> peaksAmong(const RidgeSet& candidates) {
-  std::vector<bool> outdone(candidates.size());
+// The candidates must be sorted by falling saliency.
+std::vector<RidgePoint> suppressNonMaxima(const RidgeSet& candidates) {
+  std::vector<bool> suppressed(candidates.size());
   std::vector<RidgePoint> peaks;
   for (size_t i = 0; i < candidates.size(); ++i) {
-    if (outdone[i]) continue;
+    if (suppressed[i]) continue;
     peaks.push_back(candidates[i]);
-    for (const uint32_t other : candidates.within(kJunctionGap, candidates[i].place)) outdone[other] = true;
+    for (const uint32_t other : candidates.within(kJunctionGap, candidates[i].place)) suppressed[other] = true;
   }
   return peaks;
 }
@@ -54,14 +65,14 @@ std::vector<RidgePoint> peaksAmong(const RidgeSet& candidates) {
 class CurveTracer {
  public:
   CurveTracer(const RidgeSet& ridge, const RidgeSet& junctions, float sigma)
-      : ridge_(ridge), junctions_(junctions), sigma_(sigma), taken_(ridge.size()) {
-    for (size_t i = 0; i < junctions.size(); ++i) take(kJunctionRadius, junctions[i].place);
+      : ridge_(ridge), junctions_(junctions), sigma_(sigma), used_(ridge.size()) {
+    for (size_t i = 0; i < junctions.size(); ++i) markUsed(kJunctionRadius, junctions[i].place);
   }
 
   std::vector<Polyline> traceAll() {
     std::vector<Polyline> curves;
     for (uint32_t seed = 0; seed < ridge_.size(); ++seed) {
-      if (taken_[seed]) continue;
+      if (used_[seed]) continue;
       Polyline curve{ridge_[seed].place};
       if (!extend(curve, ridge_[seed].tangent)) {
         std::ranges::reverse(curve);
@@ -69,7 +80,7 @@ class CurveTracer {
       }
       float length = 0;
       for (size_t i = 0; i < curve.size(); ++i) {
-        take(kCurveRadius, curve[i]);
+        markUsed(kCurveRadius, curve[i]);
         if (i > 0) length += norm(curve[i] - curve[i - 1]);
       }
       if (length > kShortestCurve * sigma_) curves.push_back(std::move(curve));
@@ -78,18 +89,18 @@ class CurveTracer {
   }
 
  private:
-  void take(float sigmas, const Place& centre) {
-    for (const uint32_t i : ridge_.within(sigmas, centre)) taken_[i] = true;
+  void markUsed(float sigmas, const Place& centre) {
+    for (const uint32_t i : ridge_.within(sigmas, centre)) used_[i] = true;
   }
 
-  // What a step costs, in sigmas: its length, and more for going aside. Infinite unless it leads ahead.
+  // A step's cost in sigmas: its length ahead, plus a penalty for its sideways part. Infinite unless it leads ahead.
   [[nodiscard]] float costOf(const Place& step, const Place& heading) const {
     const float ahead = dot(step, heading);
     if (!(ahead > kLeastCosine * norm(step))) return INFINITY;
-    return (ahead + 3 * norm(step - heading * ahead)) / sigma_;
+    return (ahead + kSidewaysCost * norm(step - heading * ahead)) / sigma_;
   }
 
-  // Walks on from the curve's last vertex. Returns whether it came round to the first.
+  // Traces on from the curve's last vertex. Returns whether the curve closed on its first.
   bool extend(Polyline& curve, Place heading) {
     while (true) {
       const Place here = curve.back();
@@ -97,13 +108,14 @@ class CurveTracer {
       const RidgePoint* next = nullptr;
       for (const uint32_t i : ridge_.within(kLongestStep, here)) {
         const Place step = ridge_[i].place - here;
-        if (taken_[i] || norm(step) < kShortestStep * sigma_) continue;
+        if (used_[i] || norm(step) < kShortestStep * sigma_) continue;
         if (magnitude(dot(ridge_[i].tangent, heading)) < kLeastCosine || costOf(step, heading) >= leastCost) continue;
         leastCost = costOf(step, heading);
         next = &ridge_[i];
       }
       const auto endsAt = [&](const Place& end) {
-        if (norm(end - here) > kLongestStep * sigma_ || !(costOf(end - here, heading) < leastCost + 0.5F)) return false;
+        if (norm(end - here) > kLongestStep * sigma_ || !(costOf(end - here, heading) < leastCost + kEndPreference))
+          return false;
         curve.push_back(end);
         return true;
       };
@@ -112,7 +124,7 @@ class CurveTracer {
       }
       if (curve.size() > 3 && endsAt(Place(curve.front()))) return true;
       if (next == nullptr) return false;
-      take(kShortestStep, here);
+      markUsed(kShortestStep, here);
       curve.push_back(next->place);
       heading = next->tangent * (dot(next->tangent, heading) < 0 ? -1 : 1);
     }
@@ -121,7 +133,7 @@ class CurveTracer {
   const RidgeSet& ridge_;
   const RidgeSet& junctions_;
   float sigma_;
-  std::vector<bool> taken_;
+  std::vector<bool> used_;
 };
 
 }  // namespace
@@ -131,7 +143,7 @@ CurveNetwork extractCurves(const Voters& voters, const DenseVotes& grid) {
   const auto setOf = [&](std::vector<RidgePoint> points) {
     return RidgeSet(std::move(points), dimensions, voters.sigma);
   };
-  const RidgeSet junctions = setOf(peaksAmong(setOf(findRidgePoints(voters, grid, dimensions))));
+  const RidgeSet junctions = setOf(suppressNonMaxima(setOf(findRidgePoints(voters, grid, dimensions))));
   const RidgeSet ridge = setOf(findRidgePoints(voters, grid, dimensions - 1));
   CurveNetwork network{CurveTracer(ridge, junctions, voters.sigma).traceAll(), {}};
   for (size_t i = 0; i < junctions.size(); ++i) network.junctions.push_back(junctions[i].place);

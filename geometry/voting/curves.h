@@ -6,7 +6,7 @@
 
 namespace resurface {
 
-// A closed one ends with its first vertex.
+// A closed polyline ends with its first vertex.
 using Polyline = std::vector<Place>;
 
 struct CurveNetwork {

@@ -1,4 +1,4 @@
-// Symmetric matrices to saliencies and directions, and back.
+// Eigendecomposition of symmetric matrices into the saliencies and directions of tensor voting, and its inverse.
 #pragma once
 
 #include <array>
@@ -25,11 +25,12 @@ struct LaneRows {
   }
 };
 
-// Cyclic Jacobi rotations. A fixed number of sweeps keeps the lanes in step, and reaches float precision.
+// The cyclic Jacobi eigenvalue method. A fixed number of sweeps keeps the lanes in step, and reaches float precision.
 template <int D>
 struct Decompose {
   static constexpr int kSweeps = 3 + D / 2;
-  static constexpr float kRounding = 3e-6F;  // of the largest entry
+  // Relative to the largest entry. A smaller gap between eigenvalues is rounding error, and gives a saliency of 0.
+  static constexpr float kLeastGap = 3e-6F;
 
   const float* matrices;
   int count;
@@ -42,36 +43,37 @@ struct Decompose {
   RS_SHARED void run(int first, int /*row*/) const {
     using Float = typename L::Float;
     const LaneRows<L> rows{first, count};
-    // Not the trace: votes that cancel leave rounding errors, whose trace may be 0 or less.
-    Float size{};
-    for (int k = 0; k < triangleSize(D); ++k) size = greater(magnitude(rows.load(matrices, triangleSize(D), k)), size);
-    const Float perSize = 1.0F / greater(size, L::all(1e-30F));
+    // The matrix is scaled by its largest entry. The trace would not do: votes that cancel can leave it at 0 or less.
+    Float largestEntry{};
+    for (int k = 0; k < triangleSize(D); ++k)
+      largestEntry = greater(magnitude(rows.load(matrices, triangleSize(D), k)), largestEntry);
+    const Float inverseLargest = 1.0F / greater(largestEntry, L::all(1e-30F));
 
     Square<Float> matrix;
-    Square<Float> directions;
+    Square<Float> eigenvectors;
     for (int i = 0; i < D; ++i) {
       for (int j = 0; j <= i; ++j) {
-        matrix[i][j] = matrix[j][i] = rows.load(matrices, triangleSize(D), triangleSize(i) + j) * perSize;
-        directions[i][j] = directions[j][i] = L::all(i == j ? 1 : 0);
+        matrix[i][j] = matrix[j][i] = rows.load(matrices, triangleSize(D), triangleSize(i) + j) * inverseLargest;
+        eigenvectors[i][j] = eigenvectors[j][i] = L::all(i == j ? 1 : 0);
       }
     }
     RS_NO_UNROLL
     for (int sweep = 0; sweep < kSweeps; ++sweep) {
       for (int p = 0; p < D - 1; ++p) {
-        for (int q = p + 1; q < D; ++q) rotate<L>(matrix, directions, p, q);
+        for (int q = p + 1; q < D; ++q) rotate<L>(matrix, eigenvectors, p, q);
       }
     }
     for (int p = 0; p < D - 1; ++p) {
       for (int q = p + 1; q < D; ++q) {
         const typename L::Mask swap = matrix[q][q] > matrix[p][p];
         swapIf(swap, matrix[p][p], matrix[q][q]);
-        for (int k = 0; k < D; ++k) swapIf(swap, directions[p][k], directions[q][k]);
+        for (int k = 0; k < D; ++k) swapIf(swap, eigenvectors[p][k], eigenvectors[q][k]);
       }
     }
     for (int i = 0; i < D; ++i) {
       const Float gap = matrix[i][i] - (i + 1 < D ? matrix[(i + 1) % D][(i + 1) % D] : Float{});
-      rows.store(tensors, tensorSize(D), i, gap > kRounding ? gap * size : Float{});
-      for (int k = 0; k < D; ++k) rows.store(tensors, tensorSize(D), D * (i + 1) + k, directions[i][k]);
+      rows.store(tensors, tensorSize(D), i, gap > kLeastGap ? gap * largestEntry : Float{});
+      for (int k = 0; k < D; ++k) rows.store(tensors, tensorSize(D), D * (i + 1) + k, eigenvectors[i][k]);
     }
   }
 
@@ -83,24 +85,26 @@ struct Decompose {
   }
 
   template <class L>
-  static RS_SHARED void rotate(Square<typename L::Float>& matrix, Square<typename L::Float>& directions, int p, int q) {
+  static RS_SHARED void rotate(Square<typename L::Float>& matrix, Square<typename L::Float>& eigenvectors, int p,
+                               int q) {
     using Float = typename L::Float;
     // Tiny entries count as 0, since their squares would be slow denormal numbers.
     const Float entry = magnitude(matrix[p][q]) > 1e-12F ? matrix[p][q] : Float{};
-    const Float half = 0.5F * (matrix[q][q] - matrix[p][p]);
+    const Float halfDifference = 0.5F * (matrix[q][q] - matrix[p][p]);
     const Float tangent =
-        (half < 0.0F ? -entry : entry) / (magnitude(half) + L::sqrt(half * half + entry * entry) + 1e-30F);
+        (halfDifference < 0.0F ? -entry : entry) /
+        (magnitude(halfDifference) + L::sqrt(halfDifference * halfDifference + entry * entry) + 1e-30F);
     const Float cosine = 1.0F / L::sqrt(1.0F + tangent * tangent);
     const Float sine = tangent * cosine;
-    const auto turn = [&](Float& a, Float& b) {
+    const auto rotatePair = [&](Float& a, Float& b) {
       const Float old = a;
       a = cosine * old - sine * b;
       b = sine * old + cosine * b;
     };
     for (int k = 0; k < D; ++k) {
-      turn(directions[p][k], directions[q][k]);
+      rotatePair(eigenvectors[p][k], eigenvectors[q][k]);
       if (k == p || k == q) continue;
-      turn(matrix[p][k], matrix[q][k]);
+      rotatePair(matrix[p][k], matrix[q][k]);
       matrix[k][p] = matrix[p][k];
       matrix[k][q] = matrix[q][k];
     }
@@ -110,6 +114,7 @@ struct Decompose {
   }
 };
 
+// Rebuilds each tensor's matrix, as a lower triangle.
 struct Compose {
   const float* tensors;
   int dimensions;

@@ -27,9 +27,9 @@ std::vector<Cell> cellsAround(const Voters& voters, float width) {
   keepDistinct(cells);
   for (size_t i = 0, occupied = cells.size(); i < occupied; ++i) {
     for (int face = 0; face < 2 * dimensions; ++face) {
-      Cell beside = cells[i];
-      beside.at(face / 2) += face % 2 * 2 - 1;
-      cells.push_back(beside);
+      Cell neighbour = cells[i];
+      neighbour.at(face / 2) += face % 2 * 2 - 1;
+      cells.push_back(neighbour);
     }
   }
   keepDistinct(cells);

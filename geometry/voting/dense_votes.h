@@ -1,3 +1,4 @@
+// Dense voting: votes collected at the cells of a grid, and not at the input points.
 #pragma once
 
 #include "geometry/voting/structure.h"
@@ -9,7 +10,7 @@ struct DenseVotes {
   Tensors tensors;
 };
 
-// Dense voting onto a sparse grid: the cells, half a sigma wide, that hold a voter or share a face with one that does.
+// The grid is sparse: only the cells, half a sigma wide, that hold a voter or share a face with one that does.
 DenseVotes voteOntoGrid(const Voters& voters);
 
 }  // namespace resurface

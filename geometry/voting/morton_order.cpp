@@ -14,7 +14,7 @@ kernels::Bounds boundsOf(const PointCloud& points) {
   for (const kernels::Bounds& run : runs.download()) {
     all.include(run.box.low);
     all.include(run.box.high);
-    sample.push_back(run.someFootprint);
+    sample.push_back(run.typicalFootprint);
   }
   return {all, median(sample)};
 }
@@ -22,6 +22,7 @@ kernels::Bounds boundsOf(const PointCloud& points) {
 Cube cubeAround(const Box& all, float cell) {
   const Vec3f extent = all.high - all.low;
   float side = cell;
+  // The margin leaves empty cells on every side of the points.
   while (side < 1.1F * std::max({extent.x, extent.y, extent.z}) + 8 * cell) side *= 2;
   // Off centre by an odd part of a cell, so that a flat cloud does not lie exactly between two layers of cells.
   return {(all.low + all.high) * 0.5F - Vec3f{1, 1, 1} * (side / 2 + 0.3F * cell), side};

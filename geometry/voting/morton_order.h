@@ -1,4 +1,4 @@
-// A grid of every cell size at once: in Morton order, the points of any cell are one run.
+// A linear octree over a point cloud: in Morton order, the points of any cell at any level are contiguous.
 #pragma once
 
 #include <optional>
@@ -14,16 +14,16 @@ struct OrderedCloud {
   Box bounds;
 };
 
-// With the median footprint. `points` must not be empty, here or below.
+// The bounding box, and the median footprint of a sample. `points` must not be empty, here or below.
 kernels::Bounds boundsOf(const PointCloud& points);
 
-// One of its levels has cells of exactly this width.
+// A root cube that holds the box with a margin, sized so that one octree level has cells exactly `cell` wide.
 Cube cubeAround(const Box& all, float cell);
 
-// Unless a cube is given, it has cells of `footprints` times the median footprint.
+// Sorts the points by Morton key. Unless `cube` is given, one level's cells are `footprints` median footprints wide.
 OrderedCloud orderByPlace(const PointCloud& points, float footprints, const std::optional<Cube>& cube = {});
 
-// For each point, the key of its finest cell that is at least `footprints` of its footprints wide.
+// For each point, the key of the finest cell round it that is at least `footprints` times the point's footprint wide.
 Buffer<uint64_t> cellsOfPoints(const OrderedCloud& cloud, float footprints);
 
 }  // namespace resurface

@@ -1,5 +1,5 @@
-// A cube halved up to 20 times. A cell's key is a 1 followed by three bits per level, so that keys sort by level
-// and then along a Morton curve, and a cell's parent is its key without the last three bits.
+// Morton keys of an octree: a cube halved up to 20 times. A cell's key is a 1 followed by three bits per level, so keys
+// sort by level and then along the Morton curve, and a parent's key is its child's without the last three bits.
 #pragma once
 
 #include "geometry/model/box.h"
@@ -7,8 +7,10 @@
 
 namespace resurface {
 
+// A key then has 61 bits, so the end of a range of keys still fits in 64.
 inline constexpr int kFinestLevel = 20;
 
+// Moves bit i to bit 3 i. packBits is the inverse.
 RS_SHARED uint64_t spreadBits(uint64_t bits) {
   bits = (bits | bits << 32U) & 0x1f00000000ffffULL;
   bits = (bits | bits << 16U) & 0x1f0000ff0000ffULL;
@@ -68,10 +70,10 @@ struct Cube {
 
   [[nodiscard]] RS_SHARED uint64_t finestKeyAt(const Vec3f& position) const {
     const Vec3f cells = (position - corner) / cellSize(kFinestLevel);
-    const auto whole = [](float value) {
+    const auto toCell = [](float value) {
       return static_cast<int>(clampTo(value, 0.0F, static_cast<float>((1 << kFinestLevel) - 1)));
     };
-    return cellKey(kFinestLevel, {whole(cells.x), whole(cells.y), whole(cells.z)});
+    return cellKey(kFinestLevel, {toCell(cells.x), toCell(cells.y), toCell(cells.z)});
   }
 };
 
@@ -79,9 +81,10 @@ namespace kernels {
 
 struct Bounds {
   Box box;
-  float someFootprint;
+  float typicalFootprint;
 };
 
+// The first step of a reduction: the box of each run of points, and the run's first footprint as a sample.
 struct BoundRuns {
   static constexpr uint32_t kRun = 256;
 

@@ -5,19 +5,20 @@
 namespace resurface {
 namespace {
 
-// From quantiles, since one far outlier would otherwise squeeze all other sites into a single cell.
+// The grid of the Morton keys. Its extent comes from quantiles, since one far outlier would otherwise squeeze all other
+// sites into a single cell. It is then doubled, to hold the tails that the quantiles cut off.
 kernels::KeySites gridOver(const Sites& sites) {
   const std::vector<float> sample = sites.at(evenIndices(sites.device(), sites.size(), 4096)).coordinates.download();
   kernels::KeySites grid{sites.coordinates.data(), sites.dimensions, {}, 0, nullptr};
   float side = 1e-30F;
   for (int k = 0; k < sites.dimensions; ++k) {
-    std::vector<float> along;
-    for (size_t i = k; i < sample.size(); i += sites.dimensions) along.push_back(sample[i]);
-    grid.corner.at(k) = quantile(along, 0.01);
-    side = std::max(side, quantile(along, 0.99) - grid.corner.at(k));
+    std::vector<float> values;
+    for (size_t i = k; i < sample.size(); i += sites.dimensions) values.push_back(sample[i]);
+    grid.corner.at(k) = quantile(values, 0.01);
+    side = std::max(side, quantile(values, 0.99) - grid.corner.at(k));
   }
   for (float& low : grid.corner) low -= 0.5F * side;
-  grid.perSide = 1 / (2 * side);
+  grid.inverseSide = 1 / (2 * side);
   return grid;
 }
 

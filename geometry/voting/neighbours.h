@@ -1,12 +1,12 @@
-// Neighbour search in 2 to 8 dimensions. Sites are sorted along the Morton curve of a grid, and runs of them get
-// boxes; a search skips empty space, where a walk over the cells around would take 3^D steps.
+// Radius and k-nearest-neighbour search in 2 to 8 dimensions, by a bounding volume hierarchy (BVH) over sites in Morton
+// order. A search skips empty space, where a walk over the adjacent cells of a grid would take 3^D steps.
 #pragma once
 
 #include "geometry/voting/neighbours_math.h"
 
 namespace resurface {
 
-// Boxes over points that are in Morton order already, and that must outlive it. There must be at least one.
+// The BVH. The points must be in Morton order already and must outlive the tree, and there must be at least one.
 class BoxTree {
  public:
   BoxTree() = default;
@@ -21,11 +21,11 @@ class BoxTree {
 
 struct OrderedSites {
   Sites sites;
-  Buffer<uint32_t> origins;  // where each site was before
+  Buffer<uint32_t> origins;  // each site's index before sorting
   BoxTree tree;
 };
 
-// There must be at least one site.
+// Sorts the sites in Morton order and builds their BVH. There must be at least one site.
 OrderedSites orderByPlace(const Sites& sites);
 
 // A row per site asked for, the nearest first.

@@ -1,3 +1,4 @@
+// Building and traversing the bounding volume hierarchy (BVH) of neighbours.h, on either device.
 #pragma once
 
 #include <array>
@@ -7,10 +8,10 @@
 
 namespace resurface::kernels {
 
-// Points in Morton order under levels of boxes: a box of level 0 bounds 8 points, and any other 8 boxes.
+// An implicit BVH over points in Morton order: a box of level 0 bounds 8 points, and any other box bounds 8 boxes.
 struct BoxTreeView {
   static constexpr uint32_t kBranches = 8;
-  static constexpr int kMostLevels = 11;
+  static constexpr int kMostLevels = 11;  // enough for 2^32 points
 
   const float* points;
   uint32_t stride;  // floats from one point to the next
@@ -26,37 +27,37 @@ struct BoxTreeView {
     return boxes + static_cast<size_t>(levelStarts[level] + i) * 2 * dimensions;
   }
 
-  // visit(i), in ascending order, for the points under every box that isNear(box) accepts. That order does not
-  // depend on who asks, so sums over neighbours come out the same however receivers share SIMD lanes.
+  // Stackless traversal: calls visit(i), in ascending order, for the points under every box that isNear(box) accepts.
+  // That order is the same for every query, so sums over neighbours do not depend on how queries share SIMD lanes.
   template <class IsNear, class Visit>
   RS_SHARED void search(const IsNear& isNear, const Visit& visit) const {
     int level = topLevel;
-    uint32_t at = 0;
+    uint32_t node = 0;
     const auto advance = [&] {
-      for (++at; level <= topLevel && (at % kBranches == 0 || at == boxCount(level)); ++level) {
-        at = (at + kBranches - 1) / kBranches;
+      for (++node; level <= topLevel && (node % kBranches == 0 || node == boxCount(level)); ++level) {
+        node = (node + kBranches - 1) / kBranches;
       }
     };
     while (true) {
-      // A loop of its own, so that the threads of a warp meet again before they visit points.
+      // The descent is a loop of its own, so that the threads of a warp reconverge before they visit points.
       while (level <= topLevel) {
-        if (!isNear(box(level, at))) {
+        if (!isNear(box(level, node))) {
           advance();
           continue;
         }
         if (level == 0) break;
         --level;
-        at *= kBranches;
+        node *= kBranches;
       }
       if (level > topLevel) return;
-      const uint32_t end = lesser(pointCount, (at + 1) * kBranches);
+      const uint32_t end = lesser(pointCount, (node + 1) * kBranches);
       RS_NO_UNROLL
-      for (uint32_t i = at * kBranches; i < end; ++i) visit(i);
+      for (uint32_t i = node * kBranches; i < end; ++i) visit(i);
       advance();
     }
   }
 
-  // visit(i, squared distance) for the points nearer than `limitSquared` says, which `visit` may lower.
+  // Calls visit(i, squared distance) for the points within `limitSquared`, which `visit` may lower as it goes.
   template <class Visit>
   RS_SHARED void forEachWithin(const float* centre, const float& limitSquared, const Visit& visit) const {
     const auto distanceSquared = [&](const float* low, const float* high) {
@@ -79,17 +80,17 @@ struct Receivers {
   using Vector = std::array<Float, D>;
 
   Vector position;
-  Float perSigma;
+  Float inverseSigma;
 
-  // hear(i, offset from point i, its squared length, which lanes it is near) for the points within `reach` sigmas
-  // of any lane. In the other lanes the offset is 0, so that a far point cannot overflow.
-  template <class Hear>
-  RS_SHARED void forEachVoter(const BoxTreeView& tree, float reach, const Hear& hear) const {
+  // Calls visit(i, offset from point i, its squared length, mask of the lanes near it) for the points within `reach`
+  // sigmas of any lane. In the other lanes the offset is 0, so that a far point cannot overflow.
+  template <class Visit>
+  RS_SHARED void forEachVoter(const BoxTreeView& tree, float reach, const Visit& visit) const {
     const auto isNear = [&](const float* box) {
       Float sum{};
       RS_UNROLL
       for (int k = 0; k < D; ++k) {
-        sum += square((position[k] - lesser(greater(position[k], L::all(box[k])), L::all(box[D + k]))) * perSigma);
+        sum += square((position[k] - lesser(greater(position[k], L::all(box[k])), L::all(box[D + k]))) * inverseSigma);
       }
       return L::any(sum < reach * reach);
     };
@@ -98,14 +99,14 @@ struct Receivers {
       Float lengthSquared{};
       RS_UNROLL
       for (int k = 0; k < D; ++k) {
-        offset[k] = (position[k] - tree.point(i)[k]) * perSigma;
+        offset[k] = (position[k] - tree.point(i)[k]) * inverseSigma;
         lengthSquared += square(offset[k]);
       }
       const typename L::Mask near = lengthSquared < reach * reach;
       if (!L::any(near)) return;
       RS_UNROLL
       for (int k = 0; k < D; ++k) offset[k] = near ? offset[k] : Float{};
-      hear(i, offset, near ? lengthSquared : Float{}, near);
+      visit(i, offset, near ? lengthSquared : Float{}, near);
     });
   }
 };
@@ -115,23 +116,23 @@ struct KeySites {
   const float* coordinates;
   int dimensions;
   std::array<float, kMostDimensions> corner;
-  float perSide;
+  float inverseSide;
   uint64_t* keys;
 
   RS_SHARED void operator()(uint32_t i) const {
     const int bits = lesser(63 / dimensions, 22);
     uint64_t key = 0;
     for (int k = 0; k < dimensions; ++k) {
-      const float share = (coordinates[static_cast<size_t>(i) * dimensions + k] - corner[k]) * perSide;
+      const float fraction = (coordinates[static_cast<size_t>(i) * dimensions + k] - corner[k]) * inverseSide;
       const auto cells = static_cast<float>(1 << bits);
-      const auto cell = static_cast<uint64_t>(clampTo(share * cells, 0.0F, cells - 1));
+      const auto cell = static_cast<uint64_t>(clampTo(fraction * cells, 0.0F, cells - 1));
       for (int bit = 0; bit < bits; ++bit) key |= (cell >> bit & 1U) << (bit * dimensions + k);
     }
     keys[i] = key;
   }
 };
 
-// Runs on one level, after the one below it.
+// Computes the boxes of one level, from the level below it.
 struct BoundBranches {
   BoxTreeView tree;
   int level;
@@ -146,8 +147,8 @@ struct BoundBranches {
     for (int k = 0; k < dimensions; ++k) {
       float low = INFINITY;
       float high = -INFINITY;
-      for (uint32_t part = first; part < end; ++part) {
-        const float* corners = level == 0 ? tree.point(part) : tree.box(level - 1, part);
+      for (uint32_t child = first; child < end; ++child) {
+        const float* corners = level == 0 ? tree.point(child) : tree.box(level - 1, child);
         low = lesser(low, corners[k]);
         high = greater(high, corners[level == 0 ? k : dimensions + k]);
       }
@@ -157,6 +158,7 @@ struct BoundBranches {
   }
 };
 
+// k-nearest-neighbour search, with each row kept sorted by insertion.
 struct FindNeighbours {
   BoxTreeView tree;
   const uint32_t* members;
@@ -167,21 +169,21 @@ struct FindNeighbours {
   RS_SHARED void operator()(uint32_t i) const {
     const uint32_t member = members == nullptr ? i : members[i];
     uint32_t* nearest = neighbours + static_cast<size_t>(i) * count;
-    float* squares = distances + static_cast<size_t>(i) * count;
+    float* squaredDistances = distances + static_cast<size_t>(i) * count;
     for (int k = 0; k < count; ++k) {
       nearest[k] = member;
-      squares[k] = INFINITY;
+      squaredDistances[k] = INFINITY;
     }
     float limit = INFINITY;
     const auto insert = [&](uint32_t other, float squared) {
       int k = count - 1;
-      for (; k > 0 && squares[k - 1] > squared; --k) {
-        squares[k] = squares[k - 1];
+      for (; k > 0 && squaredDistances[k - 1] > squared; --k) {
+        squaredDistances[k] = squaredDistances[k - 1];
         nearest[k] = nearest[k - 1];
       }
-      squares[k] = squared;
+      squaredDistances[k] = squared;
       nearest[k] = other;
-      limit = squares[count - 1];
+      limit = squaredDistances[count - 1];
     };
     // The member's neighbours in Morton order give a first limit, without which the search would see every point.
     const uint32_t span = lesser<uint32_t>(tree.pointCount, 2 * count + 1);
@@ -194,7 +196,7 @@ struct FindNeighbours {
     tree.forEachWithin(tree.point(member), limit, [&](uint32_t other, float squared) {
       if (other - first >= span) insert(other, squared);
     });
-    for (int k = 0; k < count; ++k) squares[k] = sqrtf(squares[k]);
+    for (int k = 0; k < count; ++k) squaredDistances[k] = sqrtf(squaredDistances[k]);
   }
 };
 

@@ -5,10 +5,12 @@
 namespace resurface {
 namespace {
 
+// With fewer neighbours an unevenly sampled surface falls into components; more would reach across to nearby sheets.
 constexpr int kNeighbours = 12;
 
-// From -1 to 1. Two things must say the same: the normals themselves, and one's stick vote at the other. Noise across
-// the surface fools the vote, and a second sheet close by or a sharp crease fools the normals.
+// How well two normals agree, from -1 to 1. It is the mean of two cosines: between the normals, and between one normal
+// and the other's stick vote. Noise across the surface fools the vote, and a nearby sheet or a sharp crease fools the
+// normals, so only pairs on which both agree score highly.
 float agreementOf(const Point& a, const Point& b) {
   const Vec3f along = normalized(b.position - a.position);
   const float parallel = dot(a.normal, b.normal);
@@ -21,71 +23,73 @@ class Orienter {
   Orienter(std::span<Point> points, std::vector<uint32_t> neighbours)
       : points_(points), neighbours_(std::move(neighbours)), reached_(points.size()) {}
 
-  // The points newly reached from `seed`, which now agree with it, or with an earlier piece that they touch.
-  struct Piece {
+  // The points that one propagation reached, all oriented like its seed.
+  struct Component {
     std::vector<uint32_t> members;
-    float earlierAgreement = 0;
+    float earlierAgreement = 0;  // summed over the edges to earlier components
   };
 
   [[nodiscard]] bool isReached(uint32_t i) const { return reached_[i] != 0; }
 
-  Piece spreadFrom(uint32_t seed) {
-    Piece piece;
-    ++pieceCount_;
-    // A queue per level of doubt stands in for a heap.
-    std::array<std::vector<std::pair<uint32_t, bool>>, kLevels> queues{{{{seed, false}}}};
-    for (size_t level = 0; level < kLevels;) {
-      if (queues.at(level).empty()) {
-        ++level;
+  Component propagateFrom(uint32_t seed) {
+    Component component;
+    ++componentCount_;
+    // Prim's algorithm, with a bucket queue in place of a heap. The first bucket holds the surest edges.
+    std::array<std::vector<std::pair<uint32_t, bool>>, kBuckets> queues{{{{seed, false}}}};
+    for (size_t lowest = 0; lowest < kBuckets;) {
+      if (queues.at(lowest).empty()) {
+        ++lowest;
         continue;
       }
-      const auto [i, flip] = queues.at(level).back();
-      queues.at(level).pop_back();
+      const auto [i, flip] = queues.at(lowest).back();
+      queues.at(lowest).pop_back();
       if (isReached(i)) continue;
-      reached_[i] = pieceCount_;
-      piece.members.push_back(i);
+      reached_[i] = componentCount_;
+      component.members.push_back(i);
       if (flip) points_[i].normal = -points_[i].normal;
       for (const uint32_t other : std::span(neighbours_).subspan(size_t{i} * kNeighbours, kNeighbours)) {
-        if (reached_[other] == pieceCount_) continue;
+        if (reached_[other] == componentCount_) continue;
         const float agreement = agreementOf(points_[i], points_[other]);
         if (isReached(other)) {
-          piece.earlierAgreement += agreement;
+          component.earlierAgreement += agreement;
           continue;
         }
-        const auto doubt = static_cast<size_t>(clampTo((1 - magnitude(agreement)) * kLevels, 0.0F, kLevels - 1.0F));
-        queues.at(doubt).emplace_back(other, agreement < 0);
-        level = std::min(level, doubt);
+        const auto bucket = static_cast<size_t>(clampTo((1 - magnitude(agreement)) * kBuckets, 0.0F, kBuckets - 1.0F));
+        queues.at(bucket).emplace_back(other, agreement < 0);
+        lowest = std::min(lowest, bucket);
       }
     }
-    return piece;
+    return component;
   }
 
  private:
-  static constexpr size_t kLevels = 32;
+  static constexpr size_t kBuckets = 32;
 
   std::span<Point> points_;
   std::vector<uint32_t> neighbours_;
-  std::vector<uint32_t> reached_;  // by which piece, counted from 1
-  uint32_t pieceCount_ = 0;
+  std::vector<uint32_t> reached_;  // by which component, counted from 1
+  uint32_t componentCount_ = 0;
 };
 
-// Positive if the piece faces the right way.
-double rightnessOf(const Orienter::Piece& piece, std::span<const Point> points, std::span<const Vec3f> hints) {
-  // Nearness is not mutual, so a few stragglers are reached only from themselves.
-  if (magnitude(piece.earlierAgreement) > 0.5F * static_cast<float>(piece.members.size()))
-    return piece.earlierAgreement;
+// Negative if the component should be flipped. Earlier components that it touches decide first, then the hints, then
+// the sign of the volume that it encloses.
+double orientationScore(const Orienter::Component& component, std::span<const Point> points,
+                        std::span<const Vec3f> hints) {
+  // The k-nearest-neighbour graph is directed, so no edge leads to a few stragglers. They follow their own neighbours.
+  if (magnitude(component.earlierAgreement) > 0.5F * static_cast<float>(component.members.size()))
+    return component.earlierAgreement;
   double hinted = 0;
-  Vec3d centre{};
-  for (const uint32_t i : piece.members) {
+  Vec3d centroid{};
+  for (const uint32_t i : component.members) {
     if (!hints.empty()) hinted += dot(points[i].normal, hints[i]);
-    centre += points[i].position.as<double>() / static_cast<double>(piece.members.size());
+    centroid += points[i].position.as<double>() / static_cast<double>(component.members.size());
   }
   if (hinted != 0) return hinted;
-  double volume = 0;
-  for (const uint32_t i : piece.members) {
-    volume += points[i].area * dot(points[i].normal, points[i].position.as<double>() - centre);
+  double signedVolume = 0;
+  for (const uint32_t i : component.members) {
+    signedVolume += points[i].area * dot(points[i].normal, points[i].position.as<double>() - centroid);
   }
-  return volume;
+  return signedVolume;
 }
 
 }  // namespace
@@ -109,9 +113,9 @@ void orientSurface(Device device, std::span<Point> points, std::span<const Vec3f
   Orienter orienter(points, std::move(neighbours));
   for (const uint32_t seed : origins) {
     if (orienter.isReached(seed)) continue;
-    const Orienter::Piece piece = orienter.spreadFrom(seed);
-    if (rightnessOf(piece, points, hints) >= 0) continue;
-    for (const uint32_t i : piece.members) points[i].normal = -points[i].normal;
+    const Orienter::Component component = orienter.propagateFrom(seed);
+    if (orientationScore(component, points, hints) >= 0) continue;
+    for (const uint32_t i : component.members) points[i].normal = -points[i].normal;
   }
 }
 

@@ -1,4 +1,4 @@
-// A point or a direction on the host, in up to 8 dimensions. The coordinates that a space lacks are 0.
+// A vector (a position or a direction) on the host, in up to 8 dimensions. Unused coordinates are 0.
 #pragma once
 
 #include <algorithm>
@@ -13,9 +13,9 @@ struct Place {
   std::array<float, kMostDimensions> values{};
 
   static Place at(const float* first, int dimensions) {
-    Place place;
-    std::copy_n(first, dimensions, place.values.begin());
-    return place;
+    Place position;
+    std::copy_n(first, dimensions, position.values.begin());
+    return position;
   }
 
   Place operator+(Place other) const {
@@ -36,10 +36,10 @@ inline float dot(const Place& a, const Place& b) {
 
 inline Vec3f vectorAt(const float* first) { return {first[0], first[1], first[2]}; }
 
-inline Sites sitesAt(Device device, int dimensions, const std::vector<Place>& places) {
+inline Sites sitesAt(Device device, int dimensions, const std::vector<Place>& positions) {
   std::vector<float> coordinates;
-  for (const Place& place : places) {
-    coordinates.insert(coordinates.end(), place.values.begin(), place.values.begin() + dimensions);
+  for (const Place& position : positions) {
+    coordinates.insert(coordinates.end(), position.values.begin(), position.values.begin() + dimensions);
   }
   return {dimensions, upload(device, coordinates)};
 }

@@ -1,5 +1,5 @@
-// Sparse tensor voting among oriented points in space, in vote-collection mode (Min and Medioni, "Tensor Voting
-// Accelerated by Graphics Processing Units").
+// The vote stage: sparse tensor voting among oriented points in 3-D, in vote-collection mode (Min and Medioni, "Tensor
+// Voting Accelerated by Graphics Processing Units", 2006).
 #pragma once
 
 #include "geometry/model/box.h"
@@ -9,7 +9,9 @@
 namespace resurface {
 
 struct VoteOptions {
+  // A larger scale smooths detail away; a smaller one lets lone outliers through.
   double sigma = 1.8;
+  // A higher threshold also drops the points on rims, creases and thin parts, which have fewer coplanar voters.
   double minSaliency = 0.04;
 
   void fields(OptionVisitor& field) {

@@ -5,40 +5,49 @@
 namespace resurface {
 namespace {
 
-// Directions are mixed within a sigma of a ridge, so it is found from further off.
+// Voters within a sigma of a ridge have mixed directions, so sigma is widened to reach the clean ones beyond.
 constexpr float kWidening = 1.4F;
-constexpr int kMoves = 4;
-constexpr float kLeastCurveShare = 0.25F;  // of the first eigenvalue; a fold of 53 degrees
+// The voters' weights change as a point moves, so the fit is iterated. Each iteration is a pass of voting.
+constexpr int kIntersectionIterations = 4;
+// Saliencies over the largest eigenvalue. A crease that bends by 53 degrees gives 0.25. Lower values take smoothly
+// curved surfaces for creases and junctions.
+constexpr float kLeastCurveShare = 0.25F;
 constexpr float kLeastJunctionShare = 0.12F;
+// A usual inlier has about 1. This drops the points that only a few distant voters reach.
 constexpr float kLeastSaliency = 0.03F;
-constexpr float kLongestLastStep = 0.1F;  // sigmas
-constexpr float kMostMisfit = 0.25F;      // sigmas
+// In sigmas. A point that would still move further has not converged.
+constexpr float kLongestLastStep = 0.1F;
+// In sigmas. With a larger residual, the voters' planes and lines do not meet in one point.
+constexpr float kMostRmsResidual = 0.25F;
 
-float shareOf(TensorView tensor, int normals) { return tensor.saliency(normals) / (tensor.eigenvalue(0) + 1e-20F); }
+float relativeSaliency(TensorView tensor, int normals) {
+  return tensor.saliency(normals) / (tensor.eigenvalue(0) + 1e-20F);
+}
 
-// How the voters' planes and lines lie around each place.
-struct Meetings {
-  Tensors stiffnesses;
+// For each site, the normal equations of the point that is nearest to its voters' planes and lines.
+struct IntersectionFits {
+  Tensors hessians;
   std::vector<float> sums;
 
-  Meetings(const Voters& voters, const Sites& sites, float sigma) {
+  IntersectionFits(const Voters& voters, const Sites& sites, float sigma) {
     const Pulls pulls = collectPulls(voters.ordered, voters.tensors, sites, {sigma});
-    stiffnesses = decompose(sites.dimensions, pulls.stiffnesses).copyTo(Device::Cpu);
+    hessians = decompose(sites.dimensions, pulls.stiffnesses).copyTo(Device::Cpu);
     sums = pulls.sums.download();
   }
 
   [[nodiscard]] kernels::PullView sumsAt(size_t i) const {
-    return {&sums[i * kernels::PullView::size(stiffnesses.dimensions)], stiffnesses.dimensions};
+    return {&sums[i * kernels::PullView::size(hessians.dimensions)], hessians.dimensions};
   }
 
-  // To where they meet, in sigmas. Damped, since they may hardly do so.
+  // The Newton step to the intersection, in sigmas, within the normal space. It is damped and limited to one sigma,
+  // since nearly parallel planes meet far away.
   [[nodiscard]] Place stepAt(size_t i, int normals) const {
-    const TensorView stiffness = stiffnesses[i];
+    const TensorView hessian = hessians[i];
     Place step;
     for (int k = 0; k < normals; ++k) {
-      const Place normal = Place::at(stiffness.direction(k), stiffness.dimensions);
-      const float pull = dot(normal, Place::at(sumsAt(i).pull(), stiffness.dimensions));
-      step = step + normal * (pull / (stiffness.eigenvalue(k) + 0.02F * stiffness.eigenvalue(0) + 1e-20F));
+      const Place normal = Place::at(hessian.direction(k), hessian.dimensions);
+      const float pull = dot(normal, Place::at(sumsAt(i).pull(), hessian.dimensions));
+      step = step + normal * (pull / (hessian.eigenvalue(k) + 0.02F * hessian.eigenvalue(0) + 1e-20F));
     }
     return step * (1 / std::max(norm(step), 1.0F));
   }
@@ -52,26 +61,28 @@ std::vector<RidgePoint> findRidgePoints(const Voters& voters, const DenseVotes& 
   const float sigma = kWidening * voters.sigma;
   const std::vector<float> centres = grid.sites.coordinates.download();
   const Tensors cells = grid.tensors.copyTo(Device::Cpu);
-  std::vector<Place> places;
+  std::vector<Place> positions;
   for (size_t i = 0; i < cells.size(); ++i) {
-    if (shareOf(cells[i], normals) > leastShare / 2) places.push_back(Place::at(&centres[i * dimensions], dimensions));
+    // The threshold is halved, since a cell's centre lies off the ridge.
+    if (relativeSaliency(cells[i], normals) > leastShare / 2)
+      positions.push_back(Place::at(&centres[i * dimensions], dimensions));
   }
-  const auto sites = [&] { return sitesAt(grid.sites.device(), dimensions, places); };
-  Meetings meetings(voters, sites(), sigma);
-  for (int move = 0; move < kMoves; ++move) {
-    for (size_t i = 0; i < places.size(); ++i) places[i] = places[i] + meetings.stepAt(i, normals) * sigma;
-    meetings = Meetings(voters, sites(), sigma);
+  const auto sites = [&] { return sitesAt(grid.sites.device(), dimensions, positions); };
+  IntersectionFits fits(voters, sites(), sigma);
+  for (int iteration = 0; iteration < kIntersectionIterations; ++iteration) {
+    for (size_t i = 0; i < positions.size(); ++i) positions[i] = positions[i] + fits.stepAt(i, normals) * sigma;
+    fits = IntersectionFits(voters, sites(), sigma);
   }
-  // Noise scatters the votes, and curvature the planes. Only a true ridge shows in both.
+  // Noise spreads the votes' directions, and curvature spreads the planes'. Only a true ridge is salient in both.
   const Tensors votes = collectVotes(voters.ordered, voters.tensors, sites(), {sigma}).copyTo(Device::Cpu);
   std::vector<RidgePoint> points;
-  for (size_t i = 0; i < places.size(); ++i) {
-    const TensorView stiffness = meetings.stiffnesses[i];
-    if (std::min(shareOf(votes[i], normals), shareOf(stiffness, normals)) < leastShare) continue;
-    if (stiffness.saliency(normals) < kLeastSaliency || norm(meetings.stepAt(i, normals)) > kLongestLastStep) continue;
-    if (meetings.sumsAt(i).squaredDistances() > square(kMostMisfit) * meetings.sumsAt(i).weight()) continue;
+  for (size_t i = 0; i < positions.size(); ++i) {
+    const TensorView hessian = fits.hessians[i];
+    if (std::min(relativeSaliency(votes[i], normals), relativeSaliency(hessian, normals)) < leastShare) continue;
+    if (hessian.saliency(normals) < kLeastSaliency || norm(fits.stepAt(i, normals)) > kLongestLastStep) continue;
+    if (fits.sumsAt(i).squaredDistances() > square(kMostRmsResidual) * fits.sumsAt(i).weight()) continue;
     points.push_back(
-        {places[i], Place::at(stiffness.direction(dimensions - 1), dimensions), stiffness.saliency(normals)});
+        {positions[i], Place::at(hessian.direction(dimensions - 1), dimensions), hessian.saliency(normals)});
   }
   std::ranges::stable_sort(points, std::greater{}, &RidgePoint::saliency);
   return points;

@@ -1,4 +1,4 @@
-// Where the saliency of curves or of junctions peaks, to well below a cell of the grid.
+// Ridges of curve saliency and peaks of junction saliency, located far more finely than a cell of the grid.
 #pragma once
 
 #include "geometry/voting/dense_votes.h"
@@ -12,8 +12,8 @@ struct RidgePoint {
   float saliency;
 };
 
-// Moves each cell that shows a structure with this many normals to where its voters' planes and lines meet,
-// and keeps those that still show it there. The most salient come first.
+// Moves each cell that shows a structure with this many normals to the least-squares intersection of its voters' planes
+// and lines, and keeps it if the structure still shows there. The most salient points come first.
 std::vector<RidgePoint> findRidgePoints(const Voters& voters, const DenseVotes& grid, int normals);
 
 }  // namespace resurface

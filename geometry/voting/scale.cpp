@@ -6,13 +6,17 @@
 namespace resurface {
 namespace {
 
+// Only quantiles are taken from the sample, so a larger one would mostly cost time.
 constexpr size_t kSitesSampled = 2048;
+// Sigma grows by these steps to about five times its start. Coarser steps would overshoot, and smooth detail away.
 constexpr int kMostGrowths = 5;
 constexpr float kGrowth = 1.4F;
-constexpr float kClumpRatio = 2;     // of the usual distance to the neighbours, to that in a clump
-constexpr float kLeastGain = 1.08F;  // clean but uneven samples gain a little at any sigma
+// Sites whose neighbours are this many times nearer than the median form a clump.
+constexpr float kClumpRatio = 2;
+// Sigma grows only if clarity rises by this factor, since clean but uneven samples gain a little at any sigma.
+constexpr float kLeastGain = 1.08F;
 
-// The usual share of a tensor that its likeliest structure takes, after ball votes.
+// Clarity is the median, after ball voting, of the dominant structure's saliency over the largest eigenvalue.
 float clarityAt(const OrderedSites& ordered, const Tensors& balls, const Sites& sample, float sigma) {
   const Tensors votes = collectVotes(ordered, balls, sample, {sigma}).copyTo(Device::Cpu);
   std::vector<float> shares;
@@ -25,6 +29,7 @@ float clarityAt(const OrderedSites& ordered, const Tensors& balls, const Sites& 
 }  // namespace
 
 bool mostShowStructure(const Tensors& votes) {
+  // Of the largest eigenvalue. A lower share would count the chance saliencies of outliers as structure.
   constexpr float kLeastShare = 0.3F;
   size_t clear = 0;
   for (size_t i = 0; i < votes.size(); ++i)
@@ -35,6 +40,7 @@ bool mostShowStructure(const Tensors& votes) {
 float chooseSigma(const OrderedSites& ordered) {
   const Sites& sites = ordered.sites;
   if (sites.size() < 2) return 1;
+  // A tensor in more dimensions needs more votes. A small set gives a third of its sites, so that sigma stays local.
   const auto neighbours =
       static_cast<int>(std::min<uint32_t>(clampTo(10 * sites.dimensions, 30, 64), (sites.size() + 1) / 3));
   const Buffer<uint32_t> sample = evenIndices(sites.device(), sites.size(), kSitesSampled);
@@ -45,10 +51,11 @@ float chooseSigma(const OrderedSites& ordered) {
   // Outliers are spread thinly, so the densest tenth is structure even if most sites are not. But where most sites
   // show structure, a far denser clump must not set a scale at which they have no neighbours.
   const Tensors balls = ballTensors(sites.device(), sites.dimensions, sites.size());
-  const float usual = median(radii);
-  const bool hasClump = quantile(radii, 0.1) < usual / kClumpRatio &&
-                        mostShowStructure(collectVotes(ordered, balls, sites.at(sample), {usual}).copyTo(Device::Cpu));
-  const float least = hasClump ? usual / kClumpRatio : 0;
+  const float medianRadius = median(radii);
+  const bool hasClump =
+      quantile(radii, 0.1) < medianRadius / kClumpRatio &&
+      mostShowStructure(collectVotes(ordered, balls, sites.at(sample), {medianRadius}).copyTo(Device::Cpu));
+  const float least = hasClump ? medianRadius / kClumpRatio : 0;
   std::vector<float> outsideClumps;
   std::ranges::copy_if(radii, std::back_inserter(outsideClumps), [&](float radius) { return radius >= least; });
   float sigma = std::max(quantile(outsideClumps, 0.1), 1e-15F);

@@ -1,4 +1,4 @@
-// Places and tensors in 2 to 8 dimensions.
+// Sites (the positions that cast or collect votes) and second-order symmetric tensors, in 2 to 8 dimensions.
 #pragma once
 
 #include "gpu/primitives/primitives.h"
@@ -28,8 +28,8 @@ struct TensorView {
   const float* values;
   int dimensions;
 
-  // Of the structure that has this many normals: 1 is the stick, D - 1 a curve, D the ball.
-  // It is the gap between that eigenvalue and the next.
+  // The saliency of the structure with this many normals: 1 is the stick, D - 1 a curve, and D the ball. It is the gap
+  // between that eigenvalue and the next.
   [[nodiscard]] RS_SHARED float saliency(int normals) const { return values[normals - 1]; }
   [[nodiscard]] RS_SHARED const float* direction(int k) const { return values + dimensions * (k + 1); }
 
@@ -75,11 +75,11 @@ struct Tensors {
     return {dimensions, gatherRows(values, tensorSize(dimensions), indices)};
   }
   [[nodiscard]] Tensors copyTo(Device device) const { return {dimensions, values.copyTo(device)}; }
-  // Only on the CPU.
+  // The values must be on the host.
   TensorView operator[](size_t i) const { return {values.data() + i * tensorSize(dimensions), dimensions}; }
 };
 
-// At most `most` positions in [0, count), evenly spaced.
+// At most `most` indices in [0, count), evenly spaced.
 inline Buffer<uint32_t> evenIndices(Device device, size_t count, size_t most) {
   std::vector<uint32_t> indices(std::min(count, most));
   for (size_t i = 0; i < indices.size(); ++i) indices[i] = i * count / indices.size();

@@ -1,3 +1,4 @@
+// The kernels of structure.h.
 #pragma once
 
 #include "geometry/voting/votes_math.h"
@@ -10,7 +11,8 @@ RS_SHARED float significanceOf(TensorView tensor, int normals) {
   return tensor.saliency(normals) / sqrtf(tensor.eigenvalue(0) + 1e-20F);
 }
 
-// A voter's size rises from 0 to 1 as its significance goes from the least to twice that.
+// Keeps only each tensor's most salient component. Its saliency rises from 0 to 1 as its significance goes from
+// `leastSignificance` to twice that.
 struct KeepLikeliest {
   float* tensors;
   int dimensions;
@@ -26,11 +28,15 @@ struct KeepLikeliest {
   }
 };
 
-// Also silences the outliers among the voters.
+// A site is an inlier if its mean offset from its voters' planes and lines is small beside their scatter. An outlier's
+// tensor is zeroed, so that it casts no more votes.
 struct JudgeInliers {
-  static constexpr float kSpreads = 2.5F;    // of the voters' distances, that their mean may be
-  static constexpr float kSlack = 0.08F;     // sigmas
-  static constexpr float kThickest = 0.36F;  // sigmas; voters that fill a volume give 0.41 or more
+  // The largest mean offset, in standard deviations. Lower drops the tails of the noise; higher keeps near outliers.
+  static constexpr float kMostDeviations = 2.5F;
+  // In sigmas. It keeps the inliers of noise-free data, whose variance is nearly 0.
+  static constexpr float kSlack = 0.08F;
+  // In sigmas. Voters that fill a volume, as outliers do, give 0.41 or more.
+  static constexpr float kMostRmsDistance = 0.36F;
 
   const float* pulls;
   int dimensions;
@@ -40,13 +46,13 @@ struct JudgeInliers {
 
   RS_SHARED void operator()(uint32_t i) const {
     const PullView sums{pulls + static_cast<size_t>(i) * PullView::size(dimensions), dimensions};
-    const float perWeight = 1 / greater(sums.weight(), 1e-20F);
-    float heightSquared = 0;
-    for (int k = 0; k < dimensions; ++k) heightSquared += square(sums.pull()[k] * perWeight);
-    const float spreadSquared = sums.squaredDistances() * perWeight - heightSquared;
+    const float inverseWeight = 1 / greater(sums.weight(), 1e-20F);
+    float meanOffsetSquared = 0;
+    for (int k = 0; k < dimensions; ++k) meanOffsetSquared += square(sums.pull()[k] * inverseWeight);
+    const float variance = sums.squaredDistances() * inverseWeight - meanOffsetSquared;
     const bool inlier = sums.weight() > leastWeight &&
-                        heightSquared < square(kSpreads) * spreadSquared + square(kSlack) &&
-                        heightSquared + spreadSquared < square(kThickest);
+                        meanOffsetSquared < square(kMostDeviations) * variance + square(kSlack) &&
+                        meanOffsetSquared + variance < square(kMostRmsDistance);
     inlierFlags[i] = inlier ? 1 : 0;
     for (int k = 0; k < dimensions && !inlier; ++k) voters[static_cast<size_t>(i) * tensorSize(dimensions) + k] = 0;
   }
@@ -70,18 +76,19 @@ struct TakeLastColumn {
   RS_SHARED void operator()(uint32_t i) const { column[i] = table[(i + size_t{1}) * width - 1]; }
 };
 
-// Only where the finer votes clearly show the same kind of structure.
+// Replaces a tensor's directions by the finer votes', where those clearly show the same kind of structure.
 struct TakeFinerDirections {
+  // Saliency over the largest eigenvalue. Below it the eigenvalues are too close to define the directions.
   static constexpr float kLeastClarity = 0.1F;
 
   const float* finer;
-  const uint32_t* places;
+  const uint32_t* rows;
   int dimensions;
   float* tensors;
 
   RS_SHARED void operator()(uint32_t i) const {
     const TensorView fine{finer + static_cast<size_t>(i) * tensorSize(dimensions), dimensions};
-    float* tensor = tensors + static_cast<size_t>(places == nullptr ? i : places[i]) * tensorSize(dimensions);
+    float* tensor = tensors + static_cast<size_t>(rows == nullptr ? i : rows[i]) * tensorSize(dimensions);
     const int normals = TensorView{tensor, dimensions}.likeliestNormals();
     if (!(fine.saliency(normals) > kLeastClarity * fine.eigenvalue(0))) return;
     for (int k = dimensions; k < tensorSize(dimensions); ++k) tensor[k] = fine.values[k];
@@ -90,9 +97,9 @@ struct TakeFinerDirections {
 
 struct InvertOrder {
   const uint32_t* origins;
-  uint32_t* places;
+  uint32_t* inverse;
 
-  RS_SHARED void operator()(uint32_t i) const { places[origins[i]] = i; }
+  RS_SHARED void operator()(uint32_t i) const { inverse[origins[i]] = i; }
 };
 
 }  // namespace resurface::kernels

@@ -1,4 +1,4 @@
-// The vote that a tensor casts at an offset. Lengths are in sigmas.
+// The voting fields: the vote that a tensor casts at an offset. Lengths are in sigmas.
 #pragma once
 
 #include <array>
@@ -8,17 +8,18 @@
 
 namespace resurface::kernels {
 
-// Votes end at this many sigmas.
+// Votes end at this many sigmas, where they have decayed to a tenth. The number of voters grows with its D-th power.
 inline constexpr float kVoteReach = 1.5F;
 
-// exp(-(arc^2 + c curvature^2)) along the circle that leaves the voter square to its normal, for a chord at an angle
-// with the given sine to the voter's plane. Nothing beyond 45 degrees.
+// The saliency decay function exp(-(arc^2 + c curvature^2)), along the osculating circle from the voter to the
+// receiver. The sine is that of the angle between the chord and the voter's plane. There is no vote beyond 45 degrees.
 template <class Float>
-RS_SHARED Float strengthAlongArc(Float lengthSquared, Float perLengthSquared, Float sineSquared) {
+RS_SHARED Float strengthAlongArc(Float lengthSquared, Float inverseLengthSquared, Float sineSquared) {
+  // The c above. Higher favours flat continuations over curved ones.
   constexpr float kCurvatureCost = 0.1F;
   // (angle / sine)^2, to 0.4% at 45 degrees.
   const Float arcSquared = lengthSquared * (1.0F + sineSquared * (1.0F / 3 + sineSquared * 0.26F));
-  return sineSquared < 0.5F ? decay(arcSquared + 4 * kCurvatureCost * sineSquared * perLengthSquared) : Float{};
+  return sineSquared < 0.5F ? decay(arcSquared + 4 * kCurvatureCost * sineSquared * inverseLengthSquared) : Float{};
 }
 
 template <class Float>
@@ -27,18 +28,18 @@ struct StickVote {
   Float strength;
 };
 
-// The fundamental stick field in space: that circle's normal at its other end.
+// The fundamental stick field in 3-D: the osculating circle's normal at the receiver.
 template <class Float>
 RS_SHARED StickVote<Float> stickVote(const Vec3f& normal, const Vec3<Float>& offset) {
   const Float lengthSquared = dot(offset, offset);
   const Float height = dot(normal, offset);
-  const Float perLengthSquared = 1.0F / (lengthSquared + 1e-12F);
-  const Float reflect = -2.0F * height * perLengthSquared;
+  const Float inverseLengthSquared = 1.0F / (lengthSquared + 1e-12F);
+  const Float reflect = -2.0F * height * inverseLengthSquared;
   return {{normal.x + reflect * offset.x, normal.y + reflect * offset.y, normal.z + reflect * offset.z},
-          strengthAlongArc(lengthSquared, perLengthSquared, height * height * perLengthSquared)};
+          strengthAlongArc(lengthSquared, inverseLengthSquared, height * height * inverseLengthSquared)};
 }
 
-// add(entry, row, column) over a lower triangle.
+// Calls add(entry, row, column) for each entry of a lower triangle.
 template <int D, class Add>
 RS_SHARED void forEachEntry(const Add& add) {
   RS_UNROLL
@@ -51,16 +52,16 @@ RS_SHARED void forEachEntry(const Add& add) {
 // Adds the vote of any tensor, given decomposed and as a matrix, in the closed form of Mordohai and Medioni
 // ("Dimensionality Estimation, Manifold Learning and Function Approximation using Tensor Voting", 2010).
 // Of each component's normals only one leans towards the offset v: its projection p onto them. That one votes as
-// a stick, with strength w; the others arrive unturned, with strength u = exp(-|v|^2). Written out, the sum is
-//   u T + sum of saliency * (w - u) p p' / |p|^2 + g v' + v g',   where g gathers the terms of the turning.
-// `audible` is 1, or 0 for no vote.
+// a stick, with strength w; the others arrive unrotated, with strength u = exp(-|v|^2). Written out, the sum is
+//   u T + sum of saliency * (w - u) p p' / |p|^2 + g v' + v g',   where g gathers the terms that rotate p.
+// `voteMask` is 1, or 0 for no vote.
 template <int D, class Float>
 RS_SHARED void addVote(const float* tensor, const float* matrix, const std::array<Float, D>& offset,
-                       Float lengthSquared, Float audible, std::array<Float, triangleSize(D)>& sum) {
-  const Float perLengthSquared = 1.0F / (lengthSquared + 1e-12F);
-  const Float straight = audible * decay(lengthSquared);
-  Float alongOffset = -0.5F * tensor[D - 1] * straight;
-  std::array<Float, D> turning{};
+                       Float lengthSquared, Float voteMask, std::array<Float, triangleSize(D)>& sum) {
+  const Float inverseLengthSquared = 1.0F / (lengthSquared + 1e-12F);
+  const Float straightStrength = voteMask * decay(lengthSquared);
+  Float alongOffset = -0.5F * tensor[D - 1] * straightStrength;
+  std::array<Float, D> rotationTerms{};
   std::array<Float, D> projection{};
   Float heightSquared{};
   int components = D - 1;
@@ -76,18 +77,19 @@ RS_SHARED void addVote(const float* tensor, const float* matrix, const std::arra
     heightSquared += height * height;
     const float saliency = tensor[component];
     if (saliency == 0) continue;
-    const Float sineSquared = heightSquared * perLengthSquared;
-    const Float bent = saliency * audible * strengthAlongArc(lengthSquared, perLengthSquared, sineSquared);
-    const Float gain = (bent - saliency * straight) / (heightSquared + 1e-12F);
+    const Float sineSquared = heightSquared * inverseLengthSquared;
+    const Float arcStrength = saliency * voteMask * strengthAlongArc(lengthSquared, inverseLengthSquared, sineSquared);
+    const Float gain = (arcStrength - saliency * straightStrength) / (heightSquared + 1e-12F);
     forEachEntry<D>([&](int entry, int row, int column) { sum[entry] += gain * projection[row] * projection[column]; });
     RS_UNROLL
-    for (int k = 0; k < D; ++k) turning[k] -= 2.0F * bent * projection[k];
-    alongOffset += 2.0F * bent * sineSquared;
+    for (int k = 0; k < D; ++k) rotationTerms[k] -= 2.0F * arcStrength * projection[k];
+    alongOffset += 2.0F * arcStrength * sineSquared;
   }
   RS_UNROLL
-  for (int k = 0; k < D; ++k) turning[k] = (turning[k] + alongOffset * offset[k]) * perLengthSquared;
+  for (int k = 0; k < D; ++k) rotationTerms[k] = (rotationTerms[k] + alongOffset * offset[k]) * inverseLengthSquared;
   forEachEntry<D>([&](int entry, int row, int column) {
-    sum[entry] += straight * matrix[entry] + (turning[row] * offset[column] + turning[column] * offset[row]);
+    sum[entry] +=
+        straightStrength * matrix[entry] + (rotationTerms[row] * offset[column] + rotationTerms[column] * offset[row]);
   });
 }
 

@@ -14,8 +14,8 @@ Buffer<float> compose(const Tensors& tensors) {
   return matrices;
 }
 
-kernels::Ballot ballotOf(const OrderedSites& voters, const Tensors& tensors, const Buffer<float>& matrices,
-                         const Sites& receivers, VotingScale scale) {
+kernels::VotingPass passOf(const OrderedSites& voters, const Tensors& tensors, const Buffer<float>& matrices,
+                           const Sites& receivers, VotingScale scale) {
   return {voters.tree.view(),
           tensors.values.data(),
           matrices.data(),
@@ -67,7 +67,7 @@ Tensors collectVotes(const OrderedSites& voters, const Tensors& tensors, const S
   withDimensions(receivers.dimensions, [&]<int D> {
     const Buffer<float> matrices = compose(tensors);
     gpu::forEachLane(receivers.device(), static_cast<int>(receivers.size()), 1,
-                     kernels::SumVotes<D>{ballotOf(voters, tensors, matrices, receivers, scale), sums.data()});
+                     kernels::SumVotes<D>{passOf(voters, tensors, matrices, receivers, scale), sums.data()});
   });
   return decompose(receivers.dimensions, sums);
 }
@@ -81,7 +81,7 @@ Pulls collectPulls(const OrderedSites& voters, const Tensors& tensors, const Sit
   const Buffer<float> matrices = compose(tensors);
   withDimensions(receivers.dimensions, [&]<int D> {
     gpu::forEachLane(receivers.device(), static_cast<int>(count), 1,
-                     kernels::SumPulls<D>{ballotOf(voters, tensors, matrices, receivers, scale), ownMatrices.data(),
+                     kernels::SumPulls<D>{passOf(voters, tensors, matrices, receivers, scale), ownMatrices.data(),
                                           pulls.stiffnesses.data(), pulls.sums.data()});
   });
   return pulls;

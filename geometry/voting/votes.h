@@ -6,7 +6,7 @@
 
 namespace resurface {
 
-// `matrices` holds the lower triangle of a positive semi-definite matrix per tensor.
+// Eigendecomposition. `matrices` holds the lower triangle of a positive semi-definite matrix per tensor.
 Tensors decompose(int dimensions, const Buffer<float>& matrices);
 
 Tensors ballTensors(Device device, int dimensions, size_t count);
@@ -25,16 +25,16 @@ struct VotingScale {
 // voting, a grid. It is quickest if receivers that follow one another lie close.
 Tensors collectVotes(const OrderedSites& voters, const Tensors& tensors, const Sites& receivers, VotingScale scale);
 
-// A vote tells the direction of a structure, but not where it runs. For that, each voter T at an offset v pulls
-// the receiver towards its own plane or line, with the weight w = exp(-|v|^2 - 2 v'T v / |T|), which spares it a second
-// sheet close by. Lengths are in sigmas.
+// A vote gives a structure's direction, but not its position. For that, each voter T at an offset v adds the squared
+// distance v'T v from its plane or line to a weighted least-squares problem, whose normal equations these are. The
+// weight w = exp(-|v|^2 - 2 v'T v / |T|) discounts a second sheet close by. Lengths are in sigmas.
 struct Pulls {
-  Buffer<float> stiffnesses;  // per receiver: the lower triangle of the sum of w T
+  Buffer<float> stiffnesses;  // per receiver: the Hessian, sum w T, as a lower triangle
   Buffer<float> sums;         // per receiver: the sums of w |T|, of w v'T v and of -w T v; see kernels::PullView
 };
 
-// Given the receivers' `own` structures P, of size 1, v becomes (v + P v) / 2. Then a receiver and a voter that lie on
-// one circle do not pull at each other, so curvature is not mistaken for distance.
+// If the receivers' `own` structures P are given, with saliency 1, v becomes (v + P v) / 2. A receiver and a voter on
+// one circle then have no residual, so curvature is not mistaken for distance.
 Pulls collectPulls(const OrderedSites& voters, const Tensors& tensors, const Sites& receivers, VotingScale scale,
                    const Tensors& own = {});
 

@@ -1,3 +1,4 @@
+// The kernels of votes.h.
 #pragma once
 
 #include "geometry/voting/decomposition_math.h"
@@ -6,8 +7,8 @@
 
 namespace resurface::kernels {
 
-// Who votes, and where the votes are collected.
-struct Ballot {
+// The voters and the receivers of one pass of voting.
+struct VotingPass {
   BoxTreeView voters;
   const float* tensors;
   const float* matrices;
@@ -16,41 +17,42 @@ struct Ballot {
   float sigma;
   const float* sigmaFactors;  // per receiver, or null
 
-  // hear(voter, offset, its squared length, 1 in the lanes that the vote reaches and else 0).
-  // A voter at the receiver's own place has no direction to it, and stays silent.
-  template <class L, int D, class Hear>
-  RS_SHARED void collect(const LaneRows<L>& rows, const Hear& hear) const {
+  // Calls visit(voter, offset, its squared length, 1 in the lanes that the vote reaches and else 0). A voter that
+  // coincides with the receiver has no direction to it, and casts no vote.
+  template <class L, int D, class Visit>
+  RS_SHARED void collect(const LaneRows<L>& rows, const Visit& visit) const {
     using Float = typename L::Float;
     Receivers<L, D> lanes;
     RS_UNROLL
     for (int k = 0; k < D; ++k) lanes.position[k] = rows.load(receivers, D, k);
-    lanes.perSigma = 1.0F / (sigmaFactors == nullptr ? L::all(sigma) : sigma * rows.load(sigmaFactors, 1, 0));
+    lanes.inverseSigma = 1.0F / (sigmaFactors == nullptr ? L::all(sigma) : sigma * rows.load(sigmaFactors, 1, 0));
     lanes.forEachVoter(voters, kVoteReach,
                        [&](size_t i, const std::array<Float, D>& offset, Float lengthSquared, typename L::Mask) {
-                         hear(i, offset, lengthSquared, lengthSquared > 1e-10F ? L::all(1) : Float{});
+                         visit(i, offset, lengthSquared, lengthSquared > 1e-10F ? L::all(1) : Float{});
                        });
   }
 };
 
 template <int D>
 struct SumVotes {
-  Ballot ballot;
+  VotingPass pass;
   float* sums;
 
   template <class L>
   RS_SHARED void run(int first, int /*row*/) const {
     using Float = typename L::Float;
-    const LaneRows<L> rows{first, ballot.receiverCount};
+    const LaneRows<L> rows{first, pass.receiverCount};
     std::array<Float, triangleSize(D)> sum{};
-    ballot.collect<L, D>(rows, [&](size_t i, const std::array<Float, D>& offset, Float lengthSquared, Float audible) {
-      addVote<D>(ballot.tensors + i * tensorSize(D), ballot.matrices + i * triangleSize(D), offset, lengthSquared,
-                 audible, sum);
+    pass.collect<L, D>(rows, [&](size_t i, const std::array<Float, D>& offset, Float lengthSquared, Float voteMask) {
+      addVote<D>(pass.tensors + i * tensorSize(D), pass.matrices + i * triangleSize(D), offset, lengthSquared, voteMask,
+                 sum);
     });
     forEachEntry<D>([&](int entry, int, int) { rows.store(sums, triangleSize(D), entry, sum[entry]); });
   }
 };
 
-// A row of the pulls of votes.h.
+// One receiver's row of Pulls::sums: the total weight, the weighted squared residuals, and the right-hand side of the
+// normal equations.
 struct PullView {
   const float* values;
   int dimensions;
@@ -64,9 +66,9 @@ struct PullView {
 
 template <int D>
 struct SumPulls {
-  Ballot ballot;
+  VotingPass pass;
   const float* ownMatrices;  // per receiver, or null
-  float* stiffnesses;
+  float* hessians;
   float* pulls;
 
   // `matrix` is a lower triangle.
@@ -83,34 +85,34 @@ struct SumPulls {
   template <class L>
   RS_SHARED void run(int first, int /*row*/) const {
     using Float = typename L::Float;
-    const LaneRows<L> rows{first, ballot.receiverCount};
+    const LaneRows<L> rows{first, pass.receiverCount};
     std::array<Float, triangleSize(D)> own{};
     forEachEntry<D>([&](int entry, int row, int column) {
       own[entry] =
           ownMatrices == nullptr ? L::all(row == column ? 1 : 0) : rows.load(ownMatrices, triangleSize(D), entry);
     });
-    std::array<Float, triangleSize(D)> stiffness{};
+    std::array<Float, triangleSize(D)> hessian{};
     std::array<Float, PullView::size(D)> sums{};
-    ballot.collect<L, D>(rows, [&](size_t i, const std::array<Float, D>& offset, Float lengthSquared, Float audible) {
-      const float size = TensorView{ballot.tensors + i * tensorSize(D), D}.eigenvalue(0);
-      if (size == 0) return;
-      const float* matrix = ballot.matrices + i * triangleSize(D);
-      std::array<Float, D> bent = product(own, offset);
+    pass.collect<L, D>(rows, [&](size_t i, const std::array<Float, D>& offset, Float lengthSquared, Float voteMask) {
+      const float largestEigenvalue = TensorView{pass.tensors + i * tensorSize(D), D}.eigenvalue(0);
+      if (largestEigenvalue == 0) return;
+      const float* matrix = pass.matrices + i * triangleSize(D);
+      std::array<Float, D> correctedOffset = product(own, offset);
       RS_UNROLL
-      for (int k = 0; k < D; ++k) bent[k] = 0.5F * (bent[k] + offset[k]);
-      const std::array<Float, D> across = product(matrix, bent);
+      for (int k = 0; k < D; ++k) correctedOffset[k] = 0.5F * (correctedOffset[k] + offset[k]);
+      const std::array<Float, D> normalOffset = product(matrix, correctedOffset);
       Float distanceSquared{};
       RS_UNROLL
-      for (int k = 0; k < D; ++k) distanceSquared += across[k] * bent[k];
-      const Float weight = audible * decay(lengthSquared + distanceSquared * (2 / size));
-      forEachEntry<D>([&](int entry, int, int) { stiffness[entry] += weight * matrix[entry]; });
-      sums[0] += weight * size;
+      for (int k = 0; k < D; ++k) distanceSquared += normalOffset[k] * correctedOffset[k];
+      const Float weight = voteMask * decay(lengthSquared + distanceSquared * (2 / largestEigenvalue));
+      forEachEntry<D>([&](int entry, int, int) { hessian[entry] += weight * matrix[entry]; });
+      sums[0] += weight * largestEigenvalue;
       sums[1] += weight * distanceSquared;
       RS_UNROLL
-      for (int k = 0; k < D; ++k) sums[2 + k] -= weight * across[k];
+      for (int k = 0; k < D; ++k) sums[2 + k] -= weight * normalOffset[k];
     });
 
-    forEachEntry<D>([&](int entry, int, int) { rows.store(stiffnesses, triangleSize(D), entry, stiffness[entry]); });
+    forEachEntry<D>([&](int entry, int, int) { rows.store(hessians, triangleSize(D), entry, hessian[entry]); });
     for (int k = 0; k < PullView::size(D); ++k) rows.store(pulls, PullView::size(D), k, sums[k]);
   }
 };
