@@ -12,12 +12,14 @@ namespace {
 using Profile = std::unique_ptr<void, decltype(&cmsCloseProfile)>;
 using ProfileTransform = std::unique_ptr<void, decltype(&cmsDeleteTransform)>;
 
+// The size of the table from linear light to sRGB. A coarser table would misround dark values, where the curve is
+// steep.
 constexpr int kEncodedLevels = 1 << 14;
 
-// The many versions of the sRGB profile differ by a level or two.
+// Tests a 4x4x4 grid of colours. The many versions of the sRGB profile differ by a level or two, which is no change.
 bool changesColours(const ProfileTransform& transform) {
   for (int i = 0; i < 4 * 4 * 4; ++i) {
-    const auto level = [&](int place) { return static_cast<uint8_t>(40 + 60 * (i / place % 4)); };
+    const auto level = [&](int stride) { return static_cast<uint8_t>(40 + 60 * (i / stride % 4)); };
     const std::array<uint8_t, 3> before{level(1), level(4), level(16)};
     std::array<uint8_t, 3> after{};
     cmsDoTransform(transform.get(), before.data(), after.data(), 1);
@@ -26,24 +28,24 @@ bool changesColours(const ProfileTransform& transform) {
   return false;
 }
 
-double raised(double base, double exponent) { return base > 0 ? exponential(exponent * logarithm(base)) : 0; }
+double powerOf(double base, double exponent) { return base > 0 ? exponential(exponent * logarithm(base)) : 0; }
 
 // ITU-R BT.2100 gives the two HDR curves, and BT.2408 puts white paper at 203 cd/m2.
 double linearLight(ColourSpace::Transfer transfer, double signal) {
   using enum ColourSpace::Transfer;
   constexpr double kPaperWhite = 203;
-  if (transfer == Srgb) return signal <= 0.04045 ? signal / 12.92 : raised((signal + 0.055) / 1.055, 2.4);
-  if (transfer == AdobeRgb) return raised(signal, 563.0 / 256);
+  if (transfer == Srgb) return signal <= 0.04045 ? signal / 12.92 : powerOf((signal + 0.055) / 1.055, 2.4);
+  if (transfer == AdobeRgb) return powerOf(signal, 563.0 / 256);
   if (transfer == Pq) {
-    const double root = raised(signal, 1 / 78.84375);
-    return 10000 / kPaperWhite * raised((root - 0.8359375) / (18.8515625 - 18.6875 * root), 1 / 0.1593017578125);
+    const double root = powerOf(signal, 1 / 78.84375);
+    return 10000 / kPaperWhite * powerOf((root - 0.8359375) / (18.8515625 - 18.6875 * root), 1 / 0.1593017578125);
   }
   const double scene =
       signal <= 0.5 ? signal * signal / 3 : (exponential((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12;
-  return 1000 / kPaperWhite * raised(scene, 1.2);
+  return 1000 / kPaperWhite * powerOf(scene, 1.2);
 }
 
-// All four have D65 for white.
+// From linear RGB to CIE XYZ. All four sets of primaries have the white point D65.
 Mat3d toXyz(ColourSpace::Primaries primaries) {
   constexpr std::array<std::array<Vec2d, 3>, 4> kChromaticities{{{{{0.64, 0.33}, {0.3, 0.6}, {0.15, 0.06}}},
                                                                  {{{0.68, 0.32}, {0.265, 0.69}, {0.15, 0.06}}},
@@ -57,6 +59,7 @@ Mat3d toXyz(ColourSpace::Primaries primaries) {
 
 // Unchanged up to a knee, and from there Reinhard's curve, which approaches 1.
 float toneMapped(float light) {
+  // A higher knee leaves less range for highlights; a lower one darkens ordinary surfaces.
   constexpr float kKnee = 0.6F;
   const float excess = (light - kKnee) / (1 - kKnee);
   return excess <= 0 ? light : kKnee + (1 - kKnee) * excess / (1 + excess);
@@ -97,7 +100,7 @@ SrgbConverter::SrgbConverter(const ColourSpace& from, int bits)
 Rgb SrgbConverter::operator()(uint16_t red, uint16_t green, uint16_t blue) const {
   const auto decode = [&](size_t sample) { return decoded_[std::min(sample, decoded_.size() - 1)]; };
   Vec3f light = toSrgb_ * Vec3f{decode(red), decode(green), decode(blue)};
-  // One factor for all three keeps the hue.
+  // One factor for all three channels keeps the hue.
   const float brightest = std::max({light.x, light.y, light.z});
   if (isHdr_ && brightest > 0) light = light * (toneMapped(brightest) / brightest);
   const auto encode = [&](float value) { return encoded_[roundToInt(clampTo(value, 0.0F, 1.0F) * kEncodedLevels)]; };

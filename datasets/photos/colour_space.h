@@ -1,4 +1,4 @@
-// Photos are worked on in sRGB, which the exported formats assume.
+// Converts photos to sRGB, which the stages work in and the exported formats assume.
 #pragma once
 
 #include <string_view>
@@ -20,7 +20,7 @@ struct ColourSpace {
   Primaries primaries = Primaries::Srgb;
   Transfer transfer = Transfer::Srgb;
 
-  // By the numbers of ITU-T H.273. What it does not know counts as sRGB.
+  // From the code points of ITU-T H.273. Any that we do not handle counts as sRGB.
   static ColourSpace ofCodePoints(int primaries, int transfer);
 
   [[nodiscard]] bool isHdr() const { return transfer == Transfer::Pq || transfer == Transfer::Hlg; }
@@ -30,7 +30,7 @@ struct ColourSpace {
 // HDR is tone-mapped by one fixed curve, so that a surface looks the same in every frame.
 class SrgbConverter {
  public:
-  // For samples of so many bits.
+  // `bits` is the bit depth of the samples to convert.
   SrgbConverter(const ColourSpace& from, int bits);
 
   [[nodiscard]] Rgb operator()(uint16_t red, uint16_t green, uint16_t blue) const;

@@ -19,6 +19,8 @@ constexpr int kInteroperabilityIndex = 1;
 
 constexpr std::string_view kExifMark{"Exif\0\0", 6};
 
+// The limits are about 7 and 1080 mm in 35 mm terms. A value beyond them more likely comes from a wrong tag than a
+// lens.
 std::optional<double> unlessAbsurd(double relativeFocal) {
   return relativeFocal > 0.2 && relativeFocal < 30 ? std::optional(relativeFocal) : std::nullopt;
 }
@@ -55,11 +57,11 @@ std::string_view exifBlockOf(std::string_view jpeg) {
 
 }  // namespace
 
-// The equivalent focal length gives the same angle across the diagonal of a frame of 36 by 24 mm. A photo that is
-// wider than that frame was cropped from a 4:3 sensor, whose figure it keeps.
+// The 35 mm equivalent focal length gives the same angle across the diagonal of a 36 by 24 mm frame. A photo that is
+// clearly wider than that frame, such as 16:9, was cropped from a 4:3 sensor, and its tag is the whole sensor's.
 std::optional<double> relativeFocalOf(double equivalentMillimetres, Vec2<int> size) {
-  const double shape = 1.0 * lesser(size.x, size.y) / greater(size.x, size.y);
-  const double diagonal = norm(Vec2d{1, shape < 0.6 ? 0.75 : shape});
+  const double aspect = 1.0 * lesser(size.x, size.y) / greater(size.x, size.y);
+  const double diagonal = norm(Vec2d{1, aspect < 0.6 ? 0.75 : aspect});
   return unlessAbsurd(equivalentMillimetres / 36 * (diagonal / norm(Vec2d{1, 24.0 / 36})));
 }
 

@@ -1,3 +1,4 @@
+// The EXIF fields that reconstruction uses: the camera, its focal length, the orientation and the GPS fix.
 #pragma once
 
 #include <optional>
@@ -15,16 +16,16 @@ struct Exif {
   std::optional<double> relativeFocal;
   // The direction among the stored pixels that is up when the photo is shown.
   Vec2d up{0, -1};
-  // A fix without an altitude has 0.
+  // The GPS fix. Its altitude is 0 if the file gives none.
   std::optional<GeoPosition> position;
   int orientation = 1;      // from 1 to 8, as EXIF numbers them
-  bool isAdobeRgb = false;  // which cameras say by a tag, and not by a profile
+  bool isAdobeRgb = false;  // cameras say so by a tag, and embed no profile
 };
 
-// Of a JPEG file. `size` is the photo's, of which only the shape counts.
+// Reads the EXIF block of a JPEG file. `size` is the photo's, of which only the aspect ratio counts.
 Exif readExif(std::string_view fileBytes, Vec2<int> size = {3, 2});
 
-// Of bytes that start with a TIFF header.
+// Reads EXIF from bytes that start with a TIFF header.
 Exif readBareExif(std::string_view bytes, bool withOrientation, Vec2<int> size = {3, 2});
 
 // These give the fields of an Exif, for formats that hold the same facts in other ways.

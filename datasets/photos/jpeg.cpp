@@ -39,16 +39,16 @@ class JpegReader {
     jpeg_read_icc_profile(&info_, &profile_, &profileSize_);
     const auto width = static_cast<int>(info_.image_width);
     if (!accepts(width, static_cast<int>(info_.image_height))) return false;
-    const bool isInk = info_.num_components == 4;
-    info_.out_color_space = isInk ? JCS_CMYK : JCS_RGB;
+    const bool isCmyk = info_.num_components == 4;
+    info_.out_color_space = isCmyk ? JCS_CMYK : JCS_RGB;
     jpeg_start_decompress(&info_);
     pixels = {Device::Cpu, width, static_cast<int>(info_.image_height)};
-    inks_.resize(isInk ? width : 0);
+    cmykRow_.resize(isCmyk ? width : 0);
     for (int y = 0; y < pixels.height; ++y) {
       Rgb* row = &pixels.view()(0, y);
-      auto* samples = isInk ? reinterpret_cast<JSAMPLE*>(inks_.data()) : reinterpret_cast<JSAMPLE*>(row);
+      auto* samples = isCmyk ? reinterpret_cast<JSAMPLE*>(cmykRow_.data()) : reinterpret_cast<JSAMPLE*>(row);
       jpeg_read_scanlines(&info_, &samples, 1);
-      for (size_t x = 0; x < inks_.size(); ++x) row[x] = colourOfInks(inks_[x]);
+      for (size_t x = 0; x < cmykRow_.size(); ++x) row[x] = rgbOfCmyk(cmykRow_[x]);
     }
     return true;
   }
@@ -56,7 +56,7 @@ class JpegReader {
   [[nodiscard]] bool ranOutOfMemory() const { return errors_.msg_code == JERR_OUT_OF_MEMORY; }
   [[nodiscard]] std::string_view profile() const { return {reinterpret_cast<const char*>(profile_), profileSize_}; }
 
-  // The library's last one.
+  // The text of libjpeg's last error or warning.
   std::string message() {
     std::array<char, JMSG_LENGTH_MAX> text{};
     errors_.format_message(reinterpret_cast<j_common_ptr>(&info_), text.data());
@@ -68,7 +68,7 @@ class JpegReader {
     std::longjmp(static_cast<JpegReader*>(common->client_data)->exit_, 1);
   }
 
-  // Stray bytes and a missing end marker are common, and do no harm. These warnings mean that pixels are lost.
+  // Stray bytes and a missing end marker are common, and do no harm. Only warnings of lost pixels are fatal.
   static void judgeWarning(j_common_ptr common, int /*level*/) {
     const int code = common->err->msg_code;
     if (code == JWRN_HIT_MARKER || code == JWRN_MUST_RESYNC || code == JWRN_HUFF_BAD_CODE ||
@@ -78,7 +78,7 @@ class JpegReader {
   }
 
   // Adobe's files hold the inks inverted.
-  [[nodiscard]] Rgb colourOfInks(Rgba inks) const {
+  [[nodiscard]] Rgb rgbOfCmyk(Rgba inks) const {
     const int inversion = info_.saw_Adobe_marker != 0 ? 0 : 255;
     const auto light = [&](uint8_t ink) {
       return static_cast<uint8_t>(((ink ^ inversion) * (inks.a ^ inversion) + 127) / 255);
@@ -89,7 +89,7 @@ class JpegReader {
   jpeg_decompress_struct info_{};
   jpeg_error_mgr errors_{};
   std::jmp_buf exit_{};
-  std::vector<Rgba> inks_;
+  std::vector<Rgba> cmykRow_;
   JOCTET* profile_ = nullptr;
   unsigned profileSize_ = 0;
 };

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "datasets/photos/codecs.h"
+#include "datasets/photos/opencv_view.h"
 #include "datasets/photos/photo_file.h"
 #include "gpu/base/error.h"
 
@@ -29,7 +30,7 @@ std::map<std::string, Path> listMasks(const Path& folder) {
   return masks;
 }
 
-// The names that COLMAP, Metashape, OpenMVS and PMVS give them.
+// Tries the names that COLMAP, Metashape, OpenMVS and PMVS give a photo's mask.
 Path maskNamedFor(const DatasetPhoto& photo, const std::map<std::string, Path>& masks) {
   const std::string stem = withoutSuffix(photo.name);
   for (const std::string& name : {photo.name, photo.name + ".mask", stem + "_mask", stem + ".mask", stem}) {
@@ -40,12 +41,13 @@ Path maskNamedFor(const DatasetPhoto& photo, const std::map<std::string, Path>& 
   return {};
 }
 
-// Beside its photo, only a name with "mask" in it shows that a picture is one. Such pictures leave the photos.
+// Finds the masks that lie beside their photos, which only "mask" in the name reveals, and removes them from the
+// photos.
 std::map<std::string, Path> takeMasksBesidePhotos(Dataset& dataset) {
   std::map<std::string, Path> masks;
   std::set<std::string> taken;
   for (const DatasetPhoto& photo : dataset.photos) {
-    // With given cameras, the masks have none, and so are not among the photos.
+    // The disk is searched, because a dataset with given cameras lists no file that lacks one.
     for (const std::string& start : {photo.name, withoutSuffix(photo.name)}) {
       for (const char* ending : {".mask.png", "_mask.png", ".mask.jpg", "_mask.jpg", ".mask.tif", "_mask.tif"}) {
         const Path file = photo.path.parent_path() / Path(start + ending).filename();
@@ -63,7 +65,7 @@ std::map<std::string, Path> takeMasksBesidePhotos(Dataset& dataset) {
 }  // namespace
 
 Path savedMaskPath(const Path& output, const std::string& photoName) {
-  // The root keeps a name with ".." in it within the folder.
+  // Normalising below "/" keeps a name with ".." in it from leaving the folder.
   return output / "masks" / ("/" / Path(photoName + ".png")).lexically_normal().relative_path();
 }
 
@@ -106,12 +108,13 @@ Image<uint8_t> readMask(const Path& path, int width, int height, const Vec2d& up
   }
   if (up.x != 0 && (decoded.cols > decoded.rows) != (width > height))
     cv::rotate(decoded.clone(), decoded, up.x < 0 ? cv::ROTATE_90_COUNTERCLOCKWISE : cv::ROTATE_90_CLOCKWISE);
+  // The aspect ratios may differ by the rounding of a resized mask: 1.5 pixels of the coarser image.
   if (magnitude(1.0 * decoded.rows * width / decoded.cols - height) > 1.5 * greater(1.0 * width / decoded.cols, 1.0)) {
     throw Error(Error::Kind::BadInput,
                 fmt::format("the mask {} has {}x{} pixels, but its photo {}x{}. Give it the photo's shape.",
                             path.string(), decoded.cols, decoded.rows, width, height));
   }
-  // A cut-out says it by its alpha, and a map of labels by 0 and 1.
+  // A cut-out holds its mask in the alpha channel, and a label map holds it as 0 and 1.
   std::vector<cv::Mat> channels;
   cv::split(decoded, channels);
   double least = 0;
@@ -123,7 +126,7 @@ Image<uint8_t> readMask(const Path& path, int width, int height, const Vec2d& up
   cv::minMaxLoc(values, &least, &most);
   Image<uint8_t> mask(Device::Cpu, width, height);
   const cv::Mat kept = values > (most <= 1 ? 0.5 : (most <= 255 ? 127 : 32767));
-  cv::resize(kept, cv::Mat(height, width, CV_8U, mask.pixels.data()), {width, height}, 0, 0, cv::INTER_NEAREST_EXACT);
+  cv::resize(kept, asMat(mask, CV_8U), {width, height}, 0, 0, cv::INTER_NEAREST_EXACT);
   return mask;
 }
 

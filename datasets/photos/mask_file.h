@@ -1,4 +1,4 @@
-// Masks: white keeps, black leaves out.
+// Finds and reads the photos' masks. White keeps a pixel, and black leaves it out.
 #pragma once
 
 #include "datasets/dataset.h"
@@ -6,14 +6,14 @@
 
 namespace resurface {
 
-// Where the viewer saves a photo's mask. It takes the place of any other.
+// Where the viewer saves a photo's mask. A mask there overrides any other.
 Path savedMaskPath(const Path& output, const std::string& photoName);
 
 // Gives each photo the mask file of its name, if there is one.
 void findMasks(const DatasetRequest& request, Dataset& dataset);
 
-// 0 or 255, scaled to the photo's size. A mask of the shape that the photo is shown in is turned back:
-// `up` is as in Exif.
+// The mask as 0 or 255, scaled to the photo's size. A mask drawn on the photo as it is displayed is rotated back to the
+// stored pixels; `up` is as in Exif.
 Image<uint8_t> readMask(const Path& path, int width, int height, const Vec2d& up);
 
 }  // namespace resurface

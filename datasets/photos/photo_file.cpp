@@ -7,6 +7,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "datasets/photos/codecs.h"
+#include "datasets/photos/opencv_view.h"
 #include "datasets/photos/photo_metadata.h"
 
 namespace resurface {
@@ -15,8 +16,7 @@ namespace {
 // OpenCV's order is blue, green, red.
 cv::Mat forOpenCv(const Image<Rgb>& photo) {
   cv::Mat pixels;
-  cv::cvtColor(cv::Mat(photo.height, photo.width, CV_8UC3, const_cast<Rgb*>(photo.pixels.data())), pixels,
-               cv::COLOR_RGB2BGR);
+  cv::cvtColor(asMat(photo, CV_8UC3), pixels, cv::COLOR_RGB2BGR);
   return pixels;
 }
 
@@ -33,7 +33,7 @@ LoadedPhoto decodeAny(std::string_view bytes, const Path& name, const SizeTest& 
   cv::Mat decoded = decodeImage(bytes, cv::IMREAD_UNCHANGED, accepts);
   const PhotoMetadata metadata = decoded.empty() ? PhotoMetadata{} : metadataOf(bytes);
   LoadedPhoto photo = photoFrom(std::move(decoded), metadata.profile);
-  // OpenCV has turned a TIFF already.
+  // OpenCV has already applied a TIFF's orientation.
   const bool isTiff = bytes.starts_with("II") || bytes.starts_with("MM");
   photo.exif = readBareExif(metadata.exif, !isTiff, {photo.pixels.width, photo.pixels.height});
   return photo;
@@ -84,9 +84,7 @@ std::string encodeJpeg(const Image<Rgb>& photo, int quality) {
   return encodeAs(".jpg", forOpenCv(photo), {cv::IMWRITE_JPEG_QUALITY, quality});
 }
 
-std::string encodePng(const Image<uint8_t>& grey) {
-  return encodeAs(".png", {grey.height, grey.width, CV_8U, const_cast<uint8_t*>(grey.pixels.data())}, {});
-}
+std::string encodePng(const Image<uint8_t>& grey) { return encodeAs(".png", asMat(grey, CV_8U), {}); }
 
 void writePhoto(const Path& path, const Image<Rgb>& photo) { writeImage(path, forOpenCv(photo)); }
 

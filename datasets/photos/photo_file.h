@@ -1,3 +1,4 @@
+// Decodes and encodes photos, as 8-bit sRGB.
 #pragma once
 
 #include <optional>
@@ -8,9 +9,10 @@
 
 namespace resurface {
 
+// A damaged header can claim any size, so a larger one is refused before memory is taken for it.
 inline constexpr int64_t kMostPhotoPixels = 300'000'000;
 
-// By its suffix, in any case.
+// These judge by the suffix, in upper or lower case.
 bool looksLikePhoto(const Path& path);
 bool looksLikeRawPhoto(const Path& path);
 
@@ -18,15 +20,15 @@ struct LoadedPhoto {
   Image<Rgb> pixels;
   Exif exif;
   std::string problem;    // why it cannot be used, and what to do
-  Image<uint8_t> mask{};  // 0 where it is more than half transparent, else 255; empty if it is nowhere so
-  int sampleBits = 8;     // of the file's samples, those that were taken for the whole range: 8, 12, 14 or 16
+  Image<uint8_t> mask{};  // 0 where the photo is over half transparent, else 255; empty if it is opaque
+  int sampleBits = 8;     // the bit depth that was scaled to 8 bits: 8, 12, 14 or 16
   bool isOneChannel = false;
 };
 
 inline size_t weightOf(const LoadedPhoto& photo) { return photo.pixels.pixels.bytes() + photo.mask.pixels.bytes(); }
 
-// In sRGB, and as they are stored, whatever the EXIF orientation. Only TIFF and HEIC come out as they are shown.
-// A RAW file is known only by its name, since many pose as TIFF.
+// The pixels come as they are stored, whatever the EXIF orientation; only TIFF and HEIC come as they are displayed. A
+// RAW file is recognised only by its `name`, since many have a TIFF header.
 LoadedPhoto decodePhoto(std::string_view bytes);
 LoadedPhoto decodePhoto(std::string_view bytes, const Path& name);
 

@@ -36,7 +36,7 @@ std::string inflatedProfile(std::string_view chunk) {
   return profile.substr(0, status == Z_OK ? size : 0);
 }
 
-// Some writers put a JPEG's mark before the header.
+// Some writers put JPEG's "Exif" prefix before the TIFF header.
 std::string_view withoutExifMark(std::string_view chunk) {
   return chunk.substr(chunk.starts_with("Exif") ? std::min<size_t>(chunk.size(), 6) : 0);
 }

@@ -1,4 +1,4 @@
-// Where TIFF, PNG and WebP files keep what OpenCV does not pass on.
+// Finds the EXIF block and the ICC profile in TIFF, PNG and WebP files, since OpenCV passes on neither.
 #pragma once
 
 #include <string>

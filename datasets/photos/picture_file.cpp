@@ -6,12 +6,14 @@
 #include <opencv2/imgproc.hpp>
 
 #include "datasets/photos/codecs.h"
+#include "datasets/photos/opencv_view.h"
 #include "datasets/photos/photo_file.h"
 #include "gpu/base/error.h"
 
 namespace resurface {
 namespace {
 
+// OpenCV takes sub-pixel coordinates for drawing in fixed point.
 constexpr int kFractionBits = 4;
 
 [[noreturn]] void failToDecode(const Path& path) {
@@ -30,12 +32,7 @@ int storedDepth(const Path& path, Picture::Depth depth) {
   return holds16 && depth != Picture::Depth::Bits8 ? CV_16U : CV_8U;
 }
 
-template <class T>
-cv::Mat wrap(const Image<T>& image, int type) {
-  return {image.height, image.width, type, const_cast<T*>(image.pixels.data())};
-}
-
-int fixed(float value) { return roundToInt(value * (1 << kFractionBits)); }
+int toFixedPoint(float value) { return roundToInt(value * (1 << kFractionBits)); }
 
 }  // namespace
 
@@ -48,7 +45,7 @@ Picture readPicture(const Path& path) {
   cv::Mat channel;
   for (int i = 0; i < decoded.channels(); ++i) {
     cv::extractChannel(decoded, channel, i);
-    channel.convertTo(wrap(picture.channels.emplace_back(Device::Cpu, decoded.cols, decoded.rows), CV_32F), CV_32F,
+    channel.convertTo(asMat(picture.channels.emplace_back(Device::Cpu, decoded.cols, decoded.rows), CV_32F), CV_32F,
                       1 / whiteOf(decoded.depth()));
   }
   return picture;
@@ -70,13 +67,13 @@ void writePicture(const Path& path, const Picture& picture) {
   const int depth = storedDepth(path, picture.depth);
   std::vector<cv::Mat> channels(picture.channels.size());
   for (size_t i = 0; i < channels.size(); ++i)
-    wrap(picture.channels[i], CV_32F).convertTo(channels[i], depth, whiteOf(depth));
+    asMat(picture.channels[i], CV_32F).convertTo(channels[i], depth, whiteOf(depth));
   cv::Mat merged;
   cv::merge(channels, merged);
   writeImage(path, merged);
 }
 
-void writePicture(const Path& path, const Image<uint8_t>& grey) { writeImage(path, wrap(grey, CV_8U)); }
+void writePicture(const Path& path, const Image<uint8_t>& grey) { writeImage(path, asMat(grey, CV_8U)); }
 
 Image<Rgb> sideBySide(const Image<Rgb>& left, const Image<Rgb>& right) {
   Image<Rgb> both(Device::Cpu, left.width + right.width, std::max(left.height, right.height));
@@ -90,25 +87,26 @@ Image<Rgb> shrunk(const Image<Rgb>& photo, int longerSide) {
   const double scale = lesser(1.0 * longerSide / greater(photo.width, photo.height), 1.0);
   const auto side = [&](int full) { return greater(static_cast<int>(std::lround(full * scale)), 1); };
   Image<Rgb> small(Device::Cpu, side(photo.width), side(photo.height));
-  cv::resize(wrap(photo, CV_8UC3), wrap(small, CV_8UC3), {small.width, small.height}, 0, 0, cv::INTER_AREA);
+  cv::resize(asMat(photo, CV_8UC3), asMat(small, CV_8UC3), {small.width, small.height}, 0, 0, cv::INTER_AREA);
   return small;
 }
 
 void drawLabel(Image<Rgb>& photo, Vec2f centre, const std::string& text, Rgb colour) {
   const cv::Size size = cv::getTextSize(text, cv::FONT_HERSHEY_SIMPLEX, 0.5, 1, nullptr);
-  cv::putText(wrap(photo, CV_8UC3), text,
+  cv::putText(asMat(photo, CV_8UC3), text,
               {roundToInt(centre.x) - size.width / 2, roundToInt(centre.y) + size.height / 2}, cv::FONT_HERSHEY_SIMPLEX,
               0.5, cv::Scalar(colour.r, colour.g, colour.b), 1, cv::LINE_AA);
 }
 
 void drawCircle(Image<Rgb>& photo, Vec2f centre, float radius, Rgb colour) {
-  cv::circle(wrap(photo, CV_8UC3), {fixed(centre.x), fixed(centre.y)}, fixed(radius),
+  cv::circle(asMat(photo, CV_8UC3), {toFixedPoint(centre.x), toFixedPoint(centre.y)}, toFixedPoint(radius),
              cv::Scalar(colour.r, colour.g, colour.b), 1, cv::LINE_AA, kFractionBits);
 }
 
 void drawLine(Image<Rgb>& photo, Vec2f from, Vec2f to, Rgb colour) {
-  cv::line(wrap(photo, CV_8UC3), {fixed(from.x), fixed(from.y)}, {fixed(to.x), fixed(to.y)},
-           cv::Scalar(colour.r, colour.g, colour.b), 1, cv::LINE_AA, kFractionBits);
+  cv::line(asMat(photo, CV_8UC3), {toFixedPoint(from.x), toFixedPoint(from.y)},
+           {toFixedPoint(to.x), toFixedPoint(to.y)}, cv::Scalar(colour.r, colour.g, colour.b), 1, cv::LINE_AA,
+           kFractionBits);
 }
 
 }  // namespace resurface

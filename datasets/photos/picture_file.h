@@ -26,10 +26,10 @@ void writePicture(const Path& path, const Picture& picture);
 void writePicture(const Path& path, const Image<uint8_t>& grey);
 
 Image<Rgb> sideBySide(const Image<Rgb>& left, const Image<Rgb>& right);
-// Never enlarged.
+// Scales the photo down to `longerSide`. A smaller photo keeps its size.
 Image<Rgb> shrunk(const Image<Rgb>& photo, int longerSide);
 
-// Smooth lines on a photo.
+// These draw with anti-aliasing.
 void drawLabel(Image<Rgb>& photo, Vec2f centre, const std::string& text, Rgb colour);
 void drawCircle(Image<Rgb>& photo, Vec2f centre, float radius, Rgb colour);
 void drawLine(Image<Rgb>& photo, Vec2f from, Vec2f to, Rgb colour);

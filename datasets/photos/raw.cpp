@@ -7,7 +7,7 @@ namespace resurface {
 namespace {
 
 Exif exifOfRaw(const libraw_data_t& raw) {
-  // LibRaw numbers the turns in its own way.
+  // LibRaw numbers the orientations differently from EXIF.
   const int orientation = raw.sizes.flip == 5 ? 8 : (raw.sizes.flip == 3 || raw.sizes.flip == 6 ? raw.sizes.flip : 1);
   const libraw_gps_info_t& gps = raw.other.parsed_gps;
   const auto degrees = [](const float* parts) { return 1.0 * parts[0] + parts[1] / 60.0 + parts[2] / 3600.0; };
@@ -18,13 +18,13 @@ Exif exifOfRaw(const libraw_data_t& raw) {
           orientation};
 }
 
-// Nothing here follows a photo's content, so that a surface looks the same in all of them.
+// No setting adapts to a photo's content, so that a surface looks the same in all photos.
 void chooseDevelopment(libraw_output_params_t& settings) {
   settings.user_flip = 0;
   settings.use_camera_wb = 1;
   settings.no_auto_bright = 1;
   settings.adjust_maximum_thr = 0;
-  // Cameras keep about a stop in reserve. It is given back, with the highlights rolled off.
+  // Cameras underexpose RAW data by about a stop, so the exposure is doubled, with the highlights rolled off.
   settings.exp_correc = 1;
   settings.exp_shift = 2;
   settings.exp_preser = 1;

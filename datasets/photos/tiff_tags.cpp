@@ -6,7 +6,7 @@
 namespace resurface {
 namespace {
 
-// By the number of a field's type; 0 for those that no standard has.
+// Bytes per value, indexed by a field's type code; 0 for codes that no standard has.
 constexpr std::array<size_t, 19> kTypeSizes{0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4, 0, 0, 8, 8, 8};
 constexpr uint64_t kRational = 5;
 constexpr uint64_t kSignedRational = 10;
@@ -40,7 +40,8 @@ uint64_t TiffTags::wordAt(std::string_view bytes, uint64_t offset, size_t size) 
   return word;
 }
 
-// A count, then for each entry its tag, type and number of values, and those or, if they do not fit, their offset.
+// A directory (IFD) is a count, then its entries. Each has a tag, a type, a number of values, and the values themselves
+// or, if they do not fit, their offset.
 void TiffTags::readDirectory(Directory directory, uint64_t offset) {
   if (offset == 0 || offset > file_.size()) return;
   const size_t countSize = offsetSize_ == 8 ? 8 : 2;

@@ -1,5 +1,5 @@
-// The tags of a TIFF structure, which EXIF is too. Libraries for EXIF read only its first 64 KiB, and a TIFF file
-// often has its tags after its pixels.
+// Reads the tags of a TIFF structure, which an EXIF block is too. EXIF libraries read only the first 64 KiB, and a TIFF
+// file often has its tags after its pixels.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@ class TiffTags {
  public:
   enum class Directory { Image, Exif, Gps, Interoperability };
 
-  // Of bytes that start with a TIFF or BigTIFF header, and outlive it. What is damaged counts as absent.
+  // `bytes` start with a TIFF or BigTIFF header, and must outlive this object. A damaged tag counts as absent.
   explicit TiffTags(std::string_view bytes);
 
   // Empty if absent.
@@ -27,7 +27,7 @@ class TiffTags {
     std::string_view values;
   };
 
-  // 0 beyond their end.
+  // An unsigned integer of `size` bytes in the file's byte order, or 0 if it runs past the end of `bytes`.
   [[nodiscard]] uint64_t wordAt(std::string_view bytes, uint64_t offset, size_t size) const;
   [[nodiscard]] Entry entry(Directory directory, int tag) const;
   void readDirectory(Directory directory, uint64_t offset);

@@ -12,7 +12,7 @@
 namespace resurface {
 namespace {
 
-// Only files, since a playlist may pose as a video.
+// Only the file protocol is allowed, since a playlist that poses as a video could name URLs.
 std::vector<std::string> inputWordsFor(const char* program, const Path& video) {
   return {program,  "-loglevel", "fatal", "-protocol_whitelist",   "file",
           "-flags", "+bitexact", "-i",    "file:" + video.string()};
@@ -27,9 +27,9 @@ ColourSpace colourSpaceOf(const Path& video) {
                                    says("transfer=smpte2084") ? 16 : (says("transfer=arib-std-b67") ? 18 : 1));
 }
 
-// Frames that are marked as interlaced become whole, and pixels become square, by arithmetic that is the same on
-// every processor. Then the frames are timed one a second: at that rate none is dropped or repeated, which no flag
-// says in every version of ffmpeg.
+// Deinterlaces the frames marked as interlaced and makes pixels square, by arithmetic that is the same on every
+// processor. The frames are then timed one a second to match the output rate, so that none is dropped or repeated; no
+// flag for that works in every version of ffmpeg.
 std::string filtersFor(int mostWidth) {
   return fmt::format(
       "bwdif=mode=send_frame:deint=interlaced,"
@@ -38,7 +38,7 @@ std::string filtersFor(int mostWidth) {
       mostWidth);
 }
 
-// From a stream of PPM files, which have 16 bits a sample if there is a converter.
+// Reads one frame from a stream of PPM files, which have 16 bits a sample if there is a converter.
 std::optional<Image<Rgb>> nextFrame(std::FILE* stream, const std::optional<SrgbConverter>& convert) {
   int width = 0;
   int height = 0;

@@ -9,7 +9,7 @@
 
 namespace resurface {
 
-// By its suffix, in any case.
+// Judges by the suffix, in upper or lower case.
 bool looksLikeVideo(const Path& path);
 
 class UnreadableVideo : public Error {
@@ -17,7 +17,7 @@ class UnreadableVideo : public Error {
   explicit UnreadableVideo(const std::string& message) : Error(Kind::BadInput, message) {}
 };
 
-// Every frame in turn, as it is shown, in sRGB, and no wider than `mostWidth`. use(its number, the frame)
+// Calls use(index, frame) for every frame in turn, as it is displayed, in sRGB, and no wider than `mostWidth`.
 void forEachFrame(const Path& video, int mostWidth, const std::function<void(size_t, const Image<Rgb>&)>& use);
 
 }  // namespace resurface
