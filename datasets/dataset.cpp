@@ -27,7 +27,7 @@ bool isMiddleburyFile(const Path& path) {
   return fs::is_regular_file(path) && path.string().ends_with("_par.txt") && !path.filename().string().starts_with('.');
 }
 
-// The input itself, or the files in it, by name.
+// The wanted files in the folder `input`, sorted by name; or `input` itself, if it is a wanted file.
 std::vector<Path> findFiles(const Path& input, bool (*isWanted)(const Path&)) {
   std::vector<Path> files{input};
   if (fs::is_directory(input)) files.assign(fs::directory_iterator(input), {});
@@ -106,7 +106,7 @@ Dataset openListed(const char* kind, const Path& source, std::vector<DatasetPhot
   return {kind, listPhotos(fs::is_directory(request.input) ? request.input : cameraFolder, request), {}, {}};
 }
 
-// It is no part of the input, unless it was named.
+// A camera file that we exported among the user's photos is no part of the input, unless the user named it.
 bool isExportAmongPhotos(const Path& file, const DatasetRequest& request) {
   return file != request.input && fs::exists(manifestPath(file.parent_path(), file.filename())) &&
          hasOwnPhotos(request.input, request);

@@ -17,12 +17,12 @@ struct DatasetPhoto {
   bool isCentred = false;  // the principal point is the middle of the photo, whatever its size
   Path mask{};             // empty if it has none
   std::string problem{};   // why it cannot be used, if that is known already
-  // Of the files when the run began, which they must still have when they are read. 0 where that is not known.
+  // The digests of the photo and its mask when the run began, which later reads must match. 0 if not known.
   uint64_t digest = 0;
   uint64_t maskDigest = 0;
 };
 
-// A fault in one photo's camera leaves out that photo alone.
+// Runs `readCamera`, and records an Error from it as the photo's problem, so that one faulty camera costs one photo.
 void noteProblemOf(DatasetPhoto& photo, const std::function<void()>& readCamera);
 
 struct SkippedFile {
@@ -51,7 +51,7 @@ using FrameExtractor = std::function<Path(const Path& video)>;
 Dataset openDataset(const DatasetRequest& request);
 Dataset openDataset(const DatasetRequest& request, const FrameExtractor& framesOf);
 
-// Whether a set would take cameras from this file.
+// Whether openDataset would read cameras from this file.
 bool isCameraFile(const Path& path);
 
 }  // namespace resurface

@@ -17,7 +17,7 @@ Intrinsics readMatrixFile(const Path& path) {
   const auto readerWith = [&](std::string_view separators) {
     return WordReader(path, "the 9 numbers of the matrix \"fx 0 cx / 0 fy cy / 0 0 1\", in pixels", separators);
   };
-  // If there are nine words without parting them at commas, those within words are decimal ones.
+  // If the file has nine words without splitting at commas, any commas within them are decimal commas.
   int words = 0;
   bool hasTrailingComma = false;
   for (WordReader counter = readerWith(";[]"); !counter.atEnd(); ++words)
@@ -28,7 +28,8 @@ Intrinsics readMatrixFile(const Path& path) {
   return intrinsics;
 }
 
-// Thumbnails of a file server, and what we wrote ourselves.
+// Whether the search skips this entry: hidden files, ground truth, masks, a file server's thumbnails, or a run's
+// output.
 bool holdsNoPhotos(const fs::directory_entry& entry, const DatasetRequest& request) {
   const std::string name = entry.path().filename().string();
   std::error_code absent;
@@ -42,22 +43,24 @@ struct FolderContents {
   std::vector<Path> photos, exportedPhotos, videos;
 };
 
-// The same for the files of one exposure: a RAW and its JPEG, even from folders named for the two, and a phone's
-// photo and its short film.
+// A key that the files of one exposure share: a RAW and its JPEG, even in folders named for their formats, or a phone's
+// photo and its short video.
 Path exposureOf(const Path& file) {
   const std::string folder = lowerCase(file.parent_path().filename().string());
   const bool isByKind = folder == "raw" || folder == "jpg" || folder == "jpeg" || '.' + folder == lowerCaseSuffix(file);
   return (isByKind ? file.parent_path().parent_path() : file.parent_path()) / file.stem();
 }
 
-void dropTwins(FolderContents& contents) {
+void keepOneFilePerExposure(FolderContents& contents) {
   std::set<Path> developed;
   for (const Path& photo : contents.photos) {
     if (looksLikePhoto(photo)) developed.insert(exposureOf(photo));
   }
-  const auto isTwin = [&](const Path& file) { return !looksLikePhoto(file) && developed.contains(exposureOf(file)); };
-  std::erase_if(contents.photos, isTwin);
-  std::erase_if(contents.videos, isTwin);
+  const auto isRedundant = [&](const Path& file) {
+    return !looksLikePhoto(file) && developed.contains(exposureOf(file));
+  };
+  std::erase_if(contents.photos, isRedundant);
+  std::erase_if(contents.videos, isRedundant);
 }
 
 FolderContents contentsOf(const Path& folder, const DatasetRequest& request) {
@@ -77,12 +80,12 @@ FolderContents contentsOf(const Path& folder, const DatasetRequest& request) {
   }
   for (const Path& photo : photos) {
     const auto recorded = exported.find(photo);
-    // Before there were manifests, an export's photos lay in a folder beside its frame.json.
+    // An export by an earlier release has no manifest, and is known by the frame.json beside its folder of photos.
     const bool isExported = recorded == exported.end() ? isFrameFile(photo.parent_path().parent_path() / "frame.json")
                                                        : isUnchanged(photo, recorded->second);
     (isExported ? contents.exportedPhotos : contents.photos).push_back(photo);
   }
-  dropTwins(contents);
+  keepOneFilePerExposure(contents);
   std::ranges::sort(contents.videos);
   return contents;
 }
@@ -96,7 +99,7 @@ std::vector<DatasetPhoto> photosAmong(const FolderContents& contents, const Path
   return photos;
 }
 
-// A frame is named as if its video were a folder. A video that cannot be read leaves out only itself.
+// A frame is named as if its video were a folder. A video that cannot be read is skipped, and the rest are still used.
 void addFrames(const Path& video, const std::string& name, const FrameExtractor& framesOf, Dataset& dataset) {
   try {
     for (DatasetPhoto& frame : listPhotos(framesOf(video), {})) {
@@ -122,7 +125,7 @@ Dataset readPhotoFolder(const DatasetRequest& request) { return readPhotoFolder(
 
 Dataset readPhotoFolder(const DatasetRequest& request, const FrameExtractor& framesOf) {
   const Path images = request.input / "images";
-  // A folder of that name may itself be an export among the photos.
+  // A folder named `images` may itself be an export among the user's photos.
   const bool isInImages =
       fs::is_directory(images) && !(isFrameFile(images / "frame.json") && hasOwnPhotos(request.input, request));
   const Path folder = isInImages ? images : request.input;

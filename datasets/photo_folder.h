@@ -1,3 +1,4 @@
+// Finds the photos and videos in a plain folder.
 #pragma once
 
 #include "datasets/dataset.h"
@@ -5,13 +6,13 @@
 namespace resurface {
 
 // The photos in a folder and below it, by name. Hidden files, `truth` and `masks` folders and `output` are left out,
-// and so is a RAW file that has a developed twin. What we exported counts only where there is nothing else.
+// and so is a RAW file with a JPEG of the same exposure. Our own exports count only where there is nothing else.
 std::vector<DatasetPhoto> listPhotos(const Path& folder, const DatasetRequest& request);
 
-// Besides those that we exported.
+// Whether the folder has photos other than those that we exported.
 bool hasOwnPhotos(const Path& folder, const DatasetRequest& request);
 
-// A folder of photos and videos, or one that holds `images`, with an optional K.txt.
+// Reads a folder of photos and videos, or its subfolder `images`, with an optional K.txt.
 Dataset readPhotoFolder(const DatasetRequest& request);
 Dataset readPhotoFolder(const DatasetRequest& request, const FrameExtractor& framesOf);
 

@@ -9,12 +9,13 @@
 namespace resurface {
 namespace {
 
-// Files round their rotations; anything further off is a misreading.
+// Files round their rotations, so the nearest true one is taken. The limit allows for two decimals; a matrix further
+// off means that the numbers were misread.
 Pose poseFrom(const WordReader& reader, const Mat3d& stored, const Vec3d& translation) {
   if (stored.determinant() < -0.9) reader.fail("this rotation is left-handed; negate one axis of the world");
   const Mat3d rotation = nearestRotation(stored);
-  const Mat3d miss = stored - rotation;
-  if (!((miss * miss.transposed()).trace() < 1e-3)) reader.fail("these nine numbers are no rotation");
+  const Mat3d residual = stored - rotation;
+  if (!((residual * residual.transposed()).trace() < 1e-3)) reader.fail("these nine numbers are no rotation");
   return Pose::fromTranslation(rotation, translation);
 }
 
@@ -47,13 +48,13 @@ std::vector<DatasetPhoto> readBundlerFile(const Path& path) {
   constexpr Mat3d kFromYUpLookingDownZ{{1, 0, 0}, {0, -1, 0}, {0, 0, -1}};
   std::vector<DatasetPhoto> photos;
   for (const std::string& name : names) {
-    // By lines, so that a faulty camera spoils no other.
+    // A camera's five lines are taken first, so that a faulty camera does not spoil the next.
     std::array lines{reader.takeLine(), reader.takeLine(), reader.takeLine(), reader.takeLine(), reader.takeLine()};
     DatasetPhoto photo{{}, name, {}, {}, true};
     noteProblemOf(photo, [&] {
       const auto [focal, k1, k2] = lines[0].vector();
       if (focal < 0) lines[0].fail("the focal length must not be negative");
-      if (focal == 0) return;  // Bundler did not place this photo
+      if (focal == 0) return;  // Bundler did not register this photo
       const Mat3d stored = kFromYUpLookingDownZ * Mat3d{lines[1].vector(), lines[2].vector(), lines[3].vector()};
       photo.pose = poseFrom(lines[3], stored, kFromYUpLookingDownZ * lines[4].vector());
       photo.intrinsics = {0, 0, focal, focal, 0, 0, {k1, k2}};
@@ -69,7 +70,7 @@ std::vector<DatasetPhoto> readMiddleburyFile(const Path& path) {
   while (!reader.atEnd()) {
     WordReader line = reader.takeLine();
     std::string name(line.word());
-    // The count, or a heading in its place, says nothing that the lines do not.
+    // The first line holds the count or a heading, and neither is needed.
     if (photos.empty() && !looksLikePhoto(name)) continue;
     while (!looksLikePhoto(name) && !line.atEnd()) name += ' ' + std::string(line.word());
     DatasetPhoto& photo = photos.emplace_back(DatasetPhoto{{}, name, {}, {}});

@@ -7,7 +7,7 @@
 namespace resurface {
 namespace {
 
-// Both formats have y up, and look along -z.
+// Bundler's and nerfstudio's cameras have y up, and look along -z.
 Mat3d asOpenGl(const Mat3d& rotation) { return {rotation.x, -rotation.y, -rotation.z}; }
 
 std::string lineOf(const Vec3d& v) { return fmt::format("{} {} {}\n", v.x, v.y, v.z); }
@@ -15,9 +15,9 @@ std::string lineOf(const Vec3d& v) { return fmt::format("{} {} {}\n", v.x, v.y, 
 }  // namespace
 
 bool fitsBundler(const Intrinsics& lens) {
-  Intrinsics held = Intrinsics::centred(lens.width, lens.height, lens.fx);
-  held.distortion = {lens.distortion.k1, lens.distortion.k2};
-  return lens == held;
+  Intrinsics representable = Intrinsics::centred(lens.width, lens.height, lens.fx);
+  representable.distortion = {lens.distortion.k1, lens.distortion.k2};
+  return lens == representable;
 }
 
 void writeBundlerFile(const Path& path, const SparseModel& model) {
@@ -43,8 +43,8 @@ void writeBundlerFile(const Path& path, const SparseModel& model) {
 }
 
 bool fitsNerfstudio(const Intrinsics& lens) {
-  const Distortion& bend = lens.distortion;
-  return bend.fisheye || (bend.k3 == 0 && bend.k4 == 0 && bend.k5 == 0 && bend.k6 == 0);
+  const Distortion& distortion = lens.distortion;
+  return distortion.fisheye || (distortion.k3 == 0 && distortion.k4 == 0 && distortion.k5 == 0 && distortion.k6 == 0);
 }
 
 void writeNerfstudioFile(const Path& path, const SparseModel& model, std::span<const std::string> photoFiles,
@@ -52,18 +52,18 @@ void writeNerfstudioFile(const Path& path, const SparseModel& model, std::span<c
                          std::span<const std::string> depthFiles) {
   using Json = nlohmann::ordered_json;
   const auto fieldsOf = [](const Intrinsics& lens) {
-    const Distortion& bend = lens.distortion;
-    return Json{{"camera_model", bend.fisheye ? "OPENCV_FISHEYE" : "OPENCV"},
+    const Distortion& distortion = lens.distortion;
+    return Json{{"camera_model", distortion.fisheye ? "OPENCV_FISHEYE" : "OPENCV"},
                 {"w", lens.width},
                 {"h", lens.height},
                 {"fl_x", lens.fx},
                 {"fl_y", lens.fy},
                 {"cx", lens.cx + 0.5},
                 {"cy", lens.cy + 0.5},
-                {"k1", bend.k1},
-                {"k2", bend.k2},
-                {bend.fisheye ? "k3" : "p1", bend.fisheye ? bend.k3 : bend.p1},
-                {bend.fisheye ? "k4" : "p2", bend.fisheye ? bend.k4 : bend.p2}};
+                {"k1", distortion.k1},
+                {"k2", distortion.k2},
+                {distortion.fisheye ? "k3" : "p1", distortion.fisheye ? distortion.k3 : distortion.p1},
+                {distortion.fisheye ? "k4" : "p2", distortion.fisheye ? distortion.k4 : distortion.p2}};
   };
   // nerfstudio lets values at the top override those of the frames.
   const bool isShared =

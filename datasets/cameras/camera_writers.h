@@ -1,4 +1,4 @@
-// Cameras for Bundler's readers and for nerfstudio.
+// Writes cameras as Bundler's bundle.out and as nerfstudio's transforms.json.
 #pragma once
 
 #include "datasets/io/files.h"
@@ -6,13 +6,14 @@
 
 namespace resurface {
 
-// One focal length, a central principal point, and k1 and k2.
+// Whether Bundler's model holds the lens: one focal length, a central principal point, and k1 and k2.
 bool fitsBundler(const Intrinsics& lens);
 // Every photo must be registered, with a lens that fits.
 void writeBundlerFile(const Path& path, const SparseModel& model);
 
 bool fitsNerfstudio(const Intrinsics& lens);
-// The same holds. The files are named relative to `path`; there is a mask or a depth map for each photo, or none.
+// Every photo must be registered, with a lens that fits. The files are named relative to `path`. `maskFiles` and
+// `depthFiles` each have a name for every photo, or are empty.
 void writeNerfstudioFile(const Path& path, const SparseModel& model, std::span<const std::string> photoFiles,
                          const std::string& pointsFile, std::span<const std::string> maskFiles = {},
                          std::span<const std::string> depthFiles = {});

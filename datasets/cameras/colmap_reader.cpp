@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* kTextLayout = "a COLMAP text model";
 
-// The two forms hold the same fields in the same order, so these two classes read them for one parser.
+// Text and binary models hold the same fields in the same order, so one parser reads both through these two classes.
 class TextFields {
  public:
   explicit TextFields(WordReader reader) : reader_(std::move(reader)) {}
@@ -88,6 +88,7 @@ class BinaryFields {
 
 template <class Fields>
 Intrinsics readLens(Fields& fields) {
+  // A model that we lack is approximated by one of ours. A worse fit than this would show as error in the depth maps.
   constexpr double kMostPixelsOff = 0.25;
   constexpr const char* kRemedy = "run `colmap image_undistorter` first, or use --ignore-calibration";
   const std::string name = fields.modelName();
@@ -124,12 +125,13 @@ std::map<int64_t, Intrinsics> readCameras(Fields fields) {
 template <class Fields>
 void readImage(Fields& fields, const std::map<int64_t, Intrinsics>& cameras, DatasetPhoto& photo) {
   fields.id();
-  const Quaternion turn{fields.number(), {fields.number(), fields.number(), fields.number()}};
+  const Quaternion rotation{fields.number(), {fields.number(), fields.number(), fields.number()}};
   const Vec3d translation{fields.number(), fields.number(), fields.number()};
-  if (!(magnitude(square(turn.w) + dot(turn.v, turn.v) - 1) < 0.1)) fields.fail("the quaternion is not of length 1");
+  if (!(magnitude(square(rotation.w) + dot(rotation.v, rotation.v) - 1) < 0.1))
+    fields.fail("the quaternion is not of length 1");
   const auto camera = cameras.find(fields.id());
   if (camera == cameras.end()) fields.fail("this image's camera is not in the cameras file");
-  photo = {{}, fields.name(), camera->second, Pose::fromTranslation(toRotation(turn), translation)};
+  photo = {{}, fields.name(), camera->second, Pose::fromTranslation(toRotation(rotation), translation)};
 }
 
 std::vector<DatasetPhoto> readBinaryImages(const Path& folder) {

@@ -1,4 +1,4 @@
-// COLMAP models, text or binary.
+// Reads COLMAP models, text or binary.
 #pragma once
 
 #include "datasets/dataset.h"
@@ -9,10 +9,10 @@ namespace resurface {
 // The folder with the model: INPUT, INPUT/sparse, or the INPUT/sparse/N with the most observations.
 std::optional<Path> findColmapModel(const DatasetRequest& request);
 
-// Names and cameras; the paths are left empty.
+// Gives the photos' names and cameras; their paths are left empty.
 std::vector<DatasetPhoto> readColmapModel(const Path& folder);
 
-// A text model that writeColmapModel wrote, with its points. Image i + 1 is photo i of `photoCount`.
+// Reads a text model that writeColmapModel wrote, with its points. Image i + 1 is photo i of `photoCount`.
 SparseModel readWholeColmapModel(const Path& folder, size_t photoCount);
 
 }  // namespace resurface

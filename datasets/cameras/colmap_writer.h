@@ -1,4 +1,4 @@
-// COLMAP's text model. There the centre of the top-left pixel is (0.5, 0.5), and numbers start at 1.
+// Writes COLMAP models, text or binary. There the centre of the top-left pixel is (0.5, 0.5), and IDs start at 1.
 #pragma once
 
 #include "datasets/io/files.h"
@@ -6,7 +6,7 @@
 
 namespace resurface {
 
-// cameras.txt, images.txt and points3D.txt, with the registered photos.
+// Each writes the files cameras, images and points3D, with the registered photos.
 void writeColmapModel(const Path& folder, const SparseModel& model, std::span<const std::string> names);
 void writeBinaryColmapModel(const Path& folder, const SparseModel& model, std::span<const std::string> names);
 

@@ -31,18 +31,19 @@ struct UtmZone {
   }
 };
 
-// Points across the equator or in the next zone stay in the origin's system.
+// Points across the equator or in the next zone stay in the origin's UTM zone.
 UtmZone projectToUtm(const GeoPosition& origin, std::vector<Vec3d>& positions) {
   using GeographicLib::UTMUPS;
   const UtmZone zone{UTMUPS::StandardZone(origin.latitude, origin.longitude, UTMUPS::UTM), origin.latitude >= 0};
   const GeographicLib::LocalCartesian local(origin.latitude, origin.longitude, origin.altitude);
   positions = gpu::collect<Vec3d>(positions.size(), [&](size_t i, std::vector<Vec3d>& projected) {
-    GeoPosition place{};
-    local.Reverse(positions[i].x, positions[i].y, positions[i].z, place.latitude, place.longitude, place.altitude);
+    GeoPosition geodetic{};
+    local.Reverse(positions[i].x, positions[i].y, positions[i].z, geodetic.latitude, geodetic.longitude,
+                  geodetic.altitude);
     Vec2d grid{};
-    GeographicLib::TransverseMercator::UTM().Forward(6 * zone.number - 183, place.latitude, place.longitude, grid.x,
-                                                     grid.y);
-    projected.push_back({grid.x + 500000, grid.y + (zone.isNorth ? 0 : 10000000), place.altitude});
+    GeographicLib::TransverseMercator::UTM().Forward(6 * zone.number - 183, geodetic.latitude, geodetic.longitude,
+                                                     grid.x, grid.y);
+    projected.push_back({grid.x + 500000, grid.y + (zone.isNorth ? 0 : 10000000), geodetic.altitude});
   });
   return zone;
 }
@@ -52,7 +53,7 @@ std::string fixedText(std::string text, size_t size) {
   return text;
 }
 
-std::string systemRecord(const UtmZone& zone) {
+std::string coordinateSystemRecord(const UtmZone& zone) {
   const std::string wkt = zone.wkt() + '\0';
   std::string record = std::string(2, '\0') + fixedText("LASF_Projection", 16);
   appendPacked(record, uint16_t{2112}, static_cast<uint16_t>(wkt.size()));
@@ -66,21 +67,21 @@ int writeLas(const Path& path, std::vector<Vec3d> positions, std::span<const Rgb
   const std::optional<UtmZone> zone = origin ? std::optional(projectToUtm(*origin, positions)) : std::nullopt;
   Vec3d low = positions.empty() ? Vec3d{} : positions[0];
   Vec3d high = low;
-  for (const Vec3d& at : positions) {
-    low = {lesser(low.x, at.x), lesser(low.y, at.y), lesser(low.z, at.z)};
-    high = {greater(high.x, at.x), greater(high.y, at.y), greater(high.z, at.z)};
+  for (const Vec3d& position : positions) {
+    low = {lesser(low.x, position.x), lesser(low.y, position.y), lesser(low.z, position.z)};
+    high = {greater(high.x, position.x), greater(high.y, position.y), greater(high.z, position.z)};
   }
-  // As fine as 32 bits allow, which is finer than the floats that the points were found in.
+  // The step is as fine as 32 bits allow, which is finer than the floats that the points were computed in.
   const Vec3d offset{std::floor(low.x), std::floor(low.y), std::floor(low.z)};
   double stepsPerUnit = 1e9;
   while (norm(high - offset) * stepsPerUnit > 2e9) stepsPerUnit /= 10;
-  const auto whole = [&](const Vec3d& at) {
-    return ((at - offset) * stepsPerUnit + Vec3d{0.5, 0.5, 0.5}).as<int32_t>();
+  const auto quantised = [&](const Vec3d& position) {
+    return ((position - offset) * stepsPerUnit + Vec3d{0.5, 0.5, 0.5}).as<int32_t>();
   };
-  low = whole(low).as<double>() / stepsPerUnit + offset;
-  high = whole(high).as<double>() / stepsPerUnit + offset;
+  low = quantised(low).as<double>() / stepsPerUnit + offset;
+  high = quantised(high).as<double>() / stepsPerUnit + offset;
 
-  const std::string records = zone ? systemRecord(*zone) : "";
+  const std::string records = zone ? coordinateSystemRecord(*zone) : "";
   constexpr uint16_t kSystemIsWkt = 16;
   std::string bytes = "LASF";
   appendPacked(bytes, uint16_t{0}, kSystemIsWkt, std::array<char, 16>{}, uint8_t{1}, uint8_t{4});
@@ -95,7 +96,7 @@ int writeLas(const Path& path, std::vector<Vec3d> positions, std::span<const Rgb
     constexpr uint8_t kFirstReturnOfOne = 0x11;
     const Vec3i colour = Vec3i{colours[i].r, colours[i].g, colours[i].b} * 257;
     const auto row =
-        packed(whole(positions[i]), uint16_t{0}, kFirstReturnOfOne, std::array<char, 15>{}, colour.as<uint16_t>());
+        packed(quantised(positions[i]), uint16_t{0}, kFirstReturnOfOne, std::array<char, 15>{}, colour.as<uint16_t>());
     static_assert(sizeof(row) == kPointBytes);
     file.write({row.data(), row.size()});
   }

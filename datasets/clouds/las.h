@@ -1,4 +1,4 @@
-// LAS 1.4, point format 7.
+// Writes point clouds as LAS 1.4, point format 7.
 #pragma once
 
 #include "datasets/io/files.h"

@@ -30,9 +30,9 @@ std::string positionProperties(const Vec3d& origin) {
   return fmt::format("property {0} x\nproperty {0} y\nproperty {0} z\n", norm(origin) == 0 ? "float" : "double");
 }
 
-// toRow(position, item)
+// Writes toRow(position, item) for each item, with `origin` added to the position.
 template <class T, class ToRow>
-void writePlaced(OutputFile& file, const Buffer<T>& items, const Vec3d& origin, const ToRow& toRow) {
+void writeWithOrigin(OutputFile& file, const Buffer<T>& items, const Vec3d& origin, const ToRow& toRow) {
   if (norm(origin) == 0) return writeRows(file, items, [&](const T& item) { return toRow(item.position, item); });
   writeRows(file, items, [&](const T& item) { return toRow(item.position.template as<double>() + origin, item); });
 }
@@ -56,7 +56,7 @@ void writePly(const Path& path, const CloudInParts& cloud, const Vec3d& origin) 
   file.write(fmt::format("{}element vertex {}\n{}{}{}end_header\n", kStart, cloud.pointCount,
                          positionProperties(origin), kNormal, kColour));
   for (size_t part = 0; part < cloud.partCount; ++part) {
-    writePlaced(file, *cloud.points(part), origin, [](const auto& position, const Point& point) {
+    writeWithOrigin(file, *cloud.points(part), origin, [](const auto& position, const Point& point) {
       return packed(position, point.normal, opaque(point.colour));
     });
   }
@@ -69,8 +69,8 @@ void writePly(const Path& path, const MeshInParts& mesh, const Vec3d& origin) {
       fmt::format("{}element vertex {}\n{}{}element face {}\nproperty list uchar int vertex_indices\nend_header\n",
                   kStart, mesh.vertexCount, positionProperties(origin), kColour, mesh.faceCount));
   for (size_t part = 0; part < mesh.partCount; ++part) {
-    writePlaced(file, *mesh.vertices(part), origin,
-                [](const auto& position, const Vertex& vertex) { return packed(position, opaque(vertex.colour)); });
+    writeWithOrigin(file, *mesh.vertices(part), origin,
+                    [](const auto& position, const Vertex& vertex) { return packed(position, opaque(vertex.colour)); });
   }
   for (size_t part = 0; part < mesh.partCount; ++part)
     writeRows(file, *mesh.faces(part), [](const Face& face) { return packed(uint8_t{3}, face); });

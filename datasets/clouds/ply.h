@@ -1,4 +1,4 @@
-// Binary little-endian PLY files.
+// Writes point clouds and meshes as binary little-endian PLY files.
 #pragma once
 
 #include "datasets/io/files.h"
@@ -8,7 +8,8 @@
 
 namespace resurface {
 
-// Positions are about `origin`. Unless that is 0 they are written as doubles, which lose nothing of the sum.
+// Positions are relative to `origin`, which is added to them. Unless it is 0 they are written as doubles, since floats
+// would round the sum.
 
 // x y z nx ny nz red green blue
 void writePly(const Path& path, const PointCloud& points, const Vec3d& origin = {});
@@ -16,7 +17,7 @@ void writePly(const Path& path, const PointCloud& points, const Vec3d& origin = 
 // x y z red green blue, and triangles
 void writePly(const Path& path, const Mesh& mesh, const Vec3d& origin = {});
 
-// The same from parts, one at a time.
+// These overloads fetch one part at a time, so the whole need not fit in memory.
 
 struct CloudInParts {
   size_t partCount;
@@ -30,7 +31,7 @@ struct MeshInParts {
   size_t vertexCount;
   size_t faceCount;
   Source<Buffer<Vertex>> vertices;
-  Source<Buffer<Face>> faces;  // with the numbers that the vertices have in the whole
+  Source<Buffer<Face>> faces;  // with vertex indices into the whole mesh
 };
 void writePly(const Path& path, const MeshInParts& mesh, const Vec3d& origin);
 

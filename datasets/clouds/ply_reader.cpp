@@ -43,7 +43,7 @@ Property readProperty(WordReader& reader) {
   return property;
 }
 
-// Without its lists. If `faces` is given, it gets each row's vertex indices, as a fan of triangles.
+// List properties get no column. If `faces` is given, it gets each row's vertex indices, as a fan of triangles.
 PointTable readElement(const Element& element, ValueReader& values, std::vector<Face>* faces) {
   values.expectRoomFor(element.count, element.properties.size());
   PointTable table;

@@ -36,7 +36,7 @@ void ValueReader::expectRoomFor(int64_t rows, size_t valuesPerRow) const {
 double ValueReader::next(ScalarType type) {
   if (!bytes_) {
     const double value = reader_.anyNumber(reader_.word());
-    // As the binary form of the same file would hold it.
+    // Floats are rounded, so that the ASCII and binary forms of a file give the same values.
     return type.columnType() == Column::Type::Float ? static_cast<float>(value) : value;
   }
   if (std::ssize(*bytes_) < type.bytes) reader_.failAsCutOff("its binary data ends too early");

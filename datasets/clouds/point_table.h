@@ -25,10 +25,10 @@ struct PointTable {
 // The format is recognised by the contents. NaNs and empty cells are read as NaN. Of a PLY, only the vertices are read.
 PointTable readPointTable(const Path& path);
 
-// Of a PLY file of triangles.
+// The vertices and faces of a PLY file. Polygons are split into triangles.
 std::pair<PointTable, std::vector<Face>> readPlyMesh(const Path& path);
 
-// What joins the points. Only PLY can hold it.
+// Edges and faces between the points. Only PLY can hold them.
 struct PointLinks {
   std::vector<std::array<uint32_t, 2>> edges;
   std::vector<Face> faces;

@@ -15,7 +15,7 @@ TypeNames namesOf(Column::Type type) {
   return kNames.at(static_cast<size_t>(type));
 }
 
-// use(the value, in the column's own type)
+// Calls `use` with the value, converted to the column's type.
 template <class Use>
 void withValue(const Column& column, size_t row, const Use& use) {
   const double value = column.values[row];

@@ -15,7 +15,7 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kPadding) + 1);
 }
 
-// Not within quotes.
+// A separator within quotes does not split.
 Cells splitAt(std::string_view line, std::string_view separators) {
   Cells cells;
   size_t begin = 0;
@@ -29,7 +29,8 @@ Cells splitAt(std::string_view line, std::string_view separators) {
   return cells;
 }
 
-// "2,771.946" is plain. Without its point it might be a decimal comma, and is left to be refused.
+// Removes the commas from a number such as "2,771.946". Without a decimal point a comma might be a decimal comma, so
+// the cell is left as it is, to be refused.
 std::string withoutThousandsCommas(std::string_view cell) {
   std::string number(cell);
   const size_t first = cell.find(',');
@@ -43,8 +44,8 @@ std::string withoutThousandsCommas(std::string_view cell) {
   return number;
 }
 
-// Semicolons go before commas and commas before spaces. So decimal commas stay within a cell, or leave a space in
-// one, and either way are refused and not read as more columns.
+// Semicolons are tried as separators first, then commas, then spaces. A decimal comma thus stays within a cell, or
+// leaves a space in one. Either way the cell is refused, and is not misread as two columns.
 Cells cellsOf(std::string_view line) {
   const size_t hash = std::min(line.find('#'), line.size());
   if (startsComment(line.substr(hash))) line = line.substr(0, hash);

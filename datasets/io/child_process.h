@@ -1,3 +1,4 @@
+// Runs another program, such as ffmpeg, and reads its output.
 #pragma once
 
 #include <sys/types.h>
@@ -8,10 +9,10 @@
 
 namespace resurface {
 
-// A program from the path, started without a shell, and what it writes.
+// The program is looked up in PATH, and started without a shell.
 class ChildProcess {
  public:
-  // Its error output is ours, unless it is wanted too.
+  // With `withErrors`, the program's standard error joins output(); otherwise it goes to our own.
   explicit ChildProcess(std::vector<std::string> words, bool withErrors = false);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;

@@ -14,7 +14,7 @@ std::string companionStemOf(const Path& file) {
   std::string plain = stem.substr(0, kLongest);
   std::ranges::replace_if(
       plain, [](unsigned char byte) { return std::isalnum(byte) == 0 && byte != '-' && byte != '.'; }, '_');
-  // A dash would make it an option in an MTL file, and a dot would hide it.
+  // A leading dash would read as an option in an MTL file, and a leading dot would hide the file.
   if (plain.starts_with('-') || plain.starts_with('.')) plain[0] = '_';
   return plain == stem ? plain : fmt::format("{}-{:08x}", plain, digestOf(stem) & UINT32_MAX);
 }

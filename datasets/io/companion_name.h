@@ -1,11 +1,12 @@
+// Names for the files that accompany an exported one, such as an OBJ's materials and textures.
 #pragma once
 
 #include "datasets/io/files.h"
 
 namespace resurface {
 
-// What the names of a file's companions start with: its stem, in characters that every format can hold. A stem that
-// had to be changed also gets a tag, so that two names never become one.
+// The start of the companions' names: the file's stem, in characters that every format can hold. A stem that had to be
+// changed also gets a hash, so that different stems stay different.
 std::string companionStemOf(const Path& file);
 
 }  // namespace resurface

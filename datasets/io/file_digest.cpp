@@ -7,6 +7,7 @@
 namespace resurface {
 namespace {
 
+// The digest is chained over pieces of this size, so changing it changes every stored digest.
 constexpr size_t kPieceBytes = size_t{1} << 20;
 
 }  // namespace
@@ -17,7 +18,7 @@ uint64_t digestOfFile(const Path& path) {
   uint64_t digest = 1;
   while (file.read(piece.data(), std::ssize(piece)).gcount() > 0)
     digest = digestOf(std::string_view(piece).substr(0, file.gcount()), digest);
-  return file.eof() ? digest : digestOfContents(readFile(path));  // which says why it cannot be read
+  return file.eof() ? digest : digestOfContents(readFile(path));  // readFile throws with the cause
 }
 
 uint64_t digestOfContents(std::string_view bytes) {

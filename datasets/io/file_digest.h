@@ -1,4 +1,4 @@
-// Files by their contents.
+// Digests (hashes) of files' contents.
 #pragma once
 
 #include "datasets/io/files.h"
@@ -8,7 +8,7 @@ namespace resurface {
 // Reads the file piece by piece, so it may be larger than memory.
 uint64_t digestOfFile(const Path& path);
 
-// The same digest, of a file that is in memory.
+// Equals digestOfFile for a file with these bytes.
 uint64_t digestOfContents(std::string_view bytes);
 
 }  // namespace resurface

@@ -14,7 +14,7 @@ namespace {
 
 std::error_code lastError() { return {errno, std::generic_category()}; }
 
-// Hidden, short whatever the file's name, and not one that a user would have chosen.
+// The temporary name is hidden, is short however long the file's own is, and is not one that a user would choose.
 Path partialPathOf(const Path& path, const std::string& tag) {
   return path.parent_path() / fmt::format(".{:016x}{}.partial", digestOf(path.filename().string()), tag);
 }

@@ -1,3 +1,4 @@
+// Reading files, writing them atomically, and helpers for bytes and names.
 #pragma once
 
 #include <array>
@@ -19,7 +20,8 @@ std::string readFile(const Path& path);
 
 [[noreturn]] void failToWrite(const Path& path, std::error_code cause);
 
-// Writes beside `path`, and appears there whole on commit() or not at all. Makes the folders above it.
+// Writes a temporary file beside `path` and renames it on commit(), so the file appears whole or not at all. Missing
+// parent folders are made.
 class OutputFile {
  public:
   // Processes that may write the same path at once must give different tags.
@@ -81,7 +83,7 @@ std::string printable(std::string_view name);
 std::string urlOf(const Path& path);
 Path pathOfUrl(std::string_view url);
 
-// Of ASCII letters only.
+// These change only ASCII letters.
 std::string lowerCase(std::string_view text);
 std::string lowerCaseSuffix(const Path& path);
 

@@ -28,7 +28,7 @@ Manifest readManifest(const Path& path) try {
   const nlohmann::json json = nlohmann::json::parse(readFile(path));
   if (json.at("format") != kManifestFormat) return {};
   Manifest files;
-  // As URLs, since names need not be UTF-8. Their root keeps a name with ".." in it within the folder.
+  // Names are stored as URLs, since they need not be UTF-8. Normalising below "/" keeps ".." from leaving the folder.
   for (const auto& [url, digest] : json.at("files").get<std::map<std::string, std::string>>())
     files[("/" / pathOfUrl(url)).lexically_normal().relative_path()] = std::strtoull(digest.c_str(), nullptr, 16);
   return files;

@@ -1,5 +1,5 @@
-// The record of which files we wrote beside a file that the user named, or into a named folder. Only those may be
-// replaced later, and they are not taken for the user's photos.
+// A manifest records the files that we wrote beside a file that the user named, or into a named folder. Only recorded
+// files may be replaced later, and they are not taken for the user's photos.
 #pragma once
 
 #include <map>
@@ -11,7 +11,7 @@ namespace resurface {
 // The digest of each file, by its path from the manifest's folder.
 using Manifest = std::map<Path, uint64_t>;
 
-// A hidden file in `folder`. Without a name, it is for the folder itself.
+// The hidden manifest in `folder` for the output `name`, or without a name, for the folder itself.
 Path manifestPath(const Path& folder, const Path& name = {});
 bool looksLikeManifest(const Path& path);
 
@@ -22,7 +22,7 @@ void writeManifest(const Path& path, const Manifest& files);
 // Whether the file is there, with this content.
 bool isUnchanged(const Path& file, uint64_t digest);
 
-// Of an export's frame.json or OUT.json, which say themselves who made them.
+// An export's frame.json or OUT.json describes its coordinate frame, and holds this mark to show that we wrote it.
 inline constexpr std::string_view kFrameFileMark = "resurface export";
 bool isFrameFile(const Path& path);
 

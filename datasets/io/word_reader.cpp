@@ -51,7 +51,7 @@ bool WordReader::atLineEnd() const {
 bool WordReader::startsWith(std::string_view text) { return !atEnd() && text_.compare(at_, text.size(), text) == 0; }
 
 std::string_view WordReader::word() {
-  if (atEnd()) fail(fmt::format("the {} ends too early", whole_));
+  if (atEnd()) fail(fmt::format("the {} ends too early", unitName_));
   const size_t begin = std::exchange(at_, std::min(text_.find_first_of(separators_, at_), text_.size()));
   return std::string_view(text_).substr(begin, at_ - begin);
 }
@@ -116,7 +116,7 @@ WordReader WordReader::takeLine() {
   line.layout_ = layout_;
   line.separators_ = separators_;
   line.line_ = line_;
-  line.whole_ = "line";
+  line.unitName_ = "line";
   line.text_ = restOfLine();
   return line;
 }

@@ -1,3 +1,4 @@
+// A tokeniser for the text formats: cameras, options and point tables.
 #pragma once
 
 #include <optional>
@@ -7,12 +8,12 @@
 
 namespace resurface {
 
-// A spreadsheet's error value does not, or its row would vanish unnoticed.
+// Whether `text` starts a # comment. A spreadsheet's error value, such as #N/A, does not, or its row would vanish
+// unnoticed.
 bool startsComment(std::string_view text);
 
-// Reads a text file of words and numbers. Any line ending, a byte-order mark, # comments and
-// decimal commas are accepted.
-// Errors name the file and the line.
+// Reads a text file of words and numbers. Any line ending, a byte-order mark, # comments and decimal commas are
+// accepted. Errors name the file and the line.
 class WordReader {
  public:
   // `layout` tells the user what the file should hold, as in "the 9 numbers of a 3x3 matrix".
@@ -20,26 +21,26 @@ class WordReader {
 
   [[nodiscard]] bool atEnd();
   [[nodiscard]] bool atLineEnd() const;
-  // Whether the next word does.
+  // Whether the next word starts with `text`.
   [[nodiscard]] bool startsWith(std::string_view text);
   std::string_view word();
   double number();
   int64_t whole();
   Vec3d vector() { return {number(), number(), number()}; }
   Mat3d matrix() { return {vector(), vector(), vector()}; }
-  // Without the spaces around it.
+  // The spaces around the text are trimmed.
   std::string_view restOfLine();
   // At the end of a line: goes to the start of the next, or skips that one, even if it is empty.
   void enterNextLine();
   void skipNextLine();
   void expectEnd();
-  // The next line that has words, as a file of its own.
+  // Consumes the next line that has words, and returns a reader of that line alone.
   WordReader takeLine();
   // The last comment passed, after its #.
   [[nodiscard]] std::string_view comment() const { return comment_; }
   // At the end of a line: all bytes after it.
   [[nodiscard]] std::string_view bytesAfterLine() const;
-  // Also NaN and infinity, which number() refuses.
+  // These two also accept NaN and infinity, which number() refuses.
   static std::optional<double> parse(std::string_view word);
   [[nodiscard]] double anyNumber(std::string_view word) const;
 
@@ -57,7 +58,7 @@ class WordReader {
   std::string_view comment_;
   size_t at_ = 0;
   int line_ = 1;
-  std::string_view whole_ = "file";
+  std::string_view unitName_ = "file";  // what messages call the text: "file" or "line"
 };
 
 }  // namespace resurface

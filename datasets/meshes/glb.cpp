@@ -13,8 +13,9 @@
 namespace resurface {
 namespace {
 
+// The atlases are JPEGs. A higher quality makes the file larger; a lower one shows blocks in the texture.
 constexpr int kAtlasQuality = 90;
-// The photos hold the lighting already.
+// The material is unlit, since the photos hold the lighting already.
 constexpr const char* kUnlit = "KHR_materials_unlit";
 
 class GlbBuilder {
@@ -29,10 +30,10 @@ class GlbBuilder {
     gltf_.defaultScene = 0;
   }
 
-  void add(const ModelPart& part, const Mat3f& turn) {
+  void add(const ModelPart& part, const Mat3f& rotation) {
     std::vector<Vec3f> positions;
     Box box = Box::empty();
-    for (const Vertex& vertex : part.mesh.vertices) box.include(positions.emplace_back(turn * vertex.position));
+    for (const Vertex& vertex : part.mesh.vertices) box.include(positions.emplace_back(rotation * vertex.position));
     tinygltf::Primitive& primitive = gltf_.meshes[0].primitives.emplace_back();
     primitive.mode = TINYGLTF_MODE_TRIANGLES;
     primitive.attributes["POSITION"] = addAttribute(positions, TINYGLTF_TYPE_VEC3);
@@ -109,7 +110,7 @@ class GlbBuilder {
   tinygltf::Model gltf_;
 };
 
-// These throw std::out_of_range on a file of another layout.
+// valuesIn and partOf throw std::out_of_range on a file that is not laid out as ours are.
 template <class T>
 std::vector<T> valuesIn(const tinygltf::Model& gltf, int viewIndex) {
   const tinygltf::BufferView& view = gltf.bufferViews.at(viewIndex);
@@ -120,7 +121,7 @@ std::vector<T> valuesIn(const tinygltf::Model& gltf, int viewIndex) {
   return values;
 }
 
-ModelPart partOf(const tinygltf::Model& gltf, const tinygltf::Primitive& primitive, const Mat3f& turn) {
+ModelPart partOf(const tinygltf::Model& gltf, const tinygltf::Primitive& primitive, const Mat3f& rotation) {
   const auto viewOf = [&](int accessor) { return gltf.accessors.at(accessor).bufferView; };
   const int texture = gltf.materials.at(primitive.material).pbrMetallicRoughness.baseColorTexture.index;
   const auto jpeg = valuesIn<char>(gltf, gltf.images.at(gltf.textures.at(texture).source).bufferView);
@@ -128,7 +129,7 @@ ModelPart partOf(const tinygltf::Model& gltf, const tinygltf::Primitive& primiti
                  valuesIn<Vec2f>(gltf, viewOf(primitive.attributes.at("TEXCOORD_0"))),
                  {jpeg.begin(), jpeg.end()}};
   for (const Vec3f& position : valuesIn<Vec3f>(gltf, viewOf(primitive.attributes.at("POSITION"))))
-    part.mesh.vertices.push_back({turn * position, {}});
+    part.mesh.vertices.push_back({rotation * position, {}});
   const auto isBeyond = [&](const Face& face) { return std::ranges::max(face) >= part.uvs.size(); };
   if (part.uvs.size() != part.mesh.vertices.size() || std::ranges::any_of(part.mesh.faces, isBeyond))
     throw std::out_of_range("vertices");

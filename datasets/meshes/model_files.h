@@ -6,7 +6,7 @@
 
 namespace resurface {
 
-// With a texture, or else with vertex colours.
+// A mesh with a texture, or with vertex colours if `jpeg` is empty.
 struct ModelPart {
   HostMesh mesh;
   std::vector<Vec2f> uvs;  // as in a TexturedPart
@@ -17,19 +17,19 @@ using Model = std::vector<ModelPart>;
 
 Model encodeAtlases(TexturedMesh parts);
 
-// Carries `up`, an axis or its opposite, onto y.
+// The rotation that takes `up`, an axis or its opposite, to y.
 Mat3d rotationToYUp(const Vec3d& up);
 
-// The bytes of a file, whose positions are turned so that `up` is y.
+// The bytes of a GLB file. The positions are rotated so that `up` is y, as glTF requires.
 std::string encodeGlb(const Model& model, const Vec3d& up);
 
-// A file that encodeGlb made with the same `up`.
+// Reads a file that encodeGlb made with the same `up`.
 Model readGlb(const Path& path, const Vec3d& up);
 
-// Materials and textures are written beside it, named after it.
+// The materials and textures are written beside the OBJ file, and named after it.
 void writeObj(const Path& path, const Model& model);
 
-// Binary.
+// Writes the binary form of STL.
 void writeStl(const Path& path, const HostMesh& mesh);
 
 }  // namespace resurface

@@ -7,6 +7,7 @@
 
 namespace resurface {
 
+// The keys of a PMVS option file, with PMVS's names and defaults.
 struct PmvsOptions {
   int level = 1;
   int csize = 2;
@@ -29,6 +30,7 @@ void writePmvsOptions(const Path& path, const PmvsOptions& options);
 PhotoLists readVisData(const Path& path);
 void writeVisData(const Path& path, const PhotoLists& neighbours);
 
+// CMVS's ske.dat.
 struct Skeleton {
   size_t photoCount;
   std::vector<ViewCluster> clusters;
@@ -36,20 +38,20 @@ struct Skeleton {
 Skeleton readSkeleton(const Path& path);
 void writeSkeleton(const Path& path, const Skeleton& skeleton);
 
-// bimages.dat
+// Reads bimages.dat.
 std::vector<uint32_t> readPhotoList(const Path& path);
 
-// Of bundle.rd.out. Cameras without a focal length are passed over, and the rest numbered anew.
+// The camera centres and tracks of bundle.rd.out. Cameras without a focal length are skipped, and the rest renumbered.
 struct BundleTracks {
   std::vector<Vec3d> centres;
   PhotoLists tracks;
 };
 BundleTracks readBundleTracks(const Path& path);
 
-// ASCII PLY. With `isKept`, magenta for those and green for the others.
+// Writes ASCII PLY. If `isKept` is given, the kept centres are magenta and the others green.
 void writeCentres(const Path& path, std::span<const Vec3d> centres, const std::vector<bool>& isKept = {});
 
-// The positions are about `origin`.
+// The patches' positions are relative to `origin`, which is added to them.
 void writePatchPly(const Path& path, std::span<const Patch> patches, const Vec3d& origin);
 void writePatchFile(const Path& path, std::span<const Patch> patches, const Vec3d& origin);
 void writePsetFile(const Path& path, std::span<const Patch> patches, const Vec3d& origin);

@@ -9,6 +9,7 @@
 namespace resurface {
 namespace {
 
+// Bounds what a damaged count can make us allocate.
 constexpr int kMostPhotos = 1000000;
 
 int wholeWithin(WordReader& reader, std::string_view what, int least, int most) {
@@ -147,11 +148,11 @@ BundleTracks readBundleTracks(const Path& path) {
   BundleTracks bundle;
   std::vector<std::optional<uint32_t>> numbers;
   while (std::ssize(numbers) < cameraCount) {
-    const bool isPlaced = reader.vector().x != 0;
+    const bool isRegistered = reader.vector().x != 0;
     const Mat3d rotation = reader.matrix();
     const Vec3d translation = reader.vector();
-    numbers.push_back(isPlaced ? std::optional<uint32_t>(bundle.centres.size()) : std::nullopt);
-    if (isPlaced) bundle.centres.push_back(-(rotation.transposed() * translation));
+    numbers.push_back(isRegistered ? std::optional<uint32_t>(bundle.centres.size()) : std::nullopt);
+    if (isRegistered) bundle.centres.push_back(-(rotation.transposed() * translation));
   }
   for (int64_t point = 0; point < pointCount; ++point) {
     reader.vector();

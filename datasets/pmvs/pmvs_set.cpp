@@ -41,7 +41,7 @@ std::optional<SplitProjection> readProjection(WordReader& reader) {
   return splitProjection(left, -(left * third));
 }
 
-// COLMAP leaves its principal points half a pixel off PMVS's convention, and signs its option file.
+// COLMAP leaves its principal points half a pixel off PMVS's convention, and names itself in its option file.
 bool wasWrittenByColmap(const Path& folder) {
   return fs::exists(folder / "option-all") && readFile(folder / "option-all").find("COLMAP") != std::string::npos;
 }
@@ -81,6 +81,7 @@ void attachCameras(const Path& folder, Dataset& dataset) {
     }
     noteProblemOf(photo, [&] {
       auto [camera, skew] = readPmvsCamera(folder / cameraFile);
+      // Our cameras have no skew. Below this it moves a pixel by under a thousandth of its distance from the centre.
       if (magnitude(skew) > 1e-3 * camera.intrinsics.fx) {
         dataset.warnings.push_back(
             fmt::format("{} has a skew of {:.1f} pixels, which is ignored. If the result is poor, "

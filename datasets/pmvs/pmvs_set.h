@@ -7,10 +7,10 @@ namespace resurface {
 
 bool isPmvsSet(const Path& folder);
 Dataset readPmvsSet(const DatasetRequest& request);
-// Only the photos of these numbers, in this order.
+// Reads only the photos with these numbers, in this order.
 Dataset readPmvsPhotos(const Path& folder, std::span<const uint32_t> numbers);
 
-// Any of the three headers: CONTOUR, CONTOUR2 or CONTOUR3. The image size is left 0.
+// Accepts the headers CONTOUR, CONTOUR2 and CONTOUR3. The image size is left 0.
 SplitProjection readPmvsCamera(const Path& path);
 void writePmvsCamera(const Path& path, const Camera& camera);
 

@@ -11,7 +11,7 @@
 namespace resurface::scene {
 namespace {
 
-constexpr double kNever = std::numeric_limits<double>::infinity();
+constexpr double kNoHit = std::numeric_limits<double>::infinity();
 
 struct Solid {
   enum class Shape { Ball, Block } shape;
@@ -42,24 +42,25 @@ double entryAlong(const Solid& solid, const Vec3d& origin, const Vec3d& ray) {
   const Vec3d local = origin - solid.centre;
   double entry = 0;
   if (solid.shape == Solid::Shape::Ball) {
-    const double reach = square(dot(local, ray)) - dot(ray, ray) * (dot(local, local) - square(solid.halfSize.x));
-    if (reach > 0) entry = (-dot(local, ray) - std::sqrt(reach)) / dot(ray, ray);
+    const double discriminant =
+        square(dot(local, ray)) - dot(ray, ray) * (dot(local, local) - square(solid.halfSize.x));
+    if (discriminant > 0) entry = (-dot(local, ray) - std::sqrt(discriminant)) / dot(ray, ray);
   } else {
-    double exit = kNever;
+    double exit = kNoHit;
     for (int axis = 0; axis < 3; ++axis) {
       const double a = (-solid.halfSize[axis] - local[axis]) / ray[axis];
       const double b = (solid.halfSize[axis] - local[axis]) / ray[axis];
       entry = greater(lesser(a, b), entry);
       exit = lesser(greater(a, b), exit);
     }
-    if (entry > exit) return kNever;
+    if (entry > exit) return kNoHit;
   }
-  return entry > 0 ? entry : kNever;
+  return entry > 0 ? entry : kNoHit;
 }
 
 struct Hit {
   const Solid* solid = nullptr;
-  double along = kNever;
+  double along = kNoHit;
 };
 
 Hit trace(const Vec3d& origin, const Vec3d& ray) {
@@ -71,7 +72,7 @@ Hit trace(const Vec3d& origin, const Vec3d& ray) {
   return hit;
 }
 
-// Smooth, between -1 and 1.
+// Smooth noise between -1 and 1.
 double valueNoise(const Vec3d& point, uint32_t seed) {
   const Vec3d cell{std::floor(point.x), std::floor(point.y), std::floor(point.z)};
   const Vec3<uint32_t> index = cell.as<int>().as<uint32_t>();
@@ -81,10 +82,10 @@ double valueNoise(const Vec3d& point, uint32_t seed) {
            1;
   };
   const auto blend = [](double a, double b, double t) { return a + (b - a) * t * t * (3 - 2 * t); };
-  const Vec3d part = point - cell;
-  const auto line = [&](uint32_t y, uint32_t z) { return blend(corner(0, y, z), corner(1, y, z), part.x); };
-  const auto sheet = [&](uint32_t z) { return blend(line(0, z), line(1, z), part.y); };
-  return blend(sheet(0), sheet(1), part.z);
+  const Vec3d fraction = point - cell;
+  const auto line = [&](uint32_t y, uint32_t z) { return blend(corner(0, y, z), corner(1, y, z), fraction.x); };
+  const auto sheet = [&](uint32_t z) { return blend(line(0, z), line(1, z), fraction.y); };
+  return blend(sheet(0), sheet(1), fraction.z);
 }
 
 Vec3d colourAlong(const Vec3d& origin, const Vec3d& ray, uint32_t pattern) {
@@ -93,13 +94,13 @@ Vec3d colourAlong(const Vec3d& origin, const Vec3d& ray, uint32_t pattern) {
   const Vec3d point = origin + ray * hit.along;
   constexpr Mat3d kAskew{{0.36, 0.48, -0.8}, {-0.8, 0.6, 0}, {0.48, 0.64, 0.6}};  // hides the noise's lattice
   double stone = 0.62;
-  Vec3d place = point * 6;
+  Vec3d noisePoint = point * 6;
   for (uint32_t octave = 0; octave < 4; ++octave) {
-    place = kAskew * place;
-    stone += 0.19 * valueNoise(place, mixBits(pattern * 4 + octave));
-    place = place * 2.1;
+    noisePoint = kAskew * noisePoint;
+    stone += 0.19 * valueNoise(noisePoint, mixBits(pattern * 4 + octave));
+    noisePoint = noisePoint * 2.1;
   }
-  // The distance's slope towards the sun is the cosine of the light's angle.
+  // Lambert's cosine is the derivative of the signed distance towards the sun.
   constexpr Vec3d kSun{0.36, -0.48, 0.8};
   const double sunlight = signedDistance(*hit.solid, point + kSun * 1e-6) * 1e6;
   return hit.solid->tint * (stone * (0.8 + 0.25 * sunlight));
@@ -145,7 +146,7 @@ std::optional<double> depthAt(const Camera& camera, const Vec2d& pixel) {
 }
 
 double distanceToSurface(const Vec3d& point) {
-  double distance = kNever;
+  double distance = kNoHit;
   for (const Solid& solid : kSolids) distance = lesser(distance, signedDistance(solid, point));
   return distance;
 }

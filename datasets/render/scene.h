@@ -19,7 +19,7 @@ Image<Rgb> render(const Camera& camera, uint32_t pattern = 0);
 // The depth of the surface at a pixel; nothing for the sky.
 std::optional<double> depthAt(const Camera& camera, const Vec2d& pixel);
 
-// Negative inside.
+// The signed distance, which is negative inside a solid.
 double distanceToSurface(const Vec3d& point);
 
 // Writes the photos and cameras as a CMVS/PMVS set. `photograph` may give another scene.

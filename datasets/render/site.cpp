@@ -9,27 +9,29 @@ namespace {
 constexpr double kFlightHeight = 10;
 constexpr double kFocalInWidths = 1.1;
 
-// Smooth, between -1 and 1.
-double groundNoise(const Vec2d& place, uint32_t seed) {
-  const Vec2d cell{std::floor(place.x), std::floor(place.y)};
+// Smooth value noise between -1 and 1.
+double groundNoise(const Vec2d& position, uint32_t seed) {
+  const Vec2d cell{std::floor(position.x), std::floor(position.y)};
   const Vec2<uint32_t> index = cell.as<int>().as<uint32_t>();
   const auto corner = [&](uint32_t x, uint32_t y) {
     return mixBits(seed + (index.x + x) * 0x9e3779b1U + (index.y + y) * 0x85ebca77U) * 0x1p-31 - 1;
   };
   const auto blend = [](double a, double b, double t) { return a + (b - a) * t * t * (3 - 2 * t); };
-  const Vec2d part = place - cell;
-  return blend(blend(corner(0, 0), corner(1, 0), part.x), blend(corner(0, 1), corner(1, 1), part.x), part.y);
+  const Vec2d fraction = position - cell;
+  return blend(blend(corner(0, 0), corner(1, 0), fraction.x), blend(corner(0, 1), corner(1, 1), fraction.x),
+               fraction.y);
 }
 
-// With no detail finer than `finest`, so that one sample serves a pixel.
-Rgb groundColour(Vec2d place, double finest) {
-  const double grass = 0.5 + 0.5 * groundNoise(place * 0.4, 9);
+// The texture has no wavelength below `finest`, so one sample per pixel does not alias.
+Rgb groundColour(Vec2d position, double finest) {
+  const double grass = 0.5 + 0.5 * groundNoise(position * 0.4, 9);
   double shade = 0.62;
   double wavelength = 0.5;
-  place = place * (1 / wavelength);
+  position = position * (1 / wavelength);
   for (uint32_t octave = 0; wavelength > finest; ++octave) {
-    shade += 0.15 * groundNoise(place, mixBits(octave + 20));
-    place = Vec2d{0.6 * place.x - 0.8 * place.y, 0.8 * place.x + 0.6 * place.y} * 2.3;  // turned, to hide the lattice
+    shade += 0.15 * groundNoise(position, mixBits(octave + 20));
+    position = Vec2d{0.6 * position.x - 0.8 * position.y, 0.8 * position.x + 0.6 * position.y} *
+               2.3;  // rotated, to hide the lattice
     wavelength /= 2.3;
   }
   const auto byte = [&](double tint) { return static_cast<uint8_t>(clampTo(255 * tint * shade, 0.0, 255.0)); };
@@ -38,7 +40,9 @@ Rgb groundColour(Vec2d place, double finest) {
 
 }  // namespace
 
-double heightAt(const Vec2d& place) { return 1.1 * groundNoise(place * 0.17, 1) + 0.15 * groundNoise(place * 0.8, 2); }
+double heightAt(const Vec2d& position) {
+  return 1.1 * groundNoise(position * 0.17, 1) + 0.15 * groundNoise(position * 0.8, 2);
+}
 
 std::vector<Camera> flight(int views, int width) {
   const auto perStrip = static_cast<int>(std::ceil(std::sqrt(views)));
@@ -67,14 +71,13 @@ Image<Rgb> render(const Camera& camera) {
     double height = 0;
     for (int x = 0; x < photo.width; ++x) {
       const Vec3d ray = camera.ray({1.0 * x, 1.0 * y});
-      const auto placeAtHeight = [&] {
+      const auto positionAtHeight = [&] {
         return Vec2d{origin.x, origin.y} + Vec2d{ray.x, ray.y} * ((height - origin.z) / ray.z);
       };
-      // The slopes are gentler than the rays are steep, so this converges; from the last pixel's height, in a few
-      // steps.
+      // Fixed-point iteration, from the last pixel's height. It converges because the rays are steeper than the slopes.
       for (double before = INFINITY; magnitude(height - before) > 0.02 * pixel;)
-        before = std::exchange(height, heightAt(placeAtHeight()));
-      photo.view()(x, y) = groundColour(placeAtHeight(), 2 * pixel);
+        before = std::exchange(height, heightAt(positionAtHeight()));
+      photo.view()(x, y) = groundColour(positionAtHeight(), 2 * pixel);
     }
   });
   return photo;

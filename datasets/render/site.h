@@ -7,12 +7,13 @@
 
 namespace resurface::site {
 
-// About nine of them see each place. The photos are 4:3, the focal length is 1.1 widths, and the ground is 10 away.
+// About nine cameras see each point of the ground. The photos are 4:3, the focal length is 1.1 widths, and the flight
+// is 10 metres high.
 std::vector<Camera> flight(int views, int width);
 
-// For a camera without distortion that looks down.
+// The camera must look down, and have no distortion.
 Image<Rgb> render(const Camera& camera);
 
-double heightAt(const Vec2d& place);
+double heightAt(const Vec2d& position);
 
 }  // namespace resurface::site
