@@ -8,11 +8,13 @@
 #include "gpu/base/error.h"
 #include "gpu/launch/tasks.h"
 #include "pipeline/input/input_digests.h"
+#include "pipeline/input/lenses.h"
 #include "pipeline/input/photo_spill.h"
 
 namespace resurface {
 namespace {
 
+// A smaller image is an icon or a thumbnail, with too few pixels for features.
 constexpr int kLeastSide = 32;
 
 bool isMirrored(int orientation) {
@@ -56,15 +58,15 @@ LoadedPhoto loadPhoto(const DatasetPhoto& entry) {
   const int height = photo.pixels.height;
   if (std::min(width, height) < kLeastSide)
     return {{}, {}, fmt::format("it has only {}x{} pixels; use the full-size photo", width, height)};
-  // A scaled copy can use its camera; a cropped or turned one cannot.
+  // A scaled copy can use its camera; a cropped or rotated one cannot.
   const Intrinsics given = entry.intrinsics.value_or(Intrinsics{});
-  if (given.width != 0 && magnitude(1.0 * given.height * width / given.width - height) > 1.5) {
+  if (given.width != 0 && !hasAspectRatio(given, width, height)) {
     return {{},
             {},
             fmt::format("it has {}x{} pixels, but its camera is for {}x{}; use the photo that the camera was found for",
                         width, height, given.width, given.height)};
   }
-  // No camera takes a mirror image. Given poses were found for the pixels as they are, though.
+  // No real camera fits a mirror image, so it is flipped back. Given poses refer to the stored pixels, which then stay.
   if (isMirrored(photo.exif.orientation) && !entry.pose) {
     mirror(photo.pixels);
     mirror(photo.mask);

@@ -11,10 +11,10 @@
 
 namespace resurface {
 
-// What only the other photos of its camera tell about a photo.
+// The corrections that come from comparing a photo with the others of its camera.
 struct PhotoCorrection {
-  int32_t overlay = -1;     // among those of the set
-  int32_t surplusBits = 0;  // by so many it was amplified more than the brightest of them
+  int32_t overlay = -1;     // an index into PhotoSet::overlays, or -1
+  int32_t surplusBits = 0;  // how many more bits of gain decoding gave it than the brightest of them
 };
 
 // The usable photos.
@@ -30,16 +30,16 @@ struct PhotoSet {
   [[nodiscard]] bool hasCameras() const { return start.isRegistered(0); }
 };
 
-// In the pixel frame of the cameras, with what both its mask file and its alpha keep.
+// Decodes a photo in the pixel frame that its camera refers to. Its mask keeps what both the mask file and alpha keep.
 LoadedPhoto loadPhoto(const DatasetPhoto& entry);
 
-// Makes a loaded photo what the stages saw as this one of the set.
+// Applies the corrections of photo `index` of the set, so that `photo` is as the stages saw it.
 void applyCorrection(const PhotoSet& set, size_t index, LoadedPhoto& photo);
 
-// Without decoding; 0 for a photo whose header is not sound.
+// The photos' sizes, read without decoding; 0 for a photo whose header is damaged.
 std::vector<Vec2<int>> sizesInHeaders(const Dataset& dataset);
 
-// A dataset's photos, decoded when they are asked for. The dataset must outlive it.
+// A dataset's photos, decoded on demand. The dataset must outlive this object.
 class DecodedPhotos {
  public:
   explicit DecodedPhotos(const Dataset& dataset)
@@ -47,13 +47,14 @@ class DecodedPhotos {
           return loadPhoto(dataset.photos[i]);
         }) {}
 
-  // Photos that are slow to decode go to files there when they leave memory, or at once if other processes need them.
+  // Photos that are slow to decode are written to `folder` when they are evicted from memory, or at once if `isShared`
+  // says that other processes need them.
   void spillInto(const Path& folder, std::function<bool()> isShared);
 
   [[nodiscard]] const Dataset& dataset() const { return dataset_; }
   [[nodiscard]] const Shelf<LoadedPhoto>& shelf() const { return shelf_; }
 
-  // The usable ones, corrected. `set` must outlive them.
+  // The usable photos, corrected. `set` must outlive the result.
   [[nodiscard]] Photos of(const PhotoSet& set) const;
 
  private:

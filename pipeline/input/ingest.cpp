@@ -16,9 +16,10 @@
 namespace resurface {
 namespace {
 
+// Per camera. Each is decoded again if it has left memory; with too few, still parts of the scene look like an overlay.
 constexpr size_t kPhotosForOverlay = 16;
 
-// Of photos with equal pixels and places, the one with the shortest name stays.
+// Among photos with equal pixels and camera centres, the one with the shortest name stays.
 void markCopies(const Dataset& dataset, const std::vector<uint64_t>& digests, std::vector<LoadedPhoto>& photos) {
   std::vector<size_t> order(photos.size());
   std::iota(order.begin(), order.end(), 0);
@@ -47,7 +48,7 @@ void markBands(const Dataset& dataset, std::vector<LoadedPhoto>& photos) {
     photos[i] = {{}, {}, "it holds a single band beside colour photos; --set ingest.skip_bands=false uses it"};
 }
 
-// The usable photos, by what tells their cameras apart.
+// Groups the usable photos by size, format, make and model, and frames also by their video.
 std::map<std::string, std::vector<uint32_t>> groupByCamera(const Dataset& dataset, std::span<const LoadedPhoto> photos,
                                                            const PhotoSet& set) {
   std::map<std::string, std::vector<uint32_t>> groups;
@@ -55,7 +56,7 @@ std::map<std::string, std::vector<uint32_t>> groupByCamera(const Dataset& datase
     const LoadedPhoto& photo = photos[set.datasetIndices[i]];
     const std::string& camera = photo.exif.cameraAndZoom;
     const std::string makeAndModel = camera.substr(0, camera.find('\n', camera.find('\n') + 1));
-    // The frames of a video lie in a folder of their own, which their names do not show.
+    // A video's frames are named after it but stored in another folder, which tells them from photos.
     const Path& path = dataset.photos[set.datasetIndices[i]].path;
     const Path folder = Path(set.names[i]).parent_path();
     const bool isFrame = !folder.empty() && folder.filename() != path.parent_path().filename();
@@ -66,8 +67,9 @@ std::map<std::string, std::vector<uint32_t>> groupByCamera(const Dataset& datase
   return groups;
 }
 
-// A dark photo is not to be brightened more than the others of its camera.
-void shareGain(std::span<const LoadedPhoto> photos, std::span<const uint32_t> group, PhotoSet& set) {
+// Decoding guesses a 16-bit file's bit depth from its brightest sample, which amplifies a dark photo. This gives all
+// photos of a camera the same gain.
+void equaliseGain(std::span<const LoadedPhoto> photos, std::span<const uint32_t> group, PhotoSet& set) {
   const auto bitsOf = [&](uint32_t i) { return photos[set.datasetIndices[i]].sampleBits; };
   const int most = bitsOf(std::ranges::max(group, {}, bitsOf));
   for (const uint32_t i : group) set.corrections[i].surplusBits = bitsOf(i) > 8 ? most - bitsOf(i) : 0;
@@ -94,10 +96,12 @@ void findCorrections(const DecodedPhotos& decoded, std::span<const LoadedPhoto> 
                      PhotoSet& set, StageNotes& notes) {
   set.corrections.resize(set.names.size());
   for (const auto& [camera, group] : groupByCamera(decoded.dataset(), photos, set)) {
-    shareGain(photos, group, set);
+    equaliseGain(photos, group, set);
     if (options.maskOverlays) maskOverlay(decoded, group, set, notes);
   }
-  const auto changesPhoto = [](const PhotoCorrection& fix) { return fix.overlay >= 0 || fix.surplusBits > 0; };
+  const auto changesPhoto = [](const PhotoCorrection& correction) {
+    return correction.overlay >= 0 || correction.surplusBits > 0;
+  };
   notes.add("photos_corrected", static_cast<size_t>(std::ranges::count_if(set.corrections, changesPhoto)));
 }
 
@@ -132,9 +136,9 @@ PhotoSet ingest(const DecodedPhotos& decoded, const IngestOptions& options, Stag
     photos[i] = {
         {image.width, image.height, {}}, photo->exif, photo->problem, {}, photo->sampleBits, photo->isOneChannel};
     if (!photo->problem.empty()) return;
-    const Vec3d place = dataset.photos[i].pose.value_or(Pose{}).centre;
-    digests[i] =
-        digestOf(bytesOf(std::span(image.pixels.data(), image.pixels.size())), digestOf(bytesOf(std::span(&place, 1))));
+    const Vec3d centre = dataset.photos[i].pose.value_or(Pose{}).centre;
+    digests[i] = digestOf(bytesOf(std::span(image.pixels.data(), image.pixels.size())),
+                          digestOf(bytesOf(std::span(&centre, 1))));
     sharpness[i] = sharpnessOf(image);
   };
   gpu::forEachTask(photos.size(), load, progress);

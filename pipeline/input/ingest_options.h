@@ -1,3 +1,4 @@
+// The options of the ingest stage.
 #pragma once
 
 #include "gpu/base/options.h"

@@ -38,7 +38,7 @@ uint64_t digestOf(const Dataset& dataset) {
     DatasetPhoto photo = dataset.photos[i];
     noteDigestOf(photo);
     const std::string camera = photo.intrinsics ? textOf(*photo.intrinsics) : "";
-    // A problem's words hold paths, which differ between the tasks of one run.
+    // A problem's text is left out, since it holds paths, which differ between the tasks of one run.
     digests[i] = digestOf(fmt::format("{}\n{}{}", photo.name, camera, photo.problem.empty()), photo.digest);
     if (photo.pose) digests[i] = digestOf(bytesOf(std::span(&*photo.pose, 1)), digests[i]);
   });

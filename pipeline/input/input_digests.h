@@ -8,13 +8,13 @@ namespace resurface {
 // Reads every photo and mask, and notes their digests. A photo that cannot be read gets that as its problem.
 void noteDigests(Dataset& dataset);
 
-// Of the photos' names and bytes and the given calibration, wherever the folder lies.
+// The digest of the photos' names, bytes and given cameras. It does not depend on where the folder lies.
 uint64_t digestOf(const Dataset& dataset);
 
-// Of the mask files' bytes, and which photos they belong to.
+// The digest of the mask files' bytes, and of the names of their photos.
 uint64_t digestOfMasks(const Dataset& dataset);
 
-// Throws if it is not the file whose digest was noted.
+// These two throw if the file no longer has the digest that was noted.
 std::string readPhotoFile(const DatasetPhoto& photo);
 void requireSameMask(const DatasetPhoto& photo);
 

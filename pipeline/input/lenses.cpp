@@ -8,17 +8,24 @@
 namespace resurface {
 namespace {
 
-constexpr double kGuessedFocal = 1.1;  // times the longer side
+// Times the longer side: a normal lens. It is only a start, which the sparse stage replaces by self-calibration.
+constexpr double kGuessedFocal = 1.1;
+// The principal point's offset from the middle, as a fraction of the side. Beyond it, K.txt is for another size.
+constexpr double kMostOffCentre = 0.2;
+// A rotated photo must centre the principal point better by this much, or near-square photos would be rotated by
+// chance.
+constexpr double kRotationPenalty = 0.05;
 
 double offCentre(const Intrinsics& lens) {
   return greater(magnitude(lens.cx / lens.width - 0.5), magnitude(lens.cy / lens.height - 0.5));
 }
 
-bool hasShapeOf(const Intrinsics& lens, int width, int height) {
-  return magnitude(1.0 * lens.height * width / lens.width - height) <= 1.5;
-}
-
 }  // namespace
+
+bool hasAspectRatio(const Intrinsics& lens, int width, int height) {
+  constexpr double kRoundingPixels = 1.5;  // resizing rounds both sides
+  return magnitude(1.0 * lens.height * width / lens.width - height) <= kRoundingPixels;
+}
 
 std::string textOf(const Intrinsics& lens) {
   const ColmapCameraModel& model = colmapModelFor(lens);
@@ -30,16 +37,16 @@ LensFinder::LensFinder(const Dataset& dataset, std::span<const LoadedPhoto> phot
   for (size_t i = 0; i < photos.size(); ++i) {
     const DatasetPhoto& entry = dataset.photos[i];
     if (!photos[i].problem.empty() || !entry.intrinsics || entry.pose) continue;
-    for (const bool turned : {false, true}) {
+    for (const bool rotated : {false, true}) {
       Intrinsics lens = *entry.intrinsics;
-      lens.width = turned ? photos[i].pixels.height : photos[i].pixels.width;
-      lens.height = turned ? photos[i].pixels.width : photos[i].pixels.height;
-      if (shared_ && offCentre(lens) >= offCentre(*shared_) - (turned ? 0.05 : 0)) continue;
+      lens.width = rotated ? photos[i].pixels.height : photos[i].pixels.width;
+      lens.height = rotated ? photos[i].pixels.width : photos[i].pixels.height;
+      if (shared_ && offCentre(lens) >= offCentre(*shared_) - (rotated ? kRotationPenalty : 0)) continue;
       shared_ = lens;
       example = entry.path;
     }
   }
-  if (!shared_ || offCentre(*shared_) <= 0.2) return;
+  if (!shared_ || offCentre(*shared_) <= kMostOffCentre) return;
   throw Error(Error::Kind::BadInput,
               fmt::format("K.txt does not fit {}: its principal point ({:.0f}, {:.0f}) is far from the middle of a "
                           "{}x{} photo. Scale K with the photos, or use --ignore-calibration.",
@@ -57,10 +64,11 @@ Lens LensFinder::lensOf(const DatasetPhoto& entry, const LoadedPhoto& photo) con
       given = {width, height, given.fx, given.fy, (width - 1) / 2.0, (height - 1) / 2.0, given.distortion};
   }
   if (given.width == width && given.height == height) return {given, Lens::Source::Given};
-  if (given.width != 0 && hasShapeOf(given, width, height)) return {given.resized(width, height), Lens::Source::Given};
-  // Which way a photo was turned is unknown, and with it the principal point.
+  if (given.width != 0 && hasAspectRatio(given, width, height))
+    return {given.resized(width, height), Lens::Source::Given};
+  // For a photo rotated by 90 degrees only the focal length carries over: the principal point depends on the direction.
   std::optional<double> focal = photo.exif.relativeFocal;
-  if (given.width != 0 && hasShapeOf(given, height, width)) focal = given.focal() / given.longerSide();
+  if (given.width != 0 && hasAspectRatio(given, height, width)) focal = given.focal() / given.longerSide();
   return {Intrinsics::centred(width, height, focal.value_or(kGuessedFocal) * std::max(width, height)),
           focal ? Lens::Source::Exif : Lens::Source::Guess};
 }

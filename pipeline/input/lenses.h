@@ -7,13 +7,16 @@
 
 namespace resurface {
 
-// Equal for equal lenses.
+// The lens as text, for use as a key: equal lenses give equal text.
 std::string textOf(const Intrinsics& lens);
+
+// Whether a photo of this size can be a scaled copy of the lens's image, whose width must not be 0.
+bool hasAspectRatio(const Intrinsics& lens, int width, int height);
 
 class LensFinder {
  public:
-  // K.txt gives no size, so it is taken to be for the photos that its principal point is most central in.
-  // Throws if it fits none.
+  // K.txt gives no image size, so it gets the size of the photos in which its principal point is most central. Throws
+  // if it fits none.
   LensFinder(const Dataset& dataset, std::span<const LoadedPhoto> photos);
 
   [[nodiscard]] Lens lensOf(const DatasetPhoto& entry, const LoadedPhoto& photo) const;

@@ -9,6 +9,7 @@
 namespace resurface {
 namespace {
 
+// A photo is cached only while the disk has room for this many more, so that the cache does not crowd out the results.
 constexpr size_t kPhotosOfSpareDisk = 100;
 
 void transferPhoto(Archive& archive, LoadedPhoto& photo) {
@@ -51,7 +52,7 @@ class PhotoSpill : public Keeper {
            suffix != ".bmp";
   }
 
-  // Named by all that loadPhoto depends on.
+  // The name is a digest of everything that loadPhoto depends on, so a stale file is never read.
   [[nodiscard]] Path pathOf(size_t item) const {
     const DatasetPhoto& photo = dataset_.photos[item];
     const Intrinsics given = photo.intrinsics.value_or(Intrinsics{});

@@ -1,4 +1,5 @@
-// Decoded photos on the disk, so that a slow format such as HEIC or RAW is decoded once however little memory there is.
+// A disk cache of decoded photos, so that a slow format such as HEIC or RAW is decoded once, however little memory
+// there is.
 #pragma once
 
 #include "datasets/dataset.h"
@@ -6,8 +7,8 @@
 
 namespace resurface {
 
-// For a shelf of the dataset's LoadedPhotos, whose digests must have been noted. It keeps no JPEG, and nothing on a
-// disk that is nearly full.
+// The backing store for a shelf of the dataset's LoadedPhotos, whose digests must have been noted. It skips formats
+// that decode quickly, such as JPEG, and writes nothing to a disk that is nearly full.
 std::unique_ptr<Keeper> photoSpill(const Dataset& dataset, Path folder, std::function<bool()> isPrompt);
 
 }  // namespace resurface

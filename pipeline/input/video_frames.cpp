@@ -12,9 +12,12 @@
 namespace resurface {
 namespace {
 
+// Every frame is examined, so a small copy keeps that pass quick. Only the chosen frames are kept at full size.
 constexpr int kWidthForChoosing = 640;
+// Frames are compressed a second time here, and JPEG artefacts would disturb matching.
+constexpr int kFrameQuality = 97;
 
-// Raise it when the same video gives other frames.
+// Raise this when a change makes the same video give other frames, so that old folders are not reused.
 constexpr uint64_t kFramesVersion = 2;
 
 }  // namespace
@@ -31,7 +34,7 @@ Path framesOf(const Path& video, const Path& output, Console& console) {
   const Progress progress = console.progressOf("frames");
   forEachFrame(video, INT32_MAX, [&](size_t number, const Image<Rgb>& frame) {
     if (!std::ranges::binary_search(chosen, number)) return;
-    writeFile(partial / fmt::format("{:06}.jpg", number), encodeJpeg(frame, 97));
+    writeFile(partial / fmt::format("{:06}.jpg", number), encodeJpeg(frame, kFrameQuality));
     progress(number + 1, chosen.back() + 1);
   });
   std::filesystem::rename(partial, folder);

@@ -1,3 +1,4 @@
+// Turns a video into a folder of photos.
 #pragma once
 
 #include "datasets/io/files.h"
@@ -5,7 +6,8 @@
 
 namespace resurface {
 
-// A folder of the video's chosen frames below `output`/frames, named by their numbers. It is made unless it is there.
+// Returns the folder below `output`/frames with the video's chosen frames, named by their numbers. An existing one is
+// reused.
 Path framesOf(const Path& video, const Path& output, Console& console);
 
 }  // namespace resurface
