@@ -31,7 +31,8 @@ Rgba pixelAt(const Picture& picture, size_t i) {
   return {byte(2), byte(1), byte(0), picture.channels.size() > 3 ? byte(3) : uint8_t{255}};
 }
 
-// Red and blue if there is any of either, else white and black.
+// Red marks the object and blue the background; in a picture with neither, white and black do. The margins keep soft
+// edges and mid-grey from counting as strokes.
 void addStrokes(const Picture& strokes, Image<Hint>& hints) {
   const auto colourHint = [](Rgba pixel) {
     if (pixel.a >= 128 && pixel.r > std::max(pixel.g, pixel.b) + 128) return Hint::Object;
@@ -77,7 +78,7 @@ Image<Hint> hintsFor(const Path& path, const Image<Rgb>& photo, const std::vecto
                           strokes.string(), has(Hint::Background) ? "object" : "background"));
 }
 
-// By name, with numbers in their own order: 9 before 10.
+// The frames in natural order, in which 9 comes before 10.
 std::vector<DatasetPhoto> framesIn(const ToolFiles& files) {
   std::vector<DatasetPhoto> frames = listPhotos(files.input, {files.input, files.output});
   std::error_code noStrokes;
@@ -124,16 +125,15 @@ Buffer<uint16_t> bestLabels(const Lattice& grid, const LabelCosts& costs, const 
   return std::move(labelling.labels);
 }
 
-// On the host.
+// The labels times `unit`, on the host.
 Image<float> scaled(const Image<uint16_t>& labels, float unit) {
   Image<float> values(Device::Cpu, labels.width, labels.height);
-
   std::ranges::transform(labels.pixels.download(), values.pixels.data(),
                          [&](uint16_t label) { return unit * static_cast<float>(label); });
   return values;
 }
 
-// byteAt(i) for each pixel of an image of this size.
+// An image as large as `size`, whose pixel i is byteAt(i).
 template <class ByteAt>
 Image<uint8_t> bytesLike(Device device, const Image<float>& size, const ByteAt& byteAt) {
   std::vector<uint8_t> bytes(size.pixels.size());
@@ -195,7 +195,7 @@ std::string runDenoiseTool(Device device, const ToolFiles& files, const DenoiseO
           fmt::format("{} marks every pixel as missing. Make it white where pixels are known.", files.extra.string()));
     }
   }
-  // Alpha is not noisy.
+  // The alpha channel is left as it is.
   for (Image<float>& channel : std::span(picture.channels).first(std::min<size_t>(picture.channels.size(), 3))) {
     const Image<uint8_t> noisy = bytesLike(
         device, channel, [&](size_t i) { return roundToInt(255 * clampTo(channel.pixels.data()[i], 0.0F, 1.0F)); });

@@ -19,7 +19,7 @@ std::span<T> pixelsOf(Image<T>& image) {
   return {image.pixels.data(), image.pixels.size()};
 }
 
-// Alpha is not an intensity.
+// The grey or colour channels, without alpha.
 std::vector<Image<float>> intensitiesOf(const Picture& picture, Device device) {
   std::vector<Image<float>> channels;
   for (size_t i = 0; i < std::min<size_t>(picture.channels.size(), 3); ++i)
@@ -141,7 +141,8 @@ std::string runMatchTool(Device device, const ToolFiles& files, const FeatureOpt
   const std::array photos{readPhoto(files.input), readPhoto(files.secondInput)};
   const std::vector<Features> features = detectFeatures(device, photos, featureOptions);
   std::vector<Correspondence> matches;
-  for (const Match& match : matchDescriptors({device, features[0]}, {device, features[1]}, {options.ratio, 2, {}})) {
+  for (const Match& match :
+       matchDescriptors({device, features[0]}, {device, features[1]}, {.ratio = options.ratio, .band = {}})) {
     matches.push_back({features[0].keypoints[match.first].position.as<double>(),
                        features[1].keypoints[match.second].position.as<double>()});
   }

@@ -25,12 +25,13 @@ std::string runStructureTensorTool(Device device, const ToolFiles& files, double
 std::string runHarrisTool(Device device, const ToolFiles& files, const HarrisOptions& options);
 std::string runCannyTool(Device device, const ToolFiles& files, const CannyOptions& options);
 std::string runFeatureTool(Device device, const ToolFiles& files, const FeatureOptions& options);
+
 struct MatchToolOptions {
   double ratio = 0.8;
-  bool vote = false;     // keep only the matches that voting in four dimensions supports
-  std::string epipolar;  // "ransac" or "vote": keep only those that fit the fundamental matrix so found
-  double maxError = 1.5;
-  Path fundamental;  // gets that matrix; empty for none
+  bool vote = false;      // keep only the matches that voting in four dimensions supports
+  std::string epipolar;   // "ransac" or "vote": keep only those that fit the fundamental matrix so found
+  double maxError = 1.5;  // the largest Sampson distance, in pixels
+  Path fundamental;       // the file that gets the fundamental matrix; empty for none
 };
 
 std::string runMatchTool(Device device, const ToolFiles& files, const FeatureOptions& featureOptions,

@@ -16,7 +16,7 @@ struct Roles {
   Columns coordinates, normals, tangents;
 };
 
-// Empty unless the table has them all.
+// The columns nameOf(0) to nameOf(count - 1), or none if one is missing.
 template <class NameOf>
 Columns columnsNamed(const PointTable& table, size_t count, const NameOf& nameOf) {
   Columns columns;
@@ -62,7 +62,8 @@ Roles rolesOf(const Path& path, const PointTable& table, UnnamedDirections unnam
   return roles;
 }
 
-// The unit is a power of two, so scaling rounds nothing.
+// The origin and the unit come from quantiles, so that far outliers do not move them. The unit is a power of two, so
+// scaling rounds nothing.
 void chooseFrame(VoteInput& input) {
   double extent = 0;
   for (const Column& column : input.coordinates) {

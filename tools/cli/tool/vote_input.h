@@ -1,4 +1,4 @@
-// A table of points, as tensor voting takes it.
+// Reads a table of points as the input of tensor voting.
 #pragma once
 
 #include "datasets/clouds/point_table.h"

@@ -12,7 +12,7 @@
 namespace resurface {
 namespace {
 
-// By the dimension of the structure.
+// The name of the column for the saliency of structures of this dimension.
 std::string saliencyName(int dimension) {
   return dimension < 3 ? std::array{"junction", "curve", "surface"}.at(dimension)
                        : fmt::format("manifold{}", dimension);
@@ -33,11 +33,12 @@ void addTensorColumns(const Tensors& tensors, const std::vector<uint32_t>& rows,
   for (int normals = 1; normals <= dimensions; ++normals) add(saliencyName(dimensions - normals), normals - 1);
 }
 
-PointTable tableOf(const VoteInput& input, const std::vector<Place>& places) {
+PointTable tableOf(const VoteInput& input, const std::vector<Place>& positions) {
   PointTable table;
   for (int k = 0; k < input.dimensions(); ++k) {
     Column& column = table.columns.emplace_back(Column{input.coordinates[k].name, input.coordinates[k].type, {}});
-    for (const Place& place : places) column.values.push_back(input.origin[k] + input.unit * place.values.at(k));
+    for (const Place& position : positions)
+      column.values.push_back(input.origin[k] + input.unit * position.values.at(k));
   }
   return table;
 }
@@ -45,6 +46,7 @@ PointTable tableOf(const VoteInput& input, const std::vector<Place>& places) {
 // The inliers that lie on surfaces, with normals that agree. Their tensors get the same signs.
 std::vector<Point> orientSurfacePoints(Device device, const VoteInput& input, const std::vector<uint32_t>& inlierFlags,
                                        Tensors& tensors) {
+  // Stick saliency over the largest eigenvalue. Points below it lie on curves or junctions, and have no one normal.
   constexpr float kLeastSurfaceShare = 0.25F;
   std::vector<size_t> sites;
   std::vector<Point> points;
@@ -63,28 +65,29 @@ std::vector<Point> orientSurfacePoints(Device device, const VoteInput& input, co
 }
 
 std::string writeMesh(Device device, const Path& path, const VoteInput& input, std::vector<Point> points, float sigma) {
-  // The pipeline's own steps, with cells half a sigma wide, or wider where the points are sparse.
+  // This runs the pipeline's vote and mesh stages. They measure in footprints, so each point gets the one that makes
+  // cells half a sigma wide, or wider where the points are sparse.
   for (Point& point : points) point.footprint = std::max(sigma / 4, 0.6F * std::sqrt(point.area));
   const Mesh mesh = reconstructSurface(voteAmongPoints(upload(device, points), {.sigma = 3}), {}, {.minPiece = 100});
-  std::vector<Place> places;
-  for (const Vertex& vertex : mesh.vertices.download()) places.push_back(Place::at(&vertex.position.x, 3));
-  writePointTable(path, tableOf(input, places), {{}, mesh.faces.download()});
+  std::vector<Place> positions;
+  for (const Vertex& vertex : mesh.vertices.download()) positions.push_back(Place::at(&vertex.position.x, 3));
+  writePointTable(path, tableOf(input, positions), {{}, mesh.faces.download()});
   return fmt::format("{} triangles, in {}", mesh.faces.size(), path.string());
 }
 
 std::string writeCurves(const Path& path, const VoteInput& input, const std::vector<Polyline>& curves) {
-  std::vector<Place> places;
+  std::vector<Place> positions;
   Column numbers{"polyline", Column::Type::Integer, {}};
   PointLinks links;
   for (size_t curve = 0; curve < curves.size(); ++curve) {
-    for (const Place& place : curves[curve]) {
-      const auto vertex = static_cast<uint32_t>(places.size());
-      if (&place != &curves[curve].front()) links.edges.push_back({vertex - 1, vertex});
-      places.push_back(place);
+    for (const Place& position : curves[curve]) {
+      const auto vertex = static_cast<uint32_t>(positions.size());
+      if (&position != &curves[curve].front()) links.edges.push_back({vertex - 1, vertex});
+      positions.push_back(position);
       numbers.values.push_back(static_cast<double>(curve));
     }
   }
-  PointTable table = tableOf(input, places);
+  PointTable table = tableOf(input, positions);
   table.columns.push_back(std::move(numbers));
   writePointTable(path, table, links);
   return fmt::format("{} curves, in {}", curves.size(), path.string());
@@ -92,16 +95,16 @@ std::string writeCurves(const Path& path, const VoteInput& input, const std::vec
 
 std::string writeGrid(const Path& path, const VoteInput& input, const DenseVotes& grid) {
   const std::vector<float> centres = grid.sites.coordinates.download();
-  std::vector<Place> places;
+  std::vector<Place> positions;
   std::vector<uint32_t> rows;
   for (size_t i = 0; i < grid.sites.size(); ++i) {
-    places.push_back(Place::at(&centres[i * input.dimensions()], input.dimensions()));
+    positions.push_back(Place::at(&centres[i * input.dimensions()], input.dimensions()));
     rows.push_back(i);
   }
-  PointTable table = tableOf(input, places);
+  PointTable table = tableOf(input, positions);
   addTensorColumns(grid.tensors.copyTo(Device::Cpu), rows, table);
   writePointTable(path, table);
-  return fmt::format("{} cells, in {}", places.size(), path.string());
+  return fmt::format("{} cells, in {}", positions.size(), path.string());
 }
 
 void writeDenseResults(const VoteRequest& request, const VoteInput& input, const Voters& voters, Console& console) {
@@ -183,11 +186,11 @@ std::string runVoteTool(Device device, const Path& from, const Path& to, const V
   const std::vector<uint32_t> inlierFlags = structure.inlierFlags.download();
   std::vector<Point> surface;
   if (dimensions == 3) surface = orientSurfacePoints(device, input, inlierFlags, tensors);
-  std::string said = writePoints(to, input, tensors, inlierFlags, structure.voters.sigma * input.unit);
+  std::string summary = writePoints(to, input, tensors, inlierFlags, structure.voters.sigma * input.unit);
   if (!request.mesh.empty())
     console.line(writeMesh(device, request.mesh, input, std::move(surface), structure.voters.sigma));
   writeDenseResults(request, input, structure.voters, console);
-  return said;
+  return summary;
 }
 
 }  // namespace resurface
