@@ -172,7 +172,7 @@ std::optional<Warp> predictWarp(const Camera& reference, const Warp& patch, cons
                                 const Vec3d& position) {
   const Vec3d normal = normalized(reference.pose.centre - position) + normalized(other.pose.centre - position);
   const auto transfer = [&](const Vec2d& pixel) {
-    const Vec3d ray = reference.ray(pixel);
+    const Vec3d ray = reference.unproject(pixel);
     return other.project(reference.pose.centre +
                          ray * (dot(position - reference.pose.centre, normal) / dot(ray, normal)));
   };

@@ -81,7 +81,8 @@ void addCandidateDepths(const Camera& reference, const Vec2d& pixel, const Camer
                           other.pose.toCamera(reference.pose.centre)};
   for (const Vec2d& point : points) {
     if (!(magnitude(dot(line, homogeneous(point))) < tolerance)) continue;
-    const PairDepths pair = depthsOf(pose, {reference.intrinsics.toPlane(pixel), other.intrinsics.toPlane(point)});
+    const PairDepths pair =
+        triangulateDepths(pose, reference.intrinsics.unproject(pixel), other.intrinsics.unproject(point));
     // Rays less than a degree apart say little about the depth.
     if (pair.first > 0 && pair.second > 0 && pair.sineSquared > square(radians(1))) depths.push_back(pair.first);
   }

@@ -10,12 +10,14 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kLeastInliers = 15;
-constexpr size_t kRansacMatches = 300;
+constexpr size_t kLeastInliers = 15;    // three times the minimal sample, which chance seldom reaches
+constexpr size_t kRansacMatches = 300;  // more take longer, and bundle adjustment sets the accuracy anyway
 constexpr double kInlierUncertainties = 3;
+// A pair that disagrees with the averaged poses by more has matched a repeated pattern. Directions get more room,
+// since a short baseline fixes its own poorly.
 constexpr double kRotationTolerance = radians(5);
 constexpr double kDirectionTolerance = radians(15);
-constexpr double kLeastParallax = radians(0.4);
+constexpr double kLeastParallax = radians(0.4);  // below it, a depth is mostly noise
 
 struct PosedPair {
   ViewPair pair;
@@ -28,23 +30,23 @@ std::optional<PosedPair> estimatePairPose(const SparseModel& model, const ViewGr
   if (pair.matches.size() < kLeastInliers) return std::nullopt;
   const Intrinsics& first = model.intrinsicsOf(pair.first);
   const Intrinsics& second = model.intrinsicsOf(pair.second);
-  std::vector<Correspondence> onPlanes;
+  std::vector<BearingPair> bearings;
   std::vector<double> uncertainties;
   for (const Match& match : pair.matches) {
     const Correspondence pixels = graph.pixelsOf(pair, match);
-    onPlanes.push_back({first.toPlane(pixels.first), second.toPlane(pixels.second)});
+    bearings.push_back({first.bearing(pixels.first), second.bearing(pixels.second)});
     uncertainties.push_back(graph.features[pair.first][match.first].uncertainty / first.focal() / 2 +
                             graph.features[pair.second][match.second].uncertainty / second.focal() / 2);
   }
   const RansacOptions options{kInlierUncertainties * median(uncertainties), 40, 300, pair.first << 16U ^ pair.second};
-  const auto consensus = estimateRelativePose(evenSample(onPlanes, kRansacMatches), options);
+  const auto consensus = estimateTwoViewPose(evenSample(bearings, kRansacMatches), options);
   if (!consensus) return std::nullopt;
 
   PosedPair posed{{pair.first, pair.second, pair.fundamental, {}, {}}, consensus->model, {}};
   const Mat3d essential = posed.pose.essential();
-  for (size_t i = 0; i < onPlanes.size(); ++i) {
-    if (!(epipolarResidual(essential, onPlanes[i]).sampsonSquared() < square(options.threshold))) continue;
-    const PairDepths depths = depthsOf(posed.pose, onPlanes[i]);
+  for (size_t i = 0; i < bearings.size(); ++i) {
+    if (!(essentialResidual(essential, bearings[i]).sampsonSquared() < square(options.threshold))) continue;
+    const PairDepths depths = triangulateDepths(posed.pose, bearings[i].first.direction, bearings[i].second.direction);
     const bool hasParallax = depths.sineSquared > square(kLeastParallax);
     if (hasParallax && !(depths.first > 0 && depths.second > 0)) continue;
     posed.pair.matches.push_back(pair.matches[i]);
@@ -82,12 +84,12 @@ std::vector<ViewPair> estimateGlobalPoses(SparseModel& model, const ViewGraph& g
   const size_t photoCount = model.shots.size();
   std::vector<PosedPair> pairs = estimatePairPoses(model, graph);
 
-  std::vector<RelativeRotation> turns;
-  turns.reserve(pairs.size());
+  std::vector<RelativeRotation> relativeRotations;
+  relativeRotations.reserve(pairs.size());
   for (const auto& [pair, pose, depths, hasBaseline] : pairs) {
-    turns.push_back({pair.first, pair.second, pose.rotation, static_cast<double>(pair.matches.size())});
+    relativeRotations.push_back({pair.first, pair.second, pose.rotation, static_cast<double>(pair.matches.size())});
   }
-  const auto rotations = averageRotations(photoCount, turns);
+  const auto rotations = averageRotations(photoCount, relativeRotations);
   std::erase_if(pairs, [&](const PosedPair& posed) {
     const auto& first = rotations[posed.pair.first];
     return !first || angleBetween(posed.pose.rotation * *first, *rotations[posed.pair.second]) > kRotationTolerance;

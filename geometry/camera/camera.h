@@ -23,18 +23,22 @@ struct Camera {
   Intrinsics intrinsics;
   Pose pose;
 
-  // Nothing for a point behind the camera.
+  // Nothing for a point that the lens cannot see, such as one behind an ordinary camera.
   [[nodiscard]] std::optional<Vec2d> project(const Vec3d& world) const {
-    const Vec3d local = pose.toCamera(world);
-    if (!(local.z > 0)) return std::nullopt;
-    return intrinsics.toPixel({local.x / local.z, local.y / local.z});
+    return intrinsics.project(pose.toCamera(world));
   }
 
-  // The world direction through a pixel, scaled to depth 1.
+  // The world direction through a pixel, of any length.
+  [[nodiscard]] Vec3d unproject(const Vec2d& pixel) const {
+    return pose.rotation.transposed() * intrinsics.unproject(pixel);
+  }
+
+  // The same scaled to depth 1, for the pinhole cameras of depth maps.
   [[nodiscard]] Vec3d ray(const Vec2d& pixel) const {
     return pose.rotation.transposed() * homogeneous(intrinsics.toPlane(pixel));
   }
 
+  // Whether the point lies within the pinhole image of the same matrix and size.
   [[nodiscard]] bool sees(const Vec3d& world) const;
 };
 

@@ -1,23 +1,75 @@
 #include "geometry/camera/lens_model.h"
 
-namespace resurface {
+#include "geometry/camera/rotation.h"
 
-// Newton's method. It stops where the model folds back on itself, which a fit does beyond the data it saw.
-Vec2d Distortion::undo(const Vec2d& distorted) const {
-  if (*this == Distortion{}) return distorted;
-  constexpr double kNudge = 1e-7;
-  Vec2d point = distorted;
-  for (int step = 0; step < 20; ++step) {
-    const Vec2d image = apply(point);
-    const Vec2d miss = distorted - image;
-    if (dot(miss, miss) < 1e-22) break;
-    const Vec2d byX = (apply(point + Vec2d{kNudge, 0}) - image) * (1 / kNudge);
-    const Vec2d byY = (apply(point + Vec2d{0, kNudge}) - image) * (1 / kNudge);
+namespace resurface {
+namespace {
+
+constexpr int kMostNewtonSteps = 20;
+constexpr double kDifferenceStep = 1e-7;
+// A fitted model folds back on itself beyond the data that it saw. Its derivative falls to 0 there.
+constexpr double kLeastDerivative = 0.01;
+
+double derivativeOf(const FisheyeLens& lens, double angle) {
+  return (lens.radiusAt(angle + kDifferenceStep) - lens.radiusAt(angle)) / kDifferenceStep;
+}
+
+}  // namespace
+
+// Newton's method, which stops at a fold.
+Vec3d PerspectiveLens::unproject(const Vec2d& point) const {
+  if (coefficients == Distortion{}) return homogeneous(point);
+  Vec2d ideal = point;
+  for (int step = 0; step < kMostNewtonSteps; ++step) {
+    const Vec2d image = distort(ideal);
+    const Vec2d residual = point - image;
+    if (dot(residual, residual) < 1e-22) break;
+    const Vec2d byX = (distort(ideal + Vec2d{kDifferenceStep, 0}) - image) * (1 / kDifferenceStep);
+    const Vec2d byY = (distort(ideal + Vec2d{0, kDifferenceStep}) - image) * (1 / kDifferenceStep);
     const double determinant = byX.x * byY.y - byY.x * byX.y;
-    if (!(determinant > 0.01)) break;
-    point = point + Vec2d{byY.y * miss.x - byY.x * miss.y, byX.x * miss.y - byX.y * miss.x} * (1 / determinant);
+    if (!(determinant > kLeastDerivative)) break;
+    ideal = ideal +
+            Vec2d{byY.y * residual.x - byY.x * residual.y, byX.x * residual.y - byX.y * residual.x} * (1 / determinant);
   }
-  return point;
+  return homogeneous(ideal);
+}
+
+std::optional<Vec2d> FisheyeLens::project(const Vec3d& direction) const {
+  const Vec2d sideways{direction.x, direction.y};
+  if (!(norm(sideways) > 0)) return direction.z > 0 ? std::optional(Vec2d{0, 0}) : std::nullopt;
+  const double angle = angleOf(norm(sideways), direction.z);
+  // Past a fold, what lies behind the camera would land in the picture.
+  if (!(direction.z > 0) && !(radiusAt(angle) > radiusAt(kPi / 2) && derivativeOf(*this, angle) > 0))
+    return std::nullopt;
+  return sideways * (radiusAt(angle) / norm(sideways));
+}
+
+// Newton's method on the angle, which stops at a fold.
+Vec3d FisheyeLens::unproject(const Vec2d& point) const {
+  const double radius = norm(point);
+  if (!(radius > 0)) return {0, 0, 1};
+  double angle = lesser(radius, 1.0);  // a start further out might lie past a fold
+  for (int step = 0; step < kMostNewtonSteps; ++step) {
+    const double residual = radius - radiusAt(angle);
+    const double derivative = derivativeOf(*this, angle);
+    if (magnitude(residual) < 1e-13 || !(derivative > kLeastDerivative)) break;
+    angle = clampTo(angle + clampTo(residual / derivative, -0.3, 0.3), 0.0, kPi);
+  }
+  const auto [sine, cosine] = sineCosine(angle);
+  return {point.x / radius * sine, point.y / radius * sine, cosine};
+}
+
+// A pixel spans about the same angle everywhere, so the plane touches the unit sphere.
+Bearing FisheyeLens::bearing(const Vec2d& point) const {
+  const Vec3d direction = unproject(point);
+  return {direction, frameAlong(direction)};
+}
+
+Vec2d Distortion::undo(const Vec2d& distorted) const {
+  constexpr double kTangentOf89Degrees = 57.29;
+  const Vec3d direction = withLens(*this, [&](const auto& lens) { return lens.unproject(distorted); });
+  const Vec2d sideways{direction.x, direction.y};
+  return fisheye ? sideways * (1 / greater(direction.z, norm(sideways) / kTangentOf89Degrees)) : sideways;
 }
 
 Intrinsics Intrinsics::resized(int newWidth, int newHeight) const {

@@ -62,9 +62,7 @@ TrivariateMatrix combinationOf(const std::vector<Mat3d>& basis) {
 
 }  // namespace
 
-std::vector<Mat3d> solveFivePoint(std::span<const Correspondence> pairs) {
-  std::array<Mat3d, 5> equations{};
-  std::ranges::transform(pairs.first(5), equations.begin(), epipolarEquation);
+std::vector<Mat3d> essentialsFrom(const std::array<Mat3d, 5>& equations) {
   const std::vector<Mat3d> basis = nullSpace(equations, 4);
   const std::array<Trivariate, 10> constraints = constraintsOn(combinationOf(basis));
 

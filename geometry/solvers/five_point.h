@@ -6,7 +6,8 @@
 
 namespace resurface {
 
-// Up to ten solutions, from the first five pairs, which are in normalised image coordinates.
-std::vector<Mat3d> solveFivePoint(std::span<const Correspondence> pairs);
+// Up to ten solutions. Each equation holds the coefficients of E's entries: the outer product of a pair's second
+// direction with its first.
+std::vector<Mat3d> essentialsFrom(const std::array<Mat3d, 5>& equations);
 
 }  // namespace resurface

@@ -10,30 +10,33 @@ namespace {
 // Rays nearer to parallel than this may cross on either side of the cameras, by noise alone.
 constexpr double kParallelSineSquared = radians(0.2) * radians(0.2);
 
-bool isPlausible(const RelativePose& pose, const Correspondence& pair) {
-  const PairDepths depths = depthsOf(pose, pair);
+bool passesCheirality(const RelativePose& pose, const BearingPair& pair) {
+  const PairDepths depths = triangulateDepths(pose, pair.first.direction, pair.second.direction);
   if (depths.first > 0 && depths.second > 0) return true;
   return depths.sineSquared < kParallelSineSquared &&
-         dot(pose.rotation * homogeneous(pair.first), homogeneous(pair.second)) > 0;
+         dot(pose.rotation * pair.first.direction, pair.second.direction) > 0;
 }
 
 struct RelativePoseProblem {
-  using Datum = Correspondence;
+  using Datum = BearingPair;
   struct Model {
     RelativePose pose;
     Mat3d essential = pose.essential();
   };
   static constexpr size_t kSampleSize = 5;
 
-  static std::vector<Model> solve(std::span<const Correspondence> sample) {
+  static std::vector<Model> solve(std::span<const BearingPair> sample) {
     constexpr Mat3d kQuarterTurn{{0, -1, 0}, {1, 0, 0}, {0, 0, 1}};
     std::vector<Model> models;
-    for (const Mat3d& essential : solveFivePoint(sample)) {
+    std::array<Mat3d, kSampleSize> equations{};
+    std::ranges::transform(sample, equations.begin(),
+                           [](const BearingPair& pair) { return outer(pair.second.direction, pair.first.direction); });
+    for (const Mat3d& essential : essentialsFrom(equations)) {
       const Svd svd = decompose(essential);
       for (const Mat3d& turn : {kQuarterTurn, kQuarterTurn.transposed()}) {
         for (const double sign : {1.0, -1.0}) {
           const RelativePose pose{svd.u * turn * svd.v.transposed(), svd.u.transposed().z * sign};
-          if (std::ranges::all_of(sample, [&](const auto& pair) { return isPlausible(pose, pair); })) {
+          if (std::ranges::all_of(sample, [&](const auto& pair) { return passesCheirality(pose, pair); })) {
             models.push_back({pose});
           }
         }
@@ -42,18 +45,18 @@ struct RelativePoseProblem {
     return models;
   }
 
-  // Gauss-Newton on Sampson's distance, over a turn and two tilts of the translation.
-  static Model refine(Model model, std::span<const Correspondence> inliers) {
+  // Gauss-Newton on Sampson's distance, over a rotation and the two angles of the translation.
+  static Model refine(Model model, std::span<const BearingPair> inliers) {
     for (int step = 0; step < 3; ++step) {
       const auto [rotation, translation] = model.pose;
       const Mat3d frame = frameAlong(translation);
       NormalEquations<5> equations;
-      for (const Correspondence& pair : inliers) {
-        const EpipolarResidual residual = epipolarResidual(model.essential, pair);
-        const Vec3d turned = rotation * homogeneous(pair.first);
-        const Vec3d byTurn = cross(turned, cross(homogeneous(pair.second), translation));
-        const Vec3d byTilt = frame * cross(turned, homogeneous(pair.second));
-        equations.add({byTurn.x, byTurn.y, byTurn.z, byTilt.x, byTilt.y}, -residual.value,
+      for (const BearingPair& pair : inliers) {
+        const EpipolarResidual residual = essentialResidual(model.essential, pair);
+        const Vec3d rotated = rotation * pair.first.direction;
+        const Vec3d byRotation = cross(rotated, cross(pair.second.direction, translation));
+        const Vec3d byTilt = frame * cross(rotated, pair.second.direction);
+        equations.add({byRotation.x, byRotation.y, byRotation.z, byTilt.x, byTilt.y}, -residual.value,
                       1 / residual.gradientSquared);
       }
       const auto change = equations.solve();
@@ -63,26 +66,34 @@ struct RelativePoseProblem {
     return model;
   }
 
-  static double squaredError(const Model& model, const Correspondence& pair) {
-    if (!isPlausible(model.pose, pair)) return std::numeric_limits<double>::infinity();
-    return epipolarResidual(model.essential, pair).sampsonSquared();
+  static double squaredError(const Model& model, const BearingPair& pair) {
+    if (!passesCheirality(model.pose, pair)) return std::numeric_limits<double>::infinity();
+    return essentialResidual(model.essential, pair).sampsonSquared();
   }
 };
 
 }  // namespace
 
-PairDepths depthsOf(const RelativePose& pose, const Correspondence& pair) {
-  const Vec3d first = pose.rotation * homogeneous(pair.first);
-  const Vec3d second = homogeneous(pair.second);
-  const Vec3d normal = cross(first, second);
-  const double areaSquared = dot(normal, normal);
-  return {dot(cross(second, pose.translation), normal) / areaSquared,
-          dot(cross(first, pose.translation), normal) / areaSquared,
-          areaSquared / (dot(first, first) * dot(second, second))};
+EpipolarResidual essentialResidual(const Mat3d& essential, const BearingPair& pair) {
+  const auto& [first, second] = pair;
+  const Vec3d lineInSecond = essential * first.direction;
+  const Vec3d lineInFirst = essential.transposed() * second.direction;
+  return {dot(lineInSecond, second.direction),
+          square(dot(second.tangentFrame.x, lineInSecond)) + square(dot(second.tangentFrame.y, lineInSecond)) +
+              square(dot(first.tangentFrame.x, lineInFirst)) + square(dot(first.tangentFrame.y, lineInFirst))};
 }
 
-std::optional<Consensus<RelativePose>> estimateRelativePose(std::span<const Correspondence> pairs,
-                                                            const RansacOptions& options) {
+PairDepths triangulateDepths(const RelativePose& pose, const Vec3d& first, const Vec3d& second) {
+  const Vec3d rotated = pose.rotation * first;
+  const Vec3d normal = cross(rotated, second);
+  const double areaSquared = dot(normal, normal);
+  return {dot(cross(second, pose.translation), normal) / areaSquared,
+          dot(cross(rotated, pose.translation), normal) / areaSquared,
+          areaSquared / (dot(rotated, rotated) * dot(second, second))};
+}
+
+std::optional<Consensus<RelativePose>> estimateTwoViewPose(std::span<const BearingPair> pairs,
+                                                           const RansacOptions& options) {
   auto consensus = Ransac<RelativePoseProblem>(pairs, options).run();
   if (!consensus) return std::nullopt;
   return Consensus<RelativePose>{consensus->model.pose, std::move(consensus->inliers)};

@@ -1,3 +1,4 @@
+// The pose of one calibrated camera relative to another, from the bearings of points that both see.
 #pragma once
 
 #include "geometry/solvers/fundamental.h"
@@ -12,16 +13,23 @@ struct RelativePose {
   [[nodiscard]] Mat3d essential() const { return crossMatrix(translation) * rotation; }
 };
 
-// Where the two rays of a pair, given on the planes z = 1, pass closest.
+struct BearingPair {
+  Bearing first, second;
+};
+
+// With the gradient taken on the tangent planes, so that Sampson's distance suits any lens.
+EpipolarResidual essentialResidual(const Mat3d& essential, const BearingPair& pair);
+
+// Where the two rays of a pair pass closest, in lengths of their directions.
 struct PairDepths {
   double first;
   double second;
   double sineSquared;  // of the angle between the rays
 };
-PairDepths depthsOf(const RelativePose& pose, const Correspondence& pair);
+PairDepths triangulateDepths(const RelativePose& pose, const Vec3d& first, const Vec3d& second);
 
-// Five-point RANSAC on pairs on the planes z = 1. Inliers lie in front of both cameras, or too far away to tell.
-std::optional<Consensus<RelativePose>> estimateRelativePose(std::span<const Correspondence> pairs,
-                                                            const RansacOptions& options);
+// Five-point RANSAC. Inliers pass the cheirality test, or lie too far away for it to tell.
+std::optional<Consensus<RelativePose>> estimateTwoViewPose(std::span<const BearingPair> pairs,
+                                                           const RansacOptions& options);
 
 }  // namespace resurface

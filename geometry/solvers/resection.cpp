@@ -9,27 +9,29 @@ namespace {
 
 Mat3d frameOfTriangle(const Vec3d& a, const Vec3d& b, const Vec3d& c) { return frameAlong(cross(b - a, c - a), b - a); }
 
-struct ResectionProblem {
-  using Datum = PointSighting;
+struct P3pProblem {
+  using Datum = PointBearing;
   using Model = Pose;
   static constexpr size_t kSampleSize = 3;
 
-  static std::vector<Pose> solve(std::span<const PointSighting> sample) {
+  static std::vector<Pose> solve(std::span<const PointBearing> sample) {
     std::array<Vec3d, 3> rays{};
-    for (int i = 0; i < 3; ++i) rays[i] = normalized(homogeneous(sample[i].onPlane));
+    for (int i = 0; i < 3; ++i) rays[i] = normalized(sample[i].bearing.direction);
     const auto sideSquared = [&](int i, int j) { return square(norm(sample[i].world - sample[j].world)); };
     const double cos01 = dot(rays[0], rays[1]);
     const double cos12 = dot(rays[1], rays[2]);
     const double side02 = sideSquared(0, 2);
-    // With depths s, u s and v s: side02 = s^2 span(v). The other two sides give u = above(v) / below(v).
+    // With depths s, u s and v s: side02 = s^2 span(v). The other two sides give u = numerator(v) / denominator(v).
     const Polynomial span{1, -2 * dot(rays[0], rays[2]), 1};
-    const Polynomial above = span * Polynomial{(sideSquared(1, 2) - sideSquared(0, 1)) / side02} + Polynomial{1, 0, -1};
-    const Polynomial below{2 * cos01, -2 * cos12};
-    const Polynomial quartic = above * above - above * below * Polynomial{2 * cos01} +
-                               below * below * (Polynomial{1} - span * Polynomial{sideSquared(0, 1) / side02});
+    const Polynomial numerator =
+        span * Polynomial{(sideSquared(1, 2) - sideSquared(0, 1)) / side02} + Polynomial{1, 0, -1};
+    const Polynomial denominator{2 * cos01, -2 * cos12};
+    const Polynomial quartic =
+        numerator * numerator - numerator * denominator * Polynomial{2 * cos01} +
+        denominator * denominator * (Polynomial{1} - span * Polynomial{sideSquared(0, 1) / side02});
     std::vector<Pose> poses;
     for (const double v : quartic.realRoots()) {
-      const double u = above(v) / below(v);
+      const double u = numerator(v) / denominator(v);
       if (!(u > 0 && v > 0)) continue;
       const double s = std::sqrt(side02 / span(v));
       const Mat3d rotation = frameOfTriangle(rays[0], rays[1] * u, rays[2] * v).transposed() *
@@ -39,18 +41,21 @@ struct ResectionProblem {
     return poses;
   }
 
-  static Pose refine(Pose pose, std::span<const PointSighting> inliers) {
+  // Gauss-Newton on the reprojection error, over a rotation and a translation in the camera's frame.
+  static Pose refine(Pose pose, std::span<const PointBearing> inliers) {
     for (int step = 0; step < 3; ++step) {
       NormalEquations<6> equations;
-      for (const PointSighting& sighting : inliers) {
-        const Vec3d local = pose.toCamera(sighting.world);
-        const Vec3d projected = local / local.z;
-        const auto addRow = [&](const Vec3d& byShift, double miss) {
-          const Vec3d byTurn = cross(local, byShift);
-          equations.add({byTurn.x, byTurn.y, byTurn.z, byShift.x, byShift.y, byShift.z}, miss);
-        };
-        addRow(Vec3d{1, 0, -projected.x} / local.z, sighting.onPlane.x - projected.x);
-        addRow(Vec3d{0, 1, -projected.y} / local.z, sighting.onPlane.y - projected.y);
+      for (const auto& [world, bearing] : inliers) {
+        const Mat3d& frame = bearing.tangentFrame;
+        const Vec3d local = pose.toCamera(world);
+        const double depth = dot(frame.z, local);
+        for (const Vec3d& axis : {frame.x, frame.y}) {
+          const double projected = dot(axis, local) / depth;
+          const Vec3d byTranslation = (axis - frame.z * projected) / depth;
+          const Vec3d byRotation = cross(local, byTranslation);
+          equations.add({byRotation.x, byRotation.y, byRotation.z, byTranslation.x, byTranslation.y, byTranslation.z},
+                        dot(axis, bearing.direction) - projected);
+        }
       }
       const auto change = equations.solve();
       pose.rotation = fromRotationVector({change[0], change[1], change[2]}) * pose.rotation;
@@ -59,17 +64,20 @@ struct ResectionProblem {
     return pose;
   }
 
-  static double squaredError(const Pose& pose, const PointSighting& sighting) {
-    const Vec3d local = pose.toCamera(sighting.world);
-    if (!(local.z > 0)) return std::numeric_limits<double>::infinity();
-    return square(local.x / local.z - sighting.onPlane.x) + square(local.y / local.z - sighting.onPlane.y);
+  static double squaredError(const Pose& pose, const PointBearing& observation) {
+    const auto& [direction, frame] = observation.bearing;
+    const Vec3d predicted = frame * pose.toCamera(observation.world);
+    if (!(predicted.z > 0)) return std::numeric_limits<double>::infinity();
+    return square(predicted.x / predicted.z - dot(frame.x, direction)) +
+           square(predicted.y / predicted.z - dot(frame.y, direction));
   }
 };
 
 }  // namespace
 
-std::optional<Consensus<Pose>> estimatePose(std::span<const PointSighting> sightings, const RansacOptions& options) {
-  return Ransac<ResectionProblem>(sightings, options).run();
+std::optional<Consensus<Pose>> estimateAbsolutePose(std::span<const PointBearing> observations,
+                                                    const RansacOptions& options) {
+  return Ransac<P3pProblem>(observations, options).run();
 }
 
 }  // namespace resurface

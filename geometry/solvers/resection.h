@@ -1,5 +1,5 @@
-// A calibrated camera's pose from known points. The minimal solver is Grunert's: the law of cosines on three
-// rays gives a quartic in the ratio of two depths (Haralick, Lee, Ottenberg, Nolle 1994).
+// Absolute pose: a calibrated camera's pose from known points, by P3P in RANSAC. The P3P solver is Grunert's: the law
+// of cosines on three rays gives a quartic in the ratio of two depths (Haralick, Lee, Ottenberg, Nolle 1994).
 #pragma once
 
 #include "geometry/camera/camera.h"
@@ -7,11 +7,13 @@
 
 namespace resurface {
 
-struct PointSighting {
+struct PointBearing {
   Vec3d world;
-  Vec2d onPlane;  // z = 1
+  Bearing bearing;
 };
 
-std::optional<Consensus<Pose>> estimatePose(std::span<const PointSighting> sightings, const RansacOptions& options);
+// The threshold is on the bearings' tangent planes.
+std::optional<Consensus<Pose>> estimateAbsolutePose(std::span<const PointBearing> observations,
+                                                    const RansacOptions& options);
 
 }  // namespace resurface

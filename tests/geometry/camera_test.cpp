@@ -59,6 +59,28 @@ TEST(Distortion, IsUndone) {
   }
 }
 
+TEST(Fisheye, ProjectsByItsFormulaAndBackAtAnyAngle) {
+  Intrinsics lens = Intrinsics::centred(2001, 2001, 500);
+  lens.distortion = {.k1 = -0.02, .k2 = 0.003, .fisheye = true};
+  for (const double degrees : {0.0, 0.001, 30.0, 79.0, 85.0, 90.0, 110.0}) {
+    const double t = radians(degrees);
+    const Vec3d direction{0.6 * std::sin(t), -0.8 * std::sin(t), std::cos(t)};
+    const double radius = 500 * (t - 0.02 * std::pow(t, 3) + 0.003 * std::pow(t, 5));
+    const Vec2d pixel{1000 + 0.6 * radius, 1000 - 0.8 * radius};
+    EXPECT_LT(norm(lens.project(direction * 7).value() - pixel), 1e-9) << degrees;
+    EXPECT_LT(angleBetween(lens.unproject(pixel), direction), 1e-11) << degrees;
+    EXPECT_NEAR(std::atan(norm(lens.toPlane(pixel))), lesser(t, radians(89)), 1e-6) << degrees;
+  }
+}
+
+TEST(Lenses, SeeNothingBehindAFoldOrAnOrdinaryCamera) {
+  const Vec3d behind{std::sin(radians(150)), 0, std::cos(radians(150))};
+  Intrinsics lens = Intrinsics::centred(2000, 2000, 500);
+  EXPECT_FALSE(lens.project(behind));
+  lens.distortion = {.k1 = -0.1, .fisheye = true};
+  EXPECT_FALSE(lens.project(behind));
+}
+
 TEST(Polynomial, FindsTheRootsItWasBuiltFrom) {
   Random random(4);
   for (int i = 0; i < 500; ++i) {

@@ -41,7 +41,9 @@ TEST(FivePoint, OneSolutionIsTheTrueMatrix) {
   for (uint32_t seed = 0; seed < 300; ++seed) {
     const TwoViews views = randomViews(seed, 5, 0, false);
     const Mat3d truth = views.pose.essential();
-    solved += std::ranges::any_of(solveFivePoint(views.pairs), [&](const Mat3d& found) {
+    std::array<Mat3d, 5> equations{};
+    std::ranges::transform(views.pairs, equations.begin(), epipolarEquation);
+    solved += std::ranges::any_of(essentialsFrom(equations), [&](const Mat3d& found) {
       const double cosine = (found * truth.transposed()).trace() / std::sqrt(2 * (found * found.transposed()).trace());
       return magnitude(cosine) > 1 - 1e-8;
     });
@@ -52,7 +54,9 @@ TEST(FivePoint, OneSolutionIsTheTrueMatrix) {
 TEST(RelativePose, IsFoundAmongOutliers) {
   for (uint32_t seed = 0; seed < 30; ++seed) {
     const TwoViews views = randomViews(seed, 300, 3e-4, true);
-    const auto found = estimateRelativePose(views.pairs, {1e-3}).value();
+    std::vector<BearingPair> bearings;
+    for (const auto& [first, second] : views.pairs) bearings.push_back({{homogeneous(first)}, {homogeneous(second)}});
+    const auto found = estimateTwoViewPose(bearings, {1e-3}).value();
     EXPECT_LT(angleBetween(found.model.rotation, views.pose.rotation), radians(0.3));
     EXPECT_LT(angleBetween(found.model.translation, views.pose.translation), radians(1));
     expectTrueInliers(found.inliers);
@@ -80,12 +84,42 @@ TEST(Fundamental, IsFoundAmongOutliers) {
 TEST(Resection, IsFoundAmongOutliers) {
   for (uint32_t seed = 0; seed < 30; ++seed) {
     const TwoViews views = randomViews(seed, 300, 3e-4, true);
-    std::vector<PointSighting> sightings(views.points.size());
-    for (size_t i = 0; i < sightings.size(); ++i) sightings[i] = {views.points[i], views.pairs[i].second};
-    const auto found = estimatePose(sightings, {1.5e-3}).value();
+    std::vector<PointBearing> observations(views.points.size());
+    for (size_t i = 0; i < observations.size(); ++i)
+      observations[i] = {views.points[i], {homogeneous(views.pairs[i].second)}};
+    const auto found = estimateAbsolutePose(observations, {1.5e-3}).value();
     EXPECT_LT(angleBetween(found.model.rotation, views.pose.rotation), radians(0.05));
     EXPECT_LT(norm(found.model.translation() - views.pose.translation), 0.005);
     expectTrueInliers(found.inliers);
+  }
+}
+
+TEST(PoseSolvers, UseWhatAFisheyeSeesBehindItself) {
+  Intrinsics lens = Intrinsics::centred(2000, 2000, 400);
+  lens.distortion = {.k1 = 0.01, .fisheye = true};
+  for (uint32_t seed = 0; seed < 10; ++seed) {
+    Random random(seed);
+    const RelativePose truth{randomRotation(random, 0.2), normalized(randomVector(random))};
+    const auto observed = [&](const Vec3d& local) {
+      return lens.bearing(lens.project(local).value() + Vec2d{gaussian(random), gaussian(random)} * 0.2);
+    };
+    std::vector<BearingPair> pairs;
+    std::vector<PointBearing> observations;
+    while (pairs.size() < 300) {
+      const Vec3d point = randomVector(random, 6);
+      const Vec3d moved = truth.rotation * point + truth.translation;
+      if (point.z > 0 || moved.z > 0 || norm(point) < 3 || moved.z < -0.7 * norm(moved)) continue;
+      pairs.push_back({observed(point), observed(pairs.size() % 3 == 0 ? randomVector(random) : moved)});
+      observations.push_back({point, pairs.back().second});
+    }
+    const auto relative = estimateTwoViewPose(pairs, {1 / lens.fx}).value();
+    EXPECT_LT(angleBetween(relative.model.rotation, truth.rotation), radians(0.1));
+    EXPECT_LT(angleBetween(relative.model.translation, truth.translation), radians(0.5));
+    expectTrueInliers(relative.inliers);
+    const auto absolute = estimateAbsolutePose(observations, {1 / lens.fx}).value();
+    EXPECT_LT(angleBetween(absolute.model.rotation, truth.rotation), radians(0.05));
+    EXPECT_LT(norm(absolute.model.translation() - truth.translation), 0.005);
+    expectTrueInliers(absolute.inliers);
   }
 }
 
