@@ -12,7 +12,7 @@ include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 include(cmake/library.cmake)
 
-foreach(folder gpu geometry features matching densify datasets pipeline tools)
+foreach(folder gpu geometry features matching densify datasets pipeline tools compat)
   add_subdirectory(${folder})
 endforeach()
 

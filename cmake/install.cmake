@@ -2,7 +2,7 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-set(libraries pipeline datasets densify matching features geometry gpu)
+set(libraries compat pipeline datasets densify matching features geometry gpu)
 list(TRANSFORM libraries PREPEND resurface_ OUTPUT_VARIABLE archives)
 list(PREPEND archives resurface_commands)
 list(JOIN archives "," joined_archives)

@@ -14,9 +14,9 @@
 namespace resurface {
 namespace {
 
-// In units of an observation's uncertainty.
+// In units of an observation's uncertainty. A true observation seldom lies further off.
 constexpr double kTolerance = 4;
-constexpr int kLeastObservations = 15;
+constexpr int kLeastObservations = 15;  // fewer may agree on a pose by chance
 
 void dropWeakPhotos(SparseModel& model) {
   const std::vector<int> counts = model.observationsPerPhoto();
@@ -26,10 +26,10 @@ void dropWeakPhotos(SparseModel& model) {
 }
 
 // Averaged poses can be tens of pixels off, so the tolerance closes in step by step.
-void settle(SparseModel& model, std::span<const Track> tracks) {
-  for (const double looseness : {8, 3, 1}) {
-    model.points = triangulate(model, tracks, looseness * kTolerance);
-    adjustBundle(model, {.observationsPerPhoto = 100, .lossScale = looseness});
+void refineRoughPoses(SparseModel& model, std::span<const Track> tracks) {
+  for (const double widening : {8, 3, 1}) {
+    model.points = triangulate(model, tracks, widening * kTolerance);
+    bundleAdjust(model, {.observationsPerPhoto = 100, .solver = {.lossScale = widening}});
   }
   model.points = triangulate(model, tracks, kTolerance);
 }
@@ -42,7 +42,7 @@ bool focalLengthsMoved(const SparseModel& before, const SparseModel& after) {
 
 // Resects the unregistered photos against the points that they see. Returns whether any gained a pose.
 bool resectMissing(SparseModel& model, std::span<const Track> tracks) {
-  std::vector<std::vector<PointSighting>> sightings(model.shots.size());
+  std::vector<std::vector<PointBearing>> observations(model.shots.size());
   std::vector<double> uncertainties(model.shots.size());
   for (const Track& track : tracks) {
     if (std::ranges::all_of(track, [&](const Observation& seen) { return model.isRegistered(seen.photo); })) continue;
@@ -50,16 +50,16 @@ bool resectMissing(SparseModel& model, std::span<const Track> tracks) {
     for (const Observation& seen : track) {
       if (!point || model.isRegistered(seen.photo)) continue;
       const Intrinsics& lens = model.intrinsicsOf(seen.photo);
-      sightings[seen.photo].push_back({point->position, lens.toPlane(seen.pixel.as<double>())});
+      observations[seen.photo].push_back({point->position, lens.bearing(seen.pixel.as<double>())});
       uncertainties[seen.photo] += seen.uncertainty / lens.focal();
     }
   }
   const size_t before = model.registeredPhotos().size();
-  gpu::forEachTask(sightings.size(), [&](size_t photo) {
-    const size_t count = sightings[photo].size();
+  gpu::forEachTask(observations.size(), [&](size_t photo) {
+    const size_t count = observations[photo].size();
     if (count < kLeastObservations) return;
     const double threshold = 2 * kTolerance * uncertainties[photo] / static_cast<double>(count);
-    const auto found = estimatePose(sightings[photo], {threshold, 50, 2000, static_cast<uint32_t>(photo)});
+    const auto found = estimateAbsolutePose(observations[photo], {threshold, 50, 2000, static_cast<uint32_t>(photo)});
     if (found && found->inliers.size() >= std::clamp<size_t>(count / 5, kLeastObservations, 2 * kLeastObservations)) {
       model.shots[photo].pose = found->model;
     }
@@ -97,19 +97,24 @@ std::vector<Track> alignedTracks(const SparseModel& model, const Photos& photos)
   return alignTracks(model, greys.source());
 }
 
-// Along each axis; east and north share one figure.
-Vec3d errorOfPlaces(const SparseModel& model, std::span<const std::optional<Vec3d>> places) {
-  constexpr double kLeastError = 0.1;
-  Vec2d squares{};
+// The sigmas are the fixes' root mean square distances from their cameras; east and north share one.
+std::vector<CentrePrior> centrePriorsOf(const SparseModel& model, std::span<const std::optional<Vec3d>> places) {
+  constexpr double kLeastError = 0.1;  // metres; a chance fit must not make the priors rigid
+  Vec2d sumOfSquares{};
   double count = 0;
   for (const uint32_t photo : model.registeredPhotos()) {
     if (!places[photo]) continue;
-    const Vec3d miss = model.camera(photo).pose.centre - *places[photo];
-    squares = squares + Vec2d{(square(miss.x) + square(miss.y)) / 2, square(miss.z)};
+    const Vec3d offset = model.camera(photo).pose.centre - *places[photo];
+    sumOfSquares = sumOfSquares + Vec2d{(square(offset.x) + square(offset.y)) / 2, square(offset.z)};
     ++count;
   }
-  const double sideways = std::sqrt(squares.x / count) + kLeastError;
-  return {sideways, sideways, std::sqrt(squares.y / count) + kLeastError};
+  const double sideways = std::sqrt(sumOfSquares.x / count) + kLeastError;
+  const Vec3d sigma{sideways, sideways, std::sqrt(sumOfSquares.y / count) + kLeastError};
+  std::vector<CentrePrior> priors;
+  for (const uint32_t photo : model.registeredPhotos()) {
+    if (places[photo]) priors.push_back({photo, *places[photo], sigma});
+  }
+  return priors;
 }
 
 void colourPoints(SparseModel& model, const Photos& photos) {
@@ -143,7 +148,7 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
   std::vector<Track> tracks;
   for (int attempt = 0; attempt < 3; ++attempt) {
     tracks = buildTracks(graph.features, estimateGlobalPoses(model, graph));
-    settle(model, tracks);
+    refineRoughPoses(model, tracks);
     if (!focalLengthsMoved(start, model)) break;
     start.lenses = model.lenses;
   }
@@ -156,7 +161,7 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
     tracks = buildTracks(graph.features, graph.pairs, withBand);
     while (resectMissing(model, tracks)) {
       model.points = triangulate(model, tracks, 2 * kTolerance);
-      adjustBundle(model, {.observationsPerPhoto = 150, .lossScale = 2});
+      bundleAdjust(model, {.observationsPerPhoto = 150, .solver = {.lossScale = 2}});
     }
   }
 
@@ -171,11 +176,13 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
   if (options.alignPatches) {
     tracks = alignedTracks(model, photos);
     model.points = triangulate(model, tracks, 4 * kTolerance);
-    adjustBundle(model, {.observationsPerPhoto = 150, .lossScale = 2, .refinePrincipalPoint = true});
+    bundleAdjust(model, {.observationsPerPhoto = 150, .refinePrincipalPoint = true, .solver = {.lossScale = 2}});
     model.points = triangulate(model, tracks, kTolerance);
   }
   report(3);
-  adjustBundle(model, {.observationsPerPhoto = options.observations, .iterations = 10, .refinePrincipalPoint = true});
+  bundleAdjust(
+      model,
+      {.observationsPerPhoto = options.observations, .refinePrincipalPoint = true, .solver = {.maxIterations = 10}});
   dropWeakPhotos(model);
   model.points = triangulate(model, tracks, kTolerance);
   colourPoints(model, photos);
@@ -189,12 +196,16 @@ std::optional<PlaceFit> anchorToPlaces(SparseModel& model, const Photos& photos,
   if (!fit) return std::nullopt;
   transform(model, fit->similarity);
   for (const auto& [photo, distance] : fit->outliers) places[photo].reset();
-  std::vector<Track> tracks(model.points.size());
-  std::ranges::transform(model.points, tracks.begin(), &SparsePoint::track);
+  const std::vector<SparsePoint> points = model.points;
   // The errors are judged anew as the model straightens; a drone's heights are far better than its positions.
   for (int round = 0; round < 3; ++round) {
-    adjustBundle(model, {options.observations / 3, 20, 1, false, places, errorOfPlaces(model, places)});
-    model.points = triangulate(model, tracks, kTolerance);
+    // Fixes unbend a model through its distortion; on flat ground they would drag the focal length along. The
+    // unbending follows a long, curved valley of the cost, where a step may gain little.
+    bundleAdjust(model, {.observationsPerPhoto = options.observations / 3,
+                         .refineFocalLength = false,
+                         .centrePriors = centrePriorsOf(model, places),
+                         .solver = {.maxIterations = 20, .functionTolerance = 1e-4, .useNonmonotonicSteps = true}});
+    model.points = retriangulate(model, points, kTolerance);
   }
 
   colourPoints(model, photos);
@@ -214,12 +225,6 @@ SparseModel triangulateWithCameras(SparseModel model, const MatchedPhotos& input
 }
 
 std::optional<std::vector<Shot>> polishPoses(const SparseModel& model, const Photos& photos) {
-  // The adjustment knows only radial distortion.
-  const auto isRadial = [](const Lens& lens) {
-    const Distortion& bend = lens.intrinsics.distortion;
-    return bend == Distortion{bend.k1, bend.k2};
-  };
-  if (!std::ranges::all_of(model.lenses, isRadial)) return std::nullopt;
   SparseModel sample{model.lenses, model.shots, evenSample(model.points, 100 * model.shots.size())};
   sample.points = triangulate(sample, alignedTracks(sample, photos), 8 * kTolerance);
   if (sample.points.empty()) return std::nullopt;
@@ -232,8 +237,13 @@ std::optional<std::vector<Shot>> polishPoses(const SparseModel& model, const Pho
   const double before = typical(errorOf);
   const double distance = typical(
       [&](const SparsePoint& point) { return norm(point.position - sample.camera(point.track[0].photo).pose.centre); });
-  adjustBundle(sample,
-               {.observationsPerPhoto = 1000, .lossScale = 2, .turnError = 0.001, .shiftError = 0.003 * distance});
+  // About a pixel's worth of rotation, and a few of translation.
+  bundleAdjust(sample, {.observationsPerPhoto = 1000,
+                        .refineFocalLength = false,
+                        .refineDistortion = false,
+                        .startPosePrior = StartPosePrior{.rotationSigma = 0.001, .centreSigma = 0.003 * distance},
+                        .solver = {.lossScale = 2}});
+  // Any adjustment gains a little by fitting the noise.
   if (typical(errorOf) > 0.7 * before) return std::nullopt;
   return sample.shots;
 }

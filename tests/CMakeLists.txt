@@ -6,7 +6,7 @@ include(GoogleTest)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(resurface_tests ${sources})
 target_link_libraries(resurface_tests PRIVATE resurface::commands resurface_scores GTest::gmock_main fmt::fmt
-  nlohmann_json::nlohmann_json opencv PkgConfig::exif PkgConfig::heif PkgConfig::maxflow)
+  nlohmann_json::nlohmann_json Eigen3::Eigen opencv PkgConfig::exif PkgConfig::heif PkgConfig::maxflow)
 target_compile_definitions(resurface_tests PRIVATE RESURFACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The tests' own code need not be quick, and this halves the time to compile it.
 target_compile_options(resurface_tests PRIVATE -O1)

@@ -100,7 +100,8 @@ SparseModel modelOfScene(std::span<const Camera> cameras, int pointsPerPhoto) {
                         random.uniform(0, camera.intrinsics.height - 1)};
       const std::optional<double> depth = scene::depthAt(camera, pixel);
       if (!depth) continue;
-      SparsePoint point{camera.pose.centre + camera.ray(pixel) * *depth, {}, {}};
+      SparsePoint point{
+          camera.pose.centre + camera.ray(pixel) * *depth, {}, {}, static_cast<uint32_t>(model.points.size())};
       for (uint32_t photo = 0; photo < cameras.size(); ++photo) {
         if (!cameras[photo].sees(point.position)) continue;
         const Vec2d seen = *cameras[photo].project(point.position);

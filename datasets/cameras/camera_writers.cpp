@@ -30,7 +30,7 @@ void writeBundlerFile(const Path& path, const SparseModel& model) {
       text += lineOf(row);
   }
   std::vector<int> keys(model.shots.size());
-  for (const auto& [position, track, colour] : model.points) {
+  for (const auto& [position, track, colour, id] : model.points) {
     text += fmt::format("{}{} {} {}\n{}", lineOf(position), colour.r, colour.g, colour.b, track.size());
     for (const Observation& seen : track) {
       const Intrinsics& lens = model.intrinsicsOf(seen.photo);

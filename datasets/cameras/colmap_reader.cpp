@@ -193,7 +193,7 @@ SparseModel readWholeColmapModel(const Path& folder, size_t photoCount) {
     pointOfId[reader.whole()] = model.points.size();
     const Vec3d position = reader.vector();
     const auto byte = [&] { return static_cast<uint8_t>(reader.whole()); };
-    model.points.push_back({position, {}, {byte(), byte(), byte()}});
+    model.points.push_back({position, {}, {byte(), byte(), byte()}, static_cast<uint32_t>(model.points.size())});
   }
   const std::vector<DatasetPhoto> photos = readTextImages(folder);
   WordReader reader(folder / "images.txt", "the model that `resurface run` wrote; run it again");

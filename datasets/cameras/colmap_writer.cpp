@@ -24,7 +24,7 @@ void writeColmapModel(const Path& folder, const SparseModel& model, std::span<co
   std::vector<std::string> observations(model.shots.size());
   std::vector<int> observationCounts(model.shots.size());
   for (size_t i = 0; i < model.points.size(); ++i) {
-    const auto& [position, track, colour] = model.points[i];
+    const auto& [position, track, colour, id] = model.points[i];
     fmt::format_to(std::back_inserter(points), "{} {} {} {} {} {} {} {:.4f}", i + 1, position.x, position.y, position.z,
                    colour.r, colour.g, colour.b, model.meanReprojectionError(model.points[i]));
     for (const Observation& seen : track) {

@@ -52,21 +52,21 @@ std::vector<BlockSystem::Part> BlockSystem::solve(double tolerance, int mostIter
   std::vector<Part> direction = solution;
   std::vector<Part> residual = right_;
   std::vector<Part> work(size());
-  double first = 0;
-  double before = 1;
+  double initialNorm = 0;
+  double previousNorm = 1;
   for (int iteration = 0; iteration < mostIterations; ++iteration) {
     for (size_t i = 0; i < size(); ++i) work[i] = inverses[i].lazyProduct(residual[i]);
-    const double squares = dotOf(residual, work);
-    if (iteration == 0) first = squares;
-    if (!(squares > tolerance * tolerance * first)) break;
-    for (size_t i = 0; i < size(); ++i) direction[i] = work[i] + squares / before * direction[i];
+    const double residualNorm = dotOf(residual, work);
+    if (iteration == 0) initialNorm = residualNorm;
+    if (!(residualNorm > tolerance * tolerance * initialNorm)) break;
+    for (size_t i = 0; i < size(); ++i) direction[i] = work[i] + residualNorm / previousNorm * direction[i];
     multiply(direction, work);
-    const double step = squares / dotOf(direction, work);
+    const double step = residualNorm / dotOf(direction, work);
     for (size_t i = 0; i < size(); ++i) {
       solution[i] += step * direction[i];
       residual[i] -= step * work[i];
     }
-    before = squares;
+    previousNorm = residualNorm;
   }
   return solution;
 }

@@ -21,7 +21,7 @@ class BlockSystem {
   Block& at(size_t row, size_t column);
   Part& right(size_t row) { return right_[row]; }
 
-  // By conjugate gradients, with the diagonal blocks' inverses as the preconditioner.
+  // By conjugate gradients with the block-Jacobi preconditioner, until the residual has shrunk by `tolerance`.
   std::vector<Part> solve(double tolerance, int mostIterations);
 
  private:

@@ -1,7 +1,9 @@
 #include "geometry/bundle/bundle_adjustment.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
+#include <set>
 
 #include "geometry/bundle/bundle_problem.h"
 #include "geometry/camera/rotation.h"
@@ -9,6 +11,9 @@
 
 namespace resurface {
 namespace {
+
+// Beyond, the dense factorisation's cubic time outweighs its exact steps.
+constexpr size_t kMostPhotosForDenseSchur = 60;
 
 struct ChosenPoint {
   uint32_t index;
@@ -28,10 +33,19 @@ Track thinned(const Track& track, uint32_t seed) {
   return kept;
 }
 
-// Long tracks first, each only while some part of some photo that sees it is short of observations.
-std::vector<ChosenPoint> choosePoints(const SparseModel& model, int observationsPerPhoto) {
-  constexpr int kSide = 4;
-  constexpr size_t kLongEnough = 6;
+std::set<uint32_t> idsInPriors(const BundleAdjustmentOptions& options) {
+  std::set<uint32_t> ids;
+  for (const PointPrior& prior : options.pointPriors) ids.insert(prior.id);
+  for (const DistancePrior& prior : options.distancePriors) ids.insert({prior.firstId, prior.secondId});
+  return ids;
+}
+
+// Long tracks first, each only while some part of some photo that sees it is short of observations. The points with
+// the `required` ids are always taken, whole.
+std::vector<ChosenPoint> choosePoints(const SparseModel& model, int observationsPerPhoto,
+                                      const std::set<uint32_t>& required) {
+  constexpr int kSide = 4;           // parts along a photo's side, which spread the points out to its corners
+  constexpr size_t kLongEnough = 6;  // preferring still longer tracks would crowd the points where most photos overlap
   std::vector<uint32_t> order(model.points.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, std::greater{}, [&](uint32_t i) {
@@ -46,128 +60,166 @@ std::vector<ChosenPoint> choosePoints(const SparseModel& model, int observations
   std::vector<int> wanted(model.shots.size() * kSide * kSide, observationsPerPhoto / (kSide * kSide) + 1);
   std::vector<ChosenPoint> chosen;
   for (const uint32_t i : order) {
-    Track track = thinned(model.points[i].track, i);
-    if (std::ranges::none_of(track, [&](const Observation& seen) { return wanted[partOf(seen)] > 0; })) continue;
+    const bool isRequired = required.contains(model.points[i].id);
+    Track track = isRequired ? model.points[i].track : thinned(model.points[i].track, i);
+    if (!isRequired && std::ranges::none_of(track, [&](const Observation& seen) { return wanted[partOf(seen)] > 0; }))
+      continue;
     for (const Observation& seen : track) --wanted[partOf(seen)];
     chosen.push_back({i, std::move(track)});
   }
   return chosen;
 }
 
-LensBlock freedomOf(const Lens& lens, const BundleOptions& options) {
-  if (options.turnError > 0) return {};
-  // Places bend a model through its distortion; on flat ground they would drag the focal length along.
-  const bool held = lens.source == Lens::Source::Given || !options.places.empty();
-  const double focal = held ? 0 : 1;
-  const double centre = !held && options.refinePrincipalPoint ? 1 : 0;
-  return {focal, centre, centre, 1, 1};
+LensBlock lensMaskOf(const Lens& lens, const BundleAdjustmentOptions& options) {
+  const bool isGiven = lens.source == Lens::Source::Given;
+  const double focal = !isGiven && options.refineFocalLength ? 1 : 0;
+  const double centre = !isGiven && options.refinePrincipalPoint ? 1 : 0;
+  const double distortion = options.refineDistortion ? 1 : 0;
+  return {focal, centre, centre, distortion, distortion};
 }
 
 // Flat ground or a straight walk leaves a calibration nearly free, and then small systematic errors would carry it
 // far. Those do not average out, so the pull towards an ordinary lens grows with the observations. Where the photos
 // do fix a value, they outweigh it by far.
-Prior<LensBlock> lensPrior(uint32_t index, const Lens& lens, const LensBlock& free, int observations,
-                           double lossScale) {
+PriorResidual<LensBlock> lensPrior(uint32_t index, const Lens& lens, const LensBlock& mask, int observations,
+                                   double lossScale) {
   const Intrinsics centred = Intrinsics::centred(lens.intrinsics.width, lens.intrinsics.height, 1);
   const double strength = lossScale * std::sqrt(observations + 100.0);
   const double centre = 2.0 / centred.longerSide();
-  Prior<LensBlock> prior{index,
-                         {lens.nominalFocal / lens.intrinsics.fx, centred.cx, centred.cy, 0, 0},
-                         {lens.source == Lens::Source::Exif ? 1 : 0.03, centre, centre, 0.1, 0.1}};
-  for (size_t i = 0; i < free.size(); ++i) prior.stiffness[i] *= strength * free[i];
+  PriorResidual<LensBlock> prior{index,
+                                 {lens.nominalFocal / lens.intrinsics.fx, centred.cx, centred.cy, 0, 0},
+                                 {lens.source == Lens::Source::Exif ? 1 : 0.03, centre, centre, 0.1, 0.1}};
+  for (size_t i = 0; i < mask.size(); ++i) prior.weight[i] *= strength * mask[i];
   return prior;
 }
 
-// As strong for the same reason: off by its error, a place costs about as much as the photo's observations do.
-Prior<PoseBlock> placePrior(uint32_t photo, const Vec3d& place, const Vec3d& error, int observations) {
+// As strong for the same reason: a centre that is off by its sigma costs about as much as the photo's observations.
+PriorResidual<PoseBlock> centrePrior(const CentrePrior& prior, int observations) {
+  const auto& [photo, centre, sigma] = prior;
   const double strength = 0.5 * std::sqrt(observations);
   return {photo,
-          {0, 0, 0, place.x, place.y, place.z},
-          {0, 0, 0, strength / error.x, strength / error.y, strength / error.z}};
+          {0, 0, 0, centre.x, centre.y, centre.z},
+          {0, 0, 0, strength / sigma.x, strength / sigma.y, strength / sigma.z}};
 }
 
-BundleProblem problemOf(const SparseModel& model, std::span<const ChosenPoint> chosen, const BundleOptions& options) {
-  BundleProblem problem;
+BundleAdjustmentProblem problemOf(const SparseModel& model, std::span<const ChosenPoint> chosen,
+                                  const BundleAdjustmentOptions& options) {
+  BundleAdjustmentProblem problem;
   for (const Shot& shot : model.shots) {
     const auto [rotation, centre] = shot.pose.value_or(Pose{});
-    problem.unknowns.poses.push_back({0, 0, 0, centre.x, centre.y, centre.z});
+    problem.parameters.poses.push_back({0, 0, 0, centre.x, centre.y, centre.z});
     problem.startRotations.push_back(rotation);
   }
   for (const Lens& lens : model.lenses) {
     const Intrinsics& start = lens.intrinsics;
-    problem.unknowns.lenses.push_back({1, start.cx, start.cy, start.distortion.k1, start.distortion.k2});
-    problem.startFocals.push_back({start.fx, start.fy});
-    problem.freedoms.push_back(freedomOf(lens, options));
+    problem.parameters.lenses.push_back({1, start.cx, start.cy, start.distortion.k1, start.distortion.k2});
+    problem.startLenses.push_back(start);
+    problem.lensMasks.push_back(lensMaskOf(lens, options));
   }
   for (const auto& [index, track] : chosen) {
-    problem.unknowns.points.push_back(bitCast<PointBlock>(model.points[index].position));
+    problem.parameters.points.push_back(bitCast<PointBlock>(model.points[index].position));
     for (const Observation& seen : track)
-      problem.terms.push_back({seen.photo, model.shots[seen.photo].lens, seen.pixel, seen.uncertainty});
-    problem.firstTerms.push_back(problem.terms.size());
+      problem.observations.push_back({seen.photo, model.shots[seen.photo].lens, seen.pixel, seen.uncertainty});
+    problem.firstObservations.push_back(problem.observations.size());
   }
   return problem;
 }
 
-// Neither solver can take a step from such a start, and the model would pass as adjusted.
-void requireFiniteResiduals(const BundleProblem& problem) {
-  const auto& [poses, lenses, points] = problem.unknowns;
-  for (size_t point = 0; point < points.size(); ++point) {
-    for (size_t i = problem.firstTerms[point]; i < problem.firstTerms[point + 1]; ++i) {
-      const Reprojection& term = problem.terms[i];
-      const std::array blocks{poses[term.photo].data(), lenses[term.lens].data(), points[point].data()};
-      std::array<double, 2> residuals{};
-      problem.evaluate(term, blocks.data(), residuals.data(), nullptr);
-      if (std::isfinite(residuals[0] + residuals[1])) continue;
-      throw Error(Error::Kind::NoReconstruction,
-                  "bundle adjustment failed: a camera or a point has no finite position. Add photos that are taken a "
-                  "step apart, and leave out those taken from one spot.");
+// A block without observations is no part of the problem.
+struct ObservationCounts {
+  std::vector<int> ofLenses, ofPhotos;
+
+  explicit ObservationCounts(const BundleAdjustmentProblem& problem)
+      : ofLenses(problem.startLenses.size()), ofPhotos(problem.startRotations.size()) {
+    for (const Reprojection& seen : problem.observations) {
+      ++ofLenses[seen.lens];
+      ++ofPhotos[seen.photo];
     }
+  }
+};
+
+void addCameraPriors(const SparseModel& model, const ObservationCounts& counts, const BundleAdjustmentOptions& options,
+                     BundleAdjustmentProblem& problem) {
+  for (uint32_t i = 0; i < model.lenses.size(); ++i) {
+    if (counts.ofLenses[i] == 0) continue;
+    problem.lensPriors.push_back(
+        lensPrior(i, model.lenses[i], problem.lensMasks[i], counts.ofLenses[i], options.solver.lossScale));
+  }
+  for (const CentrePrior& prior : options.centrePriors) {
+    if (counts.ofPhotos.at(prior.photo) > 0)
+      problem.posePriors.push_back(centrePrior(prior, counts.ofPhotos[prior.photo]));
+  }
+  for (uint32_t i = 0; i < model.shots.size() && options.startPosePrior; ++i) {
+    const double rotation = 2 / options.startPosePrior->rotationSigma;  // a quaternion holds half the angle
+    const double centre = 1 / options.startPosePrior->centreSigma;
+    if (counts.ofPhotos[i] > 0)
+      problem.posePriors.push_back(
+          {i, problem.parameters.poses[i], {rotation, rotation, rotation, centre, centre, centre}});
+  }
+}
+
+// Returns the ids that no chosen point has.
+std::vector<uint32_t> addPointPriors(const SparseModel& model, std::span<const ChosenPoint> chosen,
+                                     const BundleAdjustmentOptions& options, BundleAdjustmentProblem& problem) {
+  std::set<uint32_t> missing = idsInPriors(options);
+  std::map<uint32_t, uint32_t> blocks;
+  for (uint32_t block = 0; block < chosen.size(); ++block) {
+    if (const uint32_t id = model.points[chosen[block].index].id; missing.erase(id) > 0) blocks[id] = block;
+  }
+  for (const auto& [id, position, sigma] : options.pointPriors) {
+    if (blocks.contains(id))
+      problem.pointPriors.push_back(
+          {blocks[id], bitCast<PointBlock>(position), {1 / sigma.x, 1 / sigma.y, 1 / sigma.z}});
+  }
+  for (const auto& [first, second, distance, sigma] : options.distancePriors) {
+    if (first == second)
+      throw Error(Error::Kind::BadInput, "a distance is given from a point to itself. Name two points.");
+    if (blocks.contains(first) && blocks.contains(second))
+      problem.distances.push_back({blocks[first], blocks[second], distance, 1 / sigma});
+  }
+  return {missing.begin(), missing.end()};
+}
+
+void storeSolution(const BundleParameters& solution, std::span<const ChosenPoint> chosen,
+                   const ObservationCounts& counts, SparseModel& model) {
+  const auto& [poses, lenses, points] = solution;
+  for (size_t i = 0; i < chosen.size(); ++i) model.points[chosen[i].index].position = bitCast<Vec3d>(points[i]);
+  for (size_t i = 0; i < poses.size(); ++i) {
+    if (counts.ofPhotos[i] == 0) continue;
+    const auto [rotationStep, centre] = bitCast<std::array<Vec3d, 2>>(poses[i]);
+    model.shots[i].pose = Pose{toRotation({1, rotationStep}) * model.shots[i].pose->rotation, centre};
+  }
+  for (size_t i = 0; i < lenses.size(); ++i) {
+    if (counts.ofLenses[i] == 0) continue;
+    Intrinsics& lens = model.lenses[i].intrinsics;
+    const auto [zoom, cx, cy, k1, k2] = lenses[i];
+    lens = {lens.width, lens.height, lens.fx * zoom, lens.fy * zoom, cx, cy, lens.distortion};
+    lens.distortion.k1 = k1;
+    lens.distortion.k2 = k2;
   }
 }
 
 }  // namespace
 
-void adjustBundle(SparseModel& model, const BundleOptions& options) {
-  const std::vector<ChosenPoint> chosen = choosePoints(model, options.observationsPerPhoto);
-  if (chosen.empty()) return;
-  BundleProblem problem = problemOf(model, chosen, options);
-  const auto& [poses, lenses, points] = problem.unknowns;
-  std::vector<int> observations(lenses.size());
-  std::vector<int> sightings(poses.size());
-  for (const Reprojection& term : problem.terms) {
-    ++observations[term.lens];
-    ++sightings[term.photo];
+BundleSummary bundleAdjust(SparseModel& model, const BundleAdjustmentOptions& options) {
+  const std::vector<ChosenPoint> chosen = choosePoints(model, options.observationsPerPhoto, idsInPriors(options));
+  BundleAdjustmentProblem problem = problemOf(model, chosen, options);
+  const ObservationCounts counts(problem);
+  addCameraPriors(model, counts, options, problem);
+  std::vector<uint32_t> missing = addPointPriors(model, chosen, options, problem);
+  if (chosen.empty()) return {.missingPoints = std::move(missing)};
+  // Neither solver can take a step from such a start, and the model would pass as adjusted.
+  if (!std::isfinite(problem.costAt(problem.parameters, options.solver.lossScale))) {
+    throw Error(Error::Kind::NoReconstruction,
+                "bundle adjustment failed: a camera or a point has no finite position. Add photos that are taken a "
+                "step apart, and leave out those taken from one spot.");
   }
-  for (uint32_t i = 0; i < lenses.size(); ++i) {
-    if (observations[i] > 0)
-      problem.lensPriors.push_back(
-          lensPrior(i, model.lenses[i], problem.freedoms[i], observations[i], options.lossScale));
-  }
-  for (uint32_t i = 0; i < options.places.size(); ++i) {
-    if (options.places[i] && sightings[i] > 0)
-      problem.posePriors.push_back(placePrior(i, *options.places[i], options.placeError, sightings[i]));
-  }
-  for (uint32_t i = 0; i < poses.size() && options.turnError > 0; ++i) {
-    const double turn = 2 / options.turnError;
-    const double shift = 1 / options.shiftError;
-    if (sightings[i] > 0) problem.posePriors.push_back({i, poses[i], {turn, turn, turn, shift, shift, shift}});
-  }
-
-  requireFiniteResiduals(problem);
-  (poses.size() <= options.mostPhotosForCeres ? solveWithCeres : solveIteratively)(problem, options);
-
-  for (size_t i = 0; i < chosen.size(); ++i) model.points[chosen[i].index].position = bitCast<Vec3d>(points[i]);
-  for (size_t i = 0; i < poses.size(); ++i) {
-    if (sightings[i] == 0) continue;
-    const auto [turn, centre] = bitCast<std::array<Vec3d, 2>>(poses[i]);
-    model.shots[i].pose = Pose{toRotation({1, turn}) * model.shots[i].pose->rotation, centre};
-  }
-  for (size_t i = 0; i < lenses.size(); ++i) {
-    if (observations[i] == 0) continue;
-    Intrinsics& lens = model.lenses[i].intrinsics;
-    const auto [zoom, cx, cy, k1, k2] = lenses[i];
-    lens = {lens.width, lens.height, lens.fx * zoom, lens.fy * zoom, cx, cy, {k1, k2}};
-  }
+  const bool isDense = options.solver.kind == BundleSolver::Automatic ? model.shots.size() <= kMostPhotosForDenseSchur
+                                                                      : options.solver.kind == BundleSolver::DenseSchur;
+  BundleSummary summary = (isDense ? solveDenseSchur : solveIterativeSchur)(problem, options.solver);
+  storeSolution(problem.parameters, chosen, counts, model);
+  summary.missingPoints = std::move(missing);
+  return summary;
 }
 
 }  // namespace resurface

@@ -1,31 +1,85 @@
+// Bundle adjustment: refines poses, lenses and points so that the points project onto their observations.
+// Triggs, McLauchlan, Hartley and Fitzgibbon, "Bundle Adjustment: A Modern Synthesis", 2000.
 #pragma once
-
-#include <span>
 
 #include "geometry/model/sparse_model.h"
 
 namespace resurface {
 
-struct BundleOptions {
-  // Cameras need far fewer points than a model has. The points left out keep their old positions.
-  int observationsPerPhoto = 200;
-  int iterations = 15;
-  // In units of an observation's uncertainty. Wide for a rough start, about 1 at the end.
-  double lossScale = 1;
-  // Distortion is always refined. The focal length and principal point are held if given, or if there are places.
-  bool refinePrincipalPoint = false;
-  // Measured camera centres, in the model's frame, and their error. They keep a long or flat model from bending.
-  std::span<const std::optional<Vec3d>> places{};
-  Vec3d placeError{1, 1, 1};
-  // If above 0, the lenses are held, and each pose is drawn to its start as if that erred by so many radians,
-  // or by `shiftError` along each axis.
-  double turnError = 0;
-  double shiftError = 0;
-  // More are solved iteratively.
-  size_t mostPhotosForCeres = 60;
+// A measured camera centre, as from GPS, with its standard deviation along each axis of the model's frame. Such
+// priors keep a long or flat model from bending.
+struct CentrePrior {
+  uint32_t photo;
+  Vec3d centre;
+  Vec3d sigma;
 };
 
-// Refines poses, lenses and points. No thread count changes the result.
-void adjustBundle(SparseModel& model, const BundleOptions& options);
+// Keeps every pose near where it starts. The standard deviations are in radians, and along each axis.
+struct StartPosePrior {
+  double rotationSigma;
+  double centreSigma;
+};
+
+// A surveyed position of the point with this id.
+struct PointPrior {
+  uint32_t id;
+  Vec3d position;
+  Vec3d sigma;
+};
+
+// A measured distance between the points with these ids.
+struct DistancePrior {
+  uint32_t firstId, secondId;
+  double distance;
+  double sigma;
+};
+
+enum class BundleSolver {
+  Automatic,       // by the number of photos
+  DenseSchur,      // exact steps by Ceres, whose time grows with the cube of the photos
+  IterativeSchur,  // conjugate gradients, on all threads
+};
+
+struct BundleSolverOptions {
+  BundleSolver kind = BundleSolver::Automatic;
+  int maxIterations = 15;
+  // Of the Cauchy loss, in units of an observation's uncertainty. Wide for a rough start, about 1 at the end.
+  double lossScale = 1;
+  // The solver stops when a step lowers the cost by less than this share.
+  double functionTolerance = 1e-3;
+  // Helps along a long, curved valley of the cost. Only DenseSchur has them.
+  bool useNonmonotonicSteps = false;
+};
+
+struct BundleAdjustmentOptions {
+  // Cameras need far fewer points than a model has. The points left out keep their old positions.
+  int observationsPerPhoto = 200;
+  // Of a given lens, the focal length and the principal point are held whatever these say.
+  bool refineFocalLength = true;
+  bool refinePrincipalPoint = false;
+  bool refineDistortion = true;  // k1 and k2; a lens's other coefficients are used, and held
+
+  // Without priors the gauge is free: the model may drift by a similarity, which only the damping limits.
+  std::vector<CentrePrior> centrePriors{};
+  std::optional<StartPosePrior> startPosePrior{};
+  std::vector<PointPrior> pointPriors{};
+  std::vector<DistancePrior> distancePriors{};
+
+  BundleSolverOptions solver{};
+};
+
+struct BundleSummary {
+  BundleSolver solver = BundleSolver::Automatic;  // that gave the result; Automatic if there was nothing to adjust
+  int iterations = 0;
+  bool converged = false;  // or else it ran out of iterations
+  // Half the sum of all squared residuals, after the loss.
+  double initialCost = 0;
+  double finalCost = 0;
+  size_t observations = 0;
+  std::vector<uint32_t> missingPoints{};  // ids that priors name and the model lacks; those priors were left out
+};
+
+// No thread count changes the result. Throws if a camera or a point has no finite position.
+BundleSummary bundleAdjust(SparseModel& model, const BundleAdjustmentOptions& options);
 
 }  // namespace resurface

@@ -1,3 +1,4 @@
+// Levenberg-Marquardt by Ceres, with a dense Cholesky factorisation of the Schur complement.
 #include <ceres/autodiff_cost_function.h>
 #include <ceres/loss_function.h>
 #include <ceres/problem.h>
@@ -11,16 +12,35 @@ namespace {
 
 class ReprojectionError : public ceres::SizedCostFunction<2, 6, 5, 3> {
  public:
-  ReprojectionError(const BundleProblem& problem, const Reprojection& term) : problem_(problem), term_(term) {}
+  ReprojectionError(const BundleAdjustmentProblem& problem, const Reprojection& observation)
+      : problem_(problem), observation_(observation) {}
 
   bool Evaluate(const double* const* blocks, double* residuals, double** jacobians) const override {
-    problem_.evaluate(term_, blocks, residuals, jacobians);
+    problem_.evaluate(observation_, blocks, residuals, jacobians);
+    return std::isfinite(residuals[0] + residuals[1]);  // or else Ceres would print a warning
+  }
+
+ private:
+  const BundleAdjustmentProblem& problem_;
+  const Reprojection& observation_;
+};
+
+class DistanceError : public ceres::SizedCostFunction<1, 3, 3> {
+ public:
+  explicit DistanceError(const DistanceResidual& distance) : distance_(distance) {}
+
+  bool Evaluate(const double* const* blocks, double* residuals, double** jacobians) const override {
+    const auto [residual, byFirst] = distance_.linearise(blocks[0], blocks[1]);
+    residuals[0] = residual;
+    for (int block = 0; block < 2 && jacobians != nullptr; ++block) {
+      for (int i = 0; i < 3 && jacobians[block] != nullptr; ++i)
+        jacobians[block][i] = block == 0 ? byFirst[i] : -byFirst[i];
+    }
     return true;
   }
 
  private:
-  const BundleProblem& problem_;
-  const Reprojection& term_;
+  const DistanceResidual& distance_;
 };
 
 class RobustLoss : public ceres::LossFunction {
@@ -36,26 +56,27 @@ class RobustLoss : public ceres::LossFunction {
 };
 
 template <class Block>
-void addPriors(const std::vector<Prior<Block>>& priors, std::vector<Block>& blocks, ceres::Problem& problem) {
+void addPriors(const std::vector<PriorResidual<Block>>& priors, std::vector<Block>& blocks, ceres::Problem& problem) {
   constexpr int kSize = std::tuple_size_v<Block>;
-  for (const Prior<Block>& prior : priors) {
-    problem.AddResidualBlock(new ceres::AutoDiffCostFunction<Prior<Block>, kSize, kSize>(new Prior<Block>(prior)),
-                             nullptr, blocks[prior.index].data());
+  for (const PriorResidual<Block>& prior : priors) {
+    problem.AddResidualBlock(
+        new ceres::AutoDiffCostFunction<PriorResidual<Block>, kSize, kSize>(new PriorResidual<Block>(prior)), nullptr,
+        blocks[prior.index].data());
   }
 }
 
-ceres::Solver::Options solverOptions(const BundleOptions& wanted) {
-  // Eigen blocks its products by the cache sizes that it detects, and the blocks set the order of sums.
-  Eigen::setCpuCacheSizes(32 << 10, 512 << 10, 8 << 20);
+// Eigen blocks its products by the cache sizes that it detects. Those of so small a system are too shallow for that to
+// change the order of a sum, which a test confirms.
+ceres::Solver::Options ceresOptionsOf(const BundleSolverOptions& wanted) {
   ceres::Solver::Options options;
   options.linear_solver_type = ceres::DENSE_SCHUR;
   options.dense_linear_algebra_library_type = ceres::EIGEN;
   options.num_threads = 1;
-  options.max_num_iterations = wanted.iterations;
-  options.function_tolerance = leastGainOf(wanted);
-  options.use_nonmonotonic_steps = !wanted.places.empty();
-  options.initial_trust_region_radius = 1e6;
-  options.max_trust_region_radius = 1e9;  // some damping must stay, since frame and scale are free
+  options.max_num_iterations = wanted.maxIterations;
+  options.function_tolerance = wanted.functionTolerance;
+  options.use_nonmonotonic_steps = wanted.useNonmonotonicSteps;
+  options.initial_trust_region_radius = 1e6;  // the start is good, so the first step is nearly Gauss-Newton's
+  options.max_trust_region_radius = 1e9;      // some damping must stay, since the gauge is free
   options.logging_type = ceres::SILENT;
   options.linear_solver_ordering = std::make_shared<ceres::ParameterBlockOrdering>();
   return options;
@@ -63,30 +84,42 @@ ceres::Solver::Options solverOptions(const BundleOptions& wanted) {
 
 }  // namespace
 
-// Ceres orders a group's blocks by address, so each group is one array.
-void solveWithCeres(BundleProblem& problem, const BundleOptions& options) {
-  auto& [poses, lenses, points] = problem.unknowns;
+// Ceres orders a group's blocks by address, so each group is one array. It eliminates group 0.
+BundleSummary solveDenseSchur(BundleAdjustmentProblem& problem, const BundleSolverOptions& options) {
+  auto& [poses, lenses, points] = problem.parameters;
   RobustLoss loss(options.lossScale);
   ceres::Problem::Options ownership;
   ownership.loss_function_ownership = ceres::DO_NOT_TAKE_OWNERSHIP;
   ceres::Problem sum(ownership);
-  const ceres::Solver::Options solver = solverOptions(options);
+  const ceres::Solver::Options solver = ceresOptionsOf(options);
+  ceres::ParameterBlockOrdering& ordering = *solver.linear_solver_ordering;
   for (size_t point = 0; point < points.size(); ++point) {
-    for (size_t i = problem.firstTerms[point]; i < problem.firstTerms[point + 1]; ++i) {
-      const Reprojection& term = problem.terms[i];
-      sum.AddResidualBlock(new ReprojectionError(problem, term), &loss, poses[term.photo].data(),
-                           lenses[term.lens].data(), points[point].data());
-      solver.linear_solver_ordering->AddElementToGroup(poses[term.photo].data(), 1);
-      solver.linear_solver_ordering->AddElementToGroup(lenses[term.lens].data(), 2);
+    for (const Reprojection& seen : problem.observationsOf(point)) {
+      sum.AddResidualBlock(new ReprojectionError(problem, seen), &loss, poses[seen.photo].data(),
+                           lenses[seen.lens].data(), points[point].data());
+      ordering.AddElementToGroup(poses[seen.photo].data(), 1);
+      ordering.AddElementToGroup(lenses[seen.lens].data(), 2);
     }
-    solver.linear_solver_ordering->AddElementToGroup(points[point].data(), 0);
+    ordering.AddElementToGroup(points[point].data(), 0);
   }
+  for (const uint32_t point : problem.coupledPoints()) ordering.AddElementToGroup(points[point].data(), 3);
   addPriors(problem.lensPriors, lenses, sum);
   addPriors(problem.posePriors, poses, sum);
+  addPriors(problem.pointPriors, points, sum);
+  for (const DistanceResidual& each : problem.distances)
+    sum.AddResidualBlock(new DistanceError(each), nullptr, points[each.first].data(), points[each.second].data());
   ceres::Solver::Summary summary;
   ceres::Solve(solver, &sum, &summary);
-  // Ceres then leaves the unknowns as they were, mostly since a factorisation failed, which conjugate gradients avoid.
-  if (!summary.IsSolutionUsable()) solveIteratively(problem, options);
+  // Ceres then leaves the parameters as they were, mostly since a factorisation failed, which conjugate gradients
+  // avoid.
+  if (!summary.IsSolutionUsable()) return solveIterativeSchur(problem, options);
+  // Its list of iterations starts with the evaluation of the start.
+  return {BundleSolver::DenseSchur,
+          static_cast<int>(summary.iterations.size()) - 1,
+          summary.termination_type == ceres::CONVERGENCE,
+          summary.initial_cost,
+          summary.final_cost,
+          problem.observations.size()};
 }
 
 }  // namespace resurface

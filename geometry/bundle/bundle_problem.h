@@ -1,35 +1,28 @@
-// A bundle adjustment as its solvers see it.
+// A bundle adjustment as both of its solvers see it: parameter blocks, and residual blocks over them.
 #pragma once
 
 #include <array>
+#include <span>
 #include <vector>
 
 #include "geometry/bundle/bundle_adjustment.h"
 
 namespace resurface {
 
-// A turn from the starting rotation, as the vector part of a quaternion with w = 1, and the centre.
+// A rotation from the starting one, as the vector part of a quaternion with w = 1, and the centre.
 // That needs no trigonometry, whose last bit would depend on the machine.
 using PoseBlock = std::array<double, 6>;
 // A factor on both focal lengths, cx, cy, k1, k2.
 using LensBlock = std::array<double, 5>;
-
 using PointBlock = std::array<double, 3>;
 
-// Pulls each value of a pose or lens block towards a usual one.
-template <class Block>
-struct Prior {
-  uint32_t index;
-  Block usual;
-  Block stiffness;
-
-  template <class T>
-  bool operator()(const T* block, T* residuals) const {
-    for (size_t i = 0; i < usual.size(); ++i) residuals[i] = (block[i] - usual[i]) * stiffness[i];
-    return true;
-  }
+struct BundleParameters {
+  std::vector<PoseBlock> poses;
+  std::vector<LensBlock> lenses;
+  std::vector<PointBlock> points;
 };
 
+// Two residuals, in units of the uncertainty, over a pose, a lens and a point.
 struct Reprojection {
   uint32_t photo;
   uint32_t lens;
@@ -37,37 +30,69 @@ struct Reprojection {
   float uncertainty;
 };
 
-struct BundleUnknowns {
-  std::vector<PoseBlock> poses;
-  std::vector<LensBlock> lenses;
-  std::vector<PointBlock> points;
+// A Gaussian prior on each value of one parameter block.
+template <class Block>
+struct PriorResidual {
+  uint32_t index;
+  Block mean;
+  Block weight;  // one over the standard deviation; 0 for no prior
+
+  template <class T>
+  bool operator()(const T* block, T* residuals) const {
+    for (size_t i = 0; i < mean.size(); ++i) residuals[i] = (block[i] - mean[i]) * weight[i];
+    return true;
+  }
 };
 
-struct BundleProblem {
-  BundleUnknowns unknowns;
+// One residual over two points.
+struct DistanceResidual {
+  uint32_t first, second;
+  double distance;
+  double weight;
+
+  struct Linearised {
+    double residual;
+    Vec3d byFirst;  // the Jacobian; that of the second point is its negative
+  };
+  [[nodiscard]] Linearised linearise(const double* firstPoint, const double* secondPoint) const;
+};
+
+struct BundleAdjustmentProblem {
+  BundleParameters parameters;
   std::vector<Mat3d> startRotations;
-  std::vector<Vec2d> startFocals;
-  std::vector<LensBlock> freedoms;  // 1 for what may change, else 0
-  std::vector<Reprojection> terms;
-  std::vector<size_t> firstTerms{0};  // per point, and one more
-  std::vector<Prior<LensBlock>> lensPriors;
-  std::vector<Prior<PoseBlock>> posePriors;
+  std::vector<Intrinsics> startLenses;
+  std::vector<LensBlock> lensMasks;  // 1 for a variable, 0 for a constant
+
+  std::vector<Reprojection> observations;    // by point
+  std::vector<size_t> firstObservations{0};  // per point, and one more
+  std::vector<PriorResidual<LensBlock>> lensPriors;
+  std::vector<PriorResidual<PoseBlock>> posePriors;
+  std::vector<PriorResidual<PointBlock>> pointPriors;
+  std::vector<DistanceResidual> distances;
+
+  [[nodiscard]] std::span<const Reprojection> observationsOf(size_t point) const {
+    return std::span(observations)
+        .subspan(firstObservations[point], firstObservations[point + 1] - firstObservations[point]);
+  }
+
+  // Ascending. A distance couples these to each other, so the Schur complement cannot eliminate them one by one.
+  [[nodiscard]] std::vector<uint32_t> coupledPoints() const;
 
   // `blocks` are a pose, a lens and a point. Each of the two residuals has a row in each Jacobian that is not null.
-  void evaluate(const Reprojection& term, const double* const* blocks, double* residuals, double** jacobians) const;
+  void evaluate(const Reprojection& observation, const double* const* blocks, double* residuals,
+                double** jacobians) const;
+
+  // Half the sum of all squared residuals, the observations' after the loss. Infinite if one is not finite.
+  [[nodiscard]] double costAt(const BundleParameters& at, double lossScale) const;
 };
 
-// Cauchy's loss of a squared error, and its first two derivatives.
+// The Cauchy loss of a squared error, and its first two derivatives.
 std::array<double, 3> robustLoss(double squaredError, double scale);
 
-// The share of the cost that a step must gain for another to follow. Unbending a model towards its places follows a
-// long, curved valley, where a step may gain little.
-inline double leastGainOf(const BundleOptions& options) { return options.places.empty() ? 1e-3 : 1e-4; }
+// On one thread, so that the sums keep their order. If Ceres fails, the other solver takes over.
+BundleSummary solveDenseSchur(BundleAdjustmentProblem& problem, const BundleSolverOptions& options);
 
-// Exact steps, on one thread so that the sums keep their order. If Ceres fails, the other solver takes over.
-void solveWithCeres(BundleProblem& problem, const BundleOptions& options);
-
-// Steps by conjugate gradients, on all threads, each of which sums whole rows.
-void solveIteratively(BundleProblem& problem, const BundleOptions& options);
+// On all threads, each of which sums whole rows.
+BundleSummary solveIterativeSchur(BundleAdjustmentProblem& problem, const BundleSolverOptions& options);
 
 }  // namespace resurface

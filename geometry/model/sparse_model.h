@@ -1,3 +1,4 @@
+// The result of structure from motion: lenses, poses, and points with their tracks.
 #pragma once
 
 #include <vector>
@@ -36,6 +37,7 @@ struct SparsePoint {
   Vec3d position{};
   Track track;
   Rgb colour{};
+  uint32_t id = 0;  // unique within a model, and kept when the point is adjusted or triangulated again
 };
 
 struct SparseModel {
@@ -51,7 +53,7 @@ struct SparseModel {
   [[nodiscard]] std::vector<uint32_t> registeredPhotos() const;
   [[nodiscard]] std::vector<int> observationsPerPhoto() const;
 
-  // In pixels; infinite behind the camera.
+  // In pixels; infinite where the lens cannot see.
   [[nodiscard]] double reprojectionError(const Vec3d& position, const Observation& observation) const;
   [[nodiscard]] double meanReprojectionError(const SparsePoint& point) const;
   [[nodiscard]] double meanReprojectionError() const;

@@ -1,3 +1,4 @@
+// Robust triangulation of tracks.
 #pragma once
 
 #include <span>
@@ -11,6 +12,11 @@ namespace resurface {
 std::optional<SparsePoint> triangulate(const SparseModel& model, const Track& track, double tolerance);
 
 // The same for many tracks, in order. A wrong match joins the tracks of two points, so what is left is tried again.
+// A track's first point has the track's index as its id; further ones get ids above those.
 std::vector<SparsePoint> triangulate(const SparseModel& model, std::span<const Track> tracks, double tolerance);
+
+// The same for the tracks of earlier points, whose ids are kept.
+std::vector<SparsePoint> retriangulate(const SparseModel& model, std::span<const SparsePoint> earlier,
+                                       double tolerance);
 
 }  // namespace resurface

@@ -60,7 +60,7 @@ struct Companions {
 void exportNerfstudio(const ExportJob& job, CameraSet& set) {
   const Companions place(job, "transforms.json");
   std::vector<Point> points;
-  for (const auto& [position, track, colour] : set.model.points)
+  for (const auto& [position, track, colour, id] : set.model.points)
     points.push_back({position.as<float>(), {}, 0, 0, {colour.r, colour.g, colour.b, 255}});
   writePly(place.beside("points.ply"), upload(Device::Cpu, points));
   set.usePlainNames();

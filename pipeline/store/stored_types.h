@@ -42,9 +42,15 @@ inline void transfer(Archive& archive, ViewPair& pair) {
   archive(pair.first, pair.second, pair.fundamental, pair.matches, pair.bandMatches);
 }
 
-inline void transfer(Archive& archive, SparsePoint& point) { archive(point.position, point.track, point.colour); }
+inline void transfer(Archive& archive, SparsePoint& point) {
+  archive(point.position, point.track, point.colour);
+  if (archive.format >= 4) archive(point.id);
+}
 
-inline void transfer(Archive& archive, SparseModel& model) { archive(model.lenses, model.shots, model.points); }
+inline void transfer(Archive& archive, SparseModel& model) {
+  archive(model.lenses, model.shots, model.points);
+  for (uint32_t i = 0; archive.format < 4 && i < model.points.size(); ++i) model.points[i].id = i;
+}
 
 struct Cameras {
   SparseModel model;

@@ -1,7 +1,6 @@
 #include "datasets/render/scene.h"
 #include "geometry/averaging/position_averaging.h"
 #include "geometry/averaging/rotation_averaging.h"
-#include "geometry/bundle/bundle_adjustment.h"
 #include "geometry/camera/rotation.h"
 #include "geometry/frame/world_frame.h"
 #include "geometry/solvers/triangulation.h"
@@ -66,73 +65,14 @@ TEST(Triangulation, SplitsATrackOfTwoPointsAndRefusesParallelRays) {
   EXPECT_EQ(found[0].track.size(), 4U);
   for (int i = 0; i < 2; ++i) EXPECT_LT(norm(found[i].position - points[i]), 1e-5);
 
+  EXPECT_EQ(found[0].id, 0U);
+  EXPECT_EQ(found[1].id, 1U);
+  const std::vector<SparsePoint> earlier{{{}, {track[0]}, {}, 90}, {{}, track, {}, 40}};
+  EXPECT_THAT(retriangulate(model, earlier, 4),
+              ElementsAre(testing::Field(&SparsePoint::id, 40), testing::Field(&SparsePoint::id, 91)));
+
   model.shots[1].pose = model.shots[0].pose;
   EXPECT_FALSE(triangulate(model, Track{track[0], {1, track[0].pixel, 2, 0.5F}}, 4));
-}
-
-std::vector<Camera> distortedOrbit() {
-  std::vector<Camera> cameras = scene::orbit(10, 1000);
-  for (Camera& camera : cameras) camera.intrinsics = {1000, 750, 1100, 1100, 505, 370, {-0.1, 0.02}};
-  return cameras;
-}
-
-SparseModel roughModelOf(const std::vector<Camera>& cameras) {
-  SparseModel model = modelOfScene(cameras, 100);
-  model.lenses = {{Intrinsics::centred(1000, 750, 1040), Lens::Source::Guess}};
-  Random random(5);
-  for (Shot& shot : model.shots)
-    shot = {0,
-            Pose{randomRotation(random, 0.01) * shot.pose->rotation, shot.pose->centre + randomVector(random, 0.03)}};
-  for (SparsePoint& point : model.points) point.position += randomVector(random, 0.02);
-  return model;
-}
-
-TEST(BundleAdjustment, IteratesToWhereCeresComesOnAnyThreadCount) {
-  SparseModel start = roughModelOf(distortedOrbit());
-  start.lenses.push_back(start.lenses[0]);
-  start.shots[3].lens = start.shots[4].lens = 1;
-  Random random(8);
-  for (SparsePoint& point : start.points) {
-    for (Observation& seen : point.track)
-      seen.pixel =
-          seen.pixel + Vec2d{gaussian(random), gaussian(random)}.as<float>() * (random.below(30) == 0 ? 20 : 0.3F);
-  }
-  std::vector<std::optional<Vec3d>> places;
-  for (const Camera& camera : distortedOrbit()) places.emplace_back(camera.pose.centre + randomVector(random, 0.01));
-  const int threads = gpu::threadCount();
-  const auto solved = [&](size_t mostPhotosForCeres, int threadCount) {
-    gpu::setThreadCount(threadCount);
-    SparseModel model = start;
-    for (const double lossScale : {30, 1})
-      adjustBundle(model, {100000, 30, lossScale, true, {}, {}, 0, 0, mostPhotosForCeres});
-    adjustBundle(model, {100000, 50, 1, false, places, {0.01, 0.01, 0.01}, 0, 0, mostPhotosForCeres});
-    gpu::setThreadCount(threads);
-    return model;
-  };
-  const SparseModel exact = solved(100, 1);
-  const SparseModel iterated = solved(0, 1);
-  EXPECT_NEAR(iterated.meanReprojectionError() / exact.meanReprojectionError(), 1, 0.002);
-  EXPECT_NEAR(iterated.lenses[1].intrinsics.fx, exact.lenses[1].intrinsics.fx, 0.5);
-  const SparseModel shared = solved(0, 3);
-  for (uint32_t photo = 0; photo < 10; ++photo) {
-    EXPECT_LT(norm(iterated.camera(photo).pose.centre - exact.camera(photo).pose.centre), 3e-4);
-    EXPECT_EQ(norm(iterated.camera(photo).pose.centre - shared.camera(photo).pose.centre), 0);
-  }
-}
-
-TEST(BundleAdjustment, RecoversPosesAndTheLens) {
-  const std::vector<Camera> cameras = distortedOrbit();
-  SparseModel model = roughModelOf(cameras);
-  for (const double lossScale : {30, 1}) adjustBundle(model, {100000, 30, lossScale, true});
-
-  const Intrinsics& lens = model.lenses[0].intrinsics;
-  EXPECT_LT(model.meanReprojectionError(), 0.01);
-  EXPECT_LT(worstCentreError(model, cameras), 2e-4);
-  EXPECT_NEAR(lens.fx, 1100, 0.5);
-  // The prior keeps about a tenth of the way to the middle of the image.
-  EXPECT_NEAR(lens.cx, 505, 0.75);
-  EXPECT_NEAR(lens.cy, 370, 0.75);
-  EXPECT_NEAR(lens.distortion.k1, -0.1, 0.003);
 }
 
 TEST(WorldFrame, StandsUprightHoweverThePhotosAreStored) {

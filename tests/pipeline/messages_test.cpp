@@ -108,11 +108,10 @@ TEST(Failure, AnExceptionInAParallelLoopReachesTheCaller) {
 }
 
 TEST(Failure, AnAdjustmentThatCannotStartDoesNotPassAsDone) {
-  for (const size_t mostPhotosForCeres : {0, 60}) {
+  for (const BundleSolver solver : {BundleSolver::DenseSchur, BundleSolver::IterativeSchur}) {
     SparseModel model = modelOfScene(scene::orbit(4, 300), 20);
     model.shots[1].pose->centre.x = NAN;
-    EXPECT_THAT(errorOf(Error::Kind::NoReconstruction,
-                        [&] { adjustBundle(model, {.mostPhotosForCeres = mostPhotosForCeres}); }),
+    EXPECT_THAT(errorOf(Error::Kind::NoReconstruction, [&] { bundleAdjust(model, {.solver = {solver}}); }),
                 HasSubstr("bundle adjustment failed"));
   }
 }

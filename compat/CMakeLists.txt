@@ -1,0 +1,1 @@
+resurface_library(compat PUBLIC resurface::commands)
