@@ -6,28 +6,25 @@
 #include <opencv2/imgproc.hpp>
 
 #include "datasets/photos/colour_space.h"
+#include "datasets/photos/image_header.h"
+#include "datasets/photos/opencv_view.h"
 #include "gpu/base/error.h"
 
 namespace resurface {
 
 namespace {
 
-thread_local const SizeTest* pendingTest = nullptr;
-
-// OpenCV tells a header's size only by allocating for it, so its allocator is where to ask.
-class AskingAllocator : public cv::MatAllocator {
- public:
-  cv::UMatData* allocate(int dimensions, const int* sizes, int type, void* data, size_t* steps, cv::AccessFlag access,
-                         cv::UMatUsageFlags usage) const override {
-    const SizeTest* accepts = dimensions == 2 ? std::exchange(pendingTest, nullptr) : nullptr;
-    CV_Assert(accepts == nullptr || (*accepts)(sizes[1], sizes[0]));
-    return cv::Mat::getStdAllocator()->allocate(dimensions, sizes, type, data, steps, access, usage);
+// `accepts` is asked before any pixel is decoded, if the header is one that we read.
+bool isRefusedByHeader(std::string_view bytes, const SizeTest& accepts) {
+  std::optional<Vec2<int>> size = sizeInHeader(bytes);
+  if (bytes.starts_with("\xFF\xD8")) {
+    decodeJpeg(bytes, [&](int width, int height) {
+      size = {width, height};
+      return false;
+    });
   }
-  bool allocate(cv::UMatData* data, cv::AccessFlag access, cv::UMatUsageFlags usage) const override {
-    return cv::Mat::getStdAllocator()->allocate(data, access, usage);
-  }
-  void deallocate(cv::UMatData* data) const override { cv::Mat::getStdAllocator()->deallocate(data); }
-};
+  return size && !accepts(size->x, size->y);
+}
 
 // Cameras and scanners often store 12 or 14 bits in 16, unscaled.
 int bitsUsedBy(const cv::Mat& values) {
@@ -49,25 +46,17 @@ void reduceToBytes(cv::Mat& values, int bits) {
 bool isWithinPixelLimit(int width, int height) { return int64_t{width} * height <= kMostPhotoPixels; }
 
 cv::Mat decodeImage(std::string_view bytes, int flags, const SizeTest& accepts) {
-  static const auto* const kInstalled = [] {
-    auto* allocator = new AskingAllocator;
-    cv::Mat::setDefaultAllocator(allocator);
-    return allocator;
-  }();
-  static_cast<void>(kInstalled);
+  if (isRefusedByHeader(bytes, accepts)) return {};
   cv::Mat decoded;
-  pendingTest = &accepts;
   try {
     decoded = cv::imdecode(
         cv::_InputArray(reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())), flags);
   } catch (const cv::Exception& problem) {
-    pendingTest = nullptr;
     if (problem.code == cv::Error::StsNoMem) throw std::bad_alloc();
     if (problem.func == "validateInputImageSize" && problem.err.find("MAX_IMAGE") != std::string::npos)
       accepts(INT_MAX, INT_MAX);
   }
-  pendingTest = nullptr;
-  return decoded;
+  return decoded.empty() || accepts(decoded.cols, decoded.rows) ? decoded : cv::Mat();
 }
 
 LoadedPhoto photoFrom(cv::Mat decoded) { return photoFrom(std::move(decoded), ""); }
@@ -88,7 +77,7 @@ LoadedPhoto photoFrom(cv::Mat decoded, std::string_view profile) {
   photo.isOneChannel = decoded.channels() == 1;
   reduceToBytes(decoded, photo.sampleBits);
   photo.pixels = {Device::Cpu, decoded.cols, decoded.rows};
-  cv::cvtColor(decoded, cv::Mat(decoded.size(), CV_8UC3, photo.pixels.pixels.data()),
+  cv::cvtColor(decoded, asMat(photo.pixels, CV_8UC3),
                decoded.channels() == 1 ? cv::COLOR_GRAY2RGB
                                        : (decoded.channels() == 3 ? cv::COLOR_BGR2RGB : cv::COLOR_BGRA2RGB));
   convertToSrgb(photo.pixels, profile);

@@ -6,6 +6,7 @@
 #include "datasets/clouds/point_table.h"
 #include "datasets/photo_folder.h"
 #include "datasets/photos/exif.h"
+#include "datasets/photos/image_header.h"
 #include "datasets/photos/photo_metadata.h"
 #include "datasets/pmvs/pmvs_files.h"
 #include "datasets/pmvs/pmvs_set.h"
@@ -122,6 +123,13 @@ inline std::vector<Parser> allParsers() {
                        if (!readBareExif(metadataOf(bytes).exif, true).position && !asJpeg.position)
                          throw Error(Error::Kind::BadInput, "no position");
                      }});
+  for (const std::string& header :
+       {std::string("P6\n# a comment\n640 480\n255\n"), std::string("RIFF....WEBPVP8L....../.........."),
+        std::string("BM............(...................")}) {
+    parsers.push_back({"image_header", {{"t", header}}, [](const Path& in) {
+                         if (!sizeInHeader(readFile(in / "t"))) throw Error(Error::Kind::BadInput, "no size");
+                       }});
+  }
   return parsers;
 }
 

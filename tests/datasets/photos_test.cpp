@@ -1,5 +1,8 @@
+#include <opencv2/imgcodecs.hpp>
+
 #include "datasets/dataset.h"
 #include "datasets/photos/exif.h"
+#include "datasets/photos/image_header.h"
 #include "datasets/photos/photo_file.h"
 #include "datasets/render/scene.h"
 #include "tests/exif_writer.h"
@@ -143,6 +146,27 @@ TEST(PhotoFolder, TakesMasksBesideThePhotosForMasks) {
   EXPECT_THAT(
       namesIn(openDataset({scratch / "", {}})),
       ElementsAre("a.jpg+a.jpg.mask.png", "b.jpg+b_mask.png", "clay_mask.jpg", "d.jpg", "d.png", "s/c.jpg+c.mask.png"));
+}
+
+TEST(ImageHeader, GivesTheSizeThatOpenCvWrote) {
+  const cv::Mat colour(37, 301, CV_8UC3, cv::Scalar(9, 99, 199));
+  const cv::Mat withAlpha(37, 301, CV_8UC4, cv::Scalar(9, 99, 199, 50));
+  const std::vector<int> lossy{cv::IMWRITE_WEBP_QUALITY, 80};
+  const auto expectSize = [](const char* suffix, const cv::Mat& pixels, const std::vector<int>& settings = {}) {
+    std::vector<uchar> bytes;
+    ASSERT_TRUE(cv::imencode(suffix, pixels, bytes, settings));
+    const Vec2<int> size = sizeInHeader(bytesOf(std::span(bytes))).value_or(Vec2<int>{});
+    EXPECT_EQ(std::pair(size.x, size.y), std::pair(301, 37)) << suffix;
+  };
+  for (const char* suffix : {".png", ".tif", ".bmp", ".ppm", ".webp"}) expectSize(suffix, colour);
+  expectSize(".webp", colour, lossy);
+  expectSize(".webp", withAlpha, lossy);
+  EXPECT_FALSE(sizeInHeader("P6\n# cut off"));
+}
+
+TEST(Photos, AreDecodedWithoutChangingOpenCvForTheHost) {
+  EXPECT_EQ(decodePhoto(encodePng(noiseImage(8, 5, 1))).pixels.width, 8);
+  EXPECT_EQ(cv::Mat::getDefaultAllocator(), cv::Mat::getStdAllocator());
 }
 
 }  // namespace

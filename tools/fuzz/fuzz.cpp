@@ -9,9 +9,11 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace resurface;
   static const Parser kParser = [] {
     const std::vector<Parser> all = allParsers();
-    Parser named = all.at(std::ranges::find(all, std::string_view(std::getenv("PARSER")), &Parser::name) - all.begin());
-    writeFile("corpus/sample", named.sample());
-    return named;
+    const std::string_view name = std::getenv("PARSER");
+    for (size_t i = 0; i < all.size(); ++i) {
+      if (all[i].name == name) writeFile("corpus/sample" + std::to_string(i), all[i].sample());
+    }
+    return all.at(std::ranges::find(all, name, &Parser::name) - all.begin());
   }();
   static_cast<void>(kParser.accepts("files", {data, size}));
   return 0;
