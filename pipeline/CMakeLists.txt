@@ -1,6 +1,7 @@
+# libresolv, a part of the C library, encodes base 64.
 resurface_library(pipeline
   PUBLIC resurface::datasets resurface::densify resurface::matching
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PkgConfig::crypto)
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus resolv)
 resurface_embed(resurface_pipeline libraryScript ${THREE_JS}/three.min.js
   ${THREE_JS}/examples/js/controls/OrbitControls.js)
 resurface_embed(resurface_pipeline sharedScript report/web/dom.js report/web/scene.js report/web/summary.js)

@@ -1,7 +1,7 @@
 #include "pipeline/report/report_page.h"
 
 #include <fmt/core.h>
-#include <openssl/evp.h>
+#include <resolv.h>
 
 namespace resurface {
 namespace web {
@@ -17,10 +17,9 @@ std::string inert(std::string_view json) {
 }
 
 std::string base64Of(std::string_view bytes) {
-  std::vector<unsigned char> text(bytes.size() / 3 * 4 + 5);
-  const int size = EVP_EncodeBlock(text.data(), reinterpret_cast<const unsigned char*>(bytes.data()),
-                                   static_cast<int>(bytes.size()));
-  return {text.begin(), text.begin() + size};
+  std::string text(bytes.size() / 3 * 4 + 5, '\0');
+  text.resize(b64_ntop(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), text.data(), text.size()));
+  return text;
 }
 
 }  // namespace
