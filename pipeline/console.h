@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "gpu/context.h"
 #include "gpu/launch/tasks.h"
 
 namespace resurface {
@@ -23,6 +24,8 @@ class Console {
  public:
   // A null stream is silent.
   explicit Console(std::FILE* stream = stderr);
+  // Tells the context's listeners, and prints nothing.
+  explicit Console(const Context& context);
 
   void line(std::string_view text);
   [[nodiscard]] Progress progressOf(std::string_view task);
@@ -33,6 +36,7 @@ class Console {
   std::FILE* stream_;
   bool isTerminal_;
   Stopwatch sinceShown_;
+  ContextOptions listeners_;
 };
 
 }  // namespace resurface

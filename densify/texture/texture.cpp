@@ -1,9 +1,8 @@
 #include "densify/texture/texture.h"
 
-#include <future>
-
 #include "densify/texture/bake.h"
 #include "densify/texture/simplify.h"
+#include "gpu/launch/async.h"
 
 namespace resurface {
 
@@ -32,17 +31,15 @@ Texturing textureMesh(HostMesh mesh, const SparseModel& model, const Photos& pho
   if (mesh.faces.empty() || views.empty()) return {};
   report(4);
   // Steps that keep few threads busy run beside another.
-  auto linked = std::async(std::launch::async, neighboursOf, std::cref(mesh));
+  auto linked = gpu::runAsync([&] { return neighboursOf(mesh); });
   const Sightings observations = findSightings(mesh, views);
   report(5);
   if (options.level) levelExposures(observations, views);
   const FaceNeighbours neighbours = linked.get();
   const std::vector<uint32_t> chosen = choosePhotos(mesh, neighbours, observations, views, options.seamCost);
   report(7);
-  auto laidOut = std::async(std::launch::async, [&, threads = gpu::threadCount()] {
-    gpu::setThreadCount(threads);
-    return layOutAtlas(mesh, neighbours, chosen, views, options.maxSize, 1e6 * budgets.megapixels);
-  });
+  auto laidOut = gpu::runAsync(
+      [&] { return layOutAtlas(mesh, neighbours, chosen, views, options.maxSize, 1e6 * budgets.megapixels); });
   // Without neighbours there are no seams to level.
   const CornerColours offsets = levelSeams(
       mesh, options.level ? neighbours : FaceNeighbours(chosen.size(), {kNone, kNone, kNone}), chosen, views);

@@ -1,5 +1,5 @@
-// Values that may be too many for memory. Each is made when first asked for, and stays in a cache that all shelves
-// share. Once pushed out of that, it is read back from a keeper, or made again.
+// A shelf is an array of values that are computed on demand and may be too many for memory. A value stays in its
+// context's LRU cache; once evicted, it is read back from the shelf's backing store, or computed again.
 #pragma once
 
 #include <list>
@@ -8,11 +8,12 @@
 #include <vector>
 
 #include "gpu/cache/source.h"
+#include "gpu/context.h"
 #include "gpu/memory/image.h"
 
 namespace resurface {
 
-// Where a shelf's values last longer than in the cache.
+// Where a shelf's values outlast the cache, such as files.
 class Keeper {
  public:
   virtual ~Keeper() = default;
@@ -22,11 +23,11 @@ class Keeper {
   [[nodiscard]] virtual Held<void> read(size_t item) const = 0;
   virtual void write(size_t item, const void* value) const = 0;
   virtual void remove(size_t item) const = 0;
-  // Whether a value is written as soon as it is made, and not only when it must be.
+  // Whether it is write-through. Otherwise a value is written only when it is evicted or flushed.
   [[nodiscard]] virtual bool isPrompt() const = 0;
 };
 
-// Any thread may call, also from within another shelf's `make`.
+// Belongs to the context that is current when it is made. Any thread may call, also from within another shelf's `make`.
 class AnyShelf {
  public:
   AnyShelf(const AnyShelf&) = delete;
@@ -37,19 +38,19 @@ class AnyShelf {
   [[nodiscard]] Device device() const { return device_; }
   [[nodiscard]] size_t size() const { return slots_.size(); }
 
-  void keepWith(std::unique_ptr<Keeper> keeper) { keeper_ = std::move(keeper); }
-  [[nodiscard]] bool isKept(size_t item) const { return keeper_ && keeper_->has(item); }
+  void keepWith(std::unique_ptr<Keeper> store) { store_ = std::move(store); }
+  [[nodiscard]] bool isKept(size_t item) const { return store_ && store_->has(item); }
 
-  // Makes it, unless it is kept, and returns whether it was.
+  // Computes the value unless the backing store has it. Returns whether the store had it.
   [[nodiscard]] bool prepare(size_t item) const;
-  // Gives the keeper what it lacks of the cache.
+  // Writes the cached values that the backing store lacks.
   void flush() const;
-  // Reads each value from the keeper, which loses those that are damaged. Returns whether all were sound.
+  // Reads each value from the backing store, and removes the damaged ones. Returns whether all were sound.
   [[nodiscard]] bool verify() const;
-  // Takes one value out of the cache, written or not, or all of this shelf's.
+  // Drops one value, or all of this shelf's, from the cache without writing it.
   void forget(size_t item) const;
   void forget() const;
-  // And the keeper too.
+  // Drops all values from both the cache and the backing store.
   void discard() const;
 
  protected:
@@ -59,24 +60,25 @@ class AnyShelf {
   [[nodiscard]] Held<void> hold(size_t item) const;
 
  private:
-  friend class ShelfCache;
+  friend class LruCache;
 
   struct Slot {
     std::mutex mutex;  // held while its value is made, read or written
     Held<void> value;
     size_t bytes = 0;
-    bool isUnwritten = false;
-    std::list<std::pair<const AnyShelf*, size_t>>::iterator place;
+    bool isDirty = false;
+    std::list<std::pair<const AnyShelf*, size_t>>::iterator inOrder;
   };
 
-  void writeIfUnwritten(size_t item) const;
+  void writeIfDirty(size_t item) const;
 
+  Context context_ = Context::current();
   std::string name_;
   Device device_;
   mutable std::vector<Slot> slots_;
   std::function<Held<void>(size_t)> make_;
   size_t (*weigh_)(const void*);
-  std::unique_ptr<Keeper> keeper_;
+  std::unique_ptr<Keeper> store_;
 };
 
 // The bytes that a value takes. Other types say so beside their definitions.
@@ -113,7 +115,7 @@ class Shelf : public AnyShelf {
   }
 };
 
-// Of the cache on one device. It holds more only while all its values are held.
+// Limits the current context's cache on one device. It exceeds that only while all its values are in use.
 void limitShelfBytes(Device device, size_t most);
 
 }  // namespace resurface

@@ -1,18 +1,21 @@
 #include "gpu/cache/steps.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <set>
+
+#include "gpu/context_state.h"
 
 namespace resurface {
 namespace {
 
-std::array<std::atomic<size_t>, 2> stepBytes{SIZE_MAX, SIZE_MAX};
+std::atomic<size_t>& stepBytesOn(Device device) {
+  return Context::current().state().stepBytes.at(static_cast<size_t>(device));
+}
 
 // Returns how many were there already.
 size_t makeItems(const Step& step, size_t first, size_t count, const Progress& progress) {
-  const size_t byMemory = stepBytes.at(static_cast<size_t>(step.device)) / std::max<size_t>(step.bytesEach, 1);
+  const size_t byMemory = stepBytesOn(step.device) / std::max<size_t>(step.bytesEach, 1);
   const size_t byThreads = gpu::threadCount() / step.threadsEach;
   std::atomic<size_t> found = 0;
   const auto make = [&](size_t i) {
@@ -68,6 +71,6 @@ void runShareOfStep(std::span<const Step> steps, size_t step, size_t share, size
   makeItems(steps[step], first, steps[step].size() * (share + 1) / shares - first, progress);
 }
 
-void limitStepBytes(Device device, size_t most) { stepBytes.at(static_cast<size_t>(device)) = most; }
+void limitStepBytes(Device device, size_t most) { stepBytesOn(device) = most; }
 
 }  // namespace resurface

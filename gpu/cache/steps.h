@@ -8,6 +8,7 @@
 
 namespace resurface {
 
+// Fills some shelves, item by item and in parallel.
 struct Step {
   static constexpr int kAllThreads = 1 << 20;
 
@@ -23,13 +24,13 @@ struct Step {
   [[nodiscard]] size_t size() const { return makes[0]->size(); }
 };
 
-// Goes on from what the keepers have, and returns how many items that spared.
+// Resumes from what the backing stores have, and returns how many items that spared.
 size_t runSteps(std::span<const Step> steps, const Progress& progress = {});
 
 // One of `shares` parts of a step, for another process than the other parts. The steps before it should be done.
 void runShareOfStep(std::span<const Step> steps, size_t step, size_t share, size_t shares, const Progress& progress);
 
-// Fewer items are made at once if they would take more than this.
+// In the current context, fewer items are made at once if they would take more than this.
 void limitStepBytes(Device device, size_t most);
 
 }  // namespace resurface

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <thread>
 
+#include "gpu/context_state.h"
 #include "gpu/launch/device.h"
 #include "gpu/launch/thread_share.h"
 
@@ -30,8 +31,10 @@ class TaskQueue {
   }
 
   void work() noexcept {
+    const WorkerScope scope(context_);
     for (size_t i = next_++; i < failedIndex_; i = next_++) {
       try {
+        context_.throwIfCancelled();
         task_(i);
         synchronize();
         const std::scoped_lock lock(mutex_);
@@ -51,6 +54,7 @@ class TaskQueue {
   }
 
  private:
+  const Context& context_ = Context::current();
   size_t count_;
   const std::function<void(size_t)>& task_;
   const Progress& progress_;

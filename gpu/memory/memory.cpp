@@ -4,14 +4,13 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cstring>
 #include <mutex>
 #include <new>
 #include <utility>
 
-#include "gpu/base/error.h"
 #include "gpu/base/portable.h"
+#include "gpu/context_state.h"
 #include "gpu/launch/runtime.h"
 #include "gpu/memory/gpu_budget.h"
 
@@ -54,36 +53,12 @@ class SpareMappings {
 
 constinit SpareMappings spareMappings;
 
-class GpuLedger {
- public:
-  void take(size_t bytes) {
-    const std::scoped_lock lock(mutex_);
-    if (held_ + bytes > limit) {
-      throw Error(Error::Kind::OutOfResource,
-                  "the GPU's memory limit is reached. Raise --max-gpu-memory, lower --quality, or use --device cpu.");
-    }
-    peak = std::max<size_t>(peak, held_ += bytes);
-  }
-
-  void give(size_t bytes) {
-    const std::scoped_lock lock(mutex_);
-    held_ -= bytes;
-  }
-
-  std::atomic<size_t> limit = SIZE_MAX;
-  std::atomic<size_t> peak = 0;
-
- private:
-  std::mutex mutex_;
-  size_t held_ = 0;
-};
-
-constinit GpuLedger gpuLedger;
+GpuLedger& currentLedger() { return Context::current().state().gpuLedger; }
 
 }  // namespace
 
 size_t availableGpuBytes() {
-  if constexpr (kHasCuda) return std::min<size_t>(cuda::freeBytes(), gpuLedger.limit);
+  if constexpr (kHasCuda) return std::min<size_t>(cuda::freeBytes(), currentLedger().limit);
   return 0;
 }
 
@@ -92,17 +67,14 @@ size_t gpuCount() {
   return 0;
 }
 
-size_t peakGpuBytes() { return gpuLedger.peak; }
+size_t peakGpuBytes() { return currentLedger().peak; }
 
-void limitGpuBytes(size_t most) { gpuLedger.limit = most; }
+void limitGpuBytes(size_t most) { currentLedger().limit = most; }
 
 void* allocate(Device device, size_t bytes) {
   if (bytes == 0) return nullptr;
   if constexpr (kHasCuda) {
-    if (device == Device::Cuda) {
-      gpuLedger.take(bytes);
-      return cuda::allocate(bytes);
-    }
+    if (device == Device::Cuda) return allocateOnLedger(bytes, cuda::allocate);
   }
   if (bytes < kMappedBytes) return ::operator new(bytes);
   if (void* spare = spareMappings.take(bytes)) return spare;
@@ -116,7 +88,7 @@ void release(Device device, void* memory, size_t bytes) noexcept {
   if (memory == nullptr) return;
   if constexpr (kHasCuda) {
     if (device == Device::Cuda) {
-      gpuLedger.give(bytes);
+      releaseFromLedger(memory, bytes);
       return cuda::release(memory);
     }
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gpu/base/digest.h"
+#include "gpu/launch/async.h"
 
 namespace resurface {
 namespace {
@@ -180,6 +181,7 @@ void StageBase::compute() {
       }
     }
     gpu::synchronize();
+    Context::current().throwIfCancelled();  // the stage may have caught that, and given up half way
   } catch (...) {
     stamp();
     throw;
@@ -197,7 +199,7 @@ void StageBase::writeBehind(bool withResult) {
                 record = Record{kStoreFormat, key_, 0, 0, report_.device, report_.notes}]() mutable {
     const WriteJobs owned = std::exchange(jobs, {});
     std::future<void> productsWritten;
-    if (owned.products) productsWritten = std::async(std::launch::async, owned.products, output);
+    if (owned.products) productsWritten = gpu::runAsync([&] { owned.products(output); });
     if (withResult) writeKeyed(folder / "result", record.key, owned.result);
     for (const AnyShelf* shelf : results) shelf->flush();
     if (owned.products) productsWritten.get();
@@ -209,12 +211,12 @@ void StageBase::writeBehind(bool withResult) {
     record.move(archive);
     file.commit();
   };
-  workspace_.writers.push_back(std::async(std::launch::async, std::move(write)));
+  workspace_.writers.push_back(gpu::runAsync(std::move(write)));
 }
 
 void StageBase::releaseParts() {
   if (report_.cached) return;
-  workspace_.writers.push_back(std::async(std::launch::async, [results = work().results] {
+  workspace_.writers.push_back(gpu::runAsync([results = work().results] {
     for (const AnyShelf* shelf : results) {
       shelf->flush();
       shelf->forget();
