@@ -1,11 +1,49 @@
-// Photos fix a model only up to a similarity; this chooses one.
+// Photos fix a model only up to a similarity, its gauge. These choose one, and say how the result lies in the world.
 #pragma once
 
 #include <span>
 
+#include "geometry/frame/geodesy.h"
 #include "geometry/model/sparse_model.h"
 
 namespace resurface {
+
+struct WorldFrame {
+  enum class Units { Arbitrary, Given, Metres };
+  enum class CoordinateSystem { Local, Given, EastNorthUp };
+  // How a part of the frame is known.
+  enum class Evidence { Convention, LevelPhotos, GivenCameras, Gps };
+
+  CoordinateSystem coordinateSystem = CoordinateSystem::Local;
+  Evidence originFrom = Evidence::Convention;
+  Vec3d up{0, 0, 1};
+  Evidence upFrom = Evidence::LevelPhotos;
+  Units units = Units::Arbitrary;
+  Evidence unitsFrom = Evidence::Convention;
+
+  // Floats cannot hold coordinates such as UTM's, so model.glb and the dense stages are about this point.
+  Vec3d localOrigin{};
+  // For EastNorthUp: where its origin is, and how far the cameras typically lie from their fixes.
+  std::optional<GeoPosition> geodeticOrigin{};
+  std::optional<double> gpsErrorMetres{};
+
+  static WorldFrame ofGivenCameras(const Vec3d& up) {
+    return {CoordinateSystem::Given, Evidence::GivenCameras, up,
+            Evidence::LevelPhotos,   Units::Given,           Evidence::GivenCameras};
+  }
+
+  static WorldFrame ofGps(const GeoPosition& origin, double errorMetres) {
+    return {CoordinateSystem::EastNorthUp,
+            Evidence::Gps,
+            {0, 0, 1},
+            Evidence::Gps,
+            Units::Metres,
+            Evidence::Gps,
+            {},
+            origin,
+            errorMetres};
+  }
+};
 
 struct Similarity {
   double scale = 1;

@@ -119,7 +119,7 @@ std::string exportDepth(ExportJob& job) {
       depth = static_cast<float>(greater(depth, 0.0F) * job.scale);
     writePicture(job.output / names.back(), picture);
   }
-  transform(model, {job.scale, Mat3d::identity(), job.run.frame().origin * job.scale});
+  transform(model, {job.scale, Mat3d::identity(), job.run.worldFrame().localOrigin * job.scale});
   writeColmapModel(job.output / "sparse", model, names);
   return fmt::format("{} depth maps", views.size());
 }

@@ -95,13 +95,13 @@ std::string frameFileOf(const ExportJob& job) {
             {"rotation", {listed(job.rotation.x), listed(job.rotation.y), listed(job.rotation.z)}},
             {"meaning", "transpose(rotation) * point + origin lies in the coordinate system"},
             {"coordinate_system", "that of the run's cameras, times scale"}};
-  if (const std::optional<GeoPosition> place = job.run.frame().place) {
-    json["coordinate_system"] = job.epsg != 0 ? fmt::format("EPSG:{}", job.epsg) : localSystemAt(*place);
+  if (const std::optional<GeoPosition> site = job.run.worldFrame().geodeticOrigin) {
+    json["coordinate_system"] = job.epsg != 0 ? fmt::format("EPSG:{}", job.epsg) : localSystemAt(*site);
     if (job.epsg == 0)
-      json.update({{"latitude", place->latitude},
-                   {"longitude", place->longitude},
-                   {"altitude", place->altitude},
-                   {"to_wgs84", exactWayToWgs84(*place)}});
+      json.update({{"latitude", site->latitude},
+                   {"longitude", site->longitude},
+                   {"altitude", site->altitude},
+                   {"to_wgs84", exactWayToWgs84(*site)}});
   }
   return json.dump(2) + '\n';
 }
@@ -148,7 +148,7 @@ void exportRun(const ExportRequest& request, Console& console) {
   const auto frameFileBy = [&](const Path& path) {
     return isFolder ? path / "frame.json" : Path(path.string() + ".json");
   };
-  const bool needsFrame = isFolder || norm(job.origin) > 0 || run.frame().place;
+  const bool needsFrame = isFolder || norm(job.origin) > 0 || run.worldFrame().geodeticOrigin;
   if (needsFrame) writeFile(frameFileBy(staged), frameFileOf(job));
   if (const std::vector<Path> others = staging.commitAlone(); !others.empty()) {
     console.line(

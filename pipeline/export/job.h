@@ -19,7 +19,7 @@ struct ExportJob {
   Mat3d rotation = Mat3d::identity();
   int epsg = 0;  // or else in this system
 
-  void useLocalOrigin() { origin = run.frame().origin * scale; }
+  void useLocalOrigin() { origin = run.worldFrame().localOrigin * scale; }
 };
 
 SparseModel camerasOf(const RunFolder& run);

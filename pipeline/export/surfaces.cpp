@@ -50,7 +50,7 @@ void adaptToPcl(PointTable& table) {
 TableFormat plyFormatOf(const ExportJob& job) { return job.format == "ply" ? TableFormat::Ply : TableFormat::AsciiPly; }
 
 Model texturedModelOf(const ExportJob& job) {
-  Model model = readGlb(job.run.product("model.glb"), job.run.frame().up);
+  Model model = readGlb(job.run.product("model.glb"), job.run.worldFrame().up);
   for (ModelPart& part : model) {
     for (Vertex& vertex : part.mesh.vertices) vertex.position = (vertex.position.as<double>() * job.scale).as<float>();
   }
@@ -82,7 +82,7 @@ std::string exportPoints(ExportJob& job) {
       positions.push_back(tripleAt(table, 0, row));
       colours.push_back(colourAt(table, row));
     }
-    job.epsg = writeLas(job.output, std::move(positions), colours, job.run.frame().place);
+    job.epsg = writeLas(job.output, std::move(positions), colours, job.run.worldFrame().geodeticOrigin);
   } else if (job.format == "pcd") {
     adaptToPcl(table);
     writePointTable(job.output, TableFormat::Pcd, table);
@@ -108,8 +108,8 @@ std::string exportMesh(ExportJob& job) {
   if (job.format == "stl") writeStl(job.output, model[0].mesh);
   if (job.format == "obj") writeObj(job.output, model);
   if (job.format == "glb") {
-    job.rotation = rotationToYUp(job.run.frame().up);
-    writeFile(job.output, encodeGlb(model, job.run.frame().up));
+    job.rotation = rotationToYUp(job.run.worldFrame().up);
+    writeFile(job.output, encodeGlb(model, job.run.worldFrame().up));
   }
   size_t faces = 0;
   for (const ModelPart& part : model) faces += part.mesh.faces.size();

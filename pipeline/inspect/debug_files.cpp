@@ -53,7 +53,7 @@ void writeDebugFiles(const Path& folder, const RunReport& report, const Config& 
   }
   gpu::forEachTask(
       pictures.size(), [&](size_t i) { pictures[i](); }, progress);
-  const Vec3d origin = run.run().frame().origin;
+  const Vec3d origin = run.run().worldFrame().localOrigin;
   for (const CloudKind& kind : cloudKinds()) {
     if (run.reached(kind.stage) && kind.name != "kept")
       writePly(pathOf(kind.stage, std::string(kind.name) + ".ply"), kind.make(run), origin);

@@ -7,6 +7,8 @@
 
 #include "gpu/base/error.h"
 #include "gpu/memory/gpu_budget.h"
+#include "pipeline/report/frame_json.h"
+#include "pipeline/stages/stage_names.h"
 
 namespace resurface {
 namespace {
@@ -45,18 +47,50 @@ StageReport stageFrom(const Json& json) {
   return stage;
 }
 
+// Release fd99df0 kept the frame only in the sparse stage's figures.
+WorldFrame frameFromFigures(const StageNotes& sparse, bool hasGivenCameras) {
+  const auto required = [&](const std::string& name) {
+    if (const std::optional<double> value = sparse.find(name)) return *value;
+    throw Error(Error::Kind::BadInput,
+                fmt::format("report.json is damaged: {} is missing. Run resurface again, which writes it anew.", name));
+  };
+  const auto vector = [&](const std::string& name) {
+    return Vec3d{required(name + "_x"), required(name + "_y"), required(name + "_z")};
+  };
+  WorldFrame frame = hasGivenCameras ? WorldFrame::ofGivenCameras(vector("up")) : WorldFrame{};
+  if (sparse.find("gps_error_metres") || sparse.find("origin_latitude")) {
+    frame = WorldFrame::ofGps({required("origin_latitude"), required("origin_longitude"), required("origin_altitude")},
+                              required("gps_error_metres"));
+  }
+  frame.localOrigin = vector("local_origin");
+  return frame;
+}
+
 }  // namespace
 
 void StageNotes::add(const std::string& name, const Vec3d& vector) {
   for (int axis = 0; axis < 3; ++axis) add(name + '_' + "xyz"[axis], vector[axis]);
 }
 
-double StageNotes::figure(std::string_view name) const {
+void StageNotes::setFrame(const WorldFrame& world) {
+  frame = world;
+  add("local_origin", world.localOrigin);
+  add("up", world.up);
+  if (world.gpsErrorMetres) add("gps_error_metres", *world.gpsErrorMetres);
+  if (!world.geodeticOrigin) return;
+  add("origin_latitude", world.geodeticOrigin->latitude);
+  add("origin_longitude", world.geodeticOrigin->longitude);
+  add("origin_altitude", world.geodeticOrigin->altitude);
+}
+
+std::optional<double> StageNotes::find(std::string_view name) const {
   for (const auto& [key, value] : figures) {
     if (key == name) return value;
   }
-  return 0;
+  return std::nullopt;
 }
+
+double StageNotes::figure(std::string_view name) const { return find(name).value_or(0); }
 
 Vec3d StageNotes::vector(const std::string& name) const {
   return {figure(name + "_x"), figure(name + "_y"), figure(name + "_z")};
@@ -71,6 +105,15 @@ std::vector<std::string> RunReport::advice() const {
   std::vector<std::string> all;
   for (const StageReport& each : stages) all.insert(all.end(), each.notes.advice.begin(), each.notes.advice.end());
   return all;
+}
+
+std::optional<WorldFrame> frameOf(std::span<const StageReport> stages) {
+  for (size_t i = stages.size(); i-- > 0;) {
+    if (stages[i].notes.frame && stages[i].key != 0) return stages[i].notes.frame;
+  }
+  const auto sparse = std::ranges::find(stages, stage::kSparse, &StageReport::name);
+  if (sparse == stages.end() || sparse->key == 0) return std::nullopt;
+  return frameFromFigures(sparse->notes, stages[0].notes.figure("cameras_given") != 0);
 }
 
 int64_t peakMemoryMib() {
@@ -115,6 +158,10 @@ std::string toJson(const RunReport& report) {
               {"usable", photoRowsOf(report)}}},
             {"stages", stages},
             {"outputs", report.outputs}};
+  if (const std::optional<WorldFrame> frame = frameOf(report.stages)) {
+    json["frame"] = frameToJson(*frame);
+    json["units"] = Json(json["frame"]["units"]);
+  }
   if (!report.error.empty()) json["error"] = report.error;
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
@@ -137,6 +184,9 @@ RunReport readReport(const Path& path) {
                                std::strtoull(row.value("digest", "0").c_str(), nullptr, 16)});
     }
     for (const Json& stage : json.at("stages")) report.stages.push_back(stageFrom(stage));
+    for (StageReport& each : report.stages) {
+      if (each.name == stage::kSparse && json.contains("frame")) each.notes.frame = frameFromJson(json.at("frame"));
+    }
     report.outputs = json.at("outputs");
     report.error = json.value("error", "");
     return report;

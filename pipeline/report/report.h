@@ -2,7 +2,7 @@
 #pragma once
 
 #include "datasets/dataset.h"
-#include "geometry/frame/geodesy.h"
+#include "geometry/frame/world_frame.h"
 
 namespace resurface {
 
@@ -14,12 +14,17 @@ struct StageNotes {
   std::vector<std::string> warnings;
   std::vector<std::string> advice;  // how to take better photos
   std::vector<SkippedFile> skipped;
+  std::optional<WorldFrame> frame{};  // from the stage that sets it
 
   void add(std::string name, double value) { figures.emplace_back(std::move(name), value); }
   void add(std::string name, size_t count) { add(std::move(name), static_cast<double>(count)); }
   void add(const std::string& name, const Vec3d& vector);
   void add(std::string name, std::vector<double> values) { perPhoto.emplace_back(std::move(name), std::move(values)); }
-  // 0 if absent.
+  // Also adds the figures under which report.json has always held the frame.
+  void setFrame(const WorldFrame& world);
+
+  [[nodiscard]] std::optional<double> find(std::string_view name) const;
+  // For counts: 0 if absent.
   [[nodiscard]] double figure(std::string_view name) const;
   [[nodiscard]] Vec3d vector(const std::string& name) const;
 };
@@ -50,6 +55,9 @@ struct RunReport {
   [[nodiscard]] const StageReport* stage(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> advice() const;
 };
+
+// The last that these stages set; nothing if none did. Throws if a stored report has lost part of it.
+std::optional<WorldFrame> frameOf(std::span<const StageReport> stages);
 
 // Of the host, so far.
 int64_t peakMemoryMib();

@@ -48,26 +48,23 @@ std::vector<double> errorsPerPhoto(const SparseModel& model) {
   return errors;
 }
 
-void placeInWorld(const PhotoSet& set, const Photos& photos, const SparseOptions& options, SparseModel& model,
-                  StageNotes& notes) {
+WorldFrame fixGauge(const PhotoSet& set, const Photos& photos, const SparseOptions& options, SparseModel& model,
+                    StageNotes& notes) {
   standUpright(model, set.ups);
   const std::optional<GeoPosition> origin = middleOf(set.fixes);
-  if (!origin) return;
+  if (!origin) return {};
   const std::optional<PlaceFit> fit = anchorToPlaces(model, photos, localPositions(set.fixes), options);
   if (!fit) {
     notes.warnings.emplace_back(
         "the GPS positions are too few, too close together or too noisy to give a scale, "
         "so the model is not in metres.");
-    return;
+    return {};
   }
   for (const auto& [photo, metres] : fit->outliers) {
     notes.warnings.push_back(
         fmt::format("the GPS position of {} is {:.0f} m off, and is ignored.", set.names[photo], metres));
   }
-  notes.add("origin_latitude", origin->latitude);
-  notes.add("origin_longitude", origin->longitude);
-  notes.add("origin_altitude", origin->altitude);
-  notes.add("gps_error_metres", fit->typicalError);
+  return WorldFrame::ofGps(*origin, fit->typicalError);
 }
 
 }  // namespace
@@ -203,7 +200,8 @@ Cameras Stages::runSparse(StageReport& report, const Progress& progress) {
     failAsEmpty("the photos overlap, but give no depth: they seem to be taken from one spot", {"match", "sparse"},
                 "Walk round the subject between photos, instead of turning the camera");
   }
-  if (!set.hasCameras()) placeInWorld(set, pixels(), config_.sparse, model, report.notes);
+  WorldFrame frame = set.hasCameras() ? WorldFrame::ofGivenCameras(upAxisOf(model, set.ups))
+                                      : fixGauge(set, pixels(), config_.sparse, model, report.notes);
   noteUnregistered(set, model, pairs, report.notes);
   const size_t registered = model.registeredPhotos().size();
   const double error = model.meanReprojectionError();
@@ -219,8 +217,8 @@ Cameras Stages::runSparse(StageReport& report, const Progress& progress) {
     report.notes.add("poses_polished", polished ? 1.0 : 0.0);
     cameras.polished = polished.value_or(model.shots);
   }
-  report.notes.add("local_origin", cameras.origin);
-  report.notes.add("up", set.hasCameras() ? upAxisOf(model, set.ups) : Vec3d{0, 0, 1});
+  frame.localOrigin = cameras.origin;
+  report.notes.setFrame(frame);
   cameras.model = std::move(model);
   if (config_.sparse.warps) {
     WarpFit fit = estimateWarps(cameras.local(), pixels(), !set.hasCameras() && config_.sparse.alignPatches);

@@ -26,16 +26,6 @@ RunReport reportIn(const Path& folder) {
 
 RunFolder::RunFolder(const Path& folder) : RunFolder(folder, reportIn(folder)) {}
 
-Frame RunFolder::frame() const {
-  const StageReport* sparse = report_.stage("sparse");
-  if (sparse == nullptr) return {};
-  const StageNotes& notes = sparse->notes;
-  const GeoPosition place{notes.figure("origin_latitude"), notes.figure("origin_longitude"),
-                          notes.figure("origin_altitude")};
-  return {notes.vector("local_origin"), notes.vector("up"),
-          notes.figure("gps_error_metres") > 0 ? std::optional(place) : std::nullopt};
-}
-
 bool RunFolder::has(std::string_view product) const {
   return std::ranges::find(report_.outputs, product) != report_.outputs.end();
 }

@@ -6,12 +6,7 @@
 
 namespace resurface {
 
-// How the result lies in the world.
-struct Frame {
-  Vec3d origin{};  // of model.glb and the stored stages
-  Vec3d up{0, 0, 1};
-  std::optional<GeoPosition> place{};  // of the frame's own origin, if it is in metres east, north and up
-};
+struct Frame;
 
 class RunFolder {
  public:
@@ -21,7 +16,9 @@ class RunFolder {
 
   [[nodiscard]] const Path& path() const { return folder_; }
   [[nodiscard]] const RunReport& report() const { return report_; }
-  [[nodiscard]] Frame frame() const;
+  // The default one, if the run found no cameras.
+  [[nodiscard]] WorldFrame worldFrame() const { return frameOf(report_.stages).value_or(WorldFrame{}); }
+  [[nodiscard]] Frame frame() const;  // in compat/
 
   [[nodiscard]] bool has(std::string_view product) const;
   // Throws unless the run made it.

@@ -61,6 +61,7 @@ struct StageBase::Record {
     if (!isReadableFormat(format)) throw Archive::Damaged{};
     archive(key, productStamp, resultStamp, device, notes.summary, notes.figures, notes.perPhoto, notes.warnings,
             notes.advice, notes.skipped);
+    if (format >= 4) archive(notes.frame);
   }
 
   static std::optional<Record> read(const Path& path) {

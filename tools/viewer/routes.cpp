@@ -97,7 +97,7 @@ class MaskDesk {
 void addStageRoutes(httplib::Server& server, Inspection& run, const std::string& reportJson) {
   server.Get("/api/report", [=](const Request&, Response& response) { response.set_content(reportJson, kJsonType); });
   server.Get("/api/layout", [&](const Request&, Response& response) {
-    response.set_content(layoutOf(run.model(), run.run().frame().up), kJsonType);
+    response.set_content(layoutOf(run.model(), run.run().worldFrame().up), kJsonType);
   });
   server.Get(R"(/api/photo/(\d+))", [&](const Request& request, Response& response) {
     sendPicture(response, shrunk(run.photo(photoNumber(run, request.matches[1])).pixels, 1600));

@@ -1,0 +1,15 @@
+// The world frame in report.json. Only for this folder.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "geometry/frame/world_frame.h"
+
+namespace resurface {
+
+// The report's "frame".
+nlohmann::ordered_json frameToJson(const WorldFrame& frame);
+// Throws the JSON library's exceptions.
+WorldFrame frameFromJson(const nlohmann::ordered_json& json);
+
+}  // namespace resurface
