@@ -10,6 +10,12 @@ namespace {
 
 thread_local const Context* currentContext = nullptr;
 
+// Never freed, since static objects may work in it until they end.
+const Context& processWideContext() {
+  static const Context& kContext = *new Context;
+  return kContext;
+}
+
 }  // namespace
 
 Context::Context(ContextOptions options) : state_(std::make_shared<ContextState>()) {
@@ -17,11 +23,9 @@ Context::Context(ContextOptions options) : state_(std::make_shared<ContextState>
   state_->options = std::move(options);
 }
 
-const Context& Context::current() {
-  // Never freed, since static objects may work in it until they end.
-  static const Context& kShared = *new Context;
-  return currentContext != nullptr ? *currentContext : kShared;
-}
+const Context& Context::current() { return currentContext != nullptr ? *currentContext : processWideContext(); }
+
+bool Context::isProcessWide() const { return state_ == processWideContext().state_; }
 
 const ContextOptions& Context::options() const { return state_->options; }
 

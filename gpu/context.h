@@ -26,6 +26,7 @@ class Context {
 
   // The one that the calling thread works in. Outside any Scope, that is one which the whole process shares.
   static const Context& current();
+  [[nodiscard]] bool isProcessWide() const;
 
   [[nodiscard]] const ContextOptions& options() const;
 

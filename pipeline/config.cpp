@@ -15,15 +15,9 @@ namespace {
 
 void visitStage(Config& config, std::string_view stage, OptionVisitor& visitor) {
   if (stage == "input") config.input.fields(visitor);
-  if (stage == "ingest") config.ingest.fields(visitor);
-  if (stage == "features") config.features.fields(visitor);
-  if (stage == "match") config.match.fields(visitor);
-  if (stage == "sparse") config.sparse.fields(visitor);
-  if (stage == "depth") config.depth.fields(visitor);
-  if (stage == "fuse") config.fuse.fields(visitor);
-  if (stage == "vote") config.vote.fields(visitor);
-  if (stage == "mesh") config.mesh.fields(visitor);
-  if (stage == "texture") config.texture.fields(visitor);
+  for (const StageType& type : config.stages) {
+    if (type.name == stage) type.options(config, visitor);
+  }
 }
 
 class Lister : public OptionVisitor {
@@ -152,15 +146,15 @@ void Config::load(const Path& file) {
   const auto at = [&](const toml::source_region& source) {
     return fmt::format("{}, line {}:", file.string(), source.begin.line);
   };
-  toml::table stages;
+  toml::table tables;
   try {
     // TOML allows no line to end in a bare CR.
-    stages = toml::parse(std::regex_replace(readFile(file), std::regex("\r\n?"), "\n"));
+    tables = toml::parse(std::regex_replace(readFile(file), std::regex("\r\n?"), "\n"));
   } catch (const toml::parse_error& problem) {
     throw Error(Error::Kind::BadInput, fmt::format("{} {}. The file should be TOML, with a table per stage.",
                                                    at(problem.source()), problem.description()));
   }
-  for (const auto& [stage, options] : stages) {
+  for (const auto& [stage, options] : tables) {
     if (!options.is_table()) {
       throw Error(Error::Kind::BadInput,
                   fmt::format("{} {} belongs to no stage. Put it under a heading such as [mesh].", at(options.source()),
@@ -180,8 +174,8 @@ std::vector<OptionText> listOptions(Config config, std::string_view stage) {
 
 std::vector<OptionText> listOptions(const Config& config) {
   std::vector<OptionText> options = listOptions(config, "input");
-  for (const std::string_view stage : kStageNames)
-    std::ranges::move(listOptions(config, stage), std::back_inserter(options));
+  for (const StageType& type : config.stages)
+    std::ranges::move(listOptions(config, type.name), std::back_inserter(options));
   return options;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <array>
+#include <any>
+#include <map>
+#include <typeindex>
 
 #include "datasets/io/files.h"
 #include "densify/depth/depth_maps.h"
@@ -12,12 +14,9 @@
 #include "matching/pair_matching.h"
 #include "matching/structure_from_motion.h"
 #include "pipeline/input/ingest_options.h"
+#include "pipeline/stages/stage_type.h"
 
 namespace resurface {
-
-// In the order that they run.
-inline constexpr std::array<std::string_view, 9> kStageNames{"ingest", "features", "match", "sparse", "depth",
-                                                             "fuse",   "vote",     "mesh",  "texture"};
 
 // How the input is read. These reach the stages through the dataset.
 struct InputOptions {
@@ -30,7 +29,7 @@ struct InputOptions {
   }
 };
 
-// The options of every stage. Nothing else that a user can set, but the input, changes the result.
+// The stages of a run, and their options. Nothing else that a user can set, but the input, changes the result.
 struct Config {
   InputOptions input;
   FeatureOptions features;
@@ -42,6 +41,18 @@ struct Config {
   MeshOptions mesh;
   TextureOptions texture{.faces = 0, .megapixels = 0};  // a run's budgets grow with its mesh
   IngestOptions ingest{};
+  StageList stages = standardStages();
+  std::map<std::type_index, std::any> others{};
+
+  // The options of a stage that has no member above.
+  template <class Options>
+  Options& of() {
+    return std::any_cast<Options&>(others.try_emplace(typeid(Options), Options{}).first->second);
+  }
+  template <class Options>
+  [[nodiscard]] Options of() const {
+    return others.contains(typeid(Options)) ? std::any_cast<Options>(others.at(typeid(Options))) : Options{};
+  }
 
   // "STAGE.OPTION=VALUE"
   void set(std::string_view assignment);
@@ -62,7 +73,7 @@ struct OptionText {
 std::vector<OptionText> listOptions(Config config, std::string_view stage);
 std::vector<OptionText> listOptions(const Config& config);
 
-// For keys.
+// The text that a cache key is made from.
 std::string textOf(const std::vector<OptionText>& options);
 
 }  // namespace resurface

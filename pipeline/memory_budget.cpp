@@ -3,13 +3,11 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
-#include <climits>
 #include <fstream>
 #include <map>
 
-#include "densify/depth/resample.h"
-#include "densify/tiles/tile_jobs.h"
 #include "gpu/base/error.h"
+#include "gpu/cache/steps.h"
 #include "gpu/memory/gpu_budget.h"
 
 namespace resurface {
@@ -18,32 +16,10 @@ namespace {
 // Measured, and rounded up.
 constexpr double kProgramBytes = 150e6;
 constexpr double kCudaHostBytes = 250e6;
-constexpr double kBytesPerFeature = 300;  // with its matches and tracks
-constexpr double kModelBytesPerFeature = 80;
-constexpr double kBytesPerAdjustedPhoto = 4e5;
-constexpr double kLeastPixelsPerFeature = 25;
-constexpr double kBytesPerTexturedFace = 500;
-constexpr double kMostPointsPerPixel = 0.3;
 
 // More gains little, so without a limit from the user these hold however much is free.
 constexpr MemoryNeed kUsualCache{700e6, 4e9};
 constexpr MemoryNeed kUsualWork{1.7e9, 6e9};
-
-// The option that makes a stage's items smaller.
-struct Knob {
-  std::string_view stage;
-  std::string_view name;
-  int& (*valueIn)(Config&);
-  int least;
-};
-
-constexpr std::array<Knob, 5> kKnobs{{
-    {"features", "features.max_size", [](Config& config) -> int& { return config.features.maxSize; }, 128},
-    {"depth", "depth.max_size", [](Config& config) -> int& { return config.depth.maxSize; }, 64},
-    {"mesh", "fuse.tile_points", [](Config& config) -> int& { return config.fuse.tilePoints; }, 50000},
-    {"mesh", "depth.max_size", [](Config& config) -> int& { return config.depth.maxSize; }, 64},
-    {"texture", "texture.megapixels", [](Config& config) -> int& { return config.texture.megapixels; }, 1},
-}};
 
 // The number after a word of a file, or its first word.
 std::optional<double> numberIn(const Path& path, const std::string& after = "") {
@@ -85,22 +61,12 @@ double availableHostBytes(const Path& root) {
   return std::min({system, addressable, controlGroupLimit(root)});
 }
 
-size_t featureBytesFor(std::span<const Vec2<int>> sizes, const FeatureOptions& options) {
-  double most = 0;
-  for (const Vec2<int>& size : sizes) {
-    double scale = 2;
-    while (scale * greater(size.x, size.y) > options.maxSize) scale /= 2;
-    most = greater(most, (4 + (options.kind == "sift" ? 80 : 40) * square(scale)) * size.x * size.y);
-  }
-  return static_cast<size_t>(most);
-}
-
 MemoryBudget::MemoryBudget(std::vector<Vec2<int>> sizes, size_t hostLimit, bool hasGpuLimit)
-    : sizes_(std::move(sizes)),
+    : set_{std::move(sizes)},
       available_{lesser(availableHostBytes(), hostLimit > 0 ? static_cast<double>(hostLimit) : INFINITY), 0},
       hasHostLimit_(hostLimit > 0),
       hasGpuLimit_(hasGpuLimit) {
-  std::erase_if(sizes_, [](const Vec2<int>& size) { return size.x == 0; });
+  std::erase_if(set_.photos, [](const Vec2<int>& size) { return size.x == 0; });
 }
 
 MemoryBudget::~MemoryBudget() {
@@ -111,91 +77,52 @@ MemoryBudget::~MemoryBudget() {
   }
 }
 
-double MemoryBudget::pixelsAt(int maxSize, bool ofLargest) const {
-  double pixels = 0;
-  for (const Vec2<int>& size : sizes_) {
-    const Intrinsics dense = denseIntrinsics(Intrinsics::centred(size.x, size.y, 1), maxSize);
-    pixels = ofLargest ? greater(pixels, 1.0 * dense.width * dense.height) : pixels + 1.0 * dense.width * dense.height;
-  }
-  return pixels;
-}
-
-double MemoryBudget::pointsFor(const Config& config) const {
-  return points_.value_or(kMostPointsPerPixel * pixelsAt(config.depth.maxSize, false));
+StageMemory MemoryBudget::memoryOf(const StageType& stage, const Config& config, Device device) const {
+  return stage.memory != nullptr ? stage.memory(set_, config, device) : StageMemory{0, set_.bytesToDecode()};
 }
 
 MemoryNeed MemoryBudget::standingNeed(const Config& config, Device device) const {
-  double host = kProgramBytes + (device == Device::Cuda ? kCudaHostBytes : 0);
-  for (const Vec2<int>& size : sizes_) {
-    const auto features = lesser<double>(config.features.count, size.x / kLeastPixelsPerFeature * size.y);
-    if (holdsFeatures_) {
-      host += kBytesPerAdjustedPhoto + kBytesPerFeature * features;
-    } else if (holdsModel_) {
-      host += kModelBytesPerFeature * features;
-    }
-  }
-  return {host, 0};
+  double most = 0;
+  for (const StageType& stage : planned_) most = greater(most, memoryOf(stage, config, device).standing);
+  return {kProgramBytes + (device == Device::Cuda ? kCudaHostBytes : 0) + most, 0};
 }
 
-MemoryNeed MemoryBudget::itemNeed(const Config& config, std::string_view stage, Device device) const {
-  const double photo = 2 * sizeof(Rgb) * pixelsAt(INT_MAX, true);  // decoding takes a copy
-  const double depthPixels = pixelsAt(config.depth.maxSize, false);
-  const double points = pointsFor(config);
-  double host = photo;
-  size_t onDevice = 0;
-  if (stage == "features") onDevice = featureBytesFor(sizes_, config.features);
-  if (stage == "depth" || stage == "fuse")
-    onDevice = depthBytesFor(static_cast<size_t>(pixelsAt(config.depth.maxSize, true)));
-  if (stage == "mesh") {
-    // A solid is one tile, which is weighed only once its points are counted.
-    const double inTile = config.mesh.watertight && points_ ? points : lesser<double>(points, config.fuse.tilePoints);
-    onDevice = meshBytesFor(static_cast<size_t>(inTile), static_cast<size_t>(depthPixels), config.mesh);
-    host = device == Device::Cuda ? 60 * inTile : 0;
-  }
-  if (stage == "texture") {
-    const TextureOptions texture = config.texture.grownFor(static_cast<size_t>(points));
-    host += kBytesPerTexturedFace * lesser<double>(texture.faces, points) +
-            4.0 * lesser(1e6 * texture.megapixels, 0.6 * pixelsAt(config.texture.maxSize, false));
-  }
-  const auto bytes = static_cast<double>(onDevice);
-  return device == Device::Cpu ? MemoryNeed{host + bytes, 0} : MemoryNeed{host, bytes};
-}
-
-MemoryNeed MemoryBudget::mostItemNeed(const Config& config, std::span<const std::string_view> stages,
-                                      Device device) const {
+MemoryNeed MemoryBudget::mostItemNeed(const Config& config, Planned stages, Device device) const {
   MemoryNeed most;
-  for (const std::string_view stage : stages) {
-    const MemoryNeed need = itemNeed(config, stage, device);
+  for (const StageType& stage : stages) {
+    const auto [standing, host, onDevice] = memoryOf(stage, config, device);
+    const MemoryNeed need = device == Device::Cpu ? MemoryNeed{host + onDevice, 0} : MemoryNeed{host, onDevice};
     most = {greater(most.host, need.host), greater(most.gpu, need.gpu)};
   }
   return most;
 }
 
-bool MemoryBudget::fits(const Config& config, std::span<const std::string_view> stages, Device device) const {
+bool MemoryBudget::fits(const Config& config, Planned stages, Device device) const {
   const MemoryNeed item = mostItemNeed(config, stages, device);
   return standingNeed(config, device).host + item.host <= available_.host && item.gpu <= available_.gpu;
 }
 
-std::string MemoryBudget::shortageOf(const Config& config, std::span<const std::string_view> stages,
-                                     Device device) const {
-  const MemoryNeed item = mostItemNeed(config, stages, device);
+std::string MemoryBudget::shortageOf(const Config& config, Device device) const {
+  const MemoryNeed item = mostItemNeed(config, planned_, device);
   const double host = standingNeed(config, device).host + item.host;
   const bool isHost = host > available_.host;
   return fmt::format("about {:.0f} MiB of {}memory, and {:.0f} MiB are available", (isHost ? host : item.gpu) / 0x1p20,
                      isHost ? "" : "GPU ", (isHost ? available_.host : available_.gpu) / 0x1p20);
 }
 
-std::string MemoryBudget::remedyFor(Config config, std::span<const std::string_view> stages, Device device) const {
-  if (config.mesh.watertight && points_)
+std::string MemoryBudget::remedyFor(Config config, Device device) const {
+  if (config.mesh.watertight && set_.countedPoints)
     return "A watertight mesh is made in one piece: raise mesh.cell, or lower --quality.";
-  config.texture = config.texture.grownFor(static_cast<size_t>(pointsFor(config)));
+  config.texture = config.texture.grownFor(static_cast<size_t>(set_.points(config)));
   std::map<std::string_view, int> settings;
-  for (const Knob& knob : kKnobs) {
-    int& value = knob.valueIn(config);
-    while (std::ranges::count(stages, knob.stage) > 0 && value > knob.least && !fits(config, {&knob.stage, 1}, device))
-      settings[knob.name] = value = std::max(value * 9 / 10, knob.least);
+  for (const StageType& stage : planned_) {
+    for (const MemoryKnob& knob : stage.knobs) {
+      int& value = knob.valueIn(config);
+      while (value > knob.least && !fits(config, {&stage, 1}, device))
+        settings[knob.name] = value = std::max(value * 9 / 10, knob.least);
+    }
   }
-  if (!fits(config, stages, device)) return "Allow more, use fewer or smaller photos, or lower features.count.";
+  if (!fits(config, planned_, device)) return "Allow more, use fewer or smaller photos, or lower features.count.";
   std::string words = "It would fit with";
   for (const auto& [name, value] : settings) words += fmt::format(" --set {}={}", name, value);
   return words;
@@ -203,22 +130,18 @@ std::string MemoryBudget::remedyFor(Config config, std::span<const std::string_v
 
 Device MemoryBudget::allot(const Config& config, size_t first, size_t last, Device device, bool mayFallBack,
                            std::vector<std::string>& warnings) {
-  const std::span<const std::string_view> stages = std::span(kStageNames).first(last + 1).subspan(first);
-  const auto runs = [&](std::string_view stage) { return std::ranges::count(stages, stage) > 0; };
-  holdsFeatures_ = runs("features") || runs("match") || runs("sparse");
-  holdsModel_ = runs("depth") || runs("texture");
+  planned_ = std::span(config.stages).first(last + 1).subspan(first);
   if (device == Device::Cuda && available_.gpu == 0) available_.gpu = static_cast<double>(gpu::availableGpuBytes());
-  if (!fits(config, stages, device)) {
-    const std::string shortage = shortageOf(config, stages, device);
-    if (!mayFallBack || !fits(config, stages, Device::Cpu)) {
-      throw Error(Error::Kind::OutOfResource,
-                  fmt::format("the run needs {}. {}", shortage, remedyFor(config, stages, device)));
+  if (!fits(config, planned_, device)) {
+    const std::string shortage = shortageOf(config, device);
+    if (!mayFallBack || !fits(config, planned_, Device::Cpu)) {
+      throw Error(Error::Kind::OutOfResource, fmt::format("the run needs {}. {}", shortage, remedyFor(config, device)));
     }
     warnings.push_back(fmt::format("the GPU is not used: the run needs {}. The result is the same.", shortage));
     device = Device::Cpu;
   }
-  // What one item leaves goes to the cache, and to more items at once.
-  const MemoryNeed item = mostItemNeed(config, stages, device);
+  // Of what one item leaves, half goes to the cache and 40% to more items at once. The rest allows for the estimates.
+  const MemoryNeed item = mostItemNeed(config, planned_, device);
   const auto share = [&](Device side, double MemoryNeed::*bytes, bool hasLimit) {
     const double spare = available_.*bytes - standingNeed(config, device).*bytes - item.*bytes;
     const double work =
@@ -230,8 +153,7 @@ Device MemoryBudget::allot(const Config& config, size_t first, size_t last, Devi
   if (device == Device::Cuda) share(Device::Cuda, &MemoryNeed::gpu, hasGpuLimit_);
   const double work = share(Device::Cpu, &MemoryNeed::host, hasHostLimit_);
   // Any thread may decode a photo.
-  gpu::setThreadCount(
-      static_cast<int>(clampTo(work / (itemNeed(config, "ingest", device).host + 1), 1.0, 1.0 * threads_)));
+  gpu::setThreadCount(static_cast<int>(clampTo(work / (set_.bytesToDecode() + 1), 1.0, 1.0 * threads_)));
   return device;
 }
 

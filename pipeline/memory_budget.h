@@ -2,16 +2,13 @@
 #pragma once
 
 #include "datasets/io/files.h"
-#include "pipeline/config.h"
+#include "pipeline/set_size.h"
 
 namespace resurface {
 
 // In bytes: what the system, a container's control group or `ulimit -v` leaves this process, with what it holds now.
 // `root` is where proc/ and sys/ are.
 double availableHostBytes(const Path& root = "/");
-
-// To find the features of the largest of these photos.
-size_t featureBytesFor(std::span<const Vec2<int>> sizes, const FeatureOptions& options);
 
 struct MemoryNeed {
   double host = 0;
@@ -28,7 +25,7 @@ class MemoryBudget {
   ~MemoryBudget();
 
   // Until the points are counted, they are estimated from the photos.
-  void setPointCount(size_t count) { points_ = static_cast<double>(count); }
+  void setPointCount(size_t count) { set_.countedPoints = static_cast<double>(count); }
 
   // Shares out memory among the stages from `first` to `last`. Throws if one item of one of them does not fit, with
   // settings that would. Gives the CPU in place of a GPU that is too small, if it may, and says so in `warnings`.
@@ -36,24 +33,21 @@ class MemoryBudget {
                std::vector<std::string>& warnings);
 
  private:
-  [[nodiscard]] double pixelsAt(int maxSize, bool ofLargest) const;
-  [[nodiscard]] double pointsFor(const Config& config) const;
-  [[nodiscard]] MemoryNeed standingNeed(const Config& config, Device device) const;
-  [[nodiscard]] MemoryNeed itemNeed(const Config& config, std::string_view stage, Device device) const;
-  [[nodiscard]] MemoryNeed mostItemNeed(const Config& config, std::span<const std::string_view> stages,
-                                        Device device) const;
-  [[nodiscard]] bool fits(const Config& config, std::span<const std::string_view> stages, Device device) const;
-  [[nodiscard]] std::string shortageOf(const Config& config, std::span<const std::string_view> stages,
-                                       Device device) const;
-  [[nodiscard]] std::string remedyFor(Config config, std::span<const std::string_view> stages, Device device) const;
+  using Planned = std::span<const StageType>;
 
-  std::vector<Vec2<int>> sizes_;
+  [[nodiscard]] StageMemory memoryOf(const StageType& stage, const Config& config, Device device) const;
+  // For the whole set, while the planned stages run.
+  [[nodiscard]] MemoryNeed standingNeed(const Config& config, Device device) const;
+  [[nodiscard]] MemoryNeed mostItemNeed(const Config& config, Planned stages, Device device) const;
+  [[nodiscard]] bool fits(const Config& config, Planned stages, Device device) const;
+  [[nodiscard]] std::string shortageOf(const Config& config, Device device) const;
+  [[nodiscard]] std::string remedyFor(Config config, Device device) const;
+
+  SetSize set_;
+  Planned planned_;  // by the call of allot() that is under way
   MemoryNeed available_;
   bool hasHostLimit_;
   bool hasGpuLimit_;
-  bool holdsFeatures_ = true;
-  bool holdsModel_ = true;  // the sparse one
-  std::optional<double> points_;
   int threads_ = gpu::threadCount();
 };
 

@@ -6,8 +6,11 @@
 #include "gpu/memory/gpu_budget.h"
 #include "pipeline/cluster/cluster.h"
 #include "pipeline/failure.h"
+#include "pipeline/input/find_photos.h"
+#include "pipeline/input/input_digests.h"
 #include "pipeline/input/video_frames.h"
 #include "pipeline/inspect/debug_files.h"
+#include "pipeline/report/remarks.h"
 #include "pipeline/runner.h"
 #include "pipeline/store/output_folder.h"
 
@@ -16,12 +19,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The flags and the options of [input] say the same, so each takes what the other has.
+// The flags and the options of [input] say the same, so each takes what the other has. Memory limits that the
+// request lacks come from the context.
 RunRequest merged(RunRequest request) {
   InputOptions& input = request.config.input;
   request.data.ignoreCalibration = input.ignoreCalibration = input.ignoreCalibration || request.data.ignoreCalibration;
   if (request.data.masks.empty()) request.data.masks = input.masks;
   if (!request.data.masks.empty()) input.masks = fs::absolute(request.data.masks);
+  if (request.maxMemory == 0) request.maxMemory = Context::current().options().maxMemory;
+  if (request.maxGpuMemory == 0) request.maxGpuMemory = Context::current().options().maxGpuMemory;
   return request;
 }
 
@@ -32,12 +38,13 @@ struct OpenRun {
   std::optional<OutputFolder> held;
 
   OpenRun(const RunRequest& given, Console& console) : request(merged(given)) {
-    if (positionOf(request.until) < positionOf(request.redo) && !request.redo.empty()) {
+    const StageList& stages = request.config.stages;
+    if (positionIn(stages, request.until) < positionIn(stages, request.redo) && !request.redo.empty()) {
       throw Error(Error::Kind::BadInput,
                   fmt::format("--redo {} comes after --until {}. Drop one of them.", request.redo, request.until));
     }
     gpu::limitGpuBytes(request.maxGpuMemory > 0 ? request.maxGpuMemory : SIZE_MAX);
-    // A wrong input is to leave no folder behind, so that is taken as late as can be.
+    // A wrong input must leave no output folder behind, so the folder is made as late as possible.
     const auto hold = [&] {
       if (!held) held.emplace(request.data.output);
     };
@@ -51,37 +58,7 @@ struct OpenRun {
   }
 };
 
-void printSummary(const RunReport& report, const Path& folder, Console& console) {
-  console.line("");
-  console.line(
-      fmt::format("Done in {:.1f} s on {} ({}).", report.seconds, gpu::nameOf(report.device), report.hardware));
-  for (const StageReport& stage : report.stages) {
-    const auto show = [&](const char* label, const char* file) {
-      console.line(fmt::format("  {:<8} {}  ({})", label, (folder / file).string(), stage.notes.summary));
-    };
-    if (stage.name == "sparse") show("cameras", "sparse/");
-    if (stage.name == "vote") show("points", "points.ply");
-    if (stage.name == "mesh") show("mesh", "mesh.ply");
-    if (stage.name == "texture") show("model", "model.glb");
-  }
-  console.line(fmt::format("  {:<8} {}", "report", (folder / "report.html").string()));
-}
-
 }  // namespace
-
-Device chooseDevice(std::optional<Device> wanted, std::vector<std::string>& warnings) {
-  if (wanted == Device::Cpu) return Device::Cpu;
-  const std::optional<std::string> obstacle = gpu::whyCudaIsUnavailable();
-  if (!obstacle) return Device::Cuda;
-  if (wanted == Device::Cuda) {
-    throw Error(
-        Error::Kind::OutOfResource,
-        fmt::format("CUDA is not available: {}. Mend that, or use --device cpu for the same result.", *obstacle));
-  }
-  if (fs::exists("/dev/nvidiactl"))
-    warnings.push_back(fmt::format("this machine's NVIDIA GPU is not used: {}.", *obstacle));
-  return Device::Cpu;
-}
 
 RunReport run(const RunRequest& given, Console& console) {
   const Stopwatch stopwatch;
@@ -105,6 +82,7 @@ RunReport run(const RunRequest& given, Console& console) {
     runner.eraseRedone(keys);
     runner.runStages(keys);
   } catch (const std::exception& error) {
+    Context::current().throwIfCancelled();  // the folder stays as a killed run leaves it
     try {
       finish(runner.reportFailure(asError(error).what(), stopwatch));
     } catch (const std::exception& second) {
@@ -116,7 +94,7 @@ RunReport run(const RunRequest& given, Console& console) {
     runner.credit(madeElsewhere, request.cluster.kind == ClusterOptions::Kind::Slurm ? "Slurm" : "local tasks");
   RunReport report = runner.publish(stopwatch);
   finish(report);
-  printSummary(report, folder, console);
+  printSummary(report, request.config.stages, folder, console);
   return report;
 }
 

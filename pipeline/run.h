@@ -1,40 +1,14 @@
 // `resurface run`: photos in, a folder of results out.
 #pragma once
 
-#include "pipeline/config.h"
 #include "pipeline/console.h"
 #include "pipeline/report/report.h"
+#include "pipeline/request.h"
 
 namespace resurface {
 
-// How the stages are shared among processes.
-struct ClusterOptions {
-  enum class Kind { None, Local, Slurm };
-
-  Kind kind = Kind::None;
-  Path program{};        // that runs a task; by default the one that is running
-  size_t mostTasks = 0;  // per step; 0 for the usual
-  int threads = 0;       // per task; 0 for the engine's default
-  // For Slurm, which gets those that are not empty.
-  std::string partition{}, account{}, gpus{}, time{};
-};
-
-struct RunRequest {
-  DatasetRequest data;  // with the output folder
-  Config config;
-  std::optional<Device> device;  // none: the GPU if there is one
-  std::string until;             // the last stage to run; empty for all
-  std::string redo;              // the first stage not to reuse; empty for none
-  bool debug = false;            // also write pictures of each stage
-  size_t maxMemory = 0;          // bytes; 0 for what is available
-  size_t maxGpuMemory = 0;
-  ClusterOptions cluster{};
-};
-
-// Throws if CUDA is wanted and cannot be had; warns if a GPU goes unused.
-Device chooseDevice(std::optional<Device> wanted, std::vector<std::string>& warnings);
-
-// Throws Error. If the run got as far as the output folder, the report is written there all the same.
+// Works in the current Context. Throws Error; if the run got as far as the output folder and was not cancelled, the
+// report is written there all the same.
 RunReport run(const RunRequest& given, Console& console);
 
 // The tasks that would do the same, as JSON, for another engine to run.

@@ -3,53 +3,12 @@
 #include <fmt/format.h>
 
 #include "gpu/base/error.h"
+#include "pipeline/input/input_digests.h"
 #include "pipeline/report/report_page.h"
 
 namespace resurface {
 
 namespace fs = std::filesystem;
-
-size_t positionOf(std::string_view stage) {
-  const size_t position = std::ranges::find(kStageNames, stage) - kStageNames.begin();
-  if (position == kStageNames.size() && !stage.empty()) {
-    throw Error(Error::Kind::BadInput,
-                fmt::format("there is no stage \"{}\". Choose from {}.", stage, fmt::join(kStageNames, ", ")));
-  }
-  return position;
-}
-
-Dataset openPhotos(const DatasetRequest& request) {
-  Dataset dataset = findPhotos(request, {});
-  noteDigests(dataset);
-  return dataset;
-}
-
-Dataset findPhotos(const DatasetRequest& request, const FrameExtractor& framesOf) {
-  Dataset dataset = openDataset(request, framesOf);
-  if (dataset.photos.empty() && dataset.skipped.empty()) {
-    throw Error(
-        Error::Kind::BadInput,
-        fmt::format("{} holds no photos. Give a folder of JPEG, PNG, TIFF, PPM, WebP, HEIC or RAW files, or videos.",
-                    request.input.string()));
-  }
-  return dataset;
-}
-
-void printRemarks(const RunReport& report, Console& console) {
-  constexpr size_t kMostSkippedShown = 10;
-  for (const std::string& warning : report.warnings) console.line("warning: " + warning);
-  size_t skippedCount = 0;
-  for (const StageReport& stage : report.stages) {
-    for (const std::string& warning : stage.notes.warnings) console.line("warning: " + warning);
-    for (const SkippedFile& skipped : stage.notes.skipped) {
-      if (++skippedCount <= kMostSkippedShown)
-        console.line(fmt::format("left out {}: {}", skipped.file, skipped.reason));
-    }
-  }
-  if (skippedCount > kMostSkippedShown)
-    console.line(fmt::format("left out {} more; the report names them", skippedCount - kMostSkippedShown));
-  for (const std::string& advice : report.advice()) console.line("advice: " + advice);
-}
 
 Runner::Runner(const RunRequest& request, const Dataset& dataset, Console& console)
     : request_(request),
@@ -63,42 +22,43 @@ Runner::Runner(const RunRequest& request, const Dataset& dataset, Console& conso
 }
 
 StageKeys Runner::keys() {
-  StageKeys keys{};
-  uint64_t key = digestOf(dataset_);
+  StageKeys keys(list_.size());
+  const uint64_t photos = digestOf(dataset_);
   for (size_t i = 0; i < keys.size(); ++i) {
-    const std::string_view name = kStageNames.at(i);
-    if (name == (request_.config.features.masks ? "features" : "depth")) key ^= digestOfMasks(dataset_);
-    key = keys.at(i) = stages_.all().at(i)->keyFor(fmt::to_string(key) + textOf(listOptions(request_.config, name)));
+    const StageType& type = list_[i];
+    std::string inputs = fmt::format("{} {}", photos, type.readsMasks(request_.config) ? digestOfMasks(dataset_) : 0);
+    for (const std::string_view input : type.inputs) inputs += fmt::format(" {}", keys[positionIn(list_, input)]);
+    keys[i] = stages_.at(i).keyFor(inputs + textOf(listOptions(request_.config, type.name)));
   }
   return keys;
 }
 
 void Runner::eraseRedone(const StageKeys& keys) {
-  for (size_t i = positionOf(request_.redo); i < keys.size() && i <= positionOf(request_.until); ++i)
-    stages_.all().at(i)->erase(keys.at(i));
+  for (size_t i = positionIn(list_, request_.redo); i < keys.size() && i <= positionIn(list_, request_.until); ++i)
+    stages_.at(i).erase(keys.at(i));
 }
 
 std::optional<StageReport> Runner::storedReport(size_t stage, uint64_t key) {
-  StageBase& stored = *stages_.all().at(stage);
+  StageBase& stored = stages_.at(stage);
   return stored.adopt(key) ? std::optional(stored.report()) : std::nullopt;
 }
 
 void Runner::runStages(const StageKeys& keys) {
-  const size_t last = std::min(positionOf(request_.until), keys.size() - 1);
+  const size_t last = std::min(positionIn(list_, request_.until), keys.size() - 1);
   size_t first = 0;
-  while (first <= last && stages_.all().at(first)->isStored(keys.at(first))) ++first;
+  while (first <= last && stages_.at(first).isStored(keys.at(first))) ++first;
   if (first == 0) allotMemory(0, 0, false);
   for (size_t i = 0; i < keys.size(); ++i) {
-    StageBase& stage = *stages_.all().at(i);
+    StageBase& stage = stages_.at(i);
     if (i > last && (begun_ < i || !stage.isStored(keys.at(i)))) {
       if (!stage.products().empty() && fs::exists(workspace_.folder / stage.products()[0]))
         report_.warnings.push_back(fmt::format("{} is left from an earlier run.", stage.products()[0]));
       continue;
     }
-    if (!stage.isStored(keys.at(i))) weighSolid(i, last);
+    if (!stage.isStored(keys.at(i))) weighAgain(i, last);
     ++begun_;
     stage.bringUpToDate(keys.at(i));
-    stages_.releaseAfter(kStageNames.at(i));
+    stages_.releaseAfter(list_[i].name);
     if (i == 0) allotMemory(first, last, true);
   }
   listStages();
@@ -110,12 +70,12 @@ void Runner::runTask(const StageKeys& keys, size_t stage, std::string_view step,
   workspace_.isShared = true;
   for (; begun_ < stage; ++begun_) {
     if (storedReport(begun_, keys.at(begun_))) continue;
-    throw Error(Error::Kind::BadInput, fmt::format("the {} stage is not done. Run the tasks that this one waits for.",
-                                                   kStageNames.at(begun_)));
+    throw Error(Error::Kind::BadInput,
+                fmt::format("the {} stage is not done. Run the tasks that this one waits for.", list_[begun_].name));
   }
   allotMemory(stage, stage, stage > 0);
-  weighSolid(stage, stage);
-  StageBase& own = *stages_.all().at(begun_++);
+  weighAgain(stage, stage);
+  StageBase& own = stages_.at(begun_++);
   if (step.empty()) {
     own.bringUpToDate(keys.at(stage));
   } else if (!own.isStored(keys.at(stage))) {
@@ -137,7 +97,7 @@ const RunReport& Runner::publish(const Stopwatch& stopwatch) {
        {"report.json", "report.html", "report-failed.json", "report-failed.html", "options-failed.toml"})
     fs::remove(folder / name);
   for (size_t i = 0; i < begun_; ++i) {
-    const StageBase& stage = *stages_.all().at(i);
+    const StageBase& stage = stages_.at(i);
     if (stage.report().key == 0) continue;
     stage.publish();
     report_.outputs.insert(report_.outputs.end(), stage.products().begin(), stage.products().end());
@@ -177,9 +137,12 @@ void Runner::allotMemory(size_t first, size_t last, bool isIngested) {
   useDevice(budget_->allot(request_.config, first, last, workspace_.device, !request_.device, report_.warnings));
 }
 
-void Runner::weighSolid(size_t stage, size_t last) {
-  if (stage != positionOf("mesh") || !request_.config.mesh.watertight) return;
-  budget_->setPointCount(static_cast<size_t>(stages_.all().at(stage - 1)->report().notes.figure("points")));
+void Runner::weighAgain(size_t stage, size_t last) {
+  if (!list_[stage].isWeighedByPoints(request_.config)) return;
+  for (const std::string_view input : list_[stage].inputs) {
+    if (const std::optional<double> points = stages_.at(positionIn(list_, input)).report().notes.find("points"))
+      budget_->setPointCount(static_cast<size_t>(*points));  // the last input's count stays
+  }
   budget_->allot(request_.config, stage, last, workspace_.device, false, report_.warnings);
 }
 
@@ -193,8 +156,8 @@ bool Runner::holdsResult() const { return fs::exists(workspace_.folder / "sparse
 void Runner::listStages() {
   report_.stages.clear();
   for (size_t i = 0; i < begun_; ++i) {
-    const auto made = std::ranges::find(credited_, kStageNames.at(i), &StageReport::name);
-    report_.stages.push_back(made == credited_.end() ? stages_.all().at(i)->report() : *made);
+    const auto made = std::ranges::find(credited_, list_[i].name, &StageReport::name);
+    report_.stages.push_back(made == credited_.end() ? stages_.at(i).report() : *made);
   }
 }
 

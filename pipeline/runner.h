@@ -2,22 +2,12 @@
 #pragma once
 
 #include "pipeline/memory_budget.h"
-#include "pipeline/run.h"
+#include "pipeline/request.h"
 #include "pipeline/stages/stages.h"
 
 namespace resurface {
 
-using StageKeys = std::array<uint64_t, kStageNames.size()>;
-
-// Without a name, the position after the last stage.
-size_t positionOf(std::string_view stage);
-
-// Throws if there are none. The first also notes their digests, and takes no videos.
-Dataset openPhotos(const DatasetRequest& request);
-Dataset findPhotos(const DatasetRequest& request, const FrameExtractor& framesOf);
-
-// Warnings, photos that were left out, and advice.
-void printRemarks(const RunReport& report, Console& console);
+using StageKeys = PerStage<uint64_t>;
 
 class Runner {
  public:
@@ -25,7 +15,7 @@ class Runner {
 
   // Reads every photo whose digest was not noted.
   [[nodiscard]] StageKeys keys();
-  // Of the stages that the request says to redo.
+  // Removes the stored results of the stages that the request says to redo.
   void eraseRedone(const StageKeys& keys);
   // What the record of a stored stage says.
   [[nodiscard]] std::optional<StageReport> storedReport(size_t stage, uint64_t key);
@@ -41,13 +31,14 @@ class Runner {
 
  private:
   void allotMemory(size_t first, size_t last, bool isIngested);
-  void weighSolid(size_t stage, size_t last);
+  void weighAgain(size_t stage, size_t last);
   void useDevice(Device device);
   [[nodiscard]] bool holdsResult() const;
   void listStages();
   void writeReports(const std::string& ending, const Stopwatch& stopwatch);
 
   const RunRequest& request_;
+  const StageList& list_ = request_.config.stages;
   const Dataset& dataset_;
   std::vector<std::string> deviceWarnings_;
   std::future<Device> device_;  // CUDA starts while the photos are read

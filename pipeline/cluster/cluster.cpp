@@ -9,7 +9,10 @@
 #include "gpu/memory/gpu_budget.h"
 #include "pipeline/cluster/engine.h"
 #include "pipeline/failure.h"
+#include "pipeline/input/find_photos.h"
+#include "pipeline/input/input_digests.h"
 #include "pipeline/input/video_frames.h"
+#include "pipeline/report/remarks.h"
 #include "pipeline/store/file_lock.h"
 
 namespace resurface {
@@ -20,19 +23,21 @@ constexpr size_t kUsualListedShares = 32;
 
 volatile std::sig_atomic_t caughtSignal = 0;
 
-// While it lives, the signals that end a run only leave word. At its end the jobs are cancelled, and then they act.
-class Cancellation {
+// Cancels the jobs if an exception ends its life. In the process-wide context, it also holds back the signals that end
+// a run until it has done so. A host with a Context of its own handles signals itself.
+class Interruption {
  public:
-  explicit Cancellation(Engine& engine) : engine_(engine) {
-    for (size_t i = 0; i < kSignals.size(); ++i) {
+  explicit Interruption(Engine& engine) : engine_(engine) {
+    for (size_t i = 0; i < kSignals.size() && holdsSignals_; ++i) {
       earlier_.at(i) = std::signal(kSignals.at(i), [](int number) { caughtSignal = number; });
       if (earlier_.at(i) == SIG_IGN) std::signal(kSignals.at(i), SIG_IGN);  // as under nohup
     }
   }
-  Cancellation(const Cancellation&) = delete;
-  Cancellation& operator=(const Cancellation&) = delete;
-  ~Cancellation() {
+  Interruption(const Interruption&) = delete;
+  Interruption& operator=(const Interruption&) = delete;
+  ~Interruption() {
     if (std::uncaught_exceptions() > 0) engine_.cancel();
+    if (!holdsSignals_) return;
     for (size_t i = 0; i < kSignals.size(); ++i) std::signal(kSignals.at(i), earlier_.at(i));
     if (const int number = caughtSignal; number != 0) {
       caughtSignal = 0;
@@ -41,6 +46,7 @@ class Cancellation {
   }
 
   static void check() {
+    Context::current().throwIfCancelled();
     if (caughtSignal != 0) throw Error(Error::Kind::OutOfResource, "the run was interrupted. Run again to go on.");
   }
 
@@ -48,6 +54,7 @@ class Cancellation {
   static constexpr std::array kSignals{SIGINT, SIGTERM, SIGHUP};
 
   Engine& engine_;
+  bool holdsSignals_ = Context::current().isProcessWide();
   std::array<void (*)(int), kSignals.size()> earlier_{};
 };
 
@@ -58,14 +65,15 @@ class Submission {
       : onHost_(withoutGpu(request)),
         runner_(onHost_, dataset, silent_),
         job_(ClusterJob::create(request, runner_.keys())) {
+    const StageList& stages = request.config.stages;
     job_.recordDigests(dataset);
     runner_.eraseRedone(job_.keys());
-    while (first_ < kStageNames.size() && reportOf(first_)) ++first_;
+    while (first_ < stages.size() && reportOf(first_)) ++first_;
     groups_ = job_.groups(first_, dataset.photos.size(), mostShares);
     // A stage that was finished and is no longer stored starts afresh.
     for (const TaskGroup& group : groups_) {
-      const bool wasFinished = group.name == kStageNames.at(group.stage) && job_.missingShares(group).empty();
-      if (wasFinished || group.stage >= positionOf(request.redo)) job_.forgetDone(group.stage);
+      const bool wasFinished = group.name == stages.at(group.stage).name && job_.missingShares(group).empty();
+      if (wasFinished || group.stage >= positionIn(stages, request.redo)) job_.forgetDone(group.stage);
     }
   }
 
@@ -89,7 +97,7 @@ class Submission {
 
 // For what a task on another machine has written.
 void waitUntilShown(const std::function<bool()>& isThere) {
-  for (const Stopwatch waiting; !isThere() && waiting.seconds() < kSecondsForFilesToShow; Cancellation::check())
+  for (const Stopwatch waiting; !isThere() && waiting.seconds() < kSecondsForFilesToShow; Interruption::check())
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
 }
 
@@ -100,7 +108,7 @@ void waitFor(Engine& engine, const ClusterJob& job, std::span<const TaskGroup> g
   std::string shownReason;
   for (int attempt = 1;;) {
     const bool isWorking = !job.missingShares(group).empty() && engine.isWorkingOn(group);
-    Cancellation::check();
+    Interruption::check();
     const std::vector<size_t> missing = job.missingShares(group);
     if (missing.empty()) return;
     for (const size_t share : missing) {
@@ -130,18 +138,19 @@ std::vector<StageReport> runOnCluster(const RunRequest& request, const Dataset& 
       request.cluster.kind == ClusterOptions::Kind::Slurm ? slurmEngine(request) : localEngine(request);
   Submission submission(request, dataset, engine->mostShares());
   const std::span<const TaskGroup> groups = submission.groups();
+  const StageList& stages = request.config.stages;
   std::vector<StageReport> made;
   if (groups.empty()) return made;
   size_t taskCount = 0;
   for (const TaskGroup& group : groups) taskCount += submission.job().missingShares(group).size();
   console.line(fmt::format("Submitting {} tasks", taskCount));
-  const Cancellation cancellation(*engine);
+  const Interruption interruption(*engine);
   engine->submit(submission.job(), groups);
   for (size_t next = 0; next < groups.size();) {
     const size_t stage = groups[next].stage;
     const size_t count = std::ranges::count(groups, stage, &TaskGroup::stage);
     const Stopwatch stopwatch;
-    const Progress progress = console.progressOf(kStageNames.at(stage));
+    const Progress progress = console.progressOf(stages.at(stage).name);
     for (size_t i = 0; i < count; ++i) {
       waitFor(*engine, submission.job(), groups.subspan(next++), console,
               [&](double share) { progress(100 * i + static_cast<size_t>(100 * share), 100 * count); });
@@ -152,7 +161,7 @@ std::vector<StageReport> runOnCluster(const RunRequest& request, const Dataset& 
     if (!report) {
       throw Error(Error::Kind::BadInput,
                   fmt::format("{} does not show what the {} stage wrote. Give -o a folder that all nodes share.",
-                              request.data.output.string(), kStageNames.at(stage)));
+                              request.data.output.string(), stages.at(stage).name));
     }
     report->cached = false;
     report->seconds = stopwatch.seconds();
@@ -197,8 +206,9 @@ void runTask(const TaskRequest& task, Console& console) {
         Error::Kind::BadInput,
         fmt::format("there is no task {} of {}. `resurface run --list-tasks` lists them.", task.share, task.name));
   }
-  const TaskGroup group{found->stage, task.name, task.shares};
-  const std::string step = task.name.substr(std::min(kStageNames.at(group.stage).size() + 1, task.name.size()));
+  const TaskGroup group{found->stage, task.name, task.shares, found->isOnGpu};
+  const StageList& stages = job.request().config.stages;
+  const std::string step = task.name.substr(std::min(stages.at(group.stage).name.size() + 1, task.name.size()));
   // An engine may start a task again while its first copy still runs.
   const FileLock againstCopies(job.lockOf(group, task.share));
   againstCopies.waitToTake();

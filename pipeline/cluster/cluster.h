@@ -1,7 +1,9 @@
 // A run that several processes share.
 #pragma once
 
-#include "pipeline/run.h"
+#include "pipeline/console.h"
+#include "pipeline/report/report.h"
+#include "pipeline/request.h"
 
 namespace resurface {
 

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "pipeline/input/input_digests.h"
 #include "pipeline/store/overwrite.h"
 
 namespace resurface {
@@ -11,27 +12,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kPhotosPerTask = 8;
-
-struct StepName {
-  std::string name;
-  size_t photosPerTask = kPhotosPerTask;  // 0 for a step of one item
-};
-
-// All that a stage may have, which is known before any photo is read. One that it turns out to lack does nothing.
-std::vector<StepName> stepsOf(std::string_view stage, const Config& config) {
-  if (stage == "features") return {{"photos"}};
-  if (stage == "match") return {{"choice", 0}, {"pairs", kPhotosPerBlockOfPairs}};
-  if (stage == "fuse") return {{"thumbnails"}, {"consensus", 0}, {"sights"}, {"points"}};
-  if (stage == "vote" || stage == "mesh" || stage == "texture") return {{"tiles"}};
-  if (stage != "depth") return {};
-  std::vector<StepName> steps{{"plan", 0}, {"photos"}, {"start"}};
-  for (int level = mostHalvings(config.depth.maxSize); level > 0; --level)
-    steps.push_back({fmt::format("search{}", level)});
-  steps.push_back({"refine"});
-  if (config.depth.repair) steps.insert(steps.end(), {{"settled"}, {"repair"}});
-  if (config.depth.planes) steps.insert(steps.end(), {{"agreed"}, {"cells"}, {"planes"}});
-  return steps;
+void transferJob(Archive& archive, std::string& input, std::vector<uint64_t>& keys) {
+  if (archive.format >= 4) return archive(input, keys);
+  std::array<uint64_t, 9> nineKeys{};
+  archive(input, nineKeys);
+  keys.assign(nineKeys.begin(), nineKeys.end());
 }
 
 }  // namespace
@@ -45,7 +30,7 @@ ClusterJob ClusterJob::create(const RunRequest& request, const StageKeys& keys) 
   fs::create_directories(job.folder() / "logs");
   writeFile(job.folder() / "options.toml", request.config.toToml());
   std::string input = data.input;
-  writeKeyed(job.folder() / "job", 0, [&](Archive& archive) { archive(input, job.keys_); });
+  writeKeyed(job.folder() / "job", 0, [&](Archive& archive) { transferJob(archive, input, job.keys_); });
   return job;
 }
 
@@ -53,7 +38,8 @@ ClusterJob ClusterJob::open(const Path& output) {
   requireName(output);
   ClusterJob job({.data = {{}, output}, .config = {}, .device = {}, .until = "", .redo = ""}, {});
   std::string input;
-  if (!readKeyed(job.folder() / "job", 0, Device::Cpu, [&](Archive& archive) { archive(input, job.keys_); })) {
+  if (!readKeyed(job.folder() / "job", 0, Device::Cpu,
+                 [&](Archive& archive) { transferJob(archive, input, job.keys_); })) {
     throw Error(Error::Kind::BadInput,
                 fmt::format("{} is missing or damaged. Tasks come from `resurface run` with --list-tasks or --cluster.",
                             (job.folder() / "job").string()));
@@ -84,13 +70,15 @@ bool ClusterJob::recallDigests(Dataset& dataset) const {
 
 std::vector<TaskGroup> ClusterJob::groups(size_t first, size_t photoCount, size_t mostShares) const {
   std::vector<TaskGroup> groups;
-  for (size_t stage = first; stage < kStageNames.size() && stage <= positionOf(request_.until); ++stage) {
-    const std::string_view name = kStageNames.at(stage);
-    for (const auto& [step, photosPerTask] : stepsOf(name, request_.config)) {
+  const StageList& stages = request_.config.stages;
+  for (size_t stage = first; stage < stages.size() && stage <= positionIn(stages, request_.until); ++stage) {
+    const StageType& type = stages[stage];
+    for (const auto& [step, photosPerTask] : type.steps(request_.config)) {
       const size_t shares = photosPerTask == 0 ? 1 : (photoCount + photosPerTask - 1) / photosPerTask;
-      groups.push_back({stage, fmt::format("{}.{}", name, step), std::clamp<size_t>(shares, 1, mostShares)});
+      groups.push_back(
+          {stage, fmt::format("{}.{}", type.name, step), std::clamp<size_t>(shares, 1, mostShares), type.usesGpu});
     }
-    groups.push_back({stage, std::string(name), 1});
+    groups.push_back({stage, std::string(type.name), 1, type.usesGpu});
   }
   return groups;
 }
@@ -131,7 +119,7 @@ Path ClusterJob::lockOf(const TaskGroup& group, size_t share) const {
 }
 
 Path ClusterJob::markOf(std::string_view kind, const TaskGroup& group, size_t share) const {
-  return folder() / kind / kStageNames.at(group.stage) /
+  return folder() / kind / nameOf(group.stage) /
          fmt::format("{:016x}-{}-{}-of-{}", keys_.at(group.stage), group.name, share, group.shares);
 }
 
@@ -148,7 +136,7 @@ std::vector<size_t> ClusterJob::missingShares(const TaskGroup& group) const {
   return missing;
 }
 
-void ClusterJob::forgetDone(size_t stage) const { fs::remove_all(folder() / "done" / kStageNames.at(stage)); }
+void ClusterJob::forgetDone(size_t stage) const { fs::remove_all(folder() / "done" / nameOf(stage)); }
 
 void ClusterJob::markFailed(const TaskGroup& group, size_t share, const Error& error) const {
   writeFile(markOf("failed", group, share), fmt::format("{}{}", static_cast<int>(error.kind()), error.what()));

@@ -12,8 +12,9 @@ struct TaskGroup {
   size_t stage;
   std::string name;  // STAGE.STEP, or STAGE for the task that finishes it
   size_t shares;
+  bool isOnGpu = stage >= standardStages().size() || standardStages()[stage].usesGpu;
 
-  [[nodiscard]] bool usesGpu() const { return stage != positionOf("ingest") && stage != positionOf("texture"); }
+  [[nodiscard]] bool usesGpu() const { return isOnGpu; }
 };
 
 class ClusterJob {
@@ -34,7 +35,7 @@ class ClusterJob {
 
   // Of the stages from `first` to the last one wanted.
   [[nodiscard]] std::vector<TaskGroup> groups(size_t first, size_t photoCount, size_t mostShares) const;
-  // But for the number of its share, which goes last.
+  // The command of a group's tasks, without the number of the share, which goes last.
   [[nodiscard]] std::vector<std::string> commandOf(const TaskGroup& group) const;
   // The run that finds all stages done, and puts the results in their places.
   [[nodiscard]] std::vector<std::string> lastCommand() const;
@@ -45,14 +46,15 @@ class ClusterJob {
   [[nodiscard]] std::vector<size_t> missingShares(const TaskGroup& group) const;
   void forgetDone(size_t stage) const;
 
-  // A task that is killed leaves none.
+  // Records a task's error. A task that is killed leaves no such mark.
   void markFailed(const TaskGroup& group, size_t share, const Error& error) const;
   [[nodiscard]] std::optional<Error> failureOf(const TaskGroup& group, size_t share) const;
 
  private:
-  ClusterJob(RunRequest request, const StageKeys& keys) : request_(std::move(request)), keys_(keys) {}
+  ClusterJob(RunRequest request, StageKeys keys) : request_(std::move(request)), keys_(std::move(keys)) {}
 
   [[nodiscard]] std::string program() const;
+  [[nodiscard]] std::string_view nameOf(size_t stage) const { return request_.config.stages.at(stage).name; }
   [[nodiscard]] Path markOf(std::string_view kind, const TaskGroup& group, size_t share) const;
 
   RunRequest request_;

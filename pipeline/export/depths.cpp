@@ -17,8 +17,8 @@ class ExportedDepths {
   ExportedDepths(const ExportJob& job, const CameraSet& set)
       : set_(set),
         scale_(job.scale),
-        views_(job.run.stored<std::vector<ViewPlan>>("depth")),
-        sights_(job.run.parts<SightMap>("fuse", "sight")) {}
+        views_(job.run.stored<std::vector<ViewPlan>>(stage::kDepth)),
+        sights_(job.run.parts<SightMap>(stage::kFuse, "sight")) {}
 
   [[nodiscard]] Image<float> of(size_t camera) const {
     const auto [lens, pose] = set_.model.camera(camera);
@@ -104,8 +104,8 @@ void writeSplattingDepths(const ExportJob& job, const CameraSet& set, const Path
 }
 
 std::string exportDepth(ExportJob& job) {
-  const auto views = job.run.stored<std::vector<ViewPlan>>("depth");
-  const Source<SightMap> sights = job.run.parts<SightMap>("fuse", "sight");
+  const auto views = job.run.stored<std::vector<ViewPlan>>(stage::kDepth);
+  const Source<SightMap> sights = job.run.parts<SightMap>(stage::kFuse, "sight");
   SparseModel model;
   std::vector<std::string> names;
   std::set<std::string> taken;

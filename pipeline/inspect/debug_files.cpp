@@ -42,11 +42,11 @@ void writeDebugFiles(const Path& folder, const RunReport& report, const Config& 
       });
     }
   }
-  if (run.reached("match")) {
-    writePhoto(pathOf("match", "graph.png"), drawMatchGraph(run));
+  if (run.reached(stage::kMatch)) {
+    writePhoto(pathOf(stage::kMatch, "graph.png"), drawMatchGraph(run));
     for (const ViewPair* pair : strongestPairOfEachPhoto(run)) {
       pictures.emplace_back([&, pair] {
-        writePhoto(pathOf("match", fmt::format("{:04}-{:04}-matches.png", pair->first + 1, pair->second + 1)),
+        writePhoto(pathOf(stage::kMatch, fmt::format("{:04}-{:04}-matches.png", pair->first + 1, pair->second + 1)),
                    drawMatches(run, *pair));
       });
     }
@@ -58,7 +58,7 @@ void writeDebugFiles(const Path& folder, const RunReport& report, const Config& 
     if (run.reached(kind.stage) && kind.name != "kept")
       writePly(pathOf(kind.stage, std::string(kind.name) + ".ply"), kind.make(run), origin);
   }
-  if (run.reached("mesh")) writePly(pathOf("mesh", "before-cut.ply"), run.meshBeforeCut(), origin);
+  if (run.reached(stage::kMesh)) writePly(pathOf(stage::kMesh, "before-cut.ply"), run.meshBeforeCut(), origin);
 }
 
 }  // namespace resurface

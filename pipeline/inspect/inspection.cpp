@@ -28,39 +28,41 @@ PointCloud rejectedPoints(Inspection& run) {
 }  // namespace
 
 const PhotoSet& Inspection::photoSet() {
-  return photoSet_.get([&] { return run_.stored<PhotoSet>("ingest"); });
+  return photoSet_.get([&] { return run_.stored<PhotoSet>(stage::kIngest); });
 }
 
 const std::vector<Features>& Inspection::features() {
-  return features_.get([&] { return run_.stored<FeatureSet>("features").photos; });
+  return features_.get([&] { return run_.stored<FeatureSet>(stage::kFeatures).photos; });
 }
 
 const std::vector<ViewPair>& Inspection::pairs() {
-  return pairs_.get([&] { return run_.stored<std::vector<ViewPair>>("match"); });
+  return pairs_.get([&] { return run_.stored<std::vector<ViewPair>>(stage::kMatch); });
 }
 
 const SparseModel& Inspection::model() {
   return model_.get([&] {
-    auto cameras = run_.stored<Cameras>("sparse");
+    auto cameras = run_.stored<Cameras>(stage::kSparse);
     cameras.polished = cameras.model.shots;
     return cameras.local();
   });
 }
 
 const std::vector<ViewPlan>& Inspection::depthViews() {
-  return depthViews_.get([&] { return run_.stored<std::vector<ViewPlan>>("depth"); });
+  return depthViews_.get([&] { return run_.stored<std::vector<ViewPlan>>(stage::kDepth); });
 }
 
 PointCloud Inspection::fusedPoints() const {
-  return joinClouds(Device::Cpu, run_.stored<FusedSet>("fuse").ranges.size(), run_.parts<PointCloud>("fuse", "points"));
+  return joinClouds(Device::Cpu, run_.stored<FusedSet>(stage::kFuse).ranges.size(),
+                    run_.parts<PointCloud>(stage::kFuse, "points"));
 }
 
 PointCloud Inspection::points() const {
-  return joinClouds(Device::Cpu, run_.stored<Tiling>("vote").parts.size(), run_.parts<PointCloud>("vote", "points"));
+  return joinClouds(Device::Cpu, run_.stored<Tiling>(stage::kVote).parts.size(),
+                    run_.parts<PointCloud>(stage::kVote, "points"));
 }
 
 Mesh Inspection::mesh() const {
-  const HostMesh whole = run_.stored<Weld>("mesh").whole(run_.parts<Piece>("mesh", "piece"));
+  const HostMesh whole = run_.stored<Weld>(stage::kMesh).whole(run_.parts<Piece>(stage::kMesh, "piece"));
   return {upload(Device::Cpu, whole.vertices), upload(Device::Cpu, whole.faces)};
 }
 
@@ -70,13 +72,13 @@ const VotedCloud& Inspection::votes() {
 
 std::span<const CloudKind> cloudKinds() {
   static constexpr std::array<CloudKind, 7> kKinds{{
-      {"sparse", "sparse", [](Inspection& run) { return upload(Device::Cpu, sparsePointsOf(run.model())); }},
-      {"fused", "fuse", [](Inspection& run) { return run.fusedPoints(); }},
-      {"surface-saliency", "vote", oneSaliency<&Rgba::r>},
-      {"curve-saliency", "vote", oneSaliency<&Rgba::g>},
-      {"junction-saliency", "vote", oneSaliency<&Rgba::b>},
-      {"rejected", "vote", rejectedPoints},
-      {"kept", "vote", [](Inspection& run) { return run.points(); }},
+      {"sparse", stage::kSparse, [](Inspection& run) { return upload(Device::Cpu, sparsePointsOf(run.model())); }},
+      {"fused", stage::kFuse, [](Inspection& run) { return run.fusedPoints(); }},
+      {"surface-saliency", stage::kVote, oneSaliency<&Rgba::r>},
+      {"curve-saliency", stage::kVote, oneSaliency<&Rgba::g>},
+      {"junction-saliency", stage::kVote, oneSaliency<&Rgba::b>},
+      {"rejected", stage::kVote, rejectedPoints},
+      {"kept", stage::kVote, [](Inspection& run) { return run.points(); }},
   }};
   return kKinds;
 }

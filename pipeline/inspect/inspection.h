@@ -26,9 +26,9 @@ class Inspection {
 
   LoadedPhoto photo(size_t index) { return run_.photo(index, photoSet().start.intrinsicsOf(index)); }
   [[nodiscard]] Held<Image<DepthPixel>> depthMap(size_t view) const {
-    return run_.parts<StoredDepthMap>("depth", "map")(view);
+    return run_.parts<StoredDepthMap>(stage::kDepth, "map")(view);
   }
-  [[nodiscard]] Held<SightMap> sight(size_t view) const { return run_.parts<SightMap>("fuse", "sight")(view); }
+  [[nodiscard]] Held<SightMap> sight(size_t view) const { return run_.parts<SightMap>(stage::kFuse, "sight")(view); }
 
   // These are whole in memory.
   [[nodiscard]] PointCloud fusedPoints() const;

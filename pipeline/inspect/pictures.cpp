@@ -83,7 +83,7 @@ MaybePicture drawMap(Inspection& run, size_t photo, const PainterFor& painterFor
 // Dark where the other maps do not agree.
 MaybePicture drawDepth(Inspection& run, size_t photo) {
   return drawMap(run, photo, [&](const Image<DepthPixel>& map, size_t view) {
-    const auto isAgreed = [sight = run.reached("fuse") ? run.sight(view) : nullptr](size_t i) {
+    const auto isAgreed = [sight = run.reached(stage::kFuse) ? run.sight(view) : nullptr](size_t i) {
       return !sight || sight->depth.pixels.data()[i] > 0;
     };
     std::vector<float> sample{0};
@@ -137,12 +137,12 @@ Rgb rampColour(float value) {
 }
 
 std::span<const PictureKind> pictureKinds() {
-  static constexpr std::array<PictureKind, 6> kKinds{{{"keypoints", "features", drawKeypoints},
-                                                      {"residuals", "sparse", drawResiduals},
-                                                      {"depth", "depth", drawDepth},
-                                                      {"normals", "depth", drawNormals},
-                                                      {"confidence", "depth", drawConfidence},
-                                                      {"edges", "depth", drawTexture}}};
+  static constexpr std::array<PictureKind, 6> kKinds{{{"keypoints", stage::kFeatures, drawKeypoints},
+                                                      {"residuals", stage::kSparse, drawResiduals},
+                                                      {"depth", stage::kDepth, drawDepth},
+                                                      {"normals", stage::kDepth, drawNormals},
+                                                      {"confidence", stage::kDepth, drawConfidence},
+                                                      {"edges", stage::kDepth, drawTexture}}};
   return kKinds;
 }
 

@@ -83,9 +83,11 @@ std::optional<std::string> diagnoseMasks(const Photos& photos) {
 }
 
 std::optional<std::string> diagnoseOptions(const Config& config, std::initializer_list<std::string_view> stages) {
+  Config plain;
+  plain.stages = config.stages;
   std::vector<std::string> changed;
   for (const std::string_view stage : stages) {
-    const std::vector<OptionText> defaults = listOptions({}, stage);
+    const std::vector<OptionText> defaults = listOptions(plain, stage);
     const std::vector<OptionText> given = listOptions(config, stage);
     for (size_t i = 0; i < given.size(); ++i) {
       if (given[i].value != defaults[i].value)

@@ -3,113 +3,78 @@
 #include <fmt/core.h>
 #include <malloc.h>
 
-#include "datasets/cameras/colmap_writer.h"
-#include "datasets/clouds/ply.h"
-#include "gpu/base/error.h"
-#include "pipeline/report/diagnosis.h"
+#include "pipeline/stages/pipeline_stage.h"
 
 namespace resurface {
+namespace {
 
-// Raise a stage's version whenever its result changes, so that stored results are not reused.
+const PhotoSet& photoSetOf(Stages& stages) { return stages.find<Stage<PhotoSet>>({&stage::kIngest, 1}).result(); }
+
+}  // namespace
+
 Stages::Stages(Workspace& workspace, const Dataset& dataset, const Config& config)
-    : workspace_(workspace),
-      dataset_(dataset),
-      config_(config),
-      decoded_(dataset),
-      ingest_(workspace, "ingest", 3, std::bind_front(&Stages::runIngest, this)),
-      features_(workspace, "features", 1, std::bind_front(&Stages::runFeatures, this),
-                [this] { return featuresWork(); }),
-      match_(workspace, "match", 1, std::bind_front(&Stages::runMatch, this), [this] { return matchWork(); }),
-      sparse_(workspace, "sparse", 3, std::bind_front(&Stages::runSparse, this), {},
-              {"sparse/cameras.txt", "sparse/images.txt", "sparse/points3D.txt"},
-              [this](const std::shared_ptr<const Cameras>& cameras) {
-                return [cameras, names = ingest_.result().names](const Path& folder) {
-                  writeColmapModel(folder / "sparse", cameras->model, names);
-                };
-              }),
-      depth_(workspace, "depth", 5, std::bind_front(&Stages::runDepth, this), [this] { return depthWork(); }),
-      fuse_(workspace, "fuse", 4, std::bind_front(&Stages::runFuse, this), [this] { return fuseWork(); }),
-      vote_(
-          workspace, "vote", 5, std::bind_front(&Stages::runVote, this), [this] { return voteWork(); }, {"points.ply"},
-          std::bind_front(&Stages::pointsWriter, this)),
-      mesh_(
-          workspace, "mesh", 5, std::bind_front(&Stages::runMesh, this), [this] { return meshWork(); }, {"mesh.ply"},
-          std::bind_front(&Stages::meshWriter, this)),
-      texture_(
-          workspace, "texture", 3, std::bind_front(&Stages::runTexture, this), [this] { return textureWork(); },
-          {"model.glb"},
-          [](const std::shared_ptr<const std::string>& bytes) {
-            return [bytes](const Path& folder) { writeFile(folder / "model.glb", *bytes); };
-          }) {
+    : workspace_(workspace), config_(config), decoded_(dataset) {
   decoded_.spillInto(workspace.decodedPhotos(), [&workspace] { return workspace.isShared; });
+  for (const StageType& type : config.stages) {
+    const auto isEarlier = [&](std::string_view name) { return positionIn(config.stages, name) < stages_.size(); };
+    if (isEarlier(type.name) || !std::ranges::all_of(type.inputs, isEarlier))
+      throw Error(Error::Kind::BadInput,
+                  fmt::format("the stage {} is listed twice, or before one of its inputs. Mend the list.", type.name));
+    stages_.push_back(type.create(*this, type));
+  }
+}
+
+// The writers read the stages' shelves, and a stage's shelves hold values of earlier ones.
+Stages::~Stages() {
+  workspace_.writers.clear();
+  while (!stages_.empty()) stages_.pop_back();
+}
+
+PerStage<StageBase*> Stages::all() {
+  PerStage<StageBase*> all(stages_.size());
+  std::ranges::transform(stages_, all.begin(), &std::unique_ptr<StageBase>::get);
+  return all;
 }
 
 std::vector<DatasetPhoto> Stages::photos() {
   std::vector<DatasetPhoto> usable;
-  for (const uint32_t index : ingest_.result().datasetIndices) usable.push_back(dataset_.photos[index]);
+  for (const uint32_t index : photoSetOf(*this).datasetIndices) usable.push_back(decoded_.dataset().photos[index]);
   return usable;
 }
 
 std::vector<Vec2<int>> Stages::photoSizes() {
-  const SparseModel& start = ingest_.result().start;
+  const SparseModel& start = photoSetOf(*this).start;
   std::vector<Vec2<int>> sizes;
   for (size_t photo = 0; photo < start.shots.size(); ++photo)
     sizes.push_back({start.intrinsicsOf(photo).width, start.intrinsicsOf(photo).height});
   return sizes;
 }
 
+WorldFrame Stages::frame() const {
+  std::vector<StageReport> reports(stages_.size());
+  std::ranges::transform(stages_, reports.begin(), &StageBase::report);
+  return frameOf(reports).value();
+}
+
 Preview Stages::preview(const RunReport& report) {
-  if (report.stage("sparse") == nullptr) return {};
-  const Vec3d up = sparse_.report().notes.vector("up");
-  if (report.stage("vote") == nullptr) return previewOf(sparse_.result().local(), up, {});
-  voteWork();
-  const Tiling& tiling = vote_.result();
-  return previewOf(sparse_.result().local(), up,
-                   CloudInParts{tiling.parts.size(), tiling.pointCount, voteJob_->clouds().source()});
+  if (report.stage(stage::kSparse) == nullptr) return {};
+  std::optional<CloudInParts> dense;
+  if (report.stage(stage::kVote) != nullptr) {
+    const Shelf<PointCloud>& clouds = find<JobOwner<VoteJob>>({&stage::kVote, 1}).job().clouds();
+    const Tiling& tiling = find<Stage<Tiling>>({&stage::kVote, 1}).result();
+    dense = {tiling.parts.size(), tiling.pointCount, clouds.source()};
+  }
+  return previewOf(find<Stage<Cameras>>({&stage::kSparse, 1}).result().local(), frame().up, dense);
 }
 
 void Stages::releaseAfter(std::string_view stage) {
-  if (stage == "sparse") {
-    features_.release();
-    match_.release();
+  const StageList& list = config_.stages;
+  const size_t done = positionIn(list, stage);
+  for (const std::string_view input : list.at(done).inputs) {
+    const auto reads = [&](const StageType& later) { return std::ranges::count(later.inputs, input) > 0; };
+    if (std::ranges::none_of(std::span(list).subspan(done + 1), reads)) at(positionIn(list, input)).afterLastReader();
   }
-  if (stage == "fuse") {
-    depth_.releaseParts();
-    if (depthJob_) depthJob_->colours().forget();
-  }
-  if (stage == "mesh") fuse_.releaseParts();
-  malloc_trim(0);  // or what threads freed would stay theirs
-}
-
-void Stages::failAsEmpty(std::string_view finding, std::initializer_list<std::string_view> stages,
-                         std::string_view remedy) {
-  if (const std::optional<std::string> cause = diagnoseMasks(pixels()))
-    throw Error(Error::Kind::NoReconstruction, *cause);
-  const std::optional<std::string> options = diagnoseOptions(config_, stages);
-  throw Error(Error::Kind::NoReconstruction,
-              fmt::format("{}. {}{}.", finding, options ? *options + " If it is not that: " : "", remedy));
-}
-
-Box Stages::region() { return config_.depth.regionAbout(origin()); }
-
-std::function<void(const Path&)> Stages::pointsWriter(const Held<Tiling>& tiling) {
-  voteWork();
-  return [cloud = CloudInParts{tiling->parts.size(), tiling->pointCount, voteJob_->clouds().source()},
-          origin = origin()](const Path& folder) { writePly(folder / "points.ply", cloud, origin); };
-}
-
-std::function<void(const Path&)> Stages::meshWriter(const Held<Weld>& weld) {
-  meshWork();
-  const auto welded = [weld, &pieces = meshJob_->pieces()](auto member) {
-    return [weld, &pieces, member](size_t i) {
-      auto values =
-          upload(Device::Cpu, std::invoke(member, *weld, i, i < pieces.size() ? pieces[i]->mesh : weld->lids));
-      return std::make_shared<decltype(values)>(std::move(values));
-    };
-  };
-  return [mesh = MeshInParts{weld->joints.size(), weld->vertexCount, weld->faceCount, welded(&Weld::verticesOf),
-                             welded(&Weld::facesOf)},
-          origin = origin()](const Path& folder) { writePly(folder / "mesh.ply", mesh, origin); };
+  malloc_trim(0);  // or what threads freed would stay in their arenas
 }
 
 }  // namespace resurface

@@ -1,29 +1,25 @@
-// The stages of a run. Each adapter hands its inputs to an algorithm, notes what came of it,
-// and turns an empty result into advice.
+// The stages of one run, made from the list in its Config.
 #pragma once
 
 #include "pipeline/config.h"
+#include "pipeline/input/decoded_photos.h"
 #include "pipeline/report/preview.h"
 #include "pipeline/store/stage.h"
-#include "pipeline/store/stored_types.h"
 
 namespace resurface {
 
-inline constexpr size_t kPhotosPerBlockOfPairs = 16;
-
 class Stages {
  public:
+  // Throws unless each stage has a name of its own, and comes after its inputs.
   Stages(Workspace& workspace, const Dataset& dataset, const Config& config);
   Stages(const Stages&) = delete;
   Stages& operator=(const Stages&) = delete;
-  ~Stages() { workspace_.writers.clear(); }  // they read the shelves
+  ~Stages();
 
-  // In the order of kStageNames.
-  std::array<StageBase*, kStageNames.size()> all() {
-    return {&ingest_, &features_, &match_, &sparse_, &depth_, &fuse_, &vote_, &mesh_, &texture_};
-  }
+  PerStage<StageBase*> all();
+  StageBase& at(size_t position) { return *stages_.at(position); }
 
-  // The usable ones.
+  // The usable photos.
   std::vector<DatasetPhoto> photos();
   std::vector<Vec2<int>> photoSizes();
 
@@ -33,61 +29,27 @@ class Stages {
   // Frees what no stage after this one reads.
   void releaseAfter(std::string_view stage);
 
+  // What the stages share.
+  [[nodiscard]] Workspace& workspace() const { return workspace_; }
+  [[nodiscard]] const Config& config() const { return config_; }
+  [[nodiscard]] const DecodedPhotos& decoded() const { return decoded_; }
+  // Throws unless a stage has set it.
+  [[nodiscard]] WorldFrame frame() const;
+
+  // The last of the named stages that is a Wanted. Throws if none is.
+  template <class Wanted>
+  Wanted& find(std::span<const std::string_view> names) {
+    for (size_t i = names.size(); i-- > 0;) {
+      if (auto* found = dynamic_cast<Wanted*>(&at(positionIn(config_.stages, names[i])))) return *found;
+    }
+    throw std::logic_error("a stage reads from one that is not among its inputs");
+  }
+
  private:
-  Photos pixels() { return decoded_.of(ingest_.result()); }
-  [[nodiscard]] Vec3d origin() const { return sparse_.report().notes.vector("local_origin"); }
-  Box region();
-  // For an empty result. The masks, or the options of `stages`, are named before the photos get the blame.
-  [[noreturn]] void failAsEmpty(std::string_view finding, std::initializer_list<std::string_view> stages,
-                                std::string_view remedy);
-  [[noreturn]] void failForLackOfOverlap();
-  void failIfCamerasAreMixedUp();
-  void requireSome(size_t count, std::string_view finding, std::initializer_list<std::string_view> stages);
-  std::function<void(const Path&)> pointsWriter(const Held<Tiling>& tiling);
-  std::function<void(const Path&)> meshWriter(const Held<Weld>& weld);
-
-  // Each sets up its stage's shelves when first called, and those that they read.
-  StageWork featuresWork();
-  StageWork matchWork();
-  StageWork depthWork();
-  StageWork fuseWork();
-  StageWork voteWork();
-  StageWork meshWork();
-  StageWork textureWork();
-
-  PhotoSet runIngest(StageReport& report, const Progress& progress);
-  FeatureSet runFeatures(StageReport& report, const Progress& progress);
-  std::vector<ViewPair> runMatch(StageReport& report, const Progress& progress);
-  Cameras runSparse(StageReport& report, const Progress& progress);
-  std::vector<ViewPlan> runDepth(StageReport& report, const Progress& progress);
-  FusedSet runFuse(StageReport& report, const Progress& progress);
-  Tiling runVote(StageReport& report, const Progress& progress);
-  Weld runMesh(StageReport& report, const Progress& progress);
-  std::string runTexture(StageReport& report, const Progress& progress);
-
   Workspace& workspace_;
-  const Dataset& dataset_;
   const Config& config_;
   DecodedPhotos decoded_;
-  Stage<PhotoSet> ingest_;
-  Stage<FeatureSet> features_;
-  Stage<std::vector<ViewPair>> match_;
-  Stage<Cameras> sparse_;
-  Stage<std::vector<ViewPlan>> depth_;
-  Stage<FusedSet> fuse_;
-  Stage<Tiling> vote_;
-  Stage<Weld> mesh_;
-  Stage<std::string> texture_;  // the bytes of model.glb
-
-  std::optional<Shelf<PhotoFeatures>> photoFeatures_;
-  std::optional<Shelf<std::vector<PhotoPair>>> pairsToTry_;
-  std::optional<Shelf<std::vector<ViewPair>>> pairBlocks_;
-  std::optional<Shelf<std::vector<ViewPlan>>> plans_;
-  std::optional<DepthJob> depthJob_;
-  std::optional<FusionJob> fusionJob_;
-  std::optional<VoteJob> voteJob_;
-  std::optional<MeshJob> meshJob_;
-  std::optional<Shelf<HostMesh>> thinPieces_;
+  std::vector<std::unique_ptr<StageBase>> stages_;
 };
 
 }  // namespace resurface

@@ -43,7 +43,8 @@ LoadedPhoto RunFolder::photo(size_t index, const Intrinsics& lens) const {
   if (report_.stages.at(0).notes.figure("cameras_given") != 0) entry.pose = Pose{};
   LoadedPhoto photo = loadPhoto(entry);
   if (photo.pixels.width != lens.width || photo.pixels.height != lens.height) failAsChanged(entry.path);
-  if (report_.stages[0].notes.figure("photos_corrected") > 0) applyCorrection(stored<PhotoSet>("ingest"), index, photo);
+  if (report_.stages[0].notes.figure("photos_corrected") > 0)
+    applyCorrection(stored<PhotoSet>(stage::kIngest), index, photo);
   return photo;
 }
 

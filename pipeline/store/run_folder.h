@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline/input/ingest.h"
+#include "pipeline/stages/stage_names.h"
 #include "pipeline/store/stage_files.h"
 
 namespace resurface {

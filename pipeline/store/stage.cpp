@@ -32,7 +32,7 @@ uint64_t stampOfResult(const Path& folder, uint64_t key) {
   return stampOf(folder, files);
 }
 
-// Those of other keys, and what an interrupted run left.
+// Removes the parts of other keys, and what an interrupted run left.
 void removeNeedlessParts(const Path& folder, uint64_t key, std::span<const AnyShelf* const> results) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const bool isNeeded = entry.path() == partsFolder(folder, key) && !results.empty();
@@ -116,7 +116,7 @@ void StageBase::erase(uint64_t key) const {
 
 void StageBase::runShare(uint64_t key, std::string_view step, size_t share, size_t shares) {
   key_ = key;
-  const std::vector<Step> steps = work().steps;
+  const std::vector<Step> steps = ownWork().steps;
   const size_t index = std::ranges::find(steps, step, &Step::name) - steps.begin();
   if (index < steps.size()) runShareOfStep(steps, index, share, shares, workspace_.console.progressOf(report_.name));
 }
@@ -133,7 +133,7 @@ void StageBase::bringUpToDate(uint64_t key) {
   load();
   size_t damaged = 0;
   if (report_.cached && !isUntouched) {
-    for (const AnyShelf* shelf : work().results) damaged += shelf->verify() ? 0 : 1;
+    for (const AnyShelf* shelf : ownWork().results) damaged += shelf->verify() ? 0 : 1;
   }
   if (damaged > 0) return computeAgain(partsFolder(folder(), key));
   if (report_.cached) writeBehind(false);
@@ -173,7 +173,7 @@ void StageBase::compute() {
   };
   try {
     const Progress progress = workspace_.console.progressOf(report_.name);
-    const auto [steps, results] = work();
+    const auto [steps, results] = ownWork();
     if (const size_t found = runSteps(steps, progress); found > 0) report_.notes.add("parts_reused", found);
     computeResult(report_, progress);
     for (const Step& step : steps) {
@@ -196,7 +196,7 @@ void StageBase::compute() {
 // The record goes last, so a run that is cut off leaves none that vouches for missing files.
 void StageBase::writeBehind(bool withResult) {
   auto write = [jobs = writeJobs(), withResult, output = workspace_.waitingRoom(), folder = folder(),
-                products = products_, results = work().results,
+                products = products_, results = ownWork().results,
                 record = Record{kStoreFormat, key_, 0, 0, report_.device, report_.notes}]() mutable {
     const WriteJobs owned = std::exchange(jobs, {});
     std::future<void> productsWritten;
@@ -217,7 +217,7 @@ void StageBase::writeBehind(bool withResult) {
 
 void StageBase::releaseParts() {
   if (report_.cached) return;
-  workspace_.writers.push_back(gpu::runAsync([results = work().results] {
+  workspace_.writers.push_back(gpu::runAsync([results = ownWork().results] {
     for (const AnyShelf* shelf : results) {
       shelf->flush();
       shelf->forget();

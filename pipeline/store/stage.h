@@ -42,7 +42,7 @@ class StageBase {
   StageBase& operator=(const StageBase&) = delete;
   virtual ~StageBase() = default;
 
-  // From the stage's version and `inputs`: its options and the key of the stage before.
+  // From the stage's version and `inputs`: its options and the keys of the stages that it reads.
   [[nodiscard]] uint64_t keyFor(std::string_view inputs) const;
   [[nodiscard]] bool isStored(uint64_t key) const;
 
@@ -50,9 +50,9 @@ class StageBase {
   void bringUpToDate(uint64_t key);
   // Takes the stored result on trust. Returns whether there is one.
   bool adopt(uint64_t key);
-  // So that nothing is reused.
+  // Removes what is stored, so that nothing is reused.
   void erase(uint64_t key) const;
-  // Some of one step, if the stage has it.
+  // Does one share of one step, if the stage has that step.
   void runShare(uint64_t key, std::string_view step, size_t share, size_t shares);
 
   // Moves the products from the waiting room to their places. They must have been written.
@@ -66,7 +66,10 @@ class StageBase {
 
   // Frees the result's memory once it has been written.
   virtual void release() = 0;
+  // The same for its parts.
   void releaseParts();
+  // Called when no later stage reads this one. A stage that the report does not need may then release itself.
+  virtual void afterLastReader() {}
 
   [[nodiscard]] const StageReport& report() const { return report_; }
   [[nodiscard]] const std::vector<std::string>& products() const { return products_; }
@@ -84,13 +87,13 @@ class StageBase {
 
   // Reads the stored result; if that is damaged, computes it again.
   void load();
-  // Whatever it was made from.
+  // Reads the stored result, whatever its key.
   bool readEarlier(const Transfer& read) const;
 
  private:
   struct Record;
 
-  [[nodiscard]] StageWork work() const { return work_ ? work_() : StageWork{}; }
+  [[nodiscard]] StageWork ownWork() const { return work_ ? work_() : StageWork{}; }
   [[nodiscard]] bool keepsPromptly() const;
   void compute();
   void computeAgain(const Path& damaged);

@@ -12,7 +12,7 @@ TEST(Config, TakesBackEveryValueThatItLists) {
   changed.depth.sources = 5;
   changed.mesh.cell = 2.1;
   Config copy;
-  for (const std::string_view stage : kStageNames) {
+  for (const std::string& stage : namesOf(standardStages())) {
     for (const OptionText& option : listOptions(changed, stage)) copy.set(option.name + "=" + option.value);
   }
   EXPECT_EQ(copy.features.kind, "sift");

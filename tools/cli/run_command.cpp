@@ -56,7 +56,7 @@ void addClusterOptions(CLI::App& command, RunArguments& given) {
 
 void addRunCommand(CLI::App& app, Console& console) {
   static const std::map<std::string, int> kDepthSizes{{"preview", 800}, {"normal", 1600}, {"high", 3200}};
-  const CLI::IsMember isStage(std::vector<std::string>(kStageNames.begin(), kStageNames.end()));
+  const CLI::IsMember isStage(namesOf(standardStages()));
   auto given = std::make_shared<RunArguments>();
   RunRequest& request = given->request;
   CLI::App* command = app.add_subcommand("run", "Turn photos into cameras, a point cloud and a textured mesh");

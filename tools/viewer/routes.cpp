@@ -134,7 +134,7 @@ void addStageRoutes(httplib::Server& server, Inspection& run, const std::string&
     response.set_content(packMesh(request.matches[1] == "before" ? run.meshBeforeCut() : run.mesh()), kBytesType);
   });
   server.Get("/api/model", [&](const Request&, Response& response) {
-    response.set_content(run.run().stored<std::string>("texture"), "model/gltf-binary");
+    response.set_content(run.run().stored<std::string>(stage::kTexture), "model/gltf-binary");
   });
 }
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "datasets/dataset.h"
+
+namespace resurface {
+
+// The input's photos. Throws if there are none.
+Dataset findPhotos(const DatasetRequest& request, const FrameExtractor& framesOf);
+
+// The same with their digests noted, and without videos.
+Dataset openPhotos(const DatasetRequest& request);
+
+}  // namespace resurface

@@ -1,0 +1,36 @@
+#include "pipeline/report/remarks.h"
+
+#include <fmt/core.h>
+
+namespace resurface {
+
+void printRemarks(const RunReport& report, Console& console) {
+  constexpr size_t kMostSkippedShown = 10;
+  for (const std::string& warning : report.warnings) console.line("warning: " + warning);
+  size_t skippedCount = 0;
+  for (const StageReport& stage : report.stages) {
+    for (const std::string& warning : stage.notes.warnings) console.line("warning: " + warning);
+    for (const SkippedFile& skipped : stage.notes.skipped) {
+      if (++skippedCount <= kMostSkippedShown)
+        console.line(fmt::format("left out {}: {}", skipped.file, skipped.reason));
+    }
+  }
+  if (skippedCount > kMostSkippedShown)
+    console.line(fmt::format("left out {} more; the report names them", skippedCount - kMostSkippedShown));
+  for (const std::string& advice : report.advice()) console.line("advice: " + advice);
+}
+
+void printSummary(const RunReport& report, const StageList& stages, const Path& folder, Console& console) {
+  console.line("");
+  console.line(
+      fmt::format("Done in {:.1f} s on {} ({}).", report.seconds, gpu::nameOf(report.device), report.hardware));
+  for (const StageReport& stage : report.stages) {
+    const StageProducts& products = stages.at(positionIn(stages, stage.name)).products;
+    if (products.files.empty()) continue;
+    console.line(
+        fmt::format("  {:<8} {}  ({})", products.label, (folder / products.shownAs).string(), stage.notes.summary));
+  }
+  console.line(fmt::format("  {:<8} {}", "report", (folder / "report.html").string()));
+}
+
+}  // namespace resurface

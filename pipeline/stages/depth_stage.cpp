@@ -1,0 +1,88 @@
+// Multi-view stereo: a depth map for each photo.
+#include <fmt/format.h>
+
+#include "pipeline/stages/pipeline_stage.h"
+
+namespace resurface {
+
+class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<DepthJob> {
+ public:
+  using PipelineStage::PipelineStage;
+
+  static StageType type() {
+    return {
+        .name = stage::kDepth,
+        .version = 5,
+        .inputs = {stage::kIngest, stage::kSparse},
+        .options = [](Config& config, OptionVisitor& visitor) { config.depth.fields(visitor); },
+        .readsMasks = [](const Config& /*config*/) { return true; },
+        .steps = steps,
+        .memory = memory,
+        .knobs = {{"depth.max_size", [](Config& config) -> int& { return config.depth.maxSize; }, 64}},
+    };
+  }
+
+  DepthJob& job() override {
+    if (job_) return *job_;
+    store(plans_.emplace("plan", Device::Cpu, 1, [this](size_t /*only*/) {
+      const Cameras& cameras = input<Cameras>();
+      std::vector<ViewPlan> plans = planViews(cameras.local(), config().depth.maxSize);
+      for (ViewPlan& plan : plans) plan.warp = cameras.warps.empty() ? PhotoWarp{} : cameras.warps[plan.photo];
+      return plans;
+    }));
+    job_.emplace(device(), (*plans_)[0], photos(), config().depth, region()).forEachShelf(*this);
+    return *job_;
+  }
+
+  void afterLastReader() override {
+    releaseParts();
+    if (job_) job_->colours().forget();
+  }
+
+ private:
+  static std::vector<TaskStep> steps(const Config& config) {
+    std::vector<TaskStep> steps{{"plan", 0}, {"photos"}, {"start"}};
+    for (int level = mostHalvings(config.depth.maxSize); level > 0; --level)
+      steps.push_back({fmt::format("search{}", level)});
+    steps.push_back({"refine"});
+    if (config.depth.repair) steps.insert(steps.end(), {{"settled"}, {"repair"}});
+    if (config.depth.planes) steps.insert(steps.end(), {{"agreed"}, {"cells"}, {"planes"}});
+    return steps;
+  }
+
+  static StageMemory memory(const SetSize& set, const Config& config, Device /*device*/) {
+    return {set.bytesOfSparseModel(config), set.bytesToDecode(), set.bytesOfDepthWork(config)};
+  }
+
+  StageWork work() override {
+    const std::span<const Step> all = job().steps();
+    return {{all.begin(), all.end()}, {&*plans_, &job_->maps()}};
+  }
+
+  std::vector<ViewPlan> run(StageNotes& notes, const Progress& /*progress*/) override {
+    std::vector<ViewPlan> views;
+    size_t pixelCount = 0;
+    for (const ViewPlan& plan : job_->plans()) {
+      views.push_back({plan.photo, plan.camera, plan.neighbours, plan.lens});
+      pixelCount += size_t{1} * plan.camera.intrinsics.width * plan.camera.intrinsics.height;
+    }
+    requireSome(views.size(), "no two of them see the same surface from different places", {stage::kDepth});
+    for (const uint32_t photo : input<Cameras>().model.registeredPhotos()) {
+      if (std::ranges::binary_search(views, photo, {}, &ViewPlan::photo)) continue;
+      notes.warnings.push_back(fmt::format("{} has no depth map: no other photo sees its surface from another place.",
+                                           input<PhotoSet>().names[photo]));
+    }
+    notes.add("maps", views.size());
+    notes.add("pixels", pixelCount);
+    notes.summary =
+        fmt::format("{} depth maps, {:.1f} megapixels", views.size(), static_cast<double>(pixelCount) / 1e6);
+    return views;
+  }
+
+  std::optional<Shelf<std::vector<ViewPlan>>> plans_;
+  std::optional<DepthJob> job_;
+};
+
+template StageType describe<DepthStage>();
+
+}  // namespace resurface

@@ -1,0 +1,84 @@
+// Fuses the depth maps into the points that they agree on.
+#include <fmt/format.h>
+
+#include "pipeline/stages/pipeline_stage.h"
+
+namespace resurface {
+
+class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
+ public:
+  using PipelineStage::PipelineStage;
+
+  static StageType type() {
+    return {
+        .name = stage::kFuse,
+        .version = 4,
+        .inputs = {stage::kIngest, stage::kSparse, stage::kDepth},
+        .options = [](Config& config, OptionVisitor& visitor) { config.fuse.fields(visitor); },
+        .steps =
+            [](const Config& /*config*/) {
+              return std::vector<TaskStep>{{"thumbnails"}, {"consensus", 0}, {"sights"}, {"points"}};
+            },
+        .memory = memory,
+    };
+  }
+
+  FusionJob& job() override {
+    if (job_) return *job_;
+    const DepthJob& depth = inputJob<DepthJob>();
+    job_.emplace(device(), depth.plans(), depth.maps().source(), depth.colours().source(), config().fuse, region())
+        .forEachShelf(*this);
+    return *job_;
+  }
+
+  void afterLastReader() override { releaseParts(); }
+
+ private:
+  static StageMemory memory(const SetSize& set, const Config& config, Device /*device*/) {
+    return {0, set.bytesToDecode(), set.bytesOfDepthWork(config)};
+  }
+
+  StageWork work() override {
+    const std::span<const Step> all = job().steps();
+    return {{all.begin(), all.end()}, {&job_->sights(), &job_->clouds()}};
+  }
+
+  FusedSet run(StageNotes& notes, const Progress& /*progress*/) override {
+    const std::span<const ViewPlan> plans = inputJob<DepthJob>().plans();
+    FusedSet fused{planTiles(plans.size(), job_->cloudSummaries().source(), config().fuse.tilePoints), {}};
+    const size_t count = fused.tiling.pointCount;
+    if (count == 0 && region().isBounded()) {
+      throw Error(Error::Kind::NoReconstruction,
+                  "no surface was found within the region. Read its corners off sparse/points3D.txt, or off the "
+                  "points.ply of a run without it.");
+    }
+    requireSome(count, "the depth maps agree nowhere", {stage::kDepth, stage::kFuse});
+    std::vector<double> coverage(input<PhotoSet>().names.size(), NAN);
+    const Held<SetConsensus> consensus = job_->consensus();
+    std::vector<std::string> outvoted;
+    for (size_t i = 0; i < plans.size(); ++i) {
+      if (!consensus->rivals[i].empty()) outvoted.push_back(input<PhotoSet>().names[plans[i].photo]);
+      const Held<SightSummary> summary = job_->sightSummaries()[i];
+      coverage[plans[i].photo] = 100.0 * summary->coverage;
+      fused.ranges.push_back({Pinhole::of(plans[i].camera), summary->farthest});
+    }
+    if (!outvoted.empty()) {
+      notes.warnings.push_back(
+          fmt::format("part of the scene lies elsewhere in these photos than in most: {}. It moved, or their cameras "
+                      "are wrong. They "
+                      "add only what the others do not see. Keep the subject still, or leave them out.",
+                      fmt::join(outvoted, ", ")));
+    }
+    notes.add("outvoted_photos", outvoted.size());
+    notes.add("depth_coverage", coverage);
+    notes.add("points", count);
+    notes.summary = fmt::format("{} points", count);
+    return fused;
+  }
+
+  std::optional<FusionJob> job_;
+};
+
+template StageType describe<FuseStage>();
+
+}  // namespace resurface

@@ -1,0 +1,28 @@
+// Decodes and checks the photos, and settles their lenses.
+#include "pipeline/input/ingest.h"
+#include "pipeline/stages/pipeline_stage.h"
+
+namespace resurface {
+
+class IngestStage : public PipelineStage<PhotoSet> {
+ public:
+  using PipelineStage::PipelineStage;
+
+  static StageType type() {
+    return {
+        .name = stage::kIngest,
+        .version = 3,
+        .options = [](Config& config, OptionVisitor& visitor) { config.ingest.fields(visitor); },
+        .usesGpu = false,
+    };
+  }
+
+ private:
+  PhotoSet run(StageNotes& notes, const Progress& progress) override {
+    return ingest(stages().decoded(), config().ingest, notes, progress);
+  }
+};
+
+template StageType describe<IngestStage>();
+
+}  // namespace resurface

@@ -1,0 +1,82 @@
+// Meshes each tile by a graph cut, and welds the tiles together.
+#include <fmt/format.h>
+
+#include "datasets/clouds/ply.h"
+#include "pipeline/stages/pipeline_stage.h"
+
+namespace resurface {
+
+class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
+ public:
+  using PipelineStage::PipelineStage;
+
+  static StageType type() {
+    return {
+        .name = stage::kMesh,
+        .version = 5,
+        .inputs = {stage::kIngest, stage::kSparse, stage::kFuse, stage::kVote},
+        .options = [](Config& config, OptionVisitor& visitor) { config.mesh.fields(visitor); },
+        .steps = [](const Config& /*config*/) { return std::vector<TaskStep>{{"tiles"}}; },
+        .memory = memory,
+        .isWeighedByPoints = [](const Config& config) { return config.mesh.watertight; },
+        .knobs = {{"fuse.tile_points", [](Config& config) -> int& { return config.fuse.tilePoints; }, 50000},
+                  {"depth.max_size", [](Config& config) -> int& { return config.depth.maxSize; }, 64}},
+        .products = {"mesh", "mesh.ply", {"mesh.ply"}},
+    };
+  }
+
+  MeshJob& job() override {
+    if (job_) return *job_;
+    const VoteJob& votes = inputJob<VoteJob>();
+    job_.emplace(device(), TiledCloud{input<Tiling>(), votes.clouds().source()}, input<FusedSet>().ranges,
+                 inputJob<FusionJob>().sights().source(), config().mesh, region())
+        .forEachShelf(*this);
+    return *job_;
+  }
+
+ private:
+  static StageMemory memory(const SetSize& set, const Config& config, Device device) {
+    constexpr double kHostBytesPerPoint = 60;  // beside a GPU; measured, and rounded up
+    const double points = set.points(config);
+    // A solid is one tile, which is weighed only once its points are counted.
+    const double inTile =
+        config.mesh.watertight && set.countedPoints ? points : lesser<double>(points, config.fuse.tilePoints);
+    const size_t onDevice = meshBytesFor(static_cast<size_t>(inTile),
+                                         static_cast<size_t>(set.pixelsOfAll(config.depth.maxSize)), config.mesh);
+    return {0, device == Device::Cuda ? kHostBytesPerPoint * inTile : 0, static_cast<double>(onDevice)};
+  }
+
+  StageWork work() override { return {{job().step()}, {&job().pieces()}}; }
+
+  Weld run(StageNotes& notes, const Progress& /*progress*/) override {
+    Weld weld(job_->pieces().size(), job_->outlines().source());
+    requireSome(weld.faceCount, "the points are too few for a mesh", {stage::kFuse, stage::kVote, stage::kMesh});
+    notes.add("vertices", weld.vertexCount);
+    notes.add("faces", weld.faceCount);
+    notes.add("tiles", job_->pieces().size());
+    notes.add("seam_edges", weld.seamEdges);
+    notes.add("seam_edges_with_lids", weld.lids.faces.size());
+    notes.add("seam_edges_open", weld.openSeamEdges);
+    notes.summary = fmt::format("{} triangles", weld.faceCount);
+    return weld;
+  }
+
+  ProductWriter productWriter(const Held<Weld>& weld) override {
+    const auto welded = [weld, &pieces = job().pieces()](auto member) {
+      return [weld, &pieces, member](size_t i) {
+        auto values =
+            upload(Device::Cpu, std::invoke(member, *weld, i, i < pieces.size() ? pieces[i]->mesh : weld->lids));
+        return std::make_shared<decltype(values)>(std::move(values));
+      };
+    };
+    return [mesh = MeshInParts{weld->joints.size(), weld->vertexCount, weld->faceCount, welded(&Weld::verticesOf),
+                               welded(&Weld::facesOf)},
+            origin = stages().frame().localOrigin](const Path& folder) { writePly(folder / "mesh.ply", mesh, origin); };
+  }
+
+  std::optional<MeshJob> job_;
+};
+
+template StageType describe<MeshStage>();
+
+}  // namespace resurface

@@ -1,0 +1,135 @@
+// Structure from motion: finds the cameras, or triangulates with the given ones, and sets the world frame.
+#include <fmt/format.h>
+
+#include "datasets/cameras/colmap_writer.h"
+#include "pipeline/report/advice.h"
+#include "pipeline/stages/pipeline_stage.h"
+
+namespace resurface {
+namespace {
+
+void noteUnregistered(const PhotoSet& set, const SparseModel& model, std::span<const ViewPair> pairs,
+                      StageNotes& notes) {
+  std::vector<bool> overlapsAny(set.names.size());
+  std::vector<bool> overlapsModel(set.names.size());
+  for (const ViewPair& pair : pairs) {
+    overlapsAny[pair.first] = overlapsAny[pair.second] = true;
+    if (model.isRegistered(pair.first) || model.isRegistered(pair.second))
+      overlapsModel[pair.first] = overlapsModel[pair.second] = true;
+  }
+  for (size_t photo = 0; photo < set.names.size(); ++photo) {
+    if (model.isRegistered(photo)) continue;
+    const char* reason = "it overlaps no other photo; add photos between it and the rest";
+    if (overlapsAny[photo])
+      reason = "it belongs to a smaller group that overlaps no photo of the model; add photos that link them";
+    if (overlapsModel[photo]) reason = "its matches fit no pose in the model; add photos between it and the rest";
+    notes.skipped.push_back({set.names[photo], reason});
+  }
+}
+
+std::vector<double> errorsPerPhoto(const SparseModel& model) {
+  const std::vector<int> counts = model.observationsPerPhoto();
+  std::vector<double> errors(counts.size());
+  for (const SparsePoint& point : model.points) {
+    for (const Observation& seen : point.track) errors[seen.photo] += model.reprojectionError(point.position, seen);
+  }
+  for (size_t photo = 0; photo < counts.size(); ++photo)
+    errors[photo] = counts[photo] == 0 ? NAN : errors[photo] / counts[photo];
+  return errors;
+}
+
+WorldFrame fixGauge(const PhotoSet& set, const Photos& photos, const SparseOptions& options, SparseModel& model,
+                    StageNotes& notes) {
+  standUpright(model, set.ups);
+  const std::optional<GeoPosition> origin = middleOf(set.fixes);
+  if (!origin) return {};
+  const std::optional<PlaceFit> fit = anchorToPlaces(model, photos, localPositions(set.fixes), options);
+  if (!fit) {
+    notes.warnings.emplace_back(
+        "the GPS positions are too few, too close together or too noisy to give a scale, "
+        "so the model is not in metres.");
+    return {};
+  }
+  for (const auto& [photo, metres] : fit->outliers) {
+    notes.warnings.push_back(
+        fmt::format("the GPS position of {} is {:.0f} m off, and is ignored.", set.names[photo], metres));
+  }
+  return WorldFrame::ofGps(*origin, fit->typicalError);
+}
+
+}  // namespace
+
+class SparseStage : public PipelineStage<Cameras> {
+ public:
+  using PipelineStage::PipelineStage;
+
+  static StageType type() {
+    return {
+        .name = stage::kSparse,
+        .version = 3,
+        .inputs = {stage::kIngest, stage::kFeatures, stage::kMatch},
+        .options = [](Config& config, OptionVisitor& visitor) { config.sparse.fields(visitor); },
+        .memory = memory,
+        .products = {"cameras", "sparse/", {"sparse/cameras.txt", "sparse/images.txt", "sparse/points3D.txt"}},
+    };
+  }
+
+ private:
+  static StageMemory memory(const SetSize& set, const Config& config, Device /*device*/) {
+    return {set.bytesOfAllFeatures(config), set.bytesToDecode()};
+  }
+
+  Cameras run(StageNotes& notes, const Progress& progress) override {
+    const PhotoSet& set = input<PhotoSet>();
+    const std::vector<ViewPair>& pairs = input<std::vector<ViewPair>>();
+    const MatchedPhotos matched{photos(), input<FeatureSet>().photos, pairs, config().match};
+    SparseModel model = set.hasCameras() ? triangulateWithCameras(set.start, matched)
+                                         : estimateCameras(device(), set.start, matched, config().sparse, progress);
+    // Wrong cameras still give a few points by chance.
+    if (model.points.size() < 20 * set.names.size()) failIfCamerasAreMixedUp();
+    adviseOnParallax(model, notes);
+    if (model.points.empty()) {
+      failAsEmpty("the photos overlap, but give no depth: they seem to be taken from one spot",
+                  {stage::kMatch, stage::kSparse},
+                  "Walk round the subject between photos, instead of turning the camera");
+    }
+    WorldFrame frame = set.hasCameras() ? WorldFrame::ofGivenCameras(upAxisOf(model, set.ups))
+                                        : fixGauge(set, photos(), config().sparse, model, notes);
+    noteUnregistered(set, model, pairs, notes);
+    const size_t registered = model.registeredPhotos().size();
+    const double error = model.meanReprojectionError();
+    notes.add("registered", registered);
+    notes.add("points", model.points.size());
+    notes.add("mean_error_pixels", error);
+    notes.summary = fmt::format("{} of {} cameras, {} points, {:.2f} pixels mean error", registered, set.names.size(),
+                                model.points.size(), error);
+    notes.add("error_pixels", errorsPerPhoto(model));
+    Cameras cameras{{}, model.shots, localOriginOf(model)};
+    if (set.hasCameras() && config().sparse.polish) {
+      const std::optional<std::vector<Shot>> polished = polishPoses(model, photos());
+      notes.add("poses_polished", polished ? 1.0 : 0.0);
+      cameras.polished = polished.value_or(model.shots);
+    }
+    frame.localOrigin = cameras.origin;
+    notes.setFrame(frame);
+    cameras.model = std::move(model);
+    if (config().sparse.warps) {
+      WarpFit fit = estimateWarps(cameras.local(), photos(), !set.hasCameras() && config().sparse.alignPatches);
+      notes.add("photos_warped", fit.warps.empty() ? 0.0 : 1.0);
+      notes.add("error_before_warps_pixels", fit.errorBefore);
+      notes.add("error_after_warps_pixels", fit.errorAfter);
+      cameras.warps = std::move(fit.warps);
+    }
+    return cameras;
+  }
+
+  ProductWriter productWriter(const Held<Cameras>& cameras) override {
+    return [cameras, names = input<PhotoSet>().names](const Path& folder) {
+      writeColmapModel(folder / "sparse", cameras->model, names);
+    };
+  }
+};
+
+template StageType describe<SparseStage>();
+
+}  // namespace resurface

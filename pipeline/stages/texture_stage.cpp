@@ -1,0 +1,86 @@
+// Simplifies the mesh and paints it from the photos. The result is the bytes of model.glb.
+#include <fmt/format.h>
+
+#include "datasets/meshes/model_files.h"
+#include "densify/texture/simplify.h"
+#include "pipeline/stages/pipeline_stage.h"
+
+namespace resurface {
+
+class TextureStage : public PipelineStage<std::string> {
+ public:
+  using PipelineStage::PipelineStage;
+
+  static StageType type() {
+    return {
+        .name = stage::kTexture,
+        .version = 3,
+        .inputs = {stage::kIngest, stage::kSparse, stage::kMesh},
+        .options = [](Config& config, OptionVisitor& visitor) { config.texture.fields(visitor); },
+        .usesGpu = false,
+        .steps = [](const Config& /*config*/) { return std::vector<TaskStep>{{"tiles"}}; },
+        .memory = memory,
+        .knobs = {{"texture.megapixels", [](Config& config) -> int& { return config.texture.megapixels; }, 1}},
+        .products = {"model", "model.glb", {"model.glb"}},
+    };
+  }
+
+ private:
+  static StageMemory memory(const SetSize& set, const Config& config, Device /*device*/) {
+    // Measured, and rounded up.
+    constexpr double kBytesPerFace = 500;
+    constexpr double kMostTexelsPerPixel = 0.6;
+    const double points = set.points(config);
+    const TextureOptions texture = config.texture.grownFor(static_cast<size_t>(points));
+    const double texels =
+        lesser(1e6 * texture.megapixels, kMostTexelsPerPixel * set.pixelsOfAll(config.texture.maxSize));
+    return {set.bytesOfSparseModel(config),
+            set.bytesToDecode() + kBytesPerFace * lesser<double>(texture.faces, points) + sizeof(Rgba) * texels};
+  }
+
+  StageWork work() override {
+    if (!thinPieces_) {
+      const Shelf<Piece>& pieces = inputJob<MeshJob>().pieces();
+      store(thinPieces_.emplace("thin", Device::Cpu, pieces.size(),
+                                [this, &pieces, faces = input<Weld>().faceCount](size_t tile) {
+                                  return thinPiece(input<Weld>().aligned(tile, pieces[tile]->mesh), faces,
+                                                   config().texture.grownFor(faces).faces);
+                                }));
+    }
+    constexpr size_t kBytesPerFace = 80;  // that simplifying takes
+    const size_t bytesEach = kBytesPerFace * input<Weld>().faceCount / thinPieces_->size();
+    return {{{"tiles", {&*thinPieces_}, {}, bytesEach, Device::Cpu, 4}}, {}};
+  }
+
+  std::string run(StageNotes& notes, const Progress& progress) override {
+    HostMesh mesh = joinPieces(thinPieces_->size() + 1, [this, &lids = input<Weld>().lids](size_t i) {
+      return i < thinPieces_->size() ? (*thinPieces_)[i] : borrowed(lids);
+    });
+    Texturing texturing =
+        textureMesh(std::move(mesh), input<Cameras>().local(), photos(),
+                    config().texture.grownFor(input<Weld>().faceCount), progress, input<Cameras>().warps);
+    size_t faces = 0;
+    size_t texels = 0;
+    for (const TexturedPart& part : texturing.parts) {
+      faces += part.mesh.faces.size();
+      texels += part.atlas.pixels.size();
+    }
+    requireSome(faces, "the mesh is too small to texture", {stage::kMesh, stage::kTexture});
+    notes.add("faces", faces);
+    notes.add("unseen_faces", texturing.unseenFaces);
+    notes.add("charts", texturing.charts);
+    notes.add("texels", texels);
+    notes.summary = fmt::format("{} triangles, {:.0f} megapixels of texture", faces, static_cast<double>(texels) / 1e6);
+    return encodeGlb(encodeAtlases(std::move(texturing.parts)), stages().frame().up);
+  }
+
+  ProductWriter productWriter(const Held<std::string>& bytes) override {
+    return [bytes](const Path& folder) { writeFile(folder / "model.glb", *bytes); };
+  }
+
+  std::optional<Shelf<HostMesh>> thinPieces_;
+};
+
+template StageType describe<TextureStage>();
+
+}  // namespace resurface
