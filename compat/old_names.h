@@ -1,5 +1,65 @@
-// Names that release fd99df0 had, for programs that were written against it. Every include path of that release brings
-// this file along, so it includes none of ours.
+// The names that release fd99df0 had for what has since been renamed. Every include path of that release brings this
+// file along, so it declares what it needs and includes little.
 #pragma once
 
-namespace resurface {}  // namespace resurface
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "gpu/base/linear.h"
+#include "gpu/cache/item_source.h"
+#include "gpu/memory/buffer.h"
+
+namespace resurface {
+
+class BackingStore;
+class Bvh;
+class Photos;
+struct Cube;
+struct FaceObservation;
+struct GpsFit;
+struct HostMesh;
+struct NormalisedPairs;
+struct OrderedCloud;
+struct OrderedSites;
+struct PlaneFits;
+struct Point;
+struct Sites;
+struct SparseModel;
+struct SparseOptions;
+struct TextureView;
+struct VecN;
+template <class Network>
+class BoykovKolmogorov;
+template <class T>
+class PartStore;
+template <class Model>
+struct RansacResult;
+
+using BoxTree = Bvh;
+using ConditionedPairs = NormalisedPairs;
+using Keeper = BackingStore;
+using Place = VecN;
+using PlaceFit = GpsFit;
+using Pulls = PlaneFits;
+using Sighting = FaceObservation;
+using Sightings = std::vector<std::vector<Sighting>>;
+template <class Model>
+using Consensus = RansacResult<Model>;
+template <class T>
+using PartKeeper = PartStore<T>;
+template <class Network>
+using SearchTrees = BoykovKolmogorov<Network>;
+template <class T>
+using Source = ItemSource<T>;
+
+std::optional<PlaceFit> anchorToPlaces(SparseModel& model, const Photos& photos,
+                                       std::vector<std::optional<Vec3d>> places, const SparseOptions& options);
+Sightings findSightings(const HostMesh& mesh, std::span<const TextureView> views);
+std::optional<PlaceFit> fitToPlaces(const SparseModel& model, std::span<const std::optional<Vec3d>> places);
+void levelExposures(const Sightings& sightings, std::span<TextureView> views);
+OrderedCloud orderByPlace(const Buffer<Point>& points, float footprints);
+OrderedCloud orderByPlace(const Buffer<Point>& points, float footprints, const std::optional<Cube>& cube);
+OrderedSites orderByPlace(const Sites& sites);
+
+}  // namespace resurface

@@ -12,8 +12,8 @@ struct PointSighting {
   Vec2d onPlane;
 };
 
-inline std::optional<Consensus<Pose>> estimatePose(std::span<const PointSighting> sightings,
-                                                   const RansacOptions& options) {
+inline std::optional<RansacResult<Pose>> estimatePose(std::span<const PointSighting> sightings,
+                                                      const RansacOptions& options) {
   std::vector<PointBearing> observations;
   for (const auto& [world, onPlane] : sightings) observations.push_back({world, {homogeneous(onPlane)}});
   return estimateAbsolutePose(observations, options);
@@ -29,8 +29,8 @@ inline PairDepths depthsOf(const RelativePose& pose, const Correspondence& pair)
   return triangulateDepths(pose, homogeneous(pair.first), homogeneous(pair.second));
 }
 
-inline std::optional<Consensus<RelativePose>> estimateRelativePose(std::span<const Correspondence> pairs,
-                                                                   const RansacOptions& options) {
+inline std::optional<RansacResult<RelativePose>> estimateRelativePose(std::span<const Correspondence> pairs,
+                                                                      const RansacOptions& options) {
   std::vector<BearingPair> bearings;
   for (const auto& [first, second] : pairs) bearings.push_back({{homogeneous(first)}, {homogeneous(second)}});
   return estimateTwoViewPose(bearings, options);

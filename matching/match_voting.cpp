@@ -1,8 +1,8 @@
 #include "matching/match_voting.h"
 
 #include "geometry/statistics.h"
-#include "geometry/voting/place.h"
 #include "geometry/voting/structure.h"
+#include "geometry/voting/vec_n.h"
 
 namespace resurface {
 namespace {
@@ -14,7 +14,7 @@ constexpr int kRefinements = 12;
 constexpr int kFinalRefinements = 3;
 
 // The first eight coefficients of the match's epipolar equation. The ninth is always 1.
-Place coefficientsOf(const Correspondence& pair) {
+VecN coefficientsOf(const Correspondence& pair) {
   const Mat3f equation = epipolarEquation(pair).as<float>();
   return {
       {equation.x.x, equation.x.y, equation.x.z, equation.y.x, equation.y.y, equation.y.z, equation.z.x, equation.z.y}};
@@ -22,7 +22,7 @@ Place coefficientsOf(const Correspondence& pair) {
 
 // The matches span only three dimensions of the hyperplane, so each has five normals. The hyperplane's normal is the
 // one that they all share: the first eigenvector of the sum of their tensors.
-Mat3d hyperplaneOf(const std::vector<Place>& points, const Tensors& tensors, const std::vector<uint32_t>& inliers) {
+Mat3d hyperplaneOf(const std::vector<VecN>& points, const Tensors& tensors, const std::vector<uint32_t>& inliers) {
   std::vector<float> sum(triangleSize(kMostDimensions));
   for (const uint32_t i : inliers) {
     for (int k = 0; k < kMostDimensions; ++k) {
@@ -34,7 +34,7 @@ Mat3d hyperplaneOf(const std::vector<Place>& points, const Tensors& tensors, con
       }
     }
   }
-  const Place normal = Place::at(decompose(kMostDimensions, upload(Device::Cpu, sum))[0].direction(0), kMostDimensions);
+  const VecN normal = VecN::at(decompose(kMostDimensions, upload(Device::Cpu, sum))[0].direction(0), kMostDimensions);
   std::vector<float> offsets;
   offsets.reserve(inliers.size());
   for (const uint32_t i : inliers) offsets.push_back(dot(normal, points[i]));
@@ -46,7 +46,7 @@ Mat3d hyperplaneOf(const std::vector<Place>& points, const Tensors& tensors, con
 
 std::vector<uint32_t> voteForSmoothMatches(Device device, std::span<const Correspondence> pairs) {
   if (pairs.size() < kLeastPairs) return {};
-  std::vector<Place> points;
+  std::vector<VecN> points;
   for (const Correspondence& pair : pairs) {
     const Vec2f first = pair.first.as<float>();
     const Vec2f second = pair.second.as<float>();
@@ -55,11 +55,11 @@ std::vector<uint32_t> voteForSmoothMatches(Device device, std::span<const Corres
   return gpu::indicesOf(inferStructure(sitesAt(device, 4, points), {}, {{}, 2}).inlierFlags).download();
 }
 
-std::optional<Consensus<Mat3d>> voteForFundamental(Device device, std::span<const Correspondence> pairs,
-                                                   double threshold) {
+std::optional<RansacResult<Mat3d>> voteForFundamental(Device device, std::span<const Correspondence> pairs,
+                                                      double threshold) {
   if (pairs.size() < kLeastPairs) return std::nullopt;
-  const ConditionedPairs conditioned(pairs);
-  std::vector<Place> points(pairs.size());
+  const NormalisedPairs conditioned(pairs);
+  std::vector<VecN> points(pairs.size());
   std::ranges::transform(conditioned.pairs, points.begin(), coefficientsOf);
   Structure structure = inferStructure(sitesAt(device, kMostDimensions, points));
   const std::vector<uint32_t> voted = gpu::indicesOf(std::move(structure.inlierFlags)).download();
@@ -85,7 +85,7 @@ std::optional<Consensus<Mat3d>> voteForFundamental(Device device, std::span<cons
     if (inliers.size() < kLeastPairs) return std::nullopt;
     model = refineFundamental(model, inliers);
   }
-  Consensus<Mat3d> consensus{conditioned.forPixels(model), {}};
+  RansacResult<Mat3d> consensus{conditioned.forPixels(model), {}};
   for (uint32_t i = 0; i < pairs.size(); ++i) {
     if (squaredErrorOf(i) < finalLimit) consensus.inliers.push_back(i);
   }

@@ -14,7 +14,7 @@ std::vector<uint32_t> voteForSmoothMatches(Device device, std::span<const Corres
 // The coefficients of a rigid scene's epipolar equations lie in one hyperplane in eight dimensions, whose normal is
 // the fundamental matrix (Tang, Medioni and Lee, "N-Dimensional Tensor Voting and Application to Epipolar Geometry
 // Estimation", 2001). No samples are drawn. `threshold` is on the Sampson distance, in pixels.
-std::optional<Consensus<Mat3d>> voteForFundamental(Device device, std::span<const Correspondence> pairs,
-                                                   double threshold);
+std::optional<RansacResult<Mat3d>> voteForFundamental(Device device, std::span<const Correspondence> pairs,
+                                                      double threshold);
 
 }  // namespace resurface

@@ -212,7 +212,7 @@ struct TrackAlignment {
 };
 
 // Aligns a batch of points that share their reference photo. Only one photo is held at a time.
-void alignBatch(const SparseModel& model, const Source<Image<uint8_t>>& photos, std::span<const uint32_t> batch,
+void alignBatch(const SparseModel& model, const ItemSource<Image<uint8_t>>& photos, std::span<const uint32_t> batch,
                 std::span<const Observation* const> references, std::vector<Track>& tracks) {
   std::vector<TrackAlignment> alignments;
   alignments.reserve(batch.size());
@@ -237,7 +237,7 @@ void alignBatch(const SparseModel& model, const Source<Image<uint8_t>>& photos, 
 
 }  // namespace
 
-std::vector<Track> alignTracks(const SparseModel& model, const Source<Image<uint8_t>>& photos) {
+std::vector<Track> alignTracks(const SparseModel& model, const ItemSource<Image<uint8_t>>& photos) {
   // A batch holds a template per point, and fetches each photo once. Smaller batches fetch the photos more often.
   constexpr size_t kBatch = 100;
   const std::vector<const Observation*> references = gpu::collect<const Observation*>(

@@ -3,12 +3,12 @@
 #pragma once
 
 #include "geometry/model/sparse_model.h"
-#include "gpu/cache/source.h"
+#include "gpu/cache/item_source.h"
 
 namespace resurface {
 
 // The model's tracks with aligned observations, each with its new uncertainty. An observation whose patch does not fit
 // is dropped, and so is a track left with fewer than two. `photos` are on the host.
-std::vector<Track> alignTracks(const SparseModel& model, const Source<Image<uint8_t>>& photos);
+std::vector<Track> alignTracks(const SparseModel& model, const ItemSource<Image<uint8_t>>& photos);
 
 }  // namespace resurface

@@ -98,13 +98,13 @@ std::vector<Track> alignedTracks(const SparseModel& model, const Photos& photos)
 }
 
 // The sigmas are the fixes' root mean square distances from their cameras; east and north share one.
-std::vector<CentrePrior> centrePriorsOf(const SparseModel& model, std::span<const std::optional<Vec3d>> places) {
+std::vector<CentrePrior> centrePriorsOf(const SparseModel& model, std::span<const std::optional<Vec3d>> fixes) {
   constexpr double kLeastError = 0.1;  // metres; a chance fit must not make the priors rigid
   Vec2d sumOfSquares{};
   double count = 0;
   for (const uint32_t photo : model.registeredPhotos()) {
-    if (!places[photo]) continue;
-    const Vec3d offset = model.camera(photo).pose.centre - *places[photo];
+    if (!fixes[photo]) continue;
+    const Vec3d offset = model.camera(photo).pose.centre - *fixes[photo];
     sumOfSquares = sumOfSquares + Vec2d{(square(offset.x) + square(offset.y)) / 2, square(offset.z)};
     ++count;
   }
@@ -112,7 +112,7 @@ std::vector<CentrePrior> centrePriorsOf(const SparseModel& model, std::span<cons
   const Vec3d sigma{sideways, sideways, std::sqrt(sumOfSquares.y / count) + kLeastError};
   std::vector<CentrePrior> priors;
   for (const uint32_t photo : model.registeredPhotos()) {
-    if (places[photo]) priors.push_back({photo, *places[photo], sigma});
+    if (fixes[photo]) priors.push_back({photo, *fixes[photo], sigma});
   }
   return priors;
 }
@@ -190,12 +190,12 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
   return model;
 }
 
-std::optional<PlaceFit> anchorToPlaces(SparseModel& model, const Photos& photos,
-                                       std::vector<std::optional<Vec3d>> places, const SparseOptions& options) {
-  std::optional<PlaceFit> fit = fitToPlaces(model, places);
+std::optional<GpsFit> anchorToGps(SparseModel& model, const Photos& photos, std::vector<std::optional<Vec3d>> fixes,
+                                  const SparseOptions& options) {
+  std::optional<GpsFit> fit = fitToGps(model, fixes);
   if (!fit) return std::nullopt;
   transform(model, fit->similarity);
-  for (const auto& [photo, distance] : fit->outliers) places[photo].reset();
+  for (const auto& [photo, distance] : fit->outliers) fixes[photo].reset();
   const std::vector<SparsePoint> points = model.points;
   // The errors are judged anew as the model straightens; a drone's heights are far better than its positions.
   for (int round = 0; round < 3; ++round) {
@@ -203,13 +203,13 @@ std::optional<PlaceFit> anchorToPlaces(SparseModel& model, const Photos& photos,
     // unbending follows a long, curved valley of the cost, where a step may gain little.
     bundleAdjust(model, {.observationsPerPhoto = options.observations / 3,
                          .refineFocalLength = false,
-                         .centrePriors = centrePriorsOf(model, places),
+                         .centrePriors = centrePriorsOf(model, fixes),
                          .solver = {.maxIterations = 20, .functionTolerance = 1e-4, .useNonmonotonicSteps = true}});
     model.points = retriangulate(model, points, kTolerance);
   }
 
   colourPoints(model, photos);
-  if (const std::optional<PlaceFit> adjusted = fitToPlaces(model, places)) fit->typicalError = adjusted->typicalError;
+  if (const std::optional<GpsFit> adjusted = fitToGps(model, fixes)) fit->typicalError = adjusted->typicalError;
   return fit;
 }
 

@@ -31,15 +31,15 @@ struct MatchedPhotos {
   MatchOptions matchOptions;  // that the pairs were found with
 };
 
-// `start` gives each photo's lens. Photos that cannot be placed get no pose, and if there is no reconstruction
+// `start` gives each photo's lens. Photos that cannot be registered get no pose, and if there is no reconstruction
 // none has one. Frame and scale are arbitrary. The device is used for matching again once poses are known.
 SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhotos& input, const SparseOptions& options,
                             const Progress& progress = {});
 
-// Moves an upright model onto measured camera places, in metres, and adjusts it with them as a guide.
+// Moves an upright model onto GPS fixes, in metres, and adjusts it with them as a guide.
 // If they give no scale, returns nothing and leaves the model alone.
-std::optional<PlaceFit> anchorToPlaces(SparseModel& model, const Photos& photos,
-                                       std::vector<std::optional<Vec3d>> places, const SparseOptions& options);
+std::optional<GpsFit> anchorToGps(SparseModel& model, const Photos& photos, std::vector<std::optional<Vec3d>> fixes,
+                                  const SparseOptions& options);
 
 // Keeps the model's cameras as they are, and only triangulates.
 SparseModel triangulateWithCameras(SparseModel model, const MatchedPhotos& input);

@@ -131,7 +131,7 @@ TEST_P(Digests, SiftToCameras) {
 TEST_P(Digests, TensorVoting) {
   for (int dimensions = kLeastDimensions; dimensions <= kMostDimensions; ++dimensions) {
     Random random(dimensions);
-    std::vector<Place> places(1203);
+    std::vector<VecN> places(1203);
     for (size_t i = 0; i < places.size(); ++i) {
       // Two sheets that cross, or in the plane two lines, and outliers.
       for (int k = 0; k < dimensions; ++k) {

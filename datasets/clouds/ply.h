@@ -4,7 +4,7 @@
 #include "datasets/io/files.h"
 #include "geometry/model/mesh.h"
 #include "geometry/model/point_cloud.h"
-#include "gpu/cache/source.h"
+#include "gpu/cache/item_source.h"
 
 namespace resurface {
 
@@ -22,7 +22,7 @@ void writePly(const Path& path, const Mesh& mesh, const Vec3d& origin = {});
 struct CloudInParts {
   size_t partCount;
   size_t pointCount;
-  Source<PointCloud> points;
+  ItemSource<PointCloud> points;
 };
 void writePly(const Path& path, const CloudInParts& cloud, const Vec3d& origin);
 
@@ -30,8 +30,8 @@ struct MeshInParts {
   size_t partCount;
   size_t vertexCount;
   size_t faceCount;
-  Source<Buffer<Vertex>> vertices;
-  Source<Buffer<Face>> faces;  // with vertex indices into the whole mesh
+  ItemSource<Buffer<Vertex>> vertices;
+  ItemSource<Buffer<Face>> faces;  // with vertex indices into the whole mesh
 };
 void writePly(const Path& path, const MeshInParts& mesh, const Vec3d& origin);
 

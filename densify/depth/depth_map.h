@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "densify/depth/pinhole.h"
-#include "gpu/cache/source.h"
+#include "gpu/cache/item_source.h"
 #include "gpu/memory/image.h"
 
 namespace resurface {

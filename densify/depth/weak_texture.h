@@ -5,7 +5,7 @@
 #include <span>
 
 #include "densify/depth/weak_texture_math.h"
-#include "gpu/cache/source.h"
+#include "gpu/cache/item_source.h"
 
 namespace resurface {
 

@@ -5,7 +5,7 @@
 
 namespace resurface {
 
-Agreement agreeOnDepths(std::span<const ViewPlan> plans, size_t view, const Source<Image<DepthPixel>>& maps,
+Agreement agreeOnDepths(std::span<const ViewPlan> plans, size_t view, const ItemSource<Image<DepthPixel>>& maps,
                         const FuseOptions& options) {
   const Held<Image<DepthPixel>> map = maps(view);
   const Device device = map->device();

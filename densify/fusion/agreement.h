@@ -39,7 +39,7 @@ struct Agreement {
 
 inline size_t weightOf(const Agreement& agreement) { return 3 * weightOf(agreement.sight); }
 
-Agreement agreeOnDepths(std::span<const ViewPlan> plans, size_t view, const Source<Image<DepthPixel>>& maps,
+Agreement agreeOnDepths(std::span<const ViewPlan> plans, size_t view, const ItemSource<Image<DepthPixel>>& maps,
                         const FuseOptions& options);
 
 // Returns the step that fills shelves whose items each call agreeOnDepths.

@@ -132,7 +132,7 @@ DepthThumbnail thumbnailOf(const Pinhole& camera, const Image<DepthPixel>& map) 
   return {camera, movedTo(Device::Cpu, std::move(ranges)), unpackUncertainty(median(uncertainties))};
 }
 
-SetConsensus findConsensus(size_t viewCount, const Source<DepthThumbnail>& thumbnails) {
+SetConsensus findConsensus(size_t viewCount, const ItemSource<DepthThumbnail>& thumbnails) {
   std::vector<Held<DepthThumbnail>> views(viewCount);
   std::vector<std::vector<Vec3f>> samples(viewCount);
   gpu::forEachTask(viewCount, [&](size_t i) { samples[i] = samplesOf(*(views[i] = thumbnails(i))); });

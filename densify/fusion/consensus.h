@@ -38,7 +38,7 @@ inline size_t weightOf(const SetConsensus& consensus) {
 
 // Two views conflict if either sees through much of what the other shows. A view is outvoted if it conflicts with most
 // of those that it overlaps.
-SetConsensus findConsensus(size_t viewCount, const Source<DepthThumbnail>& thumbnails);
+SetConsensus findConsensus(size_t viewCount, const ItemSource<DepthThumbnail>& thumbnails);
 
 // Leaves an outvoted view only the depths of what its rivals do not see.
 void yieldToRivals(const DepthThumbnail& own, std::span<const Held<DepthThumbnail>> rivals, Image<float>& depths);

@@ -27,8 +27,8 @@ SightSummary summaryOf(const Agreement& agreement) {
 
 }  // namespace
 
-FusionJob::FusionJob(Device device, std::span<const ViewPlan> plans, Source<Image<DepthPixel>> maps,
-                     Source<Image<Rgba>> colours, const FuseOptions& options, const Box& region)
+FusionJob::FusionJob(Device device, std::span<const ViewPlan> plans, ItemSource<Image<DepthPixel>> maps,
+                     ItemSource<Image<Rgba>> colours, const FuseOptions& options, const Box& region)
     : device_(device),
       plans_(plans),
       maps_(std::move(maps)),

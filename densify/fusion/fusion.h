@@ -19,8 +19,8 @@ struct SightSummary {
 class FusionJob {
  public:
   // The plans must outlive it.
-  FusionJob(Device device, std::span<const ViewPlan> plans, Source<Image<DepthPixel>> maps, Source<Image<Rgba>> colours,
-            const FuseOptions& options, const Box& region);
+  FusionJob(Device device, std::span<const ViewPlan> plans, ItemSource<Image<DepthPixel>> maps,
+            ItemSource<Image<Rgba>> colours, const FuseOptions& options, const Box& region);
 
   [[nodiscard]] std::span<const Step> steps() const { return steps_; }
   [[nodiscard]] Held<SetConsensus> consensus() const { return consensus_[0]; }
@@ -46,8 +46,8 @@ class FusionJob {
 
   Device device_;
   std::span<const ViewPlan> plans_;
-  Source<Image<DepthPixel>> maps_;
-  Source<Image<Rgba>> colours_;
+  ItemSource<Image<DepthPixel>> maps_;
+  ItemSource<Image<Rgba>> colours_;
   FuseOptions options_;
   Box region_;
   std::vector<uint32_t> order_;

@@ -32,7 +32,7 @@ class GraphTrees : public MaxFlow<Graph>::Method {
   void run(const Capacities& capacities, Flows& flows, Buffer<uint8_t>& sinkSide) override {
     const GraphNetwork network{graph_, nodes_.data(), residuals_.data()};
     const int32_t* arcs = capacities.arcs.data();
-    SearchTrees trees(network, 1);
+    BoykovKolmogorov trees(network, 1);
     for (uint32_t i = 0; i < graph_.nodes; ++i) {
       network.node(i) =
           GraphNetwork::Node::withExcess(kernels::excessAt(graph_, i, capacities.terminals.data(), flows.data()));

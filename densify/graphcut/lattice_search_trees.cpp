@@ -89,7 +89,7 @@ class LatticeTrees : public MaxFlow<Lattice>::Method {
     std::span<const uint32_t> tiles;
     uint32_t size;  // in ranks
     const TileCopier<N>& copier;
-    SearchTrees<Network> trees;
+    BoykovKolmogorov<Network> trees;
   };
 
   template <class Work>
@@ -198,7 +198,7 @@ class LatticeTrees : public MaxFlow<Lattice>::Method {
 
   // Makes each node with excess a root. Only roots beside a node outside their tree can grow, so only they are
   // activated.
-  void initialiseRoots(uint32_t tile, SearchTrees<Network>& trees) const {
+  void initialiseRoots(uint32_t tile, BoykovKolmogorov<Network>& trees) const {
     const Network network = network_;
     for (uint32_t i = tile * kNodes; i < (tile + 1) * kNodes; ++i) {
       const int32_t excess = network.node(i).excess;

@@ -34,12 +34,12 @@ struct TreeNode {
 // A Network has the type Node, a TreeNode, and node(i), residual(i, arc), oppositeOf(i, arc), and forEachArc(i, visit),
 // which calls visit(arc, head) until that returns true. Arcs are numbered per node.
 template <class Network>
-class SearchTrees {
+class BoykovKolmogorov {
  public:
   using Node = typename Network::Node;
 
   // `time` must be later than any node's `checked`.
-  SearchTrees(const Network& network, uint32_t time) : network_(network), time_(time) {}
+  BoykovKolmogorov(const Network& network, uint32_t time) : network_(network), time_(time) {}
 
   [[nodiscard]] uint32_t time() const { return time_; }
 

@@ -138,7 +138,7 @@ Piece pieceWithin(const Box& tile, const HostMesh& mesh, std::span<const Vertex>
   return piece;
 }
 
-Weld::Weld(size_t pieceCount, const Source<PieceOutline>& outlines) {
+Weld::Weld(size_t pieceCount, const ItemSource<PieceOutline>& outlines) {
   VertexNumbers numbers;
   std::map<Edge, Vertex> open;  // with the vertex that each starts at
   for (size_t piece = 0; piece < pieceCount; ++piece) {
@@ -186,7 +186,7 @@ HostMesh Weld::aligned(size_t piece, HostMesh mesh) const {
   return mesh;
 }
 
-HostMesh Weld::whole(const Source<Piece>& pieces) const {
+HostMesh Weld::whole(const ItemSource<Piece>& pieces) const {
   HostMesh all;
   const auto append = [&](size_t piece, const HostMesh& mesh) {
     std::ranges::copy(verticesOf(piece, mesh), std::back_inserter(all.vertices));

@@ -3,7 +3,7 @@
 
 #include "geometry/model/box.h"
 #include "geometry/model/mesh.h"
-#include "gpu/cache/source.h"
+#include "gpu/cache/item_source.h"
 
 namespace resurface {
 
@@ -47,7 +47,7 @@ class Weld {
   };
 
   Weld() = default;
-  Weld(size_t pieceCount, const Source<PieceOutline>& outlines);
+  Weld(size_t pieceCount, const ItemSource<PieceOutline>& outlines);
 
   // The whole mesh is the vertices and faces of each piece in turn. The lids follow, as one more piece.
   [[nodiscard]] std::vector<Vertex> verticesOf(size_t piece, const HostMesh& mesh) const;
@@ -56,7 +56,7 @@ class Weld {
   // Returns a piece with its shared vertices moved to where the whole mesh has them.
   [[nodiscard]] HostMesh aligned(size_t piece, HostMesh mesh) const;
 
-  [[nodiscard]] HostMesh whole(const Source<Piece>& pieces) const;
+  [[nodiscard]] HostMesh whole(const ItemSource<Piece>& pieces) const;
 
   std::vector<Joint> joints;  // per piece, and one for the lids
   HostMesh lids;              // fans of faces that close the slits where two tiles differ

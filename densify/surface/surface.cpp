@@ -19,7 +19,7 @@ constexpr float kWidestCell = 3;
 Contour contourThrough(PointCloud points, const HeldSights& sights, const MeshOptions& options, const Box& region,
                        const std::optional<Cube>& cube) {
   const auto cell = static_cast<float>(options.cell);
-  OrderedCloud cloud = orderByPlace(std::exchange(points, {}), cell, cube);
+  OrderedCloud cloud = sortInMortonOrder(std::exchange(points, {}), cell, cube);
   const Octree tree = buildOctree(cloud, cell * kLeastCell);
   const CellVotes voted = voteOntoCells(tree, cloud);
   const Box room = options.watertight ? roomForSolid(cloud, region) : Box{};
@@ -37,7 +37,7 @@ Contour contourThrough(PointCloud points, const HeldSights& sights, const MeshOp
 Mesh surfaceOfVotes(const PointCloud& points, const MeshOptions& options) {
   if (points.empty()) return {};
   const auto cell = static_cast<float>(options.cell);
-  const OrderedCloud cloud = orderByPlace(points, cell);
+  const OrderedCloud cloud = sortInMortonOrder(points, cell);
   const Octree tree = buildOctree(cloud, cell * kLeastCell);
   const CellVotes voted = voteOntoCells(tree, cloud);
   auto [mesh, supported] = extractContour(tree, voted, sidesOfVotes(voted.votes), kWidestCell * cell, options.creases);

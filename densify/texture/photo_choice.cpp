@@ -22,20 +22,20 @@ struct CandidateView {
 // Returns a face's data costs. A view far from the median colour shows something that is not in the mesh, such as a
 // passer-by or a highlight. It takes three views to tell which is the odd one, and 30 levels are left to lighting.
 // Occlusion and a wrong colour can each outweigh any loss of resolution.
-std::vector<CandidateView> candidatesFor(const std::vector<Sighting>& observations,
+std::vector<CandidateView> candidatesFor(const std::vector<FaceObservation>& observations,
                                          std::span<const TextureView> views) {
   std::vector<CandidateView> candidates;
   if (observations.empty()) return candidates;
   std::array<float, 3> medianColour{};
   std::vector<float> values(observations.size());
   for (int channel = 0; channel < 3; ++channel) {
-    std::ranges::transform(observations, values.begin(), [&](const Sighting& observation) {
+    std::ranges::transform(observations, values.begin(), [&](const FaceObservation& observation) {
       return views[observation.view].levelled(observation.colour)[channel];
     });
     medianColour.at(channel) = median(values);
   }
-  const float largest = std::ranges::max(observations, {}, &Sighting::area).area + 1e-6F;
-  for (const Sighting& observation : observations) {
+  const float largest = std::ranges::max(observations, {}, &FaceObservation::area).area + 1e-6F;
+  for (const FaceObservation& observation : observations) {
     const float difference = norm(views[observation.view].levelled(observation.colour) - bitCast<Vec3f>(medianColour));
     const float inconsistency = observations.size() < 3 ? 0 : clampTo(4 * (difference - 30), 0.0F, 300.0F);
     candidates.push_back({observation.view, static_cast<uint16_t>(100 * (1 - observation.area / largest) +
@@ -124,7 +124,8 @@ FaceNeighbours neighboursOf(const HostMesh& mesh) {
 }
 
 std::vector<uint32_t> choosePhotos(const HostMesh& mesh, const FaceNeighbours& neighbours,
-                                   const Sightings& observations, std::span<const TextureView> views, int seamCost) {
+                                   const FaceObservations& observations, std::span<const TextureView> views,
+                                   int seamCost) {
   const ChoiceProblem problem{
       neighbours,
       gpu::collect<std::vector<CandidateView>>(

@@ -14,6 +14,7 @@ FaceNeighbours neighboursOf(const HostMesh& mesh);
 
 // Returns a view per face, or kNone where no photo sees it.
 std::vector<uint32_t> choosePhotos(const HostMesh& mesh, const FaceNeighbours& neighbours,
-                                   const Sightings& observations, std::span<const TextureView> views, int seamCost);
+                                   const FaceObservations& observations, std::span<const TextureView> views,
+                                   int seamCost);
 
 }  // namespace resurface

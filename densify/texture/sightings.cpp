@@ -23,7 +23,7 @@ class OcclusionTest {
         projected_(mesh, camera_),
         zBuffer_(projected_.inverseDepths()) {}
 
-  [[nodiscard]] std::optional<Sighting> observationOf(size_t index) const {
+  [[nodiscard]] std::optional<FaceObservation> observationOf(size_t index) const {
     const std::optional<ProjectedFace> face = projected_.face(index);
     if (!face || !(face->area() > 0) ||
         !std::ranges::all_of(face->pixels, [&](const Vec2f& at) { return isInFrame(at); }))
@@ -45,7 +45,7 @@ class OcclusionTest {
       colour += sampleColour(photo_.pixels->view(), at) / kSamples.size();
     }
     const float doubt = occluded > 0 ? 0.5F + occluded / (2 * kMostOccluded) : (isBesideOutline(*face) ? 0.25F : 0);
-    return Sighting{0, magnitude(ProjectedFace{inPhoto, {}}.area()), doubt, colour};
+    return FaceObservation{0, magnitude(ProjectedFace{inPhoto, {}}.area()), doubt, colour};
   }
 
  private:
@@ -108,24 +108,26 @@ std::vector<Vec3f> coloursOf(std::span<const PointInView> points, std::span<cons
   return colours;
 }
 
-Sightings findSightings(const HostMesh& mesh, std::span<const TextureView> views) {
-  using FaceObservation = std::pair<uint32_t, Sighting>;
-  std::vector<std::vector<FaceObservation>> perView(views.size());
+FaceObservations findFaceObservations(const HostMesh& mesh, std::span<const TextureView> views) {
+  using OfFace = std::pair<uint32_t, FaceObservation>;
+  std::vector<std::vector<OfFace>> perView(views.size());
   gpu::forEachTask(views.size(), [&](size_t i) {
     const OcclusionTest test(mesh, views[i]);
     for (uint32_t face = 0; face < mesh.faces.size(); ++face) {
-      if (const std::optional<Sighting> observation = test.observationOf(face))
+      if (const std::optional<FaceObservation> observation = test.observationOf(face))
         perView[i].emplace_back(face, *observation).second.view = i;
     }
   });
   constexpr size_t kBatch = 4096;
-  Sightings observations(mesh.faces.size());
+  FaceObservations observations(mesh.faces.size());
   gpu::forEachTask(observations.size() / kBatch + 1, [&](size_t batch) {
-    const auto worthOf = [](const Sighting& observation) { return observation.area * (1.1F - observation.doubt); };
-    for (const std::vector<FaceObservation>& found : perView) {
-      for (auto at = std::ranges::lower_bound(found, batch * kBatch, {}, &FaceObservation::first);
+    const auto worthOf = [](const FaceObservation& observation) {
+      return observation.area * (1.1F - observation.doubt);
+    };
+    for (const std::vector<OfFace>& found : perView) {
+      for (auto at = std::ranges::lower_bound(found, batch * kBatch, {}, &OfFace::first);
            at != found.end() && at->first < (batch + 1) * kBatch; ++at) {
-        std::vector<Sighting>& best = observations[at->first];
+        std::vector<FaceObservation>& best = observations[at->first];
         best.insert(std::ranges::upper_bound(best, worthOf(at->second), std::greater{}, worthOf), at->second);
         if (best.size() > kMostObservations) best.pop_back();
       }
@@ -134,12 +136,12 @@ Sightings findSightings(const HostMesh& mesh, std::span<const TextureView> views
   return observations;
 }
 
-void levelExposures(const Sightings& observations, std::span<TextureView> views) {
+void compensateGains(const FaceObservations& observations, std::span<TextureView> views) {
   // The faces' mean colours and the gains are estimated in turn. Each round carries an exposure one view farther.
   constexpr int kRounds = 40;
   const size_t stride = observations.size() / (1000 * views.size()) + 1;
   // Occluded or clipped colours say nothing about the gain.
-  const auto isReliable = [](const Sighting& observation) {
+  const auto isReliable = [](const FaceObservation& observation) {
     return observation.doubt == 0 && std::max({observation.colour.x, observation.colour.y, observation.colour.z}) < 250;
   };
   for (int round = 0; round < kRounds; ++round) {
@@ -150,9 +152,9 @@ void levelExposures(const Sightings& observations, std::span<TextureView> views)
       const auto count = static_cast<float>(std::ranges::count_if(observations[face], isReliable));
       if (count < 2) continue;
       Vec3f mean{};
-      for (const Sighting& observation : observations[face])
+      for (const FaceObservation& observation : observations[face])
         mean += isReliable(observation) ? views[observation.view].levelled(observation.colour) / count : Vec3f{};
-      for (const Sighting& observation : observations[face]) {
+      for (const FaceObservation& observation : observations[face]) {
         if (!isReliable(observation)) continue;
         wanted[observation.view] += mean.as<double>();
         given[observation.view] += observation.colour.as<double>();

@@ -33,7 +33,7 @@ struct PointInView {
 std::vector<Vec3f> coloursOf(std::span<const PointInView> points, std::span<const TextureView> views);
 
 // One observation of a face in one view.
-struct Sighting {
+struct FaceObservation {
   uint32_t view;
   float area;    // in the photo's pixels
   float doubt;   // of occlusion: from 0 for a clear view to 1 for one that is much hidden
@@ -41,11 +41,11 @@ struct Sighting {
 };
 
 // Each face's best few observations, with the largest and clearest first.
-using Sightings = std::vector<std::vector<Sighting>>;
+using FaceObservations = std::vector<std::vector<FaceObservation>>;
 
-Sightings findSightings(const HostMesh& mesh, std::span<const TextureView> views);
+FaceObservations findFaceObservations(const HostMesh& mesh, std::span<const TextureView> views);
 
 // Gain compensation: sets the views' gains so that they agree on the colours of the faces that they share.
-void levelExposures(const Sightings& observations, std::span<TextureView> views);
+void compensateGains(const FaceObservations& observations, std::span<TextureView> views);
 
 }  // namespace resurface

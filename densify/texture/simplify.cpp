@@ -119,7 +119,7 @@ HostMesh thinPiece(HostMesh piece, size_t wholeFaces, size_t budget) {
   return withoutUnusedVertices(std::move(piece));
 }
 
-HostMesh joinPieces(size_t count, const Source<HostMesh>& pieces) {
+HostMesh joinPieces(size_t count, const ItemSource<HostMesh>& pieces) {
   HostMesh all;
   for (size_t i = 0; i < count; ++i) {
     const Held<HostMesh> piece = pieces(i);

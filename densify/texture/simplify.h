@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geometry/model/mesh.h"
-#include "gpu/cache/source.h"
+#include "gpu/cache/item_source.h"
 
 namespace resurface {
 
@@ -14,6 +14,6 @@ HostMesh simplify(HostMesh mesh, size_t budget);
 HostMesh thinPiece(HostMesh piece, size_t wholeFaces, size_t budget);
 
 // Joins the pieces into one mesh, and welds vertices with exactly the same position.
-HostMesh joinPieces(size_t count, const Source<HostMesh>& pieces);
+HostMesh joinPieces(size_t count, const ItemSource<HostMesh>& pieces);
 
 }  // namespace resurface

@@ -32,9 +32,9 @@ Texturing textureMesh(HostMesh mesh, const SparseModel& model, const Photos& pho
   report(4);
   // Steps that keep few threads busy run beside another.
   auto linked = gpu::runAsync([&] { return neighboursOf(mesh); });
-  const Sightings observations = findSightings(mesh, views);
+  const FaceObservations observations = findFaceObservations(mesh, views);
   report(5);
-  if (options.level) levelExposures(observations, views);
+  if (options.level) compensateGains(observations, views);
   const FaceNeighbours neighbours = linked.get();
   const std::vector<uint32_t> chosen = choosePhotos(mesh, neighbours, observations, views, options.seamCost);
   report(7);

@@ -12,7 +12,7 @@ namespace resurface {
 // A cloud that is held in parts, and the tiles in which it is worked on.
 struct TiledCloud {
   Tiling tiling;
-  Source<PointCloud> parts;
+  ItemSource<PointCloud> parts;
 };
 
 class VoteJob {
@@ -51,7 +51,7 @@ size_t meshBytesFor(size_t points, size_t sightPixels, const MeshOptions& option
 
 class MeshJob {
  public:
-  MeshJob(Device device, TiledCloud voted, std::vector<SightRange> ranges, Source<SightMap> sights,
+  MeshJob(Device device, TiledCloud voted, std::vector<SightRange> ranges, ItemSource<SightMap> sights,
           const MeshOptions& options, const Box& region);
 
   [[nodiscard]] const Step& step() const { return step_; }
@@ -73,7 +73,7 @@ class MeshJob {
   Device device_;
   TiledCloud voted_;
   std::vector<SightRange> ranges_;
-  Source<SightMap> sights_;
+  ItemSource<SightMap> sights_;
   MeshOptions options_;
   Box region_;
   std::vector<Box> tiles_;

@@ -46,7 +46,7 @@ CloudSummary summaryOf(const PointCloud& points) {
   return summary;
 }
 
-Tiling planTiles(size_t partCount, const Source<CloudSummary>& summaries, size_t mostPoints) {
+Tiling planTiles(size_t partCount, const ItemSource<CloudSummary>& summaries, size_t mostPoints) {
   const size_t stride = mostPoints / (kPointsPerSample * kSamplesPerTile) + 1;
   Tiling tiling;
   std::vector<CloudSample> sample;
@@ -69,7 +69,7 @@ Tiling planTiles(size_t partCount, const Source<CloudSummary>& summaries, size_t
   return tiling;
 }
 
-PointCloud pointsAround(Device device, const Tiling& tiling, const Source<PointCloud>& parts, const Box& box,
+PointCloud pointsAround(Device device, const Tiling& tiling, const ItemSource<PointCloud>& parts, const Box& box,
                         float margin) {
   std::vector<PointCloud> found;
   for (size_t i = 0; i < tiling.parts.size(); ++i) {
@@ -80,7 +80,7 @@ PointCloud pointsAround(Device device, const Tiling& tiling, const Source<PointC
   return concatenate(device, std::move(found));
 }
 
-PointCloud joinClouds(Device device, size_t partCount, const Source<PointCloud>& parts) {
+PointCloud joinClouds(Device device, size_t partCount, const ItemSource<PointCloud>& parts) {
   std::vector<PointCloud> copies;
   for (size_t i = 0; i < partCount; ++i) copies.push_back(parts(i)->copyTo(device));
   return concatenate(device, std::move(copies));

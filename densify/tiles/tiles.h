@@ -6,7 +6,7 @@
 
 #include "geometry/model/box.h"
 #include "geometry/model/point_cloud.h"
-#include "gpu/cache/source.h"
+#include "gpu/cache/item_source.h"
 
 namespace resurface {
 
@@ -40,13 +40,13 @@ struct Tiling {
   std::vector<Box> tiles;
 };
 
-Tiling planTiles(size_t partCount, const Source<CloudSummary>& summaries, size_t mostPoints);
+Tiling planTiles(size_t partCount, const ItemSource<CloudSummary>& summaries, size_t mostPoints);
 
 // Returns the points that lie within `margin` of their own footprints of the box, in the order of the parts. So two
 // boxes get the points that they share in the same order.
-PointCloud pointsAround(Device device, const Tiling& tiling, const Source<PointCloud>& parts, const Box& box,
+PointCloud pointsAround(Device device, const Tiling& tiling, const ItemSource<PointCloud>& parts, const Box& box,
                         float margin);
 
-PointCloud joinClouds(Device device, size_t partCount, const Source<PointCloud>& parts);
+PointCloud joinClouds(Device device, size_t partCount, const ItemSource<PointCloud>& parts);
 
 }  // namespace resurface

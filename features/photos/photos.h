@@ -2,7 +2,7 @@
 #pragma once
 
 #include "features/photos/photo_mask.h"
-#include "gpu/cache/source.h"
+#include "gpu/cache/item_source.h"
 
 namespace resurface {
 

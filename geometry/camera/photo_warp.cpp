@@ -75,7 +75,7 @@ class WarpSolver {
     }
   }
 
-  // Of each observation, with the warps taken out and its point placed anew.
+  // Of each observation, with the warps taken out and its point triangulated again.
   [[nodiscard]] std::vector<Vec2d> errorsOf(std::span<const LinearTrack> tracks) const {
     return gpu::collect<Vec2d>(tracks.size(), [&](size_t i, std::vector<Vec2d>& errors) {
       const size_t first = errors.size();

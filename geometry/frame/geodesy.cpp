@@ -45,11 +45,11 @@ std::optional<GeoPosition> middleOf(std::span<const std::optional<GeoPosition>> 
 
 std::vector<std::optional<Vec3d>> localPositions(std::span<const std::optional<GeoPosition>> fixes) {
   const std::optional<GeoPosition> origin = middleOf(fixes);
-  std::vector<std::optional<Vec3d>> places(fixes.size());
+  std::vector<std::optional<Vec3d>> positions(fixes.size());
   for (size_t i = 0; i < fixes.size(); ++i) {
-    if (fixes[i]) places[i] = toLocal(*origin, *fixes[i]);
+    if (fixes[i]) positions[i] = toLocal(*origin, *fixes[i]);
   }
-  return places;
+  return positions;
 }
 
 }  // namespace resurface

@@ -7,10 +7,10 @@
 namespace resurface {
 namespace {
 
-constexpr double kUprightError = radians(3);
+constexpr double kUprightError = radians(3);  // how well level photos give the vertical
 // In metres. GPS drifts smoothly, so a small error in the fit does not show that it is better than this.
-constexpr double kLeastPlaceError = 1;
-constexpr double kSmallestPlaceOutlier = 5;
+constexpr double kLeastGpsError = 1;
+constexpr double kSmallestGpsOutlier = 5;  // nearer fixes are ordinary noise, however well the others fit
 
 template <class Value>
 double rootMeanSquare(const std::vector<uint32_t>& photos, const Value& valueOf) {
@@ -25,7 +25,7 @@ Vec3d meanOf(std::span<const Vec3d> points) {
   return sum / static_cast<double>(points.size());
 }
 
-// The camera's right, down and forward in the world, once the photo is turned as a viewer would turn it.
+// The camera's right, down and forward in the world, once the photo is rotated as a viewer would turn it.
 Mat3d axesAsShown(const SparseModel& model, uint32_t photo, const Vec2d& up) {
   return Mat3d{{-up.y, up.x, 0}, {-up.x, -up.y, 0}, {0, 0, 1}} * model.camera(photo).pose.rotation;
 }
@@ -100,7 +100,7 @@ Vec3d upAxisOf(const SparseModel& model, std::span<const Vec2d> ups) {
   Vec3d back{};
   const std::vector<uint32_t> photos = model.registeredPhotos();
   for (const uint32_t photo : photos) back += -model.camera(photo).pose.rotation.z / static_cast<double>(photos.size());
-  // Cameras that all look down z make a survey from the air, whichever way they are turned.
+  // Cameras that all look down z make a survey from the air, whichever way they are rotated.
   const Vec3d up = back.z > 0.95 ? back : upOf(model, ups);
   const double largest = std::max({magnitude(up.x), magnitude(up.y), magnitude(up.z)});
   if (magnitude(up.z) == largest) return {0, 0, std::copysign(1, up.z)};
@@ -117,21 +117,21 @@ Vec3d localOriginOf(const SparseModel& model) {
   return Vec3d{std::round(middle.x / unit), std::round(middle.y / unit), std::round(middle.z / unit)} * unit;
 }
 
-std::optional<PlaceFit> fitToPlaces(const SparseModel& model, std::span<const std::optional<Vec3d>> places) {
+std::optional<GpsFit> fitToGps(const SparseModel& model, std::span<const std::optional<Vec3d>> fixes) {
   std::vector<uint32_t> photos = model.registeredPhotos();
-  std::erase_if(photos, [&](uint32_t photo) { return !places[photo]; });
+  std::erase_if(photos, [&](uint32_t photo) { return !fixes[photo]; });
   if (photos.size() < 3) return std::nullopt;
   const auto fitOn = [&](const std::vector<uint32_t>& chosen, double error) {
     std::vector<Vec3d> centres;
     std::vector<Vec3d> targets;
     for (const uint32_t photo : chosen) {
       centres.push_back(model.camera(photo).pose.centre);
-      targets.push_back(*places[photo]);
+      targets.push_back(*fixes[photo]);
     }
     return fitSimilarity(centres, targets, error / kUprightError);
   };
   const auto errorOf = [&](const Similarity& fit, uint32_t photo) {
-    return clampTo(norm(fit(model.camera(photo).pose.centre) - *places[photo]), 0.0, 1e12);
+    return clampTo(norm(fit(model.camera(photo).pose.centre) - *fixes[photo]), 0.0, 1e12);
   };
   const auto medianError = [&](const Similarity& fit) {
     std::vector<double> errors(photos.size());
@@ -139,7 +139,7 @@ std::optional<PlaceFit> fitToPlaces(const SparseModel& model, std::span<const st
     return fit.scale > 0 ? quantile(errors, 0.6) : 1e12;
   };
 
-  // Least median of errors, then least squares on those near it.
+  // LMedS, then least squares on its inliers.
   Similarity best = fitOn(photos, 1);
   for (uint32_t trial = 0; trial < 200; ++trial) {
     Random random(trial);
@@ -147,10 +147,10 @@ std::optional<PlaceFit> fitToPlaces(const SparseModel& model, std::span<const st
     const Similarity fit = fitOn({any(), any(), any()}, 1);
     if (medianError(fit) < medianError(best)) best = fit;
   }
-  PlaceFit result{best, medianError(best), {}};
+  GpsFit result{best, medianError(best), {}};
   std::vector<uint32_t> inliers;
   for (int round = 0; round < 3; ++round) {
-    const double limit = greater(4 * medianError(result.similarity), kSmallestPlaceOutlier);
+    const double limit = greater(4 * medianError(result.similarity), kSmallestGpsOutlier);
     inliers.clear();
     result.outliers.clear();
     for (const uint32_t photo : photos) {
@@ -163,9 +163,9 @@ std::optional<PlaceFit> fitToPlaces(const SparseModel& model, std::span<const st
     result.typicalError = rootMeanSquare(inliers, [&](uint32_t photo) { return errorOf(result.similarity, photo); });
   }
   Vec3d middle{};
-  for (const uint32_t photo : inliers) middle += *places[photo] / static_cast<double>(inliers.size());
-  const double spread = rootMeanSquare(inliers, [&](uint32_t photo) { return norm(*places[photo] - middle); });
-  if (!(spread > 3 * greater(result.typicalError, kLeastPlaceError))) return std::nullopt;
+  for (const uint32_t photo : inliers) middle += *fixes[photo] / static_cast<double>(inliers.size());
+  const double spread = rootMeanSquare(inliers, [&](uint32_t photo) { return norm(*fixes[photo] - middle); });
+  if (!(spread > 3 * greater(result.typicalError, kLeastGpsError))) return std::nullopt;
   return result;
 }
 

@@ -67,17 +67,17 @@ void standUpright(SparseModel& model, std::span<const Vec2d> ups);
 // The axis, or its opposite, that is most nearly up if the photos were held level.
 Vec3d upAxisOf(const SparseModel& model, std::span<const Vec2d> ups);
 
-// A round-numbered place near the points, about which floats resolve them; 0 if that is near enough.
+// A round-numbered position near the points, about which floats resolve them; 0 if that is near enough.
 Vec3d localOriginOf(const SparseModel& model);
 
-struct PlaceFit {
+struct GpsFit {
   Similarity similarity;
   double typicalError = 0;                            // the root mean square over the photos that fit
-  std::vector<std::pair<uint32_t, double>> outliers;  // photos, and how far off their places are
+  std::vector<std::pair<uint32_t, double>> outliers;  // photos, and how far off their fixes are
 };
 
-// Carries an upright model's cameras onto measured places, in metres with z up, some of them wrong.
+// Carries an upright model's cameras onto GPS fixes, in metres with z up, some of them wrong.
 // Nothing if fewer than three fit, or if they lie too close together for their error.
-std::optional<PlaceFit> fitToPlaces(const SparseModel& model, std::span<const std::optional<Vec3d>> places);
+std::optional<GpsFit> fitToGps(const SparseModel& model, std::span<const std::optional<Vec3d>> fixes);
 
 }  // namespace resurface

@@ -36,7 +36,7 @@ struct FundamentalProblem {
 
 }  // namespace
 
-ConditionedPairs::ConditionedPairs(std::span<const Correspondence> pixels) {
+NormalisedPairs::NormalisedPairs(std::span<const Correspondence> pixels) {
   const double share = 1.0 / static_cast<double>(pixels.size());
   for (const Correspondence& pair : pixels) mean = {mean.first + pair.first * share, mean.second + pair.second * share};
   double meanDistance = 1e-9;
@@ -49,7 +49,7 @@ ConditionedPairs::ConditionedPairs(std::span<const Correspondence> pixels) {
   }
 }
 
-Mat3d ConditionedPairs::forPixels(const Mat3d& fundamental) const {
+Mat3d NormalisedPairs::forPixels(const Mat3d& fundamental) const {
   const auto normalisation = [&](const Vec2d& centre) {
     return Mat3d{{scale, 0, -scale * centre.x}, {0, scale, -scale * centre.y}, {0, 0, 1}};
   };
@@ -66,8 +66,8 @@ Mat3d refineFundamental(const Mat3d& model, std::span<const Correspondence> inli
   return fit - outer(fit * epipole, epipole);
 }
 
-std::optional<Consensus<Mat3d>> estimateFundamental(std::span<const Correspondence> pairs, RansacOptions options) {
-  const ConditionedPairs conditioned(pairs);
+std::optional<RansacResult<Mat3d>> estimateFundamental(std::span<const Correspondence> pairs, RansacOptions options) {
+  const NormalisedPairs conditioned(pairs);
   options.threshold *= conditioned.scale;
   auto consensus = Ransac<FundamentalProblem>(conditioned.pairs, options).run();
   if (consensus) consensus->model = conditioned.forPixels(consensus->model);

@@ -33,8 +33,8 @@ inline Mat3d epipolarEquation(const Correspondence& pair) {
 }
 
 // Hartley normalisation: the pairs, centred and scaled. One scale serves both photos, so distances keep their meaning.
-struct ConditionedPairs {
-  explicit ConditionedPairs(std::span<const Correspondence> pixels);
+struct NormalisedPairs {
+  explicit NormalisedPairs(std::span<const Correspondence> pixels);
 
   // Denormalises a fundamental matrix of these pairs, so that it holds for the original pixels.
   [[nodiscard]] Mat3d forPixels(const Mat3d& fundamental) const;
@@ -48,7 +48,7 @@ struct ConditionedPairs {
 Mat3d refineFundamental(const Mat3d& model, std::span<const Correspondence> inliers);
 
 // LO-RANSAC with the seven-point solver. The threshold is on the Sampson distance.
-std::optional<Consensus<Mat3d>> estimateFundamental(std::span<const Correspondence> pairs, RansacOptions options);
+std::optional<RansacResult<Mat3d>> estimateFundamental(std::span<const Correspondence> pairs, RansacOptions options);
 
 // The fundamental matrix of two known cameras. It holds for undistorted pixels.
 Mat3d fundamentalBetween(const Camera& first, const Camera& second);

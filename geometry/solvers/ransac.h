@@ -21,7 +21,7 @@ struct RansacOptions {
 };
 
 template <class Model>
-struct Consensus {
+struct RansacResult {
   Model model;
   std::vector<uint32_t> inliers;
 };
@@ -37,7 +37,7 @@ class Ransac {
   Ransac(std::span<const Datum> data, const RansacOptions& options)
       : data_(data), options_(options), squaredThreshold_(square(options.threshold)) {}
 
-  std::optional<Consensus<Model>> run() {
+  std::optional<RansacResult<Model>> run() {
     if (data_.size() < Problem::kSampleSize) return std::nullopt;
     double needed = options_.mostTrials;
     double bestSampleCost = std::numeric_limits<double>::infinity();
@@ -112,7 +112,7 @@ class Ransac {
   RansacOptions options_;
   double squaredThreshold_;
   double bestCost_ = std::numeric_limits<double>::infinity();
-  std::optional<Consensus<Model>> best_;
+  std::optional<RansacResult<Model>> best_;
 };
 
 }  // namespace resurface

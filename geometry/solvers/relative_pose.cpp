@@ -92,11 +92,11 @@ PairDepths triangulateDepths(const RelativePose& pose, const Vec3d& first, const
           areaSquared / (dot(rotated, rotated) * dot(second, second))};
 }
 
-std::optional<Consensus<RelativePose>> estimateTwoViewPose(std::span<const BearingPair> pairs,
-                                                           const RansacOptions& options) {
+std::optional<RansacResult<RelativePose>> estimateTwoViewPose(std::span<const BearingPair> pairs,
+                                                              const RansacOptions& options) {
   auto consensus = Ransac<RelativePoseProblem>(pairs, options).run();
   if (!consensus) return std::nullopt;
-  return Consensus<RelativePose>{consensus->model.pose, std::move(consensus->inliers)};
+  return RansacResult<RelativePose>{consensus->model.pose, std::move(consensus->inliers)};
 }
 
 }  // namespace resurface

@@ -29,7 +29,7 @@ struct PairDepths {
 PairDepths triangulateDepths(const RelativePose& pose, const Vec3d& first, const Vec3d& second);
 
 // Five-point RANSAC. Inliers pass the cheirality test, or lie too far away for it to tell.
-std::optional<Consensus<RelativePose>> estimateTwoViewPose(std::span<const BearingPair> pairs,
-                                                           const RansacOptions& options);
+std::optional<RansacResult<RelativePose>> estimateTwoViewPose(std::span<const BearingPair> pairs,
+                                                              const RansacOptions& options);
 
 }  // namespace resurface

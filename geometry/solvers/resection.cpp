@@ -75,8 +75,8 @@ struct P3pProblem {
 
 }  // namespace
 
-std::optional<Consensus<Pose>> estimateAbsolutePose(std::span<const PointBearing> observations,
-                                                    const RansacOptions& options) {
+std::optional<RansacResult<Pose>> estimateAbsolutePose(std::span<const PointBearing> observations,
+                                                       const RansacOptions& options) {
   return Ransac<P3pProblem>(observations, options).run();
 }
 

@@ -13,7 +13,7 @@ struct PointBearing {
 };
 
 // The threshold is on the bearings' tangent planes.
-std::optional<Consensus<Pose>> estimateAbsolutePose(std::span<const PointBearing> observations,
-                                                    const RansacOptions& options);
+std::optional<RansacResult<Pose>> estimateAbsolutePose(std::span<const PointBearing> observations,
+                                                       const RansacOptions& options);
 
 }  // namespace resurface

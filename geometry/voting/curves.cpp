@@ -28,15 +28,15 @@ constexpr float kEndPreference = 0.5F;
 class RidgeSet {
  public:
   RidgeSet(std::vector<RidgePoint> points, int dimensions, float sigma) : points_(std::move(points)), sigma_(sigma) {
-    std::vector<Place> positions;
+    std::vector<VecN> positions;
     for (const RidgePoint& point : points_) positions.push_back(point.place);
-    if (!positions.empty()) ordered_ = orderByPlace(sitesAt(Device::Cpu, dimensions, positions));
+    if (!positions.empty()) ordered_ = sortInMortonOrder(sitesAt(Device::Cpu, dimensions, positions));
   }
 
   [[nodiscard]] size_t size() const { return points_.size(); }
   const RidgePoint& operator[](size_t i) const { return points_[i]; }
 
-  [[nodiscard]] std::vector<uint32_t> within(float sigmas, const Place& centre) const {
+  [[nodiscard]] std::vector<uint32_t> within(float sigmas, const VecN& centre) const {
     std::vector<uint32_t> found;
     if (points_.empty()) return found;
     ordered_.tree.view().forEachWithin(centre.values.data(), square(sigmas * sigma_),
@@ -89,31 +89,31 @@ class CurveTracer {
   }
 
  private:
-  void markUsed(float sigmas, const Place& centre) {
+  void markUsed(float sigmas, const VecN& centre) {
     for (const uint32_t i : ridge_.within(sigmas, centre)) used_[i] = true;
   }
 
   // A step's cost in sigmas: its length ahead, plus a penalty for its sideways part. Infinite unless it leads ahead.
-  [[nodiscard]] float costOf(const Place& step, const Place& heading) const {
+  [[nodiscard]] float costOf(const VecN& step, const VecN& heading) const {
     const float ahead = dot(step, heading);
     if (!(ahead > kLeastCosine * norm(step))) return INFINITY;
     return (ahead + kSidewaysCost * norm(step - heading * ahead)) / sigma_;
   }
 
   // Traces on from the curve's last vertex. Returns whether the curve closed on its first.
-  bool extend(Polyline& curve, Place heading) {
+  bool extend(Polyline& curve, VecN heading) {
     while (true) {
-      const Place here = curve.back();
+      const VecN here = curve.back();
       float leastCost = INFINITY;
       const RidgePoint* next = nullptr;
       for (const uint32_t i : ridge_.within(kLongestStep, here)) {
-        const Place step = ridge_[i].place - here;
+        const VecN step = ridge_[i].place - here;
         if (used_[i] || norm(step) < kShortestStep * sigma_) continue;
         if (magnitude(dot(ridge_[i].tangent, heading)) < kLeastCosine || costOf(step, heading) >= leastCost) continue;
         leastCost = costOf(step, heading);
         next = &ridge_[i];
       }
-      const auto endsAt = [&](const Place& end) {
+      const auto endsAt = [&](const VecN& end) {
         if (norm(end - here) > kLongestStep * sigma_ || !(costOf(end - here, heading) < leastCost + kEndPreference))
           return false;
         curve.push_back(end);
@@ -122,7 +122,7 @@ class CurveTracer {
       for (const uint32_t i : junctions_.within(kLongestStep, here)) {
         if (endsAt(junctions_[i].place)) return false;
       }
-      if (curve.size() > 3 && endsAt(Place(curve.front()))) return true;
+      if (curve.size() > 3 && endsAt(VecN(curve.front()))) return true;
       if (next == nullptr) return false;
       markUsed(kShortestStep, here);
       curve.push_back(next->place);

@@ -46,7 +46,7 @@ DenseVotes voteOntoGrid(const Voters& voters) {
     for (int k = 0; k < dimensions; ++k) centres.push_back(static_cast<float>(cell.at(k)) * width);
   }
   Sites sites{dimensions, upload(voters.tensors.device(), centres)};
-  if (!centres.empty()) sites = orderByPlace(sites).sites;
+  if (!centres.empty()) sites = sortInMortonOrder(sites).sites;
   Tensors tensors = collectVotes(voters.ordered, voters.tensors, sites, {voters.sigma});
   return {std::move(sites), std::move(tensors)};
 }

@@ -28,7 +28,7 @@ Cube cubeAround(const Box& all, float cell) {
   return {(all.low + all.high) * 0.5F - Vec3f{1, 1, 1} * (side / 2 + 0.3F * cell), side};
 }
 
-OrderedCloud orderByPlace(const PointCloud& points, float footprints, const std::optional<Cube>& cube) {
+OrderedCloud sortInMortonOrder(const PointCloud& points, float footprints, const std::optional<Cube>& cube) {
   const auto [box, footprint] = boundsOf(points);
   OrderedCloud cloud{cube.value_or(cubeAround(box, footprints * footprint)), {}, {points.device(), points.size()}, box};
   gpu::forEach(points.device(), points.size(), kernels::KeyPoints{points.data(), cloud.cube, cloud.keys.data()});

@@ -21,7 +21,7 @@ kernels::Bounds boundsOf(const PointCloud& points);
 Cube cubeAround(const Box& all, float cell);
 
 // Sorts the points by Morton key. Unless `cube` is given, one level's cells are `footprints` median footprints wide.
-OrderedCloud orderByPlace(const PointCloud& points, float footprints, const std::optional<Cube>& cube = {});
+OrderedCloud sortInMortonOrder(const PointCloud& points, float footprints, const std::optional<Cube>& cube = {});
 
 // For each point, the key of the finest cell round it that is at least `footprints` times the point's footprint wide.
 Buffer<uint64_t> cellsOfPoints(const OrderedCloud& cloud, float footprints);

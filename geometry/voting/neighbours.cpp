@@ -24,7 +24,7 @@ kernels::KeySites gridOver(const Sites& sites) {
 
 }  // namespace
 
-BoxTree::BoxTree(Device device, const float* points, uint32_t stride, uint32_t count, int dimensions)
+Bvh::Bvh(Device device, const float* points, uint32_t stride, uint32_t count, int dimensions)
     : view_{points, stride, count, dimensions, nullptr, -1, {}} {
   do {
     count = (count - 1) / kernels::BoxTreeView::kBranches + 1;
@@ -38,7 +38,7 @@ BoxTree::BoxTree(Device device, const float* points, uint32_t stride, uint32_t c
   }
 }
 
-OrderedSites orderByPlace(const Sites& sites) {
+OrderedSites sortInMortonOrder(const Sites& sites) {
   Buffer<uint64_t> keys(sites.device(), sites.size());
   kernels::KeySites grid = gridOver(sites);
   grid.keys = keys.data();
@@ -46,7 +46,7 @@ OrderedSites orderByPlace(const Sites& sites) {
   OrderedSites ordered{{}, gpu::sortWithOrder(keys), {}};
   ordered.sites = sites.at(ordered.origins);
   ordered.tree =
-      BoxTree(sites.device(), ordered.sites.coordinates.data(), sites.dimensions, sites.size(), sites.dimensions);
+      Bvh(sites.device(), ordered.sites.coordinates.data(), sites.dimensions, sites.size(), sites.dimensions);
   return ordered;
 }
 

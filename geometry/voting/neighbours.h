@@ -7,10 +7,10 @@
 namespace resurface {
 
 // The BVH. The points must be in Morton order already and must outlive the tree, and there must be at least one.
-class BoxTree {
+class Bvh {
  public:
-  BoxTree() = default;
-  BoxTree(Device device, const float* points, uint32_t stride, uint32_t count, int dimensions);
+  Bvh() = default;
+  Bvh(Device device, const float* points, uint32_t stride, uint32_t count, int dimensions);
 
   [[nodiscard]] const kernels::BoxTreeView& view() const { return view_; }
 
@@ -22,11 +22,11 @@ class BoxTree {
 struct OrderedSites {
   Sites sites;
   Buffer<uint32_t> origins;  // each site's index before sorting
-  BoxTree tree;
+  Bvh tree;
 };
 
 // Sorts the sites in Morton order and builds their BVH. There must be at least one site.
-OrderedSites orderByPlace(const Sites& sites);
+OrderedSites sortInMortonOrder(const Sites& sites);
 
 // A row per site asked for, the nearest first.
 struct Nearest {

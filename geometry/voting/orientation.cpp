@@ -99,7 +99,7 @@ void orientSurface(Device device, std::span<Point> points, std::span<const Vec3f
   std::vector<float> coordinates;
   for (const Point& point : points)
     coordinates.insert(coordinates.end(), {point.position.x, point.position.y, point.position.z});
-  const OrderedSites ordered = orderByPlace({3, upload(device, coordinates)});
+  const OrderedSites ordered = sortInMortonOrder({3, upload(device, coordinates)});
   const Nearest nearest = findNearest(ordered, kNeighbours);
   const std::vector<uint32_t> origins = ordered.origins.download();
   const std::vector<uint32_t> found = gpu::gather(ordered.origins, nearest.neighbours).download();

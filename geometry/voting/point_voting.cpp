@@ -11,8 +11,8 @@ VotedCloud vote(const PointCloud& points, const VoteOptions& options, bool showS
   const Device device = points.device();
   if (points.empty()) return {{device, 0}, {device, 0}};
   const auto sigma = static_cast<float>(options.sigma);
-  const PointCloud ordered = orderByPlace(points, sigma).points;
-  const BoxTree tree(device, &ordered.data()->position.x, kernels::CollectVotes::kPointWords, ordered.size(), 3);
+  const PointCloud ordered = sortInMortonOrder(points, sigma).points;
+  const Bvh tree(device, &ordered.data()->position.x, kernels::CollectVotes::kPointWords, ordered.size(), 3);
   VotedCloud voted{ordered.copyTo(device), {device, ordered.size()}};
   gpu::forEachLane(device, static_cast<int>(ordered.size()), 1,
                    kernels::CollectVotes{ordered.data(), tree.view(), sigma, static_cast<float>(options.minSaliency),

@@ -30,7 +30,7 @@ struct IntersectionFits {
   std::vector<float> sums;
 
   IntersectionFits(const Voters& voters, const Sites& sites, float sigma) {
-    const Pulls pulls = collectPulls(voters.ordered, voters.tensors, sites, {sigma});
+    const PlaneFits pulls = collectPulls(voters.ordered, voters.tensors, sites, {sigma});
     hessians = decompose(sites.dimensions, pulls.stiffnesses).copyTo(Device::Cpu);
     sums = pulls.sums.download();
   }
@@ -41,12 +41,12 @@ struct IntersectionFits {
 
   // The Newton step to the intersection, in sigmas, within the normal space. It is damped and limited to one sigma,
   // since nearly parallel planes meet far away.
-  [[nodiscard]] Place stepAt(size_t i, int normals) const {
+  [[nodiscard]] VecN stepAt(size_t i, int normals) const {
     const TensorView hessian = hessians[i];
-    Place step;
+    VecN step;
     for (int k = 0; k < normals; ++k) {
-      const Place normal = Place::at(hessian.direction(k), hessian.dimensions);
-      const float pull = dot(normal, Place::at(sumsAt(i).pull(), hessian.dimensions));
+      const VecN normal = VecN::at(hessian.direction(k), hessian.dimensions);
+      const float pull = dot(normal, VecN::at(sumsAt(i).pull(), hessian.dimensions));
       step = step + normal * (pull / (hessian.eigenvalue(k) + 0.02F * hessian.eigenvalue(0) + 1e-20F));
     }
     return step * (1 / std::max(norm(step), 1.0F));
@@ -61,11 +61,11 @@ std::vector<RidgePoint> findRidgePoints(const Voters& voters, const DenseVotes& 
   const float sigma = kWidening * voters.sigma;
   const std::vector<float> centres = grid.sites.coordinates.download();
   const Tensors cells = grid.tensors.copyTo(Device::Cpu);
-  std::vector<Place> positions;
+  std::vector<VecN> positions;
   for (size_t i = 0; i < cells.size(); ++i) {
     // The threshold is halved, since a cell's centre lies off the ridge.
     if (relativeSaliency(cells[i], normals) > leastShare / 2)
-      positions.push_back(Place::at(&centres[i * dimensions], dimensions));
+      positions.push_back(VecN::at(&centres[i * dimensions], dimensions));
   }
   const auto sites = [&] { return sitesAt(grid.sites.device(), dimensions, positions); };
   IntersectionFits fits(voters, sites(), sigma);
@@ -82,7 +82,7 @@ std::vector<RidgePoint> findRidgePoints(const Voters& voters, const DenseVotes& 
     if (hessian.saliency(normals) < kLeastSaliency || norm(fits.stepAt(i, normals)) > kLongestLastStep) continue;
     if (fits.sumsAt(i).squaredDistances() > square(kMostRmsResidual) * fits.sumsAt(i).weight()) continue;
     points.push_back(
-        {positions[i], Place::at(hessian.direction(dimensions - 1), dimensions), hessian.saliency(normals)});
+        {positions[i], VecN::at(hessian.direction(dimensions - 1), dimensions), hessian.saliency(normals)});
   }
   std::ranges::stable_sort(points, std::greater{}, &RidgePoint::saliency);
   return points;

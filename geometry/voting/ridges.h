@@ -2,13 +2,13 @@
 #pragma once
 
 #include "geometry/voting/dense_votes.h"
-#include "geometry/voting/place.h"
+#include "geometry/voting/vec_n.h"
 
 namespace resurface {
 
 struct RidgePoint {
-  Place place;
-  Place tangent;
+  VecN place;
+  VecN tangent;
   float saliency;
 };
 

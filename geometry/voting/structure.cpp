@@ -57,7 +57,7 @@ Buffer<uint32_t> rejectOutliers(Voters& voters, int normals, float typicalWeight
   Buffer<uint32_t> inlierFlags(sites.device(), sites.size());
   Tensors receiverStructures;
   for (int round = 0; round < kRejectionRounds; ++round) {
-    const Pulls pulls = collectPulls(voters.ordered, voters.tensors, sites, {voters.sigma}, receiverStructures);
+    const PlaneFits pulls = collectPulls(voters.ordered, voters.tensors, sites, {voters.sigma}, receiverStructures);
     gpu::forEach(
         sites.device(), sites.size(),
         kernels::JudgeInliers{pulls.sums.data(), sites.dimensions, std::max(kLeastWeight, kLeastShare * typicalWeight),
@@ -91,7 +91,7 @@ void refineDirections(const Voters& voters, const Buffer<uint32_t>& inlierFlags,
   const int neighbours = 2 * sites.dimensions;
   const Buffer<uint32_t> inliers = gpu::indicesOf(inlierFlags.copyTo(device));
   if (std::ssize(inliers) <= neighbours) return;
-  const OrderedSites ordered = orderByPlace(sites.at(inliers));
+  const OrderedSites ordered = sortInMortonOrder(sites.at(inliers));
   const Buffer<uint32_t> siteIndices = gpu::gather(inliers, ordered.origins);
   const auto fineVotes = [&](const Tensors& voterTensors, size_t most) {
     const Buffer<uint32_t> members = evenIndices(device, inliers.size(), most);
@@ -130,7 +130,7 @@ Tensors likeliestStructures(Tensors votes, int normals) {
 
 Structure inferStructure(const Sites& sites, const Tensors& start, const StructureOptions& options) {
   const Device device = sites.device();
-  Voters voters{orderByPlace(sites), {}, 0};
+  Voters voters{sortInMortonOrder(sites), {}, 0};
   voters.sigma = options.sigma ? *options.sigma : chooseSigma(voters.ordered);
   const auto vote = [&] { return collectVotes(voters.ordered, voters.tensors, voters.ordered.sites, {voters.sigma}); };
   const bool isUnoriented = start.size() == 0;

@@ -72,12 +72,12 @@ Tensors collectVotes(const OrderedSites& voters, const Tensors& tensors, const S
   return decompose(receivers.dimensions, sums);
 }
 
-Pulls collectPulls(const OrderedSites& voters, const Tensors& tensors, const Sites& receivers, VotingScale scale,
-                   const Tensors& own) {
+PlaneFits collectPulls(const OrderedSites& voters, const Tensors& tensors, const Sites& receivers, VotingScale scale,
+                       const Tensors& own) {
   const Buffer<float> ownMatrices = compose(own);
   const size_t count = receivers.size();
-  Pulls pulls{{receivers.device(), count * triangleSize(receivers.dimensions)},
-              {receivers.device(), count * kernels::PullView::size(receivers.dimensions)}};
+  PlaneFits pulls{{receivers.device(), count * triangleSize(receivers.dimensions)},
+                  {receivers.device(), count * kernels::PullView::size(receivers.dimensions)}};
   const Buffer<float> matrices = compose(tensors);
   withDimensions(receivers.dimensions, [&]<int D> {
     gpu::forEachLane(receivers.device(), static_cast<int>(count), 1,

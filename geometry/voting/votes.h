@@ -28,14 +28,14 @@ Tensors collectVotes(const OrderedSites& voters, const Tensors& tensors, const S
 // A vote gives a structure's direction, but not its position. For that, each voter T at an offset v adds the squared
 // distance v'T v from its plane or line to a weighted least-squares problem, whose normal equations these are. The
 // weight w = exp(-|v|^2 - 2 v'T v / |T|) discounts a second sheet close by. Lengths are in sigmas.
-struct Pulls {
+struct PlaneFits {
   Buffer<float> stiffnesses;  // per receiver: the Hessian, sum w T, as a lower triangle
   Buffer<float> sums;         // per receiver: the sums of w |T|, of w v'T v and of -w T v; see kernels::PullView
 };
 
 // If the receivers' `own` structures P are given, with saliency 1, v becomes (v + P v) / 2. A receiver and a voter on
 // one circle then have no residual, so curvature is not mistaken for distance.
-Pulls collectPulls(const OrderedSites& voters, const Tensors& tensors, const Sites& receivers, VotingScale scale,
-                   const Tensors& own = {});
+PlaneFits collectPulls(const OrderedSites& voters, const Tensors& tensors, const Sites& receivers, VotingScale scale,
+                       const Tensors& own = {});
 
 }  // namespace resurface

@@ -51,8 +51,8 @@ struct SumVotes {
   }
 };
 
-// One receiver's row of Pulls::sums: the total weight, the weighted squared residuals, and the right-hand side of the
-// normal equations.
+// One receiver's row of PlaneFits::sums: the total weight, the weighted squared residuals, and the right-hand side of
+// the normal equations.
 struct PullView {
   const float* values;
   int dimensions;

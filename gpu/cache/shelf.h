@@ -7,16 +7,16 @@
 #include <string>
 #include <vector>
 
-#include "gpu/cache/source.h"
+#include "gpu/cache/item_source.h"
 #include "gpu/context.h"
 #include "gpu/memory/image.h"
 
 namespace resurface {
 
 // Where a shelf's values outlast the cache, such as files.
-class Keeper {
+class BackingStore {
  public:
-  virtual ~Keeper() = default;
+  virtual ~BackingStore() = default;
 
   [[nodiscard]] virtual bool has(size_t item) const = 0;
   // Null if it is absent or damaged.
@@ -38,7 +38,7 @@ class AnyShelf {
   [[nodiscard]] Device device() const { return device_; }
   [[nodiscard]] size_t size() const { return slots_.size(); }
 
-  void keepWith(std::unique_ptr<Keeper> store) { store_ = std::move(store); }
+  void keepWith(std::unique_ptr<BackingStore> store) { store_ = std::move(store); }
   [[nodiscard]] bool isKept(size_t item) const { return store_ && store_->has(item); }
 
   // Computes the value unless the backing store has it. Returns whether the store had it.
@@ -78,7 +78,7 @@ class AnyShelf {
   mutable std::vector<Slot> slots_;
   std::function<Held<void>(size_t)> make_;
   size_t (*weigh_)(const void*);
-  std::unique_ptr<Keeper> store_;
+  std::unique_ptr<BackingStore> store_;
 };
 
 // The bytes that a value takes. Other types say so beside their definitions.
@@ -110,7 +110,7 @@ class Shelf : public AnyShelf {
             [](const void* value) { return weightOf(*static_cast<const T*>(value)); }) {}
 
   Held<T> operator[](size_t item) const { return std::static_pointer_cast<const T>(hold(item)); }
-  [[nodiscard]] Source<T> source() const {
+  [[nodiscard]] ItemSource<T> source() const {
     return [this](size_t item) { return (*this)[item]; };
   }
 };

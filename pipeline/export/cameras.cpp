@@ -58,30 +58,33 @@ struct Companions {
 };
 
 void exportNerfstudio(const ExportJob& job, CameraSet& set) {
-  const Companions place(job, "transforms.json");
+  const Companions companions(job, "transforms.json");
   std::vector<Point> points;
   for (const auto& [position, track, colour, id] : set.model.points)
     points.push_back({position.as<float>(), {}, 0, 0, {colour.r, colour.g, colour.b, 255}});
-  writePly(place.beside("points.ply"), upload(Device::Cpu, points));
+  writePly(companions.beside("points.ply"), upload(Device::Cpu, points));
   set.usePlainNames();
   std::vector<std::string> masks;
-  const auto maskPaths = [&](const std::string& name) { return std::vector{place.beside("masks") / pngNamed(name)}; };
-  if (set.writePhotos(place.beside("images"), maskPaths))
+  const auto maskPaths = [&](const std::string& name) {
+    return std::vector{companions.beside("masks") / pngNamed(name)};
+  };
+  if (set.writePhotos(companions.beside("images"), maskPaths))
     std::ranges::transform(set.names, std::back_inserter(masks), pngNamed);
   std::vector<std::string> depths;
-  if (job.request.withDepth) depths = writeNerfstudioDepths(job, set, place.beside("depths"));
-  writeNerfstudioFile(place.file, set.model, place.pathsIn("images", set.names), place.prefix + "points.ply",
-                      place.pathsIn("masks", masks), place.pathsIn("depths", depths));
+  if (job.request.withDepth) depths = writeNerfstudioDepths(job, set, companions.beside("depths"));
+  writeNerfstudioFile(companions.file, set.model, companions.pathsIn("images", set.names),
+                      companions.prefix + "points.ply", companions.pathsIn("masks", masks),
+                      companions.pathsIn("depths", depths));
 }
 
 void exportBundler(const ExportJob& job, CameraSet& set) {
-  const Companions place(job, "bundle.out");
+  const Companions companions(job, "bundle.out");
   set.usePlainNames();
-  set.writePhotos(place.beside("images"));
+  set.writePhotos(companions.beside("images"));
   std::string list;
-  for (const std::string& path : place.pathsIn("images", set.names)) list += path + '\n';
+  for (const std::string& path : companions.pathsIn("images", set.names)) list += path + '\n';
   writeFile(job.isFolder ? job.output / "list.txt" : Path(job.output.string() + ".list.txt"), list);
-  writeBundlerFile(place.file, set.model);
+  writeBundlerFile(companions.file, set.model);
 }
 
 void exportPmvs(const ExportJob& job, CameraSet& set) {

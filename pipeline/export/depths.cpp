@@ -53,7 +53,7 @@ class ExportedDepths {
   const CameraSet& set_;
   double scale_;
   std::vector<ViewPlan> views_;
-  Source<SightMap> sights_;
+  ItemSource<SightMap> sights_;
 };
 
 std::span<float> valuesOf(Image<float>& image) { return {image.pixels.data(), image.pixels.size()}; }
@@ -105,7 +105,7 @@ void writeSplattingDepths(const ExportJob& job, const CameraSet& set, const Path
 
 std::string exportDepth(ExportJob& job) {
   const auto views = job.run.stored<std::vector<ViewPlan>>(stage::kDepth);
-  const Source<SightMap> sights = job.run.parts<SightMap>(stage::kFuse, "sight");
+  const ItemSource<SightMap> sights = job.run.parts<SightMap>(stage::kFuse, "sight");
   SparseModel model;
   std::vector<std::string> names;
   std::set<std::string> taken;

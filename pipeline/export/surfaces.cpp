@@ -11,7 +11,7 @@ namespace resurface {
 namespace {
 
 // Its first three columns are x, y and z, and its last three the colour.
-void place(PointTable& table, const ExportJob& job, const Path& source) {
+void moveToExportFrame(PointTable& table, const ExportJob& job, const Path& source) {
   const size_t count = table.columns.size();
   if (count < 6 || table.columns[0].name != "x" || table.columns[count - 3].name != "red") {
     throw Error(
@@ -59,7 +59,7 @@ Model texturedModelOf(const ExportJob& job) {
 
 Model colouredModelOf(const ExportJob& job) {
   auto [table, faces] = readPlyMesh(job.run.product("mesh.ply"));
-  place(table, job, job.run.product("mesh.ply"));
+  moveToExportFrame(table, job, job.run.product("mesh.ply"));
   Model model(1);
   model[0].mesh.faces = std::move(faces);
   for (size_t row = 0; row < table.rowCount(); ++row) {
@@ -74,7 +74,7 @@ Model colouredModelOf(const ExportJob& job) {
 std::string exportPoints(ExportJob& job) {
   if (job.format == "pcd") job.useLocalOrigin();
   PointTable table = readPointTable(job.run.product("points.ply"));
-  place(table, job, job.run.product("points.ply"));
+  moveToExportFrame(table, job, job.run.product("points.ply"));
   if (job.format == "las") {
     std::vector<Vec3d> positions;
     std::vector<Rgb> colours;
@@ -98,7 +98,7 @@ std::string exportPoints(ExportJob& job) {
 std::string exportMesh(ExportJob& job) {
   if (job.format.starts_with("ply")) {
     auto [table, faces] = readPlyMesh(job.run.product("mesh.ply"));
-    place(table, job, job.run.product("mesh.ply"));
+    moveToExportFrame(table, job, job.run.product("mesh.ply"));
     writePointTable(job.output, plyFormatOf(job), table, {{}, faces});
     return fmt::format("a mesh of {} triangles", faces.size());
   }

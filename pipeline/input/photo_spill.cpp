@@ -18,7 +18,7 @@ void transferPhoto(Archive& archive, LoadedPhoto& photo) {
   archive(exif.cameraAndZoom, exif.relativeFocal, exif.up, exif.position, exif.orientation);
 }
 
-class PhotoSpill : public Keeper {
+class PhotoSpill : public BackingStore {
  public:
   PhotoSpill(const Dataset& dataset, Path folder, std::function<bool()> isPrompt)
       : dataset_(dataset), folder_(std::move(folder)), isPrompt_(std::move(isPrompt)) {}
@@ -68,7 +68,7 @@ class PhotoSpill : public Keeper {
 
 }  // namespace
 
-std::unique_ptr<Keeper> photoSpill(const Dataset& dataset, Path folder, std::function<bool()> isPrompt) {
+std::unique_ptr<BackingStore> photoSpill(const Dataset& dataset, Path folder, std::function<bool()> isPrompt) {
   return std::make_unique<PhotoSpill>(dataset, std::move(folder), std::move(isPrompt));
 }
 

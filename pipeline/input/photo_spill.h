@@ -9,6 +9,6 @@ namespace resurface {
 
 // The backing store for a shelf of the dataset's LoadedPhotos, whose digests must have been noted. It skips formats
 // that decode quickly, such as JPEG, and writes nothing to a disk that is nearly full.
-std::unique_ptr<Keeper> photoSpill(const Dataset& dataset, Path folder, std::function<bool()> isPrompt);
+std::unique_ptr<BackingStore> photoSpill(const Dataset& dataset, Path folder, std::function<bool()> isPrompt);
 
 }  // namespace resurface

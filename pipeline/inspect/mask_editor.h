@@ -11,7 +11,7 @@
 
 namespace resurface {
 
-// What the user has drawn. Places and radii are shares of the photo's width, from its corner.
+// What the user has drawn. Positions and radii are shares of the photo's width, from its corner.
 struct Marks {
   struct Stroke {
     bool keeps;

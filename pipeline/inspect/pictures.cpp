@@ -56,10 +56,10 @@ MaybePicture drawResiduals(Inspection& run, size_t photo) {
   for (const SparsePoint& point : model.points) {
     const auto seen = std::ranges::find(point.track, photo, &Observation::photo);
     if (seen == point.track.end()) continue;
-    const Vec2f miss = model.camera(photo).project(point.position).value_or(Vec2d{}).as<float>() - seen->pixel;
-    const Rgb colour = rampColour(0.4F + 0.6F * norm(miss));
+    const Vec2f residual = model.camera(photo).project(point.position).value_or(Vec2d{}).as<float>() - seen->pixel;
+    const Rgb colour = rampColour(0.4F + 0.6F * norm(residual));
     drawCircle(shown.picture, shown.shown(seen->pixel), 1.5F, colour);
-    drawLine(shown.picture, shown.shown(seen->pixel), shown.shown(seen->pixel + miss * kMagnified), colour);
+    drawLine(shown.picture, shown.shown(seen->pixel), shown.shown(seen->pixel + residual * kMagnified), colour);
   }
   return std::move(shown.picture);
 }
@@ -131,9 +131,9 @@ MaybePicture drawTexture(Inspection& run, size_t photo) {
 
 Rgb rampColour(float value) {
   constexpr std::array<Vec3f, 5> kStops{{{50, 20, 100}, {55, 90, 160}, {30, 150, 145}, {105, 205, 95}, {255, 235, 50}}};
-  const float place = clampTo(value, 0.0F, 0.9999F) * (kStops.size() - 1);
-  const auto first = static_cast<size_t>(place);
-  return toColour(kStops.at(first) + (kStops.at(first + 1) - kStops.at(first)) * (place - std::floor(place)));
+  const float position = clampTo(value, 0.0F, 0.9999F) * (kStops.size() - 1);
+  const auto first = static_cast<size_t>(position);
+  return toColour(kStops.at(first) + (kStops.at(first + 1) - kStops.at(first)) * (position - std::floor(position)));
 }
 
 std::span<const PictureKind> pictureKinds() {
@@ -151,17 +151,16 @@ Image<Rgb> drawMatchGraph(Inspection& run) {
   const size_t count = run.photoSet().names.size();
   Image<Rgb> picture(Device::Cpu, kSide, kSide);
   std::fill_n(picture.pixels.data(), picture.pixels.size(), kBackdrop);
-  const auto placeOf = [&](size_t photo, double radius) {
+  const auto nodeAt = [&](size_t photo, double radius) {
     const auto [sine, cosine] = sineCosine(2 * kPi * static_cast<double>(photo) / static_cast<double>(count));
     return (Vec2d{0.5 + radius * sine, 0.5 - radius * cosine} * kSide).as<float>();
   };
   for (const ViewPair& pair : run.pairs()) {
     const auto matches = static_cast<float>(pair.matches.size() + pair.bandMatches.size());
-    drawLine(picture, placeOf(pair.first, 0.44), placeOf(pair.second, 0.44),
-             rampColour(std::log10(matches / 20) / 2.3F));
+    drawLine(picture, nodeAt(pair.first, 0.44), nodeAt(pair.second, 0.44), rampColour(std::log10(matches / 20) / 2.3F));
   }
   for (size_t photo = 0; photo < count; photo += count / 80 + 1)
-    drawLabel(picture, placeOf(photo, 0.47), std::to_string(photo + 1), {230, 230, 230});
+    drawLabel(picture, nodeAt(photo, 0.47), std::to_string(photo + 1), {230, 230, 230});
   return picture;
 }
 

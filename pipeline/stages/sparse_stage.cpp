@@ -43,7 +43,7 @@ WorldFrame fixGauge(const PhotoSet& set, const Photos& photos, const SparseOptio
   standUpright(model, set.ups);
   const std::optional<GeoPosition> origin = middleOf(set.fixes);
   if (!origin) return {};
-  const std::optional<PlaceFit> fit = anchorToPlaces(model, photos, localPositions(set.fixes), options);
+  const std::optional<GpsFit> fit = anchorToGps(model, photos, localPositions(set.fixes), options);
   if (!fit) {
     notes.warnings.emplace_back(
         "the GPS positions are too few, too close together or too noisy to give a scale, "

@@ -38,7 +38,7 @@ class RunFolder {
 
   // The same for the parts that a shelf left.
   template <class T>
-  [[nodiscard]] Source<T> parts(std::string_view stage, std::string_view shelf) const {
+  [[nodiscard]] ItemSource<T> parts(std::string_view stage, std::string_view shelf) const {
     return [this, stage, shelf](size_t item) {
       auto part = std::make_shared<T>();
       read(stage, partName(shelf, item), [&](Archive& archive) { archive(*part); });

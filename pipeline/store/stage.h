@@ -61,7 +61,7 @@ class StageBase {
   // The shelf's values become parts of this stage.
   template <class T>
   void operator()(Shelf<T>& shelf) const {
-    shelf.keepWith(std::make_unique<PartKeeper<T>>(shelf, folder(), key_, [this] { return keepsPromptly(); }));
+    shelf.keepWith(std::make_unique<PartStore<T>>(shelf, folder(), key_, [this] { return keepsPromptly(); }));
   }
 
   // Frees the result's memory once it has been written.

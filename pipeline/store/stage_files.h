@@ -25,9 +25,9 @@ std::string partName(std::string_view shelf, size_t item);
 
 // A file for each value of a shelf.
 template <class T>
-class PartKeeper : public Keeper {
+class PartStore : public BackingStore {
  public:
-  PartKeeper(const AnyShelf& shelf, const Path& stageFolder, uint64_t key, std::function<bool()> isPrompt)
+  PartStore(const AnyShelf& shelf, const Path& stageFolder, uint64_t key, std::function<bool()> isPrompt)
       : shelf_(shelf), folder_(partsFolder(stageFolder, key)), key_(key), isPrompt_(std::move(isPrompt)) {}
 
   [[nodiscard]] bool has(size_t item) const override { return std::filesystem::is_regular_file(pathOf(item)); }

@@ -55,7 +55,7 @@ inline void transfer(Archive& archive, SparseModel& model) {
 struct Cameras {
   SparseModel model;
   std::vector<Shot> polished;      // the model's own, unless they were given
-  Vec3d origin{};                  // the dense stages work in floats about this place
+  Vec3d origin{};                  // the dense stages work in floats about this point
   std::vector<PhotoWarp> warps{};  // per photo, or none
 
   // As the dense stages see it.

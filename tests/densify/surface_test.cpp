@@ -183,7 +183,7 @@ TEST_P(Surface, LinesOfSightRemoveEvenAFullySalientSheetInEmptySpace) {
 
 TEST_P(Surface, HasNoCracksForAnyChoiceOfInsideCells) {
   const OrderedCloud cloud =
-      orderByPlace(upload(device(), torusCloud([](double x) { return 4 * gradedSpacing(x); }, 0)), 2);
+      sortInMortonOrder(upload(device(), torusCloud([](double x) { return 4 * gradedSpacing(x); }, 0)), 2);
   const Octree tree = buildOctree(cloud, 1.4F);
   const std::vector<uint64_t> bricks = tree.brickKeys.download();
   for (uint32_t seed = 0; seed < 3; ++seed) {

@@ -103,7 +103,7 @@ TEST(WorldFrame, FollowsAStraightGpsTrackWithoutRollingAndNamesOutliers) {
   for (int i = 1; i < 20; ++i) places[i] = Vec3d{100, 6.0 * i, 0} + randomVector(random, 2);
   places[4] = Vec3d{900, 0, 0};
   places[13] = *places[13] + Vec3d{40, 0, 0};
-  const PlaceFit fit = fitToPlaces(walkAlong({0.5, 0, 0}), places).value();
+  const GpsFit fit = fitToGps(walkAlong({0.5, 0, 0}), places).value();
   EXPECT_NEAR(fit.similarity.scale, 12, 0.3);
   EXPECT_LT(angleBetween(fit.similarity.rotation, fromRotationVector({0, 0, kPi / 2})), radians(2));
   EXPECT_THAT(fit.outliers, ElementsAre(testing::Key(4), testing::Key(13)));
@@ -113,8 +113,8 @@ TEST(WorldFrame, TakesNoScaleFromGpsThatOnlyWanders) {
   Random random(8);
   std::vector<std::optional<Vec3d>> places(20);
   for (auto& place : places) place = randomVector(random, 5);
-  EXPECT_FALSE(fitToPlaces(walkAlong({0.1, 0, 0}), places));
-  EXPECT_FALSE(fitToPlaces(walkAlong({0.1, 0, 0}), std::vector<std::optional<Vec3d>>(20, Vec3d{1, 2, 3})));
+  EXPECT_FALSE(fitToGps(walkAlong({0.1, 0, 0}), places));
+  EXPECT_FALSE(fitToGps(walkAlong({0.1, 0, 0}), std::vector<std::optional<Vec3d>>(20, Vec3d{1, 2, 3})));
 }
 
 }  // namespace

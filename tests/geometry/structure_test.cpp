@@ -6,10 +6,10 @@ namespace resurface {
 namespace {
 
 Sites sitesOf(Device device, const std::vector<Vec3d>& points) {
-  std::vector<Place> places;
+  std::vector<VecN> places;
   for (const Vec3d& point : points) {
     const Vec3f single = point.as<float>();
-    places.push_back(Place::at(&single.x, 3));
+    places.push_back(VecN::at(&single.x, 3));
   }
   return sitesAt(device, 3, places);
 }
@@ -28,15 +28,15 @@ TEST_P(Structures, ANoisyCubeHasTwelveCreasesAndEightJunctions) {
     for (int i = 0; i < count / 2; ++i) points.push_back(randomVector(random, 1.3));
     for (Vec3d& point : points) point = turn * point;
     const CurveNetwork network = curvesOf(inferStructure(sitesOf(device(), points)));
-    const auto unturned = [&](const Place& place) {
+    const auto unturned = [&](const VecN& place) {
       return turn.transposed() * vectorAt(place.values.data()).as<double>();
     };
     ASSERT_EQ(network.junctions.size(), 8U);
-    for (const Place& junction : network.junctions) EXPECT_NEAR(norm(unturned(junction)), std::sqrt(3), 0.1);
+    for (const VecN& junction : network.junctions) EXPECT_NEAR(norm(unturned(junction)), std::sqrt(3), 0.1);
     ASSERT_EQ(network.curves.size(), 12U);
     for (const Polyline& curve : network.curves) {
       EXPECT_NEAR(norm(curve.back() - curve.front()), 2, 0.15);
-      for (const Place& vertex : curve) EXPECT_LT(distanceToCubeEdge(unturned(vertex)), 0.08);
+      for (const VecN& vertex : curve) EXPECT_LT(distanceToCubeEdge(unturned(vertex)), 0.08);
     }
   }
 }
@@ -45,7 +45,7 @@ TEST_P(Structures, ANoisyCubeHasTwelveCreasesAndEightJunctions) {
 TEST_P(Structures, CurvesMeetAndCloseInEveryNumberOfDimensions) {
   for (int dimensions = kLeastDimensions; dimensions <= kMostDimensions; ++dimensions) {
     Random random(dimensions);
-    std::vector<Place> places(2400);
+    std::vector<VecN> places(2400);
     for (size_t i = 0; i < places.size(); ++i) {
       const auto along = static_cast<float>(random.uniform(-1, 1));
       std::array<float, kMostDimensions>& values = places[i].values;
@@ -53,7 +53,7 @@ TEST_P(Structures, CurvesMeetAndCloseInEveryNumberOfDimensions) {
       for (int k = 0; k < dimensions; ++k) values.at(k) = isOutlier ? random.uniform(-4, 4) : 0.004 * gaussian(random);
       if (i % 4 < 2) values.at(i % 4 == 0 ? 0 : dimensions - 1) += along;
       if (i % 4 == 2)
-        places[i] = places[i] + Place{{3 + 0.6F * std::cos(along * 3.1416F), 0.6F * std::sin(along * 3.1416F)}};
+        places[i] = places[i] + VecN{{3 + 0.6F * std::cos(along * 3.1416F), 0.6F * std::sin(along * 3.1416F)}};
     }
     const CurveNetwork network = curvesOf(inferStructure(sitesAt(device(), dimensions, places)));
     ASSERT_EQ(network.junctions.size(), 1U) << dimensions;
@@ -68,8 +68,8 @@ TEST_P(Structures, CurvesMeetAndCloseInEveryNumberOfDimensions) {
 TEST_P(Structures, TheLargestSaliencyTellsAManifoldsDimension) {
   for (int own = 1; own <= 4; ++own) {
     Random random(own);
-    std::vector<Place> places(3000);
-    for (Place& place : places) {
+    std::vector<VecN> places(3000);
+    for (VecN& place : places) {
       for (int k = 0; k < own; ++k) place.values.at(2 * k) = place.values.at(2 * k + 1) = random.uniform();
       place.values[7] += 0.2F * square(place.values[0]);
     }

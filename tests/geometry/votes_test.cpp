@@ -92,7 +92,7 @@ TEST_P(Votes, SumsOfArbitraryTensorsEqualASumOverAllPairs) {
       matrices.emplace_back(root * root.t());
     }
     const Sites sites{dimensions, upload(device(), floatsOf(places))};
-    const OrderedSites ordered = orderByPlace(sites);
+    const OrderedSites ordered = sortInMortonOrder(sites);
     const Tensors votes =
         collectVotes(ordered, tensorsOf(device(), matrices).at(ordered.origins), sites, {kSigma}).copyTo(Device::Cpu);
     for (int i = 0; i < kCount; i += 7) {
@@ -121,7 +121,7 @@ TEST(ClosedFormVotes, StayNearTheIntegratedStickField) {
     cv::Mat1d offsets = gaussians(random, 60, dimensions);
     for (int i = 0; i < offsets.rows; ++i) cv::normalize(offsets.row(i), offsets.row(i), random.uniform(0.3, 1.45));
     const Tensors votes =
-        collectVotes(orderByPlace({dimensions, Buffer<float>::zeros(Device::Cpu, dimensions)}),
+        collectVotes(sortInMortonOrder({dimensions, Buffer<float>::zeros(Device::Cpu, dimensions)}),
                      tensorsOf(Device::Cpu, {tensor}), {dimensions, upload(Device::Cpu, floatsOf(offsets))}, {1});
     cv::Mat1d closed;
     cv::Mat1d integrated;
@@ -147,7 +147,7 @@ TEST_P(Votes, NearestNeighboursEqualASearchOfAll) {
     const int dimensions = kLeastDimensions + count % 7;
     cv::Mat1d places = gaussians(random, count, dimensions);
     places(0, 0) = 1e12;
-    const OrderedSites ordered = orderByPlace({dimensions, upload(device(), floatsOf(places))});
+    const OrderedSites ordered = sortInMortonOrder({dimensions, upload(device(), floatsOf(places))});
     const std::vector<uint32_t> origins = ordered.origins.download();
     const std::vector<float> found = findNearest(ordered, 5).distances.download();
     for (int i = 0; i < count; ++i) {

@@ -17,7 +17,7 @@ struct Disk {
   std::map<size_t, std::vector<uint32_t>> files;
 };
 
-class DiskKeeper : public Keeper {
+class DiskKeeper : public BackingStore {
  public:
   DiskKeeper(Disk& disk, Device device, bool isPrompt) : disk_(disk), device_(device), isPrompt_(isPrompt) {}
 

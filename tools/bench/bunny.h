@@ -3,7 +3,7 @@
 
 #include "datasets/clouds/point_table.h"
 #include "datasets/io/word_reader.h"
-#include "geometry/voting/place.h"
+#include "geometry/voting/vec_n.h"
 
 namespace resurface::bench {
 

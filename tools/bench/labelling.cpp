@@ -86,11 +86,11 @@ LabelProblem panoramaProblem(Device device, const Path& folder) {
   std::vector<uint16_t> data(photos.size() * grid.nodeCount());
   std::vector<Rgba> colours(data.size());
   for (size_t i = 0; i < data.size(); ++i) {
-    const Vec3i place = view.placeOf(i % grid.nodeCount());
-    if (!view.holds(place)) continue;
-    const auto covers = [&](const Image<Rgb>& photo) { return scaledLuma(photo.view()(place.x, place.y)) > 0; };
+    const Vec3i position = view.placeOf(i % grid.nodeCount());
+    if (!view.holds(position)) continue;
+    const auto covers = [&](const Image<Rgb>& photo) { return scaledLuma(photo.view()(position.x, position.y)) > 0; };
     const Image<Rgb>& photo = photos[i / grid.nodeCount()];
-    const auto [r, g, b] = photo.view()(place.x, place.y);
+    const auto [r, g, b] = photo.view()(position.x, position.y);
     colours[i] = {r, g, b, 0};
     data[i] = !covers(photo) && std::ranges::any_of(photos, covers) ? UINT16_MAX : 0;
   }

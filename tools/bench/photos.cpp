@@ -26,8 +26,8 @@ Solved solve(const Path& set) {
   const PhotoSet photos = ingest(DecodedPhotos(dataset), notes, {});
   for (const uint32_t index : photos.datasetIndices) solved.photos.push_back(loadPhoto(dataset.photos[index]).pixels);
   const std::vector<Features> features = detectFeatures(device, solved.photos, {});
-  const std::vector<std::optional<Vec3d>> noPlaces(features.size());
-  const std::vector<ViewPair> pairs = matchPairs(device, features, choosePairs(device, features, noPlaces, 50), {});
+  const std::vector<std::optional<Vec3d>> noCentres(features.size());
+  const std::vector<ViewPair> pairs = matchPairs(device, features, choosePairs(device, features, noCentres, 50), {});
   solved.model = estimateCameras(device, photos.start, {solved.photos, features, pairs, {}}, {});
   return solved;
 }

@@ -5,8 +5,8 @@
 
 #include <numeric>
 
-#include "geometry/voting/place.h"
 #include "geometry/voting/structure.h"
+#include "geometry/voting/vec_n.h"
 #include "tools/bench/bench.h"
 #include "tools/bench/bunny.h"
 
@@ -38,7 +38,7 @@ pcl::PointCloud<pcl::Normal> pclNormals(const PclCloud::Ptr& cloud, int neighbou
 // The mean, within the reach of votes.
 double neighboursAt(int dimensions, const std::vector<float>& coordinates, float sigma) {
   constexpr size_t kSample = 1000;
-  const OrderedSites ordered = orderByPlace({dimensions, upload(Device::Cpu, coordinates)});
+  const OrderedSites ordered = sortInMortonOrder({dimensions, upload(Device::Cpu, coordinates)});
   double count = 0;
   for (const uint32_t i : evenIndices(Device::Cpu, ordered.sites.size(), kSample).download()) {
     ordered.tree.view().forEachWithin(ordered.tree.view().point(i), square(1.5F * sigma),
@@ -76,7 +76,7 @@ void timeTableCell(benchmark::State& state, Device device, const std::string& ki
   for (float& value : coordinates) value = static_cast<float>(random.uniform(0, 56));
   const Tensors tensors = tableTensors(kPoints, kind);
   time(state, [&] {
-    const OrderedSites ordered = orderByPlace({5, upload(device, coordinates)});
+    const OrderedSites ordered = sortInMortonOrder({5, upload(device, coordinates)});
     const Tensors votes = collectVotes(ordered, tensors.copyTo(device).at(ordered.origins), ordered.sites, {sigma});
     benchmark::DoNotOptimize(votes.values.download());
   });
@@ -106,7 +106,7 @@ void addWaves() {
         const Sites sites{3, upload(device, coordinates)};
         time(state, [&] {
           if (extent == "with_inliers") return static_cast<void>(inferStructure(sites, {}, {kWaveSigma}));
-          const OrderedSites ordered = orderByPlace(sites);
+          const OrderedSites ordered = sortInMortonOrder(sites);
           Tensors votes = collectVotes(ordered, ballTensors(device, 3, sites.size()), ordered.sites, {kWaveSigma});
           if (extent == "two_passes")
             collectVotes(ordered, likeliestStructures(std::move(votes)), ordered.sites, {kWaveSigma});

@@ -100,16 +100,16 @@ void markPredicted(const HostMesh& mesh, const GreyView& view, std::span<const S
                    std::vector<bool>& isPredicted) {
   const Pinhole& camera = source.camera;
   const Image<float> inverseDepths = ProjectedMesh(mesh, camera).inverseDepths();
-  cv::Mat2f places(view.grey.size());
+  cv::Mat2f inSource(view.grey.size());
   std::vector<bool> isVisible(surfels.size());
   for (int i = 0; i < std::ssize(surfels); ++i) {
     const Vec3f local = camera.toCamera(surfels[i].position);
     const auto seen = camera.nearestPixel<gpu::OneLane>(local);
-    places(i) = {local.x / local.z * camera.fx + camera.cx, local.y / local.z * camera.fy + camera.cy};
+    inSource(i) = {local.x / local.z * camera.fx + camera.cx, local.y / local.z * camera.fy + camera.cy};
     isVisible[i] = seen.inside && magnitude(inverseDepths.pixels.data()[seen.index] * local.z - 1) < kDepthTolerance;
   }
   cv::Mat1d carried;
-  cv::remap(source.grey, carried, places, {}, cv::INTER_LINEAR, cv::BORDER_REPLICATE);
+  cv::remap(source.grey, carried, inSource, {}, cv::INTER_LINEAR, cv::BORDER_REPLICATE);
   const cv::Mat1d together = windowCovariances(view.grey, carried);
   const cv::Mat1d apart = windowCovariances(view.grey, view.grey).mul(windowCovariances(carried, carried));
   for (int i = 0; i < std::ssize(surfels); ++i) {

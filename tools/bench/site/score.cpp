@@ -28,8 +28,8 @@ class Ground {
     gpu::forEachTask(cameras.size(), [&](size_t i) { addView(cameras[i]); });
   }
 
-  void markFound(const Vec2d& place) {
-    const Vec2<int> cell = cellAt(place);
+  void markFound(const Vec2d& position) {
+    const Vec2<int> cell = cellAt(position);
     if (cell.x >= 0 && cell.x < width_ && cell.y >= 0 && indexOf(cell) < isFound_.size())
       isFound_[indexOf(cell)] = true;
   }
@@ -47,7 +47,7 @@ class Ground {
  private:
   static constexpr float kReach = 8;  // of a photo, from below its camera
 
-  [[nodiscard]] Vec2<int> cellAt(const Vec2d& place) const { return ((place - corner_) * (1 / side_)).as<int>(); }
+  [[nodiscard]] Vec2<int> cellAt(const Vec2d& position) const { return ((position - corner_) * (1 / side_)).as<int>(); }
   [[nodiscard]] size_t indexOf(const Vec2<int>& cell) const { return size_t{1} * cell.y * width_ + cell.x; }
 
   void addView(const Camera& camera) {
@@ -56,8 +56,8 @@ class Ground {
     const Vec2<int> high = cellAt(below + Vec2d{0.99 * kReach, 0.99 * kReach});
     for (int y = low.y; y <= high.y; ++y) {
       for (int x = low.x; x <= high.x; ++x) {
-        const Vec2d place = corner_ + Vec2d{x + 0.5, y + 0.5} * side_;
-        if (camera.sees({place.x, place.y, site::heightAt(place)})) ++views_[indexOf({x, y})];
+        const Vec2d position = corner_ + Vec2d{x + 0.5, y + 0.5} * side_;
+        if (camera.sees({position.x, position.y, site::heightAt(position)})) ++views_[indexOf({x, y})];
       }
     }
   }

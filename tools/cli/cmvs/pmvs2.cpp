@@ -86,9 +86,9 @@ class PmvsJob {
       const auto [pixels, mask] = photos[i];
       features[i] = detectFeatures(device, *pixels, *mask, {});
     });
-    std::vector<std::optional<Vec3d>> places;
-    for (const Shot& shot : set_.start.shots) places.emplace_back(shot.pose.value().centre);
-    std::vector<PhotoPair> tried = choosePairs(device, features, places, MatchOptions().exhaustiveUpTo);
+    std::vector<std::optional<Vec3d>> centres;
+    for (const Shot& shot : set_.start.shots) centres.emplace_back(shot.pose.value().centre);
+    std::vector<PhotoPair> tried = choosePairs(device, features, centres, MatchOptions().exhaustiveUpTo);
     std::erase_if(tried, [&](const PhotoPair& pair) { return !mayPair(pair.first, pair.second); });
     const std::vector<ViewPair> pairs = matchPairsWithCameras(device, features, tried, set_.start, {});
     const SparseModel model = triangulateWithCameras(set_.start, {photos, features, pairs, {}});

@@ -77,7 +77,7 @@ void chooseFrame(VoteInput& input) {
 }
 
 void appendDirection(const Columns& columns, size_t row, int dimensions, std::vector<float>& directions) {
-  Place direction;
+  VecN direction;
   for (size_t k = 0; k < columns.size(); ++k) direction.values.at(k) = static_cast<float>(columns[k]->values[row]);
   if (!std::isfinite(norm(direction))) direction = {};
   directions.insert(directions.end(), direction.values.begin(), direction.values.begin() + dimensions);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "datasets/clouds/point_table.h"
-#include "geometry/voting/place.h"
+#include "geometry/voting/vec_n.h"
 
 namespace resurface {
 

@@ -33,11 +33,11 @@ void addTensorColumns(const Tensors& tensors, const std::vector<uint32_t>& rows,
   for (int normals = 1; normals <= dimensions; ++normals) add(saliencyName(dimensions - normals), normals - 1);
 }
 
-PointTable tableOf(const VoteInput& input, const std::vector<Place>& positions) {
+PointTable tableOf(const VoteInput& input, const std::vector<VecN>& positions) {
   PointTable table;
   for (int k = 0; k < input.dimensions(); ++k) {
     Column& column = table.columns.emplace_back(Column{input.coordinates[k].name, input.coordinates[k].type, {}});
-    for (const Place& position : positions)
+    for (const VecN& position : positions)
       column.values.push_back(input.origin[k] + input.unit * position.values.at(k));
   }
   return table;
@@ -69,18 +69,18 @@ std::string writeMesh(Device device, const Path& path, const VoteInput& input, s
   // cells half a sigma wide, or wider where the points are sparse.
   for (Point& point : points) point.footprint = std::max(sigma / 4, 0.6F * std::sqrt(point.area));
   const Mesh mesh = reconstructSurface(voteAmongPoints(upload(device, points), {.sigma = 3}), {}, {.minPiece = 100});
-  std::vector<Place> positions;
-  for (const Vertex& vertex : mesh.vertices.download()) positions.push_back(Place::at(&vertex.position.x, 3));
+  std::vector<VecN> positions;
+  for (const Vertex& vertex : mesh.vertices.download()) positions.push_back(VecN::at(&vertex.position.x, 3));
   writePointTable(path, tableOf(input, positions), {{}, mesh.faces.download()});
   return fmt::format("{} triangles, in {}", mesh.faces.size(), path.string());
 }
 
 std::string writeCurves(const Path& path, const VoteInput& input, const std::vector<Polyline>& curves) {
-  std::vector<Place> positions;
+  std::vector<VecN> positions;
   Column numbers{"polyline", Column::Type::Integer, {}};
   PointLinks links;
   for (size_t curve = 0; curve < curves.size(); ++curve) {
-    for (const Place& position : curves[curve]) {
+    for (const VecN& position : curves[curve]) {
       const auto vertex = static_cast<uint32_t>(positions.size());
       if (&position != &curves[curve].front()) links.edges.push_back({vertex - 1, vertex});
       positions.push_back(position);
@@ -95,10 +95,10 @@ std::string writeCurves(const Path& path, const VoteInput& input, const std::vec
 
 std::string writeGrid(const Path& path, const VoteInput& input, const DenseVotes& grid) {
   const std::vector<float> centres = grid.sites.coordinates.download();
-  std::vector<Place> positions;
+  std::vector<VecN> positions;
   std::vector<uint32_t> rows;
   for (size_t i = 0; i < grid.sites.size(); ++i) {
-    positions.push_back(Place::at(&centres[i * input.dimensions()], input.dimensions()));
+    positions.push_back(VecN::at(&centres[i * input.dimensions()], input.dimensions()));
     rows.push_back(i);
   }
   PointTable table = tableOf(input, positions);

@@ -9,36 +9,36 @@
 
 namespace resurface {
 
-struct Place {
+struct VecN {
   std::array<float, kMostDimensions> values{};
 
-  static Place at(const float* first, int dimensions) {
-    Place position;
+  static VecN at(const float* first, int dimensions) {
+    VecN position;
     std::copy_n(first, dimensions, position.values.begin());
     return position;
   }
 
-  Place operator+(Place other) const {
+  VecN operator+(VecN other) const {
     for (int k = 0; k < kMostDimensions; ++k) other.values[k] += values[k];
     return other;
   }
-  Place operator*(float factor) const {
-    Place scaled = *this;
+  VecN operator*(float factor) const {
+    VecN scaled = *this;
     for (float& value : scaled.values) value *= factor;
     return scaled;
   }
-  Place operator-(const Place& other) const { return *this + other * -1; }
+  VecN operator-(const VecN& other) const { return *this + other * -1; }
 };
 
-inline float dot(const Place& a, const Place& b) {
+inline float dot(const VecN& a, const VecN& b) {
   return std::inner_product(a.values.begin(), a.values.end(), b.values.begin(), 0.0F);
 }
 
 inline Vec3f vectorAt(const float* first) { return {first[0], first[1], first[2]}; }
 
-inline Sites sitesAt(Device device, int dimensions, const std::vector<Place>& positions) {
+inline Sites sitesAt(Device device, int dimensions, const std::vector<VecN>& positions) {
   std::vector<float> coordinates;
-  for (const Place& position : positions) {
+  for (const VecN& position : positions) {
     coordinates.insert(coordinates.end(), position.values.begin(), position.values.begin() + dimensions);
   }
   return {dimensions, upload(device, coordinates)};

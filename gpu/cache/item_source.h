@@ -10,9 +10,9 @@ namespace resurface {
 template <class T>
 using Held = std::shared_ptr<const T>;
 
-// Any thread may call it.
+// Gives the item of an index. Any thread may call it.
 template <class T>
-using Source = std::function<Held<T>(size_t)>;
+using ItemSource = std::function<Held<T>(size_t)>;
 
 // For a value that outlives its holders anyway.
 template <class T>
