@@ -150,17 +150,26 @@ TEST_F(Cluster, SlurmOfAStrictSiteWithASlowDiskGivesNoTrouble) {
     [[ $* != *--array=0,1* && -z $(squeue --noheader) ]] || { echo "sbatch: error: QOSMaxSubmitJobPerUserLimit" >&2; exit 1; }
     for word; do [[ $word == --gpus=1 ]] || words+=("$word"); done
     if [[ $* == *--comment=ingest* ]]; then
-      # The job starts late, and what its task writes shows only some seconds after it has ended.
       while [[ $1 != */task.sh ]]; do shift; done
-      (sleep 10; "${@:2}" 0) &>/dev/null &
-      words=("${words[@]:0:${#words[@]}-$#}" --begin=now+3 --wrap=true)
+      printf '%q ' "${@:2}" 0 >"$0.task"
+      words=("${words[@]:0:${#words[@]}-$#}" --hold --wrap=true)
     fi)sh");
-  standIn("squeue", R"sh([[ $* == *--all* ]] || exit 0; words=("$@"))sh");
+  // That job is held until it has been listed once, and what its task writes shows only seconds after it has ended.
+  standIn("squeue", R"sh(
+    [[ $* == *--all* ]] || exit 0
+    words=("$@")
+    if task=$(cat "${0%/*}/sbatch.task" 2>/dev/null) && [[ $* == *--name=* ]]; then
+      squeue "$@"
+      rm "${0%/*}/sbatch.task"
+      scontrol release "$(squeue --noheader --format=%F)"
+      (sleep 8; eval "$task") &>/dev/null &
+      exit
+    fi)sh");
   const CommandResult result = withSlurm(R"(PATH=${5%/*}/bin:$PATH "$@" --gpus 1 --until features)");
   if (result.status == kNoSlurmHere) GTEST_SKIP() << result.output;
   EXPECT_EQ(result.status, 0) << result.output;
   EXPECT_THAT(result.output,
-              AllOf(HasSubstr("ingest is pending: BeginTime"), testing::Not(HasSubstr("submitted again"))));
+              AllOf(HasSubstr("ingest is pending: JobHeld"), testing::Not(HasSubstr("submitted again"))));
 }
 
 }  // namespace
