@@ -6,6 +6,7 @@
 #include <ceres/solver.h>
 
 #include "geometry/bundle/bundle_problem.h"
+#include "geometry/solvers/eigen_blocking.h"
 
 namespace resurface {
 namespace {
@@ -65,8 +66,6 @@ void addPriors(const std::vector<PriorResidual<Block>>& priors, std::vector<Bloc
   }
 }
 
-// Eigen blocks its products by the cache sizes that it detects. Those of so small a system are too shallow for that to
-// change the order of a sum, which a test confirms.
 ceres::Solver::Options ceresOptionsOf(const BundleSolverOptions& wanted) {
   ceres::Solver::Options options;
   options.linear_solver_type = ceres::DENSE_SCHUR;
@@ -108,6 +107,7 @@ BundleSummary solveDenseSchur(BundleAdjustmentProblem& problem, const BundleSolv
   addPriors(problem.pointPriors, points, sum);
   for (const DistanceResidual& each : problem.distances)
     sum.AddResidualBlock(new DistanceError(each), nullptr, points[each.first].data(), points[each.second].data());
+  pinEigenBlocking();
   ceres::Solver::Summary summary;
   ceres::Solve(solver, &sum, &summary);
   // Ceres then leaves the parameters as they were, mostly since a factorisation failed, which conjugate gradients

@@ -7,7 +7,7 @@ namespace resurface {
 namespace {
 
 constexpr int kRounds = 12;
-// On each node, as so many observations would pull it.
+// The weights of the priors on each node, in observations.
 constexpr double kPullToZero = 1;
 constexpr double kPullToNeighbours = 8;
 constexpr double kMostErrorLeft = 0.92;  // warps that explain less have mostly fitted noise
@@ -75,7 +75,7 @@ class WarpSolver {
     }
   }
 
-  // Of each observation, with the warps taken out and its point triangulated again.
+  // The residual of each observation, with the warps taken out and its point triangulated again.
   [[nodiscard]] std::vector<Vec2d> errorsOf(std::span<const LinearTrack> tracks) const {
     return gpu::collect<Vec2d>(tracks.size(), [&](size_t i, std::vector<Vec2d>& errors) {
       const size_t first = errors.size();

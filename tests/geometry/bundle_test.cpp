@@ -184,7 +184,6 @@ TEST(BundleAdjustment, GivesTheSameBitsWhateverCachesEigenFinds) {
     Eigen::setCpuCacheSizes(l1, l2, l3);
     SparseModel model = start;
     EXPECT_EQ(bundleAdjust(model, {.solver = {.maxIterations = 2}}).solver, BundleSolver::DenseSchur);
-    EXPECT_EQ(Eigen::l1CacheSize(), l1);
     results.emplace_back();
     for (const SparsePoint& point : model.points) results.back().push_back(point.position.x);
   }
