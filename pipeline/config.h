@@ -69,7 +69,7 @@ struct OptionText {
   bool isText = false;
 };
 
-// Of one stage, or of all.
+// The options of one stage, or of all.
 std::vector<OptionText> listOptions(Config config, std::string_view stage);
 std::vector<OptionText> listOptions(const Config& config);
 

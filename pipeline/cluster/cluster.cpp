@@ -95,7 +95,7 @@ class Submission {
   std::vector<TaskGroup> groups_;
 };
 
-// For what a task on another machine has written.
+// Waits for a file that a task on another machine has written.
 void waitUntilShown(const std::function<bool()>& isThere) {
   for (const Stopwatch waiting; !isThere() && waiting.seconds() < kSecondsForFilesToShow; Interruption::check())
     std::this_thread::sleep_for(std::chrono::milliseconds(200));

@@ -21,7 +21,7 @@ class ClusterJob {
  public:
   // Writes down the job, in place of any earlier one.
   static ClusterJob create(const RunRequest& request, const StageKeys& keys);
-  // As it was written down. The request has the default machine.
+  // Reads the job that create() wrote. Its request has the default device and limits.
   static ClusterJob open(const Path& output);
 
   [[nodiscard]] const RunRequest& request() const { return request_; }
@@ -33,7 +33,7 @@ class ClusterJob {
   void recordDigests(const Dataset& dataset) const;
   [[nodiscard]] bool recallDigests(Dataset& dataset) const;
 
-  // Of the stages from `first` to the last one wanted.
+  // The task groups of the stages from `first` to the last one wanted.
   [[nodiscard]] std::vector<TaskGroup> groups(size_t first, size_t photoCount, size_t mostShares) const;
   // The command of a group's tasks, without the number of the share, which goes last.
   [[nodiscard]] std::vector<std::string> commandOf(const TaskGroup& group) const;

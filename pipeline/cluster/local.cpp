@@ -9,7 +9,7 @@
 namespace resurface {
 namespace {
 
-// As CUDA_VISIBLE_DEVICES names them.
+// The GPUs, as CUDA_VISIBLE_DEVICES names them.
 std::vector<std::string> gpuNames(const RunRequest& request) {
   const char* chosen = std::getenv("CUDA_VISIBLE_DEVICES");  // NOLINT(concurrency-mt-unsafe): nothing sets it
   std::istringstream listed(chosen == nullptr ? "" : chosen);

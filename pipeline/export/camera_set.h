@@ -7,7 +7,7 @@
 
 namespace resurface {
 
-// One word of ASCII, which every reader takes, and unlike those before.
+// A name of one ASCII word, which every reader takes, that differs from those already taken.
 std::string plainName(const std::string& name, std::string_view suffix, std::set<std::string>& taken);
 
 // The registered photos alone, numbered anew, with ideal lenses in place of those that a format cannot hold.
@@ -24,7 +24,7 @@ class CameraSet {
   // Returns whether any photo has a mask. Then all get one, since readers ask for that.
   bool writePhotos(const Path& folder, const MaskPaths& maskPaths = {}) const;
 
-  // Its number in the run.
+  // The run's index of the photo behind an exported camera.
   [[nodiscard]] uint32_t photoOf(size_t camera) const { return photos_[camera]; }
 
   SparseModel model;

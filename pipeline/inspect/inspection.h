@@ -30,7 +30,7 @@ class Inspection {
   }
   [[nodiscard]] Held<SightMap> sight(size_t view) const { return run_.parts<SightMap>(stage::kFuse, "sight")(view); }
 
-  // These are whole in memory.
+  // Each of the following loads its whole cloud or mesh into memory.
   [[nodiscard]] PointCloud fusedPoints() const;
   [[nodiscard]] PointCloud points() const;
   [[nodiscard]] Mesh meshBeforeCut() const { return surfaceOfVotes(points(), config_.mesh); }

@@ -31,7 +31,8 @@ class MaskEditor {
   // The mask at display size. If only strokes were added since the last call, that takes one dynamic cut.
   const Image<uint8_t>& update(const Marks& marks);
 
-  // For the latest marks. It has no value if there were none, and is broken if later ones overtake it.
+  // The full-size mask for the latest marks. The future has no value without marks, and breaks if later ones overtake
+  // it.
   [[nodiscard]] std::shared_future<Image<uint8_t>> fullSize() const { return fullSize_; }
 
  private:

@@ -12,7 +12,7 @@ Rgb rampColour(float value);
 struct PictureKind {
   std::string_view name;
   std::string_view stage;
-  // Nothing where the stage has none for that photo.
+  // Gives nothing where the stage has no picture for that photo.
   std::optional<Image<Rgb>> (*draw)(Inspection&, size_t photo);
 };
 std::span<const PictureKind> pictureKinds();

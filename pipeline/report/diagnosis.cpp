@@ -36,7 +36,7 @@ constexpr std::array<MixUp, 5> kMixUps{{
      "their y and z axes"},
 }};
 
-// Of two observations each, between photos that follow one another.
+// Tracks of two observations each, between photos that follow one another.
 std::vector<Track> sampleTracks(std::span<const Features> features) {
   constexpr float kUncertainty = 4;  // pixels: given cameras may be rough
   std::vector<PhotoPair> neighbours;

@@ -19,7 +19,7 @@ class Archive {
   // Buffers are read onto `device`.
   Archive(const Path& input, Device device) : input_(input, std::ios::binary), device_(device) {}
 
-  // Of the file, for types whose layout has changed. Whoever reads the file's header sets it.
+  // The file's format version, for types whose layout has changed. Whoever reads the file's header sets it.
   uint32_t format = UINT32_MAX;
 
   template <class... Values>

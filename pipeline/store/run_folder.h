@@ -25,10 +25,10 @@ class RunFolder {
   // Throws unless the run made it.
   [[nodiscard]] Path product(std::string_view name) const;
 
-  // As the stages saw it. Throws if it is gone or has changed; a report without digests can tell only by its size.
+  // A photo as the stages saw it. Throws if it is gone or has changed; without digests, only its size can show that.
   [[nodiscard]] LoadedPhoto photo(size_t index, const Intrinsics& lens) const;
 
-  // On the host. Throws unless the stored result is that of this run.
+  // Reads a stage's result onto the host. Throws unless the stored one is that of this run.
   template <class Result>
   [[nodiscard]] Result stored(std::string_view stage) const {
     Result result;

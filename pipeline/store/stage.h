@@ -23,7 +23,7 @@ struct Workspace {
   void finishWriting();
   // Products wait here until the run is done, so that a failed one leaves an earlier result whole.
   [[nodiscard]] Path waitingRoom() const { return folder / "stages/waiting"; }
-  // Only while a run is unfinished.
+  // Holds decoded copies of slow photos until the run is finished.
   [[nodiscard]] Path decodedPhotos() const { return folder / "stages/decoded"; }
 };
 

@@ -9,7 +9,7 @@
 namespace resurface {
 namespace {
 
-// With the name in it, a file does not pass for its sibling.
+// The stored key includes the file's name, so a file that was copied over its sibling is refused.
 uint64_t keyOfFile(const Path& path, uint64_t key, uint32_t format) {
   return format >= 4 ? digestOf(path.filename().string(), key) : key;
 }

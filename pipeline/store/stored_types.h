@@ -58,7 +58,7 @@ struct Cameras {
   Vec3d origin{};                  // the dense stages work in floats about this point
   std::vector<PhotoWarp> warps{};  // per photo, or none
 
-  // As the dense stages see it.
+  // The model as the dense stages see it: with the polished poses, about the local origin.
   [[nodiscard]] SparseModel local() const {
     SparseModel moved{model.lenses, polished, model.points};
     transform(moved, {1, Mat3d::identity(), -origin});

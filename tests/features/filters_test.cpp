@@ -6,20 +6,11 @@
 #include "features/filters/corners.h"
 #include "features/filters/grey.h"
 #include "features/filters/integral_image.h"
+#include "resurface/opencv.h"
 #include "tests/support.h"
 
 namespace resurface {
 namespace {
-
-template <class T>
-cv::Mat toMat(const Image<T>& image) {
-  return cv::Mat(image.pixels.download(), true).reshape(1, image.height);
-}
-
-template <class T>
-Image<T> toImage(Device device, const cv::Mat& pixels) {
-  return {pixels.cols, pixels.rows, Buffer<T>(device, std::span(pixels.ptr<T>(), pixels.total()))};
-}
 
 const std::array<cv::Size, 7> kSizes{{{1, 1}, {1, 9}, {9, 1}, {31, 5}, {64, 32}, {131, 77}, {300, 203}}};
 
@@ -36,10 +27,10 @@ TEST_P(Filters, GreyAndIntegralAgreeWithOpenCv) {
   Image<Rgb> photo = scene::render(scene::orbit(1, 131)[0]);
   cv::Mat expected;
   cv::cvtColor(cv::Mat(photo.height, photo.width, CV_8UC3, photo.pixels.data()), expected, cv::COLOR_RGB2GRAY);
-  EXPECT_LE(cv::norm(toMat(toGrey(photo.copyTo(device()))), expected, cv::NORM_INF), 1);
+  EXPECT_LE(cv::norm(toOpenCv(toGrey(photo.copyTo(device()))), expected, cv::NORM_INF), 1);
   for (const cv::Size size : kSizes) {
     const Image<uint8_t> grey = noiseImage(size.width, size.height, 1);
-    cv::integral(toMat(grey), expected, CV_32S);
+    cv::integral(toOpenCv(grey), expected, CV_32S);
     EXPECT_EQ(integralImage(grey.copyTo(device())).pixels.download(),
               std::vector<uint32_t>(expected.begin<int>(), expected.end<int>()));
   }
@@ -58,7 +49,7 @@ TEST_P(Filters, BlurAgreesWithOpenCvAndTheCpu) {
     for (const double sigma : {0.25, 1.0, 2.0, 3.3, 12.0}) {
       const Image<float> image = toFloats(noiseImage(size.width, size.height, 2));
       const Image<float> blurred = blur(image.copyTo(device()), sigma);
-      EXPECT_LT(cv::norm(toMat(blurred), gaussianOf(toMat(image), sigma), cv::NORM_INF), 1e-3) << size << sigma;
+      EXPECT_LT(cv::norm(toOpenCv(blurred), gaussianOf(toOpenCv(image), sigma), cv::NORM_INF), 1e-3) << size << sigma;
       EXPECT_TRUE(blurred.pixels.download() == blur(image, sigma).pixels.download()) << size << sigma;
     }
   }
@@ -70,8 +61,8 @@ TEST_P(Filters, StructureTensorSumsScharrProductsOverChannels) {
     std::array<cv::Mat, 3> expected;
     for (cv::Mat& sum : expected) sum = cv::Mat::zeros(size, CV_32F);
     for (uint32_t seed = 0; seed < 2; ++seed) {
-      const cv::Mat channel = toMat(toFloats(noiseImage(size.width, size.height, seed))) / 255;
-      channels.push_back(toImage<float>(device(), channel));
+      const cv::Mat channel = toOpenCv(toFloats(noiseImage(size.width, size.height, seed))) / 255;
+      channels.push_back(fromOpenCv<float>(channel, device()));
       cv::Mat dx;
       cv::Mat dy;
       cv::Scharr(gaussianOf(channel, 0.8), dx, -1, 1, 0, 1.0 / 32, 0, cv::BORDER_REPLICATE);
@@ -81,19 +72,19 @@ TEST_P(Filters, StructureTensorSumsScharrProductsOverChannels) {
       expected[2] += gaussianOf(dy.mul(dy), 0.8);
     }
     const StructureTensor tensor = structureTensor(channels, 0.8);
-    EXPECT_LT(cv::norm(toMat(tensor.xx), expected[0], cv::NORM_INF), 1e-6) << size;
-    EXPECT_LT(cv::norm(toMat(tensor.xy), expected[1], cv::NORM_INF), 1e-6) << size;
-    EXPECT_LT(cv::norm(toMat(tensor.yy), expected[2], cv::NORM_INF), 1e-6) << size;
+    EXPECT_LT(cv::norm(toOpenCv(tensor.xx), expected[0], cv::NORM_INF), 1e-6) << size;
+    EXPECT_LT(cv::norm(toOpenCv(tensor.xy), expected[1], cv::NORM_INF), 1e-6) << size;
+    EXPECT_LT(cv::norm(toOpenCv(tensor.yy), expected[2], cv::NORM_INF), 1e-6) << size;
     const cv::Mat trace = expected[0] + expected[2];
     const cv::Mat response = expected[0].mul(expected[2]) - expected[1].mul(expected[1]) - 0.1 * trace.mul(trace);
-    EXPECT_LT(cv::norm(toMat(harrisResponse(channels, {0.8, 0.1})), response, cv::NORM_INF), 1e-8) << size;
+    EXPECT_LT(cv::norm(toOpenCv(harrisResponse(channels, {0.8, 0.1})), response, cv::NORM_INF), 1e-8) << size;
   }
 }
 
 TEST_P(Filters, HarrisFindsTheFourCornersOfARectangle) {
   cv::Mat picture = cv::Mat::zeros(60, 70, CV_32F);
   picture(cv::Rect(10, 20, 40, 25)) = 1;
-  const Image<float> image = toImage<float>(device(), picture);
+  const Image<float> image = fromOpenCv<float>(picture, device());
   const std::vector<Peak> corners = peaksOf(harrisResponse(std::span(&image, 1), {1, 0.05}), 1e-5F);
   ASSERT_EQ(corners.size(), 4U);
   for (int i = 0; i < 4; ++i)
@@ -107,10 +98,11 @@ TEST_P(Filters, CannyAgreesWithOpenCv) {
     const Image<uint8_t> grey = noiseImage(size.width, size.height, 3);
     cv::Mat smooth;
     cv::Mat expected;
-    cv::filter2D(toMat(grey), smooth, -1, table / 159, {-1, -1}, 0, cv::BORDER_REPLICATE);
+    cv::filter2D(toOpenCv(grey), smooth, -1, table / 159, {-1, -1}, 0, cv::BORDER_REPLICATE);
     cv::Canny(smooth, expected, 30, 110, 3, true);
-    EXPECT_EQ(cv::countNonZero(toMat(cannyEdges(grey.copyTo(device()), {30, 110})) != expected), 0) << size;
-    EXPECT_EQ(cv::countNonZero(toMat(cannyEdges(toImage<uint8_t>(device(), smooth), {30, 110, 0})) != expected), 0)
+    EXPECT_EQ(cv::countNonZero(toOpenCv(cannyEdges(grey.copyTo(device()), {30, 110})) != expected), 0) << size;
+    EXPECT_EQ(cv::countNonZero(toOpenCv(cannyEdges(fromOpenCv<uint8_t>(smooth, device()), {30, 110, 0})) != expected),
+              0)
         << size;
   }
 }
@@ -126,7 +118,7 @@ TEST_P(Filters, HysteresisFollowsASpiralToItsEnd) {
       cv::circle(picture, at, 5, 130 + endContrast * greater(step - 39700, 0) / 300, cv::FILLED);
     }
     gaussianOf(picture, 1).convertTo(picture, CV_8U);
-    return toMat(cannyEdges(toImage<uint8_t>(device(), picture), {25, 120}));
+    return toOpenCv(cannyEdges(fromOpenCv<uint8_t>(picture, device()), {25, 120}));
   };
   EXPECT_EQ(cv::countNonZero(spiral(0)), 0);
   const cv::Mat edges = spiral(100);

@@ -6,6 +6,7 @@
 
 #include "datasets/io/files.h"
 #include "gpu/memory/image.h"
+#include "resurface/opencv.h"
 
 namespace resurface::bench {
 
@@ -14,11 +15,6 @@ std::vector<Device> devices();
 
 // A photo of the fountain set in grey, resized.
 cv::Mat greyPhoto(const Path& data, int index, int width, int height);
-
-template <class T>
-Image<T> toImage(Device device, const cv::Mat& pixels) {
-  return {pixels.cols, pixels.rows, Buffer<T>(device, std::span(pixels.ptr<T>(), pixels.total()))};
-}
 
 // Registers a benchmark by the clock on the wall, in milliseconds.
 void add(const std::string& name, const std::function<void(benchmark::State&)>& body);

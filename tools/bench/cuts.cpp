@@ -35,11 +35,13 @@ struct BoxedPhoto {
     box = {first, corner()};
   }
 
-  [[nodiscard]] Image<Rgb> photo() const { return toImage<Rgb>(Device::Cpu, colours); }
+  [[nodiscard]] Image<Rgb> photo() const {
+    return {colours.cols, colours.rows, {Device::Cpu, std::span(colours.ptr<Rgb>(), colours.total())}};
+  }
   [[nodiscard]] Image<Hint> hints() const {
     cv::Mat1b hints(colours.size(), static_cast<uint8_t>(Hint::Background));
     hints(box) = static_cast<uint8_t>(Hint::Unknown);
-    return toImage<Hint>(Device::Cpu, hints);
+    return {hints.cols, hints.rows, {Device::Cpu, std::span(hints.ptr<Hint>(), hints.total())}};
   }
 };
 

@@ -21,11 +21,6 @@ cv::Mat floatPhoto(const Path& data, cv::Size size) {
   return values;
 }
 
-template <class T>
-cv::Mat toMat(const Image<T>& image) {
-  return cv::Mat(image.pixels.download(), true).reshape(1, image.height);
-}
-
 void blurWithOpenCv(const cv::Mat& input, cv::Mat& output) {
   cv::GaussianBlur(input, output, {13, 13}, kSigma, kSigma, cv::BORDER_REPLICATE);
 }
@@ -35,12 +30,12 @@ template <class Prepare>
 void addBlur(const std::string& name, Device device, const Path& data, cv::Size size, const Prepare& prepare) {
   add(name, [=](benchmark::State& state) {
     const cv::Mat photo = floatPhoto(data, size);
-    const Image<float> input = toImage<float>(device, photo);
+    const Image<float> input = fromOpenCv<float>(photo, device);
     Image<float> output(device, size.width, size.height);
     time(state, prepare(input, output));
     cv::Mat expected;
     blurWithOpenCv(photo, expected);
-    state.counters["worst_grey_levels"] = 255 * cv::norm(toMat(output), expected, cv::NORM_INF);
+    state.counters["worst_grey_levels"] = 255 * cv::norm(toOpenCv(output), expected, cv::NORM_INF);
     state.SetBytesProcessed(static_cast<int64_t>(state.iterations() * 2 * input.pixels.bytes()));
   });
 }
@@ -69,7 +64,7 @@ void addBlurs(const Path& data, cv::Size size, const std::string& suffix) {
               });
     }
     add("blur/cuda_copy" + suffix, [=](benchmark::State& state) {
-      const Image<float> input = toImage<float>(Device::Cuda, floatPhoto(data, size));
+      const Image<float> input = fromOpenCv<float>(floatPhoto(data, size), Device::Cuda);
       Image<float> output(Device::Cuda, size.width, size.height);
       time(state, [&] { gpu::cuda::copy(output.pixels.data(), input.pixels.data(), input.pixels.bytes()); });
       state.SetBytesProcessed(static_cast<int64_t>(state.iterations() * 2 * input.pixels.bytes()));
@@ -87,7 +82,7 @@ void addHarris(const Path& data, cv::Size size, const std::string& suffix) {
   });
   for (const Device device : devices()) {
     add("harris/" + gpu::nameOf(device) + suffix, [=](benchmark::State& state) {
-      const Image<float> photo = toImage<float>(device, floatPhoto(data, size));
+      const Image<float> photo = fromOpenCv<float>(floatPhoto(data, size), device);
       time(state, [&] { harrisResponse(std::span(&photo, 1), {}); });
     });
   }
@@ -113,7 +108,7 @@ void addCanny(const Path& data, cv::Size size, const std::string& suffix) {
   for (const Device device : devices()) {
     add("canny/" + gpu::nameOf(device) + suffix, [=](benchmark::State& state) {
       const cv::Mat photo = greyPhoto(data, 5, size.width, size.height);
-      const Image<uint8_t> input = toImage<uint8_t>(device, photo);
+      const Image<uint8_t> input = fromOpenCv<uint8_t>(photo, device);
       time(state, [&] { cannyEdges(input, options); });
       const cv::Mat table =
           (cv::Mat_<double>(5, 5) << 2, 4, 5, 4, 2, 4, 9, 12, 9, 4, 5, 12, 15, 12, 5, 4, 9, 12, 9, 4, 2, 4, 5, 4, 2);
@@ -121,7 +116,7 @@ void addCanny(const Path& data, cv::Size size, const std::string& suffix) {
       cv::Mat expected;
       cv::filter2D(photo, smooth, -1, table / 159, {-1, -1}, 0, cv::BORDER_REPLICATE);
       cv::Canny(smooth, expected, options.low, options.high, 3, true);
-      const cv::Mat ours = toMat(cannyEdges(input, options));
+      const cv::Mat ours = toOpenCv(cannyEdges(input, options));
       state.counters["edge_percent"] = 100.0 * cv::countNonZero(ours) / static_cast<double>(ours.total());
       state.counters["near_opencv"] = percentWithinAPixel(ours, expected);
       state.counters["opencv_near"] = percentWithinAPixel(expected, ours);

@@ -24,10 +24,6 @@ using Judge = std::function<double(const LabelProblem&, const Buffer<uint16_t>& 
 
 cv::Mat greyFile(const Path& file) { return cv::imread(file, cv::IMREAD_GRAYSCALE); }
 
-cv::Mat matOf(const Image<uint16_t>& labels) {
-  return cv::Mat(labels.pixels.download(), true).reshape(1, labels.height);
-}
-
 struct StereoSet {
   Path left, right, truth, scored;
   int greyPerPixel, disparities;
@@ -70,10 +66,10 @@ struct StereoSet {
 
 LabelProblem denoisingProblem(Device device, const cv::Mat& noisy, const cv::Mat& known,
                               const DenoiseOptions& options) {
-  const Image<uint8_t> image = toImage<uint8_t>(device, noisy);
+  const Image<uint8_t> image = fromOpenCv<uint8_t>(noisy, device);
   LabelProblem made{gridFor(image), {}};
   made.costs =
-      denoisingCosts(made.grid, image, known.empty() ? Image<uint8_t>() : toImage<uint8_t>(device, known), options);
+      denoisingCosts(made.grid, image, known.empty() ? Image<uint8_t>() : fromOpenCv<uint8_t>(known, device), options);
   return made;
 }
 
@@ -166,7 +162,7 @@ void addStereo(const Path& folder) {
     const StereoSet& set = named.second;
     LabelBenchmark{[=](Device device) { return set.problem(device); },
                    [=](const LabelProblem& made, const Buffer<uint16_t>& labels) {
-                     return set.errorOf(matOf(disparitiesOf(made.grid, made.costs, labels)));
+                     return set.errorOf(toOpenCv(disparitiesOf(made.grid, made.costs, labels)));
                    }}
         .addAs(named.first, set.disparities < 100);
     addOnce(fmt::format("labels/{}/sgbm", named.first),
@@ -177,7 +173,7 @@ void addStereo(const Path& folder) {
 Judge psnrAgainst(const cv::Mat& clean) {
   return [=](const LabelProblem& made, const Buffer<uint16_t>& labels) {
     cv::Mat bytes;
-    matOf(labelsAsImage(made.grid, labels)).convertTo(bytes, CV_8U);
+    toOpenCv(labelsAsImage(made.grid, labels)).convertTo(bytes, CV_8U);
     return cv::PSNR(bytes, clean);
   };
 }

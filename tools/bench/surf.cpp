@@ -30,7 +30,7 @@ void addThirtyImages(const Path& data, cv::Size size, const Way& way, const Dete
     for (int i = 0; i < 30; ++i) {
       cv::Mat photo = greyPhoto(data, i, size.width, size.height);
       if (i >= 11) cv::flip(photo, photo, i / 22);
-      serial.push_back(detect(images.emplace_back(toImage<uint8_t>(Device::Cpu, photo))));
+      serial.push_back(detect(images.emplace_back(fromOpenCv<uint8_t>(photo, Device::Cpu))));
     }
     gpu::setThreadCount(way.threaded ? threads : 1);
     std::vector<Features> found(images.size());
@@ -63,7 +63,7 @@ void addSurf(const Path& data) {
     const auto detect = [](const auto& grey) { return detectSurf(grey, kFeatures); };
     for (const Device device : devices()) {
       add(fmt::format("features/surf_{}/1280x960", gpu::nameOf(device)), [=](benchmark::State& state) {
-        const Image<uint8_t> photo = toImage<uint8_t>(device, greyPhoto(data, 5, 1280, 960));
+        const Image<uint8_t> photo = fromOpenCv<uint8_t>(greyPhoto(data, 5, 1280, 960), device);
         time(state, [&] { detect(photo); });
         state.counters["features"] = static_cast<double>(detect(photo).keypoints.size());
       });

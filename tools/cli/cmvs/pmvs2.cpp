@@ -42,7 +42,7 @@ class PmvsJob {
       console.line(fmt::format("left out {}: {}", skipped.file, skipped.reason));
   }
 
-  // With the photos' own numbers.
+  // The patches name photos by the numbers in their file names.
   std::vector<Patch> reconstruct(Device device, Console& console) {
     const SparseModel model = sparseModel(device);
     int longest = 0;
