@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 
 set(libraries compat pipeline datasets densify matching features geometry gpu)
 list(TRANSFORM libraries PREPEND resurface_ OUTPUT_VARIABLE archives)
-list(PREPEND archives resurface_commands)
+list(INSERT archives 1 resurface_commands)  # each before those that it uses, or it would be linked twice
 list(JOIN archives "," joined_archives)
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 add_library(resurface_shared SHARED ${PROJECT_BINARY_DIR}/empty.cpp)
@@ -14,7 +14,9 @@ set_target_properties(resurface_shared PROPERTIES OUTPUT_NAME resurface EXPORT_N
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
                       LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,${joined_archives}")
 target_include_directories(resurface_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
+                           $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/resurface>)
+target_link_options(resurface_shared PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/private_symbols.map)
 target_compile_features(resurface_shared INTERFACE cxx_std_20)
 target_compile_options(resurface_shared INTERFACE -ffp-contract=off)
 target_compile_definitions(resurface_shared INTERFACE RESURFACE_HAS_CUDA=$<BOOL:${RESURFACE_HAS_CUDA}>
@@ -26,6 +28,7 @@ install(TARGETS resurface)
 install(TARGETS resurface_shared EXPORT resurface)
 install(EXPORT resurface NAMESPACE resurface:: FILE resurfaceConfig.cmake DESTINATION ${package_folder})
 install(FILES ${PROJECT_BINARY_DIR}/resurfaceConfigVersion.cmake DESTINATION ${package_folder})
+install(DIRECTORY include/resurface TYPE INCLUDE)
 install(DIRECTORY ${libraries} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/resurface FILES_MATCHING PATTERN *.h PATTERN web EXCLUDE)
 install(DIRECTORY tools/cli/cmvs tools/cli/tool DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/resurface/tools/cli
         FILES_MATCHING PATTERN *.h)

@@ -2,6 +2,7 @@
 resurface_library(pipeline
   PUBLIC resurface::datasets resurface::densify resurface::matching
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus resolv)
+target_include_directories(resurface_pipeline PUBLIC ${PROJECT_SOURCE_DIR}/include)
 resurface_embed(resurface_pipeline libraryScript ${THREE_JS}/three.min.js
   ${THREE_JS}/examples/js/controls/OrbitControls.js)
 resurface_embed(resurface_pipeline sharedScript report/web/dom.js report/web/scene.js report/web/summary.js)

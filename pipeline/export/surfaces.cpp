@@ -2,37 +2,21 @@
 #include <fmt/core.h>
 
 #include "datasets/clouds/las.h"
-#include "datasets/clouds/point_table.h"
 #include "datasets/meshes/model_files.h"
-#include "gpu/base/error.h"
 #include "pipeline/export/job.h"
+#include "pipeline/store/product_table.h"
 
 namespace resurface {
 namespace {
 
-// Its first three columns are x, y and z, and its last three the colour.
 void moveToExportFrame(PointTable& table, const ExportJob& job, const Path& source) {
-  const size_t count = table.columns.size();
-  if (count < 6 || table.columns[0].name != "x" || table.columns[count - 3].name != "red") {
-    throw Error(
-        Error::Kind::BadInput,
-        fmt::format("{} was changed by another program. Run resurface again, which writes it anew.", source.string()));
-  }
+  requireProductColumns(table, source);
   for (int axis = 0; axis < 3; ++axis) {
     for (double& value : table.columns[axis].values) value = value * job.scale - job.origin[axis];
   }
 }
 
-Vec3d tripleAt(const PointTable& table, size_t firstColumn, size_t row) {
-  return {table.columns[firstColumn].values[row], table.columns[firstColumn + 1].values[row],
-          table.columns[firstColumn + 2].values[row]};
-}
-
-Rgb colourAt(const PointTable& table, size_t row) {
-  return bitCast<Rgb>(tripleAt(table, table.columns.size() - 3, row).as<uint8_t>());
-}
-
-// With the names and the packed colour of PCL's PointXYZRGBNormal.
+// Gives the table the column names and the packed colour of PCL's PointXYZRGBNormal.
 void adaptToPcl(PointTable& table) {
   Column packedColour{"rgb", Column::Type::Float, {}};
   for (size_t row = 0; row < table.rowCount(); ++row) {

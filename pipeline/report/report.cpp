@@ -187,6 +187,7 @@ RunReport readReport(const Path& path) {
     for (StageReport& each : report.stages) {
       if (each.name == stage::kSparse && json.contains("frame")) each.notes.frame = frameFromJson(json.at("frame"));
     }
+    report.warnings = json.at("warnings");
     report.outputs = json.at("outputs");
     report.error = json.value("error", "");
     return report;

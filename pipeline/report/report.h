@@ -59,12 +59,12 @@ struct RunReport {
 // The last that these stages set; nothing if none did. Throws if a stored report has lost part of it.
 std::optional<WorldFrame> frameOf(std::span<const StageReport> stages);
 
-// Of the host, so far.
+// The process's peak resident memory so far.
 int64_t peakMemoryMib();
 
 std::string toJson(const RunReport& report);
 
-// What later commands need of it: the photos, the stages' keys and figures, and the outputs.
+// What later commands need of it: the photos, the stages' keys and figures, all warnings, and the outputs.
 RunReport readReport(const Path& path);
 
 }  // namespace resurface

@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "pipeline/api/run_options.h"
 #include "pipeline/cluster/cluster.h"
 #include "pipeline/run.h"
 #include "tools/cli/commands.h"
@@ -18,12 +19,10 @@ std::string optionsHelp() {
 
 struct RunArguments {
   RunRequest request;
+  RunOptions options;
   std::string quality;
   std::string region;
-  bool watertight = false;
   Machine machine;
-  std::string configFile;
-  std::vector<std::string> assignments;
   std::string cluster;
   bool listsTasks = false;
 };
@@ -55,10 +54,12 @@ void addClusterOptions(CLI::App& command, RunArguments& given) {
 }  // namespace
 
 void addRunCommand(CLI::App& app, Console& console) {
-  static const std::map<std::string, int> kDepthSizes{{"preview", 800}, {"normal", 1600}, {"high", 3200}};
+  static const std::map<std::string, Quality> kQualities{
+      {"preview", Quality::Preview}, {"normal", Quality::Normal}, {"high", Quality::High}};
   const CLI::IsMember isStage(namesOf(standardStages()));
   auto given = std::make_shared<RunArguments>();
   RunRequest& request = given->request;
+  RunOptions& options = given->options;
   CLI::App* command = app.add_subcommand("run", "Turn photos into cameras, a point cloud and a textured mesh");
   command->add_option("INPUT", request.data.input, "A folder of photos, a set with cameras, or a video")->required();
   command->add_option("-o,--output", request.data.output, "The folder for the results")->required();
@@ -66,29 +67,23 @@ void addRunCommand(CLI::App& app, Console& console) {
       ->check(CLI::IsMember({"preview", "normal", "high"}));
   given->machine.addOptionsTo(*command);
   addMemoryOptions(*command, request.maxMemory, request.maxGpuMemory);
-  command->add_option("--until", request.until, "Stop after this stage")->check(isStage);
-  command->add_option("--redo", request.redo, "Reuse nothing from this stage on")->check(isStage);
-  command->add_option("--set", given->assignments, "STAGE.OPTION=VALUE; may be repeated")->allow_extra_args(false);
-  command->add_option("--config", given->configFile, "A TOML file of options, with a table per stage");
-  command->add_flag("--ignore-calibration", request.data.ignoreCalibration,
-                    "Estimate the cameras even if they are given");
-  command->add_option("--masks", request.data.masks, "A folder of images named like the photos; black is left out");
+  command->add_option("--until", options.until, "Stop after this stage")->check(isStage);
+  command->add_option("--redo", options.redo, "Reuse nothing from this stage on")->check(isStage);
+  command->add_option("--set", options.settings, "STAGE.OPTION=VALUE; may be repeated")->allow_extra_args(false);
+  command->add_option("--config", options.configFile, "A TOML file of options, with a table per stage");
+  command->add_flag("--ignore-calibration", options.ignoreCalibration, "Estimate the cameras even if they are given");
+  command->add_option("--masks", options.masks, "A folder of images named like the photos; black is left out");
   command->add_option("--region", given->region, "X0,Y0,Z0,X1,Y1,Z1: work only in this box of the result's frame");
-  command->add_flag("--watertight", given->watertight, "Close the mesh all round, for printing");
+  command->add_flag("--watertight", options.watertight, "Close the mesh all round, for printing");
   command->add_flag("--debug", request.debug, "Also write pictures of each stage, into stages/NAME/debug/");
   addClusterOptions(*command, *given);
   command->footer(optionsHelp());
   command->callback([given, &console] {
-    Config& config = given->request.config;
-    if (!given->configFile.empty()) config.load(given->configFile);
-    if (!given->quality.empty()) {
-      config.depth.maxSize = kDepthSizes.at(given->quality);
-      config.texture.maxSize = 2 * config.depth.maxSize;
-    }
-    if (!given->region.empty()) config.set("depth.region=" + given->region);
-    config.mesh.watertight |= given->watertight;
-    for (const std::string& assignment : given->assignments) config.set(assignment);
-    given->request.device = given->machine.apply();
+    RunOptions& chosen = given->options;
+    if (!given->quality.empty()) chosen.quality = kQualities.at(given->quality);
+    if (!given->region.empty()) chosen.settings.insert(chosen.settings.begin(), "depth.region=" + given->region);
+    chosen.device = given->machine.apply();
+    applyOptions(chosen, given->request);
     ClusterOptions& cluster = given->request.cluster;
     cluster.threads = given->machine.threads;
     if (!given->cluster.empty())

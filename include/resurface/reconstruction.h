@@ -1,0 +1,72 @@
+// The result of a run, read from its folder. All coordinates are in the result's frame, and are never scaled.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "geometry/frame/world_frame.h"
+#include "geometry/model/mesh.h"
+#include "resurface/context.h"
+
+namespace resurface {
+
+struct PhotoCamera {
+  std::string name;  // the photo's path below the input
+  Camera camera;
+};
+
+// The arrays are of one length, but sparse points have no normals.
+struct ColouredPoints {
+  std::vector<Vec3d> positions;
+  std::vector<Vec3f> normals;
+  std::vector<Rgb> colours;
+};
+
+struct TriangleMesh {
+  std::vector<Vec3d> vertices;
+  std::vector<Rgb> colours;  // per vertex
+  std::vector<Face> faces;
+};
+
+struct DepthImage {
+  Camera camera;        // of the map, which is undistorted and may be smaller than the photo
+  Image<float> depths;  // on the host: along the camera's z where the maps agree, and 0 elsewhere
+};
+
+// As the flags of `resurface export`; see docs/exporting.md.
+struct ExportOptions {
+  std::string format{};  // empty: by the output's suffix
+  std::string what{};    // points, mesh, cameras or depth
+  bool undistort = false;
+  bool withDepth = false;
+};
+
+class RunFolder;
+
+// Each call reads from the disk, and throws Error if the run did not get that far.
+class Reconstruction {
+ public:
+  explicit Reconstruction(const std::filesystem::path& folder);
+
+  [[nodiscard]] const std::filesystem::path& folder() const;
+  [[nodiscard]] WorldFrame frame() const;
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+  // Of the registered photos, in the order of their names.
+  [[nodiscard]] std::vector<PhotoCamera> cameras() const;
+  [[nodiscard]] ColouredPoints sparsePoints() const;
+  [[nodiscard]] ColouredPoints points() const;
+  [[nodiscard]] TriangleMesh mesh() const;
+  // Needs the folder's stages/.
+  [[nodiscard]] DepthImage depth(std::string_view photoName) const;
+
+  // Writes all of the export or nothing, with any scale that was saved in the viewer.
+  void exportTo(const std::filesystem::path& output, const ExportOptions& options = {},
+                const Context& context = Context()) const;
+
+ private:
+  std::shared_ptr<const RunFolder> run_;
+};
+
+}  // namespace resurface

@@ -1,0 +1,30 @@
+// What `resurface run` does; docs/running.md describes each option.
+#pragma once
+
+#include "resurface/context.h"
+#include "resurface/reconstruction.h"
+
+namespace resurface {
+
+enum class Quality { Preview, Normal, High };
+
+// Later members override earlier ones.
+struct RunOptions {
+  std::filesystem::path configFile{};  // TOML, such as an earlier run's options.toml
+  std::optional<Quality> quality{};
+  bool ignoreCalibration = false;
+  std::filesystem::path masks{};
+  bool watertight = false;
+  std::vector<std::string> settings{};  // each "STAGE.OPTION=VALUE"
+
+  std::optional<Device> device{};  // none: the GPU if there is one
+  std::string until{};             // the last stage to run
+  std::string redo{};              // the first stage not to reuse
+};
+
+// Reconstructs `input` into the folder `output`, and reuses what an earlier run left there. It prints nothing: messages
+// and progress go to the context's listeners. Throws Error.
+Reconstruction run(const std::filesystem::path& input, const std::filesystem::path& output,
+                   const RunOptions& options = {}, const Context& context = Context());
+
+}  // namespace resurface

@@ -1,0 +1,91 @@
+#include "resurface/reconstruction.h"
+
+#include <fmt/core.h>
+
+#include "pipeline/export/job.h"
+#include "pipeline/failure.h"
+#include "pipeline/store/product_table.h"
+#include "pipeline/store/stored_types.h"
+
+namespace resurface {
+
+Reconstruction::Reconstruction(const Path& folder) : run_(std::make_shared<RunFolder>(folder)) {}
+
+const Path& Reconstruction::folder() const { return run_->path(); }
+
+WorldFrame Reconstruction::frame() const {
+  static_cast<void>(run_->product("sparse/images.txt"));  // without cameras there is none
+  return run_->worldFrame();
+}
+
+std::vector<std::string> Reconstruction::warnings() const { return run_->report().warnings; }
+
+std::vector<PhotoCamera> Reconstruction::cameras() const {
+  const SparseModel model = camerasOf(*run_);
+  std::vector<PhotoCamera> cameras;
+  for (const uint32_t photo : model.registeredPhotos())
+    cameras.push_back({run_->report().photos.at(photo).name, model.camera(photo)});
+  return cameras;
+}
+
+ColouredPoints Reconstruction::sparsePoints() const {
+  ColouredPoints points;
+  for (const SparsePoint& point : camerasOf(*run_).points) {
+    points.positions.push_back(point.position);
+    points.colours.push_back(point.colour);
+  }
+  return points;
+}
+
+ColouredPoints Reconstruction::points() const {
+  const Path file = run_->product("points.ply");
+  const PointTable table = readPointTable(file);
+  requireProductColumns(table, file, 9);
+  ColouredPoints points;
+  for (size_t row = 0; row < table.rowCount(); ++row) {
+    points.positions.push_back(tripleAt(table, 0, row));
+    points.normals.push_back(tripleAt(table, 3, row).as<float>());
+    points.colours.push_back(colourAt(table, row));
+  }
+  return points;
+}
+
+TriangleMesh Reconstruction::mesh() const {
+  const Path file = run_->product("mesh.ply");
+  auto [table, faces] = readPlyMesh(file);
+  requireProductColumns(table, file);
+  TriangleMesh mesh{{}, {}, std::move(faces)};
+  for (size_t row = 0; row < table.rowCount(); ++row) {
+    mesh.vertices.push_back(tripleAt(table, 0, row));
+    mesh.colours.push_back(colourAt(table, row));
+  }
+  return mesh;
+}
+
+DepthImage Reconstruction::depth(std::string_view photoName) const {
+  const std::vector<DatasetPhoto>& photos = run_->report().photos;
+  const size_t photo = std::ranges::find(photos, photoName, &DatasetPhoto::name) - photos.begin();
+  const auto views = run_->stored<std::vector<ViewPlan>>(stage::kDepth);
+  const auto view = std::ranges::find(views, photo, &ViewPlan::photo);
+  if (view == views.end()) {
+    throw Error(Error::Kind::BadInput,
+                fmt::format("{} has no depth map in {}. Name photos as the report does, such as {}.", photoName,
+                            folder().string(), photos.at(views.at(0).photo).name));
+  }
+  DepthImage image{view->camera,
+                   run_->parts<SightMap>(stage::kFuse, "sight")(view - views.begin())->depth.copyTo(Device::Cpu)};
+  image.camera.pose.centre += run_->worldFrame().localOrigin;
+  // Negative values mark what is masked out, and the backdrop.
+  for (float& depth : std::span(image.depths.pixels.data(), image.depths.pixels.size())) depth = greater(depth, 0.0F);
+  return image;
+}
+
+void Reconstruction::exportTo(const Path& output, const ExportOptions& options, const Context& context) const try {
+  const Context::Scope scope(context);
+  Console console(context);
+  exportRun({folder(), output, options.format, options.what, options.undistort, {}, options.withDepth}, console);
+} catch (const std::exception& thrown) {
+  throw asError(thrown);
+}
+
+}  // namespace resurface

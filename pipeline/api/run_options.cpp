@@ -1,0 +1,37 @@
+#include "pipeline/api/run_options.h"
+
+#include "pipeline/failure.h"
+#include "pipeline/run.h"
+
+namespace resurface {
+
+void applyOptions(const RunOptions& options, RunRequest& request) {
+  constexpr std::array kDepthSizes{800, 1600, 3200};  // by Quality
+  Config& config = request.config;
+  if (!options.configFile.empty()) config.load(options.configFile);
+  if (options.quality) {
+    config.depth.maxSize = kDepthSizes.at(static_cast<size_t>(*options.quality));
+    config.texture.maxSize = 2 * config.depth.maxSize;
+  }
+  config.mesh.watertight |= options.watertight;
+  for (const std::string& setting : options.settings) config.set(setting);
+  request.data.ignoreCalibration = options.ignoreCalibration;
+  request.data.masks = options.masks;
+  request.device = options.device;
+  request.until = options.until;
+  request.redo = options.redo;
+}
+
+Reconstruction run(const Path& input, const Path& output, const RunOptions& options, const Context& context) try {
+  const Context::Scope scope(context);
+  RunRequest request;
+  request.data = {input, output};
+  applyOptions(options, request);
+  Console console(context);
+  run(request, console);
+  return Reconstruction(output);
+} catch (const std::exception& thrown) {
+  throw asError(thrown);
+}
+
+}  // namespace resurface
