@@ -1,15 +1,22 @@
-# Keeps the include paths of earlier releases working, by a forwarding header for each line of one table.
-set(table ${PROJECT_SOURCE_DIR}/compat/moved_headers.txt)
+# Keeps the include paths of release fd99df0 working, from one table. A header that has moved gets a forwarding header
+# at its old path. One that has stayed is installed with the further includes at its end.
+set(table ${PROJECT_SOURCE_DIR}/compat/released_headers.txt)
 set(forwarding_headers ${PROJECT_BINARY_DIR}/forwarding)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
 file(STRINGS ${table} rows REGEX "^[^#]")
 foreach(row IN LISTS rows)
-  separate_arguments(headers UNIX_COMMAND "${row}")
+  separate_arguments(headers UNIX_COMMAND "${row} compat/old_names.h")
   list(POP_FRONT headers old_path)
   list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"\n")
   list(JOIN headers "" includes)
-  file(CONFIGURE OUTPUT ${forwarding_headers}/${old_path} @ONLY
-       CONTENT "// An include path of an earlier release.\n#pragma once\n\n@includes@")
+  set(includes "\n// For programs that were written against an earlier release.\n${includes}")
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${old_path})
+    set(installed "\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_INCLUDEDIR}/resurface/${old_path}")
+    install(CODE "file(READ [[${PROJECT_SOURCE_DIR}/${old_path}]] own)
+                  file(WRITE \"${installed}\" \"\${own}\" [[\n${includes}]])")
+  else()
+    file(CONFIGURE OUTPUT ${forwarding_headers}/${old_path} @ONLY CONTENT "#pragma once\n@includes@")
+  endif()
 endforeach()
 
 target_include_directories(resurface_shared INTERFACE $<BUILD_INTERFACE:${forwarding_headers}>)

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "gpu/base/linear.h"
@@ -20,13 +21,16 @@ struct FaceObservation;
 struct GpsFit;
 struct HostMesh;
 struct NormalisedPairs;
+struct Observation;
 struct OrderedCloud;
 struct OrderedSites;
 struct PlaneFits;
 struct Point;
+struct Rgb;
 struct Sites;
 struct SparseModel;
 struct SparseOptions;
+struct SparsePoint;
 struct TextureView;
 struct VecN;
 template <class Network>
@@ -62,4 +66,23 @@ OrderedCloud orderByPlace(const Buffer<Point>& points, float footprints);
 OrderedCloud orderByPlace(const Buffer<Point>& points, float footprints, const std::optional<Cube>& cube);
 OrderedSites orderByPlace(const Sites& sites);
 
+// A structured binding of a SparsePoint still takes the three members that it had.
+template <size_t Index, class Sparse>
+requires std::is_same_v<std::remove_cvref_t<Sparse>, SparsePoint>
+decltype(auto) get(Sparse&& point) {
+  auto& member = std::get<Index>(std::tie(point.position, point.track, point.colour));
+  if constexpr (std::is_lvalue_reference_v<Sparse>) {
+    return member;
+  } else {
+    return std::move(member);
+  }
+}
+
 }  // namespace resurface
+
+template <>
+struct std::tuple_size<resurface::SparsePoint> : std::integral_constant<size_t, 3> {};
+
+template <size_t Index>
+struct std::tuple_element<Index, resurface::SparsePoint>
+    : std::tuple_element<Index, std::tuple<resurface::Vec3d, std::vector<resurface::Observation>, resurface::Rgb>> {};
