@@ -2,11 +2,13 @@
 //   resurface render set --views 3 --width 128
 //   resurface run set -o run --set features.count=200 --set depth.max_size=64 --set fuse.tile_points=1500
 //       --set texture.max_size=64
+// run/masks/ hid the left 24 columns of the second photo, and its viewer then saved a scale of 2.5.
 #include <regex>
 
 #include "datasets/clouds/point_table.h"
 #include "datasets/render/scene.h"
 #include "geometry/statistics.h"
+#include "pipeline/export/export.h"
 #include "pipeline/inspect/inspection.h"
 #include "tests/support.h"
 
@@ -18,31 +20,48 @@ class ReleasedRun : public testing::Test {
   ReleasedRun() {
     const Path archive = Path(RESURFACE_SOURCE_DIR) / "tests/data/run-of-fd99df0.tar.xz";
     EXPECT_EQ(runCommand({"tar", "-xJf", archive, "-C", scratch_ / ""}).status, 0);
-    writeFile(folder_ / "report.json", std::regex_replace(readFile(folder_ / "report.json"),
-                                                          std::regex("file:[^\"]*/set/"), urlOf(scratch_ / "set/")));
+    writeFile(folder_ / "report.json",
+              std::regex_replace(readFile(folder_ / "report.json"), std::regex("file:[^\"]*/(set|run)/"),
+                                 urlOf(scratch_ / "") + "$1/"));
   }
 
   Scratch scratch_;
   Path folder_ = scratch_ / "run";
 };
 
-TEST_F(ReleasedRun, StillExports) {
-  for (const auto& [name, format] : std::vector<std::array<std::string, 2>>{
-           {"mesh.ply", "ply"}, {"model.obj", "obj"}, {"depths", "pfm"}, {"cameras", "colmap"}}) {
-    const CommandResult result = runProgram({"export", folder_, scratch_ / name, "--format", format});
+TEST_F(ReleasedRun, ExportsInEveryFormatWithItsScaleAndMasks) {
+  for (const std::string& format : exportFormatNames()) {
+    const CommandResult result = runProgram({"export", folder_, scratch_ / format, "--format", format});
     EXPECT_EQ(result.status, 0) << result.output;
+    EXPECT_THAT(result.output, HasSubstr("scaled by 2.5"));
   }
-  EXPECT_EQ(readPlyMesh(scratch_ / "mesh.ply").second.size(), 1863U);
-  EXPECT_TRUE(std::filesystem::exists(scratch_ / "depths/00000002.pfm"));
+  const auto [vertices, faces] = readPlyMesh(scratch_ / "ply");
+  EXPECT_EQ(faces.size(), 1661U);
+  EXPECT_NEAR(vertices.columns[0].values[0], 2.5 * readPlyMesh(folder_ / "mesh.ply").first.columns[0].values[0], 1e-5);
+  EXPECT_TRUE(std::filesystem::exists(scratch_ / "pfm/00000002.pfm"));
+  const Image<Rgb> mask = decodePhoto(readFile(scratch_ / "nerfstudio/masks/00000001.png")).pixels;
+  ASSERT_EQ(mask.width, 128);
+  EXPECT_EQ(mask.view()(23, 50).r, 0);
+  EXPECT_EQ(mask.view()(24, 50).r, 255);
+}
+
+TEST_F(ReleasedRun, ItsFrameComesFromItsFiguresAndNoneMayBeMissing) {
+  const WorldFrame frame = RunFolder(folder_).worldFrame();
+  EXPECT_EQ(frame.units, WorldFrame::Units::Given);
+  EXPECT_EQ(frame.up.z, 1);
+  writeFile(folder_ / "report.json", std::regex_replace(readFile(folder_ / "report.json"), std::regex("up_z"), "lost"));
+  EXPECT_THAT(errorOf(Error::Kind::BadInput, [&] { static_cast<void>(RunFolder(folder_).worldFrame()); }),
+              HasSubstr("up_z is missing"));
 }
 
 TEST_F(ReleasedRun, ItsStagesReadWhole) {
   Inspection inspection{RunFolder(folder_), {}};
-  EXPECT_EQ(inspection.model().points.size(), 119U);
-  EXPECT_EQ(inspection.fusedPoints().size(), 1752U);
+  EXPECT_EQ(inspection.model().points.size(), 115U);
+  EXPECT_EQ(inspection.model().points.back().id, 114U);
+  EXPECT_EQ(inspection.fusedPoints().size(), 1528U);
   EXPECT_EQ(inspection.mesh().faces.download(), readPlyMesh(folder_ / "mesh.ply").second);
-  const Held<Image<DepthPixel>> map = inspection.depthMap(1);
-  const Camera camera{inspection.depthViews().at(1).camera.intrinsics, scene::orbit(3, 128)[1].pose};
+  const Held<Image<DepthPixel>> map = inspection.depthMap(0);
+  const Camera camera{inspection.depthViews().at(0).camera.intrinsics, scene::orbit(3, 128)[0].pose};
   std::vector<double> errors;
   for (int y = 0; y < map->height; ++y) {
     for (int x = 0; x < map->width; ++x) {

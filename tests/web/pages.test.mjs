@@ -86,9 +86,12 @@ test('the viewer shows a run of the first release', async (context) => {
   const folder = scratchFolder();
   execFileSync('tar', ['-xJf', fileURLToPath(new URL('../data/run-of-fd99df0.tar.xz', import.meta.url)), '-C', folder]);
   const report = join(folder, 'run/report.json');
-  writeFileSync(report, readFileSync(report, 'utf8').replaceAll(/file:[^"]*\/set\//g, `${pathToFileURL(folder)}/set/`));
+  const moved = readFileSync(report, 'utf8').replaceAll(/file:[^"]*\/(set|run)\//g, `${pathToFileURL(folder)}/$1/`);
+  writeFileSync(report, moved);
   const old = await startViewer(join(folder, 'run'));
   context.after(old.stop);
+  const state = await fetch(new URL('api/state', old.url));
+  assert.deepEqual(await state.json(), { scale: 2.5, masked: [false, true, false] });
   const { page, errors } = await openPage(browser, old.url);
   for (const name of steps) {
     await press(page, name);
