@@ -7,6 +7,7 @@
 #include "datasets/photos/photo_file.h"
 #include "datasets/photos/picture_file.h"
 #include "datasets/render/scene.h"
+#include "resurface/reconstruction.h"
 #include "tests/exif_writer.h"
 #include "tests/pipeline/run_fixture.h"
 
@@ -150,6 +151,11 @@ TEST_F(Run, WithGpsIsInMetresAndNamesAStrayFix) {
   for (size_t i = 0; i < 7; ++i)
     EXPECT_LT(norm(written[i].pose->centre + origin - cameras_[i].pose.centre * kMetresPerUnit), 0.2);
   EXPECT_THAT(report()["warnings"].dump(), HasSubstr("2.jpg is 300 m off"));
+  EXPECT_EQ(report()["units"], "metres");
+  EXPECT_EQ(report()["frame"]["coordinate_system"], "east_north_up");
+  const WorldFrame frame = Reconstruction(scratch_ / "out").frame();
+  EXPECT_EQ(frame.upFrom, WorldFrame::Evidence::Gps);
+  EXPECT_EQ(frame.geodeticOrigin.value().latitude, sparse["origin_latitude"].get<double>());
 }
 
 TEST_F(Run, ScalesAModelsCamerasToSmallerPhotos) {
