@@ -29,8 +29,8 @@ inline std::string dngOf(const Image<Rgb>& photo, double exposure) {
       {258, shorts({16})},
       {259, shorts({1})},
       {262, shorts({32803})},  // a colour filter array
-      {271, {2, 6, {"Maker", 6}}},
-      {272, {2, 6, {"Model", 6}}},
+      {271, {2, 6, std::string("Maker") + '\0'}},
+      {272, {2, 6, std::string("Model") + '\0'}},
       {273, whole(kPixelsAt)},
       {277, shorts({1})},
       {278, whole(photo.height)},

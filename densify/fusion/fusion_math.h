@@ -65,6 +65,10 @@ struct AgreeOnDepths {
   int leastViews;
   float mostCost, mostDisparity, leastCosine, mostUncertainty;
 
+  // `tolerance` is squared. Its disparity term is capped at 1% of the depth, or a short baseline would confirm
+  // anything, and the neighbour's variance so that a vague depth does not agree with everything. `deviation` is the
+  // mean's error, from its predicted variance and the views' scatter, in footprints along the normal. Cells much finer
+  // than the noise would mesh the noise, so a footprint spans 2.5 of them.
   template <class L>
   RS_SHARED void run(int firstX, int y) const {
     using Float = typename L::Float;
@@ -108,8 +112,6 @@ struct AgreeOnDepths {
           Vec2<Float>{direction.x - point.x * perZ * direction.z, direction.y - point.y * perZ * direction.z} *
           (perZ * other.camera.fx * depth);
       const Float otherVariance = square(found.uncertainty * point.z * perDepth) + varianceFloor;
-      // The tolerance is squared. Its disparity term is capped at 1% of the depth, or a short baseline would confirm
-      // anything. The neighbour's variance is capped so that a vague depth does not agree with everything.
       const Float tolerance =
           lesser(square(mostDisparity) / dot(disparityJacobian, disparityJacobian), Float{} + square(0.01F)) +
           2.0F * (variance + lesser(otherVariance, 4.0F * variance));
@@ -127,8 +129,7 @@ struct AgreeOnDepths {
       normalSum += worldNormal * weight;
       views += agrees ? Float{} + 1.0F : Float{};
       agreeing |= agrees ? Int{} + (1 << n) : Int{};
-      // A view that faces the point, and has it neither occluded nor confirmed, speaks against it. Grazing views match
-      // poorly, so they have no say. A depth over 2% nearer is an occluder.
+      // A view dissents if it faces the point, and has it neither confirmed nor occluded by a depth over 2% nearer.
       const Mask faces = dot(other.camera.rotation * normal, point) < -0.3F * point.z;
       const Mask isOccluded = (found.depth > 0.0F) & (found.depth < 0.98F * point.z) & (found.cost < mostCost);
       dissenters += (seen.inside & faces & !agrees & !isOccluded) ? Float{} + 1.0F : Float{};
@@ -141,12 +142,10 @@ struct AgreeOnDepths {
     const Float mean = changeSum * meanVariance;
     L::scatter(own.depths, pixel, kept ? depth + depth * mean : Float{}, lane == x);
     const Vec3<Float> meanNormal = normalSum / L::sqrt(dot(normalSum, normalSum));
-    // The mean's error is its predicted variance plus the views' scatter, in footprints along the normal.
     const Float scatter =
         greater(sumOfSquares * meanVariance - square(mean), Float{}) / greater(views - 1.0F, Float{} + 1.0F);
     const Float deviation =
         L::sqrt(meanVariance + scatter) * own.camera.fx * greater(magnitude(dot(meanNormal, ray)), Float{} + 0.5F);
-    // Cells much finer than the noise would mesh the noise, so a footprint spans 2.5 standard deviations.
     const Float looseness = greater(deviation * 2.5F, estimate.patchRadius * (1.0F / 16));
     L::scatter(own.normals, pixel, packNormalAndCost<L>(meanNormal, L::sqrt(looseness * (1 / kMostLooseness))),
                lane == x);

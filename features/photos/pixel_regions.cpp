@@ -15,8 +15,8 @@ std::vector<std::vector<int>> PixelSet::regions() const {
       unvisited[pixel] = 0;
     };
     visit(start);
-    for (size_t next = 0; next < region.size(); ++next) {
-      const int pixel = region[next];
+    for (size_t next = 0; next < region.size();) {
+      const int pixel = region[next++];
       if (pixel % width > 0) visit(pixel - 1);
       if (pixel % width < width - 1) visit(pixel + 1);
       if (pixel >= width) visit(pixel - width);

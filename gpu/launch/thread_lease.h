@@ -12,11 +12,11 @@ class ThreadLease {
  public:
   static Handle get() {
     // Kept apart from the lease, so that destructors which run after the lease's still find it.
-    thread_local const Handle handle = [] {
-      thread_local const ThreadLease lease(take());
-      return lease.handle_;
+    thread_local const Handle kHandle = [] {
+      thread_local const ThreadLease kLease(take());
+      return kLease.handle_;
     }();
-    return handle;
+    return kHandle;
   }
 
   ThreadLease(const ThreadLease&) = delete;

@@ -40,7 +40,7 @@ constexpr std::array<MixUp, 5> kMixUps{{
 std::vector<Track> sampleTracks(std::span<const Features> features) {
   constexpr float kUncertainty = 4;  // pixels: given cameras may be rough
   std::vector<PhotoPair> neighbours;
-  for (uint32_t photo = 1; photo < features.size(); ++photo) neighbours.push_back({photo - 1, photo});
+  for (uint32_t photo = 1; photo < features.size(); ++photo) neighbours.emplace_back(photo - 1, photo);
   std::vector<Track> tracks;
   for (const ViewPair& pair : matchPairs(Device::Cpu, features, evenSample(neighbours, kPhotosSampled), {})) {
     const auto observation = [&](uint32_t photo, uint32_t feature) {

@@ -12,8 +12,8 @@ namespace resurface {
 namespace {
 
 PhotoMask maskOf(const std::vector<Image<Rgb>>& photos) {
-  std::vector<Image<Rgb>> thumbnails;
-  for (const Image<Rgb>& photo : photos) thumbnails.push_back(overlayThumbnailOf(photo));
+  std::vector<Image<Rgb>> thumbnails(photos.size());
+  std::ranges::transform(photos, thumbnails.begin(), overlayThumbnailOf);
   return findOverlay(thumbnails, photos[0].width, photos[0].height).mask();
 }
 

@@ -79,10 +79,10 @@ void reopenClosedStreams() {
 
 // OpenMP ends the process if it cannot start a thread, so they are tried here, where that throws.
 void tryToStartThreads(int count) {
-  std::vector<std::jthread> threads;
+  std::vector<std::jthread> threads(count);
   std::promise<void> release;  // its end wakes them
   const std::shared_future<void> released = release.get_future();
-  for (int i = 0; i < count; ++i) threads.emplace_back([released] { released.wait(); });
+  for (std::jthread& thread : threads) thread = std::jthread([released] { released.wait(); });
 }
 
 }  // namespace
