@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "datasets/photos/tiff_tags.h"
+#include "datasets/photos/xmp.h"
 
 namespace resurface {
 namespace {
@@ -15,9 +16,12 @@ constexpr int kFocalLength = 0x920A, kFocalLengthIn35mmFilm = 0xA405;
 constexpr int kPixelXDimension = 0xA002, kPixelYDimension = 0xA003;
 constexpr int kFocalPlaneXResolution = 0xA20E, kFocalPlaneResolutionUnit = 0xA210;
 constexpr int kLatitudeRef = 1, kLatitude = 2, kLongitudeRef = 3, kLongitude = 4, kAltitudeRef = 5, kAltitude = 6;
+constexpr int kHorizontalError = 0x1F, kDigitalZoomRatio = 0xA404, kXmp = 700;
 constexpr int kInteroperabilityIndex = 1;
+constexpr int kDjiCameraPitch = 9, kDjiCameraRoll = 11;  // in its maker notes
 
 constexpr std::string_view kExifMark{"Exif\0\0", 6};
+constexpr std::string_view kXmpMark = "http://ns.adobe.com/xap/1.0/";
 
 // The limits are about 7 and 1080 mm in 35 mm terms. A value beyond them more likely comes from a wrong tag than a
 // lens.
@@ -42,17 +46,59 @@ std::optional<GeoPosition> fixFromTags(const TiffTags& tags) {
                letter(kLongitudeRef), static_cast<int>(clampTo(number(kAltitudeRef), 0.0, 4.0)));
 }
 
-// A JPEG starts with segments, each a marker of two bytes and a length that counts itself.
-std::string_view exifBlockOf(std::string_view jpeg) {
+// DJI's pitch is 0 for a level view and -90 straight down; a positive roll lowers the right side.
+Vec3d upOfGimbal(const TiffTags& tags, std::string_view xmp) {
+  std::optional<double> pitch = xmpNumber(xmp, "drone-dji:GimbalPitchDegree");
+  double roll = xmpNumber(xmp, "drone-dji:GimbalRollDegree").value_or(0);
+  if (!pitch && tags.text(Directory::Image, kMake) == "DJI") {
+    pitch = tags.number(Directory::MakerNote, kDjiCameraPitch);
+    roll = tags.number(Directory::MakerNote, kDjiCameraRoll);
+  }
+  // Drones without a sensor in the gimbal write zeros.
+  if (!pitch || *pitch == 0 || !(magnitude(*pitch) <= 360 && magnitude(roll) <= 360)) return {};
+  const auto [sinPitch, cosPitch] = sineCosine(radians(*pitch));
+  const auto [sinRoll, cosRoll] = sineCosine(radians(roll));
+  return {-sinRoll * cosPitch, -cosRoll * cosPitch, sinPitch};
+}
+
+SensorTags sensorsFromTags(const TiffTags& tags, std::string_view xmp) {
+  const auto rtk = [&](const char* name) { return xmpNumber(xmp, name).value_or(0); };
+  const auto plausible = [](double metres) { return metres > 0 && metres < 1e5 ? metres : 0; };
+  const double ofRtk = plausible(greater(rtk("drone-dji:RtkStdLat"), rtk("drone-dji:RtkStdLon")));
+  // An altitude of exactly 0 is what phones write when they have none.
+  return {ofRtk > 0 ? ofRtk : plausible(tags.number(Directory::Gps, kHorizontalError)),
+          tags.number(Directory::Gps, kAltitude) == 0 ? INFINITY : plausible(rtk("drone-dji:RtkStdHgt")),
+          upOfGimbal(tags, xmp)};
+}
+
+// What follows `mark` in the APP1 segment that starts with it, up to the end of the file if `isOpenEnded`. A JPEG
+// starts with segments, each a marker of two bytes and a length that counts itself.
+std::string_view segmentOf(std::string_view jpeg, std::string_view mark, bool isOpenEnded) {
   constexpr char kStartOfScan = '\xDA';
-  if (jpeg.starts_with(kExifMark)) return jpeg.substr(kExifMark.size());
+  if (jpeg.starts_with(mark)) return jpeg.substr(mark.size());
   for (size_t at = jpeg.find('\xFF', 2); at < jpeg.size() && at + 4 <= jpeg.size() && jpeg[at + 1] != kStartOfScan;) {
     const size_t length = static_cast<uint8_t>(jpeg[at + 2]) << 8U | static_cast<uint8_t>(jpeg[at + 3]);
-    if (jpeg[at + 1] == '\xE1' && jpeg.substr(at + 4).starts_with(kExifMark))
-      return jpeg.substr(at + 4 + kExifMark.size());
+    if (jpeg[at + 1] == '\xE1' && jpeg.substr(at + 4).starts_with(mark))
+      return jpeg.substr(at + 4 + mark.size(), isOpenEnded ? jpeg.size() : length);
     at = jpeg.find('\xFF', jpeg[at + 1] == '\xFF' ? at + 1 : at + 2 + length);
   }
   return {};
+}
+
+Exif exifOfTags(const TiffTags& tags, std::string_view xmp, bool withOrientation, Vec2<int> size) {
+  const double stated = withOrientation ? tags.number(Directory::Image, kOrientation) : 1;
+  const int orientation = stated >= 1 && stated <= 8 ? static_cast<int>(stated) : 1;
+  const double zoom = tags.number(Directory::Exif, kDigitalZoomRatio);
+  const bool isZoomed = zoom > 1.01;
+  return {fmt::format("{}\n{}\n{:f}\n{:f}{}", tags.text(Directory::Image, kMake), tags.text(Directory::Image, kModel),
+                      tags.number(Directory::Exif, kFocalLength), tags.number(Directory::Exif, kFocalLengthIn35mmFilm),
+                      isZoomed ? fmt::format("\n{:f}", zoom) : ""),
+          isZoomed ? std::nullopt : focalFromTags(tags, size),
+          upOfOrientation(orientation),
+          fixFromTags(tags),
+          orientation,
+          tags.text(Directory::Interoperability, kInteroperabilityIndex) == "R03",
+          sensorsFromTags(tags, xmp)};
 }
 
 }  // namespace
@@ -83,17 +129,11 @@ std::optional<GeoPosition> fixOf(const GeoPosition& magnitudes, char latitudeRef
 
 Exif readBareExif(std::string_view bytes, bool withOrientation, Vec2<int> size) {
   const TiffTags tags(bytes);
-  const double stated = withOrientation ? tags.number(Directory::Image, kOrientation) : 1;
-  const int orientation = stated >= 1 && stated <= 8 ? static_cast<int>(stated) : 1;
-  return {fmt::format("{}\n{}\n{:f}\n{:f}", tags.text(Directory::Image, kMake), tags.text(Directory::Image, kModel),
-                      tags.number(Directory::Exif, kFocalLength), tags.number(Directory::Exif, kFocalLengthIn35mmFilm)),
-          focalFromTags(tags, size),
-          upOfOrientation(orientation),
-          fixFromTags(tags),
-          orientation,
-          tags.text(Directory::Interoperability, kInteroperabilityIndex) == "R03"};
+  return exifOfTags(tags, tags.bytes(Directory::Image, kXmp), withOrientation, size);
 }
 
-Exif readExif(std::string_view fileBytes, Vec2<int> size) { return readBareExif(exifBlockOf(fileBytes), true, size); }
+Exif readExif(std::string_view fileBytes, Vec2<int> size) {
+  return exifOfTags(TiffTags(segmentOf(fileBytes, kExifMark, true)), segmentOf(fileBytes, kXmpMark, false), true, size);
+}
 
 }  // namespace resurface

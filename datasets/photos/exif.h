@@ -1,4 +1,5 @@
-// The EXIF fields that reconstruction uses: the camera, its focal length, the orientation and the GPS fix.
+// The EXIF fields that reconstruction uses: the camera, its focal length, the orientation, the GPS fix and the
+// angles of a gimbal.
 #pragma once
 
 #include <optional>
@@ -6,13 +7,15 @@
 #include <string_view>
 
 #include "geometry/frame/geodesy.h"
+#include "geometry/frame/sensor_tags.h"
 
 namespace resurface {
 
 struct Exif {
-  // Make, model and focal length: equal for photos that can share a calibration.
+  // Make, model, focal length and digital zoom: equal for photos that can share a calibration.
   std::string cameraAndZoom;
-  // The focal length over the photo's longer side, which survives resizing. Nothing if it is absent or absurd.
+  // The focal length over the photo's longer side, which survives resizing. Nothing if it is absent or absurd,
+  // or under a digital zoom, which only some makers count in.
   std::optional<double> relativeFocal;
   // The direction among the stored pixels that is up when the photo is shown.
   Vec2d up{0, -1};
@@ -20,6 +23,7 @@ struct Exif {
   std::optional<GeoPosition> position;
   int orientation = 1;      // from 1 to 8, as EXIF numbers them
   bool isAdobeRgb = false;  // cameras say so by a tag, and embed no profile
+  SensorTags sensors{};
 };
 
 // Reads the EXIF block of a JPEG file. `size` is the photo's, of which only the aspect ratio counts.

@@ -13,9 +13,12 @@ Exif exifOfRaw(const libraw_data_t& raw) {
   const auto degrees = [](const float* parts) { return 1.0 * parts[0] + parts[1] / 60.0 + parts[2] / 3600.0; };
   const int equivalent = raw.lens.FocalLengthIn35mmFormat;
   return {fmt::format("{}\n{}\n{}\n{}", raw.idata.make, raw.idata.model, raw.other.focal_len, equivalent),
-          relativeFocalOf(equivalent, {raw.sizes.width, raw.sizes.height}), upOfOrientation(orientation),
+          relativeFocalOf(equivalent, {raw.sizes.width, raw.sizes.height}),
+          upOfOrientation(orientation),
           fixOf({degrees(gps.latitude), degrees(gps.longitude), gps.altitude}, gps.latref, gps.longref, gps.altref),
-          orientation};
+          orientation,
+          false,
+          {.heightError = gps.altitude == 0 ? INFINITY : 0.0}};
 }
 
 // No setting adapts to a photo's content, so that a surface looks the same in all photos.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 namespace resurface {
 namespace {
@@ -10,11 +11,13 @@ namespace {
 constexpr std::array<size_t, 19> kTypeSizes{0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4, 0, 0, 8, 8, 8};
 constexpr uint64_t kRational = 5;
 constexpr uint64_t kSignedRational = 10;
+constexpr uint64_t kFloat = 11;
 constexpr std::array<uint64_t, 7> kUnsignedTypes{1, 3, 4, 7, 13, 16, 18};
 
 constexpr int kExifPointer = 0x8769;
 constexpr int kGpsPointer = 0x8825;
 constexpr int kInteroperabilityPointer = 0xA005;
+constexpr int kMakerNote = 0x927C;
 
 }  // namespace
 
@@ -30,6 +33,8 @@ TiffTags::TiffTags(std::string_view bytes) : file_(bytes), isBigEndian_(bytes.st
   readDirectory(Directory::Exif, pointer(Directory::Image, kExifPointer));
   readDirectory(Directory::Gps, pointer(Directory::Image, kGpsPointer));
   readDirectory(Directory::Interoperability, pointer(Directory::Exif, kInteroperabilityPointer));
+  const std::string_view notes = entry(Directory::Exif, kMakerNote).values;
+  if (!notes.empty()) readDirectory(Directory::MakerNote, notes.data() - file_.data());
 }
 
 uint64_t TiffTags::wordAt(std::string_view bytes, uint64_t offset, size_t size) const {
@@ -75,6 +80,7 @@ double TiffTags::number(Directory directory, int tag, size_t index) const {
   const auto [type, values] = entry(directory, tag);
   const size_t size = kTypeSizes.at(type);
   if (std::ranges::count(kUnsignedTypes, type) > 0) return static_cast<double>(wordAt(values, index * size, size));
+  if (type == kFloat) return std::bit_cast<float>(static_cast<uint32_t>(wordAt(values, index * size, size)));
   if (type != kRational && type != kSignedRational) return 0;
   const auto part = [this, isSigned = type == kSignedRational, ratios = values](size_t offset) {
     const auto word = static_cast<uint32_t>(wordAt(ratios, offset, 4));

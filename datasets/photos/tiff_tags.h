@@ -10,7 +10,8 @@ namespace resurface {
 
 class TiffTags {
  public:
-  enum class Directory { Image, Exif, Gps, Interoperability };
+  // Maker notes are read as a bare directory, as DJI's are. Those of other makes may give nonsense.
+  enum class Directory { Image, Exif, Gps, Interoperability, MakerNote };
 
   // `bytes` start with a TIFF or BigTIFF header, and must outlive this object. A damaged tag counts as absent.
   explicit TiffTags(std::string_view bytes);

@@ -26,6 +26,7 @@ struct PhotoSet {
   SparseModel start;                           // lenses, and the poses if they were given
   std::vector<PhotoCorrection> corrections{};  // per photo, or none
   std::vector<Overlay> overlays{};
+  std::vector<SensorTags> sensors{};  // per photo, or none
 
   [[nodiscard]] bool hasCameras() const { return start.isRegistered(0); }
 };

@@ -105,6 +105,18 @@ void findCorrections(const DecodedPhotos& decoded, std::span<const LoadedPhoto> 
   notes.add("photos_corrected", static_cast<size_t>(std::ranges::count_if(set.corrections, changesPhoto)));
 }
 
+// The usual altitude stands in, so that such a photo is still paired with its neighbours.
+void fillMissingAltitudes(PhotoSet& set) {
+  std::vector<double> known;
+  for (size_t i = 0; i < set.fixes.size(); ++i) {
+    if (set.fixes[i] && set.sensors[i].hasAltitude()) known.push_back(set.fixes[i]->altitude);
+  }
+  const double usual = known.empty() ? 0 : median(known);
+  for (size_t i = 0; i < set.fixes.size(); ++i) {
+    if (set.fixes[i] && !set.sensors[i].hasAltitude()) set.fixes[i]->altitude = usual;
+  }
+}
+
 void requireTwoPhotos(const PhotoSet& set, const StageNotes& notes) {
   if (set.names.size() >= 2) return;
   const std::string skipped = notes.skipped.empty()
@@ -165,9 +177,11 @@ PhotoSet ingest(const DecodedPhotos& decoded, const IngestOptions& options, Stag
     set.datasetIndices.push_back(i);
     set.ups.push_back(photos[i].exif.up);
     set.fixes.push_back(photos[i].exif.position);
+    set.sensors.push_back(photos[i].exif.sensors);
     sharpnessOfUsable.push_back(sharpness[i]);
   }
   requireTwoPhotos(set, notes);
+  fillMissingAltitudes(set);
   findCorrections(decoded, photos, options, set, notes);
   adviseOnBlur(set.names, sharpnessOfUsable, notes);
   notes.add("sharpness", sharpnessOfUsable);

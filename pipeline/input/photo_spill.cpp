@@ -15,7 +15,7 @@ constexpr size_t kPhotosOfSpareDisk = 100;
 void transferPhoto(Archive& archive, LoadedPhoto& photo) {
   Exif& exif = photo.exif;
   archive(photo.pixels, photo.mask, photo.problem, photo.sampleBits, photo.isOneChannel);
-  archive(exif.cameraAndZoom, exif.relativeFocal, exif.up, exif.position, exif.orientation);
+  archive(exif.cameraAndZoom, exif.relativeFocal, exif.up, exif.position, exif.orientation, exif.sensors);
 }
 
 class PhotoSpill : public BackingStore {

@@ -8,6 +8,7 @@
 #include "datasets/photos/exif.h"
 #include "datasets/photos/image_header.h"
 #include "datasets/photos/photo_metadata.h"
+#include "datasets/photos/xmp.h"
 #include "datasets/pmvs/pmvs_files.h"
 #include "datasets/pmvs/pmvs_set.h"
 #include "gpu/base/error.h"
@@ -122,6 +123,11 @@ inline std::vector<Parser> allParsers() {
                        const Exif asJpeg = readExif(bytes);
                        if (!readBareExif(metadataOf(bytes).exif, true).position && !asJpeg.position)
                          throw Error(Error::Kind::BadInput, "no position");
+                     }});
+  parsers.push_back({"xmp", {{"t", "<a b:c = '+1.5'><b:d> 2</b:d>"}}, [](const Path& in) {
+                       const std::string packet = readFile(in / "t");
+                       if (!xmpNumber(packet, "b:c") || !xmpNumber(packet, "b:d"))
+                         throw Error(Error::Kind::BadInput, "no number");
                      }});
   for (const std::string& header :
        {std::string("P6\n# a comment\n640 480\n255\n"), std::string("RIFF....WEBPVP8L....../.........."),

@@ -43,6 +43,41 @@ TEST(Exif, GivesPositionAndUp) {
   EXPECT_EQ(exif.up.x, -1);  // orientation 6: the first column is the top
 }
 
+TEST(Exif, KeepsADigitalZoomApartAndKnowsNoAltitude) {
+  const auto zoomed = [](ExifLong percent) {
+    return exifOf(ExifWriter()
+                      .whole(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM, 27)
+                      .ratios(EXIF_IFD_EXIF, EXIF_TAG_DIGITAL_ZOOM_RATIO, {{percent, 100}}));
+  };
+  EXPECT_EQ(zoomed(0).cameraAndZoom, zoomed(100).cameraAndZoom);
+  EXPECT_NE(zoomed(125).cameraAndZoom, zoomed(100).cameraAndZoom);
+  EXPECT_FALSE(zoomed(125).relativeFocal);
+  EXPECT_TRUE(exifOf(ExifWriter().position(46, 91, 12)).sensors.hasAltitude());
+  EXPECT_FALSE(exifOf(ExifWriter().position(46, 91, 0)).sensors.hasAltitude());
+}
+
+TEST(Exif, ReadsGimbalAndRtkFromXmpInBothForms) {
+  for (const std::string packet :
+       {R"(<d drone-dji:GimbalPitchDegreeX="1" drone-dji:GimbalPitchDegree = '-60.0' drone-dji:RtkStdLat="+0.02"/>)",
+        "<drone-dji:GimbalPitchDegree>\n -60 </drone-dji:GimbalPitchDegree><drone-dji:RtkStdLon>0.02</a>"}) {
+    const std::string segment = std::string("http://ns.adobe.com/xap/1.0/") + '\0' + packet;
+    const SensorTags tags =
+        readExif(std::string("\xFF\xD8\xFF\xE1") + '\0' + static_cast<char>(segment.size() + 2) + segment).sensors;
+    EXPECT_LT(norm(tags.up - Vec3d{0, -0.5, -std::sqrt(0.75)}), 1e-9);
+    EXPECT_EQ(tags.horizontalError, 0.02);
+  }
+}
+
+// The values are those that ExifTool reads.
+TEST(Exif, ReadsTheSensorsOfRealDrones) {
+  if (sharedData("").empty()) GTEST_SKIP() << "../shared/data is absent";
+  const SensorTags inMakerNotes = readExif(readFile(sharedData("beach") / "DJI_0018.JPG")).sensors;
+  EXPECT_NEAR(angleBetween(inMakerNotes.up, Vec3d{0, 0, -1}), radians(0.1), 1e-5);
+  const SensorTags inTiff = readBareExif(readFile(sharedData("odd") / "rtk/100_0005_0018.tif"), false).sensors;
+  EXPECT_NEAR(angleBetween(inTiff.up, Vec3d{0, 0, -1}), radians(30), 1e-5);
+  EXPECT_EQ(inTiff.horizontalError, 0.0097);
+}
+
 TEST(PhotoFile, KeepsRedGreenAndBlueInOrder) {
   const Rgb pixel = decodePhoto("P6 1 1 255\n\x0a\x14\x1e").pixels.view()(0, 0);
   EXPECT_EQ(std::tuple(pixel.r, pixel.g, pixel.b), std::tuple(10, 20, 30));
