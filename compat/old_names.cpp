@@ -1,15 +1,27 @@
 #include "compat/old_names.h"
 
+#include "compat/gps.h"
 #include "densify/texture/sightings.h"
 #include "geometry/voting/morton_order.h"
 #include "geometry/voting/neighbours.h"
 #include "matching/structure_from_motion.h"
 
 namespace resurface {
+namespace {
+
+std::optional<PlaceFit> placeFitOf(const std::optional<GpsFit>& fit) {
+  if (!fit) return std::nullopt;
+  PlaceFit old{fit->similarity, fit->typicalError, fit->outliers};
+  old.outliers.insert(old.outliers.end(), fit->heightOutliers.begin(), fit->heightOutliers.end());
+  std::ranges::sort(old.outliers);
+  return old;
+}
+
+}  // namespace
 
 std::optional<PlaceFit> anchorToPlaces(SparseModel& model, const Photos& photos,
                                        std::vector<std::optional<Vec3d>> places, const SparseOptions& options) {
-  return anchorToGps(model, photos, std::move(places), options);
+  return placeFitOf(anchorToGps(model, photos, {std::move(places)}, options));
 }
 
 Sightings findSightings(const HostMesh& mesh, std::span<const TextureView> views) {
@@ -17,7 +29,7 @@ Sightings findSightings(const HostMesh& mesh, std::span<const TextureView> views
 }
 
 std::optional<PlaceFit> fitToPlaces(const SparseModel& model, std::span<const std::optional<Vec3d>> places) {
-  return fitToGps(model, places);
+  return placeFitOf(fitToGps(model, {{places.begin(), places.end()}}));
 }
 
 void levelExposures(const Sightings& sightings, std::span<TextureView> views) { compensateGains(sightings, views); }

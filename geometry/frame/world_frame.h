@@ -12,7 +12,7 @@ struct WorldFrame {
   enum class Units { Arbitrary, Given, Metres };
   enum class CoordinateSystem { Local, Given, EastNorthUp };
   // How a part of the frame is known.
-  enum class Evidence { Convention, LevelPhotos, GivenCameras, Gps };
+  enum class Evidence { Convention, LevelPhotos, GivenCameras, Gps, GimbalTags, RotationAxis, Ground };
 
   CoordinateSystem coordinateSystem = CoordinateSystem::Local;
   Evidence originFrom = Evidence::Convention;
@@ -59,25 +59,16 @@ Similarity fitSimilarity(std::span<const Vec3d> from, std::span<const Vec3d> to,
 
 void transform(SparseModel& model, const Similarity& similarity);
 
-// Turns the model so that z is up, supposing that the photos were held level; puts the origin amid its points;
-// and scales it so that the median distance from a camera to what it sees is 10.
-// `ups` holds the direction in each photo that is up when it is shown.
+// Turns the model so that `up` becomes z; puts the origin amid its points; and scales it so that the median distance
+// from a camera to what it sees is 10. `ups` holds the direction in each photo that is up when it is shown.
+void standUpright(SparseModel& model, std::span<const Vec2d> ups, const Vec3d& up);
+// With the up that findVertical gives.
 void standUpright(SparseModel& model, std::span<const Vec2d> ups);
 
-// The axis, or its opposite, that is most nearly up if the photos were held level.
+// The axis, or its opposite, that is most nearly up.
 Vec3d upAxisOf(const SparseModel& model, std::span<const Vec2d> ups);
 
 // A round-numbered position near the points, about which floats resolve them; 0 if that is near enough.
 Vec3d localOriginOf(const SparseModel& model);
-
-struct GpsFit {
-  Similarity similarity;
-  double typicalError = 0;                            // the root mean square over the photos that fit
-  std::vector<std::pair<uint32_t, double>> outliers;  // photos, and how far off their fixes are
-};
-
-// Carries an upright model's cameras onto GPS fixes, in metres with z up, some of them wrong.
-// Nothing if fewer than three fit, or if they lie too close together for their error.
-std::optional<GpsFit> fitToGps(const SparseModel& model, std::span<const std::optional<Vec3d>> fixes);
 
 }  // namespace resurface

@@ -15,7 +15,10 @@ NLOHMANN_JSON_SERIALIZE_ENUM(WorldFrame::CoordinateSystem,
 NLOHMANN_JSON_SERIALIZE_ENUM(WorldFrame::Evidence, {{WorldFrame::Evidence::Convention, "convention"},
                                                     {WorldFrame::Evidence::LevelPhotos, "level_photos"},
                                                     {WorldFrame::Evidence::GivenCameras, "given_cameras"},
-                                                    {WorldFrame::Evidence::Gps, "gps"}})
+                                                    {WorldFrame::Evidence::Gps, "gps"},
+                                                    {WorldFrame::Evidence::GimbalTags, "gimbal_tags"},
+                                                    {WorldFrame::Evidence::RotationAxis, "rotation_axis"},
+                                                    {WorldFrame::Evidence::Ground, "ground"}})
 // NOLINTEND(readability-identifier-naming)
 
 nlohmann::ordered_json frameToJson(const WorldFrame& frame) {
