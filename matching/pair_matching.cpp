@@ -4,6 +4,8 @@
 #include <set>
 
 #include "matching/descriptor_matching.h"
+#include "matching/still_matches.h"
+#include "matching/tracks.h"
 
 namespace resurface {
 namespace {
@@ -48,6 +50,18 @@ bool verifyGeometry(std::span<const Features> features, const std::vector<Match>
   return true;
 }
 
+// Where many matches are still, the others are tried alone first; see still_matches.h.
+bool verifyMovingPart(std::span<const Features> features, std::vector<Match> candidates, const MatchOptions& options,
+                      ViewPair& pair) {
+  const size_t still = std::erase_if(candidates, [&](const Match& match) {
+    const Keypoint& first = features[pair.first].keypoints[match.first];
+    const Keypoint& second = features[pair.second].keypoints[match.second];
+    return isStill({first.position.as<double>(), second.position.as<double>()},
+                   uncertaintyOf(first, features[pair.first]));
+  });
+  return 2 * still >= static_cast<size_t>(options.minMatches) && verifyGeometry(features, candidates, options, pair);
+}
+
 // Runs match(pair, prepare(first), prepare(second)) on every pair in parallel, and keeps those for which it returns
 // true. Pairs go in blocks, so that only a block's photos are prepared at a time.
 template <class Prepare, class MatchOne>
@@ -90,7 +104,8 @@ std::vector<ViewPair> matchPairs(Device device, std::span<const Features> featur
                                  const MatchOptions& options, const Progress& progress) {
   const auto prepare = [&](size_t i) { return MatchableFeatures(device, features[i]); };
   const auto match = [&](ViewPair& pair, const MatchableFeatures& first, const MatchableFeatures& second) {
-    if (!verifyGeometry(features, matchDescriptors(first, second, {.ratio = options.ratio, .band = {}}), options, pair))
+    const std::vector<Match> candidates = matchDescriptors(first, second, {.ratio = options.ratio, .band = {}});
+    if (!verifyMovingPart(features, candidates, options, pair) && !verifyGeometry(features, candidates, options, pair))
       return false;
     const std::vector<Match> guided = matchGuided(features, pair, first, second, options);
     std::ranges::set_difference(guided, pair.matches, std::back_inserter(pair.bandMatches));

@@ -75,9 +75,8 @@ std::vector<std::vector<Observation>> observationsOf(std::span<const Features> f
   std::vector<std::vector<Observation>> observations(features.size());
   for (uint32_t photo = 0; photo < features.size(); ++photo) {
     for (const Keypoint& keypoint : features[photo].keypoints) {
-      // A floor from the detector's resolution, plus a part of the scale, since a large blob is located less precisely.
-      const float uncertainty = 0.25F * features[photo].pixelSize + 0.1F * keypoint.scale;
-      observations[photo].push_back({photo, keypoint.position, keypoint.scale, uncertainty});
+      observations[photo].push_back(
+          {photo, keypoint.position, keypoint.scale, uncertaintyOf(keypoint, features[photo])});
     }
   }
   return observations;

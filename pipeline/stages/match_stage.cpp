@@ -26,7 +26,7 @@ class MatchStage : public PipelineStage<std::vector<ViewPair>> {
   static StageType type() {
     return {
         .name = stage::kMatch,
-        .version = 1,
+        .version = 2,
         .inputs = {stage::kIngest, stage::kFeatures},
         .options = [](Config& config, OptionVisitor& visitor) { config.match.fields(visitor); },
         .steps =
