@@ -51,9 +51,7 @@ std::vector<std::vector<uint32_t>> wordsOfPhotos(Device device, std::span<const 
 
   std::vector<std::vector<uint32_t>> words(features.size());
   gpu::forEachTask(features.size(), [&](size_t i) {
-    Features chosen;
-    for (const bool dark : {true, false}) append(chosen, features[i], repeatable[i], dark);
-    words[i] = nearestDescriptors({device, chosen}, vocabulary);
+    words[i] = nearestDescriptors({device, mostRepeatableOf(features[i])}, vocabulary);
     std::ranges::sort(words[i]);
     words[i].erase(std::unique(words[i].begin(), words[i].end()), words[i].end());
   });
@@ -61,6 +59,14 @@ std::vector<std::vector<uint32_t>> wordsOfPhotos(Device device, std::span<const 
 }
 
 }  // namespace
+
+Features mostRepeatableOf(const Features& features) {
+  Features chosen;
+  chosen.pixelSize = features.pixelSize;
+  const std::vector<uint32_t> indices = mostRepeatable(features);
+  for (const bool dark : {true, false}) append(chosen, features, indices, dark);
+  return chosen;
+}
 
 std::vector<std::vector<uint32_t>> findSimilarPhotos(Device device, std::span<const Features> features, size_t count) {
   const std::vector<std::vector<uint32_t>> words = wordsOfPhotos(device, features);

@@ -9,6 +9,9 @@
 
 namespace resurface {
 
+// The few thousand that are likeliest to be found again from another view.
+Features mostRepeatableOf(const Features& features);
+
 // For each photo, up to `count` others, the most similar first.
 std::vector<std::vector<uint32_t>> findSimilarPhotos(Device device, std::span<const Features> features, size_t count);
 
