@@ -3,7 +3,7 @@
 
 #include "features/photos/photos.h"
 #include "geometry/camera/photo_warp.h"
-#include "geometry/frame/world_frame.h"
+#include "geometry/frame/gps_fit.h"
 #include "matching/pair_matching.h"
 
 namespace resurface {
@@ -14,8 +14,10 @@ struct SparseOptions {
   int observations = 1500;
   bool polish = true;
   bool warps = true;
+  std::string lens = "auto";
 
   void fields(OptionVisitor& field) {
+    field("lens", lens, {"auto", "ordinary", "fisheye"}, "as --lens");
     field("rematch", rematch, "match again along epipolar lines once poses are known");
     field("align_patches", alignPatches, "refine tracks by aligning image patches");
     field("observations", observations, 50, 1000000, "observations per photo in the last bundle adjustment");
@@ -31,14 +33,15 @@ struct MatchedPhotos {
   MatchOptions matchOptions;  // that the pairs were found with
 };
 
-// `start` gives each photo's lens. Photos that cannot be registered get no pose, and if there is no reconstruction
-// none has one. Frame and scale are arbitrary. The device is used for matching again once poses are known.
+// `start` gives each photo's lens, which the result may split or make a fisheye. Photos that cannot be registered get
+// no pose, and if there is no reconstruction none has one. Frame and scale are arbitrary. The device is used for
+// matching again once poses are known.
 SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhotos& input, const SparseOptions& options,
                             const Progress& progress = {});
 
 // Moves an upright model onto GPS fixes, in metres, and adjusts it with them as a guide.
 // If they give no scale, returns nothing and leaves the model alone.
-std::optional<GpsFit> anchorToGps(SparseModel& model, const Photos& photos, std::vector<std::optional<Vec3d>> fixes,
+std::optional<GpsFit> anchorToGps(SparseModel& model, const Photos& photos, const GpsFixes& fixes,
                                   const SparseOptions& options);
 
 // Keeps the model's cameras as they are, and only triangulates.

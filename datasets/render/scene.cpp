@@ -131,7 +131,7 @@ Image<Rgb> render(const Camera& camera, uint32_t pattern) {
     for (int x = 0; x < photo.width; ++x) {
       Vec3d sum{};
       for (const Vec2d& offset : kRotatedGrid) {
-        sum += colourAlong(camera.pose.centre, camera.ray({x + offset.x, y + offset.y}), pattern);
+        sum += colourAlong(camera.pose.centre, camera.unproject({x + offset.x, y + offset.y}), pattern);
       }
       const auto byte = [](double value) { return static_cast<uint8_t>(clampTo(value * 255 / 4 + 0.5, 0.0, 255.0)); };
       photo.view()(x, y) = {byte(sum.x), byte(sum.y), byte(sum.z)};

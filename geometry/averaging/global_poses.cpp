@@ -80,7 +80,7 @@ Vec3d directionInWorld(const PosedPair& posed, const Mat3d& secondRotation) {
 
 }  // namespace
 
-std::vector<ViewPair> estimateGlobalPoses(SparseModel& model, const ViewGraph& graph) {
+std::vector<ViewPair> estimateGlobalPoses(SparseModel& model, const ViewGraph& graph, TrustIn trust) {
   const size_t photoCount = model.shots.size();
   std::vector<PosedPair> pairs = estimatePairPoses(model, graph);
 
@@ -89,7 +89,7 @@ std::vector<ViewPair> estimateGlobalPoses(SparseModel& model, const ViewGraph& g
   for (const auto& [pair, pose, depths, hasBaseline] : pairs) {
     relativeRotations.push_back({pair.first, pair.second, pose.rotation, static_cast<double>(pair.matches.size())});
   }
-  const auto rotations = averageRotations(photoCount, relativeRotations);
+  const auto rotations = averageRotations(photoCount, relativeRotations, trust);
   std::erase_if(pairs, [&](const PosedPair& posed) {
     const auto& first = rotations[posed.pair.first];
     return !first || angleBetween(posed.pose.rotation * *first, *rotations[posed.pair.second]) > kRotationTolerance;

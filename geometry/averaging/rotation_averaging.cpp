@@ -47,6 +47,12 @@ std::vector<RelativeRotation> weighByLoopConsistency(size_t photoCount, std::spa
   return weighed;
 }
 
+std::vector<RelativeRotation> weighBySequence(std::span<const RelativeRotation> edges) {
+  std::vector<RelativeRotation> weighed(edges.begin(), edges.end());
+  for (RelativeRotation& edge : weighed) edge.weight *= edge.second == edge.first + 1 ? 4 : 1;
+  return weighed;
+}
+
 Rotations chainAlongMaximumSpanningTree(size_t photoCount, std::vector<RelativeRotation> edges) {
   std::ranges::stable_sort(edges, std::greater{}, &RelativeRotation::weight);
   DisjointSets groups(photoCount);
@@ -70,8 +76,9 @@ Rotations chainAlongMaximumSpanningTree(size_t photoCount, std::vector<RelativeR
 
 }  // namespace
 
-Rotations averageRotations(size_t photoCount, std::span<const RelativeRotation> edges) {
-  const std::vector<RelativeRotation> weighed = weighByLoopConsistency(photoCount, edges);
+Rotations averageRotations(size_t photoCount, std::span<const RelativeRotation> edges, TrustIn trust) {
+  const std::vector<RelativeRotation> weighed =
+      trust == TrustIn::Loops ? weighByLoopConsistency(photoCount, edges) : weighBySequence(edges);
   Rotations rotations = chainAlongMaximumSpanningTree(photoCount, weighed);
   // IRLS with the Geman-McClure loss. Its scale starts wide, so that a long loop can close, and narrows to reject wrong
   // edges.

@@ -18,7 +18,12 @@ struct RelativeRotation {
   double weight;
 };
 
+// Which edges count most. A symmetric subject gives false edges that close loops as well as true ones do, and may
+// outnumber them. The order of shooting, where there is one, does not fold in that way.
+enum class TrustIn { Loops, Sequence };
+
 // Rotations for the largest connected group of photos; none for the rest. The gauge, a common rotation, is arbitrary.
-std::vector<std::optional<Mat3d>> averageRotations(size_t photoCount, std::span<const RelativeRotation> edges);
+std::vector<std::optional<Mat3d>> averageRotations(size_t photoCount, std::span<const RelativeRotation> edges,
+                                                   TrustIn trust = TrustIn::Loops);
 
 }  // namespace resurface

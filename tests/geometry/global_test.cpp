@@ -2,7 +2,7 @@
 #include "geometry/averaging/position_averaging.h"
 #include "geometry/averaging/rotation_averaging.h"
 #include "geometry/camera/rotation.h"
-#include "geometry/frame/world_frame.h"
+#include "geometry/frame/gps_fit.h"
 #include "geometry/solvers/triangulation.h"
 #include "tests/support.h"
 
@@ -103,7 +103,7 @@ TEST(WorldFrame, FollowsAStraightGpsTrackWithoutRollingAndNamesOutliers) {
   for (int i = 1; i < 20; ++i) places[i] = Vec3d{100, 6.0 * i, 0} + randomVector(random, 2);
   places[4] = Vec3d{900, 0, 0};
   places[13] = *places[13] + Vec3d{40, 0, 0};
-  const GpsFit fit = fitToGps(walkAlong({0.5, 0, 0}), places).value();
+  const GpsFit fit = fitToGps(walkAlong({0.5, 0, 0}), {places}).value();
   EXPECT_NEAR(fit.similarity.scale, 12, 0.3);
   EXPECT_LT(angleBetween(fit.similarity.rotation, fromRotationVector({0, 0, kPi / 2})), radians(2));
   EXPECT_THAT(fit.outliers, ElementsAre(testing::Key(4), testing::Key(13)));
@@ -113,8 +113,30 @@ TEST(WorldFrame, TakesNoScaleFromGpsThatOnlyWanders) {
   Random random(8);
   std::vector<std::optional<Vec3d>> places(20);
   for (auto& place : places) place = randomVector(random, 5);
-  EXPECT_FALSE(fitToGps(walkAlong({0.1, 0, 0}), places));
-  EXPECT_FALSE(fitToGps(walkAlong({0.1, 0, 0}), std::vector<std::optional<Vec3d>>(20, Vec3d{1, 2, 3})));
+  EXPECT_FALSE(fitToGps(walkAlong({0.1, 0, 0}), {places}));
+  EXPECT_FALSE(fitToGps(walkAlong({0.1, 0, 0}), {std::vector<std::optional<Vec3d>>(20, Vec3d{1, 2, 3})}));
+}
+
+// A ring of 10-degree steps round a subject that looks the same every quarter turn.
+TEST(RotationAveraging, FollowsTheSequenceRoundASymmetricSubject) {
+  const auto turn = [](double degrees) { return fromRotationVector({0, radians(degrees), 0}); };
+  std::vector<RelativeRotation> edges;
+  for (uint32_t a = 0; a < 36; ++a) {
+    for (uint32_t b = a + 1; b < 36; ++b) {
+      const int seeming = (static_cast<int>(b - a) + 4) % 9 - 4;
+      if (b == a + 1 || (b > a + 4 && magnitude(seeming) <= 2))
+        edges.push_back({a, b, turn(10.0 * seeming), b == a + 1 ? 400.0 + 100 * (a % 4) : 500.0});
+    }
+  }
+  const auto worstOf = [&](TrustIn trust) {
+    const auto found = averageRotations(36, edges, trust);
+    double worst = 0;
+    for (size_t i = 0; i < 36; ++i)
+      worst = greater(worst, angleBetween(found[i].value() * found[0]->transposed(), turn(10.0 * i)));
+    return worst;
+  };
+  EXPECT_GT(worstOf(TrustIn::Loops), radians(80));
+  EXPECT_LT(worstOf(TrustIn::Sequence), radians(1));
 }
 
 }  // namespace

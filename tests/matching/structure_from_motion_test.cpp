@@ -96,5 +96,45 @@ TEST(StructureFromMotion, KeepsTheLargestGroup) {
   EXPECT_LT(worstCentreError(model, cameras), 0.003);
 }
 
+TEST(StructureFromMotion, FindsAZoomThatNoTagRecords) {
+  const std::vector<Camera> tagged = scene::orbit(8, 480);
+  std::vector<Camera> cameras = tagged;
+  for (size_t i = 4; i < 8; ++i) cameras[i].intrinsics = Intrinsics::centred(480, 360, 740);
+  const SparseModel model = solve(tagged, renderAll(cameras));
+  expectAllFound(model, cameras, 0.003);
+  EXPECT_LE(model.lenses.size(), 3U);
+  EXPECT_NEAR(model.intrinsicsOf(0).fx, 528, 5);
+  EXPECT_NEAR(model.intrinsicsOf(7).fx, 740, 7);
+}
+
+TEST(StructureFromMotion, RecognisesAFisheyeOf190Degrees) {
+  Intrinsics lens = Intrinsics::centred(640, 640, 320 / radians(95));
+  lens.distortion.fisheye = true;
+  std::vector<Camera> cameras;
+  for (int i = 0; i < 11; ++i) {
+    const Vec3d forward{0.4 - 0.08 * i, 1, -0.9};
+    cameras.push_back(
+        {lens, {frameAlong(forward, cross(forward, Vec3d{0, 0, 1})), {0.2 * i - 1, 0.004 * i * i - 1.5, 0.8}}});
+  }
+  const SparseModel model = solve(cameras, renderAll(cameras));
+  expectAllFound(model, cameras, 0.002);  // 0.1% of the walk
+  EXPECT_TRUE(model.lenses.at(0).intrinsics.distortion.fisheye);
+  EXPECT_NEAR(model.lenses[0].intrinsics.fx, lens.fx, 2);
+}
+
+TEST(StructureFromMotion, IgnoresTheRoomBehindATurntable) {
+  const std::vector<Camera> cameras = scene::orbit(6, 480);
+  std::vector<Image<Rgb>> photos = renderAll(cameras);
+  const Image<Rgb> room = scene::render(cameras[0], 1);
+  for (Image<Rgb>& photo : photos) {
+    for (int y = 0; y < photo.height; ++y) {
+      for (int x = 0; x < photo.width; ++x) {
+        if (norm(Vec2d{x - 240.0, y - 180.0}) > 150) photo.view()(x, y) = room.view()(x, y);
+      }
+    }
+  }
+  expectAllFound(solve(cameras, photos, Lens::Source::Exif), cameras, 0.02);
+}
+
 }  // namespace
 }  // namespace resurface

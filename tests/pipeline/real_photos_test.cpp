@@ -1,6 +1,7 @@
 // On the public sets in ../shared/data, where that folder is present.
 #include "datasets/cameras/colmap_reader.h"
 #include "datasets/io/word_reader.h"
+#include "geometry/camera/rotation.h"
 #include "geometry/frame/world_frame.h"
 #include "pipeline/run.h"
 #include "tests/support.h"
@@ -37,6 +38,16 @@ class RealPhotos : public testing::Test {
     return 1000 * sum / static_cast<double>(found.size());
   }
 
+  // In degrees, from each photo to the next by name.
+  std::vector<double> turnsBetweenPhotos() {
+    std::vector<DatasetPhoto> photos = readColmapModel(scratch_ / "out/sparse");
+    std::ranges::sort(photos, {}, &DatasetPhoto::name);
+    std::vector<double> turns(photos.size());
+    for (size_t i = 0; i < photos.size(); ++i)
+      turns[i] = angleBetween(photos[i].pose->rotation, photos[(i + 1) % photos.size()].pose->rotation) / radians(1);
+    return turns;
+  }
+
   Scratch scratch_;
 };
 
@@ -66,7 +77,9 @@ TEST_F(RealPhotos, FountainCamerasAreWithinTheirTarget) {
 }
 
 TEST_F(RealPhotos, CastleIsNotMisledByItsWindows) {
-  EXPECT_EQ(reconstruct("castle-P19", "sparse").stages[3].notes.figure("registered"), 19);
+  const RunReport report = reconstruct("castle-P19", "sparse");
+  EXPECT_EQ(report.stages[3].notes.figure("registered"), 19);
+  EXPECT_THAT(report.doubts(), testing::IsEmpty());
   EXPECT_LE(meanCentreError("castle-P19"), 25);
 }
 
@@ -74,6 +87,20 @@ TEST_F(RealPhotos, LundFollowsItsGpsTrack) {
   const StageNotes notes = reconstruct("lund", "sparse").stages[3].notes;
   EXPECT_GE(notes.figure("registered"), 27);
   EXPECT_THAT(notes.figure("gps_error_metres"), AllOf(testing::Gt(0), testing::Lt(7)));  // the phone claims 5 to 10
+}
+
+TEST_F(RealPhotos, DinoGoesRoundInStepsOfTenDegrees) {
+  EXPECT_THAT(reconstruct("dino", "sparse").doubts(), testing::IsEmpty());
+  EXPECT_THAT(turnsBetweenPhotos(), AllOf(testing::SizeIs(36), testing::Each(testing::DoubleNear(10, 0.3))));
+}
+
+TEST_F(RealPhotos, PipesHasNoMisplacedPhoto) {
+  EXPECT_GE(reconstruct("pipes", "sparse").stages[3].notes.figure("registered"), 13);
+  EXPECT_LE(meanCentreError("pipes"), 15);
+}
+
+TEST_F(RealPhotos, SphericalPhotosAreNotPassedOff) {
+  EXPECT_THAT(reconstruct("flat360", "sparse").doubts(), testing::Contains(HasSubstr("360-degree")));
 }
 
 }  // namespace
