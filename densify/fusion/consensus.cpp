@@ -117,6 +117,19 @@ std::vector<bool> findOutvoted(std::span<const std::vector<Overlap>> overlaps, f
   }
 }
 
+std::vector<float> usualConflicts(std::span<const std::vector<Overlap>> overlaps,
+                                  std::span<const std::vector<uint32_t>> rivals) {
+  std::vector<float> usual(overlaps.size());
+  for (size_t view = 0; view < overlaps.size(); ++view) {
+    std::vector<float> conflicts;
+    for (const Overlap& overlap : overlaps[view]) {
+      if (rivals[view].empty() && rivals[overlap.other].empty()) conflicts.push_back(overlap.conflict);
+    }
+    if (!conflicts.empty()) usual[view] = median(conflicts);
+  }
+  return usual;
+}
+
 }  // namespace
 
 DepthThumbnail thumbnailOf(const Pinhole& camera, const Image<DepthPixel>& map) {
@@ -155,10 +168,11 @@ SetConsensus findConsensus(size_t viewCount, const ItemSource<DepthThumbnail>& t
     }
     rivals[view] = evenSample(rivals[view], kMostRivals);
   }
+  std::vector<float> conflicts = usualConflicts(overlaps, rivals);
   std::vector<float> uncertainties;
   uncertainties.reserve(viewCount);
   for (const Held<DepthThumbnail>& view : views) uncertainties.push_back(view->usualUncertainty);
-  return {std::move(rivals), uncertainties.empty() ? 0 : median(uncertainties)};
+  return {std::move(rivals), uncertainties.empty() ? 0 : median(uncertainties), std::move(conflicts)};
 }
 
 void yieldToRivals(const DepthThumbnail& own, std::span<const Held<DepthThumbnail>> rivals, Image<float>& depths) {

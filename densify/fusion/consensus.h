@@ -28,10 +28,12 @@ DepthThumbnail thumbnailOf(const Pinhole& camera, const Image<DepthPixel>& map);
 struct SetConsensus {
   std::vector<std::vector<uint32_t>> rivals;  // per view: the views that outvote it; nearly always none
   float usualUncertainty = 0;                 // the median over the thumbnails
+  // Per view: the share of common surface that it and its usual neighbour see through, the outvoted aside.
+  std::vector<float> conflicts{};
 };
 
 inline size_t weightOf(const SetConsensus& consensus) {
-  size_t bytes = sizeof(consensus);
+  size_t bytes = sizeof(consensus) + sizeof(float) * consensus.conflicts.size();
   for (const std::vector<uint32_t>& rivals : consensus.rivals) bytes += sizeof(uint32_t) * rivals.size();
   return bytes;
 }

@@ -52,6 +52,8 @@ class Reconstruction {
   [[nodiscard]] const std::filesystem::path& folder() const;
   [[nodiscard]] WorldFrame frame() const;
   [[nodiscard]] std::vector<std::string> warnings() const;
+  // Why the result may be wrong; none if its verdict is good.
+  [[nodiscard]] std::vector<std::string> doubts() const;
 
   // Of the registered photos, in the order of their names.
   [[nodiscard]] std::vector<PhotoCamera> cameras() const;

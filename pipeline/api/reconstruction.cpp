@@ -20,6 +20,8 @@ WorldFrame Reconstruction::frame() const {
 
 std::vector<std::string> Reconstruction::warnings() const { return run_->report().warnings; }
 
+std::vector<std::string> Reconstruction::doubts() const { return run_->report().doubts(); }
+
 std::vector<PhotoCamera> Reconstruction::cameras() const {
   const SparseModel model = camerasOf(*run_);
   std::vector<PhotoCamera> cameras;

@@ -13,13 +13,6 @@ namespace {
 constexpr size_t kMostNamed = 8;
 constexpr size_t kMostGroupsNamed = 5;
 
-std::string listOf(PhotoNames names, const std::vector<size_t>& photos) {
-  std::vector<std::string> shown;
-  for (size_t i = 0; i < std::min(photos.size(), kMostNamed); ++i) shown.push_back(names[photos[i]]);
-  const size_t more = photos.size() - shown.size();
-  return fmt::format("{}{}", fmt::join(shown, ", "), more == 0 ? "" : fmt::format(" and {} more", more));
-}
-
 template <class Test>
 std::vector<size_t> photosWhere(const std::vector<double>& values, const Test& test) {
   std::vector<size_t> photos;
@@ -43,6 +36,13 @@ std::pair<size_t, size_t> gapBetween(const std::vector<size_t>& group, const std
 }
 
 }  // namespace
+
+std::string listOf(PhotoNames names, const std::vector<size_t>& photos) {
+  std::vector<std::string> shown;
+  for (size_t i = 0; i < std::min(photos.size(), kMostNamed); ++i) shown.push_back(names[photos[i]]);
+  const size_t more = photos.size() - shown.size();
+  return fmt::format("{}{}", fmt::join(shown, ", "), more == 0 ? "" : fmt::format(" and {} more", more));
+}
 
 void adviseOnBlur(PhotoNames names, const std::vector<double>& sharpness, StageNotes& notes) {
   std::vector<double> known;

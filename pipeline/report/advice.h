@@ -10,6 +10,9 @@ inline constexpr size_t kFewFeatures = 50;
 
 using PhotoNames = std::span<const std::string>;
 
+// The first few names, and how many more there are.
+std::string listOf(PhotoNames names, const std::vector<size_t>& photos);
+
 void adviseOnBlur(PhotoNames names, const std::vector<double>& sharpness, StageNotes& notes);
 void adviseOnDetail(PhotoNames names, const std::vector<double>& featureCounts, StageNotes& notes);
 // Groups that do not connect, and the thinnest link within the largest.

@@ -31,6 +31,10 @@ void printSummary(const RunReport& report, const StageList& stages, const Path& 
         fmt::format("  {:<8} {}  ({})", products.label, (folder / products.shownAs).string(), stage.notes.summary));
   }
   console.line(fmt::format("  {:<8} {}", "report", (folder / "report.html").string()));
+  if (!report.hasVerdict()) return;
+  const std::vector<std::string> doubts = report.doubts();
+  console.line(doubts.empty() ? "Verdict: good." : "Verdict: doubtful. Look at the model before you rely on it.");
+  for (const std::string& doubt : doubts) console.line("doubt: " + doubt);
 }
 
 }  // namespace resurface

@@ -10,7 +10,7 @@ namespace resurface {
 // Warnings, photos that were left out, and advice.
 void printRemarks(const RunReport& report, Console& console);
 
-// The time, and where the products are.
+// The time, where the products are, and the verdict.
 void printSummary(const RunReport& report, const StageList& stages, const Path& folder, Console& console);
 
 }  // namespace resurface

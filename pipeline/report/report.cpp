@@ -107,6 +107,14 @@ std::vector<std::string> RunReport::advice() const {
   return all;
 }
 
+std::vector<std::string> RunReport::doubts() const {
+  std::vector<std::string> all;
+  for (const StageReport& each : stages) all.insert(all.end(), each.notes.doubts.begin(), each.notes.doubts.end());
+  return all;
+}
+
+bool RunReport::hasVerdict() const { return error.empty() && stage(stage::kSparse) != nullptr; }
+
 std::optional<WorldFrame> frameOf(std::span<const StageReport> stages) {
   for (size_t i = stages.size(); i-- > 0;) {
     if (stages[i].notes.frame && stages[i].key != 0) return stages[i].notes.frame;
@@ -162,6 +170,10 @@ std::string toJson(const RunReport& report) {
     json["frame"] = frameToJson(*frame);
     json["units"] = Json(json["frame"]["units"]);
   }
+  if (report.hasVerdict()) {
+    json["verdict"] = report.doubts().empty() ? "good" : "doubtful";
+    json["doubts"] = report.doubts();
+  }
   if (!report.error.empty()) json["error"] = report.error;
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
@@ -185,7 +197,9 @@ RunReport readReport(const Path& path) {
     }
     for (const Json& stage : json.at("stages")) report.stages.push_back(stageFrom(stage));
     for (StageReport& each : report.stages) {
-      if (each.name == stage::kSparse && json.contains("frame")) each.notes.frame = frameFromJson(json.at("frame"));
+      if (each.name != stage::kSparse) continue;
+      if (json.contains("frame")) each.notes.frame = frameFromJson(json.at("frame"));
+      each.notes.doubts = json.value("doubts", std::vector<std::string>{});
     }
     report.warnings = json.at("warnings");
     report.outputs = json.at("outputs");

@@ -15,6 +15,7 @@ struct StageNotes {
   std::vector<std::string> advice;  // how to take better photos
   std::vector<SkippedFile> skipped;
   std::optional<WorldFrame> frame{};  // from the stage that sets it
+  std::vector<std::string> doubts{};  // why the result may be wrong
 
   void add(std::string name, double value) { figures.emplace_back(std::move(name), value); }
   void add(std::string name, size_t count) { add(std::move(name), static_cast<double>(count)); }
@@ -54,6 +55,9 @@ struct RunReport {
   // Null unless it was finished.
   [[nodiscard]] const StageReport* stage(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> advice() const;
+  [[nodiscard]] std::vector<std::string> doubts() const;
+  // False if the run failed, or stopped before there were cameras to check.
+  [[nodiscard]] bool hasVerdict() const;
 };
 
 // The last that these stages set; nothing if none did. Throws if a stored report has lost part of it.
@@ -64,7 +68,7 @@ int64_t peakMemoryMib();
 
 std::string toJson(const RunReport& report);
 
-// What later commands need of it: the photos, the stages' keys and figures, all warnings, and the outputs.
+// What later commands need of it: the photos, the stages' keys and figures, all warnings and doubts, and the outputs.
 RunReport readReport(const Path& path);
 
 }  // namespace resurface

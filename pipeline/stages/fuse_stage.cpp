@@ -1,6 +1,7 @@
 // Fuses the depth maps into the points that they agree on.
 #include <fmt/format.h>
 
+#include "pipeline/report/verdict.h"
 #include "pipeline/stages/pipeline_stage.h"
 
 namespace resurface {
@@ -12,7 +13,7 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
   static StageType type() {
     return {
         .name = stage::kFuse,
-        .version = 4,
+        .version = 5,
         .inputs = {stage::kIngest, stage::kSparse, stage::kDepth},
         .options = [](Config& config, OptionVisitor& visitor) { config.fuse.fields(visitor); },
         .steps =
@@ -55,11 +56,13 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
     requireSome(count, "the depth maps agree nowhere", {stage::kDepth, stage::kFuse});
     std::vector<double> coverage(input<PhotoSet>().names.size(), NAN);
     const Held<SetConsensus> consensus = job_->consensus();
+    std::vector<double> conflicts = coverage;
     std::vector<std::string> outvoted;
     for (size_t i = 0; i < plans.size(); ++i) {
       if (!consensus->rivals[i].empty()) outvoted.push_back(input<PhotoSet>().names[plans[i].photo]);
       const Held<SightSummary> summary = job_->sightSummaries()[i];
       coverage[plans[i].photo] = 100.0 * summary->coverage;
+      conflicts[plans[i].photo] = 100.0 * consensus->conflicts[i];
       fused.ranges.push_back({Pinhole::of(plans[i].camera), summary->farthest});
     }
     if (!outvoted.empty()) {
@@ -70,6 +73,8 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
                       fmt::join(outvoted, ", ")));
     }
     notes.add("outvoted_photos", outvoted.size());
+    doubtDepths(input<PhotoSet>().names, conflicts, notes);
+    notes.add("depth_conflict", conflicts);
     notes.add("depth_coverage", coverage);
     notes.add("points", count);
     notes.summary = fmt::format("{} points", count);

@@ -2,7 +2,8 @@
 #include <fmt/format.h>
 
 #include "datasets/cameras/colmap_writer.h"
-#include "pipeline/report/advice.h"
+#include "geometry/frame/vertical.h"
+#include "pipeline/report/verdict.h"
 #include "pipeline/stages/pipeline_stage.h"
 
 namespace resurface {
@@ -38,22 +39,39 @@ std::vector<double> errorsPerPhoto(const SparseModel& model) {
   return errors;
 }
 
+void noteBadFixes(const PhotoSet& set, const GpsFit& fit, StageNotes& notes) {
+  for (const auto& [photo, metres] : fit.outliers) {
+    notes.warnings.push_back(
+        fmt::format("the GPS position of {} is {:.0f} m off, and is ignored.", set.names[photo], metres));
+  }
+  for (const auto& [photo, metres] : fit.heightOutliers) {
+    notes.warnings.push_back(
+        fmt::format("the GPS altitude of {} is {:.0f} m off, and is ignored.", set.names[photo], metres));
+  }
+  for (const auto& [photo, metres] : fit.steps) {
+    notes.warnings.push_back(
+        fmt::format("from {} on, the GPS altitudes read {:.0f} m {}, as after another take-off. That step is taken "
+                    "out, and heights follow the first photos.",
+                    set.names[photo], magnitude(metres), metres > 0 ? "higher" : "lower"));
+  }
+}
+
 WorldFrame fixGauge(const PhotoSet& set, const Photos& photos, const SparseOptions& options, SparseModel& model,
                     StageNotes& notes) {
-  standUpright(model, set.ups);
+  const Vertical vertical = findVertical(model, set.ups, set.sensors);
+  standUpright(model, set.ups, vertical.up);
+  const WorldFrame local{.upFrom = vertical.from};
   const std::optional<GeoPosition> origin = middleOf(set.fixes);
-  if (!origin) return {};
-  const std::optional<GpsFit> fit = anchorToGps(model, photos, localPositions(set.fixes), options);
+  if (!origin) return local;
+  const std::optional<GpsFit> fit =
+      anchorToGps(model, photos, {localPositions(set.fixes), set.sensors, vertical.error}, options);
   if (!fit) {
     notes.warnings.emplace_back(
         "the GPS positions are too few, too close together or too noisy to give a scale, "
         "so the model is not in metres.");
-    return {};
+    return local;
   }
-  for (const auto& [photo, metres] : fit->outliers) {
-    notes.warnings.push_back(
-        fmt::format("the GPS position of {} is {:.0f} m off, and is ignored.", set.names[photo], metres));
-  }
+  noteBadFixes(set, *fit, notes);
   return WorldFrame::ofGps(*origin, fit->typicalError);
 }
 
@@ -66,7 +84,7 @@ class SparseStage : public PipelineStage<Cameras> {
   static StageType type() {
     return {
         .name = stage::kSparse,
-        .version = 3,
+        .version = 4,
         .inputs = {stage::kIngest, stage::kFeatures, stage::kMatch},
         .options = [](Config& config, OptionVisitor& visitor) { config.sparse.fields(visitor); },
         .memory = memory,
@@ -96,6 +114,11 @@ class SparseStage : public PipelineStage<Cameras> {
     WorldFrame frame = set.hasCameras() ? WorldFrame::ofGivenCameras(upAxisOf(model, set.ups))
                                         : fixGauge(set, photos(), config().sparse, model, notes);
     noteUnregistered(set, model, pairs, notes);
+    const CameraFaults faults =
+        set.hasCameras() ? checkGivenCameras(device(), model, matched) : checkEstimatedCameras(model, matched);
+    doubtCameras(set.names, faults, set.hasCameras(), notes);
+    doubtCompleteness(set.names, model, notes);
+    notes.add("matches_explained", faults.explainedShare);
     const size_t registered = model.registeredPhotos().size();
     const double error = model.meanReprojectionError();
     notes.add("registered", registered);

@@ -61,7 +61,7 @@ struct StageBase::Record {
     if (!isReadableFormat(format)) throw Archive::Damaged{};
     archive(key, productStamp, resultStamp, device, notes.summary, notes.figures, notes.perPhoto, notes.warnings,
             notes.advice, notes.skipped);
-    if (format >= 4) archive(notes.frame);
+    if (format >= 4) archive(notes.frame, notes.doubts);
   }
 
   static std::optional<Record> read(const Path& path) {

@@ -79,7 +79,7 @@ inline void transfer(Archive& archive, Overlay& overlay) {
 
 inline void transfer(Archive& archive, PhotoSet& set) {
   archive(set.names, set.datasetIndices, set.ups, set.fixes, set.start);
-  if (archive.format >= 4) archive(set.corrections, set.overlays);
+  if (archive.format >= 4) archive(set.corrections, set.overlays, set.sensors);
 }
 
 inline void transfer(Archive& archive, ViewPlan& plan) {
@@ -112,7 +112,7 @@ inline void transfer(Archive& archive, DepthThumbnail& view) {
 }
 
 inline void transfer(Archive& archive, SetConsensus& consensus) {
-  archive(consensus.rivals, consensus.usualUncertainty);
+  archive(consensus.rivals, consensus.usualUncertainty, consensus.conflicts);
 }
 
 inline void transfer(Archive& archive, CloudSummary& summary) {

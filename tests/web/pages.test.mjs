@@ -28,6 +28,7 @@ const shotOf = (page) => page.locator('canvas').screenshot({ type: 'jpeg', quali
 test('the report opens from a file, with a preview that turns', async () => {
   const { page, errors, requests } = await openPage(browser, pathToFileURL(join(out, 'report.html')).href);
   assert.equal(await page.locator('#stages tbody tr').count(), 9);
+  assert.match(await page.locator('h1 + .verdict').innerText(), /^Verdict: good/);
   const rows = await page.locator('#photos tbody tr').allInnerTexts();
   assert.equal(rows.length, 6);
   assert.ok(rows[2].startsWith(`${markup}.jpg`));

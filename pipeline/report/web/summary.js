@@ -1,3 +1,8 @@
+const VERDICTS = {
+  good: 'Verdict: good. The checks found nothing wrong.',
+  doubtful: 'Verdict: doubtful. Look at the model before you rely on it.',
+};
+
 /**
  * @param {string} id
  * @param {string[]} headings A leading space marks a column of numbers.
@@ -71,6 +76,8 @@ function summaryOf(report, preview) {
     {},
     make('h1', {}, report.error ? 'The run failed' : 'Reconstruction', make('small', {}, report.input)),
     ...notes('error', report.error ? [report.error] : []),
+    ...notes(`verdict ${report.verdict}`, report.verdict ? [VERDICTS[report.verdict]] : []),
+    ...notes('doubtful', report.doubts ?? []),
     make(
       'div',
       { className: 'figures' },

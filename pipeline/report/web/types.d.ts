@@ -45,6 +45,8 @@ declare global {
     warnings: string[];
     advice: string[];
     error?: string;
+    verdict?: 'good' | 'doubtful';
+    doubts?: string[];
     photos: { found: number; registered: number; skipped: { file: string; reason: string }[]; usable: PhotoRow[] };
     stages: StageRow[];
   }
