@@ -13,15 +13,13 @@
 namespace resurface {
 namespace {
 
-constexpr double kTolerance = kObservationTolerance;
-
 // Averaged poses can be tens of pixels off, so the tolerance closes in step by step.
 void refineRoughPoses(SparseModel& model, std::span<const Track> tracks) {
   for (const double widening : {8, 3, 1}) {
-    model.points = triangulate(model, tracks, widening * kTolerance);
+    model.points = triangulate(model, tracks, widening * kObservationTolerance);
     bundleAdjust(model, {.observationsPerPhoto = 100, .solver = {.lossScale = widening}});
   }
-  model.points = triangulate(model, tracks, kTolerance);
+  model.points = triangulate(model, tracks, kObservationTolerance);
 }
 
 bool focalLengthsMoved(const SparseModel& before, const SparseModel& after) {
@@ -162,7 +160,7 @@ void mendSuspects(Solution& best, const ViewGraph& graph) {
     SparseModel model{best.model.lenses, best.model.shots, {}};
     for (const uint32_t photo : suspects) model.shots[photo].pose.reset();
     if (posesAnew) registerMissing(model, graph, false);
-    model.points = triangulate(model, buildTracks(graph.features, graph.pairs, false), kTolerance);
+    model.points = triangulate(model, buildTracks(graph.features, graph.pairs, false), kObservationTolerance);
     Solution mended(std::move(model), graph);
     if (posesAnew ? mended.explained() > best.explained() : !mended.isContradicted()) best = std::move(mended);
   }

@@ -15,12 +15,12 @@ auto stillIn(std::span<const std::vector<Observation>> features, const ViewPair&
 }  // namespace
 
 std::vector<ViewPair> takeStillPairs(ViewGraph& graph) {
-  const auto still = std::ranges::stable_partition(graph.pairs, [&](const ViewPair& pair) {
+  const auto still = std::stable_partition(graph.pairs.begin(), graph.pairs.end(), [&](const ViewPair& pair) {
     return 2 * std::ranges::count_if(pair.matches, stillIn(graph.features, pair)) <= std::ssize(pair.matches);
   });
-  if (still.size() == graph.pairs.size()) return {};
-  std::vector<ViewPair> taken(std::make_move_iterator(still.begin()), std::make_move_iterator(still.end()));
-  graph.pairs.resize(graph.pairs.size() - taken.size());
+  if (still == graph.pairs.begin()) return {};
+  std::vector<ViewPair> taken(std::make_move_iterator(still), std::make_move_iterator(graph.pairs.end()));
+  graph.pairs.erase(still, graph.pairs.end());
   return taken;
 }
 

@@ -73,7 +73,8 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
   const LensKind kind = options.lens == "auto"      ? LensKind::Auto
                         : options.lens == "fisheye" ? LensKind::Fisheye
                                                     : LensKind::Ordinary;
-  SparseModel model = estimateRoughCameras(start, graph, kind);
+  SparseModel model = std::move(start);
+  model = estimateRoughCameras(model, graph, kind);
   report(1);
 
   model.points = std::vector<SparsePoint>();

@@ -77,11 +77,9 @@ std::optional<Vec3d> groundNormal(const SparseModel& model, const Vec3d& roughUp
   Svd axes{};
   for (int round = 0; round < 5; ++round) {
     const auto heightOf = [&](const Vec3d& point) { return dot(point, normal); };
-    const double level = heightOf(points[0]) + [&] {
-      std::vector<double> heights;
-      for (const Vec3d& point : points) heights.push_back(heightOf(point) - heightOf(points[0]));
-      return median(heights);
-    }();
+    std::vector<double> heights(points.size());
+    std::ranges::transform(points, heights.begin(), heightOf);
+    const double level = median(heights);
     std::ranges::stable_sort(points, {}, [&](const Vec3d& point) { return magnitude(heightOf(point) - level); });
     axes = principalAxesOf({points.begin(), points.end() - std::ssize(points) / 4});
     normal = axes.u.transposed().z;
