@@ -44,6 +44,7 @@ void writeBundlerFile(const Path& path, const SparseModel& model) {
 
 bool fitsNerfstudio(const Intrinsics& lens) {
   const Distortion& distortion = lens.distortion;
+  if (distortion.spherical) return false;
   return distortion.fisheye || (distortion.k3 == 0 && distortion.k4 == 0 && distortion.k5 == 0 && distortion.k6 == 0);
 }
 

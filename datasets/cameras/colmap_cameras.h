@@ -15,8 +15,9 @@ struct ColmapCameraModel {
   bool oneFocalLength;
   size_t distortionCount;
   bool fisheye;
+  bool spherical = false;  // its parameters are the width and the height
 
-  [[nodiscard]] size_t parameterCount() const { return (oneFocalLength ? 3 : 4) + distortionCount; }
+  [[nodiscard]] size_t parameterCount() const { return spherical ? 2 : (oneFocalLength ? 3 : 4) + distortionCount; }
   [[nodiscard]] Intrinsics intrinsicsOf(int width, int height, std::span<const double> parameters) const;
   [[nodiscard]] std::vector<double> parametersOf(const Intrinsics& lens) const;
 };

@@ -60,7 +60,7 @@ class BinaryFields {
     if (exact != colmapCameraModels().end()) return std::string(exact->name);
     const auto fitted = std::ranges::find(fittedColmapModels(), number, &FittedColmapModel::id);
     if (fitted != fittedColmapModels().end()) return std::string(fitted->name);
-    return number == 17 ? "EQUIRECTANGULAR" : fmt::format("number {}", number);
+    return fmt::format("number {}", number);
   }
   [[noreturn]] void fail(std::string_view cause) const {
     throw Error(Error::Kind::BadInput, fmt::format("{}, byte {}: {}. The file should be part of a COLMAP binary model.",

@@ -71,6 +71,7 @@ std::vector<ChosenPoint> choosePoints(const SparseModel& model, int observations
 }
 
 LensBlock lensMaskOf(const Lens& lens, const BundleAdjustmentOptions& options) {
+  if (lens.intrinsics.distortion.spherical) return {};
   const bool isGiven = lens.source == Lens::Source::Given;
   const double focal = !isGiven && options.refineFocalLength ? 1 : 0;
   const double centre = !isGiven && options.refinePrincipalPoint ? 1 : 0;

@@ -41,7 +41,7 @@ std::optional<Vec2d> FisheyeLens::project(const Vec3d& direction) const {
   // Past a fold, what lies behind the camera would land in the picture.
   if (!(direction.z > 0) && !(radiusAt(angle) > radiusAt(kPi / 2) && derivativeOf(*this, angle) > 0))
     return std::nullopt;
-  return sideways * (radiusAt(angle) / norm(sideways));
+  return imageOf(direction);
 }
 
 // Newton's method on the angle, which stops at a fold.
@@ -65,14 +65,27 @@ Bearing FisheyeLens::bearing(const Vec2d& point) const {
   return {direction, frameAlong(direction)};
 }
 
+Vec3d SphericalLens::unproject(const Vec2d& point) {
+  const SineCosine longitude = sineCosine(point.x);
+  const SineCosine latitude = sineCosine(point.y);
+  return {latitude.cosine * longitude.sine, latitude.sine, latitude.cosine * longitude.cosine};
+}
+
+Bearing SphericalLens::bearing(const Vec2d& point) {
+  const Vec3d direction = unproject(point);
+  return {direction, frameAlong(direction)};
+}
+
 Vec2d Distortion::undo(const Vec2d& distorted) const {
   constexpr double kTangentOf89Degrees = 57.29;
   const Vec3d direction = withLens(*this, [&](const auto& lens) { return lens.unproject(distorted); });
   const Vec2d sideways{direction.x, direction.y};
-  return fisheye ? sideways * (1 / greater(direction.z, norm(sideways) / kTangentOf89Degrees)) : sideways;
+  if (!fisheye && !spherical) return sideways;
+  return sideways * (1 / greater(direction.z, greater(norm(sideways), 1e-9) / kTangentOf89Degrees));
 }
 
 Intrinsics Intrinsics::resized(int newWidth, int newHeight) const {
+  if (distortion.spherical) return equirectangular(newWidth, newHeight);
   const double sx = static_cast<double>(newWidth) / width;
   const double sy = static_cast<double>(newHeight) / height;
   return {newWidth, newHeight, fx * sx, fy * sy, (cx + 0.5) * sx - 0.5, (cy + 0.5) * sy - 0.5, distortion};

@@ -17,9 +17,10 @@ namespace resurface {
 struct Distortion {
   double k1 = 0, k2 = 0, p1 = 0, p2 = 0, k3 = 0, k4 = 0, k5 = 0, k6 = 0;
   bool fisheye = false;
+  bool spherical = false;  // has no coefficients
 
-  // From the plane z = 1 to a normalised image point and back, for resampling to a pinhole image. A direction that
-  // does not meet the plane counts as one at 89 degrees.
+  // From the plane z = 1 to a normalised image point and back, for resampling to one pinhole image. A direction that
+  // does not meet the plane counts as one at 89 degrees; pinhole_views.h covers those.
   [[nodiscard]] RS_SHARED Vec2d apply(const Vec2d& point) const;
   [[nodiscard]] Vec2d undo(const Vec2d& distorted) const;
 
@@ -66,21 +67,38 @@ struct FisheyeLens {
     return angle * (1 + t2 * (c.k1 + t2 * (c.k2 + t2 * (c.k3 + t2 * c.k4))));
   }
 
+  // Without the test of whether the lens sees that way.
+  [[nodiscard]] RS_SHARED Vec2d imageOf(const Vec3d& direction) const {
+    const Vec2d sideways{direction.x, direction.y};
+    return norm(sideways) > 0 ? sideways * (radiusAt(angleOf(norm(sideways), direction.z)) / norm(sideways)) : sideways;
+  }
+
   [[nodiscard]] std::optional<Vec2d> project(const Vec3d& direction) const;
   [[nodiscard]] Vec3d unproject(const Vec2d& point) const;
   [[nodiscard]] Bearing bearing(const Vec2d& point) const;
 };
 
+// Equirectangular: the point is the longitude and the latitude of the direction, in radians, with the poles along y.
+struct SphericalLens {
+  [[nodiscard]] static RS_SHARED Vec2d imageOf(const Vec3d& direction) {
+    return {angleOf(direction.x, direction.z), angleOf(direction.y, norm(Vec2d{direction.x, direction.z}))};
+  }
+
+  [[nodiscard]] static std::optional<Vec2d> project(const Vec3d& direction) { return imageOf(direction); }
+  [[nodiscard]] static Vec3d unproject(const Vec2d& point);
+  [[nodiscard]] static Bearing bearing(const Vec2d& point);
+};
+
 // Calls use(lens) with the type that the coefficients are for.
 template <class Use>
 auto withLens(const Distortion& distortion, const Use& use) {
+  if (distortion.spherical) return use(SphericalLens{});
   return distortion.fisheye ? use(FisheyeLens{distortion}) : use(PerspectiveLens{distortion});
 }
 
 RS_SHARED Vec2d Distortion::apply(const Vec2d& point) const {
-  if (fisheye && dot(point, point) > 0)
-    return point * (FisheyeLens{*this}.radiusAt(angleOf(norm(point), 1.0)) / norm(point));
-  return PerspectiveLens{*this}.distort(point);
+  if (spherical) return SphericalLens::imageOf(homogeneous(point));
+  return fisheye ? FisheyeLens{*this}.imageOf(homogeneous(point)) : PerspectiveLens{*this}.distort(point);
 }
 
 struct Intrinsics {
@@ -91,6 +109,11 @@ struct Intrinsics {
 
   static Intrinsics centred(int width, int height, double focal) {
     return {width, height, focal, focal, (width - 1) / 2.0, (height - 1) / 2.0};
+  }
+
+  // The whole sphere: 360 degrees across, and 180 down.
+  static Intrinsics equirectangular(int width, int height) {
+    return {width, height, width / (2 * kPi), height / kPi, (width - 1) / 2.0, (height - 1) / 2.0, {.spherical = true}};
   }
 
   // The lens model's three functions, for pixels.
@@ -124,6 +147,8 @@ struct Intrinsics {
   [[nodiscard]] double focal() const { return (fx + fy) / 2; }
   [[nodiscard]] int longerSide() const { return greater(width, height); }
   [[nodiscard]] bool isDistorted() const { return distortion != Distortion{}; }
+  // Whether it may see more than one pinhole image can hold.
+  [[nodiscard]] bool isWide() const { return distortion.fisheye || distortion.spherical; }
 
   // The same camera for a resampled image.
   [[nodiscard]] Intrinsics resized(int newWidth, int newHeight) const;

@@ -76,6 +76,7 @@ void estimateFocalLengths(SparseModel& model, const ViewGraph& graph) {
   for (const ViewPair& pair : graph.pairs) {
     const uint32_t first = model.shots[pair.first].lens;
     const uint32_t second = model.shots[pair.second].lens;
+    if (model.lenses[first].intrinsics.isWide() || model.lenses[second].intrinsics.isWide()) continue;
     pairsOfLens[first].push_back(&pair);
     if (second != first) pairsOfLens[second].push_back(&pair);
   }

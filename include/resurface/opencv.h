@@ -57,7 +57,11 @@ struct OpenCvCamera {
 
 inline OpenCvCamera toOpenCv(const Camera& camera) {
   const auto matrixOf = [](const Mat3d& rows) { return cv::Matx33d(bitCast<std::array<double, 9>>(rows).data()); };
-  const auto& [k1, k2, p1, p2, k3, k4, k5, k6, fisheye] = camera.intrinsics.distortion;
+  const auto& [k1, k2, p1, p2, k3, k4, k5, k6, fisheye, spherical] = camera.intrinsics.distortion;
+  if (spherical) {
+    throw Error(Error::Kind::BadInput,
+                "OpenCV has no equirectangular camera. Use Camera::project, or export with `undistort`.");
+  }
   const Vec3d translation = camera.pose.translation();
   return {matrixOf(camera.intrinsics.matrix()),
           fisheye ? std::vector{k1, k2, k3, k4} : std::vector{k1, k2, p1, p2, k3, k4, k5, k6},
