@@ -12,7 +12,7 @@ using Directory = TiffTags::Directory;
 
 // As the EXIF standard numbers them.
 constexpr int kMake = 0x10F, kModel = 0x110, kOrientation = 0x112;
-constexpr int kFocalLength = 0x920A, kFocalLengthIn35mmFilm = 0xA405;
+constexpr int kFocalLength = 0x920A, kFocalLengthIn35mmFilm = 0xA405, kLensModel = 0xA434;
 constexpr int kPixelXDimension = 0xA002, kPixelYDimension = 0xA003;
 constexpr int kFocalPlaneXResolution = 0xA20E, kFocalPlaneResolutionUnit = 0xA210;
 constexpr int kLatitudeRef = 1, kLatitude = 2, kLongitudeRef = 3, kLongitude = 4, kAltitudeRef = 5, kAltitude = 6;
@@ -85,6 +85,26 @@ std::string_view segmentOf(std::string_view jpeg, std::string_view mark, bool is
   return {};
 }
 
+// Google's Photo Sphere tags. A partial panorama names the size of the whole beside its own.
+bool isWholeSphere(std::string_view xmp) {
+  const auto isWhole = [&](const char* own, const char* full) {
+    const std::optional<double> size = xmpNumber(xmp, own);
+    return !size || xmpNumber(xmp, full).value_or(*size) == *size;
+  };
+  return xmpText(xmp, "GPano:ProjectionType") == "equirectangular" &&
+         isWhole("GPano:CroppedAreaImageWidthPixels", "GPano:FullPanoWidthPixels") &&
+         isWhole("GPano:CroppedAreaImageHeightPixels", "GPano:FullPanoHeightPixels");
+}
+
+// Makers write "Fisheye", "FISH-EYE" and "Fish Eye".
+bool namesFisheye(std::string_view lensModel) {
+  std::string letters;
+  for (const unsigned char letter : lensModel) {
+    if (std::isalpha(letter) != 0) letters += static_cast<char>(std::tolower(letter));
+  }
+  return letters.find("fisheye") != std::string::npos;
+}
+
 Exif exifOfTags(const TiffTags& tags, std::string_view xmp, bool withOrientation, Vec2<int> size) {
   const double stated = withOrientation ? tags.number(Directory::Image, kOrientation) : 1;
   const int orientation = stated >= 1 && stated <= 8 ? static_cast<int>(stated) : 1;
@@ -98,7 +118,9 @@ Exif exifOfTags(const TiffTags& tags, std::string_view xmp, bool withOrientation
           fixFromTags(tags),
           orientation,
           tags.text(Directory::Interoperability, kInteroperabilityIndex) == "R03",
-          sensorsFromTags(tags, xmp)};
+          sensorsFromTags(tags, xmp),
+          isWholeSphere(xmp),
+          namesFisheye(tags.text(Directory::Exif, kLensModel))};
 }
 
 }  // namespace

@@ -24,6 +24,8 @@ struct Exif {
   int orientation = 1;      // from 1 to 8, as EXIF numbers them
   bool isAdobeRgb = false;  // cameras say so by a tag, and embed no profile
   SensorTags sensors{};
+  bool isSpherical = false;  // a whole equirectangular panorama
+  bool isFisheye = false;    // by the lens's name
 };
 
 // Reads the EXIF block of a JPEG file. `size` is the photo's, of which only the aspect ratio counts.
