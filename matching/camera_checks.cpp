@@ -45,7 +45,7 @@ CameraFaults faultsOf(const SparseModel& model, const std::vector<PairAgreement>
 }
 
 // Neighbours by name, and by their look, which a wrong pose cannot sway.
-ViewGraph matchAfresh(Device device, const MatchedPhotos& input) {
+ViewGraph matchAfresh(Device device, const SparseModel& model, const MatchedPhotos& input) {
   std::vector<Features> features(input.features.size());
   gpu::forEachTask(features.size(), [&](size_t i) { features[i] = mostRepeatableOf(input.features[i]); });
   const std::vector<std::vector<uint32_t>> similar = findSimilarPhotos(device, features, 3);
@@ -54,8 +54,9 @@ ViewGraph matchAfresh(Device device, const MatchedPhotos& input) {
     if (photo > 0) pairs.emplace(photo - 1, photo);
     for (const uint32_t other : similar[photo]) pairs.emplace(lesser(photo, other), greater(photo, other));
   }
-  ViewGraph graph{observationsOf(features),
-                  matchPairs(device, features, std::vector(pairs.begin(), pairs.end()), input.matchOptions)};
+  ViewGraph graph{
+      observationsOf(features),
+      matchPairsWithLenses(device, features, std::vector(pairs.begin(), pairs.end()), model, input.matchOptions)};
   takeStillPairs(graph);
   return graph;
 }
@@ -112,8 +113,8 @@ CameraFaults checkEstimatedCameras(const SparseModel& model, const MatchedPhotos
   takeStillPairs(graph);
   CameraFaults faults = faultsOf(model, agreementOf(model, graph));
   faults.seemsSpherical = std::ranges::any_of(model.lenses, [&](const Lens& lens) {
-    return lens.intrinsics.width == 2 * lens.intrinsics.height &&
-           (lens.intrinsics.distortion.fisheye || faults.isLensWrong);
+    const Intrinsics& found = lens.intrinsics;
+    return found.width == 2 * found.height && !found.distortion.spherical && faults.isLensWrong;
   });
   const std::vector<PosePrecision> precisions = posePrecisions(model);
   // Between two photos alone, the distance is the free scale.
@@ -126,7 +127,7 @@ CameraFaults checkEstimatedCameras(const SparseModel& model, const MatchedPhotos
 }
 
 CameraFaults checkGivenCameras(Device device, const SparseModel& model, const MatchedPhotos& input) {
-  const ViewGraph graph = matchAfresh(device, input);
+  const ViewGraph graph = matchAfresh(device, model, input);
   CameraFaults faults = faultsOf(model, agreementOf(model, graph, kGivenSlack));
   // Epipolar lines miss a shift along the baseline, and most of a wrong focal length. Adjustment shows both.
   const SparseModel adjusted =

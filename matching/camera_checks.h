@@ -11,7 +11,7 @@ struct CameraFaults {
   double explainedShare = 1;  // of the matches between close neighbours
   // Where too few are explained throughout, the lens is at fault, and no pair is singled out.
   bool isLensWrong = false;
-  // A photo twice as wide as high that fits a fisheye best is equirectangular, which the dense stages cannot use.
+  // The lens is wrong, and its photos are twice as wide as high.
   bool seemsSpherical = false;
   std::vector<PairAgreement> contradictions;
   std::vector<uint32_t> weakPhotos;

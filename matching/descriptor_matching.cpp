@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "geometry/solvers/epipolar_points.h"
 #include "gpu/primitives/primitives.h"
 #include "matching/descriptor_matching_math.h"
 
@@ -23,7 +24,8 @@ std::vector<uint32_t> indicesIn(IndexRange range) {
 }
 
 kernels::DescriptorSet setOf(const MatchableFeatures& features) {
-  return {features.descriptors.data(), features.sums.data(), features.positions.data()};
+  return {features.descriptors.data(), features.sums.data(), features.positions.data(),
+          features.forwards.empty() ? nullptr : features.forwards.data()};
 }
 
 std::vector<NearestTwo> findNearest(const MatchableFeatures& queries, const std::vector<uint32_t>& indices,
@@ -70,6 +72,20 @@ MatchableFeatures::MatchableFeatures(Device device, const Features& features)
   }
   sums = upload(device, hostSums);
   positions = upload(device, hostPositions);
+}
+
+MatchableFeatures::MatchableFeatures(Device device, const Features& features, const Intrinsics& lens)
+    : MatchableFeatures(device, features) {
+  if (!lens.isDistorted()) return;
+  std::vector<Vec2f> hostPositions;
+  std::vector<float> hostForwards;
+  for (const Keypoint& keypoint : features.keypoints) {
+    const Vec3f point = epipolarPointOf(lens, keypoint.position.as<double>()).as<float>();
+    hostPositions.push_back({point.x, point.y});
+    hostForwards.push_back(point.z);
+  }
+  positions = upload(device, hostPositions);
+  if (lens.isWide()) forwards = upload(device, hostForwards);
 }
 
 std::vector<Match> matchDescriptors(const MatchableFeatures& first, const MatchableFeatures& second,

@@ -11,12 +11,15 @@ namespace resurface {
 struct MatchableFeatures {
   MatchableFeatures() = default;
   MatchableFeatures(Device device, const Features& features);
+  // For guided matching with the points of epipolar_points.h.
+  MatchableFeatures(Device device, const Features& features, const Intrinsics& lens);
 
   uint32_t darkCount = 0;
   uint32_t dimensions = 0;  // 64 or 128
   Buffer<int8_t> descriptors;
   Buffer<Vec2<int32_t>> sums;  // per descriptor: its squared norm (x) and the sum of its values (y)
   Buffer<Vec2f> positions;
+  Buffer<float> forwards{};  // the positions' z if they are bearings; empty for pixels
 };
 
 // For guided matching: a feature is a candidate only within `halfWidth` pixels of the query's epipolar line.

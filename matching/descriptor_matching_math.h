@@ -21,6 +21,7 @@ struct DescriptorSet {
   const void* descriptors;
   const Vec2<int32_t>* sums;
   const Vec2f* positions;
+  const float* forwards;  // the positions' z; null where it is 1
 };
 
 // Finds each query's two nearest candidates. A lane is a query, and a row is a slice of the candidates. Candidates are
@@ -52,9 +53,14 @@ struct FindNearest {
       const auto bytes = bitCast<typename L::Bits>(L::gatherInt(queries.descriptors, query * Words + word));
       unsignedQuery[word] = bitCast<Int>((bytes ^ 0x80808080U) - (128U - kDescriptorBound) * 0x01010101U);
     }
-    const Vec3<Float> line = fundamental * homogeneous(Vec2<Float>{L::gatherFloat(queries.positions, query * 2),
-                                                                   L::gatherFloat(queries.positions, query * 2 + 1)});
-    const Float bandLimit = L::sqrt(line.x * line.x + line.y * line.y) * halfWidth;
+    Vec3<Float> point = homogeneous(
+        Vec2<Float>{L::gatherFloat(queries.positions, query * 2), L::gatherFloat(queries.positions, query * 2 + 1)});
+    if (queries.forwards != nullptr) point.z = L::gatherFloat(queries.forwards, query);
+    const Vec3<Float> line = fundamental * point;
+    // Among bearings the line is a plane through the camera's centre.
+    const bool isPlane = candidates.forwards != nullptr;
+    const Float bandLimit =
+        L::sqrt(line.x * line.x + line.y * line.y + (isPlane ? line.z * line.z : Float{})) * halfWidth;
 
     Int best = Int{} + kNoCandidateDistance;
     Int runnerUp = best;
@@ -65,7 +71,8 @@ struct FindNearest {
       typename L::Mask isInBand = slot >= 0;
       if (halfWidth > 0) {
         const Vec2f position = candidates.positions[candidate];
-        isInBand = magnitude(line.x * position.x + line.y * position.y + line.z) < bandLimit;
+        const Float offset = isPlane ? line.z * candidates.forwards[candidate] : line.z;
+        isInBand = magnitude(line.x * position.x + line.y * position.y + offset) < bandLimit;
         if (!L::any(isInBand)) continue;
       }
       const int32_t* words =

@@ -3,6 +3,8 @@
 #include <iterator>
 #include <set>
 
+#include "geometry/solvers/epipolar_points.h"
+#include "geometry/solvers/relative_pose.h"
 #include "matching/descriptor_matching.h"
 #include "matching/still_matches.h"
 #include "matching/tracks.h"
@@ -28,8 +30,22 @@ std::vector<Match> matchGuided(std::span<const Features> features, const ViewPai
   return matchDescriptors(first, second, {options.bandRatio, options.bandDistance, band});
 }
 
+using LensPair = std::array<Intrinsics, 2>;
+
+std::optional<RansacResult<Mat3d>> estimateEpipolarMatrix(std::span<const Correspondence> pixels,
+                                                          const LensPair& lenses, RansacOptions options) {
+  if (!lenses[0].isWide() && !lenses[1].isWide()) return estimateFundamental(pixels, options);
+  std::vector<BearingPair> bearings;
+  for (const auto& [first, second] : pixels) bearings.push_back({lenses[0].bearing(first), lenses[1].bearing(second)});
+  options.threshold /= lesser(lenses[0].focal(), lenses[1].focal());
+  auto consensus = estimateTwoViewPose(bearings, options);
+  if (!consensus) return std::nullopt;
+  return RansacResult<Mat3d>{epipolarMatrixOf(lenses[0], lenses[1], consensus->model.essential()),
+                             std::move(consensus->inliers)};
+}
+
 // Geometric verification. On success, `pair` gets the fundamental matrix and its inliers.
-bool verifyGeometry(std::span<const Features> features, const std::vector<Match>& candidates,
+bool verifyGeometry(std::span<const Features> features, const std::vector<Match>& candidates, const LensPair& lenses,
                     const MatchOptions& options, ViewPair& pair) {
   if (std::ssize(candidates) < options.minMatches) return false;
   std::vector<Correspondence> pixels;
@@ -39,8 +55,9 @@ bool verifyGeometry(std::span<const Features> features, const std::vector<Match>
                       features[pair.second].keypoints[match.second].position.as<double>()});
   }
   const uint32_t seed = pair.first << 16U ^ pair.second;
-  const auto consensus = estimateFundamental(
-      pixels, {maxErrorInPixels(features, pair, options), kLeastVerificationTrials, kMostVerificationTrials, seed});
+  const auto consensus = estimateEpipolarMatrix(
+      pixels, lenses,
+      {maxErrorInPixels(features, pair, options), kLeastVerificationTrials, kMostVerificationTrials, seed});
   if (!consensus || std::ssize(consensus->inliers) < options.minMatches ||
       static_cast<double>(consensus->inliers.size()) < kLeastVerifiedRatio * static_cast<double>(candidates.size())) {
     return false;
@@ -51,15 +68,16 @@ bool verifyGeometry(std::span<const Features> features, const std::vector<Match>
 }
 
 // Where many matches are still, the others are tried alone first; see still_matches.h.
-bool verifyMovingPart(std::span<const Features> features, std::vector<Match> candidates, const MatchOptions& options,
-                      ViewPair& pair) {
+bool verifyMovingPart(std::span<const Features> features, std::vector<Match> candidates, const LensPair& lenses,
+                      const MatchOptions& options, ViewPair& pair) {
   const size_t still = std::erase_if(candidates, [&](const Match& match) {
     const Keypoint& first = features[pair.first].keypoints[match.first];
     const Keypoint& second = features[pair.second].keypoints[match.second];
     return isStill({first.position.as<double>(), second.position.as<double>()},
                    uncertaintyOf(first, features[pair.first]));
   });
-  return 2 * still >= static_cast<size_t>(options.minMatches) && verifyGeometry(features, candidates, options, pair);
+  return 2 * still >= static_cast<size_t>(options.minMatches) &&
+         verifyGeometry(features, candidates, lenses, options, pair);
 }
 
 // Runs match(pair, prepare(first), prepare(second)) on every pair in parallel, and keeps those for which it returns
@@ -90,22 +108,30 @@ std::vector<ViewPair> keepMatched(std::span<const PhotoPair> pairs, const Prepar
   return matched;
 }
 
-Features withoutDistortion(Features features, const Intrinsics& intrinsics) {
-  if (!intrinsics.isDistorted()) return features;
-  for (Keypoint& keypoint : features.keypoints) {
-    keypoint.position = intrinsics.undistort(keypoint.position.as<double>()).as<float>();
-  }
-  return features;
-}
-
 }  // namespace
 
 std::vector<ViewPair> matchPairs(Device device, std::span<const Features> features, std::span<const PhotoPair> pairs,
                                  const MatchOptions& options, const Progress& progress) {
-  const auto prepare = [&](size_t i) { return MatchableFeatures(device, features[i]); };
+  const SparseModel unknown{{Lens{}}, std::vector<Shot>(features.size()), {}};
+  return matchPairsWithLenses(device, features, pairs, unknown, options, progress);
+}
+
+Intrinsics lensInMatching(const Lens& lens) {
+  Intrinsics intrinsics = lens.intrinsics;
+  if (!intrinsics.isWide() || lens.source != Lens::Source::Given) intrinsics.distortion = {};
+  return intrinsics;
+}
+
+std::vector<ViewPair> matchPairsWithLenses(Device device, std::span<const Features> features,
+                                           std::span<const PhotoPair> pairs, const SparseModel& start,
+                                           const MatchOptions& options, const Progress& progress) {
+  const auto lensOf = [&](size_t photo) { return lensInMatching(start.lenses[start.shots[photo].lens]); };
+  const auto prepare = [&](size_t i) { return MatchableFeatures(device, features[i], lensOf(i)); };
   const auto match = [&](ViewPair& pair, const MatchableFeatures& first, const MatchableFeatures& second) {
+    const LensPair lenses{lensOf(pair.first), lensOf(pair.second)};
     const std::vector<Match> candidates = matchDescriptors(first, second, {.ratio = options.ratio, .band = {}});
-    if (!verifyMovingPart(features, candidates, options, pair) && !verifyGeometry(features, candidates, options, pair))
+    if (!verifyMovingPart(features, candidates, lenses, options, pair) &&
+        !verifyGeometry(features, candidates, lenses, options, pair))
       return false;
     const std::vector<Match> guided = matchGuided(features, pair, first, second, options);
     std::ranges::set_difference(guided, pair.matches, std::back_inserter(pair.bandMatches));
@@ -117,12 +143,10 @@ std::vector<ViewPair> matchPairs(Device device, std::span<const Features> featur
 std::vector<ViewPair> matchPairsWithCameras(Device device, std::span<const Features> features,
                                             std::span<const PhotoPair> pairs, const SparseModel& model,
                                             const MatchOptions& options, const Progress& progress) {
-  const auto prepare = [&](size_t i) {
-    return MatchableFeatures(device, withoutDistortion(features[i], model.intrinsicsOf(i)));
-  };
+  const auto prepare = [&](size_t i) { return MatchableFeatures(device, features[i], model.intrinsicsOf(i)); };
   const auto match = [&](ViewPair& pair, const MatchableFeatures& first, const MatchableFeatures& second) {
     if (!model.isRegistered(pair.first) || !model.isRegistered(pair.second)) return false;
-    pair.fundamental = fundamentalBetween(model.camera(pair.first), model.camera(pair.second));
+    pair.fundamental = epipolarMatrixOf(model.camera(pair.first), model.camera(pair.second));
     pair.bandMatches = matchGuided(features, pair, first, second, options);
     return std::ssize(pair.bandMatches) >= options.minMatches;
   };

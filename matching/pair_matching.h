@@ -8,6 +8,8 @@
 
 namespace resurface {
 
+inline PhotoPair photosOf(const ViewPair& pair) { return {pair.first, pair.second}; }
+
 struct MatchOptions {
   double ratio = 0.8;
   double maxError = 2;
@@ -32,6 +34,15 @@ struct MatchOptions {
 // the pairs that overlap.
 std::vector<ViewPair> matchPairs(Device device, std::span<const Features> features, std::span<const PhotoPair> pairs,
                                  const MatchOptions& options, const Progress& progress = {});
+
+// The same with the lenses of `start`. Pixels of a wide lens fit no fundamental matrix, so where one is given, the
+// pair is verified by its relative pose.
+std::vector<ViewPair> matchPairsWithLenses(Device device, std::span<const Features> features,
+                                           std::span<const PhotoPair> pairs, const SparseModel& start,
+                                           const MatchOptions& options, const Progress& progress = {});
+
+// The lens that the fundamental matrices of matchPairsWithLenses hold for, in the sense of epipolar_points.h.
+Intrinsics lensInMatching(const Lens& lens);
 
 // Guided matching alone, with the model's cameras. Pairs with an unregistered photo are skipped.
 std::vector<ViewPair> matchPairsWithCameras(Device device, std::span<const Features> features,

@@ -177,11 +177,12 @@ Solution repaired(Solution best, const ViewGraph& graph) {
   return best;
 }
 
-Solution solveInSeveralWays(const SparseModel& tagged, const ViewGraph& graph, LensKind kind) {
-  if (kind == LensKind::Fisheye) return repaired(solveGlobally(withFisheyes(tagged), graph), graph);
+Solution solveInSeveralWays(const SparseModel& tagged, const ViewGraph& graph, bool triesFisheye) {
+  const auto isWide = [](const Lens& lens) { return lens.intrinsics.isWide(); };
+  if (std::ranges::all_of(tagged.lenses, isWide)) return repaired(solveGlobally(tagged, graph), graph);
   Solution best = solveWithSharedLenses(tagged, graph);
   std::optional<Solution> fisheye;
-  if (kind == LensKind::Auto && mayBeFisheye(best)) fisheye = solveGlobally(withFisheyes(tagged), graph);
+  if (triesFisheye && mayBeFisheye(best)) fisheye = solveGlobally(withFisheyes(tagged), graph);
   if (fisheye && !fisheye->isContradicted() && fisheye->beats(best)) return *fisheye;
   best = repaired(std::move(best), graph);
   const auto isGiven = [](const Lens& lens) { return lens.source == Lens::Source::Given; };
@@ -192,9 +193,9 @@ Solution solveInSeveralWays(const SparseModel& tagged, const ViewGraph& graph, L
 
 }  // namespace
 
-SparseModel estimateRoughCameras(const SparseModel& start, ViewGraph& graph, LensKind kind) {
+SparseModel estimateRoughCameras(const SparseModel& start, ViewGraph& graph, bool triesFisheye) {
   std::vector<ViewPair> stillPairs = takeStillPairs(graph);
-  Solution best = solveInSeveralWays(start, graph, kind);
+  Solution best = solveInSeveralWays(start, graph, triesFisheye);
 
   // A photo that repeats another may have no other link.
   if (stillPairs.empty()) return std::move(best.model);

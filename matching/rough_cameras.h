@@ -5,12 +5,9 @@
 
 namespace resurface {
 
-// Of the lenses that are not given.
-enum class LensKind { Auto, Ordinary, Fisheye };
-
 // Solves globally, and resects the photos that this leaves out. If pairs that matched well contradict the result, it
 // solves in other ways, and keeps the one that explains most. `start` gives each photo's lens as its tags have it.
 // `graph` is only borrowed, to spare a copy.
-SparseModel estimateRoughCameras(const SparseModel& start, ViewGraph& graph, LensKind kind);
+SparseModel estimateRoughCameras(const SparseModel& start, ViewGraph& graph, bool triesFisheye);
 
 }  // namespace resurface

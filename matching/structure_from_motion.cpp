@@ -2,6 +2,7 @@
 
 #include "features/filters/grey.h"
 #include "geometry/bundle/bundle_adjustment.h"
+#include "geometry/solvers/epipolar_points.h"
 #include "geometry/solvers/triangulation.h"
 #include "geometry/statistics.h"
 #include "gpu/cache/shelf.h"
@@ -20,7 +21,6 @@ constexpr double kTolerance = kObservationTolerance;
 // and off them lie the old ones that only fitted a repeated pattern.
 std::vector<ViewPair> matchAgain(Device device, const SparseModel& model, const ViewGraph& graph,
                                  const MatchedPhotos& input) {
-  const auto photosOf = [](const ViewPair& pair) { return PhotoPair(pair.first, pair.second); };
   std::vector<PhotoPair> overlapping(graph.pairs.size());
   std::ranges::transform(graph.pairs, overlapping.begin(), photosOf);
   MatchOptions options = input.matchOptions;
@@ -30,10 +30,9 @@ std::vector<ViewPair> matchAgain(Device device, const SparseModel& model, const 
     ViewPair& pair = pairs[i];
     for (const Match& match : std::ranges::lower_bound(graph.pairs, photosOf(pair), {}, photosOf)->matches) {
       const auto [first, second] = graph.pixelsOf(pair, match);
-      const Correspondence pixels{model.intrinsicsOf(pair.first).undistort(first),
-                                  model.intrinsicsOf(pair.second).undistort(second)};
       const double tolerance = kTolerance * graph.features[pair.first][match.first].uncertainty;
-      if (epipolarResidual(pair.fundamental, pixels).sampsonSquared() < square(tolerance))
+      if (epipolarErrorSquared(model.intrinsicsOf(pair.first), model.intrinsicsOf(pair.second), pair.fundamental, first,
+                               second) < square(tolerance))
         pair.matches.push_back(match);
     }
   });
@@ -70,11 +69,8 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
     if (progress) progress(step, 4);
   };
   ViewGraph graph{observationsOf(features), {pairs.begin(), pairs.end()}};
-  const LensKind kind = options.lens == "auto"      ? LensKind::Auto
-                        : options.lens == "fisheye" ? LensKind::Fisheye
-                                                    : LensKind::Ordinary;
   SparseModel model = std::move(start);
-  model = estimateRoughCameras(model, graph, kind);
+  model = estimateRoughCameras(model, graph, options.triesFisheye);
   report(1);
 
   model.points = std::vector<SparsePoint>();

@@ -14,10 +14,9 @@ struct SparseOptions {
   int observations = 1500;
   bool polish = true;
   bool warps = true;
-  std::string lens = "auto";
+  bool triesFisheye = true;  // for a lens that starts as an ordinary one; a run takes this from ingest.lens
 
   void fields(OptionVisitor& field) {
-    field("lens", lens, {"auto", "ordinary", "fisheye"}, "as --lens");
     field("rematch", rematch, "match again along epipolar lines once poses are known");
     field("align_patches", alignPatches, "refine tracks by aligning image patches");
     field("observations", observations, 50, 1000000, "observations per photo in the last bundle adjustment");

@@ -19,7 +19,7 @@ struct Match {
 struct ViewPair {
   uint32_t first = 0;  // photos; first < second
   uint32_t second = 0;
-  Mat3d fundamental{};
+  Mat3d fundamental{};             // for a wide lens that was known when matching, see epipolar_points.h
   std::vector<Match> matches;      // found without geometry, then verified
   std::vector<Match> bandMatches;  // the further ones found along epipolar lines
 };

@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 
+#include "features/photos/panorama.h"
 #include "features/photos/sharpness.h"
 #include "geometry/statistics.h"
 #include "gpu/base/digest.h"
@@ -142,6 +143,7 @@ PhotoSet ingest(const DecodedPhotos& decoded, const IngestOptions& options, Stag
   std::vector<LoadedPhoto> photos(dataset.photos.size());  // with their sizes, but no pixels
   std::vector<uint64_t> digests(photos.size());
   std::vector<double> sharpness(photos.size());
+  std::vector<uint8_t> wraps(photos.size());
   const auto load = [&](size_t i) {
     const Held<LoadedPhoto> photo = decoded.shelf()[i];
     const Image<Rgb>& image = photo->pixels;
@@ -152,10 +154,12 @@ PhotoSet ingest(const DecodedPhotos& decoded, const IngestOptions& options, Stag
     digests[i] = digestOf(bytesOf(std::span(image.pixels.data(), image.pixels.size())),
                           digestOf(bytesOf(std::span(&centre, 1))));
     sharpness[i] = sharpnessOf(image);
+    wraps[i] = wrapsRound(image) ? 1 : 0;
   };
   gpu::forEachTask(photos.size(), load, progress);
   markCopies(dataset, digests, photos);
   if (options.skipBands) markBands(dataset, photos);
+  settleLensKinds(options.lens, dataset, wraps, photos);
   const LensFinder lenses(dataset, photos);
 
   PhotoSet set;

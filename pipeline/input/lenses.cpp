@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "datasets/cameras/colmap_cameras.h"
 #include "gpu/base/error.h"
+#include "matching/lens_groups.h"
 
 namespace resurface {
 namespace {
@@ -53,6 +56,27 @@ LensFinder::LensFinder(const Dataset& dataset, std::span<const LoadedPhoto> phot
                           example.string(), shared_->cx, shared_->cy, shared_->width, shared_->height));
 }
 
+void settleLensKinds(std::string_view kind, const Dataset& dataset, std::span<const uint8_t> wraps,
+                     std::span<LoadedPhoto> photos) {
+  std::map<std::pair<int, int>, int> votes;
+  const auto sizeOf = [&](size_t i) { return std::pair(photos[i].pixels.width, photos[i].pixels.height); };
+  for (size_t i = 0; i < photos.size(); ++i) votes[sizeOf(i)] += wraps[i] != 0 ? 2 : -1;
+  for (size_t i = 0; i < photos.size(); ++i) {
+    if (!photos[i].problem.empty()) continue;
+    Exif& exif = photos[i].exif;
+    const auto [width, height] = sizeOf(i);
+    // A crop keeps the tags of the whole sphere.
+    const bool hasShape = hasAspectRatio(Intrinsics::equirectangular(2, 1), width, height);
+    exif.isSpherical = kind == "auto" ? hasShape && (exif.isSpherical || votes[sizeOf(i)] >= 0) : kind == "spherical";
+    exif.isFisheye = kind == "auto" ? exif.isFisheye : kind == "fisheye";
+    if (!exif.isSpherical || hasShape) continue;
+    throw Error(Error::Kind::BadInput,
+                fmt::format("{} is {}x{}, and a spherical photo is twice as wide as high. Use whole equirectangular "
+                            "photos, or leave out --lens.",
+                            dataset.photos[i].path.string(), width, height));
+  }
+}
+
 Lens LensFinder::lensOf(const DatasetPhoto& entry, const LoadedPhoto& photo) const {
   const int width = photo.pixels.width;
   const int height = photo.pixels.height;
@@ -66,6 +90,8 @@ Lens LensFinder::lensOf(const DatasetPhoto& entry, const LoadedPhoto& photo) con
   if (given.width == width && given.height == height) return {given, Lens::Source::Given};
   if (given.width != 0 && hasAspectRatio(given, width, height))
     return {given.resized(width, height), Lens::Source::Given};
+  if (photo.exif.isSpherical) return {Intrinsics::equirectangular(width, height), Lens::Source::Given};
+  if (photo.exif.isFisheye) return guessedFisheye(width, height);
   // For a photo rotated by 90 degrees only the focal length carries over: the principal point depends on the direction.
   std::optional<double> focal = photo.exif.relativeFocal;
   if (given.width != 0 && hasAspectRatio(given, height, width)) focal = given.focal() / given.longerSide();

@@ -25,4 +25,9 @@ class LensFinder {
   std::optional<Intrinsics> shared_;  // from K.txt
 };
 
+// Sets the photos' Exif::isSpherical and Exif::isFisheye by `kind`, as --lens names it. For "auto", the tags stand, and
+// the photos of a size are also spherical if a third of them wrap round, which `wraps` says of each.
+void settleLensKinds(std::string_view kind, const Dataset& dataset, std::span<const uint8_t> wraps,
+                     std::span<LoadedPhoto> photos);
+
 }  // namespace resurface

@@ -30,7 +30,7 @@ void doubtCameras(PhotoNames names, const CameraFaults& faults, bool areGiven, S
   const std::string all = fmt::format("{} to {}", names.front(), names.back());
   if (faults.seemsSpherical) {
     notes.doubts.push_back(fmt::format(
-        "{} seem to be 360-degree photos, which no lens here fits: cut each into perspective views, and use those.",
+        "The cameras do not explain the matches of {}, which may be 360-degree photos: if so, use --lens spherical.",
         all));
   } else if (faults.isLensWrong) {
     notes.doubts.push_back(fmt::format(

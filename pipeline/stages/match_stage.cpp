@@ -1,6 +1,10 @@
 // Chooses the pairs of photos to try, and finds their verified matches.
 #include <fmt/format.h>
 
+#include <map>
+
+#include "gpu/base/digest.h"
+#include "pipeline/input/lenses.h"
 #include "pipeline/report/advice.h"
 #include "pipeline/stages/pipeline_stage.h"
 
@@ -19,14 +23,14 @@ std::vector<std::optional<Vec3d>> knownCentresOf(const PhotoSet& set) {
 
 }  // namespace
 
-class MatchStage : public PipelineStage<std::vector<ViewPair>> {
+class MatchStage : public PipelineStage<MatchSet> {
  public:
   using PipelineStage::PipelineStage;
 
   static StageType type() {
     return {
         .name = stage::kMatch,
-        .version = 2,
+        .version = 3,
         .inputs = {stage::kIngest, stage::kFeatures},
         .options = [](Config& config, OptionVisitor& visitor) { config.match.fields(visitor); },
         .steps =
@@ -44,8 +48,60 @@ class MatchStage : public PipelineStage<std::vector<ViewPair>> {
     return {set.bytesOfAllFeatures(config), set.bytesToDecode()};
   }
 
+  // A digest of all that a pair's matches depend on. The photos' indices seed its RANSAC.
+  [[nodiscard]] uint64_t sourceOf(const PhotoPair& pair) const {
+    std::string inputs = textOf(listOptions(config(), stage::kMatch));
+    const SparseModel& start = input<PhotoSet>().start;
+    for (const uint32_t photo : {pair.first, pair.second}) {
+      inputs += fmt::format(" {} {} {}", photo, input<FeatureSet>().sources[photo],
+                            textOf(lensInMatching(start.lenses[start.shots[photo].lens])));
+    }
+    return keyFor(inputs);
+  }
+
+  void recall(MatchSet earlier) {
+    for (size_t i = 0; i < earlier.sources.size(); ++i) earlier_[earlier.sources[i]] = std::move(earlier.pairs[i]);
+    for (const uint64_t failure : earlier.failures) earlier_[failure] = std::nullopt;
+  }
+
+  // A pair that an earlier run tried keeps its result, even if other photos were added.
+  [[nodiscard]] std::vector<ViewPair> match(std::span<const PhotoPair> pairs) const {
+    const PhotoSet& set = input<PhotoSet>();
+    const std::vector<Features>& features = input<FeatureSet>().photos;
+    if (set.hasCameras()) return matchPairsWithCameras(device(), features, pairs, set.start, config().match);
+    std::vector<ViewPair> matched;
+    std::vector<PhotoPair> untried;
+    for (const PhotoPair& pair : pairs) {
+      const auto known = earlier_.empty() ? earlier_.end() : earlier_.find(sourceOf(pair));
+      if (known == earlier_.end()) {
+        untried.push_back(pair);
+      } else if (known->second) {
+        matched.push_back(*known->second);
+      }
+    }
+    std::ranges::move(matchPairsWithLenses(device(), features, untried, set.start, config().match),
+                      std::back_inserter(matched));
+    std::ranges::sort(matched, {}, photosOf);
+    return matched;
+  }
+
+  MatchSet withSources(std::vector<ViewPair> pairs, StageNotes& notes) {
+    MatchSet set{std::move(pairs)};
+    size_t reused = 0;
+    const Held<std::vector<PhotoPair>> tried = (*pairsToTry_)[0];
+    for (size_t i = 0; i < tried->size() && !input<PhotoSet>().hasCameras(); ++i) {
+      const uint64_t source = sourceOf((*tried)[i]);
+      (std::ranges::binary_search(set.pairs, (*tried)[i], {}, photosOf) ? set.sources : set.failures).push_back(source);
+      reused += earlier_.count(source);
+    }
+    earlier_.clear();
+    notes.add("pairs_reused", reused);
+    return set;
+  }
+
   StageWork work() override {
     if (!pairsToTry_) {
+      recall(earlierResult().value_or(MatchSet{}));
       store(pairsToTry_.emplace("tried", Device::Cpu, 1, [this](size_t /*only*/) {
         return choosePairs(device(), input<FeatureSet>().photos, knownCentresOf(input<PhotoSet>()),
                            config().match.exhaustiveUpTo);
@@ -56,16 +112,13 @@ class MatchStage : public PipelineStage<std::vector<ViewPair>> {
         const size_t first = all->size() * block / blocks;
         const std::span<const PhotoPair> pairs =
             std::span(*all).subspan(first, all->size() * (block + 1) / blocks - first);
-        const PhotoSet& set = input<PhotoSet>();
-        const std::vector<Features>& features = input<FeatureSet>().photos;
-        return set.hasCameras() ? matchPairsWithCameras(device(), features, pairs, set.start, config().match)
-                                : matchPairs(device(), features, pairs, config().match);
+        return match(pairs);
       }));
     }
     return {{{"choice", {&*pairsToTry_}}, {"pairs", {&*pairBlocks_}, {}, 0, device(), Step::kAllThreads}}, {}};
   }
 
-  std::vector<ViewPair> run(StageNotes& notes, const Progress& /*progress*/) override {
+  MatchSet run(StageNotes& notes, const Progress& /*progress*/) override {
     const PhotoSet& set = input<PhotoSet>();
     const std::vector<Features>& features = input<FeatureSet>().photos;
     const size_t tried = (*pairsToTry_)[0]->size();
@@ -91,7 +144,7 @@ class MatchStage : public PipelineStage<std::vector<ViewPair>> {
     notes.add("verified_matches", verified);
     notes.add("epipolar_matches", inBand);
     notes.summary = fmt::format("{} of {} pairs overlap, {} matches", pairs.size(), tried, verified + inBand);
-    return pairs;
+    return withSources(std::move(pairs), notes);
   }
 
   [[noreturn]] void failForLackOfOverlap() const {
@@ -111,6 +164,7 @@ class MatchStage : public PipelineStage<std::vector<ViewPair>> {
 
   std::optional<Shelf<std::vector<PhotoPair>>> pairsToTry_;
   std::optional<Shelf<std::vector<ViewPair>>> pairBlocks_;
+  std::map<uint64_t, std::optional<ViewPair>> earlier_;  // by source; nothing for no overlap
 };
 
 template StageType describe<MatchStage>();

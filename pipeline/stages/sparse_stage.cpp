@@ -84,7 +84,7 @@ class SparseStage : public PipelineStage<Cameras> {
   static StageType type() {
     return {
         .name = stage::kSparse,
-        .version = 4,
+        .version = 5,
         .inputs = {stage::kIngest, stage::kFeatures, stage::kMatch},
         .options = [](Config& config, OptionVisitor& visitor) { config.sparse.fields(visitor); },
         .memory = memory,
@@ -99,10 +99,12 @@ class SparseStage : public PipelineStage<Cameras> {
 
   Cameras run(StageNotes& notes, const Progress& progress) override {
     const PhotoSet& set = input<PhotoSet>();
-    const std::vector<ViewPair>& pairs = input<std::vector<ViewPair>>();
+    const std::vector<ViewPair>& pairs = input<MatchSet>().pairs;
+    SparseOptions options = config().sparse;
+    options.triesFisheye = config().ingest.lens == "auto";
     const MatchedPhotos matched{photos(), input<FeatureSet>().photos, pairs, config().match};
     SparseModel model = set.hasCameras() ? triangulateWithCameras(set.start, matched)
-                                         : estimateCameras(device(), set.start, matched, config().sparse, progress);
+                                         : estimateCameras(device(), set.start, matched, options, progress);
     // Wrong cameras still give a few points by chance.
     if (model.points.size() < 20 * set.names.size()) failIfCamerasAreMixedUp();
     adviseOnParallax(model, notes);

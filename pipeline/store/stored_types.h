@@ -42,6 +42,23 @@ inline void transfer(Archive& archive, ViewPair& pair) {
   archive(pair.first, pair.second, pair.fundamental, pair.matches, pair.bandMatches);
 }
 
+struct MatchSet {
+  std::vector<ViewPair> pairs;  // that overlap
+  // Digests of what each of them was found from, and of what gave no overlap.
+  std::vector<uint64_t> sources{};
+  std::vector<uint64_t> failures{};
+};
+
+inline void transfer(Archive& archive, MatchSet& set) {
+  archive(set.pairs);
+  if (archive.format >= 5) archive(set.sources, set.failures);
+}
+
+// Before format 5, this flag's byte was padding.
+inline void migrate(const Archive& archive, Intrinsics& lens) {
+  if (archive.format < 5) lens.distortion.spherical = false;
+}
+
 inline void transfer(Archive& archive, SparsePoint& point) {
   archive(point.position, point.track, point.colour);
   if (archive.format >= 4) archive(point.id);
@@ -50,6 +67,7 @@ inline void transfer(Archive& archive, SparsePoint& point) {
 inline void transfer(Archive& archive, SparseModel& model) {
   archive(model.lenses, model.shots, model.points);
   for (uint32_t i = 0; archive.format < 4 && i < model.points.size(); ++i) model.points[i].id = i;
+  for (Lens& lens : model.lenses) migrate(archive, lens.intrinsics);
 }
 
 struct Cameras {
@@ -85,6 +103,9 @@ inline void transfer(Archive& archive, PhotoSet& set) {
 inline void transfer(Archive& archive, ViewPlan& plan) {
   archive(plan.photo, plan.camera, plan.neighbours, plan.lens, plan.seeds, plan.nearest, plan.farthest);
   if (archive.format >= 4) archive(plan.warp);
+  if (archive.format >= 5) archive(plan.turn);
+  migrate(archive, plan.camera.intrinsics);
+  migrate(archive, plan.lens);
 }
 
 // Reads a depth map of any format, on the host.

@@ -74,7 +74,7 @@ void addRunCommand(CLI::App& app, Console& console) {
   command->add_option("--config", options.configFile, "A TOML file of options, with a table per stage");
   command->add_flag("--ignore-calibration", options.ignoreCalibration, "Estimate the cameras even if they are given");
   command->add_option("--lens", given->lens, "The kind of lens to estimate; by default it is recognised")
-      ->check(CLI::IsMember({"auto", "ordinary", "fisheye"}));
+      ->check(CLI::IsMember({"auto", "ordinary", "fisheye", "spherical"}));
   command->add_option("--masks", options.masks, "A folder of images named like the photos; black is left out");
   command->add_option("--region", given->region, "X0,Y0,Z0,X1,Y1,Z1: work only in this box of the result's frame");
   command->add_flag("--watertight", options.watertight, "Close the mesh all round, for printing");
@@ -85,7 +85,7 @@ void addRunCommand(CLI::App& app, Console& console) {
     RunOptions& chosen = given->options;
     if (!given->quality.empty()) chosen.quality = kQualities.at(given->quality);
     if (!given->region.empty()) chosen.settings.insert(chosen.settings.begin(), "depth.region=" + given->region);
-    if (!given->lens.empty()) chosen.settings.insert(chosen.settings.begin(), "sparse.lens=" + given->lens);
+    if (!given->lens.empty()) chosen.settings.insert(chosen.settings.begin(), "ingest.lens=" + given->lens);
     chosen.device = given->machine.apply();
     applyOptions(chosen, given->request);
     ClusterOptions& cluster = given->request.cluster;
