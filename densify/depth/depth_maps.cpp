@@ -144,9 +144,10 @@ Camera DepthJob::cameraAt(size_t view, int level) const {
 Image<Rgba> DepthJob::colourOf(size_t view) const {
   const ViewPlan& plan = (*plans_)[view];
   const auto [pixels, mask] = photos_[plan.photo];
-  Image<Rgba> colour = device_ == Device::Cpu ? undistort(*pixels, plan.lens, plan.camera.intrinsics, *mask, plan.warp)
-                                              : undistort(pixels->copyTo(device_), plan.lens, plan.camera.intrinsics,
-                                                          mask->copyTo(device_), plan.warp);
+  const PinholeView target{plan.camera.intrinsics, plan.turn};
+  Image<Rgba> colour = device_ == Device::Cpu ? resampleToView(*pixels, plan.lens, target, *mask, plan.warp)
+                                              : resampleToView(pixels->copyTo(device_), plan.lens, target,
+                                                               mask->copyTo(device_), plan.warp);
   if (region_.isBounded()) leaveOutRaysPast(region_, plan.camera, colour);
   return colour;
 }

@@ -35,13 +35,43 @@ Intrinsics idealIntrinsics(const Intrinsics& lens) {
 
 Image<Rgba> undistort(const Image<Rgb>& photo, const Intrinsics& lens, const Intrinsics& target, const PhotoMask& mask,
                       const PhotoWarp& warp) {
+  return resampleToView(photo, lens, {target}, mask, warp);
+}
+
+Image<Rgba> resampleToView(const Image<Rgb>& photo, const Intrinsics& lens, const PinholeView& view,
+                           const PhotoMask& mask, const PhotoWarp& warp) {
+  const Intrinsics& target = view.intrinsics;
   Image<Rgba> result(photo.device(), target.width, target.height);
-  const int taps = (lens.width + 2 * target.width - 1) / (2 * target.width);
+  const int taps = lens.isWide() ? static_cast<int>(std::ceil(lens.fx / (2 * target.fx)))
+                                 : (lens.width + 2 * target.width - 1) / (2 * target.width);
+  const double leastCosine = lens.distortion.fisheye ? sineCosine(fieldAngleOf(lens)).cosine : -2;
   const Buffer<Vec2f> shifts = upload(photo.device(), warp.shifts);
-  gpu::forEachPixel(
-      photo.device(), target.width, target.height,
-      kernels::Undistort{
-          photo.view(), mask.view(), {shifts.data(), lens.width, lens.height}, lens, target, taps, result.view()});
+  gpu::forEachPixel(photo.device(), target.width, target.height,
+                    kernels::Undistort{photo.view(),
+                                       mask.view(),
+                                       {shifts.data(), lens.width, lens.height},
+                                       lens,
+                                       target,
+                                       view.turn.transposed(),
+                                       leastCosine,
+                                       taps,
+                                       result.view()});
+  return result;
+}
+
+ViewPhoto photoOfView(const Image<Rgb>& photo, const Intrinsics& lens, const PinholeView& view, const PhotoMask& mask,
+                      const PhotoWarp& warp) {
+  Image<Rgba> colour = resampleToView(photo, lens, view, {}, warp);
+  ViewPhoto result{withoutAlpha(colour), {}};
+  if (!mask.pixels.empty()) colour = resampleToView(photo, lens, view, mask, warp);
+  const std::vector<Rgba> pixels = colour.pixels.download();
+  // An ordinary lens's view is chosen so that the photo fills it.
+  const auto keeps = [&](Rgba pixel) -> uint8_t {
+    return pixel.a == kUsable || (pixel.a == kNotNeeded && !lens.isWide()) ? 255 : 0;
+  };
+  if (mask.pixels.empty() && std::ranges::all_of(pixels, keeps)) return result;
+  result.mask = {Device::Cpu, colour.width, colour.height};
+  std::ranges::transform(pixels, result.mask.pixels.data(), keeps);
   return result;
 }
 

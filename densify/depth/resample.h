@@ -1,8 +1,9 @@
 // Undistorts and shrinks the photos for the dense stages, and builds their grey pyramids.
 #pragma once
 
-#include "features/photos/photo_mask.h"
+#include "features/photos/photos.h"
 #include "geometry/camera/photo_warp.h"
+#include "geometry/camera/pinhole_views.h"
 #include "geometry/model/box.h"
 #include "gpu/memory/image.h"
 
@@ -18,6 +19,20 @@ Intrinsics idealIntrinsics(const Intrinsics& lens);
 // The photo as `target`, which has no distortion, would have taken it. Alpha is as in a DepthView.
 Image<Rgba> undistort(const Image<Rgb>& photo, const Intrinsics& lens, const Intrinsics& target,
                       const PhotoMask& mask = {}, const PhotoWarp& warp = {});
+
+// The same for a view, which may be turned against a wide lens's axis.
+Image<Rgba> resampleToView(const Image<Rgb>& photo, const Intrinsics& lens, const PinholeView& view,
+                           const PhotoMask& mask = {}, const PhotoWarp& warp = {});
+
+// The same as a photo on the host. Its mask hides what the photo's does or the photo lacks, and is empty if that is
+// nothing.
+struct ViewPhoto {
+  Image<Rgb> pixels;
+  PhotoMask mask;
+};
+ViewPhoto photoOfView(const Image<Rgb>& photo, const Intrinsics& lens, const PinholeView& view,
+                      const PhotoMask& mask = {}, const PhotoWarp& warp = {});
+inline size_t weightOf(const ViewPhoto& photo) { return photo.pixels.pixels.bytes() + photo.mask.pixels.bytes(); }
 
 // The result is on the host.
 Image<Rgb> withoutAlpha(const Image<Rgba>& colour);

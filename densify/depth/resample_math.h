@@ -15,6 +15,9 @@ struct Undistort {
   WarpView warp;
   Intrinsics lens;
   Intrinsics target;
+  // Of a wide lens: the rotation from the target's camera frame to its own, and the cosine of its field angle.
+  Mat3d toLens;
+  double leastCosine;
   int taps;  // bilinear samples along each side of a target pixel
   ImageView<Rgba> result;
 
@@ -32,7 +35,20 @@ struct Undistort {
   }
 
   RS_SHARED void operator()(int x, int y) const {
-    const Vec2f source = lens.toPixel({(x - target.cx) / target.fx, (y - target.cy) / target.fy}).as<float>();
+    const Vec2d onPlane{(x - target.cx) / target.fx, (y - target.cy) / target.fy};
+    Vec2d point{};
+    if (lens.distortion.fisheye || lens.distortion.spherical) {
+      const Vec3d direction = toLens * homogeneous(onPlane);
+      if (direction.z < leastCosine * norm(direction)) {
+        result(x, y) = {0, 0, 0, kNotNeeded};
+        return;
+      }
+      point =
+          lens.distortion.fisheye ? FisheyeLens{lens.distortion}.imageOf(direction) : SphericalLens::imageOf(direction);
+    } else {
+      point = PerspectiveLens{lens.distortion}.distort(onPlane);
+    }
+    const Vec2f source = Vec2d{lens.fx * point.x + lens.cx, lens.fy * point.y + lens.cy}.as<float>();
     const Vec2f kept{clampTo(source.x, -0.5F, static_cast<float>(photo.width) - 0.5F),
                      clampTo(source.y, -0.5F, static_cast<float>(photo.height) - 0.5F)};
     if (!isKept(mask, kept.x, kept.y)) {

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "densify/depth/resample.h"
+#include "geometry/camera/pinhole_views.h"
 #include "geometry/statistics.h"
 #include "geometry/voting/morton_order.h"
 #include "gpu/launch/tasks.h"
@@ -62,15 +63,41 @@ std::vector<uint32_t> chooseNeighbours(const SparseModel& model, uint32_t photo,
   return chosen;
 }
 
-ViewPlan planView(const SparseModel& model, uint32_t photo, std::vector<const SparsePoint*> points, int maxSize,
-                  const PairTest& mayPair) {
+// Points along a grid of a view's rays, at the distances that its photo sees elsewhere.
+std::vector<SparsePoint> standInsFor(const Camera& camera, const std::vector<double>& distances) {
+  constexpr int kSide = 4;
+  std::vector<SparsePoint> points;
+  for (const double share : {0.02, 0.5, 0.9}) {
+    const double distance = quantile(distances, share);
+    for (int i = 0; i < kSide * kSide; ++i) {
+      const Vec2<int> cell{i % kSide * 2 + 1, i / kSide * 2 + 1};
+      const Vec2d pixel = Vec2<int>{cell.x * camera.intrinsics.width, cell.y * camera.intrinsics.height}.as<double>();
+      points.push_back({camera.pose.centre + normalized(camera.unproject(pixel * (0.5 / kSide))) * distance, {}});
+    }
+  }
+  return points;
+}
+
+// What a view takes over from its photo.
+struct ViewRules {
+  int maxSize;
+  std::vector<double> distances{};  // of the photo's points, if it has other views
+};
+
+ViewPlan planView(const SparseModel& model, uint32_t photo, std::vector<const SparsePoint*> points,
+                  const ViewRules& rules, const PairTest& mayPair) {
+  constexpr size_t kFewPoints = 30;
   const Camera camera = model.camera(photo);
-  ViewPlan plan{photo, {denseIntrinsics(camera.intrinsics, maxSize), camera.pose}, {}, camera.intrinsics};
+  ViewPlan plan{photo, {denseIntrinsics(camera.intrinsics, rules.maxSize), camera.pose}, {}, camera.intrinsics};
   for (const SparsePoint* point : points) plan.seeds.push_back(point->position);
   // A blurred or blank photo with a given camera has few points of its own; it borrows those in its frame.
-  for (size_t i = 0; plan.seeds.size() < 30 && i < model.points.size(); ++i) {
+  for (size_t i = 0; plan.seeds.size() < kFewPoints && i < model.points.size(); ++i) {
     if (camera.sees(model.points[i].position)) points.push_back(&model.points[i]);
   }
+  // A view of a plain ceiling or floor may have none to borrow.
+  std::vector<SparsePoint> standIns;
+  if (plan.seeds.size() < kFewPoints && !rules.distances.empty()) standIns = standInsFor(camera, rules.distances);
+  for (const SparsePoint& point : standIns) points.push_back(&point);
   if (points.empty()) return plan;
   std::vector<double> depths;
   depths.reserve(points.size());
@@ -82,17 +109,17 @@ ViewPlan planView(const SparseModel& model, uint32_t photo, std::vector<const Sp
   return plan;
 }
 
-}  // namespace
-
-std::vector<ViewPlan> planViews(const SparseModel& model, int maxSize, const PairTest& mayPair) {
+std::vector<ViewPlan> planPinholes(const SparseModel& model, const std::function<ViewRules(uint32_t)>& rulesOf,
+                                   const PairTest& mayPair) {
   std::vector<std::vector<const SparsePoint*>> seen(model.shots.size());
   for (const SparsePoint& point : model.points) {
     for (const Observation& observation : point.track) seen[observation.photo].push_back(&point);
   }
   const std::vector<uint32_t> photos = model.registeredPhotos();
   std::vector<ViewPlan> plans(photos.size());
-  gpu::forEachTask(plans.size(),
-                   [&](size_t i) { plans[i] = planView(model, photos[i], seen[photos[i]], maxSize, mayPair); });
+  gpu::forEachTask(plans.size(), [&](size_t i) {
+    plans[i] = planView(model, photos[i], seen[photos[i]], rulesOf(photos[i]), mayPair);
+  });
 
   // Dropping a photo can leave another without neighbours.
   while (std::erase_if(plans, [](const ViewPlan& plan) { return plan.neighbours.empty(); }) > 0) {
@@ -105,6 +132,43 @@ std::vector<ViewPlan> planViews(const SparseModel& model, int maxSize, const Pai
     for (uint32_t& neighbour : plan.neighbours) {
       neighbour = std::ranges::lower_bound(plans, neighbour, {}, &ViewPlan::photo) - plans.begin();
     }
+  }
+  return plans;
+}
+
+// A view has the photo's resolution at its centre, and more towards its rim; this share of it has the photo's on
+// average. No view gets more pixels than its photo would, so the memory for one map is known before the lens is.
+int maxSizeOfView(const Intrinsics& view, const Intrinsics& lens, int maxSize) {
+  constexpr double kMeanResolution = 0.72;
+  const Intrinsics whole = denseIntrinsics(lens, maxSize);
+  const double shrink = lesser(std::sqrt(1.0 * whole.width * whole.height / view.width / view.height), kMeanResolution);
+  return lesser(static_cast<int>(view.longerSide() * shrink), maxSize);
+}
+
+}  // namespace
+
+std::vector<ViewPlan> planViews(const SparseModel& model, int maxSize, const PairTest& mayPair) {
+  if (!hasWideLens(model))
+    return planPinholes(
+        model, [&](uint32_t /*photo*/) { return ViewRules{maxSize}; }, mayPair);
+  const ViewModel views = splitIntoViews(model);
+  std::vector<std::vector<double>> distances(model.shots.size());
+  for (const SparsePoint& point : model.points) {
+    for (const Observation& seen : point.track)
+      distances[seen.photo].push_back(norm(point.position - model.camera(seen.photo).pose.centre));
+  }
+  const auto rulesOf = [&](uint32_t view) {
+    const Intrinsics& lens = model.intrinsicsOf(views.photos[view]);
+    if (!lens.isWide()) return ViewRules{maxSize};
+    return ViewRules{maxSizeOfView(views.model.intrinsicsOf(view), lens, maxSize), distances[views.photos[view]]};
+  };
+  std::vector<ViewPlan> plans = planPinholes(views.model, rulesOf, [&](uint32_t first, uint32_t second) {
+    return !mayPair || mayPair(views.photos[first], views.photos[second]);
+  });
+  for (ViewPlan& plan : plans) {
+    plan.turn = views.turns[plan.photo];
+    plan.photo = views.photos[plan.photo];
+    plan.lens = model.intrinsicsOf(plan.photo);
   }
   return plans;
 }

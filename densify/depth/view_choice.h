@@ -17,6 +17,7 @@ struct ViewPlan {
   double nearest = 0;                // the depths to search
   double farthest = 0;
   PhotoWarp warp{};
+  Mat3d turn = Mat3d::identity();  // from the photo's camera frame to the map's
 };
 
 inline size_t weightOf(const ViewPlan& plan) { return sizeof(plan) + plan.seeds.size() * sizeof(Vec3d); }
@@ -24,7 +25,8 @@ inline size_t weightOf(const ViewPlan& plan) { return sizeof(plan) + plan.seeds.
 // Says whether two photos may be compared. An empty function allows every pair.
 using PairTest = std::function<bool(uint32_t, uint32_t)>;
 
-// A plan for each registered photo that shares its view with another.
+// A plan for each registered photo that shares its view with another, by ascending photo. A photo with a wide lens gets
+// one for each of its pinhole views.
 std::vector<ViewPlan> planViews(const SparseModel& model, int maxSize, const PairTest& mayPair = {});
 
 size_t mostPixelsOf(std::span<const ViewPlan> plans);

@@ -1,7 +1,9 @@
 #include "densify/texture/texture.h"
 
+#include "densify/depth/resample.h"
 #include "densify/texture/bake.h"
 #include "densify/texture/simplify.h"
+#include "gpu/cache/shelf.h"
 #include "gpu/launch/async.h"
 
 namespace resurface {
@@ -21,10 +23,27 @@ Texturing textureMesh(HostMesh mesh, const SparseModel& model, const Photos& pho
   const auto report = [&](size_t step) {
     if (progress) progress(step, 10);
   };
+  // A triangle's image is no triangle in a wide photo, and may even wrap round it, so its pinhole views paint instead.
+  const ViewModel split = splitIntoViews({model.lenses, model.shots, {}});
+  const auto warpOf = [&](uint32_t photo) { return warps.empty() ? PhotoWarp{} : warps[photo]; };
+  const Shelf<ViewPhoto> resampled("view", Device::Cpu, split.photos.size(), [&](size_t view) {
+    const uint32_t photo = split.photos[view];
+    const auto [pixels, mask] = photos[photo];
+    return photoOfView(*pixels, model.intrinsicsOf(photo), {split.model.intrinsicsOf(view), split.turns[view]}, *mask,
+                       warpOf(photo));
+  });
   std::vector<TextureView> views;
-  for (const uint32_t photo : model.registeredPhotos()) {
-    views.push_back({model.camera(photo), [&photos, photo] { return photos[photo]; }});
-    if (!warps.empty()) views.back().warp = warps[photo];
+  for (const uint32_t view : split.model.registeredPhotos()) {
+    const uint32_t photo = split.photos[view];
+    const auto holdView = [&resampled, view] {
+      const Held<ViewPhoto> held = resampled[view];
+      return HeldPhoto{{held, &held->pixels}, {held, &held->mask}};
+    };
+    if (model.intrinsicsOf(photo).isWide()) {
+      views.push_back({split.model.camera(view), holdView});
+    } else {
+      views.push_back({model.camera(photo), [&photos, photo] { return photos[photo]; }, {1, 1, 1}, warpOf(photo)});
+    }
   }
 
   mesh = simplify(std::move(mesh), budgets.faces);

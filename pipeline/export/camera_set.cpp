@@ -10,19 +10,6 @@
 #include "geometry/frame/world_frame.h"
 
 namespace resurface {
-namespace {
-
-LoadedPhoto resampled(const LoadedPhoto& photo, const Intrinsics& lens, const Intrinsics& target) {
-  LoadedPhoto result{withoutAlpha(undistort(photo.pixels, lens, target)), {}, {}};
-  if (photo.mask.pixels.empty()) return result;
-  const Image<Rgba> masked = undistort(photo.pixels, lens, target, photo.mask);
-  result.mask = {Device::Cpu, target.width, target.height};
-  for (size_t i = 0; i < masked.pixels.size(); ++i)
-    result.mask.pixels.data()[i] = masked.pixels.data()[i].a == kMaskedOut ? 0 : 255;
-  return result;
-}
-
-}  // namespace
 
 std::string plainName(const std::string& name, std::string_view suffix, std::set<std::string>& taken) {
   std::string stem = Path(name).replace_extension().string();
@@ -33,19 +20,34 @@ std::string plainName(const std::string& name, std::string_view suffix, std::set
   return plain;
 }
 
-CameraSet::CameraSet(const ExportJob& job, LensTest fits)
-    : job_(job), original_(camerasOf(job.run)), photos_(original_.registeredPhotos()) {
+std::string viewName(const std::string& name, const Mat3d& turn) {
+  const Vec3d axis = turn.z;
+  if (axis.z == 1) return name;
+  const bool isSideways = magnitude(axis.x) > magnitude(axis.y);
+  const char* side = isSideways ? (axis.x > 0 ? "right" : "left") : (axis.y > 0 ? "down" : "up");
+  if (axis.z < -0.9) side = "back";
+  return fmt::format("{}-{}{}", Path(name).replace_extension().string(), side, Path(name).extension().string());
+}
+
+CameraSet::CameraSet(const ExportJob& job, LensTest fits) : job_(job), original_(camerasOf(job.run)) {
   transform(original_, {job.scale, Mat3d::identity(), -job.origin});
-  model.lenses = original_.lenses;
-  for (Lens& lens : model.lenses) {
-    if (job.request.undistort || !fits(lens.intrinsics)) lens.intrinsics = idealIntrinsics(lens.intrinsics);
+  const auto isReplaced = [&](const Intrinsics& lens) { return job.request.undistort || !fits(lens); };
+  const ViewModel views = splitIntoViews(original_, isReplaced);
+  model.lenses = views.model.lenses;
+  for (size_t i = 0; i < model.lenses.size(); ++i) {
+    Intrinsics& lens = model.lenses[i].intrinsics;
+    const bool isOfView = i >= original_.lenses.size();
+    if (isOfView ? !fits(lens) : !lens.isWide() && isReplaced(lens)) lens = idealIntrinsics(lens);
   }
-  for (const uint32_t photo : photos_) {
-    model.shots.push_back(original_.shots[photo]);
-    names.push_back(job.run.report().photos[photo].name);
+  const std::vector<uint32_t> registered = views.model.registeredPhotos();
+  for (const uint32_t view : registered) {
+    const uint32_t photo = photos_.emplace_back(views.photos[view]);
+    model.shots.push_back(views.model.shots[view]);
+    turns_.push_back(views.turns[view]);
+    names.push_back(viewName(job.run.report().photos[photo].name, views.turns[view]));
   }
-  for (SparsePoint point : original_.points) {
-    for (const Observation& seen : std::exchange(point.track, {})) addObservation(seen, point.track);
+  for (SparsePoint point : views.model.points) {
+    for (const Observation& seen : std::exchange(point.track, {})) addObservation(views, registered, seen, point.track);
     if (point.track.size() >= 2) model.points.push_back(std::move(point));
   }
 }
@@ -65,7 +67,14 @@ bool CameraSet::writePhotos(const Path& folder, const MaskPaths& maskPaths) cons
     const Intrinsics& lens = original_.intrinsicsOf(photos_[i]);
     LoadedPhoto photo = job_.run.photo(photos_[i], lens);
     const bool isResampled = model.intrinsicsOf(i) != lens;
-    if (isResampled) photo = resampled(photo, lens, model.intrinsicsOf(i));
+    if (isResampled) {
+      ViewPhoto view = photoOfView(photo.pixels, lens, {model.intrinsicsOf(i), turns_[i]}, photo.mask);
+      // Formats without masks would show the photo's edge, drawn out.
+      for (size_t k = 0; lens.isWide() && k < view.mask.pixels.size(); ++k) {
+        if (view.mask.pixels.data()[k] == 0) view.pixels.pixels.data()[k] = {};
+      }
+      photo = {std::move(view.pixels), {}, {}, std::move(view.mask)};
+    }
     const std::string bytes = isResampled ? "" : readPhotoFile(job_.run.report().photos[photos_[i]]);
     const bool isCopied = bytes.starts_with("\xFF\xD8") && photo.exif.orientation == 1;
     writeFile(folder / names[i], isCopied ? bytes : encodeJpeg(photo.pixels, 95));
@@ -83,9 +92,10 @@ bool CameraSet::writePhotos(const Path& folder, const MaskPaths& maskPaths) cons
   return true;
 }
 
-void CameraSet::addObservation(Observation seen, Track& track) const {
-  const Intrinsics& before = original_.intrinsicsOf(seen.photo);
-  seen.photo = std::ranges::lower_bound(photos_, seen.photo) - photos_.begin();
+void CameraSet::addObservation(const ViewModel& views, std::span<const uint32_t> registered, Observation seen,
+                               Track& track) const {
+  const Intrinsics& before = views.model.intrinsicsOf(seen.photo);
+  seen.photo = std::ranges::lower_bound(registered, seen.photo) - registered.begin();
   const Intrinsics& lens = model.intrinsicsOf(seen.photo);
   if (lens != before) seen.pixel = lens.toPixel(before.toPlane(seen.pixel.as<double>())).as<float>();
   const Vec2d at = seen.pixel.as<double>() + Vec2d{0.5, 0.5};

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "geometry/camera/pinhole_views.h"
 #include "pipeline/export/job.h"
 
 namespace resurface {
@@ -10,7 +11,11 @@ namespace resurface {
 // A name of one ASCII word, which every reader takes, that differs from those already taken.
 std::string plainName(const std::string& name, std::string_view suffix, std::set<std::string>& taken);
 
-// The registered photos alone, numbered anew, with ideal lenses in place of those that a format cannot hold.
+// A photo's name, with the side that its pinhole view looks to unless that is forward.
+std::string viewName(const std::string& name, const Mat3d& turn);
+
+// The registered photos alone, numbered anew. A lens that a format cannot hold gives way to an ideal one, or if it is
+// wide, to several pinhole views.
 class CameraSet {
  public:
   using LensTest = bool (*)(const Intrinsics&);
@@ -31,11 +36,13 @@ class CameraSet {
   std::vector<std::string> names;
 
  private:
-  void addObservation(Observation seen, Track& track) const;
+  void addObservation(const ViewModel& views, std::span<const uint32_t> registered, Observation seen,
+                      Track& track) const;
 
   const ExportJob& job_;
   SparseModel original_;
   std::vector<uint32_t> photos_;
+  std::vector<Mat3d> turns_;  // from each camera's photo to it
 };
 
 // Both write a map for each camera, pixel for pixel as its photo, into `folder`. The first returns their names.

@@ -21,22 +21,11 @@ class ExportedDepths {
         sights_(job.run.parts<SightMap>(stage::kFuse, "sight")) {}
 
   [[nodiscard]] Image<float> of(size_t camera) const {
-    const auto [lens, pose] = set_.model.camera(camera);
-    Image<float> depths(Device::Cpu, lens.width, lens.height);
+    const Camera exported = set_.model.camera(camera);
+    Image<float> depths(Device::Cpu, exported.intrinsics.width, exported.intrinsics.height);
     depths.pixels.fillBytes(0);
-    const auto view = std::ranges::find(views_, set_.photoOf(camera), &ViewPlan::photo);
-    if (view == views_.end()) return depths;
-    const Held<SightMap> sight = sights_(view - views_.begin());
-    // A given pose is exported as it came, while the map is for the polished one.
-    const Mat3d toMap = view->camera.intrinsics.matrix() * view->camera.pose.rotation * pose.rotation.transposed();
-    for (int y = 0; y < lens.height; ++y) {
-      for (int x = 0; x < lens.width; ++x) {
-        const Vec3d ray = toMap * homogeneous(lens.toPlane({1.0 * x, 1.0 * y}));
-        const Vec2d at{std::round(ray.x / ray.z), std::round(ray.y / ray.z)};
-        if (!(ray.z > 0 && at.x >= 0 && at.y >= 0 && at.x < sight->depth.width && at.y < sight->depth.height)) continue;
-        const float depth = sight->depth.view()(static_cast<int>(at.x), static_cast<int>(at.y));
-        depths.view()(x, y) = static_cast<float>(greater(depth, 0.0F) * scale_ / ray.z);
-      }
+    for (size_t view = 0; view < views_.size(); ++view) {
+      if (views_[view].photo == set_.photoOf(camera)) fill(exported, view, depths);
     }
     return depths;
   }
@@ -50,6 +39,25 @@ class ExportedDepths {
   }
 
  private:
+  // Fills what is still empty from one map.
+  void fill(const Camera& camera, size_t view, Image<float>& depths) const {
+    const Held<SightMap> sight = sights_(view);
+    const Camera& mapCamera = views_[view].camera;
+    // A given pose is exported as it came, while the map is for the polished one.
+    const Mat3d toMap = mapCamera.intrinsics.matrix() * mapCamera.pose.rotation * camera.pose.rotation.transposed();
+    for (int y = 0; y < depths.height; ++y) {
+      for (int x = 0; x < depths.width; ++x) {
+        if (depths.view()(x, y) > 0) continue;
+        const Vec3d direction = camera.intrinsics.unproject({1.0 * x, 1.0 * y});
+        const Vec3d ray = toMap * direction;
+        const Vec2d at{std::round(ray.x / ray.z), std::round(ray.y / ray.z)};
+        if (!(ray.z > 0 && at.x >= 0 && at.y >= 0 && at.x < sight->depth.width && at.y < sight->depth.height)) continue;
+        const float depth = sight->depth.view()(static_cast<int>(at.x), static_cast<int>(at.y));
+        depths.view()(x, y) = static_cast<float>(greater(depth, 0.0F) * scale_ * greater(direction.z, 0.0) / ray.z);
+      }
+    }
+  }
+
   const CameraSet& set_;
   double scale_;
   std::vector<ViewPlan> views_;
@@ -112,7 +120,7 @@ std::string exportDepth(ExportJob& job) {
   for (size_t i = 0; i < views.size(); ++i) {
     model.shots.push_back({static_cast<uint32_t>(i), views[i].camera.pose});
     model.lenses.push_back({views[i].camera.intrinsics, Lens::Source::Given});
-    names.push_back(plainName(job.run.report().photos.at(views[i].photo).name, ".pfm", taken));
+    names.push_back(plainName(viewName(job.run.report().photos.at(views[i].photo).name, views[i].turn), ".pfm", taken));
     Picture picture{{}, Picture::Depth::Float};
     Buffer<float>& depths = picture.channels.emplace_back(sights(i)->depth.copyTo(Device::Cpu)).pixels;
     for (float& depth : std::span(depths.data(), depths.size()))

@@ -36,7 +36,7 @@ const std::vector<Features>& Inspection::features() {
 }
 
 const std::vector<ViewPair>& Inspection::pairs() {
-  return pairs_.get([&] { return run_.stored<std::vector<ViewPair>>(stage::kMatch); });
+  return pairs_.get([&] { return run_.stored<MatchSet>(stage::kMatch).pairs; });
 }
 
 const SparseModel& Inspection::model() {

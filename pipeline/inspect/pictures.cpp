@@ -4,7 +4,9 @@
 #include "densify/depth/resample.h"
 #include "densify/depth/weak_texture.h"
 #include "densify/texture/raster.h"
+#include "geometry/solvers/epipolar_points.h"
 #include "geometry/statistics.h"
+#include "matching/pair_matching.h"
 
 namespace resurface {
 namespace {
@@ -183,26 +185,23 @@ Image<Rgb> drawMatches(Inspection& run, const ViewPair& pair) {
 }
 
 std::vector<Vec2d> epipolarLineOf(Inspection& run, const ViewPair& pair, const Vec2d& point) {
-  constexpr int kSteps = 400;
   constexpr Vec2d kHalf{0.5, 0.5};
-  // Without given cameras these lenses have no distortion, and the pair's matrix is for the pixels as they are.
   const SparseModel& start = run.photoSet().start;
+  const bool hasCameras = run.photoSet().hasCameras();
+  const auto lensOf = [&](uint32_t photo) {
+    return hasCameras ? start.intrinsicsOf(photo) : lensInMatching(start.lenses[start.shots[photo].lens]);
+  };
+  const Mat3d matrix =
+      hasCameras ? epipolarMatrixOf(start.camera(pair.first), start.camera(pair.second)) : pair.fundamental;
   const auto scaleOf = [](const Intrinsics& lens) { return lesser(1.0 * kPairSide / lens.longerSide(), 1.0); };
   const double split = std::round(start.intrinsicsOf(pair.first).width * scaleOf(start.intrinsicsOf(pair.first)));
   const bool isFirst = point.x < split;
-  const Intrinsics& from = start.intrinsicsOf(isFirst ? pair.first : pair.second);
-  const Intrinsics& to = start.intrinsicsOf(isFirst ? pair.second : pair.first);
-  const Vec2d pixel = from.undistort((point - Vec2d{isFirst ? 0 : split, 0}) * (1 / scaleOf(from)) - kHalf);
-  const Vec3d line = (isFirst ? pair.fundamental : pair.fundamental.transposed()) * homogeneous(pixel);
-  const Vec2d across{line.x, line.y};
-  const Vec2d middle = Vec2d{to.cx, to.cy} - across * (dot(line, Vec3d{to.cx, to.cy, 1}) / dot(across, across));
-  std::vector<Vec2d> points;
-  for (int step = -kSteps / 2; step <= kSteps / 2; ++step) {
-    const Vec2d ideal = middle + Vec2d{-line.y, line.x} * (1.5 * to.longerSide() * step / (kSteps * norm(across)));
-    const Vec2d at = to.toPixel({(ideal.x - to.cx) / to.fx, (ideal.y - to.cy) / to.fy}) + kHalf;
-    if (at.x >= 0 && at.y >= 0 && at.x <= to.width && at.y <= to.height)
-      points.push_back(at * scaleOf(to) + Vec2d{isFirst ? split : 0, 0});
-  }
+  const Intrinsics from = lensOf(isFirst ? pair.first : pair.second);
+  const Intrinsics to = lensOf(isFirst ? pair.second : pair.first);
+  const Vec2d pixel = (point - Vec2d{isFirst ? 0 : split, 0}) * (1 / scaleOf(from)) - kHalf;
+  std::vector<Vec2d> points =
+      epipolarCurve(to, (isFirst ? matrix : matrix.transposed()) * epipolarPointOf(from, pixel));
+  for (Vec2d& at : points) at = (at + kHalf) * scaleOf(to) + Vec2d{isFirst ? split : 0, 0};
   return points;
 }
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "datasets/io/files.h"
+#include "geometry/camera/pinhole_views.h"
 #include "geometry/statistics.h"
 #include "gpu/launch/tasks.h"
 #include "gpu/primitives/sample.h"
@@ -61,7 +62,8 @@ std::string layoutOf(const SparseModel& model, const Vec3d& up) {
   const double distance = medianOf([&](const SparsePoint& point) { return distanceSeenFrom(model, point); });
   nlohmann::json cameras = nlohmann::json::array();
   for (const uint32_t photo : model.registeredPhotos()) {
-    const Camera camera = model.camera(photo);
+    Camera camera = model.camera(photo);
+    if (camera.intrinsics.isWide()) camera.intrinsics = pinholeViewsOf(camera.intrinsics).front().intrinsics;
     nlohmann::json corners;
     for (const Vec2d& corner : {Vec2d{0, 0}, {1, 0}, {1, 1}, {0, 1}}) {
       const Vec3d ray = camera.ray({corner.x * camera.intrinsics.width, corner.y * camera.intrinsics.height});

@@ -12,7 +12,7 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
   static StageType type() {
     return {
         .name = stage::kDepth,
-        .version = 5,
+        .version = 6,
         .inputs = {stage::kIngest, stage::kSparse},
         .options = [](Config& config, OptionVisitor& visitor) { config.depth.fields(visitor); },
         .readsMasks = [](const Config& /*config*/) { return true; },
@@ -63,7 +63,7 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
     std::vector<ViewPlan> views;
     size_t pixelCount = 0;
     for (const ViewPlan& plan : job_->plans()) {
-      views.push_back({plan.photo, plan.camera, plan.neighbours, plan.lens});
+      views.push_back({plan.photo, plan.camera, plan.neighbours, plan.lens, {}, 0, 0, {}, plan.turn});
       pixelCount += size_t{1} * plan.camera.intrinsics.width * plan.camera.intrinsics.height;
     }
     requireSome(views.size(), "no two of them see the same surface from different places", {stage::kDepth});

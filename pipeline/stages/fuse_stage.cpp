@@ -44,6 +44,20 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
     return {{all.begin(), all.end()}, {&job_->sights(), &job_->clouds()}};
   }
 
+  // The mean of a share over each photo's views.
+  [[nodiscard]] std::vector<double> percentPerPhoto(const std::vector<double>& shares) const {
+    const std::span<const ViewPlan> plans = inputJob<DepthJob>().plans();
+    std::vector<double> sums(input<PhotoSet>().names.size());
+    std::vector<double> counts(sums.size());
+    for (size_t i = 0; i < plans.size(); ++i) {
+      sums[plans[i].photo] += 100 * shares[i];
+      ++counts[plans[i].photo];
+    }
+    std::ranges::transform(sums, counts, sums.begin(),
+                           [](double sum, double count) { return count > 0 ? sum / count : NAN; });
+    return sums;
+  }
+
   FusedSet run(StageNotes& notes, const Progress& /*progress*/) override {
     const std::span<const ViewPlan> plans = inputJob<DepthJob>().plans();
     FusedSet fused{planTiles(plans.size(), job_->cloudSummaries().source(), config().fuse.tilePoints), {}};
@@ -54,17 +68,17 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
                   "points.ply of a run without it.");
     }
     requireSome(count, "the depth maps agree nowhere", {stage::kDepth, stage::kFuse});
-    std::vector<double> coverage(input<PhotoSet>().names.size(), NAN);
     const Held<SetConsensus> consensus = job_->consensus();
-    std::vector<double> conflicts = coverage;
+    std::vector<double> coverages;
     std::vector<std::string> outvoted;
     for (size_t i = 0; i < plans.size(); ++i) {
-      if (!consensus->rivals[i].empty()) outvoted.push_back(input<PhotoSet>().names[plans[i].photo]);
+      const std::string& name = input<PhotoSet>().names[plans[i].photo];
+      if (!consensus->rivals[i].empty() && (outvoted.empty() || outvoted.back() != name)) outvoted.push_back(name);
       const Held<SightSummary> summary = job_->sightSummaries()[i];
-      coverage[plans[i].photo] = 100.0 * summary->coverage;
-      conflicts[plans[i].photo] = 100.0 * consensus->conflicts[i];
+      coverages.push_back(summary->coverage);
       fused.ranges.push_back({Pinhole::of(plans[i].camera), summary->farthest});
     }
+    const std::vector<double> conflicts = percentPerPhoto({consensus->conflicts.begin(), consensus->conflicts.end()});
     if (!outvoted.empty()) {
       notes.warnings.push_back(
           fmt::format("part of the scene lies elsewhere in these photos than in most: {}. It moved, or their cameras "
@@ -75,7 +89,7 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
     notes.add("outvoted_photos", outvoted.size());
     doubtDepths(input<PhotoSet>().names, conflicts, notes);
     notes.add("depth_conflict", conflicts);
-    notes.add("depth_coverage", coverage);
+    notes.add("depth_coverage", percentPerPhoto(coverages));
     notes.add("points", count);
     notes.summary = fmt::format("{} points", count);
     return fused;

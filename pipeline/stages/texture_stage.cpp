@@ -14,7 +14,7 @@ class TextureStage : public PipelineStage<std::string> {
   static StageType type() {
     return {
         .name = stage::kTexture,
-        .version = 3,
+        .version = 4,
         .inputs = {stage::kIngest, stage::kSparse, stage::kMesh},
         .options = [](Config& config, OptionVisitor& visitor) { config.texture.fields(visitor); },
         .usesGpu = false,
