@@ -44,10 +44,14 @@ std::optional<GeoPosition> middleOf(std::span<const std::optional<GeoPosition>> 
 }
 
 std::vector<std::optional<Vec3d>> localPositions(std::span<const std::optional<GeoPosition>> fixes) {
-  const std::optional<GeoPosition> origin = middleOf(fixes);
+  return localPositions(fixes, middleOf(fixes).value_or(GeoPosition{}));
+}
+
+std::vector<std::optional<Vec3d>> localPositions(std::span<const std::optional<GeoPosition>> fixes,
+                                                 const GeoPosition& origin) {
   std::vector<std::optional<Vec3d>> positions(fixes.size());
   for (size_t i = 0; i < fixes.size(); ++i) {
-    if (fixes[i]) positions[i] = toLocal(*origin, *fixes[i]);
+    if (fixes[i]) positions[i] = toLocal(origin, *fixes[i]);
   }
   return positions;
 }

@@ -23,5 +23,8 @@ std::optional<GeoPosition> middleOf(std::span<const std::optional<GeoPosition>> 
 
 // Each fix in the frame of middleOf(fixes).
 std::vector<std::optional<Vec3d>> localPositions(std::span<const std::optional<GeoPosition>> fixes);
+// The same about a given origin.
+std::vector<std::optional<Vec3d>> localPositions(std::span<const std::optional<GeoPosition>> fixes,
+                                                 const GeoPosition& origin);
 
 }  // namespace resurface

@@ -1,5 +1,6 @@
 #include "geometry/frame/vertical.h"
 
+#include "geometry/frame/mean_over.h"
 #include "geometry/solvers/linear_solvers.h"
 #include "geometry/statistics.h"
 
@@ -13,13 +14,6 @@ constexpr double kLevelError = radians(3);
 constexpr double kGroundSlope = radians(5);
 // Finer evidence may move the estimate by this much. Beyond, it is about something else: a wall, or a sideways orbit.
 constexpr double kMostCorrection = radians(30);
-
-template <class Item, class Value>
-auto meanOver(const std::vector<Item>& items, const Value& valueOf) {
-  std::remove_cvref_t<decltype(valueOf(items[0]))> sum{};
-  for (const Item& item : items) sum = sum + valueOf(item);
-  return sum * (1.0 / static_cast<double>(items.size()));
-}
 
 // The principal axes of the points are the columns of u, and their variances the values.
 Svd principalAxesOf(const std::vector<Vec3d>& points) {

@@ -185,6 +185,7 @@ RunReport readReport(const Path& path) {
       throw Error(Error::Kind::BadInput, fmt::format("{} is from a newer resurface. Use that one.", path.string()));
     }
     RunReport report;
+    report.photosFound = json.at("photos").value("found", size_t{0});
     for (const Json& row : json.at("photos").at("usable")) {
       report.photos.push_back({pathOfUrl(row.at("url").get<std::string>()),
                                row.at("file"),
