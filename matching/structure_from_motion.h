@@ -14,6 +14,8 @@ struct SparseOptions {
   int observations = 1500;
   bool polish = true;
   bool warps = true;
+  bool bridge = true;
+  bool otherGroups = true;
   bool triesFisheye = true;  // for a lens that starts as an ordinary one; a run takes this from ingest.lens
 
   void fields(OptionVisitor& field) {
@@ -22,6 +24,8 @@ struct SparseOptions {
     field("observations", observations, 50, 1000000, "observations per photo in the last bundle adjustment");
     field("polish", polish, "correct small errors of given poses for the surface; sparse/ keeps them as given");
     field("warps", warps, "correct what the cameras leave over, such as rolling shutter, for the surface");
+    field("bridge", bridge, "search with more pairs and with SIFT for links to groups of photos that do not join");
+    field("other_groups", otherGroups, "give each group that stays apart a model of its own, in groups/");
   }
 };
 

@@ -12,7 +12,10 @@
 #include "pipeline/inspect/debug_files.h"
 #include "pipeline/report/remarks.h"
 #include "pipeline/runner.h"
+#include "pipeline/stages/stage_names.h"
+#include "pipeline/store/anchor.h"
 #include "pipeline/store/output_folder.h"
+#include "pipeline/store/run_folder.h"
 
 namespace resurface {
 namespace {
@@ -55,19 +58,17 @@ struct OpenRun {
     hold();
     console.line(fmt::format("Reading {} ({})", request.data.input.string(), dataset.kind));
     noteDigests(dataset);
+    if (anchorIfPhotosWereAdded(request.data.output, dataset))
+      console.line("Photos were added; the model keeps its frame.");
   }
 };
 
-}  // namespace
-
-RunReport run(const RunRequest& given, Console& console) {
-  const Stopwatch stopwatch;
-  OpenRun open(given, console);
-  RunRequest& request = open.request;
+// Runs the stages and writes the reports. Only a failure is summed up on the console.
+RunReport runStagesOf(RunRequest request, const Dataset& dataset, Console& console, const Stopwatch& stopwatch) {
   const Path& folder = request.data.output;
   std::vector<StageReport> madeElsewhere;
   if (request.cluster.kind != ClusterOptions::Kind::None) {
-    madeElsewhere = runOnCluster(request, open.dataset, console);
+    madeElsewhere = runOnCluster(request, dataset, console);
     request.device = Device::Cpu;
     request.redo = "";
   }
@@ -76,7 +77,7 @@ RunReport run(const RunRequest& given, Console& console) {
     printRemarks(report, console);
   };
   Console silent(nullptr);
-  Runner runner(request, open.dataset, madeElsewhere.empty() ? console : silent);
+  Runner runner(request, dataset, madeElsewhere.empty() ? console : silent);
   try {
     const StageKeys keys = runner.keys();
     runner.eraseRedone(keys);
@@ -94,7 +95,71 @@ RunReport run(const RunRequest& given, Console& console) {
     runner.credit(madeElsewhere, request.cluster.kind == ClusterOptions::Kind::Slurm ? "Slurm" : "local tasks");
   RunReport report = runner.publish(stopwatch);
   finish(report);
-  printSummary(report, request.config.stages, folder, console);
+  return report;
+}
+
+// The photos of each group that the sparse stage found beside the model, by its number.
+std::map<int, Dataset> groupsOf(const RunReport& report) {
+  std::map<int, Dataset> groups;
+  const StageReport* sparse = report.stage(stage::kSparse);
+  if (sparse == nullptr) return groups;
+  for (const auto& [name, values] : sparse->notes.perPhoto) {
+    for (size_t photo = 0; photo < values.size() && name == "group"; ++photo) {
+      if (values[photo] > 1) groups[static_cast<int>(values[photo])].photos.push_back(report.photos[photo]);
+    }
+  }
+  return groups;
+}
+
+// Each is a whole run, in DIR/groups/NUMBER. One that gives no model does not fail the main one.
+void runGroups(const RunRequest& main, const RunReport& report, Console& console) {
+  const std::map<int, Dataset> groups = groupsOf(report);
+  const auto folderOf = [&](size_t number) { return main.data.output / "groups" / std::to_string(number); };
+  for (size_t number = groups.size() + 2; isRunFolder(folderOf(number)); ++number)
+    console.line(fmt::format("warning: {} is left from an earlier run.", folderOf(number).string()));
+  for (const auto& [number, dataset] : groups) {
+    RunRequest request = main;
+    request.data.output = folderOf(number);
+    request.config.depth.region.clear();  // it lies in the main model's frame
+    // A task finds its photos from the input, so a cluster cannot run a part of them.
+    if (request.cluster.kind != ClusterOptions::Kind::None) {
+      console.line(fmt::format("warning: {} is not made on a cluster. Run again without --cluster to add it.",
+                               request.data.output.string()));
+      continue;
+    }
+    console.line(fmt::format("\nGroup {}, of {} photos", number, dataset.photos.size()));
+    try {
+      const OutputFolder held(request.data.output);
+      const RunReport own = runStagesOf(request, dataset, console, {});
+      runGroups(request, own, console);
+      printSummary(own, request.config.stages, request.data.output, console);
+    } catch (const Error& error) {
+      if (error.kind() != Error::Kind::NoReconstruction) throw;
+      console.line(fmt::format("warning: group {} has no model: {}", number, error.what()));
+    }
+  }
+}
+
+// What the user has set, if it holds for the folder's cameras.
+std::optional<double> scaleIn(const Path& folder) try {
+  const RunFolder run(folder);
+  return fs::exists(folder / "scale.json") && !run.hasOutdatedScale() ? std::optional(run.scale()) : std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+}  // namespace
+
+RunReport run(const RunRequest& given, Console& console) {
+  const Stopwatch stopwatch;
+  const OpenRun open(given, console);
+  const Path& folder = open.request.data.output;
+  const std::optional<double> scale = fs::exists(anchorFileOf(folder)) ? scaleIn(folder) : std::nullopt;
+  RunReport report = runStagesOf(open.request, open.dataset, console, stopwatch);
+  const StageReport* sparse = report.stage(stage::kSparse);
+  if (scale && sparse != nullptr && sparse->notes.figure("frame_kept") > 0) RunFolder(folder).saveScale(*scale);
+  runGroups(open.request, report, console);
+  printSummary(report, open.request.config.stages, folder, console);
   return report;
 }
 

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "datasets/io/file_digest.h"
 #include "gpu/base/error.h"
 #include "pipeline/input/input_digests.h"
 #include "pipeline/report/report_page.h"
+#include "pipeline/store/anchor.h"
 
 namespace resurface {
 
@@ -23,7 +25,8 @@ Runner::Runner(const RunRequest& request, const Dataset& dataset, Console& conso
 
 StageKeys Runner::keys() {
   StageKeys keys(list_.size());
-  const uint64_t photos = digestOf(dataset_);
+  const Path anchor = anchorFileOf(workspace_.folder);
+  const uint64_t photos = digestOf(dataset_) + (fs::exists(anchor) ? digestOfFile(anchor) : 0);
   for (size_t i = 0; i < keys.size(); ++i) {
     const StageType& type = list_[i];
     std::string inputs = fmt::format("{} {}", photos, type.readsMasks(request_.config) ? digestOfMasks(dataset_) : 0);

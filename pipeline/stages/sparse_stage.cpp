@@ -2,8 +2,9 @@
 #include <fmt/format.h>
 
 #include "datasets/cameras/colmap_writer.h"
-#include "geometry/frame/vertical.h"
+#include "geometry/model/photo_groups.h"
 #include "pipeline/report/verdict.h"
+#include "pipeline/stages/gauge.h"
 #include "pipeline/stages/pipeline_stage.h"
 
 namespace resurface {
@@ -28,6 +29,21 @@ void noteUnregistered(const PhotoSet& set, const SparseModel& model, std::span<c
   }
 }
 
+// run() reads the figure, and makes a model of each further group.
+void noteGroups(const PhotoSet& set, const SparseModel& model, std::span<const ViewPair> pairs, StageNotes& notes) {
+  const std::vector<std::vector<uint32_t>> groups = groupsOutside(model, pairs);
+  if (groups.empty()) return;
+  std::vector<double> numbers(set.names.size(), NAN);
+  for (const uint32_t photo : model.registeredPhotos()) numbers[photo] = 1;
+  for (size_t i = 0; i < groups.size(); ++i) {
+    for (const uint32_t photo : groups[i]) numbers[photo] = static_cast<double>(i + 2);
+    notes.warnings.push_back(fmt::format(
+        "{} photos ({}) overlap each other but do not join the model. They get one of their own, in groups/{}.",
+        groups[i].size(), listOf(set.names, {groups[i].begin(), groups[i].end()}), i + 2));
+  }
+  notes.add("group", numbers);
+}
+
 std::vector<double> errorsPerPhoto(const SparseModel& model) {
   const std::vector<int> counts = model.observationsPerPhoto();
   std::vector<double> errors(counts.size());
@@ -37,42 +53,6 @@ std::vector<double> errorsPerPhoto(const SparseModel& model) {
   for (size_t photo = 0; photo < counts.size(); ++photo)
     errors[photo] = counts[photo] == 0 ? NAN : errors[photo] / counts[photo];
   return errors;
-}
-
-void noteBadFixes(const PhotoSet& set, const GpsFit& fit, StageNotes& notes) {
-  for (const auto& [photo, metres] : fit.outliers) {
-    notes.warnings.push_back(
-        fmt::format("the GPS position of {} is {:.0f} m off, and is ignored.", set.names[photo], metres));
-  }
-  for (const auto& [photo, metres] : fit.heightOutliers) {
-    notes.warnings.push_back(
-        fmt::format("the GPS altitude of {} is {:.0f} m off, and is ignored.", set.names[photo], metres));
-  }
-  for (const auto& [photo, metres] : fit.steps) {
-    notes.warnings.push_back(
-        fmt::format("from {} on, the GPS altitudes read {:.0f} m {}, as after another take-off. That step is taken "
-                    "out, and heights follow the first photos.",
-                    set.names[photo], magnitude(metres), metres > 0 ? "higher" : "lower"));
-  }
-}
-
-WorldFrame fixGauge(const PhotoSet& set, const Photos& photos, const SparseOptions& options, SparseModel& model,
-                    StageNotes& notes) {
-  const Vertical vertical = findVertical(model, set.ups, set.sensors);
-  standUpright(model, set.ups, vertical.up);
-  const WorldFrame local{.upFrom = vertical.from};
-  const std::optional<GeoPosition> origin = middleOf(set.fixes);
-  if (!origin) return local;
-  const std::optional<GpsFit> fit =
-      anchorToGps(model, photos, {localPositions(set.fixes), set.sensors, vertical.error}, options);
-  if (!fit) {
-    notes.warnings.emplace_back(
-        "the GPS positions are too few, too close together or too noisy to give a scale, "
-        "so the model is not in metres.");
-    return local;
-  }
-  noteBadFixes(set, *fit, notes);
-  return WorldFrame::ofGps(*origin, fit->typicalError);
 }
 
 }  // namespace
@@ -113,9 +93,11 @@ class SparseStage : public PipelineStage<Cameras> {
                   {stage::kMatch, stage::kSparse},
                   "Walk round the subject between photos, instead of turning the camera");
     }
-    WorldFrame frame = set.hasCameras() ? WorldFrame::ofGivenCameras(upAxisOf(model, set.ups))
-                                        : fixGauge(set, photos(), config().sparse, model, notes);
+    WorldFrame frame = set.hasCameras()
+                           ? WorldFrame::ofGivenCameras(upAxisOf(model, set.ups))
+                           : chooseFrame(stages().workspace().folder, set, photos(), options, model, notes);
     noteUnregistered(set, model, pairs, notes);
+    if (options.otherGroups && !set.hasCameras()) noteGroups(set, model, pairs, notes);
     const CameraFaults faults =
         set.hasCameras() ? checkGivenCameras(device(), model, matched) : checkEstimatedCameras(model, matched);
     doubtCameras(set.names, faults, set.hasCameras(), notes);
