@@ -15,14 +15,13 @@ namespace {
 
 // The atlases are JPEGs. A higher quality makes the file larger; a lower one shows blocks in the texture.
 constexpr int kAtlasQuality = 90;
-// The material is unlit, since the photos hold the lighting already.
+// The photos hold the lighting already, so a material is unlit unless it has a normal map to show.
 constexpr const char* kUnlit = "KHR_materials_unlit";
 
 class GlbBuilder {
  public:
   GlbBuilder() {
     gltf_.asset.generator = "resurface";
-    gltf_.extensionsUsed = {kUnlit};
     gltf_.buffers.emplace_back();
     gltf_.meshes.emplace_back();
     gltf_.nodes.emplace_back().mesh = 0;
@@ -30,7 +29,7 @@ class GlbBuilder {
     gltf_.defaultScene = 0;
   }
 
-  void add(const ModelPart& part, const Mat3f& rotation) {
+  void add(const ModelPart& part, const Mat3f& rotation, bool hasShortIndices = false) {
     std::vector<Vec3f> positions;
     Box box = Box::empty();
     for (const Vertex& vertex : part.mesh.vertices) box.include(positions.emplace_back(rotation * vertex.position));
@@ -39,9 +38,7 @@ class GlbBuilder {
     primitive.attributes["POSITION"] = addAttribute(positions, TINYGLTF_TYPE_VEC3);
     gltf_.accessors.back().minValues = {box.low.x, box.low.y, box.low.z};
     gltf_.accessors.back().maxValues = {box.high.x, box.high.y, box.high.z};
-    primitive.indices =
-        addAccessor(addView(bytesOf(std::span(part.mesh.faces)), TINYGLTF_TARGET_ELEMENT_ARRAY_BUFFER),
-                    3 * part.mesh.faces.size(), TINYGLTF_TYPE_SCALAR, TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT);
+    primitive.indices = addIndices(part.mesh.faces, hasShortIndices);
     primitive.material = static_cast<int>(gltf_.materials.size());
     tinygltf::Material& material = gltf_.materials.emplace_back();
     material.doubleSided = true;
@@ -52,14 +49,30 @@ class GlbBuilder {
       return;
     }
     primitive.attributes["TEXCOORD_0"] = addAttribute(part.uvs, TINYGLTF_TYPE_VEC2);
-    material.pbrMetallicRoughness.baseColorTexture.index = static_cast<int>(gltf_.textures.size());
-    gltf_.textures.emplace_back().source = static_cast<int>(gltf_.images.size());
-    tinygltf::Image& image = gltf_.images.emplace_back();
-    image.mimeType = "image/jpeg";
-    image.bufferView = addView(part.jpeg, 0);
+    material.pbrMetallicRoughness.baseColorTexture.index = addTexture(part.jpeg);
+  }
+
+  void addShaded(const ShadedPart& part, const Mat3f& rotation) {
+    add(part, rotation, part.mesh.vertices.size() <= UINT16_MAX);
+    std::map<std::string, int>& attributes = gltf_.meshes[0].primitives.back().attributes;
+    std::vector<Vec3f> normals = part.normals;
+    for (Vec3f& normal : normals) normal = rotation * normal;
+    attributes["NORMAL"] = addAttribute(normals, TINYGLTF_TYPE_VEC3);
+    if (part.normalMap.empty()) return;
+    std::vector<std::array<float, 4>> tangents;  // the fourth is the bitangent's sign
+    for (const Vec3f& tangent : part.tangents) {
+      const auto [x, y, z] = rotation * tangent;
+      tangents.push_back({x, y, z, 1});
+    }
+    attributes["TANGENT"] = addAttribute(tangents, TINYGLTF_TYPE_VEC4);
+    gltf_.materials.back().normalTexture.index = addTexture(part.normalMap);
+    gltf_.materials.back().extensions.erase(kUnlit);
   }
 
   std::string bytes() {
+    for (const tinygltf::Material& material : gltf_.materials) {
+      if (material.extensions.contains(kUnlit)) gltf_.extensionsUsed = {kUnlit};
+    }
     std::ostringstream stream;
     tinygltf::TinyGLTF().WriteGltfSceneToStream(&gltf_, stream, false, true);
     return std::move(stream).str();
@@ -107,6 +120,22 @@ class GlbBuilder {
                        TINYGLTF_COMPONENT_TYPE_FLOAT);
   }
 
+  int addIndices(const std::vector<Face>& faces, bool areShort) {
+    std::vector<uint16_t> shorts;
+    for (size_t i = 0; areShort && i < faces.size(); ++i) shorts.insert(shorts.end(), faces[i].begin(), faces[i].end());
+    const std::string_view bytes = areShort ? bytesOf(std::span(shorts)) : bytesOf(std::span(faces));
+    return addAccessor(addView(bytes, TINYGLTF_TARGET_ELEMENT_ARRAY_BUFFER), 3 * faces.size(), TINYGLTF_TYPE_SCALAR,
+                       areShort ? TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT : TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT);
+  }
+
+  int addTexture(std::string_view jpeg) {
+    gltf_.textures.emplace_back().source = static_cast<int>(gltf_.images.size());
+    tinygltf::Image& image = gltf_.images.emplace_back();
+    image.mimeType = "image/jpeg";
+    image.bufferView = addView(jpeg, 0);
+    return static_cast<int>(gltf_.textures.size() - 1);
+  }
+
   tinygltf::Model gltf_;
 };
 
@@ -131,7 +160,9 @@ ModelPart partOf(const tinygltf::Model& gltf, const tinygltf::Primitive& primiti
   for (const Vec3f& position : valuesIn<Vec3f>(gltf, viewOf(primitive.attributes.at("POSITION"))))
     part.mesh.vertices.push_back({rotation * position, {}});
   const auto isBeyond = [&](const Face& face) { return std::ranges::max(face) >= part.uvs.size(); };
-  if (part.uvs.size() != part.mesh.vertices.size() || std::ranges::any_of(part.mesh.faces, isBeyond))
+  // An exported GLB has normals, and may have indices of 16 bits.
+  if (primitive.attributes.contains("NORMAL") || part.mesh.faces.empty() ||
+      part.uvs.size() != part.mesh.vertices.size() || std::ranges::any_of(part.mesh.faces, isBeyond))
     throw std::out_of_range("vertices");
   return part;
 }
@@ -154,6 +185,12 @@ Mat3d rotationToYUp(const Vec3d& up) {
 std::string encodeGlb(const Model& model, const Vec3d& up) {
   GlbBuilder builder;
   for (const ModelPart& part : model) builder.add(part, rotationToYUp(up).as<float>());
+  return builder.bytes();
+}
+
+std::string encodeShadedGlb(const ShadedModel& model, const Vec3d& up) {
+  GlbBuilder builder;
+  for (const ShadedPart& part : model) builder.addShaded(part, rotationToYUp(up).as<float>());
   return builder.bytes();
 }
 

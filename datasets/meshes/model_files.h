@@ -1,7 +1,8 @@
-// Meshes for other programs: GLB, OBJ and STL.
+// Meshes for other programs: GLB, USDZ, OBJ, STL and 3MF.
 #pragma once
 
 #include "datasets/io/files.h"
+#include "datasets/meshes/length_unit.h"
 #include "geometry/model/mesh.h"
 
 namespace resurface {
@@ -15,13 +16,31 @@ struct ModelPart {
 
 using Model = std::vector<ModelPart>;
 
+// A part with what a viewer needs to light it.
+struct ShadedPart : ModelPart {
+  std::vector<Vec3f> normals;     // per vertex
+  std::vector<Vec3f> tangents{};  // per vertex, with a normal map; the bitangent is cross(normal, tangent)
+  std::string normalMap{};        // a JPEG in tangent space, or empty
+};
+
+using ShadedModel = std::vector<ShadedPart>;
+
 Model encodeAtlases(TexturedMesh parts);
 
 // The rotation that takes `up`, an axis or its opposite, to y.
 Mat3d rotationToYUp(const Vec3d& up);
 
+// The same to z.
+Mat3d rotationToZUp(const Vec3d& up);
+
 // The bytes of a GLB file. The positions are rotated so that `up` is y, as glTF requires.
 std::string encodeGlb(const Model& model, const Vec3d& up);
+
+// The same with normals. A part is lit if it has a normal map.
+std::string encodeShadedGlb(const ShadedModel& model, const Vec3d& up);
+
+// The bytes of a USDZ file, with `up` as y. Each part needs a texture. The positions are in `unit` already.
+std::string encodeUsdz(const ShadedModel& model, const Vec3d& up, const LengthUnit& unit);
 
 // Reads a file that encodeGlb made with the same `up`.
 Model readGlb(const Path& path, const Vec3d& up);
@@ -31,5 +50,9 @@ void writeObj(const Path& path, const Model& model);
 
 // Writes the binary form of STL.
 void writeStl(const Path& path, const HostMesh& mesh);
+
+// The bytes of a 3MF file, with `up` as z. The positions are in `unit` already. The build item moves the mesh into the
+// positive octant, which is where a printer's bed lies.
+std::string encode3mf(const HostMesh& mesh, const Vec3d& up, const LengthUnit& unit);
 
 }  // namespace resurface
