@@ -1,0 +1,31 @@
+// Appearance-preserving simplification (Cohen, Olano and Manocha 1998; Cignoni, Montani, Rocchini and Scopigno 1998):
+// each texel of a coarse mesh takes the colour and the normal of the nearest point of the fine one.
+#pragma once
+
+#include "densify/texture/fine_surface.h"
+#include "densify/texture/unwrap.h"
+
+namespace resurface {
+
+struct CoarseSurface {
+  HostMesh mesh;
+  std::vector<Vec3f> normals;
+  std::vector<PlanarChart> charts;
+  std::vector<float> densities;  // per chart: the fine surface's texels along a unit of length
+  double texels = 0;             // that the faces cover at those densities
+};
+
+// Simplifies to at most so many faces, and unwraps them.
+CoarseSurface coarsen(const FineSurface& fine, size_t faces);
+
+// The normal map has the atlas's layout. Its red is along the tangent, to the right; its green along
+// cross(normal, tangent), which is up; and its blue along the normal, as in glTF and USD.
+struct NormalMappedPart : TexturedPart {
+  std::vector<Vec3f> normals, tangents;  // per vertex
+  Image<Rgb> normalMap;
+};
+
+// `resolution` multiplies the densities. There must be a chart.
+std::vector<NormalMappedPart> rebake(const FineSurface& fine, const CoarseSurface& coarse, float resolution);
+
+}  // namespace resurface
