@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
+pkg_check_modules(lib3mf REQUIRED IMPORTED_TARGET lib3MF)
 pkg_check_modules(maxflow REQUIRED IMPORTED_TARGET maxflow)
 find_library(OPENCV_CALIB3D opencv_calib3d REQUIRED)
 find_path(PCL_INCLUDE pcl/pcl_config.h PATH_SUFFIXES pcl pcl-1.13 pcl-1.14 pcl-1.15 REQUIRED)
@@ -10,7 +11,7 @@ list(FILTER sources EXCLUDE REGEX /tests/installed/)
 add_executable(resurface_tests ${sources})
 target_link_libraries(resurface_tests PRIVATE resurface::commands resurface_scores GTest::gmock_main fmt::fmt
   nlohmann_json::nlohmann_json Eigen3::Eigen opencv PkgConfig::exif PkgConfig::heif PkgConfig::maxflow
-  ${OPENCV_CALIB3D} pcl_common)
+  PkgConfig::lib3mf ${OPENCV_CALIB3D} pcl_common)
 target_include_directories(resurface_tests SYSTEM PRIVATE ${PCL_INCLUDE})
 target_compile_definitions(resurface_tests PRIVATE RESURFACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The tests' own code need not be quick, and this halves the time to compile it.

@@ -40,6 +40,8 @@ struct ExportOptions {
   std::string what{};    // points, mesh, cameras or depth
   bool undistort = false;
   bool withDepth = false;
+  std::string units{};  // m, cm, mm or in
+  size_t maxSize = 0;   // in bytes; 0 for no limit
 };
 
 class RunFolder;

@@ -85,7 +85,16 @@ DepthImage Reconstruction::depth(std::string_view photoName) const {
 void Reconstruction::exportTo(const Path& output, const ExportOptions& options, const Context& context) const try {
   const Context::Scope scope(context);
   Console console(context);
-  exportRun({folder(), output, options.format, options.what, options.undistort, {}, options.withDepth}, console);
+  exportRun({folder(),
+             output,
+             options.format,
+             options.what,
+             options.undistort,
+             {},
+             options.withDepth,
+             options.units,
+             options.maxSize},
+            console);
 } catch (const std::exception& thrown) {
   throw asError(thrown);
 }

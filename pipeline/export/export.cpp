@@ -6,6 +6,7 @@
 
 #include "gpu/base/error.h"
 #include "pipeline/export/job.h"
+#include "pipeline/export/units.h"
 #include "pipeline/store/overwrite.h"
 
 namespace resurface {
@@ -27,7 +28,9 @@ const std::vector<ExportFormat>& exportFormats() {
                                                   {"las", ".las", {"points"}},
                                                   {"obj", ".obj", {"mesh"}},
                                                   {"glb", ".glb", {"mesh"}},
+                                                  {"usdz", ".usdz", {"mesh"}},
                                                   {"stl", ".stl", {"mesh"}},
+                                                  {"3mf", ".3mf", {"mesh"}},
                                                   {"colmap", "", {"cameras"}},
                                                   {"colmap-binary", "", {"cameras"}},
                                                   {"nerfstudio", ".json", {"cameras"}},
@@ -50,9 +53,19 @@ const ExportFormat& formatOf(const ExportRequest& request) {
                        fmt::join(format.holds, " or "), request.what));
   }
   refuse(fmt::format(
-      "{} names no known format. End it in .ply, .pcd, .xyz, .las, .obj, .glb, .stl, .json or .out, or give --format "
-      "one of {}.",
+      "{} names no known format. End it in .ply, .pcd, .xyz, .las, .obj, .glb, .usdz, .stl, .3mf, .json or .out, or "
+      "give --format one of {}.",
       request.format.empty() ? request.output.string() : request.format, fmt::join(exportFormatNames(), ", ")));
+}
+
+void requireOptionsSuit(const ExportRequest& request, std::string_view format, std::string_view what) {
+  if (request.undistort && what != "cameras") refuse("--undistort is for cameras. Drop it, or give --what cameras.");
+  if (request.withDepth && format != "nerfstudio" && !(format.starts_with("colmap") && request.undistort))
+    refuse(
+        "--depth is for nerfstudio, and for COLMAP's formats with --undistort. For depth maps alone, give --what "
+        "depth.");
+  if (request.maxSize != 0 && format != "glb" && format != "usdz")
+    refuse(fmt::format("--max-size is for GLB and USDZ, not {}. Drop it, or export to .glb or .usdz.", format));
 }
 
 double scaleFrom(const RunFolder& run, const KnownDistance& known) {
@@ -95,7 +108,10 @@ std::string frameFileOf(const ExportJob& job) {
             {"rotation", {listed(job.rotation.x), listed(job.rotation.y), listed(job.rotation.z)}},
             {"meaning", "transpose(rotation) * point + origin lies in the coordinate system"},
             {"coordinate_system", "that of the run's cameras, times scale"}};
+  if (job.unit) json["units"] = job.unit->symbol;
   if (const std::optional<GeoPosition> site = job.run.worldFrame().geodeticOrigin) {
+    if (job.unit && job.unit->perMetre != 1)
+      json["meaning"] = "transpose(rotation) * point + origin, converted to metres, lies in the coordinate system";
     json["coordinate_system"] = job.epsg != 0 ? fmt::format("EPSG:{}", job.epsg) : localSystemAt(*site);
     if (job.epsg == 0)
       json.update({{"latitude", site->latitude},
@@ -121,11 +137,7 @@ void exportRun(const ExportRequest& request, Console& console) {
   const RunFolder run(request.folder);
   std::string what = request.what.empty() ? std::string(format.holds[0]) : request.what;
   if (request.what.empty() && format.holds.size() > 1 && !run.has("mesh.ply")) what = format.holds[1];
-  if (request.undistort && what != "cameras") refuse("--undistort is for cameras. Drop it, or give --what cameras.");
-  if (request.withDepth && format.name != "nerfstudio" && !(format.name.starts_with("colmap") && request.undistort))
-    refuse(
-        "--depth is for nerfstudio, and for COLMAP's formats with --undistort. For depth maps alone, give --what "
-        "depth.");
+  requireOptionsSuit(request, format.name, what);
   const bool isFolder =
       format.suffix.empty() || (what == "cameras" && lowerCaseSuffix(request.output) != format.suffix);
   const Path& output = request.output;
@@ -135,12 +147,13 @@ void exportRun(const ExportRequest& request, Console& console) {
     refuse(fmt::format("{} holds files that no export made. Give a new or empty folder.", output.string()));
   if (!request.scale && run.hasOutdatedScale())
     console.line("warning: scale.json was set for other cameras, and is ignored. Set the scale again.");
+  const double scale = request.scale ? scaleFrom(run, *request.scale) : run.scale();
+  const std::optional<LengthUnit> unit = exportUnitOf(request, format.name, run, console);
 
   const StagedOutput staging(output, isFolder ? StagedOutput::Kind::Folder : StagedOutput::Kind::File);
   const Path staged = staging.path();
-  ExportJob job{run,    request,  format.name,
-                staged, isFolder, request.scale ? scaleFrom(run, *request.scale) : run.scale(),
-                console};
+  ExportJob job{run, request, format.name, staged, isFolder, scale * unit.value_or(kMetre).perMetre, console};
+  job.unit = unit;
   const std::string summary = (what == "points"    ? exportPoints
                                : what == "mesh"    ? exportMesh
                                : what == "cameras" ? exportCameras
@@ -159,8 +172,9 @@ void exportRun(const ExportRequest& request, Console& console) {
   if (std::error_code tooLong;
       !needsFrame && fs::exists(frameFileBy(output), tooLong) && isFrameFile(frameFileBy(output)))
     fs::remove(frameFileBy(output));
-  console.line(fmt::format("Wrote {} to {}{}", summary, request.output.string(),
-                           job.scale == 1 ? "" : fmt::format(", scaled by {:.6g}", job.scale)));
+  console.line(fmt::format("Wrote {} to {}{}{}", summary, request.output.string(),
+                           scale == 1 ? "" : fmt::format(", scaled by {:.6g}", scale),
+                           unit ? fmt::format(", in {}", unit->symbol) : ""));
 }
 
 }  // namespace resurface

@@ -21,9 +21,12 @@ struct ExportRequest {
   bool undistort = false;
   std::optional<KnownDistance> scale{};
   bool withDepth = false;  // for nerfstudio, and for COLMAP's formats with `undistort`
+  std::string units{};     // one of exportUnitNames(); empty: the run's own, and for 3MF millimetres
+  size_t maxSize = 0;      // of a GLB or USDZ file, in bytes; 0 for no limit
 };
 
 std::vector<std::string> exportFormatNames();
+std::vector<std::string> exportUnitNames();
 
 // Either everything is written, or nothing.
 void exportRun(const ExportRequest& request, Console& console);

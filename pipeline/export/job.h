@@ -1,6 +1,7 @@
 // What the writers of one export share. Only for this folder.
 #pragma once
 
+#include "datasets/meshes/length_unit.h"
 #include "pipeline/export/export.h"
 #include "pipeline/store/run_folder.h"
 
@@ -18,6 +19,8 @@ struct ExportJob {
   Vec3d origin{};
   Mat3d rotation = Mat3d::identity();
   int epsg = 0;  // or else in this system
+
+  std::optional<LengthUnit> unit{};  // if `scale` includes a conversion to it from metres
 
   void useLocalOrigin() { origin = run.worldFrame().localOrigin * scale; }
 };

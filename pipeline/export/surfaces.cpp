@@ -3,7 +3,11 @@
 
 #include "datasets/clouds/las.h"
 #include "datasets/meshes/model_files.h"
+#include "densify/texture/normals.h"
+#include "densify/texture/photo_choice.h"
+#include "geometry/model/box.h"
 #include "pipeline/export/job.h"
+#include "pipeline/export/size_limit.h"
 #include "pipeline/store/product_table.h"
 
 namespace resurface {
@@ -53,6 +57,78 @@ Model colouredModelOf(const ExportJob& job) {
   return model;
 }
 
+Model bestModelOf(const ExportJob& job) {
+  // Phones show no vertex colours in USDZ.
+  return job.format == "usdz" || job.run.has("model.glb") ? texturedModelOf(job) : colouredModelOf(job);
+}
+
+template <class Parts>
+std::string summaryOf(const Parts& parts) {
+  size_t faces = 0;
+  for (const ModelPart& part : parts) faces += part.mesh.faces.size();
+  return fmt::format("a {}mesh of {} triangles", parts[0].jpeg.empty() ? "" : "textured ", faces);
+}
+
+ShadedModel withNormals(const Model& model) {
+  HostMesh whole;
+  for (const ModelPart& part : model) appendMesh(whole, part.mesh);
+  const std::vector<Vec3f> normals = vertexNormals(whole);
+  ShadedModel shaded;
+  auto next = normals.begin();
+  for (const ModelPart& part : model) {
+    shaded.push_back({part, {next, next + std::ssize(part.mesh.vertices)}});
+    next += std::ssize(part.mesh.vertices);
+  }
+  return shaded;
+}
+
+std::string exportForViewing(ExportJob& job) {
+  const Vec3d up = job.run.worldFrame().up;
+  job.rotation = rotationToYUp(up);
+  const ModelEncoder encode = [&](const ShadedModel& model) {
+    return job.format == "glb" ? encodeShadedGlb(model, up) : encodeUsdz(model, up, job.unit.value_or(kMetre));
+  };
+  Model model = bestModelOf(job);
+  const size_t limit = job.request.maxSize;
+  if (const std::string bytes = encode(withNormals(model)); limit == 0 || bytes.size() <= limit) {
+    writeFile(job.output, bytes);
+    return summaryOf(model);
+  }
+  const std::optional<ShadedModel> shrunk =
+      shrinkToFit(std::move(model), std::move(colouredModelOf(job)[0].mesh), limit, encode);
+  if (!shrunk) {
+    throw Error(Error::Kind::BadInput,
+                fmt::format("{} cannot be made as small as {} bytes. Give a larger --max-size, such as 3MB.",
+                            job.request.output.string(), limit));
+  }
+  writeFile(job.output, encode(*shrunk));
+  return summaryOf(*shrunk) + " with a normal map";
+}
+
+bool hasOpenEdge(const HostMesh& mesh) {
+  return std::ranges::any_of(neighboursOf(mesh),
+                             [](const auto& across) { return std::ranges::count(across, kNone) > 0; });
+}
+
+std::string exportForPrinting(ExportJob& job) {
+  const Model model = colouredModelOf(job);
+  const HostMesh& mesh = model[0].mesh;
+  if (job.format == "stl") {
+    writeStl(job.output, mesh);
+  } else {
+    if (hasOpenEdge(mesh))
+      job.console.line("warning: the mesh is open, and 3MF is meant for solids. To print it, run with --watertight.");
+    job.rotation = rotationToZUp(job.run.worldFrame().up);
+    writeFile(job.output, encode3mf(mesh, job.run.worldFrame().up, job.unit.value_or(kMillimetre)));
+  }
+  if (!job.unit) return summaryOf(model);
+  // The size shows at once if a scale was not given in metres.
+  Box box = Box::empty();
+  for (const Vertex& vertex : mesh.vertices) box.include(job.rotation.as<float>() * vertex.position);
+  const Vec3f size = box.high - box.low;
+  return fmt::format("{} that measures {:g} x {:g} x {:g}", summaryOf(model), size.x, size.y, size.z);
+}
+
 }  // namespace
 
 std::string exportPoints(ExportJob& job) {
@@ -87,17 +163,11 @@ std::string exportMesh(ExportJob& job) {
     return fmt::format("a mesh of {} triangles", faces.size());
   }
   job.useLocalOrigin();
-  const bool isTextured = job.format != "stl" && job.run.has("model.glb");
-  const Model model = isTextured ? texturedModelOf(job) : colouredModelOf(job);
-  if (job.format == "stl") writeStl(job.output, model[0].mesh);
-  if (job.format == "obj") writeObj(job.output, model);
-  if (job.format == "glb") {
-    job.rotation = rotationToYUp(job.run.worldFrame().up);
-    writeFile(job.output, encodeGlb(model, job.run.worldFrame().up));
-  }
-  size_t faces = 0;
-  for (const ModelPart& part : model) faces += part.mesh.faces.size();
-  return fmt::format("a {}mesh of {} triangles", isTextured ? "textured " : "", faces);
+  if (job.format == "stl" || job.format == "3mf") return exportForPrinting(job);
+  if (job.format != "obj") return exportForViewing(job);
+  const Model model = bestModelOf(job);
+  writeObj(job.output, model);
+  return summaryOf(model);
 }
 
 }  // namespace resurface

@@ -162,7 +162,7 @@ TEST_F(Export, MeshesOpenInAssimpAndGlbIsValidAndYUp) {
   request_.until = "";
   go();
   expectValidGlb(scratch_ / "out/model.glb");
-  EXPECT_TRUE(readFile(exported("textured.glb")).size() == fs::file_size(scratch_ / "out/model.glb"));
+  expectValidGlb(exported("textured.glb"));
   const Path obj = exported("my #1 model.obj");
   EXPECT_THAT(outputOf({"assimp", "info", obj}), HasSubstr(companionStemOf(obj) + "_0.jpg"));
   // Each vertex's texel must have the colour that a photo shows there.

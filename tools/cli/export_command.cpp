@@ -1,7 +1,25 @@
+#include <charconv>
+
 #include "pipeline/export/export.h"
 #include "tools/cli/commands.h"
 
 namespace resurface {
+namespace {
+
+// CLI11's sizes take no fractions. 1 MB is a million bytes, so that a file meets a limit in either reading.
+size_t fileSizeFrom(const std::string& text) {
+  const std::map<std::string, double> factors{{"", 1},         {"b", 1},    {"k", 1e3},     {"kb", 1e3},
+                                              {"kib", 0x1p10}, {"m", 1e6},  {"mb", 1e6},    {"mib", 0x1p20},
+                                              {"g", 1e9},      {"gb", 1e9}, {"gib", 0x1p30}};
+  double number = 0;
+  const char* unit = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
+  const auto factor = factors.find(lowerCase(unit + std::strspn(unit, " ")));
+  if (factor == factors.end() || !(number * factor->second >= 1))
+    throw CLI::ValidationError("--max-size", printable(text) + " is not a size above 0. Write it like 800kB or 2.5MB");
+  return static_cast<size_t>(std::min(number * factor->second, 1e18));
+}
+
+}  // namespace
 
 void addExportCommand(CLI::App& app, Console& console) {
   auto request = std::make_shared<ExportRequest>();
@@ -25,6 +43,13 @@ void addExportCommand(CLI::App& app, Console& console) {
           },
           "Scale the result so that these two photos were taken so far apart")
       ->type_name("PHOTO PHOTO DISTANCE");
+  command->add_option("--units", request->units, "Convert from metres; the run needs a true scale")
+      ->check(CLI::IsMember(exportUnitNames()));
+  command
+      ->add_option_function<std::string>(
+          "--max-size", [request](const std::string& text) { request->maxSize = fileSizeFrom(text); },
+          "Such as 3MB, for GLB and USDZ: fewer faces and texels, with the detail in a normal map")
+      ->type_name("SIZE");
   command->callback([request, &console] { exportRun(*request, console); });
 }
 

@@ -1,0 +1,72 @@
+#include "pipeline/export/units.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpu/base/error.h"
+
+namespace resurface {
+namespace {
+
+constexpr std::string_view kHowToScale =
+    "Give a distance in metres with --scale PHOTO PHOTO DISTANCE, or set the scale in `resurface view`.";
+
+// For a model in metres. Formats that a release wrote without converting them stay so.
+std::optional<LengthUnit> defaultUnitOf(std::string_view format) {
+  if (format == "3mf") return kMillimetre;
+  return std::nullopt;
+}
+
+LengthUnit unitNamed(const std::string& symbol) {
+  const auto* unit = std::ranges::find(kLengthUnits, symbol, &LengthUnit::symbol);
+  if (unit != kLengthUnits.end()) return *unit;
+  throw Error(Error::Kind::BadInput, fmt::format("--units: {} is not known. Give one of {}.", printable(symbol),
+                                                 fmt::join(exportUnitNames(), ", ")));
+}
+
+void requireFormatTakes(const LengthUnit& unit, const ExportRequest& request, std::string_view format,
+                        const WorldFrame& frame) {
+  const bool isUtm = format == "las" && frame.geodeticOrigin;
+  if (unit.symbol == kMetre.symbol || (format != "glb" && !isUtm)) return;
+  throw Error(
+      Error::Kind::BadInput,
+      fmt::format("{} cannot be in {}: {} is always in metres. Drop --units, or export to {}.", request.output.string(),
+                  unit.symbol, isUtm ? "LAS with GPS" : "GLB", isUtm ? ".ply" : ".obj or .usdz"));
+}
+
+}  // namespace
+
+std::vector<std::string> exportUnitNames() {
+  std::vector<std::string> names;
+  names.reserve(kLengthUnits.size());
+  for (const LengthUnit& unit : kLengthUnits) names.emplace_back(unit.symbol);
+  return names;
+}
+
+std::optional<LengthUnit> exportUnitOf(const ExportRequest& request, std::string_view format, const RunFolder& run,
+                                       Console& console) {
+  using Units = WorldFrame::Units;
+  // A distance that the user gave is in metres.
+  const Units known = request.scale || run.scale() != 1 ? Units::Metres : run.worldFrame().units;
+  if (request.units.empty()) {
+    if (known == Units::Metres) return defaultUnitOf(format);
+    if (format == "3mf" || format == "usdz") {
+      console.line(
+          fmt::format("warning: the true size is not known, so each unit of the run becomes a {}. {}",
+                      format == "3mf" ? "millimetre" : "metre",
+                      known == Units::Given ? "If the given cameras are in metres, give --units." : kHowToScale));
+    }
+    return std::nullopt;
+  }
+  const LengthUnit unit = unitNamed(request.units);
+  requireFormatTakes(unit, request, format, run.worldFrame());
+  if (known == Units::Arbitrary) {
+    throw Error(Error::Kind::BadInput, fmt::format("--units needs a true scale, and that of {} is arbitrary. {}",
+                                                   run.path().string(), kHowToScale));
+  }
+  if (known == Units::Given) console.line("warning: the given cameras state no unit, and are taken to be in metres.");
+  return unit;
+}
+
+}  // namespace resurface
