@@ -16,6 +16,8 @@ struct SparseOptions {
   bool warps = true;
   bool bridge = true;
   bool otherGroups = true;
+  std::string subject = "scene";
+  double markerSize = 0;
   bool triesFisheye = true;  // for a lens that starts as an ordinary one; a run takes this from ingest.lens
 
   void fields(OptionVisitor& field) {
@@ -26,6 +28,8 @@ struct SparseOptions {
     field("warps", warps, "correct what the cameras leave over, such as rolling shutter, for the surface");
     field("bridge", bridge, "search with more pairs and with SIFT for links to groups of photos that do not join");
     field("other_groups", otherGroups, "give each group that stays apart a model of its own, in groups/");
+    field("subject", subject, {"scene", "object"}, "what to find masks for; --subject sets it, and more");
+    field("marker_size", markerSize, 0, 1000, "as --marker-size, in metres; 0 for no markers");
   }
 };
 
@@ -34,6 +38,8 @@ struct MatchedPhotos {
   std::span<const Features> features;
   std::span<const ViewPair> pairs;
   MatchOptions matchOptions;  // that the pairs were found with
+  // Whether two features may show one point. Without it, any two may.
+  std::function<bool(const Observation&, const Observation&)> mayMatch{};
 };
 
 // `start` gives each photo's lens, which the result may split or make a fisheye. Photos that cannot be registered get

@@ -16,6 +16,7 @@ struct FuseOptions {
   bool outlines = false;
   int tilePoints = 1000000;
   double maxUncertainty = 0.003;
+  int outlineViews = 1;
 
   void fields(OptionVisitor& field) {
     field("min_views", minViews, 2, 15, "depth maps that must agree on a point, where so many see it");
@@ -25,7 +26,8 @@ struct FuseOptions {
     field("max_angle", maxAngle, 1, 90, "two normals agree within this many degrees");
     field("max_uncertainty", maxUncertainty, 0.0001, 0.1,
           "of a point, as a share of its depth; more if the whole set is loose");
-    field("outlines", outlines, "masks are the subject's outlines: drop what any photo masks");
+    field("outlines", outlines, "masks are the subject's outlines: drop what lies outside them");
+    field("outline_views", outlineViews, 1, 100, "photos whose outlines a point must lie outside, to be dropped");
     field("tile_points", tilePoints, 1000, 1000000000, "the points are voted on and meshed in tiles of about so many");
   }
 };

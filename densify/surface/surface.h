@@ -23,6 +23,8 @@ struct MeshOptions {
   bool watertight = false;
   double maxGap = 12;
   int smoothing = 3;
+  bool onePiece = false;
+  bool carves = false;  // what a mask hides is free space; a run takes this from fuse.outlines
 
   void fields(OptionVisitor& field) {
     field("cell", cell, 1, 32, "the usual width of a cell, in pixel footprints");
@@ -36,6 +38,7 @@ struct MeshOptions {
     field("max_gap", maxGap, 0, 90,
           "gaps that photos look at are bridged if they span about this many degrees, or fewer");
     field("smoothing", smoothing, 0, 20, "rounds of smoothing that keeps creases");
+    field("one_piece", onePiece, "of a watertight mesh, drop the pieces that are small beside the largest");
   }
 };
 

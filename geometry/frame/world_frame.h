@@ -12,7 +12,19 @@ struct WorldFrame {
   enum class Units { Arbitrary, Given, Metres };
   enum class CoordinateSystem { Local, Given, EastNorthUp };
   // How a part of the frame is known.
-  enum class Evidence { Convention, LevelPhotos, GivenCameras, Gps, GimbalTags, RotationAxis, Ground };
+  enum class Evidence {
+    Convention,
+    LevelPhotos,
+    GivenCameras,
+    Gps,
+    GimbalTags,
+    RotationAxis,
+    Ground,
+    Support,
+    Markers,
+    ScaleBars,
+    ControlPoints
+  };
 
   CoordinateSystem coordinateSystem = CoordinateSystem::Local;
   Evidence originFrom = Evidence::Convention;

@@ -8,6 +8,9 @@ namespace resurface {
 
 enum class Quality { Preview, Normal, High };
 
+// An object is masked in each photo, and comes out alone and closed.
+enum class Subject { Scene, Object };
+
 // Later members override earlier ones.
 struct RunOptions {
   std::filesystem::path configFile{};  // TOML, such as an earlier run's options.toml
@@ -20,6 +23,9 @@ struct RunOptions {
   std::optional<Device> device{};  // none: the GPU if there is one
   std::string until{};             // the last stage to run
   std::string redo{};              // the first stage not to reuse
+
+  Subject subject = Subject::Scene;
+  double markerSize = 0;  // the side of the ArUco or AprilTag markers in the photos, in metres; 0 for none
 };
 
 // Reconstructs `input` into the folder `output`, and reuses what an earlier run left there. It prints nothing: messages

@@ -1,5 +1,7 @@
 #include "pipeline/api/run_options.h"
 
+#include <fmt/core.h>
+
 #include "pipeline/failure.h"
 #include "pipeline/run.h"
 
@@ -14,6 +16,12 @@ void applyOptions(const RunOptions& options, RunRequest& request) {
     config.texture.maxSize = 2 * config.depth.maxSize;
   }
   config.mesh.watertight |= options.watertight;
+  if (options.subject == Subject::Object) {
+    config.sparse.subject = "object";
+    config.fuse.outlines = config.mesh.watertight = config.mesh.onePiece = true;
+    config.fuse.outlineViews = 3;  // any one mask that was found may be wrong
+  }
+  if (options.markerSize != 0) config.set(fmt::format("sparse.marker_size={}", options.markerSize));
   for (const std::string& setting : options.settings) config.set(setting);
   request.data.ignoreCalibration = options.ignoreCalibration;
   request.data.masks = options.masks;

@@ -18,7 +18,11 @@ NLOHMANN_JSON_SERIALIZE_ENUM(WorldFrame::Evidence, {{WorldFrame::Evidence::Conve
                                                     {WorldFrame::Evidence::Gps, "gps"},
                                                     {WorldFrame::Evidence::GimbalTags, "gimbal_tags"},
                                                     {WorldFrame::Evidence::RotationAxis, "rotation_axis"},
-                                                    {WorldFrame::Evidence::Ground, "ground"}})
+                                                    {WorldFrame::Evidence::Ground, "ground"},
+                                                    {WorldFrame::Evidence::Support, "support"},
+                                                    {WorldFrame::Evidence::Markers, "markers"},
+                                                    {WorldFrame::Evidence::ScaleBars, "scale_bars"},
+                                                    {WorldFrame::Evidence::ControlPoints, "control_points"}})
 // NOLINTEND(readability-identifier-naming)
 
 nlohmann::ordered_json frameToJson(const WorldFrame& frame) {

@@ -30,7 +30,7 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
       for (ViewPlan& plan : plans) plan.warp = cameras.warps.empty() ? PhotoWarp{} : cameras.warps[plan.photo];
       return plans;
     }));
-    job_.emplace(device(), (*plans_)[0], photos(), config().depth, region()).forEachShelf(*this);
+    job_.emplace(device(), (*plans_)[0], photosOfSubject(), config().depth, region()).forEachShelf(*this);
     return *job_;
   }
 

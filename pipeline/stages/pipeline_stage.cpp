@@ -6,6 +6,12 @@
 
 namespace resurface {
 
+Box StageInputs::region() const {
+  const Box asked = config().depth.regionAbout(stages_.frame().localOrigin);
+  const Box& bounds = stages_.find<Stage<Cameras>>({&stage::kSparse, 1}).result().bounds;
+  return {bounds.nearestTo(asked.low), bounds.nearestTo(asked.high)};
+}
+
 void StageInputs::failAsEmpty(std::string_view finding, std::initializer_list<std::string_view> suspects,
                               std::string_view remedy) const {
   if (const std::optional<std::string> cause = diagnoseMasks(photos()))

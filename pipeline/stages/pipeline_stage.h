@@ -41,8 +41,10 @@ class StageInputs {
   [[nodiscard]] Device device() const { return stages_.workspace().device; }
   // The usable photos, decoded on demand.
   [[nodiscard]] Photos photos() const { return stages_.decoded().of(input<PhotoSet>()); }
+  // The same with the subject's masks, for a stage that comes after the cameras.
+  [[nodiscard]] Photos photosOfSubject() const { return withMasks(photos(), input<Cameras>().masks); }
   // The box that is to get a surface, about the local origin.
-  [[nodiscard]] Box region() const { return config().depth.regionAbout(stages_.frame().localOrigin); }
+  [[nodiscard]] Box region() const;
 
   // For an empty result. The masks, or the options of `suspects`, are named before the photos get the blame.
   [[noreturn]] void failAsEmpty(std::string_view finding, std::initializer_list<std::string_view> suspects,

@@ -57,7 +57,7 @@ class TextureStage : public PipelineStage<std::string> {
       return i < thinPieces_->size() ? (*thinPieces_)[i] : borrowed(lids);
     });
     Texturing texturing =
-        textureMesh(std::move(mesh), input<Cameras>().local(), photos(),
+        textureMesh(std::move(mesh), input<Cameras>().local(), photosOfSubject(),
                     config().texture.grownFor(input<Weld>().faceCount), progress, input<Cameras>().warps);
     size_t faces = 0;
     size_t texels = 0;

@@ -5,6 +5,7 @@
 #include "densify/depth/weak_texture.h"
 #include "densify/tiles/tile_jobs.h"
 #include "features/keypoints/features.h"
+#include "features/photos/run_length_mask.h"
 #include "geometry/frame/world_frame.h"
 #include "geometry/model/mesh.h"
 #include "geometry/model/view_graph.h"
@@ -72,9 +73,11 @@ inline void transfer(Archive& archive, SparseModel& model) {
 
 struct Cameras {
   SparseModel model;
-  std::vector<Shot> polished;      // the model's own, unless they were given
-  Vec3d origin{};                  // the dense stages work in floats about this point
-  std::vector<PhotoWarp> warps{};  // per photo, or none
+  std::vector<Shot> polished;          // the model's own, unless they were given
+  Vec3d origin{};                      // the dense stages work in floats about this point
+  std::vector<PhotoWarp> warps{};      // per photo, or none
+  std::vector<RunLengthMask> masks{};  // of the subject, per photo, or none
+  Box bounds{};                        // that the subject lies in, about the origin
 
   // The model as the dense stages see it: with the polished poses, about the local origin.
   [[nodiscard]] SparseModel local() const {
@@ -86,9 +89,12 @@ struct Cameras {
 
 inline void transfer(Archive& archive, PhotoWarp& warp) { archive(warp.shifts); }
 
+inline void transfer(Archive& archive, RunLengthMask& mask) { archive(mask.width, mask.height, mask.changes); }
+
 inline void transfer(Archive& archive, Cameras& cameras) {
   archive(cameras.model, cameras.polished, cameras.origin);
   if (archive.format >= 4) archive(cameras.warps);
+  if (archive.format >= 5) archive(cameras.masks, cameras.bounds);
 }
 
 inline void transfer(Archive& archive, Overlay& overlay) {

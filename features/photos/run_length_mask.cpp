@@ -1,0 +1,45 @@
+#include "features/photos/run_length_mask.h"
+
+#include <algorithm>
+
+namespace resurface {
+
+RunLengthMask RunLengthMask::of(const PhotoMask& mask) {
+  RunLengthMask runs{mask.width, mask.height, {}};
+  for (uint32_t i = 0; i < mask.pixels.size(); ++i) {
+    if ((mask.pixels.data()[i] != 0) != (runs.changes.size() % 2 == 1)) runs.changes.push_back(i);
+  }
+  return runs;
+}
+
+PhotoMask RunLengthMask::decoded() const {
+  if (width == 0) return {};
+  PhotoMask mask(Device::Cpu, width, height);
+  size_t passed = 0;
+  for (size_t i = 0; i < mask.pixels.size(); ++i) {
+    if (passed < changes.size() && changes[passed] == i) ++passed;
+    mask.pixels.data()[i] = passed % 2 == 1 ? 255 : 0;
+  }
+  return mask;
+}
+
+bool RunLengthMask::keeps(const Vec2f& pixel) const {
+  if (width == 0) return true;
+  const auto index = static_cast<uint32_t>(clampTo(roundToInt(pixel.y), 0, height - 1) * width +
+                                           clampTo(roundToInt(pixel.x), 0, width - 1));
+  return (std::ranges::upper_bound(changes, index) - changes.begin()) % 2 == 1;
+}
+
+Photos withMasks(Photos photos, std::span<const RunLengthMask> masks) {
+  if (masks.empty()) return photos;
+  return {masks.size(), [photos = std::move(photos), masks](size_t i) {
+            HeldPhoto held = photos[i];
+            if (masks[i].width == 0) return held;
+            PhotoMask both = masks[i].decoded();
+            for (size_t k = 0; k < held.mask->pixels.size(); ++k) both.pixels.data()[k] &= held.mask->pixels.data()[k];
+            held.mask = std::make_shared<PhotoMask>(std::move(both));
+            return held;
+          }};
+}
+
+}  // namespace resurface
