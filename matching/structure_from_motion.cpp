@@ -63,7 +63,7 @@ void colourPoints(SparseModel& model, const Photos& photos) {
 
 SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhotos& input, const SparseOptions& options,
                             const Progress& progress) {
-  const auto& [photos, features, pairs, matchOptions] = input;
+  const auto& [photos, features, pairs, matchOptions, mayMatch] = input;
 
   const auto report = [&](size_t step) {
     if (progress) progress(step, 4);
@@ -123,7 +123,7 @@ std::optional<GpsFit> anchorToGps(SparseModel& model, const Photos& photos, cons
 }
 
 SparseModel triangulateWithCameras(SparseModel model, const MatchedPhotos& input) {
-  const auto& [photos, features, pairs, matchOptions] = input;
+  const auto& [photos, features, pairs, matchOptions, mayMatch] = input;
 
   model.points = triangulate(model, buildTracks(observationsOf(features), pairs), kTolerance);
   // Any match along an epipolar line triangulates; only a third photo shows that it is right.
