@@ -2,10 +2,13 @@
 
 #include "features/filters/grey.h"
 #include "geometry/bundle/bundle_adjustment.h"
+#include "geometry/model/pair_agreement.h"
+#include "geometry/model/photo_groups.h"
 #include "geometry/solvers/epipolar_points.h"
 #include "geometry/solvers/triangulation.h"
 #include "geometry/statistics.h"
 #include "gpu/cache/shelf.h"
+#include "matching/bridging.h"
 #include "matching/patch_alignment.h"
 #include "matching/registration.h"
 #include "matching/rough_cameras.h"
@@ -35,8 +38,43 @@ std::vector<ViewPair> matchAgain(Device device, const SparseModel& model, const 
                                second) < square(tolerance))
         pair.matches.push_back(match);
     }
+    if (!input.mayMatch) return;
+    std::erase_if(pair.bandMatches, [&](const Match& match) {
+      return !input.mayMatch(graph.features[pair.first][match.first], graph.features[pair.second][match.second]);
+    });
   });
   return pairs;
+}
+
+// A repeated pattern gives links too, but seldom several that one placing of the group explains.
+bool holdsBridges(const SparseModel& model, const ViewGraph& graph, const std::vector<PhotoPair>& bridges) {
+  constexpr int kLeastBridges = 3;
+  const std::vector<PairAgreement> pairs = agreementOf(model, graph);
+  const auto isBridge = [&](const PairAgreement& pair) {
+    return std::ranges::count(bridges, PhotoPair{pair.first, pair.second}) > 0;
+  };
+  const auto holds = [&](const PairAgreement& pair) { return isBridge(pair) && pair.explained > 0.7 * pair.matches; };
+  return std::ranges::count_if(pairs, holds) >= greater<int64_t>(kLeastBridges, std::ssize(bridges) / 2) &&
+         std::ranges::none_of(contradictionsIn(pairs), isBridge);
+}
+
+// Tries the largest groups in turn, and keeps each that joins.
+void joinGroups(Device device, const SparseModel& start, const MatchedPhotos& input, bool triesFisheye,
+                SparseModel& model, ViewGraph& graph) {
+  constexpr size_t kMostGroups = 3;
+  const std::vector<std::vector<uint32_t>> groups = groupsOutside(model, graph.pairs);
+  for (const std::vector<uint32_t>& group : std::span(groups).first(lesser(groups.size(), kMostGroups))) {
+    const std::vector<uint32_t> registered = model.registeredPhotos();
+    if (registered.empty() || std::ranges::any_of(group, [&](uint32_t photo) { return model.isRegistered(photo); }))
+      continue;
+    ViewGraph bridged = graph;
+    const std::vector<PhotoPair> bridges = addBridges(device, start, input, group, registered, bridged);
+    if (bridges.empty()) continue;
+    SparseModel joined = estimateRoughCameras(start, bridged, triesFisheye);
+    if (joined.registeredPhotos().size() <= registered.size() || !holdsBridges(joined, bridged, bridges)) continue;
+    model = std::move(joined);
+    graph = std::move(bridged);
+  }
 }
 
 std::vector<Track> alignedTracks(const SparseModel& model, const Photos& photos) {
@@ -63,14 +101,15 @@ void colourPoints(SparseModel& model, const Photos& photos) {
 
 SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhotos& input, const SparseOptions& options,
                             const Progress& progress) {
-  const auto& [photos, features, pairs, matchOptions, mayMatch] = input;
-
+  const Photos& photos = input.photos;
   const auto report = [&](size_t step) {
     if (progress) progress(step, 4);
   };
-  ViewGraph graph{observationsOf(features), {pairs.begin(), pairs.end()}};
+  ViewGraph graph{observationsOf(input.features), {input.pairs.begin(), input.pairs.end()}};
   SparseModel model = std::move(start);
-  model = estimateRoughCameras(model, graph, options.triesFisheye);
+  const SparseModel lenses = model;
+  model = estimateRoughCameras(lenses, graph, options.triesFisheye);
+  if (options.bridge) joinGroups(device, lenses, input, options.triesFisheye, model, graph);
   report(1);
 
   model.points = std::vector<SparsePoint>();
@@ -123,13 +162,11 @@ std::optional<GpsFit> anchorToGps(SparseModel& model, const Photos& photos, cons
 }
 
 SparseModel triangulateWithCameras(SparseModel model, const MatchedPhotos& input) {
-  const auto& [photos, features, pairs, matchOptions, mayMatch] = input;
-
-  model.points = triangulate(model, buildTracks(observationsOf(features), pairs), kTolerance);
+  model.points = triangulate(model, buildTracks(observationsOf(input.features), input.pairs), kTolerance);
   // Any match along an epipolar line triangulates; only a third photo shows that it is right.
   const auto isUnconfirmed = [](const SparsePoint& point) { return point.track.size() < 3; };
   if (model.registeredPhotos().size() > 3) std::erase_if(model.points, isUnconfirmed);
-  colourPoints(model, photos);
+  colourPoints(model, input.photos);
   return model;
 }
 
