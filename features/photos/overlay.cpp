@@ -240,6 +240,10 @@ Image<Rgb> overlayThumbnailOf(const Image<Rgb>& photo) {
   return small;
 }
 
+Overlay findMargins(Thumbnails thumbnails, int photoWidth, int photoHeight) {
+  return {photoWidth, photoHeight, halvingsFor(photoWidth, photoHeight), allMarginsOf(thumbnails).members};
+}
+
 Overlay findOverlay(Thumbnails thumbnails, int photoWidth, int photoHeight) {
   // Above this the camera stands still, or nearly so, and the scene itself would pass for an overlay.
   constexpr double kMostCoherence = 0.3;

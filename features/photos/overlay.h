@@ -28,4 +28,7 @@ Image<Rgb> overlayThumbnailOf(const Image<Rgb>& photo);
 // three photos, and finding marks five.
 Overlay findOverlay(std::span<const Image<Rgb>> thumbnails, int photoWidth, int photoHeight);
 
+// The margins alone.
+Overlay findMargins(std::span<const Image<Rgb>> thumbnails, int photoWidth, int photoHeight);
+
 }  // namespace resurface

@@ -8,6 +8,7 @@
 
 #include "features/photos/panorama.h"
 #include "features/photos/sharpness.h"
+#include "features/photos/still_background.h"
 #include "geometry/statistics.h"
 #include "gpu/base/digest.h"
 #include "gpu/base/error.h"
@@ -76,6 +77,22 @@ void equaliseGain(std::span<const LoadedPhoto> photos, std::span<const uint32_t>
   for (const uint32_t i : group) set.corrections[i].surplusBits = bitsOf(i) > 8 ? most - bitsOf(i) : 0;
 }
 
+// Each photo gets an overlay of its own, since the subject hides another part of the background in each.
+void maskStillBackground(const Photos& photos, const std::vector<uint32_t>& group, const StillBackground& background,
+                         const Overlay& shared, PhotoSet& set, StageNotes& notes) {
+  std::vector<Overlay> overlays(group.size(), shared);
+  gpu::forEachTask(group.size(),
+                   [&](size_t i) { background.addTo(overlays[i], overlayThumbnailOf(*photos[group[i]].pixels)); });
+  notes.warnings.push_back(fmt::format(
+      "the camera stands still in {} and {} photos like it, so what does not move in them ({:.0f}% of the first) is "
+      "left out. --set ingest.mask_overlays=false keeps it.",
+      set.names[group[0]], group.size() - 1, 100 * overlays[0].share()));
+  for (size_t i = 0; i < group.size(); ++i) {
+    set.corrections[group[i]].overlay = static_cast<int32_t>(set.overlays.size());
+    set.overlays.push_back(std::move(overlays[i]));
+  }
+}
+
 void maskOverlay(const DecodedPhotos& decoded, const std::vector<uint32_t>& group, PhotoSet& set, StageNotes& notes) {
   if (group.size() < 3) return;
   const std::vector<uint32_t> sample = evenSample(group, kPhotosForOverlay);
@@ -83,6 +100,10 @@ void maskOverlay(const DecodedPhotos& decoded, const std::vector<uint32_t>& grou
   const Photos photos = decoded.of(set);
   gpu::forEachTask(sample.size(), [&](size_t i) { thumbnails[i] = overlayThumbnailOf(*photos[sample[i]].pixels); });
   const Intrinsics& lens = set.start.intrinsicsOf(group[0]);
+  // Given cameras say themselves whether they moved.
+  if (const auto background = set.hasCameras() ? std::nullopt : StillBackground::of(thumbnails))
+    return maskStillBackground(photos, group, *background, findMargins(thumbnails, lens.width, lens.height), set,
+                               notes);
   Overlay overlay = findOverlay(thumbnails, lens.width, lens.height);
   if (overlay.share() == 0) return;
   notes.warnings.push_back(fmt::format(

@@ -5,8 +5,10 @@
 #include "datasets/photos/picture_file.h"
 #include "datasets/render/scene.h"
 #include "densify/texture/raster.h"
+#include "features/photos/still_background.h"
 #include "geometry/camera/rotation.h"
 #include "tests/support.h"
+#include "tests/turntable.h"
 
 namespace resurface {
 namespace {
@@ -86,6 +88,26 @@ TEST(Overlay, NothingIsFoundInPlainPhotosHoweverLittleTheCameraMoves) {
     }
     EXPECT_EQ(shareMasked(maskOf(renderAll(cameras))), 0) << step;
   }
+}
+
+TEST(StillBackground, HidesTheRoomBehindATurntableButNotTheObject) {
+  std::vector<Image<Rgb>> photos;
+  for (int i = 0; i < 8; ++i) photos.push_back(turntable::render(turntable::cameraAt(45 * i, 400), 0));
+  Overlay overlay = findMargins(photos, 400, 300);
+  StillBackground::of(photos).value().addTo(overlay, photos[2]);
+  const Camera camera = turntable::cameraAt(90, 400);
+  std::array<double, 2> ofRoom{};  // kept and hidden
+  for (int i = 0; i < 400 * 300; ++i) {
+    const Vec2d pixel = Vec2<int>{i % 400, i / 400}.as<double>();
+    const Vec3d ray = camera.unproject(pixel);
+    if (turntable::hitOnObject(camera, 0, pixel + Vec2d{0, 2}) && turntable::hitOnObject(camera, 0, pixel)) {
+      ASSERT_EQ(overlay.covered[i], 0) << pixel.x << ' ' << pixel.y;
+    } else if (norm(camera.pose.centre - ray * (camera.pose.centre.z / ray.z)) > 0.19) {
+      ++ofRoom.at(overlay.covered[i]);
+    }
+  }
+  EXPECT_GT(ofRoom[1], 4 * ofRoom[0]);
+  EXPECT_FALSE(StillBackground::of(renderAll(scene::orbit(8, 400))));
 }
 
 }  // namespace
