@@ -3,6 +3,7 @@
 #include <set>
 
 #include "features/keypoints/detect.h"
+#include "features/photos/crop.h"
 #include "geometry/statistics.h"
 #include "matching/tracks.h"
 
@@ -38,6 +39,16 @@ std::vector<uint32_t> neighbourhoodOf(uint32_t photo, std::span<const ViewPair> 
   return photos;
 }
 
+// Only the box round what the mask keeps is searched, which for an object is a small part of the photo.
+Features siftFeaturesOf(Device device, const HeldPhoto& photo) {
+  const FeatureOptions options{.kind = "sift", .maxSize = 4000};
+  const std::optional<PixelBox> box = boxAround(photo.mask->view(), 16);
+  if (!box) return detectFeatures(device, *photo.pixels, *photo.mask, options);
+  Features features = detectFeatures(device, cropped(*photo.pixels, *box), cropped(*photo.mask, *box), options);
+  for (Keypoint& keypoint : features.keypoints) keypoint.position = keypoint.position + box->corner.as<float>();
+  return features;
+}
+
 // Matches pairs by SIFT features, which it detects as they are needed.
 class SiftMatcher {
  public:
@@ -52,10 +63,7 @@ class SiftMatcher {
     for (const auto& [first, second] : untried) lacking.insert({first, second});
     std::erase_if(lacking, [&](uint32_t photo) { return features_[photo].dimensions != 0; });
     // One at a time, since the scale space of an enlarged photo is large.
-    for (const uint32_t photo : lacking) {
-      const HeldPhoto held = input_.photos[photo];
-      features_[photo] = detectFeatures(device_, *held.pixels, *held.mask, {.kind = "sift", .maxSize = 4000});
-    }
+    for (const uint32_t photo : lacking) features_[photo] = siftFeaturesOf(device_, input_.photos[photo]);
     return matchPairsWithLenses(device_, features_, untried, lenses_, input_.matchOptions);
   }
 
