@@ -2,6 +2,7 @@
 
 #include "features/filters/grey.h"
 #include "geometry/bundle/bundle_adjustment.h"
+#include "geometry/bundle/lens_terms.h"
 #include "geometry/model/pair_agreement.h"
 #include "geometry/model/photo_groups.h"
 #include "geometry/solvers/epipolar_points.h"
@@ -83,6 +84,16 @@ std::vector<Track> alignedTracks(const SparseModel& model, const Photos& photos)
   return alignTracks(model, greys.source());
 }
 
+// After a lens has changed, which leaves the poses some pixels off.
+void refinePoses(SparseModel& model, std::span<const Track> tracks) {
+  for (const double widening : {16, 4}) {
+    model.points = triangulate(model, tracks, widening * kTolerance);
+    bundleAdjust(model,
+                 {.observationsPerPhoto = 150, .refinePrincipalPoint = true, .solver = {.lossScale = widening / 2}});
+  }
+  model.points = triangulate(model, tracks, kTolerance);
+}
+
 void colourPoints(SparseModel& model, const Photos& photos) {
   const auto middleOf = [](const SparsePoint& point) { return point.track[point.track.size() / 2]; };
   std::vector<std::vector<SparsePoint*>> pointsOfPhotos(photos.size());
@@ -127,6 +138,7 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
     bundleAdjust(model, {.observationsPerPhoto = 150, .refinePrincipalPoint = true, .solver = {.lossScale = 2}});
     model.points = triangulate(model, tracks, kTolerance);
   }
+  if (extendLenses(model)) refinePoses(model, tracks);
   report(3);
   bundleAdjust(
       model,

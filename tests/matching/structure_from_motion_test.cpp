@@ -43,6 +43,7 @@ TEST(StructureFromMotion, CalibratesADistortedLensFromNothing) {
   EXPECT_NEAR(lens.cx, 245, 1.5);
   EXPECT_NEAR(lens.cy, 176, 1.5);
   EXPECT_NEAR(lens.distortion.k1, -0.12, 0.01);
+  EXPECT_EQ(lens.distortion.p1, 0);  // no term that the photos do not call for
 }
 
 TEST(StructureFromMotion, WorksWithSift) {
@@ -134,6 +135,34 @@ TEST(StructureFromMotion, IgnoresTheRoomBehindATurntable) {
     }
   }
   expectAllFound(solve(cameras, photos, Lens::Source::Exif), cameras, 0.02);
+}
+
+TEST(StructureFromMotion, FindsOblongPixelsAndTangentialDistortion) {
+  std::vector<Camera> cameras = scene::orbit(8, 480);
+  for (size_t i = 0; i < cameras.size(); ++i) {
+    cameras[i].intrinsics = {480, 360, 450, 477, 239.5, 179.5, {-0.05, 0, 0.008, -0.006}};
+    // Level photos alone would leave the aspect ratio nearly free.
+    cameras[i].pose.rotation = fromRotationVector({0, 0, i % 2 == 0 ? 0.3 : -0.3}) * cameras[i].pose.rotation;
+  }
+  const SparseModel model = solve(cameras, renderAll(cameras));
+  expectAllFound(model, cameras, 0.003);
+  const Intrinsics& lens = model.intrinsicsOf(0);
+  EXPECT_NEAR(lens.fy / lens.fx, 1.06, 0.003);
+  EXPECT_NEAR(lens.distortion.p1, 0.008, 0.002);
+  EXPECT_NEAR(lens.distortion.p2, -0.006, 0.002);
+}
+
+TEST(StructureFromMotion, BridgesGroupsThatNoTriedPairLinks) {
+  const std::vector<Camera> cameras = scene::orbit(8, 400);
+  const std::vector<Image<Rgb>> photos = renderAll(cameras);
+  const SparseModel start{{{cameras[0].intrinsics, Lens::Source::Exif}}, std::vector<Shot>(8), {}};
+  const std::vector<Features> features = detectFeatures(Device::Cpu, photos, {.count = 1500, .maxSize = 800});
+  std::vector<PhotoPair> tried = choosePairs(Device::Cpu, features, std::vector<std::optional<Vec3d>>(8), 50);
+  std::erase_if(tried, [](const PhotoPair& pair) { return pair.first < 3 && pair.second >= 3; });
+  const std::vector<ViewPair> pairs = matchPairs(Device::Cpu, features, tried, {});
+  EXPECT_THAT(estimateCameras(Device::Cpu, start, {photos, features, pairs, {}}, {.bridge = false}).registeredPhotos(),
+              ElementsAre(3, 4, 5, 6, 7));
+  expectAllFound(estimateCameras(Device::Cpu, start, {photos, features, pairs, {}}, {}), cameras, 0.005);
 }
 
 }  // namespace
