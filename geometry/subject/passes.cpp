@@ -1,0 +1,119 @@
+#include "geometry/subject/passes.h"
+
+#include <map>
+
+#include "geometry/camera/rotation.h"
+#include "geometry/disjoint_sets.h"
+#include "geometry/statistics.h"
+
+namespace resurface {
+namespace {
+
+// A few photos may disagree with the rest for any reason; nobody turns an object over for them.
+size_t leastPhotosInPass(const SparseModel& model) { return greater<size_t>(5, model.registeredPhotos().size() / 8); }
+
+// Joins the photos that share a good part of the object's points. A few are shared by chance.
+DisjointSets linkedByObject(const SparseModel& model, const Stand& stand) {
+  std::vector<int> seen(model.shots.size());
+  std::map<std::pair<uint32_t, uint32_t>, int> shared;
+  for (const SparsePoint& point : model.points) {
+    // The support's own stray points lie just above it.
+    if (!stand.holds(point.position - stand.support.value().normal * (2 * stand.tolerance()))) continue;
+    for (size_t i = 0; i < point.track.size(); ++i) {
+      ++seen[point.track[i].photo];
+      for (size_t k = 0; k < i; ++k) ++shared[{point.track[k].photo, point.track[i].photo}];
+    }
+  }
+  DisjointSets sets(seen.size());
+  for (const auto& [pair, count] : shared) {
+    if (count >= 10 && 5 * count >= lesser(seen[pair.first], seen[pair.second])) sets.join(pair.first, pair.second);
+  }
+  return sets;
+}
+
+// Whether many of these photos were taken from nearly the same place as one of the others.
+bool retrace(const SparseModel& model, const Vec3d& centre, const std::vector<uint32_t>& photos,
+             const std::vector<uint32_t>& others) {
+  const auto hasTwin = [&](uint32_t photo) {
+    const Vec3d eye = model.camera(photo).pose.centre;
+    return std::ranges::any_of(others, [&](uint32_t other) {
+      return norm(model.camera(other).pose.centre - eye) < 0.35 * norm(centre - eye);
+    });
+  };
+  return 3 * std::ranges::count_if(photos, hasTwin) >= std::ssize(photos);
+}
+
+// Of the photos that share one support.
+std::vector<std::vector<uint32_t>> passesOn(const SparseModel& model, const Stand& stand) {
+  const std::vector<uint32_t> photos = model.registeredPhotos();
+  if (!stand.support) return {photos};
+  DisjointSets sets = linkedByObject(model, stand);
+  std::vector<std::vector<uint32_t>> linked(model.shots.size());
+  for (const uint32_t photo : photos) linked[sets.rootOf(photo)].push_back(photo);
+  const size_t least = leastPhotosInPass(model);
+  std::erase_if(linked, [&](const std::vector<uint32_t>& group) { return group.size() < least; });
+  if (linked.empty()) return {photos};
+  std::ranges::sort(linked);
+  // A mere gap in the photos also breaks the links. Such a group belongs to the pass before it.
+  std::vector<std::vector<uint32_t>> passes{linked[0]};
+  for (const std::vector<uint32_t>& group : std::span(linked).subspan(1)) {
+    if (retrace(model, stand.centre, group, passes.back())) passes.emplace_back();
+    std::ranges::copy(group, std::back_inserter(passes.back()));
+  }
+  return passes;
+}
+
+// Each other registered photo joins the pass that is nearest in the order of shooting.
+void addStrays(const SparseModel& model, std::vector<Pass>& passes) {
+  const std::vector<Pass> cores = passes;
+  for (const uint32_t photo : model.registeredPhotos()) {
+    const auto gapTo = [&](uint32_t other) { return magnitude(int64_t{other} - photo); };
+    const auto gapToPass = [&](const Pass& pass) { return gapTo(std::ranges::min(pass.photos, {}, gapTo)); };
+    const auto nearest = std::ranges::min_element(cores, {}, gapToPass);
+    if (gapToPass(*nearest) > 0) passes[nearest - cores.begin()].photos.push_back(photo);
+  }
+  for (Pass& pass : passes) std::ranges::sort(pass.photos);
+}
+
+}  // namespace
+
+std::vector<Pass> findPasses(const SparseModel& model) {
+  const size_t least = leastPhotosInPass(model);
+  std::vector<Pass> passes;
+  for (std::vector<uint32_t> left = model.registeredPhotos(); passes.empty() || left.size() >= least;) {
+    const SparseModel rest = partOf(model, left);
+    if (rest.points.empty()) break;
+    const Stand stand = findStand(rest);
+    // The same support again, or none, is no sign that the object was turned.
+    const auto isAlike = [&](const Pass& earlier) {
+      return !stand.support || angleBetween(stand.support->normal, earlier.stand.support.value().normal) < radians(20);
+    };
+    const std::vector<uint32_t> above = photosAbove(stand, rest);
+    if (above.size() < (passes.empty() ? 1 : least) || std::ranges::any_of(passes, isAlike)) break;
+    for (std::vector<uint32_t>& photos : passesOn(partOf(rest, above), stand))
+      passes.push_back({std::move(photos), stand});
+    std::erase_if(left, [&](uint32_t photo) { return std::ranges::binary_search(above, photo); });
+  }
+  if (passes.empty()) return passes;
+  addStrays(model, passes);
+  std::ranges::sort(passes, {}, &Pass::photos);
+  return passes;
+}
+
+Similarity centringOn(const Stand& stand, std::span<const Vec3d> points) {
+  if (points.empty()) return {};
+  const Vec3d z = stand.support ? stand.support->normal : Vec3d{0, 0, 1};
+  const Mat3d rotation = magnitude(z.x) < 0.9 ? frameAlong(z, {1, 0, 0}) : frameAlong(z);
+  std::array<std::vector<double>, 3> coordinates;
+  for (const Vec3d& point : points) {
+    for (int axis = 0; axis < 3; ++axis) coordinates[axis].push_back((rotation * point)[axis]);
+  }
+  constexpr double kStrays = 0.01;
+  const auto middleOf = [&](int axis) {
+    return (quantile(coordinates[axis], kStrays) + quantile(coordinates[axis], 1 - kStrays)) / 2;
+  };
+  const double floor = stand.support ? stand.support->offset : quantile(coordinates[2], kStrays / 10);
+  return {1, rotation, -Vec3d{middleOf(0), middleOf(1), floor}};
+}
+
+}  // namespace resurface
