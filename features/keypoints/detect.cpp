@@ -4,6 +4,7 @@
 
 #include "features/filters/grey.h"
 #include "features/keypoints/sift.h"
+#include "features/keypoints/subset.h"
 #include "features/keypoints/surf.h"
 #include "gpu/base/error.h"
 
@@ -47,30 +48,12 @@ Image<Rgb> blanked(const Image<Rgb>& photo, const PhotoMask& mask) {
   return copy;
 }
 
-// Drops the keypoints within two sigmas of the mask's rim. The rim makes blobs that belong to no point of the scene.
-Features clearOfRim(const Features& found, const PhotoMask& mask) {
-  Features kept{{}, 0, found.dimensions, {}, found.pixelSize};
-  for (size_t i = 0; i < found.keypoints.size(); ++i) {
-    const Keypoint& keypoint = found.keypoints[i];
-    bool isClear = true;
-    for (int k = 0; k < 9; ++k) {
-      const Vec2f at = keypoint.position + Vec2<int>{k % 3 - 1, k / 3 - 1}.as<float>() * (2 * keypoint.scale);
-      isClear &= isKept(mask.view(), at.x, at.y);
-    }
-    if (!isClear) continue;
-    kept.keypoints.push_back(keypoint);
-    kept.darkCount += i < found.darkCount ? 1 : 0;
-    const int8_t* descriptor = &found.descriptors[i * found.dimensions];
-    kept.descriptors.insert(kept.descriptors.end(), descriptor, descriptor + found.dimensions);
-  }
-  return kept;
-}
-
 }  // namespace
 
 Features detectFeatures(Device device, const Image<Rgb>& photo, const PhotoMask& mask, const FeatureOptions& options) {
   if (mask.pixels.empty() || !options.masks) return detectInPhoto(device, photo, options);
-  return clearOfRim(detectInPhoto(device, blanked(photo, mask), options), mask);
+  const Features found = detectInPhoto(device, blanked(photo, mask), options);
+  return subsetOf(found, keypointsClearOfRim(found, mask));
 }
 
 std::vector<Features> detectFeatures(Device device, std::span<const Image<Rgb>> photos, const FeatureOptions& options,
