@@ -10,6 +10,7 @@
 #include "densify/fusion/fusion.h"
 #include "densify/labelling/pixel_labelling.h"
 #include "densify/labelling/segmentation.h"
+#include "densify/subject/subject_masks.h"
 #include "densify/surface/surface.h"
 #include "densify/texture/texture.h"
 #include "features/filters/blur.h"
@@ -192,6 +193,42 @@ TEST_P(Digests, DepthToMesh) {
     add(part.atlas.pixels.download());
   }
   EXPECT_EQ(digest(), "b2b47ef9508da45d");
+}
+
+TEST_P(Digests, WideLenses) {
+  std::vector<Camera> cameras = cameras_;
+  for (Camera& camera : cameras) {
+    camera.intrinsics = Intrinsics::equirectangular(554, 277);
+    camera.pose.centre = camera.pose.centre * 0.4;
+  }
+  const std::vector<Image<Rgb>> photos = renderAll(cameras);
+  const SparseModel start{{{cameras[0].intrinsics}}, std::vector<Shot>(photos.size()), {}};
+  const std::vector<PhotoPair> tried{{0, 1}, {1, 3}};
+  for (const ViewPair& pair :
+       matchPairsWithLenses(device(), detectFeatures(device(), photos, {"sift", 1000, 1200}), tried, start, {})) {
+    add(pair.matches);
+    add(pair.bandMatches);
+  }
+  EXPECT_EQ(digest(), "0");
+  for (const PinholeView& view : pinholeViewsOf(cameras[0].intrinsics))
+    add(resampleToView(photos[0].copyTo(device()), cameras[0].intrinsics, view).pixels.download());
+  EXPECT_EQ(digest(), "0");
+}
+
+TEST_P(Digests, ObjectInItsOutlines) {
+  const SparseModel model = modelOfScene(cameras_, 200);
+  const Stand stand{{0, 0, 0.3}, 1.4, SupportPlane{{0, 0, 1}, 0}};
+  std::vector<RunLengthMask> masks(photos_.size());
+  ASSERT_TRUE(maskObject(device(), model, {{0, 1, 2, 3}, stand}, photos_, masks));
+  for (const RunLengthMask& mask : masks) add(mask.changes);
+  EXPECT_EQ(digest(), "0");
+  const std::vector<DepthView> views = estimateDepth(device(), model, withMasks(photos_, masks), {.maxSize = 140});
+  const Fusion fusion = fuse(device(), views, {.outlines = true, .outlineViews = 2});
+  const Mesh mesh =
+      reconstructSurface(fusion.points, fusion.sights, {.watertight = true, .onePiece = true, .carves = true});
+  add(mesh.vertices.download());
+  add(mesh.faces.download());
+  EXPECT_EQ(digest(), "0");
 }
 
 TEST_P(Digests, WarpsAndConsensus) {

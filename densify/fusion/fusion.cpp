@@ -95,7 +95,7 @@ PointCloud FusionJob::pointsOf(size_t view) const {
   Buffer<uint32_t> flags(device_, colour->pixels.size());
   gpu::forEach(device_, flags.size(),
                kernels::FlagFinestPixels{own, table.data(), static_cast<int>(table.size()), region_, outlines.views(),
-                                         outlines.count(), flags.data()});
+                                         outlines.count(), options_.outlineViews, flags.data()});
   const Buffer<uint32_t> pixels = gpu::indicesOf(std::move(flags));
   PointCloud cloud(device_, pixels.size());
   gpu::forEach(device_, pixels.size(), kernels::EmitPoints{own, colour->pixels.data(), pixels.data(), cloud.data()});

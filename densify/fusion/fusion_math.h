@@ -211,6 +211,7 @@ struct FlagFinestPixels {
   Box region;
   const SightView* outlines;
   int outlineCount;
+  int outlineViews;
   uint32_t* flags;
 
   RS_SHARED void operator()(uint32_t pixel) const {
@@ -229,7 +230,7 @@ struct FlagFinestPixels {
       if (other.agreedDepths[seen.index] > 0) return;
     }
     if (((x | y) & (strideFor(loosenessAround(own, x, y)) - 1)) != 0) return;
-    flags[pixel] = countMasks(outlines, outlineCount, point.position).masked == 0 ? 1 : 0;
+    flags[pixel] = countMasks(outlines, outlineCount, point.position).masked < outlineViews ? 1 : 0;
   }
 };
 

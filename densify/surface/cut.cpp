@@ -7,11 +7,12 @@
 namespace resurface {
 namespace {
 
-Buffer<int32_t> countSights(const Octree& tree, const HeldSights& sights) {
+Buffer<int32_t> countSights(const Octree& tree, const HeldSights& sights, bool carves) {
   Buffer<int32_t> outsideVotes(tree.device(), tree.cellCount());
   const auto cellCount = static_cast<int>(tree.cellCount());
-  gpu::forEachLane(tree.device(), cellCount, 1,
-                   kernels::CountSights{tree.view(), cellCount, sights.views(), sights.count(), outsideVotes.data()});
+  gpu::forEachLane(
+      tree.device(), cellCount, 1,
+      kernels::CountSights{tree.view(), cellCount, sights.views(), sights.count(), outsideVotes.data(), carves});
   return outsideVotes;
 }
 
@@ -24,10 +25,10 @@ Buffer<uint8_t> sidesOfVotes(const Buffer<CellVote>& votes) {
 }
 
 Buffer<uint8_t> cutInsideFromOutside(const Octree& tree, const Buffer<CellVote>& votes, const HeldSights& sights,
-                                     float smoothness, const Box& room) {
+                                     float smoothness, const Box& room, bool carves) {
   const Device device = tree.device();
   const size_t cellCount = tree.cellCount();
-  const Buffer<int32_t> outsideVotes = countSights(tree, sights);
+  const Buffer<int32_t> outsideVotes = countSights(tree, sights, carves);
   const kernels::CutCosts costs{tree.view(), votes.data(), outsideVotes.data(), smoothness, room};
 
   Buffer<uint8_t> inside(device, cellCount);

@@ -25,6 +25,7 @@ struct CountSights {
   const SightView* views;
   int viewCount;
   int32_t* outsideVotes;
+  bool carves = false;  // a masked pixel's whole ray is free
 
   template <class L>
   RS_SHARED void run(int first, int /*row*/) const {
@@ -47,6 +48,7 @@ struct CountSights {
       const Float ahead = depth - local.z;
       const typename L::Mask known = seen.inside & (depth > 0.0F);
       count += (known & (ahead > 1.5F * size + local.z * (1 / views[i].camera.fx))) ? Int{} + 1 : Int{};
+      if (carves) count += (seen.inside & (depth == kMaskedSight)) ? Int{} + 1 : Int{};
       count -= (known & (ahead < -0.5F * size) & (ahead > -3.0F * size)) ? Int{} + 1 : Int{};
     }
     const Int cell = L::laneIndex() + first;

@@ -1,6 +1,7 @@
 #include "densify/surface/solid.h"
 
 #include <algorithm>
+#include <set>
 
 #include "densify/surface/cleanup.h"
 #include "densify/surface/holes.h"
@@ -9,20 +10,26 @@
 namespace resurface {
 namespace {
 
-// A hollow's wall faces inward, so its signed volume is negative.
-void dropHollows(const std::vector<Vertex>& vertices, std::vector<Face>& faces) {
-  DisjointSets pieces(vertices.size());
+DisjointSets piecesOf(size_t vertexCount, const std::vector<Face>& faces) {
+  DisjointSets pieces(vertexCount);
   for (const Face& face : faces) {
     pieces.join(face[0], face[1]);
     pieces.join(face[0], face[2]);
   }
+  return pieces;
+}
+
+// A hollow's wall faces inward, so its signed volume is negative.
+void dropHollows(const std::vector<Vertex>& vertices, std::vector<Face>& faces, double leastShare) {
+  DisjointSets pieces = piecesOf(vertices.size(), faces);
   std::vector<double> volumes(vertices.size());
   for (const Face& face : faces) {
     const uint32_t root = pieces.rootOf(face[0]);
     const auto corner = [&](int k) { return (vertices[face[k]].position - vertices[root].position).as<double>(); };
     volumes[root] += dot(corner(0), cross(corner(1), corner(2)));
   }
-  std::erase_if(faces, [&](const Face& face) { return volumes[pieces.rootOf(face[0])] <= 0; });
+  const double least = volumes.empty() ? 0 : leastShare * greater(std::ranges::max(volumes), 0.0);
+  std::erase_if(faces, [&](const Face& face) { return volumes[pieces.rootOf(face[0])] <= least; });
 }
 
 }  // namespace
@@ -33,15 +40,30 @@ Box roomForSolid(const OrderedCloud& cloud, const Box& region) {
   return {region.nearestTo(cloud.bounds.low - margin), region.nearestTo(cloud.bounds.high + margin)};
 }
 
-void makeSolid(Mesh& mesh, const Box& room) {
+void makeSolid(Mesh& mesh, const Box& room, double leastShare) {
   makeManifold(mesh);
   closeAllRims(mesh);
   std::vector<Vertex> vertices = mesh.vertices.download();
   std::vector<Face> faces = mesh.faces.download();
   for (Vertex& vertex : vertices) vertex.position = room.nearestTo(vertex.position);
-  dropHollows(vertices, faces);
+  dropHollows(vertices, faces, leastShare);
   mesh = {upload(mesh.vertices.device(), vertices), upload(mesh.vertices.device(), faces)};
   makeManifold(mesh);
+}
+
+SolidSummary summaryOfSolid(const HostMesh& mesh) {
+  DisjointSets pieces = piecesOf(mesh.vertices.size(), mesh.faces);
+  std::set<uint32_t> roots;
+  double area = 0;
+  double unseen = 0;
+  for (size_t face = 0; face < mesh.faces.size(); ++face) {
+    roots.insert(pieces.rootOf(mesh.faces[face][0]));
+    const auto [a, b, c] = mesh.cornersOf(face);
+    const double own = norm(cross(b - a, c - a));
+    area += own;
+    for (const uint32_t vertex : mesh.faces[face]) unseen += mesh.vertices[vertex].colour.a == 0 ? own / 3 : 0;
+  }
+  return {roots.size(), area > 0 ? unseen / area : 0};
 }
 
 }  // namespace resurface

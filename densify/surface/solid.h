@@ -10,7 +10,15 @@ namespace resurface {
 Box roomForSolid(const OrderedCloud& cloud, const Box& region);
 
 // Makes an untrimmed contour manifold, closes what that opens, and removes its inner hollows.
-// Where it meets the room's walls it becomes flat.
-void makeSolid(Mesh& mesh, const Box& room);
+// Where it meets the room's walls it becomes flat. Pieces with less than `leastShare` of the largest one's volume go
+// too.
+void makeSolid(Mesh& mesh, const Box& room, double leastShare = 0);
+
+struct SolidSummary {
+  size_t pieces = 0;
+  double unseenShare = 0;  // of the area, by the vertices that no point supports, whose alpha is 0
+};
+
+SolidSummary summaryOfSolid(const HostMesh& mesh);
 
 }  // namespace resurface

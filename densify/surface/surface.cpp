@@ -15,6 +15,8 @@ namespace {
 // either side of it. A cell far wider than that is not one of the points' own, and supports no vertex.
 constexpr float kLeastCell = 0.7F;
 constexpr float kWidestCell = 3;
+// Of the largest piece's volume. A larger piece is likelier a part of the object that has lost its link than litter.
+constexpr double kLeastPiece = 0.03;
 
 Contour contourThrough(PointCloud points, const HeldSights& sights, const MeshOptions& options, const Box& region,
                        const std::optional<Cube>& cube) {
@@ -25,10 +27,10 @@ Contour contourThrough(PointCloud points, const HeldSights& sights, const MeshOp
   const Box room = options.watertight ? roomForSolid(cloud, region) : Box{};
   cloud = {};
   const Buffer<uint8_t> inside =
-      cutInsideFromOutside(tree, voted.votes, sights, static_cast<float>(options.smoothness), room);
+      cutInsideFromOutside(tree, voted.votes, sights, static_cast<float>(options.smoothness), room, options.carves);
   Contour contour = extractContour(tree, voted, inside, kWidestCell * cell, options.creases);
   keepGaps(tree, voted, sights, static_cast<float>(radians(options.maxGap)), contour);
-  if (options.watertight) makeSolid(contour.mesh, room);
+  if (options.watertight) makeSolid(contour.mesh, room, options.onePiece ? kLeastPiece : 0);
   return contour;
 }
 

@@ -85,7 +85,12 @@ Piece MeshJob::pieceOf(size_t tile) const {
   for (const uint32_t view : viewsOf(points)) sights.push_back(sights_(view));
   const SurfaceTile frame{tiles_[tile], cubeAround(tiling.bounds, cell * tiling.footprint), tiles_.size()};
   const Mesh rough = roughSurfaceAround(frame, std::move(points), {device_, std::move(sights)}, options_, region_);
-  return pieceWithin(frame.box, download(rough), smoothedVertices(rough, options_.smoothing).download());
+  const HostMesh onHost = download(rough);
+  std::vector<Vertex> smoothed = smoothedVertices(rough, options_.smoothing).download();
+  // A solid reports how much of it is unsupported, which smoothing forgets.
+  for (size_t i = 0; i < smoothed.size() && options_.watertight; ++i)
+    smoothed[i].colour.a = onHost.vertices[i].colour.a;
+  return pieceWithin(frame.box, onHost, smoothed);
 }
 
 }  // namespace resurface

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "datasets/clouds/ply.h"
+#include "densify/surface/solid.h"
 #include "pipeline/stages/pipeline_stage.h"
 
 namespace resurface {
@@ -13,7 +14,7 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
   static StageType type() {
     return {
         .name = stage::kMesh,
-        .version = 5,
+        .version = 6,
         .inputs = {stage::kIngest, stage::kSparse, stage::kFuse, stage::kVote},
         .options = [](Config& config, OptionVisitor& visitor) { config.mesh.fields(visitor); },
         .steps = [](const Config& /*config*/) { return std::vector<TaskStep>{{"tiles"}}; },
@@ -28,8 +29,10 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
   MeshJob& job() override {
     if (job_) return *job_;
     const VoteJob& votes = inputJob<VoteJob>();
+    MeshOptions options = config().mesh;
+    options.carves = config().fuse.outlines;
     job_.emplace(device(), TiledCloud{input<Tiling>(), votes.clouds().source()}, input<FusedSet>().ranges,
-                 inputJob<FusionJob>().sights().source(), config().mesh, region())
+                 inputJob<FusionJob>().sights().source(), options, region())
         .forEachShelf(*this);
     return *job_;
   }
@@ -48,6 +51,22 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
 
   StageWork work() override { return {{job().step()}, {&job().pieces()}}; }
 
+  void noteSolid(const SolidSummary& solid, StageNotes& notes) const {
+    notes.add("pieces", solid.pieces);
+    notes.add("unseen_percent", 100 * solid.unseenShare);
+    notes.summary += fmt::format(", {:.0f}% closed by guess", 100 * solid.unseenShare);
+    if (solid.pieces > 1) {
+      notes.warnings.push_back(fmt::format(
+          "the solid is in {} pieces. {}", solid.pieces,
+          config().mesh.onePiece ? "Add photos of what links them." : "For one object alone, use --subject object."));
+    }
+    const auto isMasked = [](const DatasetPhoto& photo) { return !photo.mask.empty(); };
+    if (!config().fuse.outlines && std::ranges::any_of(stages().photos(), isMasked)) {
+      notes.warnings.emplace_back(
+          "the solid may reach outside the masks. If they are the subject's outlines, add --set fuse.outlines=true.");
+    }
+  }
+
   Weld run(StageNotes& notes, const Progress& /*progress*/) override {
     Weld weld(job_->pieces().size(), job_->outlines().source());
     requireSome(weld.faceCount, "the points are too few for a mesh", {stage::kFuse, stage::kVote, stage::kMesh});
@@ -58,6 +77,7 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
     notes.add("seam_edges_with_lids", weld.lids.faces.size());
     notes.add("seam_edges_open", weld.openSeamEdges);
     notes.summary = fmt::format("{} triangles", weld.faceCount);
+    if (config().mesh.watertight) noteSolid(summaryOfSolid(job_->pieces()[0]->mesh), notes);
     return weld;
   }
 
