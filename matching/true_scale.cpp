@@ -1,0 +1,127 @@
+#include "matching/true_scale.h"
+
+#include <map>
+
+#include "geometry/bundle/bundle_adjustment.h"
+#include "geometry/frame/mean_over.h"
+#include "geometry/frame/world_frame.h"
+#include "geometry/solvers/triangulation.h"
+#include "geometry/statistics.h"
+#include "matching/registration.h"
+
+namespace resurface {
+namespace {
+
+// A bar whose ends are points of the model.
+struct PlacedBar {
+  std::array<SparsePoint, 2> ends;
+  double length;
+  size_t index;
+
+  [[nodiscard]] double span() const { return norm(ends[0].position - ends[1].position); }
+  [[nodiscard]] double scale() const { return length / span(); }
+};
+
+std::vector<PlacedBar> placeBars(const ScaleBars& bars, const SparseModel& model, uint32_t firstId) {
+  std::vector<PlacedBar> placed;
+  for (size_t i = 0; i < bars.bars.size(); ++i) {
+    const auto& [ends, length] = bars.bars[i];
+    PlacedBar bar{{}, length, i};
+    for (int k = 0; k < 2; ++k) {
+      bar.ends[k] = triangulate(model, bars.tracks[ends[k]], 2 * kObservationTolerance).value_or(SparsePoint{});
+      bar.ends[k].id = firstId + ends[k];
+    }
+    if (!bar.ends[0].track.empty() && !bar.ends[1].track.empty() && bar.span() > 0) placed.push_back(std::move(bar));
+  }
+  return placed;
+}
+
+// Leaves out the bars of another size, or that were misread.
+void dropOutliers(std::vector<PlacedBar>& bars) {
+  constexpr double kMostDeviation = 0.04;
+  std::vector<double> scales(bars.size());
+  std::ranges::transform(bars, scales.begin(), &PlacedBar::scale);
+  const double usual = median(scales);
+  std::erase_if(bars, [&](const PlacedBar& bar) { return magnitude(bar.scale() / usual - 1) > kMostDeviation; });
+}
+
+// What the marks' own errors leave open of a bar's length, as a share of it.
+double precisionOf(const PlacedBar& bar, const SparseModel& model) {
+  double variance = 0;
+  for (const SparsePoint& end : bar.ends) {
+    Mat3d information{};
+    for (const Observation& seen : end.track) {
+      const Camera camera = model.camera(seen.photo);
+      const Vec3d ray = end.position - camera.pose.centre;
+      const double deviation = seen.uncertainty * norm(ray) / camera.intrinsics.focal();
+      information =
+          information + (Mat3d::identity() - outer(normalized(ray), normalized(ray))) * (1 / square(deviation));
+    }
+    const Vec3d along = normalized(bar.ends[1].position - bar.ends[0].position);
+    variance += dot(along, information.inverse() * along);
+  }
+  return std::sqrt(variance) / bar.span();
+}
+
+}  // namespace
+
+void addMarkerSides(const MarkerSet& markers, std::span<const uint32_t> photos, double side, ScaleBars& bars) {
+  constexpr float kUncertainty = 0.3F;  // pixels
+  std::map<int, std::array<Track, 4>> corners;
+  for (const uint32_t photo : photos) {
+    for (const Marker& marker : markers.photos[photo]) {
+      for (int k = 0; k < 4; ++k)
+        corners[marker.id][k].push_back({photo, marker.corners[k].as<float>(), 2, kUncertainty});
+    }
+  }
+  for (const auto& [id, tracks] : corners) {
+    const size_t first = bars.tracks.size();
+    std::ranges::copy(tracks, std::back_inserter(bars.tracks));
+    for (size_t k = 0; k < 4; ++k) bars.bars.push_back({{first + k, first + (k + 1) % 4}, side});
+  }
+}
+
+std::optional<ScaleFit> scaleByBars(const ScaleBars& bars, int observationsPerPhoto, SparseModel& model) {
+  const uint32_t firstId = std::ranges::max_element(model.points, {}, &SparsePoint::id)->id + 1;
+  std::vector<PlacedBar> placed = placeBars(bars, model, firstId);
+  const size_t found = placed.size();
+  if (found == 0) return std::nullopt;
+  dropOutliers(placed);
+
+  // The lengths are held only loosely: blur shrinks or swells a black square, and must not bend the model.
+  const double rough = meanOver(placed, std::mem_fn(&PlacedBar::scale));
+  BundleAdjustmentOptions options{
+      .observationsPerPhoto = observationsPerPhoto, .refinePrincipalPoint = true, .solver = {.maxIterations = 10}};
+  std::map<uint32_t, SparsePoint> ends;
+  for (const auto& [points, length, index] : placed) {
+    for (const SparsePoint& end : points) ends[end.id] = end;
+    options.distancePriors.push_back({points[0].id, points[1].id, length / rough, 0.01 * length / rough});
+  }
+  const std::vector<SparsePoint> earlier = model.points;
+  for (const auto& [id, end] : ends) model.points.push_back(end);
+  bundleAdjust(model, options);
+  for (const SparsePoint& end : std::span(model.points).subspan(earlier.size())) ends[end.id] = end;
+  for (PlacedBar& bar : placed) bar.ends = {ends[bar.ends[0].id], ends[bar.ends[1].id]};
+  model.points = retriangulate(model, earlier, kObservationTolerance);
+  std::map<uint32_t, Rgb> colours;
+  for (const SparsePoint& point : earlier) colours[point.id] = point.colour;
+  for (SparsePoint& point : model.points) point.colour = colours[point.id];
+
+  double weights = 0;
+  double scale = 0;
+  for (const PlacedBar& bar : placed) {
+    const double weight = 1 / square(precisionOf(bar, model));
+    weights += weight;
+    scale += weight * bar.scale();
+  }
+  scale /= weights;
+  // The bars' scatter counts where it is more than their marks explain.
+  const double scatter = meanOver(placed, [&](const PlacedBar& bar) { return square(bar.scale() / scale - 1); });
+  const double variance = greater(1 / weights, scatter / greater(static_cast<double>(placed.size()) - 1, 1.0));
+  transform(model, {scale});
+  ScaleFit fit{{}, found - placed.size(), std::sqrt(variance)};
+  std::ranges::transform(placed, std::back_inserter(fit.used), &PlacedBar::index);
+  return fit;
+}
+
+}  // namespace resurface

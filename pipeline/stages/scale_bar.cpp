@@ -1,0 +1,54 @@
+#include "pipeline/stages/scale_bar.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+#include "gpu/base/error.h"
+
+namespace resurface {
+namespace {
+
+[[noreturn]] void refuseMark(const std::string& mark, std::string_view cause) {
+  throw Error(Error::Kind::BadInput,
+              fmt::format("--scale-bar cannot use \"{}\": {}. Give both ends in each of two or more photos, in pixels "
+                          "from the top left of the stored image, such as IMG_1.JPG:412,880,700.5,882.",
+                          mark, cause));
+}
+
+std::array<Vec2f, 2> endsIn(const std::string& mark, const Intrinsics& lens) {
+  std::istringstream text(mark.substr(mark.rfind(':') + 1));
+  std::array<Vec2f, 2> ends{};
+  std::string commas(3, ' ');
+  text >> ends[0].x >> commas[0] >> ends[0].y >> commas[1] >> ends[1].x >> commas[2] >> ends[1].y;
+  if (char rest = 0; !text || commas != ",,," || text >> rest) refuseMark(mark, "it does not end in four numbers");
+  for (const Vec2f& end : ends) {
+    if (lesser(end.x, end.y) < 0 || static_cast<double>(end.x) > lens.width || static_cast<double>(end.y) > lens.height)
+      refuseMark(mark, fmt::format("the photo has {}x{} pixels", lens.width, lens.height));
+  }
+  return ends;
+}
+
+}  // namespace
+
+ScaleBars scaleBarOf(const ScaleBarOptions& options, std::span<const std::string> names, const SparseModel& lenses) {
+  constexpr float kUncertainty = 1.5F;  // pixels, of a mark made by hand
+  if (options.length == 0) return {};
+  std::map<uint32_t, std::array<Vec2f, 2>> marks;
+  std::istringstream text(options.marks);
+  for (std::string mark; std::getline(text, mark, ';');) {
+    const auto photo = static_cast<uint32_t>(std::ranges::find(names, mark.substr(0, mark.rfind(':'))) - names.begin());
+    if (photo == names.size()) refuseMark(mark, "no usable photo has that name");
+    marks[photo] = endsIn(mark, lenses.intrinsicsOf(photo));
+  }
+  if (marks.size() < 2) refuseMark(options.marks, "one photo gives no depth");
+  ScaleBars bars{std::vector<Track>(2), {{{0, 1}, options.length}}};
+  for (const auto& [photo, ends] : marks) {
+    for (int k = 0; k < 2; ++k) bars.tracks[k].push_back({photo, ends[k], 2, kUncertainty});
+  }
+  return bars;
+}
+
+}  // namespace resurface

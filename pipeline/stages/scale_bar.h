@@ -1,0 +1,22 @@
+// A known distance between two points that the user has marked in photos.
+#pragma once
+
+#include "gpu/base/options.h"
+#include "matching/true_scale.h"
+
+namespace resurface {
+
+struct ScaleBarOptions {
+  double length = 0;
+  std::string marks;
+
+  void fields(OptionVisitor& field) {
+    field("bar_length", length, 0, 1e6, "as --scale-bar, in metres; 0 for no bar");
+    field("bar_marks", marks, {}, "as --scale-bar: PHOTO:X1,Y1,X2,Y2 for each photo, joined by semicolons");
+  }
+};
+
+// Empty without a length. Throws unless the marks are well formed, and lie within two or more of the named photos.
+ScaleBars scaleBarOf(const ScaleBarOptions& options, std::span<const std::string> names, const SparseModel& lenses);
+
+}  // namespace resurface
