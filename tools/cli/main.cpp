@@ -48,6 +48,7 @@ int runCommandLine(int argc, char** argv, Console& console) {
   addRunCommand(app, console);
   addExportCommand(app, console);
   addViewCommand(app, console);
+  addMarkersCommand(app, console);
   addRenderCommand(app, console);
   addToolCommands(app, console);
   addTaskCommand(app, console);
