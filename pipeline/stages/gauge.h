@@ -1,14 +1,22 @@
-// Chooses the world frame of estimated cameras: by an earlier run, by GPS, or else upright at an arbitrary scale.
+// Chooses the world frame: that of given cameras, of an earlier run or of GPS, or else upright, at a true scale if
+// markers or a scale bar give one.
 #pragma once
 
-#include "matching/structure_from_motion.h"
-#include "pipeline/input/decoded_photos.h"
-#include "pipeline/report/report.h"
+#include "matching/true_scale.h"
+#include "pipeline/stages/subject.h"
 
 namespace resurface {
 
-// Moves the model into the frame that it returns. `folder` is the run's, which may hold an anchor.
-WorldFrame chooseFrame(const Path& folder, const PhotoSet& set, const Photos& photos, const SparseOptions& options,
-                       SparseModel& model, StageNotes& notes);
+struct GaugeInputs {
+  Path folder;  // of the run, which may hold an anchor
+  const PhotoSet& set;
+  Photos photos;
+  SparseOptions options;
+  const FoundObject& object;
+  ScaleBars bars;  // that the user has marked
+};
+
+// Moves the model into the frame that it returns.
+WorldFrame chooseFrame(const GaugeInputs& inputs, SparseModel& model, StageNotes& notes);
 
 }  // namespace resurface

@@ -6,6 +6,8 @@
 #include "pipeline/report/verdict.h"
 #include "pipeline/stages/gauge.h"
 #include "pipeline/stages/pipeline_stage.h"
+#include "pipeline/stages/scale_bar.h"
+#include "pipeline/stages/subject.h"
 
 namespace resurface {
 namespace {
@@ -66,7 +68,12 @@ class SparseStage : public PipelineStage<Cameras> {
         .name = stage::kSparse,
         .version = 5,
         .inputs = {stage::kIngest, stage::kFeatures, stage::kMatch},
-        .options = [](Config& config, OptionVisitor& visitor) { config.sparse.fields(visitor); },
+        .options =
+            [](Config& config, OptionVisitor& visitor) {
+              config.sparse.fields(visitor);
+              config.of<ScaleBarOptions>().fields(visitor);
+            },
+        .readsMasks = [](const Config& config) { return config.sparse.subject == "object"; },
         .memory = memory,
         .products = {"cameras", "sparse/", {"sparse/cameras.txt", "sparse/images.txt", "sparse/points3D.txt"}},
     };
@@ -77,27 +84,53 @@ class SparseStage : public PipelineStage<Cameras> {
     return {set.bytesOfAllFeatures(config), set.bytesToDecode()};
   }
 
-  Cameras run(StageNotes& notes, const Progress& progress) override {
-    const PhotoSet& set = input<PhotoSet>();
-    const std::vector<ViewPair>& pairs = input<MatchSet>().pairs;
+  [[nodiscard]] SparseOptions options() const {
     SparseOptions options = config().sparse;
     options.triesFisheye = config().ingest.lens == "auto";
-    const MatchedPhotos matched{photos(), input<FeatureSet>().photos, pairs, config().match};
+    return options;
+  }
+
+  [[nodiscard]] bool wantsObject() const { return config().sparse.subject == "object"; }
+
+  void requireDepth(const SparseModel& model) const {
+    if (!model.points.empty()) return;
+    failAsEmpty("the photos overlap, but give no depth: they seem to be taken from one spot",
+                {stage::kMatch, stage::kSparse},
+                "Walk round the subject between photos, instead of turning the camera");
+  }
+
+  SparseModel solve(const MatchedPhotos& matched, StageNotes& notes, const Progress& progress) const {
+    const PhotoSet& set = input<PhotoSet>();
+    SparseOptions first = options();
+    first.bridge &= !wantsObject();  // that is done under the masks
     SparseModel model = set.hasCameras() ? triangulateWithCameras(set.start, matched)
-                                         : estimateCameras(device(), set.start, matched, options, progress);
+                                         : estimateCameras(device(), set.start, matched, first, progress);
     // Wrong cameras still give a few points by chance.
     if (model.points.size() < 20 * set.names.size()) failIfCamerasAreMixedUp();
     adviseOnParallax(model, notes);
-    if (model.points.empty()) {
-      failAsEmpty("the photos overlap, but give no depth: they seem to be taken from one spot",
-                  {stage::kMatch, stage::kSparse},
-                  "Walk round the subject between photos, instead of turning the camera");
+    requireDepth(model);
+    return model;
+  }
+
+  FoundObject findSubject(const MatchedPhotos& matched, SparseModel& model, StageNotes& notes) const {
+    const PhotoSet& set = input<PhotoSet>();
+    FoundObject object;
+    if (wantsObject()) {
+      const std::vector<DatasetPhoto> files = stages().photos();
+      const auto hasOwnMask = [&](size_t photo) { return !files[photo].mask.empty(); };
+      object = findObject(device(), set, matched, options(), hasOwnMask, model, notes);
+      requireDepth(model);
+    } else if (!set.hasCameras()) {
+      doubtIfTurnedOver(set, model, notes);
     }
-    WorldFrame frame = set.hasCameras()
-                           ? WorldFrame::ofGivenCameras(upAxisOf(model, set.ups))
-                           : chooseFrame(stages().workspace().folder, set, photos(), options, model, notes);
-    noteUnregistered(set, model, pairs, notes);
-    if (options.otherGroups && !set.hasCameras()) noteGroups(set, model, pairs, notes);
+    writeMasks(stages().workspace().folder / "stages/sparse/masks", set, object.masks);
+    return object;
+  }
+
+  void check(const SparseModel& model, const MatchedPhotos& matched, StageNotes& notes) const {
+    const PhotoSet& set = input<PhotoSet>();
+    noteUnregistered(set, model, matched.pairs, notes);
+    if (options().otherGroups && !set.hasCameras()) noteGroups(set, model, matched.pairs, notes);
     const CameraFaults faults =
         set.hasCameras() ? checkGivenCameras(device(), model, matched) : checkEstimatedCameras(model, matched);
     doubtCameras(set.names, faults, set.hasCameras(), notes);
@@ -110,23 +143,43 @@ class SparseStage : public PipelineStage<Cameras> {
     notes.add("mean_error_pixels", error);
     notes.summary = fmt::format("{} of {} cameras, {} points, {:.2f} pixels mean error", registered, set.names.size(),
                                 model.points.size(), error);
+    if (const std::optional<double> uncertainty = notes.find("scale_uncertainty_percent"))
+      notes.summary += fmt::format(", in metres to {:.2f}%", *uncertainty);
     notes.add("error_pixels", errorsPerPhoto(model));
-    Cameras cameras{{}, model.shots, localOriginOf(model)};
-    if (set.hasCameras() && config().sparse.polish) {
-      const std::optional<std::vector<Shot>> polished = polishPoses(model, photos());
+  }
+
+  void prepareForDepth(Cameras& cameras, StageNotes& notes) const {
+    const bool areGiven = input<PhotoSet>().hasCameras();
+    if (areGiven && config().sparse.polish) {
+      const std::optional<std::vector<Shot>> polished = polishPoses(cameras.model, photos());
       notes.add("poses_polished", polished ? 1.0 : 0.0);
-      cameras.polished = polished.value_or(model.shots);
+      cameras.polished = polished.value_or(cameras.model.shots);
     }
-    frame.localOrigin = cameras.origin;
+    if (!config().sparse.warps) return;
+    WarpFit fit = estimateWarps(cameras.local(), photos(), !areGiven && config().sparse.alignPatches);
+    notes.add("photos_warped", fit.warps.empty() ? 0.0 : 1.0);
+    notes.add("error_before_warps_pixels", fit.errorBefore);
+    notes.add("error_after_warps_pixels", fit.errorAfter);
+    cameras.warps = std::move(fit.warps);
+  }
+
+  Cameras run(StageNotes& notes, const Progress& progress) override {
+    const PhotoSet& set = input<PhotoSet>();
+    ScaleBars bars = scaleBarOf(config().of<ScaleBarOptions>(), set.names, set.start);
+    MatchedPhotos matched{photos(), input<FeatureSet>().photos, input<MatchSet>().pairs, config().match};
+    SparseModel model = solve(matched, notes, progress);
+    FoundObject object = findSubject(matched, model, notes);
+    if (object.pairs) matched.pairs = *object.pairs;
+    WorldFrame frame =
+        chooseFrame({stages().workspace().folder, set, photos(), options(), object, std::move(bars)}, model, notes);
+    check(model, matched, notes);
+    frame.localOrigin = localOriginOf(model);
     notes.setFrame(frame);
+    Cameras cameras{{}, model.shots, frame.localOrigin, {}, std::move(object.masks)};
     cameras.model = std::move(model);
-    if (config().sparse.warps) {
-      WarpFit fit = estimateWarps(cameras.local(), photos(), !set.hasCameras() && config().sparse.alignPatches);
-      notes.add("photos_warped", fit.warps.empty() ? 0.0 : 1.0);
-      notes.add("error_before_warps_pixels", fit.errorBefore);
-      notes.add("error_after_warps_pixels", fit.errorAfter);
-      cameras.warps = std::move(fit.warps);
-    }
+    // Once it was turned over, the photos show where it stood.
+    if (frame.upFrom == WorldFrame::Evidence::Support && object.passes.size() == 1) cameras.bounds.low.z = 0;
+    prepareForDepth(cameras, notes);
     return cameras;
   }
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 
@@ -6,6 +6,7 @@
 #include "pipeline/cluster/cluster.h"
 #include "pipeline/run.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/lengths.h"
 
 namespace resurface {
 namespace {
@@ -23,6 +24,7 @@ struct RunArguments {
   std::string quality;
   std::string region;
   std::string lens;
+  std::vector<std::string> scaleBar;
   Machine machine;
   std::string cluster;
   bool listsTasks = false;
@@ -35,6 +37,20 @@ void addMemoryOptions(CLI::App& command, size_t& host, size_t& gpu) {
   command.add_option("--max-gpu-memory", gpu, "The same for the GPU")
       ->transform(CLI::AsSizeValue(false))
       ->type_name("SIZE");
+}
+
+void addObjectOptions(CLI::App& command, RunOptions& options) {
+  command
+      .add_option_function<std::string>(
+          "--subject",
+          [&](const std::string& name) { options.subject = name == "object" ? Subject::Object : Subject::Scene; },
+          "An object is found in each photo, and comes out alone and closed")
+      ->check(CLI::IsMember({"scene", "object"}));
+  command
+      .add_option_function<std::string>(
+          "--marker-size", [&](const std::string& text) { options.markerSize = lengthFrom("--marker-size", text); },
+          "Such as 28.5mm: the side of the ArUco or AprilTag markers in the photos, for a true scale")
+      ->type_name("LENGTH");
 }
 
 void addClusterOptions(CLI::App& command, RunArguments& given) {
@@ -75,6 +91,10 @@ void addRunCommand(CLI::App& app, Console& console) {
   command->add_flag("--ignore-calibration", options.ignoreCalibration, "Estimate the cameras even if they are given");
   command->add_option("--lens", given->lens, "The kind of lens to estimate; by default it is recognised")
       ->check(CLI::IsMember({"auto", "ordinary", "fisheye", "spherical"}));
+  addObjectOptions(*command, options);
+  command->add_option("--scale-bar", given->scaleBar, "A known distance, then both its ends in two or more photos")
+      ->expected(3, CLI::detail::expected_max_vector_size)
+      ->type_name("LENGTH PHOTO:X1,Y1,X2,Y2");
   command->add_option("--masks", options.masks, "A folder of images named like the photos; black is left out");
   command->add_option("--region", given->region, "X0,Y0,Z0,X1,Y1,Z1: work only in this box of the result's frame");
   command->add_flag("--watertight", options.watertight, "Close the mesh all round, for printing");
@@ -86,6 +106,10 @@ void addRunCommand(CLI::App& app, Console& console) {
     if (!given->quality.empty()) chosen.quality = kQualities.at(given->quality);
     if (!given->region.empty()) chosen.settings.insert(chosen.settings.begin(), "depth.region=" + given->region);
     if (!given->lens.empty()) chosen.settings.insert(chosen.settings.begin(), "ingest.lens=" + given->lens);
+    if (const std::span<const std::string> bar = given->scaleBar; !bar.empty()) {
+      chosen.settings.push_back(fmt::format("sparse.bar_length={}", lengthFrom("--scale-bar", bar[0])));
+      chosen.settings.push_back(fmt::format("sparse.bar_marks={}", fmt::join(bar.subspan(1), ";")));
+    }
     chosen.device = given->machine.apply();
     applyOptions(chosen, given->request);
     ClusterOptions& cluster = given->request.cluster;

@@ -1,0 +1,31 @@
+// The sparse stage's work for --subject object: a mask for each photo, and cameras in the frame of the object.
+#pragma once
+
+#include "geometry/subject/passes.h"
+#include "matching/across_passes.h"
+#include "pipeline/input/decoded_photos.h"
+#include "pipeline/report/report.h"
+
+namespace resurface {
+
+struct FoundObject {
+  std::vector<RunLengthMask> masks;            // per photo, or none if there is no object
+  std::vector<std::vector<uint32_t>> passes;   // the photos of each
+  std::optional<std::vector<ViewPair>> pairs;  // that the cameras now rest on, if they were estimated again
+};
+
+// If the object was turned over, this replaces `model`, unless its cameras were given. A photo for which `hasOwnMask`
+// holds keeps that one.
+FoundObject findObject(Device device, const PhotoSet& set, const MatchedPhotos& input, const SparseOptions& options,
+                       const std::function<bool(size_t)>& hasOwnMask, SparseModel& model, StageNotes& notes);
+
+// For a run without --subject object.
+void doubtIfTurnedOver(const PhotoSet& set, const SparseModel& model, StageNotes& notes);
+
+// Stands the object on its first support, over the origin. Returns whether it has one.
+bool standOnSupport(const FoundObject& object, SparseModel& model);
+
+// Writes a PNG for each mask, under its photo's name, in place of what the folder held.
+void writeMasks(const Path& folder, const PhotoSet& set, std::span<const RunLengthMask> masks);
+
+}  // namespace resurface

@@ -1,0 +1,154 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "datasets/photos/mask_file.h"
+#include "datasets/photos/photo_file.h"
+#include "features/photos/run_length_mask.h"
+#include "resurface/reconstruction.h"
+#include "tests/pipeline/run_fixture.h"
+#include "tests/turntable.h"
+
+namespace resurface {
+namespace {
+
+class OnATurntable : public Run {
+ protected:
+  static constexpr int kWidth = 440;
+  static constexpr int kPhotosInPass = 15;
+
+  static Camera cameraOf(int photo) {
+    return turntable::cameraAt(360.0 / kPhotosInPass * photo + (photo < kPhotosInPass ? 0 : 9), kWidth);
+  }
+
+  void photograph(int count) {
+    fs::create_directory(scratch_ / "photos");
+    for (int i = 0; i < count; ++i)
+      writePhoto(scratch_ / fmt::format("photos/{:02}.jpg", i), turntable::render(cameraOf(i), i / kPhotosInPass));
+  }
+
+  CommandResult runWith(std::vector<std::string> options) {
+    options.insert(options.begin(),
+                   {"run", scratch_ / "photos", "-o", scratch_ / "out", "--set", "features.count=2000"});
+    return runProgram(options);
+  }
+
+  // From the result's frame to the object's.
+  Similarity toTruth() {
+    std::vector<Vec3d> found;
+    std::vector<Vec3d> truth;
+    for (const PhotoCamera& camera : Reconstruction(scratch_ / "out").cameras()) {
+      const int photo = std::stoi(camera.name);
+      found.push_back(camera.camera.pose.centre);
+      truth.push_back(turntable::toObject(photo / kPhotosInPass)(cameraOf(photo).pose.centre));
+    }
+    const Similarity fit = fitSimilarity(found, truth);
+    for (size_t i = 0; i < found.size(); ++i) EXPECT_LT(norm(fit(found[i]) - truth[i]), 0.003) << i;
+    return fit;
+  }
+
+  double overlapOfMask(int photo) {
+    const Camera camera = cameraOf(photo);
+    const Image<uint8_t> mask = readMask(scratch_ / fmt::format("out/stages/sparse/masks/{:02}.jpg.png", photo), kWidth,
+                                         kWidth * 3 / 4, {0, -1});
+    double both = 0;
+    double either = 0;
+    for (int i = 0; i < std::ssize(mask.pixels); ++i) {
+      const Vec2d pixel = Vec2<int>{i % kWidth, i / kWidth}.as<double>();
+      const bool isObject = turntable::hitOnObject(camera, photo / kPhotosInPass, pixel).has_value();
+      both += isObject && mask.pixels.data()[i] != 0 ? 1 : 0;
+      either += isObject || mask.pixels.data()[i] != 0 ? 1 : 0;
+    }
+    return both / either;
+  }
+};
+
+TEST_F(OnATurntable, AnObjectThatWasTurnedOverComesOutAloneClosedAndAtItsTrueSize) {
+  photograph(2 * kPhotosInPass);
+  EXPECT_THAT(runWith({"--until", "sparse"}).output,
+              testing::ContainsRegex("doubt: .*00.jpg.*15.jpg.*--subject object"));
+
+  EXPECT_THAT(runWith({"--subject", "object", "--marker-size", "5cm"}).output, HasSubstr("Verdict: good"));
+  const Reconstruction result(scratch_ / "out");
+  ASSERT_EQ(result.cameras().size(), 2U * kPhotosInPass);
+  EXPECT_EQ(report()["units"], "metres");
+  const Similarity fit = toTruth();
+  EXPECT_NEAR(fit.scale, 1, 0.005);
+  EXPECT_LT(angleBetween(fit.rotation * Vec3d{0, 0, 1}, Vec3d{0, 0, 1}), radians(0.5));
+  EXPECT_LT(magnitude(fit.shift.z), 0.001);
+  EXPECT_LT(norm(fit.shift), 0.015);
+  for (const int photo : {0, 7, 15, 22}) EXPECT_GT(overlapOfMask(photo), 0.94) << photo;
+
+  const TriangleMesh mesh = result.mesh();
+  const auto isNear = [&](const Vec3d& vertex) { return magnitude(turntable::distanceToObject(fit(vertex))) < 0.002; };
+  EXPECT_GT(std::ranges::count_if(mesh.vertices, isNear), 0.93 * mesh.vertices.size());
+  std::map<std::pair<uint32_t, uint32_t>, int> edges;
+  for (const Face& face : mesh.faces) {
+    for (int k = 0; k < 3; ++k) ++edges[std::minmax(face[k], face[(k + 1) % 3])];
+  }
+  EXPECT_TRUE(std::ranges::all_of(edges, [](const auto& edge) { return edge.second == 2; }));
+  EXPECT_EQ(readReport(scratch_ / "out/report.json").stage("mesh")->notes.figure("pieces"), 1);
+}
+
+TEST_F(OnATurntable, TwoMarkedPointsGiveTheScale) {
+  photograph(6);
+  std::vector<std::string> options{"--until", "sparse", "--scale-bar", "240mm"};
+  for (const int photo : {0, 2, 4}) {
+    const Vec2d first = cameraOf(photo).project({-0.12, -0.12, 0}).value();
+    const Vec2d second = cameraOf(photo).project({0.12, -0.12, 0}).value();
+    options.push_back(
+        fmt::format("{:02}.jpg:{:.0f},{:.0f},{:.0f},{:.0f}", photo, first.x, first.y, second.x, second.y));
+  }
+  EXPECT_THAT(runWith(options).output, HasSubstr("in metres to"));
+  EXPECT_NEAR(toTruth().scale, 1, 0.01);
+
+  for (const auto& [mark, cause] : {std::pair("00.jpg:1,2,3", "four numbers"),
+                                    {"00.jpg:1,2,3,4,5", "four numbers"},
+                                    {"00.jpg:1,2,3,900", "440x330"},
+                                    {"9.jpg:1,2,3,4", "no usable photo"},
+                                    {"02.jpg:1,2,3,4", "one photo"}}) {
+    const CommandResult result = runWith({"--scale-bar", "1", mark, "02.jpg:5,6,7,8"});
+    EXPECT_EQ(result.status, 2);
+    EXPECT_THAT(result.output, AllOf(HasSubstr(mark), HasSubstr(cause)));
+  }
+}
+
+TEST_F(Run, KeepsTheModelUnscaledIfItFindsNoMarker) {
+  request_.data.ignoreCalibration = true;
+  request_.config.sparse.markerSize = 0.1;
+  request_.until = "sparse";
+  go();
+  EXPECT_EQ(report()["units"], "arbitrary");
+  EXPECT_THAT(Reconstruction(scratch_ / "out").warnings(), testing::Contains(HasSubstr("no ArUco or AprilTag marker")));
+}
+
+TEST(MarkerSheet, PrintsMarkersOfTheSizeThatItStates) {
+  if (runCommand({"pdftoppm", "-v"}).status != 0) GTEST_SKIP() << "pdftoppm is not installed";
+  const Scratch scratch;
+  EXPECT_THAT(runProgram({"markers", scratch / "sheet.pdf"}).output, HasSubstr("--marker-size 25mm"));
+  // 10 pixels to the millimetre.
+  EXPECT_EQ(
+      runCommand({"pdftoppm", "-r", "254", "-png", "-singlefile", scratch / "sheet.pdf", scratch / "sheet"}).output,
+      "");
+  std::vector<Image<Rgb>> page;
+  page.push_back(decodePhoto(readFile(scratch / "sheet.png"), scratch / "sheet.png").pixels);
+  const MarkerSet found = findMarkers(page);
+  EXPECT_EQ(found.dictionary, "ArUco 5x5");
+  EXPECT_EQ(found.photos.at(0).size(), 36U);
+  for (const Marker& marker : found.photos[0]) {
+    for (int k = 0; k < 4; ++k) EXPECT_NEAR(norm(marker.corners[k] - marker.corners[(k + 1) % 4]), 250, 1);
+  }
+}
+
+TEST(RunLengthMask, HoldsAnyMask) {
+  for (uint32_t seed = 0; seed < 20; ++seed) {
+    Image<uint8_t> mask = noiseImage(17 + static_cast<int>(seed), 9, seed);
+    for (uint8_t& value : std::span(mask.pixels.data(), mask.pixels.size())) value = value > 13 * seed ? 255 : 0;
+    const RunLengthMask runs = RunLengthMask::of(mask);
+    EXPECT_EQ(runs.decoded().pixels.download(), mask.pixels.download());
+    for (int x = 0; x < mask.width; ++x) EXPECT_EQ(runs.keeps({static_cast<float>(x), 4}), mask.view()(x, 4) != 0);
+  }
+}
+
+}  // namespace
+}  // namespace resurface
