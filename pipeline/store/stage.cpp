@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "gpu/base/digest.h"
 #include "gpu/launch/async.h"
@@ -188,6 +189,9 @@ void StageBase::compute() {
     throw;
   }
   stamp();
+  // The notes are stored, so a run that reuses the stage can still say what it took.
+  report_.notes.add("computed_seconds", std::round(report_.seconds * 1000) / 1000);
+  report_.notes.add("computed_peak_memory_mib", static_cast<double>(report_.peakMib));
   report_.key = key_;
   workspace_.console.line(fmt::format("{:<9} {:6.1f} s  {}", report_.name, report_.seconds, report_.notes.summary));
   writeBehind(true);
