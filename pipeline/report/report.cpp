@@ -166,6 +166,7 @@ std::string toJson(const RunReport& report) {
               {"usable", photoRowsOf(report)}}},
             {"stages", stages},
             {"outputs", report.outputs}};
+  if (!report.input.empty()) json["input_url"] = urlOf(report.input);
   if (const std::optional<WorldFrame> frame = frameOf(report.stages)) {
     json["frame"] = frameToJson(*frame);
     json["units"] = Json(json["frame"]["units"]);
