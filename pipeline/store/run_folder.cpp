@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "datasets/photos/mask_file.h"
 #include "gpu/base/digest.h"
 #include "gpu/base/error.h"
 #include "pipeline/store/stored_types.h"
@@ -38,9 +39,16 @@ Path RunFolder::product(std::string_view name) const {
   throw Error(Error::Kind::BadInput, fmt::format("{} has no current {}: {}.", folder_.string(), name, cause));
 }
 
+bool RunFolder::usedSavedMask(size_t index) const {
+  const DatasetPhoto& entry = report_.photos.at(index);
+  const auto resolved = [](const Path& path) { return std::filesystem::weakly_canonical(absolute(path)); };
+  return !entry.mask.empty() && resolved(entry.mask) == resolved(savedMaskPath(folder_, entry.name));
+}
+
 LoadedPhoto RunFolder::photo(size_t index, const Intrinsics& lens) const {
   DatasetPhoto entry = report_.photos.at(index);
   if (report_.stages.at(0).notes.figure("cameras_given") != 0) entry.pose = Pose{};
+  if (usedSavedMask(index) && !std::filesystem::exists(entry.mask)) entry.mask.clear();
   LoadedPhoto photo = loadPhoto(entry);
   if (photo.pixels.width != lens.width || photo.pixels.height != lens.height) failAsChanged(entry.path);
   if (report_.stages[0].notes.figure("photos_corrected") > 0)
@@ -54,6 +62,15 @@ void RunFolder::read(std::string_view stage, const std::string& part, const Tran
   if (listed != nullptr && readKeyed(part.empty() ? folder / "result" : partsFolder(folder, listed->key) / part,
                                      listed->key, Device::Cpu, reader))
     return;
+  const auto hasKey = [&](std::optional<uint64_t> key) {
+    return readKeyed(folder / "result", key, Device::Cpu, [](Archive& /*unread*/) {});
+  };
+  if (listed != nullptr && hasKey(std::nullopt) && !hasKey(listed->key)) {
+    throw Error(Error::Kind::BadInput,
+                fmt::format("{} is from another run, which has not ended. Wait for it, or if it was stopped, run "
+                            "resurface again, to its end.",
+                            folder.string()));
+  }
   throw Error(Error::Kind::BadInput,
               fmt::format("{} {}. Run resurface again, to its end.", folder.string(),
                           listed == nullptr ? "was not reached by the run" : "is gone, damaged or from another run"));
@@ -81,6 +98,8 @@ std::optional<double> RunFolder::savedScale() const {
 double RunFolder::scale() const { return savedScale().value_or(1); }
 
 bool RunFolder::hasOutdatedScale() const { return !savedScale(); }
+
+void RunFolder::clearScale() const { std::filesystem::remove(folder_ / "scale.json"); }
 
 void RunFolder::saveScale(double factor) const {
   writeFile(folder_ / "scale.json",

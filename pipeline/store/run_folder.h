@@ -25,7 +25,10 @@ class RunFolder {
   // Throws unless the run made it.
   [[nodiscard]] Path product(std::string_view name) const;
 
-  // A photo as the stages saw it. Throws if it is gone or has changed; without digests, only its size can show that.
+  // Whether the run took the photo's mask from those that the viewer saves.
+  [[nodiscard]] bool usedSavedMask(size_t index) const;
+  // A photo as the stages saw it, but without a saved mask that was removed since. Throws if the photo is gone or has
+  // changed; without digests, only its size can show that.
   [[nodiscard]] LoadedPhoto photo(size_t index, const Intrinsics& lens) const;
 
   // Reads a stage's result onto the host. Throws unless the stored one is that of this run.
@@ -50,6 +53,7 @@ class RunFolder {
   [[nodiscard]] double scale() const;
   [[nodiscard]] bool hasOutdatedScale() const;
   void saveScale(double factor) const;
+  void clearScale() const;
 
  private:
   void read(std::string_view stage, const std::string& part, const Transfer& reader) const;
