@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "densify/labelling/segmentation.h"
+#include "gpu/cache/item_source.h"
 
 namespace resurface {
 
@@ -28,20 +29,42 @@ class MaskEditor {
  public:
   explicit MaskEditor(Image<Rgb> photo);
 
-  // The mask at display size. If only strokes were added since the last call, that takes one dynamic cut.
+  // A mask of the photo's size for strokes to touch up: without a box, each changes it only nearby. An empty image
+  // means none.
+  void startFrom(Image<uint8_t> mask);
+
+  // The mask at display size. It depends on the marks alone, not on earlier calls; but a stroke that was added since
+  // the last call takes only one dynamic cut, and one that was taken back takes none.
   const Image<uint8_t>& update(const Marks& marks);
 
   // The full-size mask for the latest marks. The future has no value without marks, and breaks if later ones overtake
   // it.
   [[nodiscard]] std::shared_future<Image<uint8_t>> fullSize() const { return fullSize_; }
 
+  // The same mask, made on this thread unless it is ready. For after update().
+  [[nodiscard]] Image<uint8_t> fullSizeNow() const;
+
  private:
+  struct Cut {
+    Image<uint8_t> mask;
+    ColourModels models;
+    Image<uint8_t> reach{};  // of a touch-up, above 0 where it may differ from the start
+  };
+
+  Held<Cut> cutOneByOne(const Marks& marks);
+  Held<Cut> touchUp(const Marks& marks);
+  [[nodiscard]] Image<uint8_t> sharpened(const Cut& cut, const Image<uint8_t>& start) const;
   void workBehind(const std::stop_token& stop);
 
   Image<Rgb> photo_;
   Image<Rgb> small_;
   Segmenter segmenter_;
-  std::optional<Marks> marks_;
+  Held<Image<uint8_t>> start_ = std::make_shared<Image<uint8_t>>();
+  Marks replayed_;
+  std::vector<Held<Cut>> cuts_;  // after the first of those marks, the first two, and so on; a box comes first
+  Held<Cut> inSegmenter_;
+  Marks marks_;  // the latest
+  Held<Cut> latest_;
   std::shared_future<Image<uint8_t>> fullSize_;
   std::mutex mutex_;
   std::condition_variable_any posted_;
