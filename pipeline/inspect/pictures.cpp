@@ -4,47 +4,24 @@
 #include "densify/depth/resample.h"
 #include "densify/depth/weak_texture.h"
 #include "densify/texture/raster.h"
-#include "geometry/solvers/epipolar_points.h"
 #include "geometry/statistics.h"
-#include "matching/pair_matching.h"
+#include "pipeline/inspect/shown_photo.h"
 
 namespace resurface {
 namespace {
 
 constexpr int kPictureSide = 1600;
-constexpr int kPairSide = 1100;
 constexpr Rgb kBackdrop{20, 23, 28};
-constexpr Vec2f kHalfPixel{0.5F, 0.5F};
 
 using MaybePicture = std::optional<Image<Rgb>>;
-
-// A photo at the size of a screen, dark where it is masked.
-struct ShownPhoto {
-  Image<Rgb> picture;
-  float scale;
-
-  ShownPhoto(Inspection& run, size_t index, int side, float brightness) {
-    const LoadedPhoto photo = run.photo(index);
-    picture = shrunk(photo.pixels, side);
-    scale = static_cast<float>(picture.width) / static_cast<float>(photo.pixels.width);
-    for (int y = 0; y < picture.height; ++y) {
-      for (int x = 0; x < picture.width; ++x) {
-        const Vec2f at = (Vec2<int>{x, y}.as<float>() + kHalfPixel) * (1 / scale) - kHalfPixel;
-        Rgb& pixel = picture.view()(x, y);
-        pixel = toColour(toVector(pixel) * (isKept(photo.mask.view(), at.x, at.y) ? brightness : 0.2F));
-      }
-    }
-  }
-
-  [[nodiscard]] Vec2f shown(const Vec2f& pixel) const { return (pixel + kHalfPixel) * scale - kHalfPixel; }
-};
 
 MaybePicture drawKeypoints(Inspection& run, size_t photo) {
   ShownPhoto shown(run, photo, kPictureSide, 0.8F);
   const Features& features = run.features().at(photo);
   for (size_t i = 0; i < features.keypoints.size(); ++i) {
     const Keypoint& keypoint = features.keypoints[i];
-    drawCircle(shown.picture, shown.shown(keypoint.position), greater(1.5F * keypoint.scale * shown.scale, 2.0F),
+    drawCircle(shown.picture, shown.shown(keypoint.position),
+               greater(1.5F * keypoint.scale * static_cast<float>(shown.placement.scale()), 2.0F),
                i < features.darkCount ? Rgb{80, 200, 255} : Rgb{255, 200, 60});
   }
   return std::move(shown.picture);
@@ -164,45 +141,6 @@ Image<Rgb> drawMatchGraph(Inspection& run) {
   for (size_t photo = 0; photo < count; photo += count / 80 + 1)
     drawLabel(picture, nodeAt(photo, 0.47), std::to_string(photo + 1), {230, 230, 230});
   return picture;
-}
-
-Image<Rgb> drawMatches(Inspection& run, const ViewPair& pair) {
-  const ShownPhoto first(run, pair.first, kPairSide, 0.8F);
-  const ShownPhoto second(run, pair.second, kPairSide, 0.8F);
-  Image<Rgb> picture = sideBySide(first.picture, second.picture);
-  for (const auto& [matches, colour] :
-       {std::pair(&pair.bandMatches, Rgb{255, 200, 60}), {&pair.matches, Rgb{80, 200, 255}}}) {
-    for (size_t i = 0; i < matches->size(); ++i) {
-      const Vec2f from = first.shown(run.features()[pair.first].keypoints[(*matches)[i].first].position);
-      const Vec2f to = second.shown(run.features()[pair.second].keypoints[(*matches)[i].second].position) +
-                       Vec2f{static_cast<float>(first.picture.width), 0};
-      drawCircle(picture, from, 1.5F, colour);
-      drawCircle(picture, to, 1.5F, colour);
-      if (i % (matches->size() / 25 + 1) == 0) drawLine(picture, from, to, colour);
-    }
-  }
-  return picture;
-}
-
-std::vector<Vec2d> epipolarLineOf(Inspection& run, const ViewPair& pair, const Vec2d& point) {
-  constexpr Vec2d kHalf{0.5, 0.5};
-  const SparseModel& start = run.photoSet().start;
-  const bool hasCameras = run.photoSet().hasCameras();
-  const auto lensOf = [&](uint32_t photo) {
-    return hasCameras ? start.intrinsicsOf(photo) : lensInMatching(start.lenses[start.shots[photo].lens]);
-  };
-  const Mat3d matrix =
-      hasCameras ? epipolarMatrixOf(start.camera(pair.first), start.camera(pair.second)) : pair.fundamental;
-  const auto scaleOf = [](const Intrinsics& lens) { return lesser(1.0 * kPairSide / lens.longerSide(), 1.0); };
-  const double split = std::round(start.intrinsicsOf(pair.first).width * scaleOf(start.intrinsicsOf(pair.first)));
-  const bool isFirst = point.x < split;
-  const Intrinsics from = lensOf(isFirst ? pair.first : pair.second);
-  const Intrinsics to = lensOf(isFirst ? pair.second : pair.first);
-  const Vec2d pixel = (point - Vec2d{isFirst ? 0 : split, 0}) * (1 / scaleOf(from)) - kHalf;
-  std::vector<Vec2d> points =
-      epipolarCurve(to, (isFirst ? matrix : matrix.transposed()) * epipolarPointOf(from, pixel));
-  for (Vec2d& at : points) at = (at + kHalf) * scaleOf(to) + Vec2d{isFirst ? split : 0, 0};
-  return points;
 }
 
 }  // namespace resurface

@@ -20,11 +20,19 @@ std::span<const PictureKind> pictureKinds();
 // Photos round a circle, numbered from 1, joined by lines that are brighter for more matches.
 Image<Rgb> drawMatchGraph(Inspection& run);
 
+// How photos lie in a picture: as their pixels are stored, or turned as their EXIF orientation says.
+enum class Facing { Stored, Upright };
+
 // The two photos side by side, with some of their matches.
 Image<Rgb> drawMatches(Inspection& run, const ViewPair& pair);
+Image<Rgb> drawMatches(Inspection& run, const ViewPair& pair, Facing facing);
+
+// Whether both photos have cameras. Otherwise their epipolar lines rest on this pair's matches alone.
+bool hasCameras(Inspection& run, const ViewPair& pair);
 
 // For a point of that picture, its epipolar line in the other half, as a row of points.
 // Coordinates are the picture's, from its corner.
 std::vector<Vec2d> epipolarLineOf(Inspection& run, const ViewPair& pair, const Vec2d& point);
+std::vector<Vec2d> epipolarLineOf(Inspection& run, const ViewPair& pair, const Vec2d& point, Facing facing);
 
 }  // namespace resurface
