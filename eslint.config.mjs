@@ -6,7 +6,7 @@ export default [
   { languageOptions: { globals: { ...globals.browser, ...globals.node } } },
   // The pages' scripts are joined into one, and share their names. tsc checks those.
   {
-    files: ['pipeline/report/web/*.js', 'tools/viewer/*.js'],
+    files: ['pipeline/report/web/*.js', 'tools/viewer/web/*.js'],
     languageOptions: { sourceType: 'script' },
     rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local' }] },
   },

@@ -4,9 +4,12 @@ resurface_library(commands FOLDERS cli/cmvs cli/tool PUBLIC resurface::pipeline 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp viewer/*.cpp)
 add_executable(resurface ${sources})
 target_link_libraries(resurface PRIVATE resurface::commands CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
-  PkgConfig::httplib)
-resurface_embed(resurface viewerScript ${THREE_JS}/examples/js/loaders/GLTFLoader.js viewer/api.js viewer/picture_steps.js
-  viewer/scene_steps.js viewer/mask_step.js viewer/main.js)
+  PkgConfig::httplib PkgConfig::zip)
+# Only start.js does anything as it loads, so it comes last.
+file(GLOB scripts CONFIGURE_DEPENDS viewer/web/*.js)
+list(FILTER scripts EXCLUDE REGEX /start[.]js$)
+resurface_embed(resurface viewerScript ${THREE_JS}/examples/js/loaders/GLTFLoader.js ${scripts} viewer/web/start.js)
+resurface_embed(resurface viewerStyle viewer/web/viewer.css)
 target_compile_definitions(resurface PRIVATE RESURFACE_VERSION="${PROJECT_VERSION}")
 set_target_properties(resurface PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

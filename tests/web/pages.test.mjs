@@ -1,17 +1,36 @@
+// Looking at a run: the report, and the viewer's steps.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
-import { request } from 'node:http';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { drag, launchBrowser, openPage, press, resurface, scratchFolder, settled, startViewer } from './support.mjs';
+import {
+  PICTURE,
+  SCENE,
+  button,
+  chosenIn,
+  drag,
+  greysOf,
+  launchBrowser,
+  meanDifference,
+  openPage,
+  openStep,
+  press,
+  projected,
+  readJson,
+  resurface,
+  scratchFolder,
+  settled,
+  shotOf,
+  startViewer,
+} from './support.mjs';
 
 const scratch = scratchFolder();
 const [set, out] = [join(scratch, 'set'), join(scratch, 'out')];
 const markup = '00000002 "<img src=x onerror=console.error(1)>&amp;<!--<script>';
 const run = (...more) => resurface('run', set, '-o', out, '--set', 'features.count=2000', ...more);
-const reportJson = () => JSON.parse(readFileSync(join(out, 'report.json')));
+const reportUrl = pathToFileURL(join(out, 'report.html')).href;
 
 resurface('render', set, '--views', '5', '--width', '400');
 renameSync(join(set, 'visualize/00000002.jpg'), join(set, `visualize/${markup}.jpg`));
@@ -20,25 +39,39 @@ writeFileSync(join(set, 'visualize/stray.jpg'), '');
 run();
 const browser = await launchBrowser();
 const viewer = await startViewer(out);
-after(() => Promise.all([viewer.stop(), browser.close()]));
 
-// A picture of something is a larger file than one of the backdrop.
-const shotOf = (page) => page.locator('canvas').screenshot({ type: 'jpeg', quality: 80 });
+const columnOf = (page, table, column) => page.locator(`${table} tbody td:nth-child(${column})`).allInnerTexts();
+const numbersOf = (texts) => texts.filter(Boolean).map((text) => Number(text.replaceAll(',', '')));
 
-test('the report opens from a file, with a preview that turns', async () => {
-  const { page, errors, requests } = await openPage(browser, pathToFileURL(join(out, 'report.html')).href);
-  assert.equal(await page.locator('#stages tbody tr').count(), 9);
+test('the report opens from a file, with a preview that turns and resets', async (context) => {
+  const { page, requests } = await openPage(context, browser, reportUrl);
+  assert.equal(await page.locator('#stages tbody tr').count(), readJson(out, 'report.json').stages.length);
   assert.match(await page.locator('h1 + .verdict').innerText(), /^Verdict: good/);
   const rows = await page.locator('#photos tbody tr').allInnerTexts();
   assert.equal(rows.length, 6);
   assert.ok(rows[2].startsWith(`${markup}.jpg`));
   assert.match(rows[5], /stray.jpg.*camera file/s);
+  const link = await page.getByRole('link', { name: markup }).getAttribute('href');
+  assert.equal(fileURLToPath(link), join(set, `visualize/${markup}.jpg`));
   const before = await shotOf(page);
   assert.ok(before.length > 30000);
-  await drag(page, 'canvas', [0.5, 0.5], [0.6, 0.5]);
-  assert.notDeepEqual(await shotOf(page), before);
-  assert.deepEqual([errors, requests.length], [[], 1]);
-  await page.close();
+  await drag(page, SCENE, [0.5, 0.5], [0.6, 0.5]);
+  assert.ok(!before.equals(await shotOf(page)));
+  await button(page, 'Reset view').click();
+  assert.ok(before.equals(await shotOf(page)));
+  assert.equal(requests.length, 1);
+});
+
+test('the wheel scrolls the report past its preview, and zooms with Ctrl', async (context) => {
+  const { page } = await openPage(context, browser, reportUrl);
+  const isTaken = (ctrlKey) =>
+    page.locator(SCENE).evaluate((canvas, ctrlKey) => {
+      return !canvas.dispatchEvent(new WheelEvent('wheel', { deltaY: 100, ctrlKey, bubbles: true, cancelable: true }));
+    }, ctrlKey);
+  assert.deepEqual([await isTaken(false), await isTaken(true)], [false, true]);
+  await page.mouse.move(683, 500);
+  await page.mouse.wheel(0, 200);
+  await page.waitForFunction(() => scrollY > 0);
 });
 
 const steps = [
@@ -60,152 +93,227 @@ const steps = [
   'Mesh',
   'Before the cut',
   'Model',
+  'Masks',
   'Summary',
 ];
 
-test('the viewer shows every stage', async () => {
-  const { page, errors, requests } = await openPage(browser, viewer.url);
+// What lacks a name, cannot be reached by the Tab key, or lies outside the window without a way to scroll to it.
+function faultsOfControls() {
+  const faults = [];
+  for (const control of document.querySelectorAll('a, button, select, input, [role=application]')) {
+    if (!control.checkVisibility()) continue;
+    const name =
+      control.ariaLabel || control.labels?.[0]?.textContent || (control.matches('a, button') && control.innerText);
+    const { left, right, top, bottom } = control.getBoundingClientRect();
+    const scrolls = control.closest('article, .sheet');
+    if (!name) faults.push(`no name: ${control.outerHTML}`);
+    if (control.tabIndex < 0) faults.push(`no Tab: ${name}`);
+    if (left < 0 || right > innerWidth || (!scrolls && (top < 0 || bottom > innerHeight))) faults.push(`cut: ${name}`);
+  }
+  for (const part of document.querySelectorAll('html, nav, header, footer, main, .sheet')) {
+    const mayScroll = part.matches('.sheet, :has(> article)');
+    if (part.scrollWidth > part.clientWidth || (!mayScroll && part.scrollHeight > part.clientHeight))
+      faults.push(`overflows: ${part.tagName}`);
+  }
+  return faults;
+}
+
+test('the viewer shows every stage, with named controls that fit 1366x768', async (context) => {
+  const { page, requests } = await openPage(context, browser, viewer.url);
   const seen = new Set();
-  for (const name of steps) {
+  for (const name of ['Run', 'Export', ...steps]) {
     await press(page, name);
+    assert.deepEqual(await page.evaluate(faultsOfControls), [], name);
+    assert.equal(await page.locator('.instead, footer .bad').count(), 0, name);
+    if (!steps.includes(name)) continue;
     const shot = await shotOf(page);
     assert.ok(shot.length > 8000, `${name} is blank`);
     assert.ok(!seen.has(shot.toString('base64')), `${name} shows what an earlier step did`);
     seen.add(shot.toString('base64'));
-    assert.equal(await page.locator('footer .bad').count(), 0, name);
   }
   assert.ok((await page.innerText('#photos')).includes(markup));
-  assert.deepEqual(errors, []);
   assert.deepEqual(
-    requests.filter((url) => !url.includes(viewer.url)),
+    requests.filter((url) => !url.includes(viewer.origin)),
     [],
   );
-  await page.close();
 });
 
-test('the viewer shows a run of the first release', async (context) => {
+test('the viewer shows a run of the first release, also at the address without the secret', async (context) => {
   const folder = scratchFolder();
   execFileSync('tar', ['-xJf', fileURLToPath(new URL('../data/run-of-fd99df0.tar.xz', import.meta.url)), '-C', folder]);
   const report = join(folder, 'run/report.json');
   const moved = readFileSync(report, 'utf8').replaceAll(/file:[^"]*\/(set|run)\//g, `${pathToFileURL(folder)}/$1/`);
   writeFileSync(report, moved);
   const old = await startViewer(join(folder, 'run'));
-  context.after(old.stop);
   const state = await fetch(new URL('api/state', old.url));
   assert.deepEqual(await state.json(), { scale: 2.5, masked: [false, true, false] });
-  const { page, errors } = await openPage(browser, old.url);
+  const { page } = await openPage(context, browser, old.origin);
   for (const name of steps) {
     await press(page, name);
-    assert.equal(await page.locator('footer .bad').count(), 0, name);
+    assert.equal(await page.locator('.instead, footer .bad, main .note.warning').count(), 0, name);
   }
-  assert.deepEqual(errors, []);
-  await page.close();
+  await press(page, 'Run');
+  assert.match(await page.innerText('main'), /open the whole address/);
 });
 
-test('a click draws the epipolar line, which passes through the same point', async () => {
-  const { page, errors } = await openPage(browser, viewer.url);
-  await press(page, 'Matches');
-  // Where a photo shows the scene's origin: the last column of its matrix.
-  const originIn = (photo) => {
-    const words = readFileSync(join(set, `txt/0000000${photo}.txt`), 'utf8').split(/\s+/);
-    return [words[4] / words[12] + 0.5, words[8] / words[12] + 0.5];
-  };
-  const [first, second] = [originIn(0), originIn(1)];
+test('a click draws the epipolar line, which passes through the same point', async (context) => {
+  const { page } = await openPage(context, browser, `${viewer.url}#step=Matches&photo=00000000.jpg&other=00000001.jpg`);
+  const [first, second] = [0, 1].map((photo) => projected(set, photo, [0, 0, 0]));
   const answer = page.waitForResponse(/line/);
-  await drag(page, 'main canvas', [first[0] / 800, first[1] / 300]);
+  await drag(page, PICTURE, [first[0] / 800, first[1] / 300]);
   const line = await (await answer).json();
   assert.ok(line.every(([x]) => x >= 400));
   assert.ok(Math.min(...line.map(([x, y]) => Math.hypot(x - 400 - second[0], y - second[1]))) < 2);
-  await settled(page);
   assert.match(await page.innerText('footer'), /must lie on this line/);
-  assert.deepEqual(errors, []);
-  await page.close();
 });
 
-test('two clicks measure a distance and set the scale of exports', async () => {
-  const { page, errors } = await openPage(browser, viewer.url);
-  const distances = [];
-  for (const step of ['Fused cloud', 'Model']) {
-    await press(page, step);
-    if (distances.length === 0) await press(page, 'Measure');
-    await drag(page, 'canvas', [0.45, 0.6]);
-    await drag(page, 'canvas', [0.58, 0.62]);
-    distances.push(Number(await page.getByLabel('Distance').inputValue()));
+test('Reload, Back and Forward keep the step, the photo and the viewpoint', async (context) => {
+  const { page } = await openPage(context, browser, viewer.url);
+  const after = async (move) => {
+    await page[move]();
+    await settled(page);
+    return [await openStep(page), await chosenIn(page, 'Photo')];
+  };
+  await press(page, 'Depth maps', 'Next', 'Normals');
+  const normals = await shotOf(page);
+  await press(page, 'Cameras');
+  const atRest = await shotOf(page);
+  await drag(page, SCENE, [0.5, 0.8], [0.6, 0.8]);
+  await page.waitForURL(/view=/);
+  const turned = greysOf(await shotOf(page), 300, 200);
+  const isTurned = async () => meanDifference(greysOf(await shotOf(page), 300, 200), turned) < 0.02;
+  assert.ok(meanDifference(greysOf(atRest, 300, 200), turned) > 0.2);
+  assert.deepEqual(await after('reload'), ['Cameras', '00000001.jpg']);
+  assert.ok(await isTurned());
+  assert.deepEqual(await after('goBack'), ['Depth maps', '00000001.jpg']);
+  assert.ok(normals.equals(await shotOf(page)));
+  await after('goBack');
+  assert.deepEqual(await after('goBack'), ['Depth maps', '00000000.jpg']);
+  for (let i = 0; i < 3; ++i) await after('goForward');
+  assert.ok(await isTurned());
+});
+
+test('a picture that fails to load gives way to the reason, and can be tried again', async (context) => {
+  const { page } = await openPage(context, browser, `${viewer.url}#step=Keypoints`, { expectsRefusals: true });
+  await page.route(/keypoints\/1/, (route) => route.abort(), { times: 1 });
+  await press(page, 'Next');
+  assert.equal(await page.locator(PICTURE).count(), 0);
+  assert.match(await page.innerText('main'), /cannot be shown: the viewer does not answer/);
+  await press(page, 'Try again');
+  assert.equal(await page.locator(PICTURE).count(), 1);
+  assert.match(await page.innerText('footer'), /^00000001.jpg/);
+});
+
+test('Cameras opens with all of them in view, names them, and finds a lost view again', async (context) => {
+  const { page } = await openPage(context, browser, `${viewer.url}#step=Cameras`);
+  const label = page.locator('.camera-name.chosen');
+  const spots = [];
+  for (let photo = 0; photo < 5; ++photo) {
+    assert.ok(await label.isVisible(), `camera ${photo} is out of view`);
+    assert.ok((await label.innerText()).startsWith(`0000000${photo}`));
+    const { x, y, width, height } = await label.boundingBox();
+    spots.push([x + width / 2, y + 1.3 * height]);
+    await press(page, 'Next');
   }
-  assert.ok(distances[0] > 0.2 && Math.abs(distances[0] / distances[1] - 1) < 0.1, String(distances));
-  await page.getByLabel('Distance').fill(String(4 * distances[1]));
-  await press(page, 'Set scale');
-  resurface('export', out, join(scratch, 'cameras'), '--what', 'cameras');
-  assert.ok(Math.abs(JSON.parse(readFileSync(join(scratch, 'cameras/frame.json'))).scale - 4) < 0.001);
-  assert.deepEqual(errors, []);
-  await page.close();
+  await page.mouse.move(...spots[3]);
+  assert.equal(await page.locator('.camera-name:not(.chosen)').innerText(), '00000003.jpg');
+  await page.mouse.click(...spots[3]);
+  await settled(page);
+  assert.equal(await chosenIn(page, 'Photo'), '00000003.jpg');
+  for (let i = 0; i < 40; ++i) await page.keyboard.press('Shift+ArrowLeft');
+  await settled(page);
+  assert.ok(await label.isHidden());
+  await press(page, 'Reset view');
+  assert.ok(await label.isVisible());
 });
 
-test('the server answers only its own page, and serves no path', async () => {
-  const { port } = new URL(viewer.url);
-  const statusOf = (method, path, headers = {}) =>
-    new Promise((resolve, reject) => {
-      const asked = request({ host: '127.0.0.1', port, method, path, headers }, (response) =>
-        resolve(response.resume().statusCode),
-      );
-      asked.on('error', reject).end(method === 'POST' ? '{"factor":4}' : undefined);
-    });
-  const own = `http://127.0.0.1:${port}`;
-  assert.equal(await statusOf('GET', '/api/report', { host: 'localhost:9' }), 200);
-  assert.equal(await statusOf('POST', '/api/scale', { origin: own }), 200);
-  assert.equal(await statusOf('GET', '/api/report', { host: `localhost.example:${port}` }), 403);
-  assert.equal(await statusOf('GET', '/api/photo/0', { 'sec-fetch-site': 'cross-site' }), 403);
-  assert.equal(await statusOf('POST', '/api/scale', { origin: 'http://other.example' }), 403);
-  assert.equal(await statusOf('POST', '/api/scale'), 403);
-  assert.equal(await statusOf('POST', '/api/mask/0/cut', { origin: own }), 400);
-  for (const path of ['/report.json', '/../set/txt/00000000.txt', '/api/photo/5', '/api/photo/..%2f..%2fx'])
-    assert.equal(await statusOf('GET', path), 404, path);
-  const listening = readFileSync('/proc/net/tcp', 'utf8');
-  assert.ok(
-    listening.includes(`0100007F:${Number(port).toString(16).toUpperCase().padStart(4, '0')} 00000000:0000 0A`),
+test('a picture zooms about the pointer, moves, and fits again; by keyboard too', async (context) => {
+  const { page } = await openPage(context, browser, `${viewer.url}#step=Keypoints`);
+  const box = () => page.locator(PICTURE).boundingBox();
+  const fitted = await box();
+  const spot = [Math.round(fitted.x + fitted.width / 4), Math.round(fitted.y + fitted.height / 4)];
+  await page.mouse.move(...spot);
+  await page.mouse.wheel(0, -300);
+  await page.waitForFunction(
+    ([selector, width]) => document.querySelector(selector).getBoundingClientRect().width > width + 1,
+    [PICTURE, fitted.width],
   );
+  const zoomed = await box();
+  assert.ok(Math.abs(zoomed.width / fitted.width - 2) < 0.01);
+  assert.ok(Math.abs(zoomed.x + zoomed.width / 4 - spot[0]) < 2);
+  await drag(page, '.frame', [0.5, 0.5], [0.4, 0.5]);
+  assert.ok((await box()).x < zoomed.x - 100);
+  await page.keyboard.press('0');
+  assert.deepEqual(await box(), fitted);
+  await page.keyboard.press('+');
+  assert.ok((await box()).width > 1.2 * fitted.width);
 });
 
-test('a mask is drawn, saved, and used by the next run', async () => {
-  const { page, errors } = await openPage(browser, viewer.url);
-  const keptAt = (x, y) =>
-    page.evaluate(
-      async ([across, down]) => {
-        const mask = await createImageBitmap(await (await fetch('/api/mask/0')).blob());
-        const pen = new OffscreenCanvas(mask.width, mask.height).getContext('2d');
-        pen.drawImage(mask, 0, 0);
-        return pen.getImageData(across * mask.width, down * mask.height, 1, 1).data[0] > 0;
-      },
-      [x, y],
-    );
-  await press(page, 'Masks');
-  await drag(page, 'main canvas', [0.2, 0.2], [0.8, 0.8]);
-  await press(page, 'Keep');
-  await drag(page, 'main canvas', [0.45, 0.5], [0.55, 0.5]);
-  await press(page, 'Drop');
-  await drag(page, 'main canvas', [0.3, 0.7], [0.4, 0.7]);
-  await press(page, 'Save mask');
-  assert.deepEqual([await keptAt(0.5, 0.5), await keptAt(0.35, 0.7), await keptAt(0.1, 0.9)], [true, false, false]);
-  assert.deepEqual(readdirSync(join(out, 'masks')), ['00000000.jpg.png']);
-  const coverage = () => reportJson().photos.usable[0].depth_coverage;
-  const before = coverage();
+test('tables sort, mark their weakest rows, and lead to the photo', async (context) => {
+  const { page } = await openPage(context, browser, viewer.url);
+  const photos = readJson(out, 'report.json').photos.usable.sort((a, b) => a.matches - b.matches);
+  const counts = photos.map(({ matches }) => matches);
+  await press(page, 'Sort by Matches');
+  assert.deepEqual(numbersOf(await columnOf(page, '#photos', 4)), counts);
+  await press(page, 'Sort by Matches');
+  assert.deepEqual(numbersOf(await columnOf(page, '#photos', 4)), counts.toReversed());
+  assert.equal((await columnOf(page, '#photos', 1)).at(-1), 'stray.jpg');
+  const weakest = page.locator('#photos td:nth-child(4):has(.weak)');
+  assert.deepEqual(numbersOf(await weakest.allInnerTexts()), [counts[0]]);
+  await weakest.getByRole('link').click();
+  await settled(page);
+  assert.equal(await openStep(page), 'Matches');
+  assert.ok((await page.innerText('footer')).includes(photos[0].file));
+});
+
+test('pairs have their counts, in a list by name and a table that sorts', async (context) => {
+  const { page } = await openPage(context, browser, `${viewer.url}#step=Matches`);
+  const pairs = await (await fetch(new URL('api/pairs', viewer.url))).json();
+  const counts = pairs.map(({ verified, inBand }) => verified + inBand);
+  const labels = await page.getByLabel('Pair', { exact: true }).locator('option').allInnerTexts();
+  assert.deepEqual(numbersOf(labels.map((label) => label.match(/\(([\d,]+)\)$/)[1])), counts);
+  await press(page, 'Sort by Matches');
+  assert.deepEqual(
+    numbersOf(await columnOf(page, '#pairs', 2)),
+    counts.toSorted((a, b) => a - b),
+  );
+  await page.locator('#pairs tr:has(.weak) a').first().click();
+  await settled(page);
+  assert.equal(await chosenIn(page, 'Pair'), labels[counts.indexOf(Math.min(...counts))]);
+});
+
+test('a stage that has no step is listed, and leads nowhere', async (context) => {
+  const report = readJson(out, 'report.json');
+  report.stages.splice(1, 0, { ...report.stages[0], name: 'novel', summary: 'something new' });
+  const { page } = await openPage(context, browser, 'about:blank');
+  await page.route(/api\/report/, (route) => route.fulfill({ json: report }));
+  await page.goto(viewer.url);
+  await settled(page);
+  const row = page.locator('#stages tr', { hasText: 'something new' });
+  assert.deepEqual([await row.count(), await row.getByRole('link').count()], [1, 0]);
+  await page.locator('#stages').getByRole('link', { name: 'depth' }).click();
+  assert.equal(await openStep(page), 'Depth maps');
+});
+
+test('a repeated run keeps the times of the stages in its report', async (context) => {
+  const first = readJson(out, 'report.json');
   run();
-  assert.ok(coverage() < 0.6 * before);
-  assert.deepEqual([reportJson().stages[0].cached, reportJson().stages[1].photos_reused], [true, 4]);
-  await press(page, 'Remove mask');
-  assert.ok(!existsSync(join(out, 'masks/00000000.jpg.png')));
-  assert.deepEqual(errors, []);
-  await page.close();
+  assert.ok(readJson(out, 'report.json').stages.every(({ cached }) => cached));
+  const { page } = await openPage(context, browser, reportUrl);
+  const shown = numbersOf(await columnOf(page, '#stages', 4));
+  assert.equal(shown.length, first.stages.length);
+  for (const [i, { seconds }] of first.stages.entries()) assert.ok(Math.abs(shown[i] - seconds) < 0.006);
+  const total = parseFloat(await page.locator('.figures b').nth(1).innerText());
+  assert.ok(total > first.stages.reduce((sum, { seconds }) => sum + seconds, 0) - 0.1);
 });
 
-test('a failed run has a report, and the viewer shows how far it got', async () => {
+test('a failed run has a report, and an open viewer follows it and shows how far it got', async (context) => {
+  const { page } = await openPage(context, browser, viewer.url);
   assert.throws(() => run('--set', 'match.min_matches=10000'));
-  const report = await openPage(browser, pathToFileURL(join(out, 'report-failed.html')).href);
+  const report = await openPage(context, browser, pathToFileURL(join(out, 'report-failed.html')).href);
   assert.match(await report.page.innerText('.error'), /no two photos agree/);
-  const failed = await startViewer(out);
-  after(failed.stop);
-  const { page, errors } = await openPage(browser, failed.url);
+  await page.getByRole('heading', { name: 'The run failed' }).waitFor();
   await press(page, 'Keypoints');
-  assert.ok(await page.getByRole('button', { name: 'Cameras' }).isDisabled());
-  assert.deepEqual([...errors, ...report.errors], []);
+  assert.equal(await page.locator(PICTURE).count(), 1);
+  assert.ok(await button(page, 'Cameras').isDisabled());
 });

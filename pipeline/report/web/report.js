@@ -10,11 +10,18 @@
     for (let i = 0; i < bytes.length; ++i) bytes[i] = letters.charCodeAt(i);
     const view = new SceneView(layout);
     view.show(view.pointsOf(bytes.buffer));
-    view.element.append(make('span', { className: 'hint' }, 'Drag to turn, scroll to zoom'));
     return view.element;
   };
 
   /** @type {Layout | null} */
   const layout = JSON.parse(embedded('layout'));
-  document.body.append(summaryOf(JSON.parse(embedded('report')), layout && previewOf(layout)));
+  /** @type {RunReport} */
+  const report = JSON.parse(embedded('report'));
+  const urls = new Map(report.photos.usable.map(({ file, url }) => [file, url]));
+  /** @type {Lead} Without the viewer, there is only the photo's file to lead to. */
+  const lead = (text, _topic, [photo]) => {
+    const href = urls.get(photo);
+    return text === photo && href?.startsWith('file:') ? make('a', { href }, text) : text;
+  };
+  document.body.append(summaryOf(report, layout && previewOf(layout), lead));
 }

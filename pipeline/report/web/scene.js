@@ -35,6 +35,8 @@ function geometryOfRows(bytes, start, count, colourName, channels) {
     .setAttribute(colourName, new THREE.InterleavedBufferAttribute(colours, channels, 12, true));
 }
 
+const FIELD_OF_VIEW = 40;
+
 /** A turnable view of a run's cameras and whatever else is shown. It draws only when something changes. */
 class SceneView {
   /**
@@ -46,8 +48,18 @@ class SceneView {
     this.renderer = new THREE.WebGLRenderer({ alpha: true });
     this.renderer.setPixelRatio(devicePixelRatio);
     this.canvas = this.renderer.domElement;
-    this.element = make('div', { className: 'scene' }, this.canvas);
-    this.camera = new THREE.PerspectiveCamera(40, 1, layout.distance / 200, layout.distance * 200);
+    Object.assign(this.canvas, {
+      role: 'application',
+      ariaLabel: '3-D view. Arrow keys turn it, or with Shift move it; plus and minus zoom, and 0 resets.',
+    });
+    this.element = make(
+      'div',
+      { className: 'scene' },
+      this.canvas,
+      make('span', { className: 'hint' }, 'Drag to turn, Ctrl and scroll to zoom'),
+      make('button', { className: 'corner', onclick: () => this.reset() }, 'Reset view'),
+    );
+    this.camera = new THREE.PerspectiveCamera(FIELD_OF_VIEW, 1, layout.distance / 200, layout.distance * 200);
     this.camera.up.fromArray(layout.up);
     this.camera.add(
       new THREE.DirectionalLight(0xffffff, 0.75).translateX(-layout.distance).translateY(layout.distance),
@@ -59,22 +71,114 @@ class SceneView {
     this.isDue = false;
     this.controls = new THREE.OrbitControls(this.camera, this.canvas);
     this.controls.screenSpacePanning = true;
-    this.controls.addEventListener('change', () => this.redraw());
-    this.standBack();
+    /** Whether the view shows all cameras at rest, and not just the subject. */
+    this.framesCameras = false;
+    /** Until the user moves it, the view keeps to its resting place. */
+    this.isAtRest = true;
+    /** @type {Place | null} A photo's half width and height at depth 1, which then set the field of view. */
+    this.frame = null;
+    /** @type {(() => void)[]} */
+    this.afterDrawing = [];
+    this.onMoved = () => {};
+    this.listen();
+    this.rest();
     new ResizeObserver(() => this.fit()).observe(this.element);
   }
 
-  /** Behind the middle camera, and a little above. */
-  standBack() {
-    const { cameras, middle, radius, distance, up } = this.layout;
-    const target = this.controls.target.fromArray(middle);
+  listen() {
+    let isHeld = false;
+    this.controls.addEventListener('start', () => (isHeld = true));
+    this.controls.addEventListener('end', () => (isHeld = false));
+    this.controls.addEventListener('change', () => (isHeld ? this.moved() : this.redraw()));
+    // Within an article, the wheel scrolls the page. A pinch on a touchpad comes with ctrlKey.
+    /** @type {(event: WheelEvent) => void} */
+    const leaveToPage = (event) => {
+      if (this.element.closest('article') && !event.ctrlKey && !event.metaKey) event.stopPropagation();
+    };
+    this.element.addEventListener('wheel', leaveToPage, { capture: true, passive: true });
+    this.controls.enableKeys = false;
+    this.canvas.addEventListener('keydown', (event) => this.moveByKey(event));
+  }
+
+  moved() {
+    this.isAtRest = false;
+    this.redraw();
+    this.onMoved();
+  }
+
+  /** @param {KeyboardEvent} event */
+  moveByKey(event) {
+    const key = viewKeyOf(event);
+    if (!key) return;
+    if (key.resets) return this.reset();
+    if (!this.controls.enabled) return;
+    const { camera, controls } = this;
+    const offset = camera.position.clone().sub(controls.target).divideScalar(key.zoom);
+    const [right, up] = [0, 1].map((axis) => new THREE.Vector3().setFromMatrixColumn(camera.matrix, axis));
+    const [x, y] = key.step;
+    if (event.shiftKey) {
+      controls.target.addScaledVector(right, 0.04 * x * offset.length());
+      controls.target.addScaledVector(up, -0.04 * y * offset.length());
+    } else {
+      const tilt = offset.angleTo(camera.up);
+      offset.applyAxisAngle(right, Math.min(Math.max(tilt + 0.1 * y, 0.01), Math.PI - 0.01) - tilt);
+      offset.applyAxisAngle(camera.up, 0.1 * x);
+    }
+    this.look(offset.add(controls.target), controls.target);
+    this.moved();
+  }
+
+  /**
+   * @param {Vector} eye
+   * @param {Vector} target
+   */
+  look(eye, target) {
+    this.camera.position.copy(eye);
+    this.controls.target.copy(target);
+    this.controls.update();
+    this.camera.updateMatrixWorld();
+    this.redraw();
+  }
+
+  reset() {
+    this.rest();
+    this.onMoved();
+  }
+
+  /** Behind the middle camera, and somewhat above. */
+  rest() {
+    const { cameras, middle, radius, distance } = this.layout;
+    const target = new THREE.Vector3().fromArray(middle);
     const away = new THREE.Vector3()
       .fromArray(cameras[cameras.length >> 1].centre)
       .sub(target)
       .normalize();
-    away.addScaledVector(new THREE.Vector3().fromArray(up), 0.25).normalize();
-    this.camera.position.copy(target).addScaledVector(away, Math.max(2.8 * radius, 1.5 * distance));
-    this.controls.update();
+    away.addScaledVector(this.camera.up, this.framesCameras ? 0.6 : 0.25).normalize();
+    this.isAtRest = true;
+    let range = Math.max(2.8 * radius, 1.5 * distance);
+    if (this.framesCameras) {
+      const points = [middle, ...cameras.flatMap(({ centre, corners }) => [centre, ...corners])].map((point) =>
+        new THREE.Vector3().fromArray(point),
+      );
+      new THREE.Box3().setFromPoints(points).getCenter(target);
+      range = Math.max(range, this.rangeToSee(points, target, away));
+    }
+    this.look(away.multiplyScalar(range).add(target), target);
+  }
+
+  /**
+   * @param {Vector[]} points
+   * @param {Vector} target
+   * @param {Vector} away From the target to the eye.
+   * @returns {number} How far from the target the eye must be to see them all, with a margin.
+   */
+  rangeToSee(points, target, away) {
+    const toEye = new THREE.Matrix4().lookAt(away, new THREE.Vector3(), this.camera.up).transpose();
+    const slope = 0.85 * Math.tan((FIELD_OF_VIEW * Math.PI) / 360);
+    return points.reduce((range, point) => {
+      const { x, y, z } = point.clone().sub(target).applyMatrix4(toEye);
+      return Math.max(range, z + Math.max(Math.abs(x) / this.camera.aspect, Math.abs(y)) / slope);
+    }, 0);
   }
 
   /** @returns {Shape} */
@@ -114,7 +218,10 @@ class SceneView {
     if (width === 0 || height === 0) return;
     this.renderer.setSize(width, height, false);
     this.camera.aspect = width / height;
+    const slope = this.frame && Math.max(this.frame[0] / this.camera.aspect, this.frame[1]);
+    this.camera.fov = slope ? (Math.atan(slope) * 360) / Math.PI : FIELD_OF_VIEW;
     this.camera.updateProjectionMatrix();
+    if (this.isAtRest) this.rest();
     // Half as wide again as the points stand apart, so that they close into a surface.
     this.pixelsPerUnit.value = 1.5 * this.camera.projectionMatrix.elements[5] * (height / 2) * devicePixelRatio;
     this.redraw();
@@ -125,7 +232,11 @@ class SceneView {
     this.isDue = true;
     requestAnimationFrame(() => {
       this.isDue = false;
+      // A wide site is seen from far beyond the cameras' own distance.
+      this.camera.far = 200 * this.layout.distance + 4 * this.camera.position.distanceTo(this.controls.target);
+      this.camera.updateProjectionMatrix();
       this.renderer.render(this.scene, this.camera);
+      for (const follow of this.afterDrawing) follow();
     });
   }
 }

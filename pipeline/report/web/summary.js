@@ -1,76 +1,149 @@
+// The summary of a run, which the report and the viewer share.
+
+/**
+ * Makes a text lead to what it is about, if the page can show that.
+ * @callback Lead
+ * @param {string} text
+ * @param {string} topic A stage's name, "photo" or "residuals".
+ * @param {string[]} photos The one that the text is about, and perhaps its partner in a pair.
+ * @returns {Node | string}
+ */
+
 const VERDICTS = {
   good: 'Verdict: good. The checks found nothing wrong.',
   doubtful: 'Verdict: doubtful. Look at the model before you rely on it.',
 };
 
+/** @type {[RegExp, string][]} Remarks are plain sentences, so their words tell where to look. */
+const TOPICS_OF_REMARKS = [
+  [/match well|overlap between|did not connect|model lacks/, 'match'],
+  [/depth maps/i, 'depth'],
+  [/camera|pose|focal length/, 'sparse'],
+];
+
+/** @type {(stage: StageRow) => number | undefined} What it took when it was computed, perhaps in an earlier run. */
+const secondsOf = (stage) => (stage.cached ? stage.computed_seconds : stage.seconds);
+
+/** @type {(stage: StageRow) => number} */
+const memoryOf = (stage) => (stage.cached && stage.computed_peak_memory_mib) || stage.peak_memory_mib;
+
 /**
- * @param {string} id
- * @param {string[]} headings A leading space marks a column of numbers.
- * @param {(Node | string)[][]} rows
+ * @param {RunReport} report
+ * @param {Lead} lead
  * @returns {HTMLElement}
  */
-function tableOf(id, headings, rows) {
-  /** @type {(tag: 'th' | 'td', cells: (Node | string)[]) => HTMLElement} */
-  const rowOf = (tag, cells) =>
-    make(
-      'tr',
-      {},
-      ...cells.map((cell, i) => make(tag, { className: headings[i].startsWith(' ') ? 'number' : '' }, cell)),
-    );
-  const body = make('tbody', {});
-  for (const cells of rows) body.append(rowOf('td', cells));
-  return make('div', { className: 'sheet' }, make('table', { id }, make('thead', {}, rowOf('th', headings)), body));
+function stageTable({ stages }, lead) {
+  const longest = Math.max(...stages.map((stage) => secondsOf(stage) ?? 0), 0.001);
+  /** @type {(stage: StageRow) => HTMLElement} */
+  const timeOf = (stage) => {
+    const bar = make('progress', { max: longest, value: secondsOf(stage) ?? 0, ariaHidden: 'true' });
+    return make('span', {}, formatted(secondsOf(stage), 2), bar);
+  };
+  /** @type {Column<StageRow>[]} */
+  const columns = [
+    { heading: 'Stage', value: (stage) => stages.indexOf(stage), show: ({ name }) => lead(name, name, []) },
+    {
+      heading: 'Result',
+      value: ({ summary }) => summary,
+      show: ({ key, summary }) => (key ? summary : make('span', { className: 'bad' }, 'failed')),
+    },
+    { heading: 'Device', value: ({ device, cached }) => (cached ? `${device}, reused` : device) },
+    { heading: 'Seconds', value: secondsOf, show: timeOf, isNumber: true, weak: 'high' },
+    { heading: 'Peak MiB so far', value: memoryOf, show: (stage) => formatted(memoryOf(stage)), isNumber: true },
+  ];
+  return tableOf('stages', columns, stages);
 }
 
 /**
  * @param {RunReport} report
+ * @param {Lead} lead
  * @returns {HTMLElement}
  */
-function stageTable(report) {
-  const longest = Math.max(...report.stages.map((stage) => stage.seconds), 0.001);
-  const rows = report.stages.map((stage) => [
-    stage.name,
-    stage.key ? stage.summary : make('span', { className: 'bad' }, 'failed'),
-    stage.device,
-    stage.cached ? 'reused' : formatted(stage.seconds, 2),
-    make('progress', { max: longest, value: stage.seconds }),
-    formatted(stage.peak_memory_mib),
-  ]);
-  return tableOf('stages', ['Stage', 'Result', 'Device', ' Seconds', '', ' Peak MiB so far'], rows);
-}
-
-/**
- * @param {RunReport} report
- * @returns {HTMLElement}
- */
-function photoTable({ photos }) {
+function photoTable({ photos }, lead) {
   const reasons = new Map(photos.skipped.map(({ file, reason }) => [file, reason]));
   const usable = new Set(photos.usable.map(({ file }) => file));
   /** @type {PhotoRow[]} */
   const all = [...photos.usable, ...photos.skipped.filter(({ file }) => !usable.has(file))];
-  const rows = all.map((photo) => [
-    photo.file,
-    formatted(photo.sharpness, 2),
-    formatted(photo.features),
-    formatted(photo.matches),
-    formatted(photo.error_pixels, 2),
-    formatted(photo.depth_coverage),
-    make('span', { className: 'bad' }, reasons.get(photo.file) ?? ''),
-  ]);
-  const headings = ['Photo', ' Sharpness', ' Features', ' Matches', ' Error, px', ' Depth, %'];
-  return tableOf('photos', [...headings, reasons.size > 0 ? 'Left out, because' : ''], rows);
+  /** @type {(heading: string, field: PhotoFigure, decimals: number, topic: string) => Column<PhotoRow>} */
+  const figure = (heading, field, decimals, topic) => ({
+    heading,
+    value: (photo) => photo[field],
+    show: (photo) => (field in photo ? lead(formatted(photo[field], decimals), topic, [photo.file]) : ''),
+    isNumber: true,
+    weak: field === 'error_pixels' ? 'high' : 'low',
+  });
+  /** @type {Column<PhotoRow>[]} */
+  const columns = [
+    {
+      heading: 'Photo',
+      value: ({ file }) => file,
+      show: ({ file }) => (usable.has(file) ? lead(file, 'photo', [file]) : file),
+    },
+    figure('Sharpness', 'sharpness', 2, 'photo'),
+    figure('Features', 'features', 0, 'features'),
+    figure('Matches', 'matches', 0, 'match'),
+    figure('Error, px', 'error_pixels', 2, 'residuals'),
+    figure('Depth, %', 'depth_coverage', 0, 'depth'),
+  ];
+  if (reasons.size > 0) {
+    columns.push({
+      heading: 'Left out, because',
+      value: ({ file }) => reasons.get(file),
+      show: ({ file }) => make('span', { className: 'bad' }, reasons.get(file) ?? ''),
+    });
+  }
+  return tableOf('photos', columns, sortedBy(all, columns[0], 1));
+}
+
+/**
+ * A doubt, a warning or some advice, in which each photo's name leads to the matter.
+ * @param {string} text
+ * @param {RunReport} report
+ * @param {Lead} lead
+ * @returns {(Node | string)[]}
+ */
+function remarkOf(text, report, lead) {
+  const names = report.photos.usable.map(({ file }) => file);
+  const pieces = splitAtNames(text, names);
+  const words = pieces.filter((_, i) => i % 2 === 0).join(' ');
+  const topic = TOPICS_OF_REMARKS.find(([pattern]) => pattern.test(words))?.[1] ?? 'photo';
+  /** @type {(i: number) => string[]} */
+  const partnerOf = (i) => [-1, 1].filter((side) => pieces[i + side] === ' and ').map((side) => pieces[i + 2 * side]);
+  return pieces.map((piece, i) => (i % 2 === 0 ? piece : lead(piece, topic, [piece, ...partnerOf(i)])));
+}
+
+/**
+ * @param {RunReport} report
+ * @returns {HTMLElement}
+ */
+function figuresOf({ photos, stages, seconds, hardware, peak_memory_mib }) {
+  /** @type {(value: string, label: string) => HTMLElement} */
+  const figure = (value, label) => make('div', {}, make('b', {}, value), label);
+  const reused = stages.filter(({ cached }) => cached);
+  const saved = reused.reduce((sum, stage) => sum + (secondsOf(stage) ?? 0), 0);
+  const time =
+    saved > 0
+      ? `in all; the last run took ${formatted(seconds, 1)} s, and reused ${reused.length} of ${stages.length} stages`
+      : hardware && `on ${hardware}`;
+  return make(
+    'div',
+    { className: 'figures' },
+    figure(`${photos.registered} of ${photos.found}`, 'photos placed'),
+    figure(`${formatted(seconds + saved, 1)} s`, time || 'in all'),
+    figure(`${formatted(Math.max(peak_memory_mib, ...stages.map(memoryOf)))} MiB`, 'of memory at most'),
+  );
 }
 
 /**
  * @param {RunReport} report
  * @param {HTMLElement | null} preview
+ * @param {Lead} lead
  * @returns {HTMLElement}
  */
-function summaryOf(report, preview) {
-  /** @type {(value: string, label: string) => HTMLElement} */
-  const figure = (value, label) => make('div', {}, make('b', {}, value), label);
+function summaryOf(report, preview, lead) {
   /** @type {(className: string, texts: string[]) => HTMLElement[]} */
-  const notes = (className, texts) => texts.map((text) => make('p', { className: `note ${className}` }, text));
+  const notes = (className, texts) =>
+    texts.map((text) => make('p', { className: `note ${className}` }, ...remarkOf(text, report, lead)));
   return make(
     'article',
     {},
@@ -78,19 +151,13 @@ function summaryOf(report, preview) {
     ...notes('error', report.error ? [report.error] : []),
     ...notes(`verdict ${report.verdict}`, report.verdict ? [VERDICTS[report.verdict]] : []),
     ...notes('doubtful', report.doubts ?? []),
-    make(
-      'div',
-      { className: 'figures' },
-      figure(`${report.photos.registered} of ${report.photos.found}`, 'photos placed'),
-      figure(`${formatted(report.seconds, 1)} s`, report.hardware ? `on ${report.hardware}` : 'in all'),
-      figure(`${formatted(report.peak_memory_mib)} MiB`, 'of memory at most'),
-    ),
+    figuresOf(report),
     ...notes('advice', report.advice),
     ...notes('warning', report.warnings),
     ...(preview ? [preview] : []),
     make('h2', {}, 'Stages'),
-    stageTable(report),
+    stageTable(report, lead),
     make('h2', {}, 'Photos'),
-    photoTable(report),
+    photoTable(report, lead),
   );
 }

@@ -19,12 +19,15 @@ declare global {
 
   interface PhotoRow {
     file: string;
+    url?: string;
     sharpness?: number;
     features?: number;
     matches?: number;
     error_pixels?: number;
     depth_coverage?: number;
   }
+
+  type PhotoFigure = Exclude<keyof PhotoRow, 'file' | 'url'>;
 
   interface StageRow {
     name: string;
@@ -34,6 +37,8 @@ declare global {
     peak_memory_mib: number;
     summary: string;
     key?: string;
+    computed_seconds?: number;
+    computed_peak_memory_mib?: number;
   }
 
   interface RunReport {
@@ -47,6 +52,7 @@ declare global {
     error?: string;
     verdict?: 'good' | 'doubtful';
     doubts?: string[];
+    units?: 'metres' | 'given' | 'arbitrary';
     photos: { found: number; registered: number; skipped: { file: string; reason: string }[]; usable: PhotoRow[] };
     stages: StageRow[];
   }

@@ -1,0 +1,90 @@
+#include "tools/viewer/access.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <bit>
+#include <fstream>
+#include <regex>
+
+#include "gpu/base/error.h"
+
+namespace resurface {
+namespace {
+
+// A name that another site has pointed at 127.0.0.1 shows in Host, and another site's page in the other two.
+// Any port will do, since a tunnel may change it.
+bool isFromOwnPage(const httplib::Request& request) {
+  static const std::regex kOwnHost(R"((127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?)");
+  const std::string host = request.get_header_value("Host");
+  const std::string site = request.get_header_value("Sec-Fetch-Site");
+  if (host.size() > 32 || !std::regex_match(host, kOwnHost)) return false;
+  if (request.path != "/" && (site == "cross-site" || site == "same-site")) return false;
+  if (request.method == "GET" && !request.has_header("Origin")) return true;
+  return request.get_header_value("Origin") == "http://" + host;
+}
+
+// It takes as long for any wrong guess of the right length. A cookie would not do: it goes to every port of the host.
+bool carriesSecret(const httplib::Request& request, const std::string& secret) {
+  const std::string given = request.get_param_value("secret");
+  if (given.size() != secret.size()) return false;
+  int difference = 0;
+  for (size_t i = 0; i < secret.size(); ++i) difference |= given[i] ^ secret[i];
+  return difference == 0;
+}
+
+// As /proc/net/tcp spells it.
+std::string endpointOf(const std::string& address, int port) {
+  in_addr bits{};
+  inet_pton(AF_INET, address.c_str(), &bits);
+  return fmt::format("{:08X}:{:04X}", bits.s_addr, port);
+}
+
+// TCP passes no credentials, but Linux lists each socket with its owner. An IPv6 socket reaches us by a mapped address.
+bool isFromOwnUser(const httplib::Request& request) {
+  static_assert(std::endian::native == std::endian::little);
+  for (const auto& [file, prefix] : {std::pair{"/proc/net/tcp", ""}, {"/proc/net/tcp6", "0000000000000000FFFF0000"}}) {
+    const std::string client = prefix + endpointOf(request.remote_addr, request.remote_port);
+    const std::string server = prefix + endpointOf(request.local_addr, request.local_port);
+    std::ifstream sockets(file);
+    for (std::string line; std::getline(sockets, line);) {
+      if (line.find(client) == std::string::npos) continue;
+      std::istringstream words(line);
+      const std::vector<std::string> fields{std::istream_iterator<std::string>(words), {}};
+      // A socket that was closed has no inode, and is listed as root's.
+      if (fields.size() > 9 && fields[1] == client && fields[2] == server && fields[9] != "0")
+        return fields[7] == std::to_string(geteuid());
+    }
+  }
+  return false;
+}
+
+bool startsWork(const std::string& path) { return path.starts_with("/api/run") || path.starts_with("/api/export"); }
+
+}  // namespace
+
+std::string makeSecret() {
+  std::array<uint64_t, 2> bits{};
+  if (getentropy(bits.data(), sizeof(bits)) != 0)
+    throw Error(Error::Kind::OutOfResource, "the system gives no random numbers, which the viewer's secret needs.");
+  return fmt::format("{:016x}{:016x}", bits[0], bits[1]);
+}
+
+void restrictAccess(httplib::Server& server, const std::string& secret) {
+  server.set_pre_routing_handler([secret](const httplib::Request& request, httplib::Response& response) {
+    const auto refuse = [&](const char* reason) {
+      response.status = 403;
+      response.set_content(reason, "text/plain");
+      return httplib::Server::HandlerResponse::Handled;
+    };
+    if (!isFromOwnPage(request)) return refuse("The viewer answers only its own page, at 127.0.0.1 or localhost.");
+    if (request.path.starts_with("/api/") && !carriesSecret(request, secret) &&
+        (startsWork(request.path) || !isFromOwnUser(request)))
+      return refuse("This needs the viewer's secret. Open the whole address that `resurface view` printed.");
+    return httplib::Server::HandlerResponse::Unhandled;
+  });
+  // A refused request's body stays unread, and must not pass for the next request.
+  server.set_keep_alive_max_count(1);
+}
+
+}  // namespace resurface

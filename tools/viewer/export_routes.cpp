@@ -1,0 +1,73 @@
+// Exports. One request makes a download, so that the page can show a failure; a second fetches it.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "tools/viewer/download.h"
+#include "tools/viewer/routes.h"
+
+namespace resurface {
+namespace {
+
+// The latest few, by number. Any thread may call.
+class Downloads {
+ public:
+  size_t add(const Download& download) {
+    constexpr size_t kMostKept = 3;
+    const std::scoped_lock lock(mutex_);
+    if (kept_.size() == kMostKept) kept_.erase(kept_.begin());
+    kept_[++count_] = download;
+    return count_;
+  }
+
+  Download at(size_t number) const {
+    const std::scoped_lock lock(mutex_);
+    return kept_.at(number);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<size_t, Download> kept_;
+  size_t count_ = 0;
+};
+
+ExportRequest exportRequestOf(const Path& folder, const nlohmann::json& given) {
+  const double maxSize = given.value("maxSize", 0.0);
+  if (maxSize != 0 && !(maxSize >= 1 && maxSize < 1e18)) throw std::invalid_argument("the size must be above 0.");
+  return {.folder = folder,
+          .output = {},
+          .format = given.at("format"),
+          .what = given.value("what", ""),
+          .undistort = given.value("undistort", false),
+          .withDepth = given.value("withDepth", false),
+          .units = given.value("units", ""),
+          .maxSize = static_cast<size_t>(maxSize)};
+}
+
+void sendDownload(const Download& download, httplib::Response& response) {
+  response.set_header("Content-Disposition", fmt::format("attachment; filename=\"{}\"", download.name));
+  response.set_content_provider(
+      download.size, kBytesType, [file = download.file](size_t offset, size_t length, httplib::DataSink& sink) {
+        std::string chunk(std::min(length, size_t{1} << 20), '\0');
+        const ssize_t count = pread(fileno(file.get()), chunk.data(), chunk.size(), static_cast<off_t>(offset));
+        return count > 0 && sink.write(chunk.data(), count);
+      });
+}
+
+}  // namespace
+
+void addExportRoutes(httplib::Server& server, FollowedFolder& folder) {
+  const auto downloads = std::make_shared<Downloads>();
+  server.Get("/api/export", [](const httplib::Request& /*request*/, httplib::Response& response) {
+    sendJson(response, {{"formats", exportFormatNames()}, {"units", exportUnitNames()}});
+  });
+  server.Post("/api/export", [=, &folder](const httplib::Request& request, httplib::Response& response) {
+    const Download made = exportForDownload(exportRequestOf(folder.path(), nlohmann::json::parse(request.body)));
+    sendJson(response,
+             {{"number", downloads->add(made)}, {"name", made.name}, {"size", made.size}, {"messages", made.messages}});
+  });
+  server.Get(R"(/api/export/(\d+))", [=](const httplib::Request& request, httplib::Response& response) {
+    sendDownload(downloads->at(std::stoul(request.matches[1])), response);
+  });
+}
+
+}  // namespace resurface

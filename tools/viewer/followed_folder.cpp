@@ -1,0 +1,59 @@
+#include "tools/viewer/followed_folder.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "datasets/io/file_digest.h"
+
+namespace resurface {
+namespace {
+
+constexpr const char* kFailedReport = "report-failed.json";
+
+// Release fd99df0 noted the input only as it was typed, which says nothing without the working folder.
+Path inputIn(const std::string& reportJson) {
+  const nlohmann::json report = nlohmann::json::parse(reportJson, nullptr, false);
+  if (!report.is_object()) return {};
+  if (report.contains("input_url")) return pathOfUrl(report.value("input_url", ""));
+  const Path typed = report.value("input", "");
+  return typed.is_absolute() ? typed : Path();
+}
+
+Path optionsFileBeside(const Path& report) {
+  const Path file =
+      report.parent_path() / (report.filename() == kFailedReport ? "options-failed.toml" : "options.toml");
+  return std::filesystem::exists(file) ? file : Path();
+}
+
+Config configIn(const Path& file) {
+  Config config;
+  if (!file.empty()) config.load(file);
+  return config;
+}
+
+}  // namespace
+
+ShownRun::ShownRun(const Path& report)
+    : reportJson(readFile(report)),
+      id(fmt::format("{:016x}", digestOfContents(reportJson))),
+      input(inputIn(reportJson)),
+      optionsFile(optionsFileBeside(report)),
+      config(configIn(optionsFile)),
+      inspection({report.parent_path(), readReport(report)}, config) {}
+
+std::shared_ptr<ShownRun> FollowedFolder::latest() {
+  const std::scoped_lock lock(mutex_);
+  // After a failure, the stored stages are that run's.
+  for (const Path& report : {path_ / kFailedReport, path_ / "report.json"}) {
+    std::error_code absent;
+    const std::pair found{report, std::filesystem::last_write_time(report, absent)};
+    if (absent) continue;
+    if (found != loaded_) run_ = std::make_shared<ShownRun>(report);
+    loaded_ = found;
+    break;
+  }
+  return run_;  // an ending run leaves no report for a moment
+}
+
+}  // namespace resurface

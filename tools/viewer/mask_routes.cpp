@@ -1,0 +1,156 @@
+// Showing, cutting, saving and removing masks. The page sends all its marks each time, so that its answer depends on
+// neither an earlier request nor another tab.
+#include <fmt/core.h>
+
+#include "datasets/io/file_digest.h"
+#include "datasets/photos/mask_file.h"
+#include "datasets/photos/photo_file.h"
+#include "gpu/base/error.h"
+#include "pipeline/inspect/mask_editor.h"
+#include "tools/viewer/present_mask.h"
+#include "tools/viewer/routes.h"
+
+namespace resurface {
+namespace {
+
+Marks marksOf(const nlohmann::json& given) {
+  Marks marks;
+  if (!given.at("box").is_null()) marks.box = given["box"].get<std::array<float, 4>>();
+  for (const auto& stroke : given.at("strokes")) {
+    marks.strokes.push_back({stroke.at("keeps"), stroke.at("radius"), {}});
+    for (const auto& point : stroke.at("points")) marks.strokes.back().points.push_back({point.at(0), point.at(1)});
+  }
+  return marks;
+}
+
+// By this the page says which mask it touches up. Empty for none.
+std::string tagOf(const std::optional<PresentMask>& mask) {
+  return mask ? fmt::format("{:016x}", digestOfFile(mask->file)) : "";
+}
+
+Image<uint8_t> pixelsOf(const PresentMask& mask, ShownRun& run, size_t photo) {
+  const PhotoSet& set = run.inspection.photoSet();
+  const Intrinsics& lens = set.start.intrinsicsOf(photo);
+  return readMask(mask.file, lens.width, lens.height, set.ups.at(photo));
+}
+
+// The editor of one photo. Hold the mutex to use it.
+struct OpenMask {
+  std::mutex mutex;
+  MaskEditor editor;
+  std::string startTag{};
+
+  explicit OpenMask(Image<Rgb> photo) : editor(std::move(photo)) {}
+
+  const Image<uint8_t>& cut(ShownRun& run, size_t photo, const nlohmann::json& drawing) {
+    const Marks marks = marksOf(drawing);
+    const std::string wanted = marks.box ? "" : drawing.value("start", "");
+    const std::optional<PresentMask> present = wanted.empty() ? std::nullopt : presentMaskOf(run, photo);
+    if (tagOf(present) != wanted)
+      throw Error(Error::Kind::BadInput, "the mask under these strokes was changed elsewhere. Look at it again.");
+    if (wanted != startTag) editor.startFrom(present ? pixelsOf(*present, run, photo) : Image<uint8_t>{});
+    startTag = wanted;
+    return editor.update(marks);
+  }
+};
+
+// Keeps the latest photo open, since that makes the next stroke quick.
+class MaskDesk {
+ public:
+  std::shared_ptr<OpenMask> open(ShownRun& run, size_t photo) {
+    const std::scoped_lock lock(mutex_);
+    const std::pair key{run.id, photo};
+    if (!open_ || key != key_) open_ = std::make_shared<OpenMask>(run.inspection.photo(photo).pixels);
+    key_ = key;
+    return open_;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::pair<std::string, size_t> key_;
+  std::shared_ptr<OpenMask> open_;
+};
+
+struct MaskRequest {
+  ShownRun& run;
+  size_t photo;
+  MaskDesk& desk;
+  const httplib::Request& http;
+
+  [[nodiscard]] Path savedPath() const {
+    return savedMaskPath(run.folder().path(), run.folder().report().photos[photo].name);
+  }
+};
+
+// With `present`, whichever mask holds for the photo; otherwise only a saved one.
+void showMask(const MaskRequest& request, httplib::Response& response) {
+  request.desk.open(request.run, request.photo);  // ready for the first stroke
+  const std::optional<PresentMask> mask = presentMaskOf(request.run, request.photo);
+  const bool wantsAny = request.http.has_param("present");
+  response.status = mask && (wantsAny || mask->source == "saved") ? 200 : 204;
+  if (response.status == 204) return;
+  response.set_header("X-Mask-Source", mask->source);
+  response.set_header("X-Mask-Tag", tagOf(mask));
+  response.set_content(wantsAny ? encodePng(pixelsOf(*mask, request.run, request.photo)) : readFile(mask->file),
+                       "image/png");
+}
+
+// Gives 204 if nothing is drawn, or if later marks overtook these.
+void sendWhenCut(const std::shared_future<Image<uint8_t>>& mask, httplib::Response& response) try {
+  response.set_content(encodePng(mask.get()), "image/png");
+} catch (const std::future_error&) {
+  response.status = 204;
+}
+
+void cutMask(const MaskRequest& request, httplib::Response& response) {
+  const std::shared_ptr<OpenMask> open = request.desk.open(request.run, request.photo);
+  std::unique_lock lock(open->mutex);
+  const Image<uint8_t>& mask = open->cut(request.run, request.photo, nlohmann::json::parse(request.http.body));
+  if (!request.http.has_param("full")) return response.set_content(encodePng(mask), "image/png");
+  const std::shared_future<Image<uint8_t>> full = open->editor.fullSize();
+  lock.unlock();
+  sendWhenCut(full, response);
+}
+
+void showLatestCut(const MaskRequest& request, httplib::Response& response) {
+  const std::shared_ptr<OpenMask> open = request.desk.open(request.run, request.photo);
+  std::unique_lock lock(open->mutex);
+  const std::shared_future<Image<uint8_t>> full = open->editor.fullSize();
+  lock.unlock();
+  sendWhenCut(full, response);
+}
+
+// Without marks, it saves the latest cut.
+void saveMask(const MaskRequest& request, httplib::Response& response) {
+  const nlohmann::json drawing = nlohmann::json::parse(request.http.body, nullptr, false);
+  if (drawing.is_discarded() && !request.http.body.empty()) throw std::invalid_argument("the marks are not JSON.");
+  const std::shared_ptr<OpenMask> open = request.desk.open(request.run, request.photo);
+  const std::scoped_lock lock(open->mutex);
+  if (drawing.contains("strokes")) open->cut(request.run, request.photo, drawing);
+  if (!open->editor.fullSize().valid())
+    throw std::invalid_argument("there is no finished cut to save. Draw a box or a stroke, and save again.");
+  writeFile(request.savedPath(), encodePng(open->editor.fullSizeNow()));
+  sendJson(response, editsOf(request.run));
+}
+
+void removeMask(const MaskRequest& request, httplib::Response& response) {
+  std::filesystem::remove(request.savedPath());
+  sendJson(response, editsOf(request.run));
+}
+
+}  // namespace
+
+void addMaskRoutes(httplib::Server& server, FollowedFolder& folder) {
+  const auto route = [&folder, desk = std::make_shared<MaskDesk>()](auto* answer) {
+    return withRun(folder, [=](ShownRun& run, const httplib::Request& request, httplib::Response& response) {
+      answer({run, photoNumber(run, request.matches[1]), *desk, request}, response);
+    });
+  };
+  server.Get(R"(/api/mask/(\d+))", route(showMask));
+  server.Post(R"(/api/mask/(\d+)/cut)", route(cutMask));
+  server.Get(R"(/api/mask/(\d+)/full)", route(showLatestCut));
+  server.Post(R"(/api/mask/(\d+)/save)", route(saveMask));
+  server.Post(R"(/api/mask/(\d+)/remove)", route(removeMask));
+}
+
+}  // namespace resurface

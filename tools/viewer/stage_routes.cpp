@@ -1,0 +1,134 @@
+// What the stages have stored: pictures, pairs, cameras, clouds and meshes.
+#include "datasets/photos/photo_file.h"
+#include "datasets/photos/picture_file.h"
+#include "densify/depth/resample.h"
+#include "pipeline/inspect/pictures.h"
+#include "pipeline/report/preview.h"
+#include "tools/viewer/routes.h"
+
+namespace resurface {
+namespace {
+
+using httplib::Request;
+using httplib::Response;
+using nlohmann::json;
+
+constexpr size_t kMostPointsShown = 1500000;
+constexpr int kPhotoSide = 1600;
+
+template <class Kind>
+const Kind& kindNamed(std::span<const Kind> kinds, const std::string& name) {
+  const auto found = std::ranges::find(kinds, name, &Kind::name);
+  if (found == kinds.end()) throw std::out_of_range(name);
+  return *found;
+}
+
+void sendPicture(Response& response, const Image<Rgb>& picture) {
+  response.set_content(encodeJpeg(picture, 92), "image/jpeg");
+}
+
+// The page's camera has no distortion and a central principal point. Of a wide lens, it takes the forward view.
+PinholeView idealViewOf(const Intrinsics& lens) {
+  PinholeView view = lens.isWide() ? pinholeViewsOf(lens).front() : PinholeView{lens};
+  view.intrinsics = idealIntrinsics(view.intrinsics);
+  return view;
+}
+
+// Adds to each camera what it takes to look through it.
+void sendLayout(ShownRun& run, const Request& /*request*/, Response& response) {
+  const SparseModel& model = run.inspection.model();
+  std::vector<PinholeView> views(model.lenses.size());
+  std::ranges::transform(model.lenses, views.begin(), idealViewOf, &Lens::intrinsics);
+  json layout = json::parse(layoutOf(model, run.folder().worldFrame().up));
+  for (json& camera : layout["cameras"]) {
+    const size_t photo = camera["photo"];
+    const auto& [lens, turn] = views[model.shots[photo].lens];
+    const Mat3d rotation = turn * model.camera(photo).pose.rotation;
+    for (const Vec3d& axis : {rotation.x, rotation.y, rotation.z}) camera["axes"].push_back({axis.x, axis.y, axis.z});
+    camera["halfSize"] = {lens.width / (2 * lens.fx), lens.height / (2 * lens.fy)};
+  }
+  sendJson(response, layout);
+}
+
+void sendPhoto(ShownRun& run, const Request& request, Response& response) {
+  const size_t photo = photoNumber(run, request.matches[1]);
+  Image<Rgb> pixels = run.inspection.photo(photo).pixels;
+  if (request.has_param("ideal")) {
+    const Intrinsics& lens = run.inspection.model().intrinsicsOf(photo);
+    pixels = photoOfView(pixels, lens, idealViewOf(lens)).pixels;
+  }
+  sendPicture(response, shrunk(pixels, kPhotoSide));
+}
+
+void sendStagePicture(ShownRun& run, const Request& request, Response& response) {
+  const PictureKind& kind = kindNamed(pictureKinds(), request.matches[1]);
+  const auto picture = kind.draw(run.inspection, photoNumber(run, request.matches[2]));
+  if (picture) return sendPicture(response, *picture);
+  response.status = 204;
+}
+
+void sendPairs(ShownRun& run, const Request& /*request*/, Response& response) {
+  json pairs = json::array();
+  for (const ViewPair& pair : run.inspection.pairs()) {
+    pairs.push_back({{"first", pair.first},
+                     {"second", pair.second},
+                     {"verified", pair.matches.size()},
+                     {"inBand", pair.bandMatches.size()},
+                     {"hasCameras", hasCameras(run.inspection, pair)}});
+  }
+  sendJson(response, pairs);
+}
+
+const ViewPair& pairIn(ShownRun& run, const Request& request) {
+  return run.inspection.pairs().at(std::stoul(request.matches[1]));
+}
+
+Facing facingIn(const Request& request) { return request.has_param("upright") ? Facing::Upright : Facing::Stored; }
+
+void sendPair(ShownRun& run, const Request& request, Response& response) {
+  sendPicture(response, drawMatches(run.inspection, pairIn(run, request), facingIn(request)));
+}
+
+void sendEpipolarLine(ShownRun& run, const Request& request, Response& response) {
+  const Vec2d clicked{std::stod(request.matches[2]), std::stod(request.matches[3])};
+  json points = json::array();
+  for (const Vec2d& at : epipolarLineOf(run.inspection, pairIn(run, request), clicked, facingIn(request)))
+    points.push_back({at.x, at.y});
+  sendJson(response, points);
+}
+
+void sendCloud(ShownRun& run, const Request& request, Response& response) {
+  const size_t most = request.has_param("few") ? kMostPointsShown / 6 : kMostPointsShown;
+  response.set_content(packSample(kindNamed(cloudKinds(), request.matches[1]).make(run.inspection), most), kBytesType);
+}
+
+// The vertex count, the vertices as 16 bytes each, and the faces.
+void sendMesh(ShownRun& run, const Request& request, Response& response) {
+  const Mesh mesh = request.matches[1] == "before" ? run.inspection.meshBeforeCut() : run.inspection.mesh();
+  std::string bytes;
+  appendPacked(bytes, static_cast<uint32_t>(mesh.vertices.size()));
+  bytes += bytesOf(std::span(mesh.vertices.data(), mesh.vertices.size()));
+  bytes += bytesOf(std::span(mesh.faces.data(), mesh.faces.size()));
+  response.set_content(bytes, kBytesType);
+}
+
+}  // namespace
+
+void addStageRoutes(httplib::Server& server, FollowedFolder& folder) {
+  const auto get = [&](const char* route, RunHandler send) { server.Get(route, withRun(folder, std::move(send))); };
+  get("/api/report",
+      [](ShownRun& run, const Request&, Response& response) { response.set_content(run.reportJson, kJsonType); });
+  get("/api/layout", sendLayout);
+  get(R"(/api/photo/(\d+))", sendPhoto);
+  get(R"(/api/picture/(\w+)/(\d+))", sendStagePicture);
+  get("/api/pairs", sendPairs);
+  get(R"(/api/pair/(\d+))", sendPair);
+  get(R"(/api/pair/(\d+)/line/(\d+)/(\d+))", sendEpipolarLine);
+  get(R"(/api/cloud/([\w-]+))", sendCloud);
+  get("/api/mesh/(before|after)", sendMesh);
+  get("/api/model", [](ShownRun& run, const Request&, Response& response) {
+    response.set_content(run.folder().stored<std::string>(stage::kTexture), "model/gltf-binary");
+  });
+}
+
+}  // namespace resurface

@@ -1,0 +1,70 @@
+// The state of the folder, which the page polls, and the scale.
+#include "gpu/base/error.h"
+#include "pipeline/inspect/shown_photo.h"
+#include "tools/viewer/routes.h"
+
+namespace resurface {
+namespace {
+
+// Whether a scale holds takes a digest of all the cameras, which is too slow to repeat at every poll.
+class ScaleMemo {
+ public:
+  nlohmann::json of(const ShownRun& run) try {
+    const RunFolder& folder = run.folder();
+    const Path file = folder.path() / "scale.json";
+    if (!std::filesystem::exists(file) || !folder.has("sparse/images.txt")) return {{"status", "none"}, {"factor", 1}};
+    const std::scoped_lock lock(mutex_);
+    if (std::string key = run.id + readFile(file); key != key_) {
+      scale_ = {{"status", folder.hasOutdatedScale() ? "dropped" : "set"}, {"factor", folder.scale()}};
+      key_ = std::move(key);
+    }
+    return scale_;
+  } catch (const Error& error) {
+    return {{"status", "damaged"}, {"factor", 1}, {"problem", error.what()}};
+  }
+
+ private:
+  std::mutex mutex_;
+  std::string key_;
+  nlohmann::json scale_;
+};
+
+std::vector<int> quarterTurnsIn(ShownRun& run) try {
+  std::vector<int> turns(run.folder().report().photos.size());
+  for (size_t photo = 0; photo < turns.size(); ++photo) turns[photo] = quarterTurnsOf(run.inspection, photo);
+  return turns;
+} catch (const Error&) {
+  return {};  // the summary needs no stage, and each picture gives the reason
+}
+
+}  // namespace
+
+void addStateRoutes(httplib::Server& server, FollowedFolder& folder) {
+  using httplib::Request;
+  using httplib::Response;
+  const auto sendEdits =
+      withRun(folder, [](ShownRun& run, const Request&, Response& response) { sendJson(response, editsOf(run)); });
+  server.Get("/api/state",
+             [&folder, sendEdits, scale = std::make_shared<ScaleMemo>()](const Request& request, Response& response) {
+               if (!request.has_param("details")) return sendEdits(request, response);
+               const std::shared_ptr<ShownRun> run = folder.latest();
+               if (!run) return sendJson(response, nullptr);
+               sendJson(response, {{"run", run->id},
+                                   {"scale", scale->of(*run)},
+                                   {"masked", savedMasksOf(*run)},
+                                   {"quarterTurns", quarterTurnsIn(*run)}});
+             });
+  server.Post("/api/scale", withRun(folder, [](ShownRun& run, const Request& request, Response& response) {
+                const nlohmann::json factor = nlohmann::json::parse(request.body).at("factor");
+                if (factor.is_null()) {
+                  run.folder().clearScale();
+                } else if (factor.get<double>() > 1e-12 && factor.get<double>() < 1e12) {
+                  run.folder().saveScale(factor);
+                } else {
+                  throw std::invalid_argument("the distance must be above 0.");
+                }
+                sendJson(response, editsOf(run));
+              }));
+}
+
+}  // namespace resurface

@@ -1,0 +1,60 @@
+// The photos round a circle in the order of their names, and a line for each pair.
+
+/** @type {(pair: Pair) => number} */
+const matchesOf = ({ verified, inBand }) => verified + inBand;
+
+/**
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {...(Node | string)} children
+ * @returns {Element}
+ */
+function makeSvg(tag, attributes, ...children) {
+  const node = document.createElementNS('http://www.w3.org/2000/svg', tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
+  node.append(...children);
+  return node;
+}
+
+/**
+ * @param {Folder} folder
+ * @param {Pair[]} pairs
+ * @param {(pair: Pair) => void} choose
+ * @returns {{ element: Element, show: (pair?: Pair) => void }}
+ */
+function matchGraph({ names, order }, pairs, choose) {
+  const ranks = new Map(order.map((photo, rank) => [photo, rank]));
+  /** @type {(photo: number, radius: number) => Place} */
+  const placeOf = (photo, radius) => {
+    const angle = (2 * Math.PI * Number(ranks.get(photo))) / names.length;
+    return [radius * Math.sin(angle), -radius * Math.cos(angle)];
+  };
+  const description = 'The graph of the pairs, which the table lists too';
+  const graph = makeSvg('svg', {
+    class: 'graph',
+    viewBox: '-120 -120 240 240',
+    role: 'img',
+    'aria-label': description,
+  });
+  const most = pairs.reduce((largest, pair) => Math.max(largest, matchesOf(pair)), 1);
+  const lines = pairs.map((pair) => {
+    const [[x1, y1], [x2, y2]] = [placeOf(pair.first, 100), placeOf(pair.second, 100)];
+    const strength = Math.sqrt(matchesOf(pair) / most);
+    const style = { 'stroke-opacity': 0.15 + 0.7 * strength, 'stroke-width': 0.8 + 2 * strength };
+    const title = makeSvg('title', {}, `${names[pair.first]} and ${names[pair.second]}: ${matchesOf(pair)} matches`);
+    const line = graph.appendChild(makeSvg('line', { x1, y1, x2, y2, ...style }, title));
+    line.addEventListener('click', () => choose(pair));
+    return line;
+  });
+  const linked = new Set(pairs.flatMap(({ first, second }) => [first, second]));
+  for (const [rank, photo] of order.entries()) {
+    const [[cx, cy], [x, y]] = [placeOf(photo, 100), placeOf(photo, 112)];
+    const look = { r: Math.min(3.5, 250 / names.length), class: linked.has(photo) ? '' : 'alone' };
+    graph.append(makeSvg('circle', { cx, cy, ...look }, makeSvg('title', {}, names[photo])));
+    if (rank % Math.ceil(names.length / 40) === 0) graph.append(makeSvg('text', { x, y }, String(rank + 1)));
+  }
+  return {
+    element: graph,
+    show: (pair) => lines.forEach((line, i) => line.classList.toggle('chosen', pairs[i] === pair)),
+  };
+}

@@ -1,0 +1,88 @@
+// Starting a run, following it and cancelling it.
+
+const NO_SECRET = 'To run or export from here, open the whole address that `resurface view` printed.';
+
+/** Stands above every step while a run from the page is under way, and tells how it ended. */
+class RunProgress {
+  /** @param {Desk} desk */
+  constructor(desk) {
+    this.desk = desk;
+    this.text = make('span', {});
+    this.bar = make('progress', { ariaLabel: 'Progress of the stage' });
+    this.cancel = make('button', {}, 'Cancel');
+    this.cancel.onclick = () =>
+      desk.act('The run was not cancelled', async () => {
+        await ask('run/cancel', {});
+        await desk.folder.refresh();
+      });
+    this.element = make('p', { className: 'note advice', hidden: true }, this.text, this.bar, this.cancel);
+  }
+
+  update() {
+    const { job, isRunning } = this.desk.folder;
+    const hasStopped = !this.element.hidden && !isRunning;
+    this.element.hidden = !isRunning;
+    if (!job) return;
+    if (hasStopped && job.state === 'failed') this.desk.complain(`The run failed: ${job.error}`);
+    if (hasStopped && job.state === 'cancelled') this.desk.tell('The run was cancelled.');
+    const stage = job.stage ? `${job.stage}, ${formatted(100 * job.share)}%` : 'reading the photos';
+    this.text.textContent = job.state === 'cancelling' ? 'Cancelling…' : `Running: ${stage}`;
+    this.bar.value = job.share;
+  }
+}
+
+/**
+ * @param {Desk} desk
+ * @param {RunStatus} job
+ * @returns {HTMLElement[]}
+ */
+function runNotes(desk, { obstacle, state, error }) {
+  /** @type {(className: string, ...content: (Node | string)[]) => HTMLElement} */
+  const note = (className, ...content) => make('p', { className: `note ${className}` }, ...content);
+  const unsaved = desk.folder.names.filter((name) => maskDrafts.of(name).length > 0);
+  const links = unsaved.flatMap((photo) => [' ', desk.linkTo(photo, desk.stepNamed('Masks'), { photo })]);
+  const summary = desk.linkTo('Look at the result.', desk.stepNamed('Summary'));
+  return [
+    obstacle && note('warning', obstacle),
+    unsaved.length > 0 && note('warning', 'These masks are not saved, so a run will not use them:', ...links),
+    state === 'failed' && note('error', `The run failed: ${error}`),
+    state === 'cancelled' && note('warning', 'The run was cancelled. The next one goes on from where it stopped.'),
+    state === 'done' && note('advice', 'The run has finished. ', summary),
+  ].filter((shown) => shown instanceof HTMLElement);
+}
+
+/** @param {Desk} desk */
+function runStep(desk) {
+  const { folder } = desk;
+  if (!folder.job) return desk.stage.replaceChildren(make('div', { className: 'instead' }, NO_SECRET));
+  const isFirst = folder.state.run === '';
+  const quality = selectOf([
+    ['', isFirst ? 'Default' : 'As in the last run'],
+    ['preview', 'Preview: depth maps of 800 pixels'],
+    ['normal', 'Normal: 1600 pixels'],
+    ['high', 'High: 3200 pixels'],
+  ]);
+  const start = make('button', { className: 'primary' }, isFirst ? 'Start' : 'Run again');
+  start.onclick = () =>
+    desk.act('The run did not start', async () => {
+      await ask('run', { quality: quality.value });
+      await folder.refresh();
+    });
+  const notes = make('div', {});
+  const log = make('pre', { role: 'log', ariaLabel: 'Messages of the run' });
+  const title = make('h1', {}, 'Run', make('small', {}, `${folder.job.input} → ${folder.job.output}`));
+  const form = make('div', { className: 'fields' }, labelled('Quality', quality), start);
+  desk.stage.replaceChildren(make('article', {}, title, form, notes, log));
+  desk.say(
+    isFirst
+      ? 'There is no run yet. Press Start.'
+      : 'A run keeps the last one’s options, takes up saved masks and new photos, and reuses what has not changed.',
+  );
+  desk.on('state', () => {
+    const { job, isRunning } = folder;
+    if (!job) return;
+    start.disabled = isRunning || job.obstacle !== '';
+    notes.replaceChildren(...runNotes(desk, job));
+    Object.assign(log, { hidden: job.lines.length === 0, textContent: job.lines.join('\n') });
+  });
+}

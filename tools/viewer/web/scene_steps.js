@@ -1,0 +1,58 @@
+// The steps that show a cloud or a mesh among the cameras.
+
+/**
+ * @param {Desk} desk
+ * @param {SharedView} shared
+ * @returns {HTMLElement[]}
+ */
+function cameraControls(desk, shared) {
+  const { address } = desk;
+  const { view, cameras, through } = shared;
+  const list = photoList(desk, (photo) => (cameras.has(photo) ? '' : ' (no camera)'));
+  const look = make('button', {}, 'Look through');
+  look.onclick = () => address.go({ through: address.now.through ? undefined : 'camera' });
+  const frusta = make('button', { ariaPressed: String(shared.showsCameras) }, 'Show cameras');
+  frusta.onclick = () => {
+    frusta.ariaPressed = String((view.frusta.visible = shared.showsCameras = !shared.showsCameras));
+    view.redraw();
+  };
+  desk.on('move', () => {
+    look.ariaPressed = String(Boolean(address.now.through));
+    frusta.hidden = Boolean(address.now.through) && cameras.has(desk.photo);
+  });
+  return [list.element, make('div', { className: 'group' }, look, frusta), through.element];
+}
+
+/**
+ * @param {Record<string, [ShapeSource, string]>} kinds By label: the shapes, and a caption.
+ * @param {boolean} framesCameras
+ * @returns {(desk: Desk) => void}
+ */
+function sceneStep(kinds, framesCameras = false) {
+  const labels = Object.keys(kinds);
+  /** @type {(desk: Desk, shared: SharedView) => Promise<() => void>} */
+  const fetchShapes = async (desk, shared) => {
+    const [source, caption] = kinds[chosenKind(desk, labels)];
+    const name = desk.folder.names[desk.photo];
+    const wantsPhoto = Boolean(desk.address.now.through);
+    const [shapes, photo] = await Promise.all([
+      shared.shapesOf(source),
+      wantsPhoto && shared.cameras.has(desk.photo) ? askPhoto(`photo/${desk.photo}?ideal`) : null,
+    ]);
+    const through = photo ? `Through the camera of ${name}, over its undistorted photo.` : `${name} has no camera.`;
+    return () => {
+      if (shared.view.element.parentNode !== desk.stage) desk.stage.replaceChildren(shared.view.element);
+      shared.show(shapes, framesCameras, photo);
+      desk.say(wantsPhoto ? through : caption);
+    };
+  };
+  return (desk) =>
+    desk.load(async () => {
+      const shared = await SharedView.of(desk);
+      return () => {
+        desk.controls.append(...kindChoice(desk, labels), ...cameraControls(desk, shared), shared.ruler.element);
+        desk.on('state', () => shared.ruler.followScale());
+        desk.on('move', () => desk.load(() => fetchShapes(desk, shared)));
+      };
+    });
+}

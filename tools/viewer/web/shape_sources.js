@@ -1,0 +1,46 @@
+// The clouds and meshes that the 3-D steps show.
+
+/** @typedef {(view: SceneView) => Promise<Shape[]>} ShapeSource */
+
+/** @type {(name: string) => ShapeSource} */
+const cloudSource = (name) => async (view) => [view.pointsOf(await askBytes(`cloud/${name}`))];
+
+const sparseSource = cloudSource('sparse');
+const keptSource = cloudSource('kept?few');
+
+/** @type {ShapeSource} */
+const rejectedSource = async (view) => [
+  view.pointsOf(await askBytes('cloud/kept?few')),
+  view.pointsOf(await askBytes('cloud/rejected'), 3),
+];
+
+/** @type {(name: string) => ShapeSource} */
+const meshSource = (name) => async () => {
+  const bytes = await askBytes(`mesh/${name}`);
+  const [count] = new Uint32Array(bytes, 0, 1);
+  const geometry = geometryOfRows(bytes, 4, count, 'color', 3);
+  geometry.setIndex(new THREE.BufferAttribute(new Uint32Array(bytes, 4 + 16 * count), 1));
+  const material = new THREE.MeshPhongMaterial({
+    color: 0xd9d4c7,
+    shininess: 8,
+    flatShading: true,
+    side: THREE.DoubleSide,
+  });
+  return [new THREE.Mesh(geometry, material)];
+};
+
+/** @type {ShapeSource} */
+const modelSource = async ({ layout }) => {
+  const bytes = await askBytes('model');
+  /** @type {{ scene: Shape }} */
+  const { scene } = await new Promise((done, fail) => new THREE.GLTFLoader().parse(bytes, '', done, fail));
+  // Undoes rotationToYUp, and shows the photos' values as they are.
+  const up = new THREE.Vector3().fromArray(layout.up);
+  const right = up.x === 0 ? new THREE.Vector3(1, 0, 0) : new THREE.Vector3(0, 1, 0);
+  scene.setRotationFromMatrix(new THREE.Matrix4().makeBasis(right, up, right.clone().cross(up)));
+  scene.traverse((shape) => {
+    const material = shape instanceof THREE.Mesh ? shape.material : null;
+    if (material instanceof THREE.MeshBasicMaterial && material.map) material.map.encoding = THREE.LinearEncoding;
+  });
+  return [scene];
+};

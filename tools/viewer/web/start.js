@@ -1,0 +1,1 @@
+new Desk(viewerSteps()).folder.follow();
