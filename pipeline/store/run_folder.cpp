@@ -23,6 +23,12 @@ RunReport reportIn(const Path& folder) {
           folder.string()));
 }
 
+bool isRemovedSavedMask(const DatasetPhoto& photo, const Path& folder) {
+  const auto resolved = [](const Path& path) { return std::filesystem::weakly_canonical(absolute(path)); };
+  return !photo.mask.empty() && !std::filesystem::exists(photo.mask) &&
+         resolved(photo.mask) == resolved(savedMaskPath(folder, photo.name));
+}
+
 }  // namespace
 
 RunFolder::RunFolder(const Path& folder) : RunFolder(folder, reportIn(folder)) {}
@@ -39,16 +45,10 @@ Path RunFolder::product(std::string_view name) const {
   throw Error(Error::Kind::BadInput, fmt::format("{} has no current {}: {}.", folder_.string(), name, cause));
 }
 
-bool RunFolder::usedSavedMask(size_t index) const {
-  const DatasetPhoto& entry = report_.photos.at(index);
-  const auto resolved = [](const Path& path) { return std::filesystem::weakly_canonical(absolute(path)); };
-  return !entry.mask.empty() && resolved(entry.mask) == resolved(savedMaskPath(folder_, entry.name));
-}
-
 LoadedPhoto RunFolder::photo(size_t index, const Intrinsics& lens) const {
   DatasetPhoto entry = report_.photos.at(index);
   if (report_.stages.at(0).notes.figure("cameras_given") != 0) entry.pose = Pose{};
-  if (usedSavedMask(index) && !std::filesystem::exists(entry.mask)) entry.mask.clear();
+  if (isRemovedSavedMask(entry, folder_)) entry.mask.clear();
   LoadedPhoto photo = loadPhoto(entry);
   if (photo.pixels.width != lens.width || photo.pixels.height != lens.height) failAsChanged(entry.path);
   if (report_.stages[0].notes.figure("photos_corrected") > 0)

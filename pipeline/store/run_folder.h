@@ -25,8 +25,6 @@ class RunFolder {
   // Throws unless the run made it.
   [[nodiscard]] Path product(std::string_view name) const;
 
-  // Whether the run took the photo's mask from those that the viewer saves.
-  [[nodiscard]] bool usedSavedMask(size_t index) const;
   // A photo as the stages saw it, but without a saved mask that was removed since. Throws if the photo is gone or has
   // changed; without digests, only its size can show that.
   [[nodiscard]] LoadedPhoto photo(size_t index, const Intrinsics& lens) const;
