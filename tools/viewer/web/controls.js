@@ -69,7 +69,7 @@ function listOf(name, labels, choose) {
 /**
  * @param {Desk} desk
  * @param {(photo: number) => string} noteOn What follows a photo's name.
- * @returns {{ element: HTMLElement, relabel: () => void }}
+ * @returns {{ element: HTMLElement, list: HTMLSelectElement, relabel: () => void }}
  */
 function photoList(desk, noteOn = () => '') {
   const { names, shortNames, order } = desk.folder;
@@ -77,5 +77,5 @@ function photoList(desk, noteOn = () => '') {
   const labelOf = (photo) => shortNames[photo] + noteOn(photo);
   const { element, list } = listOf('Photo', order.map(labelOf), (i) => desk.address.go({ photo: names[order[i]] }));
   desk.on('move', () => Object.assign(list, { selectedIndex: order.indexOf(desk.photo), title: names[desk.photo] }));
-  return { element, relabel: () => order.forEach((photo, i) => (list.options[i].text = labelOf(photo))) };
+  return { element, list, relabel: () => order.forEach((photo, i) => (list.options[i].text = labelOf(photo))) };
 }

@@ -25,10 +25,10 @@ function storeMask({ desk, photo, name, drawn, drawing, present }, action) {
       if (action === 'save') maskDrafts.set(name, later);
     } finally {
       await Promise.all([desk.folder.refresh(), openSheet?.name === name && openSheet.reload()]);
-      if (openSheet?.name === name) openSheet.cut();
       openSheet?.changed();
       masksInTransit.delete(name);
     }
+    if (openSheet?.name === name) openSheet.cut();
     const count = desk.folder.state.masked.filter(Boolean).length;
     const done = action === 'save' ? 'Saved' : 'Removed';
     return `${done} the mask of ${name}; ${count} saved in all. Run again to see the effect.`;
@@ -40,16 +40,18 @@ function maskStep(desk) {
   const { folder } = desk;
   /** @type {Brush} */
   const brush = { tool: 'Box', radius: 0.008 };
-  const list = photoList(desk, (photo) => {
+  const { element, list, relabel } = photoList(desk, (photo) => {
     if (maskDrafts.of(folder.names[photo]).length > 0) return ' (not saved)';
     return folder.state.masked[photo] ? ' (saved)' : '';
   });
+  // Room for the note, so that the tools stay where they are when it appears.
+  list.style.minWidth = `${Math.max(...folder.shortNames.map((name) => name.length)) + 14}ch`;
   const tools = choiceOf('Tool', ['Box', 'Keep', 'Drop'], (tool) => tools.show((brush.tool = tool)));
   tools.show(brush.tool);
   const size = make('input', { type: 'range', min: '2', max: '40', value: '8' });
   size.oninput = () => (brush.radius = size.valueAsNumber / 1000);
   desk.controls.append(
-    list.element,
+    element,
     tools.element,
     labelled('Brush size', size),
     make(
@@ -60,7 +62,7 @@ function maskStep(desk) {
       make('button', { onclick: () => openSheet && storeMask(openSheet, 'save') }, 'Save mask'),
     ),
   );
-  desk.on('state', list.relabel);
+  desk.on('state', relabel);
   desk.on('move', () =>
     desk.load(async () => {
       const { photo } = desk;
@@ -68,7 +70,7 @@ function maskStep(desk) {
       const [picture, present] = await Promise.all([askPhoto(`photo/${photo}`), askPresentMask(photo)]);
       return () => {
         const easel = new Easel(picture, `Mask of ${folder.names[photo]}`, noZoom(), folder.quarterTurnsOf(photo));
-        const sheet = (openSheet = new MaskSheet(desk, photo, easel, present, list.relabel));
+        const sheet = (openSheet = new MaskSheet(desk, photo, easel, present, relabel));
         easel.tool = (place) => sheet.begin(place, brush);
         desk.stage.replaceChildren(easel.element);
         sheet.cut();

@@ -32,7 +32,7 @@ function epipolarLineDrawer(desk, easel, pair, number) {
       /** @type {Place[]} */
       const line = await askJson(`pair/${number}/line/${x}/${y}?upright`);
       if (own !== latest || !easel.element.isConnected) return;
-      const width = easel.canvas.width / 500 / Math.sqrt(easel.zoom.factor);
+      const width = easel.canvas.width / 320 / Math.sqrt(easel.zoom.factor);
       easel.clear();
       easel.stroke([[x, y]], '#ff4d6d', 4 * width);
       easel.stroke(line, '#ff4d6d', width);

@@ -78,9 +78,13 @@ function runStep(desk) {
       ? 'There is no run yet. Press Start.'
       : 'A run keeps the last one’s options, takes up saved masks and new photos, and reuses what has not changed.',
   );
+  let shown = '';
   desk.on('state', () => {
     const { job, isRunning } = folder;
-    if (!job) return;
+    // Progress alone must not replace the text that the user is reading or selecting.
+    const now = JSON.stringify({ ...job, stage: '', share: 0 });
+    if (!job || now === shown) return;
+    shown = now;
     start.disabled = isRunning || job.obstacle !== '';
     notes.replaceChildren(...runNotes(desk, job));
     Object.assign(log, { hidden: job.lines.length === 0, textContent: job.lines.join('\n') });

@@ -84,7 +84,7 @@ class SharedView {
     const camera = this.cameras.get(desk.photo);
     view.framesCameras = framesCameras;
     view.frusta.visible = this.showsCameras && !photo;
-    this.names.chosen = desk.photo;
+    this.names.chosen = view.element.closest('article') ? undefined : desk.photo;
     view.show(...shapes);
     if (photo && camera) return this.through.enter(camera, photo, desk.folder.quarterTurnsOf(desk.photo));
     this.through.setFrame(null);
