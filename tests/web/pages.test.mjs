@@ -212,7 +212,7 @@ test('Cameras opens with all of them in view, names them, and finds a lost view 
     assert.ok(await label.isVisible(), `camera ${photo} is out of view`);
     assert.ok((await label.innerText()).startsWith(`0000000${photo}`));
     const { x, y, width, height } = await label.boundingBox();
-    spots.push([x + width / 2, y + 1.3 * height]);
+    spots.push([x + width / 2, y + 1.7 * height]);
     await press(page, 'Next');
   }
   await page.mouse.move(...spots[3]);
@@ -225,6 +225,23 @@ test('Cameras opens with all of them in view, names them, and finds a lost view 
   assert.ok(await label.isHidden());
   await press(page, 'Reset view');
   assert.ok(await label.isVisible());
+});
+
+test('the 3-D view turns, zooms and measures by keyboard', async (context) => {
+  const { page } = await openPage(context, browser, `${viewer.url}#step=Mesh`);
+  const eyeAfter = async (key) => {
+    const before = page.url();
+    await page.locator(SCENE).press(key);
+    await page.waitForURL((url) => url.href !== before);
+    const [x, y, z, ...target] = page.url().split('view=')[1].split('_').map(Number);
+    return { height: z, range: Math.hypot(x - target[0], y - target[1], z - target[2]) };
+  };
+  const [turned, raised, nearer] = [await eyeAfter('ArrowLeft'), await eyeAfter('ArrowUp'), await eyeAfter('+')];
+  assert.ok(raised.height > turned.height && Math.abs(raised.range / turned.range - 1) < 0.001);
+  assert.ok(nearer.range < 0.9 * raised.range);
+  await button(page, 'Measure').press('Enter');
+  for (const key of ['Enter', 'Shift+ArrowRight', 'Enter']) await page.locator(SCENE).press(key);
+  assert.ok((await page.getByLabel('Distance').inputValue()) > 0);
 });
 
 test('a picture zooms about the pointer, moves, and fits again; by keyboard too', async (context) => {
