@@ -220,6 +220,7 @@ Image<uint8_t> MaskEditor::sharpened(const Cut& cut, const Image<uint8_t>& start
 
 void MaskEditor::workBehind(const std::stop_token& stop) {
   setpriority(PRIO_PROCESS, gettid(), 19);  // the next stroke comes first
+  const Context::Scope scope(behind_);
   std::unique_lock lock(mutex_);
   while (posted_.wait(lock, stop, [&] { return waiting_.valid(); }) && !stop.stop_requested()) {
     std::packaged_task<Image<uint8_t>()> task = std::move(waiting_);

@@ -9,6 +9,7 @@
 
 #include "densify/labelling/segmentation.h"
 #include "gpu/cache/item_source.h"
+#include "gpu/context.h"
 
 namespace resurface {
 
@@ -28,6 +29,8 @@ struct Marks {
 class MaskEditor {
  public:
   explicit MaskEditor(Image<Rgb> photo);
+  // Cancels the cut at full size, whose future then throws.
+  ~MaskEditor() { behind_.cancel(); }
 
   // A mask of the photo's size for strokes to touch up: without a box, each changes it only nearby. An empty image
   // means none.
@@ -69,6 +72,7 @@ class MaskEditor {
   std::mutex mutex_;
   std::condition_variable_any posted_;
   std::packaged_task<Image<uint8_t>()> waiting_;
+  Context behind_;
   std::jthread worker_;
 };
 

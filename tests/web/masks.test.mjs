@@ -99,6 +99,14 @@ test('Undo gives the mask from before, and a plain click with Box changes nothin
   await draw(page, 'Box', [0.3, 0.3]);
   await press(page, 'Save mask');
   assert.ok(savedMask().equals(wanted));
+  // A stroke after Undo owes nothing to the one that was taken back.
+  await press(page, 'Remove mask');
+  await draw(page, 'Box', [0.2, 0.2], [0.8, 0.8]);
+  await draw(page, 'Drop', [0.4, 0.45], [0.6, 0.55]);
+  await press(page, 'Undo');
+  await draw(page, 'Keep', [0.5, 0.5]);
+  await press(page, 'Save mask');
+  assert.ok(savedMask().equals(wanted));
 });
 
 test('a drawing outlasts a change of photo and of step, and a reload', async (context) => {

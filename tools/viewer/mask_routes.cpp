@@ -77,6 +77,13 @@ struct MaskRequest {
   MaskDesk& desk;
   const httplib::Request& http;
 
+  template <class Use>
+  auto withEditor(const Use& use) const {
+    const std::shared_ptr<OpenMask> open = desk.open(run, photo);
+    const std::scoped_lock lock(open->mutex);
+    return use(*open);
+  }
+
   [[nodiscard]] Path savedPath() const {
     return savedMaskPath(run.folder().path(), run.folder().report().photos[photo].name);
   }
@@ -95,41 +102,41 @@ void showMask(const MaskRequest& request, httplib::Response& response) {
                        "image/png");
 }
 
-// Gives 204 if nothing is drawn, or if later marks overtook these.
+// Gives 204 if nothing is drawn, or if later marks or another photo overtook these. The wait must not keep the editor
+// alive, or the cuts of photos that the user has left would pile up.
 void sendWhenCut(const std::shared_future<Image<uint8_t>>& mask, httplib::Response& response) try {
   response.set_content(encodePng(mask.get()), "image/png");
 } catch (const std::future_error&) {
   response.status = 204;
+} catch (const Error& error) {
+  if (error.kind() != Error::Kind::Cancelled) throw;
+  response.status = 204;
 }
 
 void cutMask(const MaskRequest& request, httplib::Response& response) {
-  const std::shared_ptr<OpenMask> open = request.desk.open(request.run, request.photo);
-  std::unique_lock lock(open->mutex);
-  const Image<uint8_t>& mask = open->cut(request.run, request.photo, nlohmann::json::parse(request.http.body));
-  if (!request.http.has_param("full")) return response.set_content(encodePng(mask), "image/png");
-  const std::shared_future<Image<uint8_t>> full = open->editor.fullSize();
-  lock.unlock();
-  sendWhenCut(full, response);
+  const bool wantsFullSize = request.http.has_param("full");
+  const auto fullSize = request.withEditor([&](OpenMask& open) {
+    const Image<uint8_t>& mask = open.cut(request.run, request.photo, nlohmann::json::parse(request.http.body));
+    if (!wantsFullSize) response.set_content(encodePng(mask), "image/png");
+    return open.editor.fullSize();
+  });
+  if (wantsFullSize) sendWhenCut(fullSize, response);
 }
 
 void showLatestCut(const MaskRequest& request, httplib::Response& response) {
-  const std::shared_ptr<OpenMask> open = request.desk.open(request.run, request.photo);
-  std::unique_lock lock(open->mutex);
-  const std::shared_future<Image<uint8_t>> full = open->editor.fullSize();
-  lock.unlock();
-  sendWhenCut(full, response);
+  sendWhenCut(request.withEditor([](OpenMask& open) { return open.editor.fullSize(); }), response);
 }
 
 // Without marks, it saves the latest cut.
 void saveMask(const MaskRequest& request, httplib::Response& response) {
   const nlohmann::json drawing = nlohmann::json::parse(request.http.body, nullptr, false);
   if (drawing.is_discarded() && !request.http.body.empty()) throw std::invalid_argument("the marks are not JSON.");
-  const std::shared_ptr<OpenMask> open = request.desk.open(request.run, request.photo);
-  const std::scoped_lock lock(open->mutex);
-  if (drawing.contains("strokes")) open->cut(request.run, request.photo, drawing);
-  if (!open->editor.fullSize().valid())
-    throw std::invalid_argument("there is no finished cut to save. Draw a box or a stroke, and save again.");
-  writeFile(request.savedPath(), encodePng(open->editor.fullSizeNow()));
+  request.withEditor([&](OpenMask& open) {
+    if (drawing.contains("strokes")) open.cut(request.run, request.photo, drawing);
+    if (!open.editor.fullSize().valid())
+      throw std::invalid_argument("there is no finished cut to save. Draw a box or a stroke, and save again.");
+    writeFile(request.savedPath(), encodePng(open.editor.fullSizeNow()));
+  });
   sendJson(response, editsOf(request.run));
 }
 
