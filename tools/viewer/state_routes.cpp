@@ -15,10 +15,10 @@ class ScaleMemo {
     if (!std::filesystem::exists(file) || !folder.has("sparse/images.txt")) return {{"status", "none"}, {"factor", 1}};
     const std::scoped_lock lock(mutex_);
     if (std::string key = run.id + readFile(file); key != key_) {
-      scale_ = {{"status", folder.hasOutdatedScale() ? "dropped" : "set"}, {"factor", folder.scale()}};
+      factor_ = folder.hasOutdatedScale() ? std::nullopt : std::optional(folder.scale());
       key_ = std::move(key);
     }
-    return scale_;
+    return {{"status", factor_ ? "set" : "dropped"}, {"factor", factor_.value_or(1)}};
   } catch (const Error& error) {
     return {{"status", "damaged"}, {"factor", 1}, {"problem", error.what()}};
   }
@@ -26,7 +26,7 @@ class ScaleMemo {
  private:
   std::mutex mutex_;
   std::string key_;
-  nlohmann::json scale_;
+  std::optional<double> factor_;  // none if it no longer holds
 };
 
 std::vector<int> quarterTurnsIn(ShownRun& run) try {
