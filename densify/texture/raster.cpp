@@ -63,7 +63,11 @@ std::optional<ProjectedFace> ProjectedMesh::face(size_t index) const {
 Image<float> ProjectedMesh::inverseDepths() const {
   Image<float> nearest(Device::Cpu, camera_.width, camera_.height);
   nearest.pixels.fillBytes(0);
-  const ImageView<float> view = nearest.view();
+  drawInverseDepths(nearest.view());
+  return nearest;
+}
+
+void ProjectedMesh::drawInverseDepths(const ImageView<float>& view) const {
   for (size_t i = 0; i < mesh_.faces.size(); ++i) {
     const std::optional<ProjectedFace> projected = face(i);
     if (!projected) continue;
@@ -71,7 +75,6 @@ Image<float> ProjectedMesh::inverseDepths() const {
       view(x, y) = greater(view(x, y), dot(weights, projected->inverseDepths));
     });
   }
-  return nearest;
 }
 
 Image<Rgba> renderMesh(const HostMesh& mesh, const Pinhole& camera) {

@@ -84,6 +84,8 @@ class ProjectedMesh {
 
   // Returns the z-buffer: the inverse depth of the nearest face at each pixel, or 0 where there is none.
   [[nodiscard]] Image<float> inverseDepths() const;
+  // Draws into one that may hold other meshes.
+  void drawInverseDepths(const ImageView<float>& view) const;
 
  private:
   const HostMesh& mesh_;
