@@ -1,0 +1,228 @@
+#include "datasets/rasters/geotiff.h"
+
+#include <cpl_error.h>
+#include <fmt/core.h>
+#include <gdal.h>
+#include <gdal_frmts.h>
+
+#include <mutex>
+
+#include "gpu/base/error.h"
+#include "gpu/launch/device.h"
+
+namespace resurface {
+namespace {
+
+struct ColourBands {
+  using Pixel = Rgba;
+  using Sample = uint8_t;
+  static constexpr int kCount = 4;
+  static constexpr GDALDataType kType = GDT_Byte;
+  static constexpr std::array kOptions{"PREDICTOR=2", "PHOTOMETRIC=RGB", "ALPHA=YES"};
+  static constexpr Pixel kEmpty{};
+
+  static bool hasValue(Pixel pixel) { return pixel.a != 0; }
+  static Sample sampleOf(Pixel pixel, int band) { return bitCast<std::array<Sample, 4>>(pixel)[band]; }
+  static Pixel meanOf(std::span<const Pixel> pixels) {
+    const auto count = static_cast<int>(pixels.size());
+    Vec3i sum{count / 2, count / 2, count / 2};
+    for (const Pixel& pixel : pixels) sum += {pixel.r, pixel.g, pixel.b};
+    const auto [r, g, b] = (sum / count).as<uint8_t>();
+    return {r, g, b, 255};
+  }
+};
+
+struct HeightBand {
+  using Pixel = float;
+  using Sample = float;
+  static constexpr int kCount = 1;
+  static constexpr GDALDataType kType = GDT_Float32;
+  static constexpr std::array kOptions{"PREDICTOR=3"};
+  static constexpr Pixel kEmpty = NAN;
+
+  static bool hasValue(Pixel pixel) { return !std::isnan(pixel); }
+  static Sample sampleOf(Pixel pixel, int /*band*/) { return hasValue(pixel) ? pixel : kNoHeight; }
+  static Pixel meanOf(std::span<const Pixel> pixels) {
+    double sum = 0;
+    for (const Pixel pixel : pixels) sum += pixel;
+    return static_cast<float>(sum / static_cast<double>(pixels.size()));
+  }
+};
+
+// An open file, whose errors are thrown rather than printed.
+class GdalFile {
+ public:
+  explicit GdalFile(Path path) : path_(std::move(path)) {
+    static std::once_flag registered;
+    CPLPushErrorHandlerEx(noteError, this);
+    std::call_once(registered, GDALRegister_GTiff);
+  }
+  GdalFile(const GdalFile&) = delete;
+  GdalFile& operator=(const GdalFile&) = delete;
+  ~GdalFile() {
+    if (dataset_ != nullptr) GDALClose(dataset_);
+    CPLPopErrorHandler();
+  }
+
+  void create(const GeoTiffLayout& layout, int bands, GDALDataType type, std::span<const char* const> ownOptions) {
+    const std::string threads = fmt::format("NUM_THREADS={}", gpu::threadCount());
+    std::vector<const char*> options{"TILED=YES", "BLOCKXSIZE=256",   "BLOCKYSIZE=256", "COMPRESS=DEFLATE",
+                                     "ZLEVEL=1",  "BIGTIFF=IF_SAFER", threads.c_str()};
+    options.insert(options.end(), ownOptions.begin(), ownOptions.end());
+    options.push_back(nullptr);
+    dataset_ = GDALCreate(GDALGetDriverByName("GTiff"), path_.c_str(), layout.width, layout.height, bands, type,
+                          options.data());
+    require(dataset_ != nullptr);
+    std::array transform{layout.corner.x, layout.pixel.x, 0.0, layout.corner.y, 0.0, -layout.pixel.y};
+    GDALSetGeoTransform(dataset_, transform.data());
+    if (!layout.system.empty()) require(GDALSetProjection(dataset_, layout.system.c_str()) == CE_None);
+    if (!layout.remarks.empty())
+      GDALSetMetadataItem(dataset_, "TIFFTAG_IMAGEDESCRIPTION", layout.remarks.c_str(), nullptr);
+    if (type == GDT_Byte) return;
+    GDALSetRasterNoDataValue(band(0, 0), kNoHeight);
+    GDALSetRasterUnitType(band(0, 0), layout.unit.c_str());
+  }
+
+  // Empty ones, each half the one before.
+  void addOverviews(int count) {
+    std::vector<int> factors;
+    for (int level = 1; level <= count; ++level) factors.push_back(1 << level);
+    require(count == 0 ||
+            GDALBuildOverviews(dataset_, "NONE", count, factors.data(), 0, nullptr, nullptr, nullptr) == CE_None);
+  }
+
+  // Past GDAL's cache, whose size would decide the memory and the order of the file.
+  void writeBlock(int index, int level, int column, int row, void* samples) {
+    require(GDALWriteBlock(band(index, level), column, row, samples) == CE_None);
+  }
+
+  void close() {
+    GDALClose(std::exchange(dataset_, nullptr));
+    require(true);
+  }
+
+ private:
+  static void noteError(CPLErr severity, CPLErrorNum /*number*/, const char* message) {
+    std::string& first = static_cast<GdalFile*>(CPLGetErrorHandlerUserData())->error_;
+    if (severity >= CE_Failure && first.empty()) first = message;
+  }
+
+  [[nodiscard]] GDALRasterBandH band(int index, int level) const {
+    GDALRasterBandH full = GDALGetRasterBand(dataset_, index + 1);
+    return level == 0 ? full : GDALGetOverview(full, level - 1);
+  }
+
+  void require(bool isDone) const {
+    if (isDone && error_.empty()) return;
+    throw Error(Error::Kind::OutOfResource,
+                fmt::format("cannot write {}: GDAL says \"{}\". Check that the disk has room.",
+                            path_.filename().string(), printable(error_)));
+  }
+
+  Path path_;
+  GDALDatasetH dataset_ = nullptr;
+  std::string error_;
+};
+
+// Walks the pyramid of tiles depth first, so an overview's tile is made from its four while they are still at hand.
+template <class Bands>
+class PyramidWriter {
+ public:
+  using Pixel = typename Bands::Pixel;
+
+  PyramidWriter(const Path& path, const GeoTiffLayout& layout, const TileSource<Pixel>& source,
+                const Progress& progress)
+      : file_(path), layout_(layout), source_(source), progress_(progress) {}
+
+  size_t write() {
+    int top = 0;
+    while (tilesAt(top).x > 1 || tilesAt(top).y > 1) ++top;
+    file_.create(layout_, Bands::kCount, Bands::kType, Bands::kOptions);
+    file_.addOverviews(top);
+    if (top < kBatchLevel) makeBatch(0, 0);
+    writeTile(top, 0, 0);
+    file_.close();
+    return valueCount_;
+  }
+
+ private:
+  static constexpr int kBatchLevel = 3;  // the tiles below one of this level are made together
+  static constexpr int kBatchSide = 1 << kBatchLevel;
+
+  [[nodiscard]] Vec2<int> tilesAt(int level) const {
+    const auto tiles = [&](int pixels) { return ((pixels - 1) >> level) / kGeoTiffTile + 1; };
+    return {tiles(layout_.width), tiles(layout_.height)};
+  }
+
+  void makeBatch(int firstColumn, int firstRow) {
+    gpu::forEachTask(batch_.size(), [&](size_t i) {
+      const int column = firstColumn + static_cast<int>(i) % kBatchSide;
+      const int row = firstRow + static_cast<int>(i) / kBatchSide;
+      if (column < tilesAt(0).x && row < tilesAt(0).y) batch_[i] = source_(column * kGeoTiffTile, row * kGeoTiffTile);
+    });
+  }
+
+  static void halveInto(const ImageView<const Pixel>& child, int quarter, const ImageView<Pixel>& parent) {
+    for (int y = 0; y < child.height; y += 2) {
+      for (int x = 0; x < child.width; x += 2) {
+        std::array<Pixel, 4> values{};
+        size_t count = 0;
+        for (int k = 0; k < 4; ++k) {
+          values[count] = child.clamped(x + k % 2, y + k / 2);
+          count += Bands::hasValue(values[count]) ? 1 : 0;
+        }
+        parent((quarter % 2 * kGeoTiffTile + x) / 2, (quarter / 2 * kGeoTiffTile + y) / 2) =
+            count == 0 ? Bands::kEmpty : Bands::meanOf({values.data(), count});
+      }
+    }
+  }
+
+  Image<Pixel> writeTile(int level, int column, int row) {
+    Image<Pixel> tile;
+    if (level == kBatchLevel) makeBatch(column * kBatchSide, row * kBatchSide);
+    if (level == 0) {
+      tile = std::move(batch_[row % kBatchSide * kBatchSide + column % kBatchSide]);
+      valueCount_ += std::count_if(tile.pixels.data(), tile.pixels.data() + tile.pixels.size(), Bands::hasValue);
+      if (progress_) progress_(++tilesDone_, static_cast<size_t>(tilesAt(0).x) * tilesAt(0).y);
+    } else {
+      tile = {Device::Cpu, kGeoTiffTile, kGeoTiffTile};
+      std::fill_n(tile.pixels.data(), tile.pixels.size(), Bands::kEmpty);
+      for (int k = 0; k < 4; ++k) {
+        const Vec2<int> child{2 * column + k % 2, 2 * row + k / 2};
+        if (child.x < tilesAt(level - 1).x && child.y < tilesAt(level - 1).y)
+          halveInto(writeTile(level - 1, child.x, child.y).constView(), k, tile.view());
+      }
+    }
+    const ImageView<const Pixel> pixels = tile.constView();
+    std::vector samples(size_t{kGeoTiffTile} * kGeoTiffTile, Bands::sampleOf(Bands::kEmpty, 0));
+    for (int band = 0; band < Bands::kCount; ++band) {
+      for (int y = 0; y < pixels.height; ++y) {
+        for (int x = 0; x < pixels.width; ++x) samples[y * kGeoTiffTile + x] = Bands::sampleOf(pixels(x, y), band);
+      }
+      file_.writeBlock(band, level, column, row, samples.data());
+    }
+    return tile;
+  }
+
+  GdalFile file_;
+  const GeoTiffLayout& layout_;
+  const TileSource<Pixel>& source_;
+  const Progress& progress_;
+  std::array<Image<Pixel>, size_t{kBatchSide} * kBatchSide> batch_;
+  size_t tilesDone_ = 0;
+  size_t valueCount_ = 0;
+};
+
+}  // namespace
+
+size_t writeGeoTiff(const Path& path, const GeoTiffLayout& layout, const TileSource<Rgba>& colours,
+                    const Progress& progress) {
+  return PyramidWriter<ColourBands>(path, layout, colours, progress).write();
+}
+
+size_t writeGeoTiff(const Path& path, const GeoTiffLayout& layout, const TileSource<float>& heights,
+                    const Progress& progress) {
+  return PyramidWriter<HeightBand>(path, layout, heights, progress).write();
+}
+
+}  // namespace resurface
