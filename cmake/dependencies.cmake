@@ -12,6 +12,7 @@ pkg_check_modules(geographiclib REQUIRED IMPORTED_TARGET geographiclib)
 pkg_check_modules(heif REQUIRED IMPORTED_TARGET libheif)
 pkg_check_modules(jpeg REQUIRED IMPORTED_TARGET libjpeg)
 pkg_check_modules(lcms REQUIRED IMPORTED_TARGET lcms2)
+pkg_check_modules(proj REQUIRED IMPORTED_TARGET proj)
 pkg_check_modules(raw REQUIRED IMPORTED_TARGET libraw_r)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
@@ -19,6 +20,10 @@ pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET tinygltf)
 pkg_check_modules(lzf REQUIRED IMPORTED_TARGET liblzf)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+# Optional, and not in Debian 12: tools/check puts conda-forge's into the build folder.
+find_path(LASZIP_INCLUDE laszip/laszip_api.h HINTS ${PROJECT_BINARY_DIR}/laszip/include)
+find_library(LASZIP laszip HINTS ${PROJECT_BINARY_DIR}/laszip/lib)
 
 find_path(THREE_JS three.min.js PATHS /usr/share/javascript/three REQUIRED)
 

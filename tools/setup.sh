@@ -6,7 +6,7 @@ build_packages=(
   libceres-dev libcli11-dev libeigen3-dev libfmt-dev libopencv-imgcodecs-dev
   libcpp-httplib-dev libgeographiclib-dev libjs-three liblzf-dev libmeshoptimizer-dev libopencv-imgproc-dev
   libheif-dev libjpeg-dev liblcms2-dev libraw-dev libtinygltf-dev libtomlplusplus-dev libxxhash-dev
-  libgdal-dev libopencv-contrib-dev libzip-dev nlohmann-json3-dev zlib1g-dev
+  libgdal-dev libopencv-contrib-dev libproj-dev libzip-dev nlohmann-json3-dev zlib1g-dev
 )
 
 say() { printf '%s\n' "$*" >&2; }

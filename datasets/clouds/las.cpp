@@ -1,107 +1,78 @@
 #include "datasets/clouds/las.h"
 
-#include <fmt/core.h>
-
-#include <GeographicLib/LocalCartesian.hpp>
-#include <GeographicLib/TransverseMercator.hpp>
-#include <GeographicLib/UTMUPS.hpp>
-
-#include "gpu/launch/tasks.h"
+#include "datasets/clouds/las_layout.h"
+#include "datasets/crs/reprojection.h"
 
 namespace resurface {
 namespace {
-
-constexpr uint16_t kHeaderBytes = 375;
-constexpr uint16_t kPointBytes = 36;
-
-struct UtmZone {
-  int number;
-  bool isNorth;
-
-  [[nodiscard]] int epsg() const { return GeographicLib::UTMUPS::EncodeEPSG(number, isNorth); }
-
-  [[nodiscard]] std::string wkt() const {
-    return fmt::format(
-        R"(PROJCS["WGS 84 / UTM zone {}{}",GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],)"
-        R"(PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433],AUTHORITY["EPSG","4326"]],)"
-        R"(PROJECTION["Transverse_Mercator"],PARAMETER["latitude_of_origin",0],PARAMETER["central_meridian",{}],)"
-        R"(PARAMETER["scale_factor",0.9996],PARAMETER["false_easting",500000],PARAMETER["false_northing",{}],)"
-        R"(UNIT["metre",1],AXIS["Easting",EAST],AXIS["Northing",NORTH],AUTHORITY["EPSG","{}"]])",
-        number, isNorth ? 'N' : 'S', 6 * number - 183, isNorth ? 0 : 10000000, epsg());
-  }
-};
-
-// Points across the equator or in the next zone stay in the origin's UTM zone.
-UtmZone projectToUtm(const GeoPosition& origin, std::vector<Vec3d>& positions) {
-  using GeographicLib::UTMUPS;
-  const UtmZone zone{UTMUPS::StandardZone(origin.latitude, origin.longitude, UTMUPS::UTM), origin.latitude >= 0};
-  const GeographicLib::LocalCartesian local(origin.latitude, origin.longitude, origin.altitude);
-  positions = gpu::collect<Vec3d>(positions.size(), [&](size_t i, std::vector<Vec3d>& projected) {
-    GeoPosition geodetic{};
-    local.Reverse(positions[i].x, positions[i].y, positions[i].z, geodetic.latitude, geodetic.longitude,
-                  geodetic.altitude);
-    Vec2d grid{};
-    GeographicLib::TransverseMercator::UTM().Forward(6 * zone.number - 183, geodetic.latitude, geodetic.longitude,
-                                                     grid.x, grid.y);
-    projected.push_back({grid.x + 500000, grid.y + (zone.isNorth ? 0 : 10000000), geodetic.altitude});
-  });
-  return zone;
-}
 
 std::string fixedText(std::string text, size_t size) {
   text.resize(size);
   return text;
 }
 
-std::string coordinateSystemRecord(const UtmZone& zone) {
-  const std::string wkt = zone.wkt() + '\0';
-  std::string record = std::string(2, '\0') + fixedText("LASF_Projection", 16);
-  appendPacked(record, uint16_t{2112}, static_cast<uint16_t>(wkt.size()));
-  return record + fixedText("", 32) + wkt;
+std::string coordinateSystemRecord(const std::string& wkt) {
+  std::string record = std::string(2, '\0') + fixedText(las::kWktOwner, 16);
+  appendPacked(record, las::kWktRecord, static_cast<uint16_t>(wkt.size() + 1));
+  return record + fixedText("", 32) + wkt + '\0';
+}
+
+// As fine as 32 bits allow, which is finer than the floats that the points were computed in.
+double stepsPerUnitFor(double reach) {
+  double steps = 1e9;
+  while (reach * steps > 2e9) steps /= 10;
+  return steps;
 }
 
 }  // namespace
 
-int writeLas(const Path& path, std::vector<Vec3d> positions, std::span<const Rgb> colours,
-             const std::optional<GeoPosition>& origin) {
-  const std::optional<UtmZone> zone = origin ? std::optional(projectToUtm(*origin, positions)) : std::nullopt;
-  Vec3d low = positions.empty() ? Vec3d{} : positions[0];
-  Vec3d high = low;
-  for (const Vec3d& position : positions) {
+las::Quantisation::Quantisation(const LasCloud& cloud) {
+  if (!cloud.positions.empty()) low = high = cloud.positions[0];
+  for (const Vec3d& position : cloud.positions) {
     low = {lesser(low.x, position.x), lesser(low.y, position.y), lesser(low.z, position.z)};
     high = {greater(high.x, position.x), greater(high.y, position.y), greater(high.z, position.z)};
   }
-  // The step is as fine as 32 bits allow, which is finer than the floats that the points were computed in.
-  const Vec3d offset{std::floor(low.x), std::floor(low.y), std::floor(low.z)};
-  double stepsPerUnit = 1e9;
-  while (norm(high - offset) * stepsPerUnit > 2e9) stepsPerUnit /= 10;
-  const auto quantised = [&](const Vec3d& position) {
-    return ((position - offset) * stepsPerUnit + Vec3d{0.5, 0.5, 0.5}).as<int32_t>();
-  };
-  low = quantised(low).as<double>() / stepsPerUnit + offset;
-  high = quantised(high).as<double>() / stepsPerUnit + offset;
+  offset = {std::floor(low.x), std::floor(low.y), std::floor(low.z)};
+  const Vec3d reach = high - offset;
+  const double steps = stepsPerUnitFor(norm(reach));
+  const double across = cloud.isInDegrees ? stepsPerUnitFor(greater(reach.x, reach.y)) : steps;
+  stepsPerUnit = {across, across, steps};
+  step = {1 / across, 1 / across, 1 / steps};
+  for (Vec3d* bound : {&low, &high}) {
+    const Vec3i stored = (*this)(*bound);
+    *bound = Vec3d{stored.x / across, stored.y / across, stored.z / steps} + offset;
+  }
+}
 
-  const std::string records = zone ? coordinateSystemRecord(*zone) : "";
-  constexpr uint16_t kSystemIsWkt = 16;
+void writeLas(const Path& path, const LasCloud& cloud) {
+  const las::Quantisation stored(cloud);
+  const uint64_t count = cloud.positions.size();
+  const std::string records = cloud.wkt.empty() ? "" : coordinateSystemRecord(cloud.wkt);
   std::string bytes = "LASF";
-  appendPacked(bytes, uint16_t{0}, kSystemIsWkt, std::array<char, 16>{}, uint8_t{1}, uint8_t{4});
+  appendPacked(bytes, uint16_t{0}, las::kSystemIsWkt, std::array<char, 16>{}, uint8_t{1}, uint8_t{4});
   bytes += fixedText("OTHER", 32) + fixedText("resurface", 32);
-  appendPacked(bytes, uint32_t{0}, kHeaderBytes, static_cast<uint32_t>(kHeaderBytes + records.size()),
-               zone ? uint32_t{1} : 0, uint8_t{7}, kPointBytes, std::array<uint32_t, 6>{},
-               Vec3d{1, 1, 1} / stepsPerUnit, offset, high.x, low.x, high.y, low.y, high.z, low.z,
-               std::array<uint32_t, 5>{}, uint64_t{positions.size()}, std::array<uint64_t, 15>{positions.size()});
+  appendPacked(bytes, uint32_t{0}, las::kHeaderBytes, static_cast<uint32_t>(las::kHeaderBytes + records.size()),
+               records.empty() ? 0 : uint32_t{1}, las::kPointFormat, las::kPointBytes, std::array<uint32_t, 6>{},
+               stored.step, stored.offset, stored.high.x, stored.low.x, stored.high.y, stored.low.y, stored.high.z,
+               stored.low.z, std::array<uint32_t, 5>{}, count, std::array<uint64_t, 15>{count});
   OutputFile file(path);
   file.write(bytes + records);
-  for (size_t i = 0; i < positions.size(); ++i) {
+  for (size_t i = 0; i < count; ++i) {
     constexpr uint8_t kFirstReturnOfOne = 0x11;
-    const Vec3i colour = Vec3i{colours[i].r, colours[i].g, colours[i].b} * 257;
-    const auto row =
-        packed(quantised(positions[i]), uint16_t{0}, kFirstReturnOfOne, std::array<char, 15>{}, colour.as<uint16_t>());
-    static_assert(sizeof(row) == kPointBytes);
+    const auto row = packed(stored(cloud.positions[i]), uint16_t{0}, kFirstReturnOfOne, uint8_t{0},
+                            las::classOf(cloud, i), std::array<char, 13>{}, las::colourOf(cloud, i));
+    static_assert(sizeof(row) == las::kPointBytes);
     file.write({row.data(), row.size()});
   }
   file.commit();
-  return zone ? zone->epsg() : 0;
+}
+
+int writeLas(const Path& path, std::vector<Vec3d> positions, std::span<const Rgb> colours,
+             const std::optional<GeoPosition>& origin) {
+  const CoordinateSystem system = origin ? CoordinateSystem::utmAt(*origin) : CoordinateSystem{};
+  if (origin) Reprojection(*origin, system).apply(positions);
+  writeLas(path, {positions, colours, {}, system.wkt1});
+  return system.epsg();
 }
 
 }  // namespace resurface

@@ -1,4 +1,4 @@
-// Writes point clouds as LAS 1.4, point format 7.
+// Writes point clouds as LAS 1.4, point format 7, or as LAZ, which is the same compressed.
 #pragma once
 
 #include "datasets/io/files.h"
@@ -6,6 +6,23 @@
 #include "gpu/memory/image.h"
 
 namespace resurface {
+
+// The values are ASPRS's.
+enum class LasClass : uint8_t { NeverClassified = 0, Unclassified = 1, Ground = 2 };
+
+struct LasCloud {
+  std::span<const Vec3d> positions;
+  std::span<const Rgb> colours;
+  std::span<const LasClass> classes{};  // may be empty
+  std::string wkt{};                    // empty if there is no coordinate system
+  bool isInDegrees = false;             // x and y then get a finer step than z
+};
+
+void writeLas(const Path& path, const LasCloud& cloud);
+
+// Throws unless the build found LASzip and it is still there. The file is not written atomically.
+void writeLaz(const Path& path, const LasCloud& cloud);
+void requireLaszip();
 
 // With `origin`, positions are metres east, north and up from there, and are written in its UTM zone.
 // Returns that system's EPSG code, or 0.

@@ -1,0 +1,114 @@
+// LASzip is loaded only when it is needed, so a program that was built with it also starts where it is missing.
+#include <fmt/core.h>
+
+#include "datasets/clouds/las_layout.h"
+#include "gpu/base/error.h"
+
+#ifdef RESURFACE_LASZIP
+#include <dlfcn.h>
+#include <laszip/laszip_api.h>
+#endif
+
+namespace resurface {
+namespace {
+
+[[noreturn]] void failWithoutLaszip(std::string_view cause) {
+  throw Error(Error::Kind::BadInput, fmt::format("LAZ needs LASzip, {}, or export to .las.", cause));
+}
+
+}  // namespace
+
+#ifndef RESURFACE_LASZIP
+
+void requireLaszip() { failWithoutLaszip("which this build did not find. Build again with it"); }
+
+void writeLaz(const Path& /*path*/, const LasCloud& /*cloud*/) { requireLaszip(); }
+
+#else
+
+namespace {
+
+void* laszipFunction(const char* name) {
+  static void* const kLibrary = [] {
+    void* own = dlopen(RESURFACE_LASZIP, RTLD_NOW);
+    return own != nullptr ? own : dlopen("liblaszip.so.8", RTLD_NOW);
+  }();
+  void* function = kLibrary == nullptr ? nullptr : dlsym(kLibrary, name);
+  if (function == nullptr) failWithoutLaszip("and liblaszip.so.8 cannot be loaded. Install it");
+  return function;
+}
+
+#define RS_LASZIP(name) reinterpret_cast<decltype(&laszip_##name)>(laszipFunction("laszip_" #name))
+
+void describeCloud(const las::Quantisation& stored, uint64_t count, laszip_header& header) {
+  header.global_encoding = las::kSystemIsWkt;
+  header.version_minor = 4;
+  std::ranges::copy("OTHER", header.system_identifier);
+  std::ranges::fill(header.generating_software, 0);
+  std::ranges::copy("resurface", header.generating_software);
+  header.header_size = header.offset_to_point_data = las::kHeaderBytes;
+  header.point_data_format = las::kPointFormat;
+  header.point_data_record_length = las::kPointBytes;
+  header.extended_number_of_point_records = header.extended_number_of_points_by_return[0] = count;
+  const auto spread = [](const Vec3d& values, double& x, double& y, double& z) {
+    x = values.x;
+    y = values.y;
+    z = values.z;
+  };
+  spread(stored.step, header.x_scale_factor, header.y_scale_factor, header.z_scale_factor);
+  spread(stored.offset, header.x_offset, header.y_offset, header.z_offset);
+  spread(stored.low, header.min_x, header.min_y, header.min_z);
+  spread(stored.high, header.max_x, header.max_y, header.max_z);
+}
+
+}  // namespace
+
+void requireLaszip() { laszipFunction("laszip_create"); }
+
+void writeLaz(const Path& path, const LasCloud& cloud) {
+  laszip_POINTER writer = nullptr;
+  if (RS_LASZIP(create)(&writer) != 0) throw std::bad_alloc();
+  const std::shared_ptr<void> owner(writer,
+                                    [close = RS_LASZIP(close_writer), destroy = RS_LASZIP(destroy)](void* open) {
+                                      close(open);  // after a failure; an open writer cannot be destroyed
+                                      destroy(open);
+                                    });
+  const auto require = [&](laszip_I32 status) {
+    if (status == 0) return;
+    laszip_CHAR* cause = nullptr;
+    RS_LASZIP(get_error)(writer, &cause);
+    throw Error(Error::Kind::OutOfResource,
+                fmt::format("cannot write {}: LASzip says \"{}\". Check that the disk has room.",
+                            path.filename().string(), cause));
+  };
+  const las::Quantisation stored(cloud);
+  laszip_header* header = nullptr;
+  require(RS_LASZIP(get_header_pointer)(writer, &header));
+  describeCloud(stored, cloud.positions.size(), *header);
+  if (!cloud.wkt.empty()) {
+    require(RS_LASZIP(add_vlr)(writer, las::kWktOwner, las::kWktRecord, cloud.wkt.size() + 1, "",
+                               reinterpret_cast<const laszip_U8*>(cloud.wkt.c_str())));
+  }
+  require(RS_LASZIP(preserve_generating_software)(writer, 1));
+  require(RS_LASZIP(request_native_extension)(writer, 1));
+  require(RS_LASZIP(open_writer)(writer, path.c_str(), 1));
+  laszip_point* point = nullptr;
+  require(RS_LASZIP(get_point_pointer)(writer, &point));
+  point->extended_point_type = point->extended_return_number = point->extended_number_of_returns = 1;
+  point->return_number = point->number_of_returns = 1;
+  const auto writePoint = RS_LASZIP(write_point);
+  for (size_t i = 0; i < cloud.positions.size(); ++i) {
+    const Vec3i position = stored(cloud.positions[i]);
+    point->X = position.x;
+    point->Y = position.y;
+    point->Z = position.z;
+    point->classification = point->extended_classification = las::classOf(cloud, i);
+    std::ranges::copy(bitCast<std::array<uint16_t, 3> >(las::colourOf(cloud, i)), point->rgb);
+    require(writePoint(writer));
+  }
+  require(RS_LASZIP(close_writer)(writer));
+}
+
+#endif
+
+}  // namespace resurface

@@ -1,0 +1,23 @@
+// Ownership of PROJ's objects. Only for this folder.
+#pragma once
+
+#include <proj.h>
+
+#include <memory>
+
+namespace resurface {
+
+struct ProjDeleter {
+  void operator()(PJ* object) const { proj_destroy(object); }
+  void operator()(PJ_CONTEXT* context) const { proj_context_destroy(context); }
+  void operator()(PJ_OBJ_LIST* list) const { proj_list_destroy(list); }
+  void operator()(PJ_OPERATION_FACTORY_CONTEXT* search) const { proj_operation_factory_context_destroy(search); }
+};
+
+template <class T = PJ>
+using ProjOwned = std::unique_ptr<T, ProjDeleter>;
+
+// One that prints nothing. Throws if PROJ lacks its database.
+ProjOwned<PJ_CONTEXT> openProj();
+
+}  // namespace resurface

@@ -1,0 +1,141 @@
+#include "datasets/crs/reprojection.h"
+
+#include <fmt/core.h>
+#include <proj_experimental.h>
+
+#include <GeographicLib/LocalCartesian.hpp>
+
+#include "datasets/crs/proj_objects.h"
+#include "gpu/base/error.h"
+#include "gpu/launch/tasks.h"
+
+namespace resurface {
+namespace {
+
+// The most accurate one whose grids are installed, with x east. `site` is a longitude and a latitude.
+ProjOwned<> bestOperation(PJ_CONTEXT* context, const PJ* source, const PJ* target, const std::optional<Vec2d>& site) {
+  constexpr double kReach = 1e-4;  // degrees
+  const ProjOwned<PJ_OPERATION_FACTORY_CONTEXT> search(proj_create_operation_factory_context(context, nullptr));
+  if (site) {
+    proj_operation_factory_context_set_area_of_interest(context, search.get(), site->x - kReach, site->y - kReach,
+                                                        site->x + kReach, site->y + kReach);
+  }
+  proj_operation_factory_context_set_spatial_criterion(context, search.get(),
+                                                       PROJ_SPATIAL_CRITERION_PARTIAL_INTERSECTION);
+  proj_operation_factory_context_set_grid_availability_use(context, search.get(),
+                                                           PROJ_GRID_AVAILABILITY_DISCARD_OPERATION_IF_MISSING_GRID);
+  const ProjOwned<PJ_OBJ_LIST> found(proj_create_operations(context, source, target, search.get()));
+  for (int i = 0; found && i < proj_list_get_count(found.get()); ++i) {
+    const ProjOwned<> operation(proj_list_get(context, found.get(), i));
+    if (proj_coordoperation_is_instantiable(context, operation.get()) != 0)
+      return ProjOwned<>(proj_normalize_for_visualization(context, operation.get()));
+  }
+  return site ? bestOperation(context, source, target, std::nullopt) : nullptr;
+}
+
+bool isMeantFor(PJ_CONTEXT* context, const PJ* crs, const Vec2d& site) {
+  constexpr double kMargin = 1;  // degrees; a site near a zone's edge is often mapped in the next
+  Vec2d low{};
+  Vec2d high{};
+  if (proj_get_area_of_use(context, crs, &low.x, &low.y, &high.x, &high.y, nullptr) == 0 || low.x < -360) return true;
+  const bool isEastOfLow = site.x >= low.x - kMargin;
+  const bool isWestOfHigh = site.x <= high.x + kMargin;
+  return site.y >= low.y - kMargin && site.y <= high.y + kMargin &&
+         (low.x <= high.x ? isEastOfLow && isWestOfHigh : isEastOfLow || isWestOfHigh);
+}
+
+// To longitude, latitude and height.
+void fromEastNorthUp(const GeoPosition& origin, std::span<Vec3d> points) {
+  constexpr size_t kBatch = 4096;
+  const GeographicLib::LocalCartesian local(origin.latitude, origin.longitude, origin.altitude);
+  gpu::forEachTask((points.size() + kBatch - 1) / kBatch, [&](size_t batch) {
+    for (Vec3d& point : points.subspan(batch * kBatch, lesser(kBatch, points.size() - batch * kBatch)))
+      local.Reverse(point.x, point.y, point.z, point.y, point.x, point.z);
+  });
+}
+
+}  // namespace
+
+struct Reprojection::Operation {
+  ProjOwned<PJ_CONTEXT> context = openProj();
+  ProjOwned<> steps;
+  double heightFactor = 1;  // from the model's unit to that in which PROJ takes the source's heights
+};
+
+Reprojection::Reprojection(const GeoPosition& origin, CoordinateSystem target)
+    : origin_(origin), target_(std::move(target)) {
+  choose(CoordinateSystem::named("EPSG:4326"), {origin.longitude, origin.latitude, origin.altitude});
+}
+
+Reprojection::Reprojection(const CoordinateSystem& source, const Vec3d& site, CoordinateSystem target)
+    : target_(std::move(target)) {
+  if (source.kind == CoordinateSystem::Kind::Geographic) {
+    throw Error(Error::Kind::BadInput,
+                fmt::format("cameras cannot be given in {}, whose coordinates are angles. Name a projected system.",
+                            source.title()));
+  }
+  choose(source, site);
+}
+
+void Reprojection::choose(const CoordinateSystem& source, const Vec3d& site) {
+  const auto operation = std::make_shared<Operation>();
+  PJ_CONTEXT* context = operation->context.get();
+  ProjOwned<> from(proj_create(context, source.definition.c_str()));
+  const ProjOwned<> to(proj_create(context, target_.definition.c_str()));
+  const ProjOwned<> wgs84(proj_create(context, "EPSG:4326"));
+  const ProjOwned<> toWgs84 = bestOperation(context, from.get(), wgs84.get(), std::nullopt);
+  const PJ_XYZ place = toWgs84 ? proj_trans(toWgs84.get(), PJ_FWD, proj_coord(site.x, site.y, site.z, HUGE_VAL)).xyz
+                               : PJ_XYZ{NAN, NAN, NAN};
+  if (!std::isfinite(place.x) || !isMeantFor(context, to.get(), {place.x, place.y}))
+    warnings_.push_back(fmt::format("the site lies outside the area that {} is meant for.", target_.title()));
+
+  // A model has one unit on all its axes.
+  const double sourceUnit = origin_ ? 1 : source.unit;
+  const bool hasHeights = !target_.heights.empty();
+  metresPerUnit_ = {target_.unit, target_.unit, hasHeights ? target_.heightUnit : sourceUnit};
+  if (target_.kind == CoordinateSystem::Kind::Geographic) {
+    const GeographicLib::LocalCartesian local(place.y, place.x);
+    constexpr double kStep = 1e-4;  // degrees
+    Vec3d step{};
+    local.Forward(place.y + kStep, place.x + kStep, 0, step.x, step.y, step.z);
+    metresPerUnit_ = {step.x * target_.unit / radians(kStep), step.y * target_.unit / radians(kStep), metresPerUnit_.z};
+  }
+  if (source.definition == target_.definition) return;
+
+  if (hasHeights && source.heights.empty()) from.reset(proj_crs_promote_to_3D(context, nullptr, from.get()));
+  if (std::isfinite(place.x)) operation->steps = bestOperation(context, from.get(), to.get(), Vec2d{place.x, place.y});
+  const bool isGuess =
+      operation->steps && proj_coordoperation_has_ballpark_transformation(context, operation->steps.get()) != 0;
+  if (!operation->steps || (isGuess && hasHeights)) {
+    throw Error(Error::Kind::BadInput,
+                fmt::format("PROJ knows no way to {} at this site. {}", target_.title(),
+                            hasHeights ? "Install the geoid's grid with projsync, or name a system without heights."
+                                       : "Name another system."));
+  }
+  if (isGuess) {
+    warnings_.push_back(fmt::format(
+        "PROJ knows no datum shift to {} at this site, and applies none. Positions may be 100 m off or more.",
+        target_.title()));
+  }
+  operation->heightFactor = sourceUnit / source.heightUnit;
+  operation_ = operation;
+  std::array probe{origin_ ? Vec3d{} : site};
+  apply(probe);
+  if (target_.kind != CoordinateSystem::Kind::Geocentric)
+    heightChange_ = probe[0].z * metresPerUnit_.z - site.z * sourceUnit;
+}
+
+void Reprojection::apply(std::span<Vec3d> points) const {
+  if (origin_) fromEastNorthUp(*origin_, points);
+  if (!operation_) return;
+  for (Vec3d& point : points) {
+    const PJ_COORD given = proj_coord(point.x, point.y, point.z * operation_->heightFactor, HUGE_VAL);
+    const PJ_XYZ moved = proj_trans(operation_->steps.get(), PJ_FWD, given).xyz;
+    point = {moved.x, moved.y, target_.heights.empty() ? point.z : moved.z};
+    if (std::isfinite(point.x + point.y + point.z)) continue;
+    throw Error(Error::Kind::BadInput,
+                fmt::format("the site lies beyond the reach of {}. Name another system.", target_.title()));
+  }
+}
+
+}  // namespace resurface

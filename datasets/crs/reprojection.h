@@ -1,0 +1,43 @@
+// Carries the points of one site into a coordinate system. PROJ's best operation at the site serves them all, so the
+// result has no step where another would take over.
+#pragma once
+
+#include <memory>
+
+#include "datasets/crs/coordinate_system.h"
+
+namespace resurface {
+
+// Heights stay as they are, unless the target has its own. Then the source's count as ellipsoidal if it has none.
+// The constructors throw if PROJ has no way, or lacks the geoid model that the heights need.
+class Reprojection {
+ public:
+  // From metres east, north and up of `origin`.
+  Reprojection(const GeoPosition& origin, CoordinateSystem target);
+  // From a system of lengths, for points near `site`.
+  Reprojection(const CoordinateSystem& source, const Vec3d& site, CoordinateSystem target);
+
+  // Only one thread may call it at a time. Throws if a point lies outside the projection's domain.
+  void apply(std::span<Vec3d> points) const;
+
+  [[nodiscard]] const CoordinateSystem& target() const { return target_; }
+  // The lengths, at the site, of one unit of the result's x, y and z.
+  [[nodiscard]] const Vec3d& metresPerUnit() const { return metresPerUnit_; }
+  // What is added to a height at the site, in metres.
+  [[nodiscard]] double heightChange() const { return heightChange_; }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  struct Operation;
+
+  void choose(const CoordinateSystem& source, const Vec3d& site);
+
+  std::optional<GeoPosition> origin_;
+  CoordinateSystem target_;
+  std::shared_ptr<Operation> operation_;  // null between equal systems
+  Vec3d metresPerUnit_{};
+  double heightChange_ = 0;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace resurface
