@@ -93,7 +93,10 @@ void Reconstruction::exportTo(const Path& output, const ExportOptions& options, 
              {},
              options.withDepth,
              options.units,
-             options.maxSize},
+             options.maxSize,
+             options.resolution,
+             options.crs,
+             options.facade},
             console);
 } catch (const std::exception& thrown) {
   throw asError(thrown);

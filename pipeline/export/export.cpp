@@ -26,6 +26,8 @@ const std::vector<ExportFormat>& exportFormats() {
                                                   {"pcd", ".pcd", {"points"}},
                                                   {"xyz", ".xyz", {"points"}},
                                                   {"las", ".las", {"points"}},
+                                                  {"laz", ".laz", {"points"}},
+                                                  {"geotiff", ".tif", {"ortho", "dsm", "dtm"}},
                                                   {"obj", ".obj", {"mesh"}},
                                                   {"glb", ".glb", {"mesh"}},
                                                   {"usdz", ".usdz", {"mesh"}},
@@ -43,7 +45,8 @@ const std::vector<ExportFormat>& exportFormats() {
 [[noreturn]] void refuse(const std::string& message) { throw Error(Error::Kind::BadInput, message); }
 
 const ExportFormat& formatOf(const ExportRequest& request) {
-  const std::string suffix = lowerCaseSuffix(request.output);
+  std::string suffix = lowerCaseSuffix(request.output);
+  if (suffix == ".tiff") suffix = ".tif";
   for (const ExportFormat& format : exportFormats()) {
     if (request.format.empty() ? format.suffix != suffix || (suffix.empty() && format.holds[0] != request.what)
                                : format.name != request.format)
@@ -53,8 +56,8 @@ const ExportFormat& formatOf(const ExportRequest& request) {
                        fmt::join(format.holds, " or "), request.what));
   }
   refuse(fmt::format(
-      "{} names no known format. End it in .ply, .pcd, .xyz, .las, .obj, .glb, .usdz, .stl, .3mf, .json or .out, or "
-      "give --format one of {}.",
+      "{} names no known format. End it in .ply, .pcd, .xyz, .las, .laz, .tif, .obj, .glb, .usdz, .stl, .3mf, .json "
+      "or .out, or give --format one of {}.",
       request.format.empty() ? request.output.string() : request.format, fmt::join(exportFormatNames(), ", ")));
 }
 
@@ -66,6 +69,18 @@ void requireOptionsSuit(const ExportRequest& request, std::string_view format, s
         "depth.");
   if (request.maxSize != 0 && format != "glb" && format != "usdz")
     refuse(fmt::format("--max-size is for GLB and USDZ, not {}. Drop it, or export to .glb or .usdz.", format));
+  if (format == "geotiff" && request.what.empty())
+    refuse(fmt::format("{} could be one of three rasters. Give --what ortho, dsm or dtm.", request.output.string()));
+  if (format != "geotiff" && (request.resolution != 0 || request.facade))
+    refuse(fmt::format("{} is for rasters. Drop it, or export to .tif.", request.facade ? "--facade" : "--resolution"));
+  if (!(request.resolution >= 0) || std::isinf(request.resolution)) refuse("--resolution must be a length above 0.");
+  if (request.crs.empty()) return;
+  if (request.facade) refuse("a facade is drawn in the model's own frame. Drop --crs or --facade.");
+  if (std::ranges::count(std::array{"las", "laz", "geotiff", "ply", "ply-ascii", "xyz"}, format) == 0)
+    refuse(
+        fmt::format("--crs is for LAS, LAZ, GeoTIFF, PLY and XYZ, not {}. Drop it: the export's frame file says how "
+                    "it lies on the Earth.",
+                    format));
 }
 
 double scaleFrom(const RunFolder& run, const KnownDistance& known) {
@@ -109,15 +124,16 @@ std::string frameFileOf(const ExportJob& job) {
             {"meaning", "transpose(rotation) * point + origin lies in the coordinate system"},
             {"coordinate_system", "that of the run's cameras, times scale"}};
   if (job.unit) json["units"] = job.unit->symbol;
-  if (const std::optional<GeoPosition> site = job.run.worldFrame().geodeticOrigin) {
+  if (!job.coordinateSystem.empty()) {
+    json.update({{"coordinate_system", job.coordinateSystem}, {"heights", job.heights}});
+  } else if (const std::optional<GeoPosition> site = job.run.worldFrame().geodeticOrigin) {
     if (job.unit && job.unit->perMetre != 1)
       json["meaning"] = "transpose(rotation) * point + origin, converted to metres, lies in the coordinate system";
-    json["coordinate_system"] = job.epsg != 0 ? fmt::format("EPSG:{}", job.epsg) : localSystemAt(*site);
-    if (job.epsg == 0)
-      json.update({{"latitude", site->latitude},
-                   {"longitude", site->longitude},
-                   {"altitude", site->altitude},
-                   {"to_wgs84", exactWayToWgs84(*site)}});
+    json["coordinate_system"] = localSystemAt(*site);
+    json.update({{"latitude", site->latitude},
+                 {"longitude", site->longitude},
+                 {"altitude", site->altitude},
+                 {"to_wgs84", exactWayToWgs84(*site)}});
   }
   return json.dump(2) + '\n';
 }
@@ -136,7 +152,7 @@ void exportRun(const ExportRequest& request, Console& console) {
   const ExportFormat& format = formatOf(request);
   const RunFolder run(request.folder);
   std::string what = request.what.empty() ? std::string(format.holds[0]) : request.what;
-  if (request.what.empty() && format.holds.size() > 1 && !run.has("mesh.ply")) what = format.holds[1];
+  if (request.what.empty() && format.suffix == ".ply" && !run.has("mesh.ply")) what = format.holds[1];
   requireOptionsSuit(request, format.name, what);
   const bool isFolder =
       format.suffix.empty() || (what == "cameras" && lowerCaseSuffix(request.output) != format.suffix);
@@ -157,11 +173,13 @@ void exportRun(const ExportRequest& request, Console& console) {
   const std::string summary = (what == "points"    ? exportPoints
                                : what == "mesh"    ? exportMesh
                                : what == "cameras" ? exportCameras
-                                                   : exportDepth)(job);
+                               : what == "depth"   ? exportDepth
+                                                   : exportRaster)(job);
   const auto frameFileBy = [&](const Path& path) {
     return isFolder ? path / "frame.json" : Path(path.string() + ".json");
   };
-  const bool needsFrame = isFolder || norm(job.origin) > 0 || run.worldFrame().geodeticOrigin;
+  const bool needsFrame = isFolder || norm(job.origin) > 0 || run.worldFrame().geodeticOrigin ||
+                          !job.coordinateSystem.empty() || format.name == "geotiff";
   if (needsFrame) writeFile(frameFileBy(staged), frameFileOf(job));
   if (const std::vector<Path> others = staging.commitAlone(); !others.empty()) {
     console.line(

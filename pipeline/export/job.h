@@ -21,6 +21,9 @@ struct ExportJob {
   int epsg = 0;  // or else in this system
 
   std::optional<LengthUnit> unit{};  // if `scale` includes a conversion to it from metres
+  // Set with a coordinate system: its code or WKT, and what kind of height the export has.
+  std::string coordinateSystem{};
+  std::string heights{};
 
   void useLocalOrigin() { origin = run.worldFrame().localOrigin * scale; }
 };
@@ -29,6 +32,8 @@ SparseModel camerasOf(const RunFolder& run);
 
 // Each returns a few words on what it wrote.
 std::string exportPoints(ExportJob& job);
+std::string exportLas(ExportJob& job);
+std::string exportRaster(ExportJob& job);
 std::string exportMesh(ExportJob& job);
 std::string exportCameras(ExportJob& job);
 std::string exportDepth(ExportJob& job);

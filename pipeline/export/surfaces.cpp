@@ -1,12 +1,11 @@
 // Points and meshes.
 #include <fmt/core.h>
 
-#include "datasets/clouds/las.h"
 #include "datasets/meshes/model_files.h"
 #include "densify/texture/normals.h"
 #include "densify/texture/photo_choice.h"
 #include "geometry/model/box.h"
-#include "pipeline/export/job.h"
+#include "pipeline/export/georeference.h"
 #include "pipeline/export/size_limit.h"
 #include "pipeline/store/product_table.h"
 
@@ -18,6 +17,36 @@ void moveToExportFrame(PointTable& table, const ExportJob& job, const Path& sour
   for (int axis = 0; axis < 3; ++axis) {
     for (double& value : table.columns[axis].values) value = value * job.scale - job.origin[axis];
   }
+}
+
+// Over one site, the system's axes are turned alike everywhere against the run's.
+Mat3d turnOfAxes(const Reprojection& way, const Vec3d& place) {
+  std::array probes{place, place + Vec3d{1, 0, 0}, place + Vec3d{0, 1, 0}, place + Vec3d{0, 0, 1}};
+  way.apply(probes);
+  const Vec3d& unit = way.metresPerUnit();
+  const auto axis = [&](int i) {
+    const Vec3d step = probes.at(i) - probes[0];
+    return normalized(Vec3d{step.x * unit.x, step.y * unit.y, step.z * unit.z});
+  };
+  return Mat3d{axis(1), axis(2), axis(3)}.transposed();
+}
+
+void moveToCoordinateSystem(PointTable& table, ExportJob& job) {
+  const std::optional<Reprojection> way = enterCoordinateSystem(job);
+  if (!way || table.rowCount() == 0) return;
+  const Mat3d turn = turnOfAxes(*way, tripleAt(table, 0, 0));
+  std::vector<Vec3d> positions(table.rowCount());
+  for (size_t row = 0; row < positions.size(); ++row) positions[row] = tripleAt(table, 0, row);
+  way->apply(positions);
+  const auto put = [&](size_t firstColumn, size_t row, const Vec3d& triple) {
+    for (int axis = 0; axis < 3; ++axis) table.columns[firstColumn + axis].values[row] = triple[axis];
+  };
+  const bool hasNormals = table.columns[3].name == "nx";
+  for (size_t row = 0; row < positions.size(); ++row) {
+    put(0, row, positions[row]);
+    if (hasNormals) put(3, row, turn * tripleAt(table, 3, row));
+  }
+  for (int axis = 0; axis < 3; ++axis) table.columns[axis].type = Column::Type::Double;
 }
 
 // Gives the table the column names and the packed colour of PCL's PointXYZRGBNormal.
@@ -132,18 +161,12 @@ std::string exportForPrinting(ExportJob& job) {
 }  // namespace
 
 std::string exportPoints(ExportJob& job) {
+  if (job.format == "las" || job.format == "laz") return exportLas(job);
   if (job.format == "pcd") job.useLocalOrigin();
   PointTable table = readPointTable(job.run.product("points.ply"));
   moveToExportFrame(table, job, job.run.product("points.ply"));
-  if (job.format == "las") {
-    std::vector<Vec3d> positions;
-    std::vector<Rgb> colours;
-    for (size_t row = 0; row < table.rowCount(); ++row) {
-      positions.push_back(tripleAt(table, 0, row));
-      colours.push_back(colourAt(table, row));
-    }
-    job.epsg = writeLas(job.output, std::move(positions), colours, job.run.worldFrame().geodeticOrigin);
-  } else if (job.format == "pcd") {
+  moveToCoordinateSystem(table, job);
+  if (job.format == "pcd") {
     adaptToPcl(table);
     writePointTable(job.output, TableFormat::Pcd, table);
   } else if (job.format == "xyz") {
@@ -159,6 +182,7 @@ std::string exportMesh(ExportJob& job) {
   if (job.format.starts_with("ply")) {
     auto [table, faces] = readPlyMesh(job.run.product("mesh.ply"));
     moveToExportFrame(table, job, job.run.product("mesh.ply"));
+    moveToCoordinateSystem(table, job);
     writePointTable(job.output, plyFormatOf(job), table, {{}, faces});
     return fmt::format("a mesh of {} triangles", faces.size());
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gpu/base/error.h"
+#include "pipeline/export/georeference.h"
 
 namespace resurface {
 namespace {
@@ -27,12 +28,14 @@ LengthUnit unitNamed(const std::string& symbol) {
 
 void requireFormatTakes(const LengthUnit& unit, const ExportRequest& request, std::string_view format,
                         const WorldFrame& frame) {
-  const bool isUtm = format == "las" && frame.geodeticOrigin;
-  if (unit.symbol == kMetre.symbol || (format != "glb" && !isUtm)) return;
-  throw Error(
-      Error::Kind::BadInput,
-      fmt::format("{} cannot be in {}: {} is always in metres. Drop --units, or export to {}.", request.output.string(),
-                  unit.symbol, isUtm ? "LAS with GPS" : "GLB", isUtm ? ".ply" : ".obj or .usdz"));
+  if (unit.symbol == kMetre.symbol) return;
+  const auto refuseUnit = [&](std::string_view cause, std::string_view remedy) {
+    throw Error(Error::Kind::BadInput, fmt::format("{} cannot be in {}: {}. Drop --units, or {}.",
+                                                   request.output.string(), unit.symbol, cause, remedy));
+  };
+  if (format == "glb") refuseUnit("GLB is always in metres", "export to .obj or .usdz");
+  if (isInCoordinateSystem(request, format, frame))
+    refuseUnit("its coordinate system sets the unit", "export to .ply without --crs");
 }
 
 }  // namespace

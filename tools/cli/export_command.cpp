@@ -2,6 +2,7 @@
 
 #include "pipeline/export/export.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/lengths.h"
 
 namespace resurface {
 namespace {
@@ -24,14 +25,16 @@ size_t fileSizeFrom(const std::string& text) {
 void addExportCommand(CLI::App& app, Console& console) {
   auto request = std::make_shared<ExportRequest>();
   CLI::App* command =
-      app.add_subcommand("export", "Write a run's points, mesh, cameras or depth maps in another format");
+      app.add_subcommand("export", "Write a run's points, mesh, cameras, depth maps, orthophoto or height models");
   command->add_option("DIR", request->folder, "The folder of a run")->required();
   command
       ->add_option("OUT", request->output, "A file, whose suffix gives the format; or a folder, for cameras and depth")
       ->required();
   command->add_option("--format", request->format, "In place of the suffix")->check(CLI::IsMember(exportFormatNames()));
-  command->add_option("--what", request->what, "For PLY, by default the mesh")
-      ->check(CLI::IsMember({"points", "mesh", "cameras", "depth"}));
+  command
+      ->add_option("--what", request->what,
+                   "For PLY, by default the mesh. For .tif: the orthophoto, the surface or the bare ground")
+      ->check(CLI::IsMember({"points", "mesh", "cameras", "depth", "ortho", "dsm", "dtm"}));
   command->add_flag("--undistort", request->undistort, "With the cameras, write photos of an ideal pinhole camera");
   command->add_flag("--depth", request->withDepth,
                     "With the photos for nerfstudio or splatting, write their depth maps");
@@ -50,6 +53,15 @@ void addExportCommand(CLI::App& app, Console& console) {
           "--max-size", [request](const std::string& text) { request->maxSize = fileSizeFrom(text); },
           "Such as 3MB, for GLB and USDZ: fewer faces and texels, with the detail in a normal map")
       ->type_name("SIZE");
+  command
+      ->add_option_function<std::string>(
+          "--resolution",
+          [request](const std::string& text) { request->resolution = lengthFrom("--resolution", text); },
+          "A raster's pixel, such as 5cm; by default that of the photos, and twice that for heights")
+      ->type_name("LENGTH");
+  command->add_option("--crs", request->crs, "Any coordinate system that PROJ knows, such as EPSG:25832")
+      ->type_name("CRS");
+  command->add_flag("--facade", request->facade, "The raster faces the model's main wall, instead of looking down");
   command->callback([request, &console] { exportRun(*request, console); });
 }
 

@@ -1,0 +1,45 @@
+#include "pipeline/export/ground.h"
+
+#include "geometry/statistics.h"
+#include "gpu/base/error.h"
+
+namespace resurface {
+
+Cameras denseCamerasOf(const RunFolder& run) {
+  try {
+    return run.stored<Cameras>(stage::kSparse);
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::BadInput) throw;
+  }
+  const SparseModel model = camerasOf(run);
+  return {model, model.shots, run.worldFrame().localOrigin};
+}
+
+ViewingScale ViewingScale::of(const SparseModel& model) {
+  std::vector<double> distances;
+  std::vector<double> pixels;
+  for (const SparsePoint& point : model.points) {
+    for (const Observation& seen : point.track) {
+      const Camera camera = model.camera(seen.photo);
+      const Vec3d local = camera.pose.toCamera(point.position);
+      distances.push_back(camera.intrinsics.isWide() ? norm(local) : local.z);
+      pixels.push_back(distances.back() / camera.intrinsics.focal());
+    }
+  }
+  if (!pixels.empty()) return {median(distances), median(pixels)};
+  throw Error(Error::Kind::BadInput, "sparse/points3D.txt holds no points. Run resurface again, which writes it anew.");
+}
+
+bool isInMetres(const ExportJob& job) {
+  return job.unit || !job.coordinateSystem.empty() || job.request.scale || job.run.scale() != 1 ||
+         job.run.worldFrame().units == WorldFrame::Units::Metres;
+}
+
+GroundOptions groundOptionsOf(const ExportJob& job, const ViewingScale& scale) {
+  constexpr double kWidestBuilding = 50;  // metres
+  constexpr double kNoisePixels = 4;
+  return {isInMetres(job) ? kWidestBuilding * job.unit.value_or(kMetre).perMetre : scale.distance,
+          kNoisePixels * scale.groundPixel};
+}
+
+}  // namespace resurface
