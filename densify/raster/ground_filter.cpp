@@ -45,21 +45,39 @@ Image<float> eroded(const Image<float>& heights, float sign, int radius) {
   return values;
 }
 
-// An opening, which removes peaks, for a sign of 1; a closing, which removes pits, for -1.
-Image<float> opened(const Image<float>& heights, float sign, int radius) {
-  Image<float> values = eroded(eroded(heights, sign, radius), -1, radius);
-  for (float& value : cellsOf(values)) value *= -sign;
+Image<float> opened(const Image<float>& heights, int radius) {
+  Image<float> values = eroded(eroded(heights, 1, radius), -1, radius);
+  for (float& value : cellsOf(values)) value = -value;
   return values;
 }
 
-// A pit would make the ground round it look like an object.
-Image<float> withoutPits(const HeightGrid& surface) {
-  constexpr double kSteepestPit = 5;
-  Image<float> heights = surface.heights.copyTo(Device::Cpu);
-  const Image<float> closed = opened(heights, -1, 1);
-  for (size_t i = 0; i < heights.pixels.size(); ++i) {
-    float& height = heights.pixels.data()[i];
-    if (closed.pixels.data()[i] - height > kSteepestPit * surface.grid.pixel) height = NAN;
+// Drops the small patches that gaps or steps part from the rest. One that lay too low, as wrong matches often do, would
+// make all the ground round it look like an object.
+Image<float> withoutSpeckles(const Image<float>& surface, float largestStep) {
+  constexpr size_t kLeastCells = 400;
+  Image<float> heights = surface.copyTo(Device::Cpu);
+  const ImageView<const float> given = surface.view();
+  Image<uint8_t> isReached = filledImage<uint8_t>(given.width, given.height, 0);
+  std::vector<std::vector<Vec2<int>>> small;
+  size_t largest = 0;
+  for (int i = 0; i < given.width * given.height; ++i) {
+    if (std::isnan(given.pixels[i]) || std::exchange(isReached.pixels.data()[i], 1) != 0) continue;
+    std::vector<Vec2<int>> patch{{i % given.width, i / given.width}};
+    for (size_t next = 0; next < patch.size(); ++next) {
+      const Vec2<int> from = patch[next];
+      for (const Vec2<int> step : {Vec2<int>{1, 0}, {-1, 0}, {0, 1}, {0, -1}}) {
+        const auto [x, y] = from + step;
+        if (magnitude(given.clamped(x, y) - given(from.x, from.y)) <= largestStep &&
+            std::exchange(isReached.view().clamped(x, y), 1) == 0)
+          patch.push_back({x, y});
+      }
+    }
+    largest = greater(largest, patch.size());
+    if (patch.size() < kLeastCells) small.push_back(std::move(patch));
+  }
+  for (const std::vector<Vec2<int>>& patch : small) {
+    if (10 * patch.size() >= largest) continue;
+    for (const auto& [x, y] : patch) heights.view()(x, y) = NAN;
   }
   return heights;
 }
@@ -75,7 +93,7 @@ Image<float> groundMaskOf(const Image<float>& heights, double cell, const Ground
   Image<float> before = heights.copyTo(Device::Cpu);
   for (size_t first = 0; first < radii.size(); first += kAtOnce) {
     std::vector<Image<float>> openings(lesser(kAtOnce, radii.size() - first));
-    gpu::forEachTask(openings.size(), [&](size_t k) { openings[k] = opened(heights, 1, radii[first + k]); });
+    gpu::forEachTask(openings.size(), [&](size_t k) { openings[k] = opened(heights, radii[first + k]); });
     for (size_t k = 0; k < openings.size(); ++k) {
       const auto most = static_cast<float>(greater(options.slope * radii[first + k] * cell, options.tolerance));
       for (size_t i = 0; i < mask.pixels.size(); ++i) {
@@ -91,11 +109,12 @@ Image<float> groundMaskOf(const Image<float>& heights, double cell, const Ground
 
 Terrain::Terrain(const HeightGrid& surface, const GroundOptions& options) {
   const double cell = surface.grid.pixel;
-  Image<float> heights = withoutPits(surface);
+  Image<float> heights = withoutSpeckles(surface.heights, static_cast<float>(cell + options.tolerance));
   // A surface from photos rounds off the foot of a wall, so the cells beside an object go with it.
-  const Image<float> mask = eroded(groundMaskOf(heights, cell, options), 1, 1);
-  for (size_t i = 0; i < mask.pixels.size(); ++i) {
-    if (mask.pixels.data()[i] == 0) heights.pixels.data()[i] = NAN;
+  isBare_ = eroded(groundMaskOf(heights, cell, options), 1, 1);
+  for (size_t i = 0; i < heights.pixels.size(); ++i) {
+    if (std::isnan(heights.pixels.data()[i])) isBare_.pixels.data()[i] = 0;
+    if (isBare_.pixels.data()[i] == 0) heights.pixels.data()[i] = NAN;
   }
   ground_ = {surface.grid, inpainted(heights)};
   tolerances_ = Image<float>(Device::Cpu, heights.width, heights.height);
@@ -119,8 +138,12 @@ void Terrain::strip(const RasterGrid& grid, Image<float>& heights) const {
   for (int y = 0; y < grid.height; ++y) {
     for (int x = 0; x < grid.width; ++x) {
       float& height = heights.view()(x, y);
-      const Vec2d at = grid.centreOf(x, y);
-      if (!std::isnan(height) && !isGround({at.x, at.y, height})) height = ground_.at(at);
+      if (std::isnan(height)) continue;
+      // Bare cells keep their fine relief, which fades out towards an object so that it leaves no rim.
+      const Vec2f at = ground_.grid.pixelAt(grid.centreOf(x, y));
+      const float ground = interpolated(ground_.heights, at);
+      const float kept = clampTo(2 - 2 * magnitude(height - ground) / interpolated(tolerances_, at), 0.0F, 1.0F);
+      height = ground + interpolated(isBare_, at) * kept * (height - ground);
     }
   }
 }

@@ -27,6 +27,7 @@ class Terrain {
 
  private:
   HeightGrid ground_;
+  Image<float> isBare_;  // 1 or 0
   Image<float> tolerances_;
 };
 

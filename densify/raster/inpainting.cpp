@@ -30,6 +30,20 @@ Image<float> halvedHeights(const Image<float>& heights, bool isStrict) {
   return isAnyKnown || !isStrict ? std::move(half) : halvedHeights(heights, false);
 }
 
+// The chamfer distance transform, from the cells that are 0 to those that are infinite.
+void spreadDistances(const ImageView<float>& distances) {
+  constexpr float kDiagonal = 1.4142135F;
+  for (const int step : {1, -1}) {
+    for (int y = step > 0 ? 0 : distances.height - 1; y >= 0 && y < distances.height; y += step) {
+      for (int x = step > 0 ? 0 : distances.width - 1; x >= 0 && x < distances.width; x += step) {
+        const float straight = lesser(distances.clamped(x - step, y), distances.clamped(x, y - step));
+        const float slanting = lesser(distances.clamped(x - 1, y - step), distances.clamped(x + 1, y - step));
+        distances(x, y) = std::min({distances(x, y), straight + 1, slanting + kDiagonal});
+      }
+    }
+  }
+}
+
 }  // namespace
 
 // Cascadic multigrid: each level starts from the coarser one's answer, and relaxes it by over-relaxed Gauss-Seidel.
@@ -60,24 +74,34 @@ Image<float> inpainted(const Image<float>& heights) {
   return filled;
 }
 
-Image<float> withHolesClosed(const Image<float>& heights) {
-  Image<float> closed = inpainted(heights);
-  std::vector<Cell> outside;
-  const auto reach = [&](int x, int y) {
-    if (x < 0 || y < 0 || x >= closed.width || y >= closed.height || !std::isnan(heights.view()(x, y)) ||
-        std::isnan(closed.view()(x, y)))
-      return;
-    closed.view()(x, y) = NAN;
-    outside.push_back({x, y});
-  };
-  for (int i = 0; i < greater(closed.width, closed.height); ++i) {
-    for (const auto& [x, y] : {Cell{i, 0}, Cell{0, i}, Cell{i, closed.height - 1}, Cell{closed.width - 1, i}})
-      reach(x, y);
+// A morphological closing by a disc, which rolls in from outside as far as it fits.
+Image<float> withHolesClosed(const Image<float>& heights, int widestMouth) {
+  const int margin = widestMouth / 2 + 2;
+  const float radius = static_cast<float>(widestMouth) / 2;
+  Image<float> toSurface = filledImage(heights.width + 2 * margin, heights.height + 2 * margin, INFINITY);
+  for (int y = 0; y < heights.height; ++y) {
+    for (int x = 0; x < heights.width; ++x) {
+      if (!std::isnan(heights.view()(x, y))) toSurface.view()(x + margin, y + margin) = 0;
+    }
   }
-  while (!outside.empty()) {
-    const Cell from = outside.back();
-    outside.pop_back();
-    for (const Cell step : {Cell{1, 0}, Cell{-1, 0}, Cell{0, 1}, Cell{0, -1}}) reach(from.x + step.x, from.y + step.y);
+  spreadDistances(toSurface.view());
+  Image<float> toOutside = filledImage(toSurface.width, toSurface.height, INFINITY);
+  for (std::vector<Cell> open{{0, 0}}; !open.empty();) {
+    const Cell from = open.back();
+    open.pop_back();
+    for (const auto& [x, y] : {from + Cell{1, 0}, from - Cell{1, 0}, from + Cell{0, 1}, from - Cell{0, 1}}) {
+      if (toSurface.view().clamped(x, y) <= radius || toOutside.view().clamped(x, y) == 0) continue;
+      toOutside.view().clamped(x, y) = 0;
+      open.push_back({x, y});
+    }
+  }
+  spreadDistances(toOutside.view());
+  Image<float> closed = inpainted(heights);
+  for (int y = 0; y < heights.height; ++y) {
+    for (int x = 0; x < heights.width; ++x) {
+      if (std::isnan(heights.view()(x, y)) && toOutside.view()(x + margin, y + margin) <= radius)
+        closed.view()(x, y) = NAN;
+    }
   }
   return closed;
 }

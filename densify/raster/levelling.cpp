@@ -33,15 +33,26 @@ Image<WeightedColour> tentSummed(Image<WeightedColour> image, int radius) {
   return image;
 }
 
+Image<WeightedColour> blendOf(OrthoLayers& all) {
+  constexpr int kBandRows = 32;
+  Image<WeightedColour> blend = filledImage(all.grid.width, all.grid.height, WeightedColour{});
+  gpu::forEachTask(all.grid.height / kBandRows + 1, [&](size_t band) {
+    const int firstRow = static_cast<int>(band) * kBandRows;
+    for (OrthoLayer& layer : all.layers) {
+      layer.forEachSeen(
+          [&](const LayerCell& cell, Vec2<int> /*own*/, Vec2<int> at) {
+            blend.view()(at.x, at.y).add({cell.colour, 1}, cell.weight);
+          },
+          firstRow, firstRow + kBandRows);
+    }
+  });
+  return blend;
+}
+
 // Offsets each layer by its difference from the weighted mean of all, low-pass filtered.
 void drawToBlend(OrthoLayers& all, int radius) {
   constexpr float kLargestStep = 40;  // more is a thing that moved, or a glint
-  Image<WeightedColour> blend = filledImage(all.grid.width, all.grid.height, WeightedColour{});
-  for (OrthoLayer& layer : all.layers) {
-    layer.forEachSeen([&](const LayerCell& cell, Vec2<int> /*own*/, Vec2<int> at) {
-      blend.view()(at.x, at.y).add({cell.colour, 1}, cell.weight);
-    });
-  }
+  const Image<WeightedColour> blend = blendOf(all);
   gpu::forEachTask(all.layers.size(), [&](size_t i) {
     OrthoLayer& layer = all.layers[i];
     Image<WeightedColour> steps = filledImage(layer.cells.width, layer.cells.height, WeightedColour{});
@@ -61,25 +72,25 @@ void drawToBlend(OrthoLayers& all, int radius) {
   });
 }
 
-void compensateExposures(OrthoLayers& all) {
-  constexpr double kSamplesPerLayer = 300;
-  const double cells = 1.0 * all.grid.width * all.grid.height;
-  const int stride =
-      1 + static_cast<int>(std::sqrt(cells / (kSamplesPerLayer * static_cast<double>(all.layers.size()))));
-  const int columns = all.grid.width / stride + 1;
-  FaceObservations observations(static_cast<size_t>(columns) * (all.grid.height / stride + 1));
-  for (uint32_t i = 0; i < all.layers.size(); ++i) {
-    all.layers[i].forEachSeen([&](const LayerCell& cell, Vec2<int> /*own*/, Vec2<int> at) {
-      if (at.x % stride == 0 && at.y % stride == 0)
-        observations[at.y / stride * columns + at.x / stride].push_back({i, 1, 0, cell.colour});
-    });
-  }
-  std::vector<TextureView> gains(all.layers.size());
-  compensateGains(observations, gains);
+// Draws each layer's gain to the blend of its neighbours. Solving for all gains at once would be worse: the sun lights
+// the same side of every photo, and that would add up to a gradient across the site.
+void drawGainsToBlend(OrthoLayers& all) {
+  const Image<WeightedColour> blend = blendOf(all);
   gpu::forEachTask(all.layers.size(), [&](size_t i) {
-    all.layers[i].gain = gains[i].gain;
-    all.layers[i].forEachSeen(
-        [&](LayerCell& cell, Vec2<int> /*own*/, Vec2<int> /*at*/) { cell.colour = gains[i].levelled(cell.colour); });
+    OrthoLayer& layer = all.layers[i];
+    Vec3d wanted{1e-3, 1e-3, 1e-3};
+    Vec3d given = wanted;
+    layer.forEachSeen([&](const LayerCell& cell, Vec2<int> /*own*/, Vec2<int> at) {
+      const auto& [sum, weight] = blend.view()(at.x, at.y);
+      // Cells that the photo has to itself say nothing.
+      const float worth = cell.weight * (1 - cell.weight / weight);
+      wanted += (sum * (worth / weight)).as<double>();
+      given += (cell.colour * worth).as<double>();
+    });
+    const Vec3f gain = Vec3d{wanted.x / given.x, wanted.y / given.y, wanted.z / given.z}.as<float>();
+    layer.gain = timesEach(layer.gain, gain);
+    layer.forEachSeen(
+        [&](LayerCell& cell, Vec2<int> /*own*/, Vec2<int> /*at*/) { cell.colour = timesEach(cell.colour, gain); });
   });
 }
 
@@ -87,7 +98,8 @@ void compensateExposures(OrthoLayers& all) {
 
 void levelLayers(OrthoLayers& all) {
   constexpr int kWideRadius = 8;
-  compensateExposures(all);
+  constexpr int kGainRounds = 3;
+  for (int round = 0; round < kGainRounds; ++round) drawGainsToBlend(all);
   drawToBlend(all, kWideRadius);
 }
 

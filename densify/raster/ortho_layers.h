@@ -11,6 +11,8 @@ namespace resurface {
 inline constexpr uint16_t kCostFromAbove = 400;  // straight above, at the usual distance
 inline constexpr uint16_t kUnseen = UINT16_MAX;
 
+inline Vec3f timesEach(const Vec3f& a, const Vec3f& b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
+
 struct LayerCell {
   Vec3f colour{};    // levelled
   float weight = 0;  // in a feathered blend: it falls to 0 at the photo's border
@@ -33,8 +35,8 @@ struct OrthoLayer {
 
   // Calls visit(cell, its place in the window, its place in the whole grid) for those that the photo sees.
   template <class Visit>
-  void forEachSeen(const Visit& visit) {
-    for (int y = 0; y < cells.height; ++y) {
+  void forEachSeen(const Visit& visit, int firstRow = 0, int endRow = INT32_MAX) {
+    for (int y = greater(firstRow - first.y, 0); y < lesser(endRow - first.y, cells.height); ++y) {
       for (int x = 0; x < cells.width; ++x) {
         if (cells.view()(x, y).cost != kUnseen) visit(cells.view()(x, y), Vec2<int>{x, y}, first + Vec2<int>{x, y});
       }

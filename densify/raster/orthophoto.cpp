@@ -36,8 +36,7 @@ std::vector<Orthophoto::Brush> Orthophoto::brushesFor(const RasterGrid& tile) co
 
 Vec3f Orthophoto::colourFrom(const Brush& brush, const Glimpse& glimpse, const Vec2f& cell) const {
   const OrthoLayer& layer = all_.layers[brush.layer];
-  const Vec3f colour = brush.loaded->photo.colourAt(glimpse.pixel);
-  return Vec3f{colour.x * layer.gain.x, colour.y * layer.gain.y, colour.z * layer.gain.z} +
+  return timesEach(brush.loaded->photo.colourAt(glimpse.pixel), layer.gain) +
          interpolated(layer.offsets, cell - layer.first.as<float>());
 }
 
@@ -85,7 +84,7 @@ std::optional<Vec3f> Orthophoto::nextBestColour(std::span<const Brush> brushes, 
     sum += all_.layers[chosen_.view()(x, y)].at(x, y).colour * weight;
     total += weight;
   });
-  return total > 0 ? std::optional(sum / total) : std::nullopt;
+  return total > 0.5F ? std::optional(sum / total) : std::nullopt;
 }
 
 Image<Rgba> Orthophoto::paint(const RasterGrid& tile) const {

@@ -45,11 +45,11 @@ RasterGrid coarseGridOver(const Extent& extent, double groundPixel) {
   return RasterGrid::covering(extent, greater(8 * groundPixel, std::sqrt(extent.area() / kMostCells)));
 }
 
-SurfaceModel::SurfaceModel(const HostMesh& mesh, const MapFrame& frame, double groundPixel)
+SurfaceModel::SurfaceModel(const HostMesh& mesh, const MapFrame& frame, double groundPixel, double widestMouth)
     : frame_(frame), groundPixel_(groundPixel) {
   sortIntoBins(mesh);
   const RasterGrid grid = coarseGridOver(extent_, groundPixel);
-  coarse_ = {grid, withHolesClosed(topFaces(grid))};
+  coarse_ = {grid, withHolesClosed(topFaces(grid), static_cast<int>(widestMouth / grid.pixel))};
 }
 
 void SurfaceModel::sortIntoBins(const HostMesh& mesh) {

@@ -15,8 +15,9 @@ RasterGrid coarseGridOver(const Extent& extent, double groundPixel);
 // Any thread may call it.
 class SurfaceModel {
  public:
-  // `groundPixel` is the width of a photo's pixel on the map. The mesh must have a face.
-  SurfaceModel(const HostMesh& mesh, const MapFrame& frame, double groundPixel);
+  // `groundPixel` is the width of a photo's pixel on the map. A bay counts as a hole if its mouth is at most
+  // `widestMouth` wide. The mesh must have a face.
+  SurfaceModel(const HostMesh& mesh, const MapFrame& frame, double groundPixel, double widestMouth = 0);
 
   [[nodiscard]] const MapFrame& frame() const { return frame_; }
   [[nodiscard]] double groundPixel() const { return groundPixel_; }

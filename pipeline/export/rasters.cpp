@@ -76,7 +76,9 @@ RasterSite rasterSiteOf(ExportJob& job, const SparseModel& model) {
       inModel.times(norm(frame.toMap(middle + Vec3d{inModel.distance, 0, 0}) - frame.toMap(middle)) / inModel.distance);
   if (!(frame.worstError < scale.groundPixel))
     refuseRaster(job, "the coordinate system is torn or too distorted at this site. Give --crs another");
-  return {{mesh, frame, scale.groundPixel}, scale, unit};
+  // Trees and water cut bays into a mesh. A picture is better with them, but a height model should not guess.
+  const double widestMouth = job.request.what == "ortho" ? scale.distance / 5 : 0;
+  return {{mesh, frame, scale.groundPixel, widestMouth}, scale, unit};
 }
 
 RasterGrid rasterGridOf(const ExportJob& job, const SurfaceModel& surface) {
