@@ -1,6 +1,8 @@
 // Writes point clouds and meshes as binary little-endian PLY files.
 #pragma once
 
+#include <optional>
+
 #include "datasets/io/files.h"
 #include "geometry/model/mesh.h"
 #include "geometry/model/point_cloud.h"
@@ -34,5 +36,9 @@ struct MeshInParts {
   ItemSource<Buffer<Face>> faces;  // with vertex indices into the whole mesh
 };
 void writePly(const Path& path, const MeshInParts& mesh, const Vec3d& origin);
+
+// Reads back a mesh that was written with the same origin, in a fraction of readPlyMesh's time and memory. Returns
+// nothing for any other file.
+std::optional<HostMesh> readWrittenPly(const Path& path, const Vec3d& origin);
 
 }  // namespace resurface

@@ -148,67 +148,85 @@ class PyramidWriter {
  private:
   static constexpr int kBatchLevel = 3;  // the tiles below one of this level are made together
   static constexpr int kBatchSide = 1 << kBatchLevel;
+  static constexpr int kHalfTile = kGeoTiffTile / 2;
+  static constexpr size_t kTilePixels = size_t{kGeoTiffTile} * kGeoTiffTile;
 
   [[nodiscard]] Vec2<int> tilesAt(int level) const {
     const auto tiles = [&](int pixels) { return ((pixels - 1) >> level) / kGeoTiffTile + 1; };
     return {tiles(layout_.width), tiles(layout_.height)};
   }
 
+  // A tile as the file takes it, and its share of the next overview.
+  struct Tile {
+    std::vector<typename Bands::Sample> samples;  // band after band
+    std::vector<Pixel> half;
+    size_t valueCount = 0;
+  };
+
+  static Tile prepared(const ImageView<const Pixel>& pixels) {
+    Tile tile{std::vector(kTilePixels * Bands::kCount, Bands::sampleOf(Bands::kEmpty, 0)),
+              std::vector(kTilePixels / 4, Bands::kEmpty)};
+    for (int y = 0; y < pixels.height; ++y) {
+      for (int x = 0; x < pixels.width; ++x) {
+        const Pixel pixel = pixels(x, y);
+        tile.valueCount += Bands::hasValue(pixel) ? 1 : 0;
+        for (int band = 0; band < Bands::kCount; ++band)
+          tile.samples[band * kTilePixels + y * kGeoTiffTile + x] = Bands::sampleOf(pixel, band);
+      }
+    }
+    for (int y = 0; y < pixels.height; y += 2) {
+      for (int x = 0; x < pixels.width; x += 2) {
+        std::array<Pixel, 4> values{};
+        size_t count = 0;
+        for (int k = 0; k < 4; ++k) {
+          values[count] = pixels.clamped(x + k % 2, y + k / 2);
+          count += Bands::hasValue(values[count]) ? 1 : 0;
+        }
+        if (count > 0) tile.half[y / 2 * kHalfTile + x / 2] = Bands::meanOf({values.data(), count});
+      }
+    }
+    return tile;
+  }
+
   void makeBatch(int firstColumn, int firstRow) {
     gpu::forEachTask(batch_.size(), [&](size_t i) {
       const int column = firstColumn + static_cast<int>(i) % kBatchSide;
       const int row = firstRow + static_cast<int>(i) / kBatchSide;
-      if (column < tilesAt(0).x && row < tilesAt(0).y) batch_[i] = source_(column * kGeoTiffTile, row * kGeoTiffTile);
+      if (column < tilesAt(0).x && row < tilesAt(0).y)
+        batch_[i] = prepared(source_(column * kGeoTiffTile, row * kGeoTiffTile).constView());
     });
   }
 
-  static void halveInto(const ImageView<const Pixel>& child, int quarter, const ImageView<Pixel>& parent) {
-    for (int y = 0; y < child.height; y += 2) {
-      for (int x = 0; x < child.width; x += 2) {
-        std::array<Pixel, 4> values{};
-        size_t count = 0;
-        for (int k = 0; k < 4; ++k) {
-          values[count] = child.clamped(x + k % 2, y + k / 2);
-          count += Bands::hasValue(values[count]) ? 1 : 0;
-        }
-        parent((quarter % 2 * kGeoTiffTile + x) / 2, (quarter / 2 * kGeoTiffTile + y) / 2) =
-            count == 0 ? Bands::kEmpty : Bands::meanOf({values.data(), count});
-      }
-    }
-  }
-
-  Image<Pixel> writeTile(int level, int column, int row) {
-    Image<Pixel> tile;
+  // Writes it after all the tiles below it, and returns it halved.
+  std::vector<Pixel> writeTile(int level, int column, int row) {
+    Tile tile;
     if (level == kBatchLevel) makeBatch(column * kBatchSide, row * kBatchSide);
     if (level == 0) {
       tile = std::move(batch_[row % kBatchSide * kBatchSide + column % kBatchSide]);
-      valueCount_ += std::count_if(tile.pixels.data(), tile.pixels.data() + tile.pixels.size(), Bands::hasValue);
+      valueCount_ += tile.valueCount;
       if (progress_) progress_(++tilesDone_, static_cast<size_t>(tilesAt(0).x) * tilesAt(0).y);
     } else {
-      tile = {Device::Cpu, kGeoTiffTile, kGeoTiffTile};
-      std::fill_n(tile.pixels.data(), tile.pixels.size(), Bands::kEmpty);
+      std::vector pixels(kTilePixels, Bands::kEmpty);
       for (int k = 0; k < 4; ++k) {
         const Vec2<int> child{2 * column + k % 2, 2 * row + k / 2};
-        if (child.x < tilesAt(level - 1).x && child.y < tilesAt(level - 1).y)
-          halveInto(writeTile(level - 1, child.x, child.y).constView(), k, tile.view());
+        if (child.x >= tilesAt(level - 1).x || child.y >= tilesAt(level - 1).y) continue;
+        const std::vector<Pixel> half = writeTile(level - 1, child.x, child.y);
+        for (int y = 0; y < kHalfTile; ++y)
+          std::copy_n(&half[y * kHalfTile], kHalfTile,
+                      &pixels[(k / 2 * kHalfTile + y) * kGeoTiffTile + k % 2 * kHalfTile]);
       }
+      tile = prepared({pixels.data(), kGeoTiffTile, kGeoTiffTile});
     }
-    const ImageView<const Pixel> pixels = tile.constView();
-    std::vector samples(size_t{kGeoTiffTile} * kGeoTiffTile, Bands::sampleOf(Bands::kEmpty, 0));
-    for (int band = 0; band < Bands::kCount; ++band) {
-      for (int y = 0; y < pixels.height; ++y) {
-        for (int x = 0; x < pixels.width; ++x) samples[y * kGeoTiffTile + x] = Bands::sampleOf(pixels(x, y), band);
-      }
-      file_.writeBlock(band, level, column, row, samples.data());
-    }
-    return tile;
+    for (int band = 0; band < Bands::kCount; ++band)
+      file_.writeBlock(band, level, column, row, &tile.samples[band * kTilePixels]);
+    return std::move(tile.half);
   }
 
   GdalFile file_;
   const GeoTiffLayout& layout_;
   const TileSource<Pixel>& source_;
   const Progress& progress_;
-  std::array<Image<Pixel>, size_t{kBatchSide} * kBatchSide> batch_;
+  std::array<Tile, size_t{kBatchSide} * kBatchSide> batch_{};
   size_t tilesDone_ = 0;
   size_t valueCount_ = 0;
 };

@@ -1,5 +1,7 @@
 #include "densify/raster/surface_model.h"
 
+#include <bit>
+
 #include "densify/raster/inpainting.h"
 #include "densify/texture/raster.h"
 #include "gpu/launch/tasks.h"
@@ -23,18 +25,24 @@ bool mayBeSeen(const Box& box, const Pinhole& camera) {
 }
 
 HostMesh partOf(const HostMesh& mesh, std::span<const uint32_t> faces) {
-  std::vector<uint32_t> used;
-  for (const uint32_t face : faces) used.insert(used.end(), mesh.faces[face].begin(), mesh.faces[face].end());
-  std::ranges::sort(used);
-  used.erase(std::unique(used.begin(), used.end()), used.end());
+  // A hash table with linear probing, from the mesh's vertices to the part's.
+  constexpr uint32_t kFree = UINT32_MAX;
+  std::vector<std::pair<uint32_t, uint32_t>> slots(std::bit_ceil(4 * faces.size()), {kFree, 0});
+  const size_t mask = slots.size() - 1;
   HostMesh part;
-  part.vertices.reserve(used.size());
   part.faces.reserve(faces.size());
-  for (const uint32_t vertex : used) part.vertices.push_back(mesh.vertices[vertex]);
   for (const uint32_t face : faces) {
-    for (uint32_t& corner : part.faces.emplace_back(mesh.faces[face]))
-      corner = std::ranges::lower_bound(used, corner) - used.begin();
+    for (uint32_t& corner : part.faces.emplace_back(mesh.faces[face])) {
+      size_t slot = mixBits(corner) & mask;
+      while (slots[slot].first != corner && slots[slot].first != kFree) slot = (slot + 1) & mask;
+      if (slots[slot].first == kFree) {
+        slots[slot] = {corner, part.vertices.size()};
+        part.vertices.push_back(mesh.vertices[corner]);
+      }
+      corner = slots[slot].second;
+    }
   }
+  part.vertices.shrink_to_fit();
   return part;
 }
 
@@ -54,20 +62,23 @@ SurfaceModel::SurfaceModel(const HostMesh& mesh, const MapFrame& frame, double g
 
 void SurfaceModel::sortIntoBins(const HostMesh& mesh) {
   constexpr double kFacesPerBin = 2000;
-  const auto positions = gpu::collect<Vec2d>(mesh.vertices.size(), [&](size_t i, std::vector<Vec2d>& found) {
-    found.push_back(planOf(frame_.toMap(mesh.vertices[i].position.as<double>())));
+  constexpr size_t kBatch = 16384;
+  std::vector<Vec2d> positions(mesh.vertices.size());
+  gpu::forEachTask(positions.size() / kBatch + 1, [&](size_t batch) {
+    for (size_t i = batch * kBatch; i < lesser((batch + 1) * kBatch, positions.size()); ++i)
+      positions[i] = planOf(frame_.toMap(mesh.vertices[i].position.as<double>()));
   });
-  for (const Face& face : mesh.faces) {
-    for (const uint32_t corner : face) extent_.include(positions[corner]);
-  }
+  for (const Vec2d& position : positions) extent_.include(position);
   const double side = std::sqrt(extent_.area() * kFacesPerBin / static_cast<double>(mesh.faces.size()));
   const RasterGrid grid = RasterGrid::covering(extent_, greater(side, 8 * groundPixel_));
   std::vector<std::vector<uint32_t>> members(static_cast<size_t>(grid.width) * grid.height);
-  const ImageView<std::vector<uint32_t>> byCell{members.data(), grid.width, grid.height};
-  for (uint32_t face = 0; face < mesh.faces.size(); ++face) {
-    const Vec2f at = grid.pixelAt(positions[mesh.faces[face][0]]);
-    byCell.clamped(roundToInt(at.x), roundToInt(at.y)).push_back(face);
+  std::vector<uint32_t> cells;
+  cells.reserve(positions.size());
+  for (const Vec2d& position : positions) {
+    const Vec2<int> cell = (Vec2d{position.x - grid.corner.x, grid.corner.y - position.y} * (1 / grid.pixel)).as<int>();
+    cells.push_back(lesser(cell.y, grid.height - 1) * grid.width + lesser(cell.x, grid.width - 1));
   }
+  for (uint32_t face = 0; face < mesh.faces.size(); ++face) members[cells[mesh.faces[face][0]]].push_back(face);
   std::erase_if(members, [](const std::vector<uint32_t>& faces) { return faces.empty(); });
   bins_.resize(members.size());
   gpu::forEachTask(bins_.size(), [&](size_t i) {
@@ -81,11 +92,12 @@ void SurfaceModel::sortIntoBins(const HostMesh& mesh) {
 }
 
 Image<float> SurfaceModel::topFaces(const RasterGrid& grid) const {
-  constexpr int kBandRows = 256;
+  // A tile is one task, and a wide grid is shared among the threads.
+  const int bandRows = grid.width > 256 ? 48 : 256;
   Image<float> top = filledImage(grid.width, grid.height, NAN);
-  gpu::forEachTask((grid.height + kBandRows - 1) / kBandRows, [&](size_t index) {
-    const int firstRow = static_cast<int>(index) * kBandRows;
-    const RasterGrid band = grid.window(0, firstRow, grid.width, kBandRows);
+  gpu::forEachTask((grid.height + bandRows - 1) / bandRows, [&](size_t index) {
+    const int firstRow = static_cast<int>(index) * bandRows;
+    const RasterGrid band = grid.window(0, firstRow, grid.width, bandRows);
     std::vector<Vec2f> pixels;
     std::vector<float> heights;
     for (const Bin& bin : bins_) {

@@ -1,6 +1,7 @@
 // Orthophotos and height models.
 #include <fmt/core.h>
 
+#include "datasets/clouds/ply.h"
 #include "datasets/meshes/model_files.h"
 #include "datasets/rasters/geotiff.h"
 #include "densify/raster/facade.h"
@@ -23,14 +24,20 @@ namespace {
 // About the run's local origin, like the cameras of the dense stages.
 HostMesh localMeshOf(const ExportJob& job) {
   const Path path = job.run.product("mesh.ply");
-  auto [table, faces] = readPlyMesh(path);
-  requireProductColumns(table, path);
-  if (faces.empty()) refuseRaster(job, path.string() + " has no faces. Run resurface again");
   const Vec3d origin = job.run.worldFrame().localOrigin;
-  HostMesh mesh{std::vector<Vertex>(table.rowCount()), std::move(faces)};
-  for (size_t row = 0; row < table.rowCount(); ++row)
-    mesh.vertices[row].position = (tripleAt(table, 0, row) - origin).as<float>();
-  return mesh;
+  std::optional<HostMesh> mesh = readWrittenPly(path, origin);
+  if (!mesh) {
+    // It may have been cleaned in another program.
+    auto [table, faces] = readPlyMesh(path);
+    requireProductColumns(table, path);
+    mesh = {std::vector<Vertex>(table.rowCount()), std::move(faces)};
+    for (size_t row = 0; row < table.rowCount(); ++row) {
+      const Vec3f position = mesh->vertices[row].position = (tripleAt(table, 0, row) - origin).as<float>();
+      if (!std::isfinite(norm(position))) mesh->faces.clear();
+    }
+  }
+  if (mesh->faces.empty()) refuseRaster(job, path.string() + " is damaged or has no faces. Run resurface again");
+  return std::move(*mesh);
 }
 
 // The rotation after which the raster looks down z.

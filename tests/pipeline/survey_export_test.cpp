@@ -134,6 +134,10 @@ TEST_F(SurveyExport, RastersAndTheGroundClassMatchARenderedVillage) {
     EXPECT_TRUE(readFile(scratch_ / "again.tif") == readFile(scratch_ / "ortho.tif")) << threads;
   }
 
+  // The same mesh as text takes the general reader.
+  std::filesystem::rename(written("text.ply", {.format = "ply-ascii"}), scratch_ / "out/mesh.ply");
+  EXPECT_TRUE(ReadRaster<float>(written("text.tif", {.what = "dsm"})).bytes == dsm.bytes);
+
   if (!std::filesystem::exists(laspy())) GTEST_SKIP() << "tools/check installs laspy only where micromamba is";
   std::array<std::vector<double>, 2> isGround;
   for (const auto& [position, kind] : throughLaspy(written("points.las", {})).second) {
