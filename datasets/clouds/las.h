@@ -20,7 +20,7 @@ struct LasCloud {
 
 void writeLas(const Path& path, const LasCloud& cloud);
 
-// Throws unless the build found LASzip and it is still there. The file is not written atomically.
+// Throws unless the build found LASzip and it is still there.
 void writeLaz(const Path& path, const LasCloud& cloud);
 void requireLaszip();
 

@@ -1,6 +1,8 @@
 // LASzip is loaded only when it is needed, so a program that was built with it also starts where it is missing.
 #include <fmt/core.h>
 
+#include <sstream>
+
 #include "datasets/clouds/las_layout.h"
 #include "gpu/base/error.h"
 
@@ -66,6 +68,10 @@ void describeCloud(const las::Quantisation& stored, uint64_t count, laszip_heade
 void requireLaszip() { laszipFunction("laszip_create"); }
 
 void writeLaz(const Path& path, const LasCloud& cloud) {
+  // LASzip does not notice a full disk, so it writes to memory. The function for that has C++ linkage.
+  const auto openOnStream =
+      reinterpret_cast<decltype(&laszip_open_writer_stream)>(laszipFunction("_Z25laszip_open_writer_streamPvRSoii"));
+  std::ostringstream bytes;
   laszip_POINTER writer = nullptr;
   if (RS_LASZIP(create)(&writer) != 0) throw std::bad_alloc();
   const std::shared_ptr<void> owner(writer,
@@ -77,9 +83,8 @@ void writeLaz(const Path& path, const LasCloud& cloud) {
     if (status == 0) return;
     laszip_CHAR* cause = nullptr;
     RS_LASZIP(get_error)(writer, &cause);
-    throw Error(Error::Kind::OutOfResource,
-                fmt::format("cannot write {}: LASzip says \"{}\". Check that the disk has room.",
-                            path.filename().string(), cause));
+    throw Error(Error::Kind::Internal, fmt::format("cannot write {}: LASzip says \"{}\". Export to .las instead.",
+                                                   path.filename().string(), cause));
   };
   const las::Quantisation stored(cloud);
   laszip_header* header = nullptr;
@@ -91,7 +96,7 @@ void writeLaz(const Path& path, const LasCloud& cloud) {
   }
   require(RS_LASZIP(preserve_generating_software)(writer, 1));
   require(RS_LASZIP(request_native_extension)(writer, 1));
-  require(RS_LASZIP(open_writer)(writer, path.c_str(), 1));
+  require(openOnStream(writer, bytes, 1, 0));
   laszip_point* point = nullptr;
   require(RS_LASZIP(get_point_pointer)(writer, &point));
   point->extended_point_type = point->extended_return_number = point->extended_number_of_returns = 1;
@@ -107,6 +112,7 @@ void writeLaz(const Path& path, const LasCloud& cloud) {
     require(writePoint(writer));
   }
   require(RS_LASZIP(close_writer)(writer));
+  writeFile(path, bytes.view());
 }
 
 #endif

@@ -60,6 +60,13 @@ class SurveyExport : public testing::Test {
     return message;
   }
 
+  void expectNothingOnAFullDisk(const std::string& name, const std::string& what) {
+    const CommandResult result = runCommand({"bash", "-c", R"(ulimit -f 20; exec "$@")", "_", programPath(), "export",
+                                             scratch_ / "out", scratch_ / name, "--what", what});
+    EXPECT_THAT(result.output, AllOf(HasSubstr("cannot write"), HasSubstr(name), HasSubstr("File too large")));
+    EXPECT_FALSE(std::filesystem::exists(scratch_ / name));
+  }
+
   static Path laspy() { return programPath().parent_path() / "laspy/bin/python"; }
 
   std::pair<nlohmann::json, std::vector<ClassedPoint>> throughLaspy(const Path& file) {
@@ -201,6 +208,7 @@ TEST_F(SurveyExport, GpsPlacesEveryFileInTheSystemAskedFor) {
   EXPECT_THAT(refusal("a.tif", {.what = "dsm", .units = "mm"}), HasSubstr("coordinate system sets the unit"));
   EXPECT_THAT(refusal("a.tif", {.what = "dsm", .resolution = 1e-5}), HasSubstr("coarser --resolution"));
   EXPECT_THAT(refusal("a.tif", {}), HasSubstr("--what ortho, dsm or dtm"));
+  expectNothingOnAFullDisk("full.tif", "dsm");
   EXPECT_THAT(refusal("a.las", {.resolution = 1}), HasSubstr("is for rasters"));
   EXPECT_THAT(refusal("a.glb", {.crs = "EPSG:32629"}), HasSubstr("--crs is for LAS"));
 
@@ -219,6 +227,7 @@ TEST_F(SurveyExport, GpsPlacesEveryFileInTheSystemAskedFor) {
   const auto [laz, unpacked] = throughLaspy(written("points.laz", {}));
   EXPECT_EQ(laz, las);
   EXPECT_TRUE(bytesOf(std::span(unpacked)) == bytesOf(std::span(points)));
+  expectNothingOnAFullDisk("full.laz", "points");
   EXPECT_LT(file_size(scratch_ / "points.laz"), file_size(scratch_ / "points.las") / 2);
 }
 
