@@ -62,7 +62,7 @@ Image<float> inpainted(const Image<float>& heights) {
   const Image<float> coarse = inpainted(halvedHeights(heights, true));
   for (const Cell& gap : gaps) view(gap.x, gap.y) = interpolated(coarse, gap.as<float>() * 0.5F - Vec2f{0.25F, 0.25F});
   // In red-black order no cell waits for the one before.
-  std::ranges::stable_partition(gaps, [](const Cell& gap) { return (gap.x + gap.y) % 2 == 0; });
+  std::stable_partition(gaps.begin(), gaps.end(), [](const Cell& gap) { return (gap.x + gap.y) % 2 == 0; });
   for (int sweep = 0; sweep < kSweeps; ++sweep) {
     const float share = (sweep < kSweeps - 4 ? kOverRelaxation : 1) / 4;
     for (const auto& [x, y] : gaps) {

@@ -49,9 +49,9 @@ Image<WeightedColour> blendOf(OrthoLayers& all) {
   return blend;
 }
 
-// Offsets each layer by its difference from the weighted mean of all, low-pass filtered.
-void drawToBlend(OrthoLayers& all, int radius) {
-  constexpr float kLargestStep = 40;  // more is a thing that moved, or a glint
+// Offsets each layer by its difference from the weighted mean of all, low-pass filtered. Differences beyond
+// `largestStep` fade out: they show a thing that moved or leans, and would leave its ghost.
+void drawToBlend(OrthoLayers& all, int radius, float largestStep) {
   const Image<WeightedColour> blend = blendOf(all);
   gpu::forEachTask(all.layers.size(), [&](size_t i) {
     OrthoLayer& layer = all.layers[i];
@@ -60,7 +60,7 @@ void drawToBlend(OrthoLayers& all, int radius) {
       const WeightedColour& mean = blend.view()(at.x, at.y);
       if (!(mean.weight > 0)) return;
       const Vec3f step = mean.sum / mean.weight - cell.colour;
-      steps.view()(own.x, own.y) = {step * (kLargestStep / greater(norm(step) / 2, kLargestStep)), 1};
+      steps.view()(own.x, own.y) = {step / (1 + square(square(norm(step) / largestStep))), 1};
     });
     steps = tentSummed(std::move(steps), radius);
     for (size_t k = 0; k < steps.pixels.size(); ++k) {
@@ -100,7 +100,7 @@ void levelLayers(OrthoLayers& all) {
   constexpr int kWideRadius = 8;
   constexpr int kGainRounds = 3;
   for (int round = 0; round < kGainRounds; ++round) drawGainsToBlend(all);
-  drawToBlend(all, kWideRadius);
+  drawToBlend(all, kWideRadius, 40);
 }
 
 void levelSeamlines(OrthoLayers& all, const Image<int32_t>& chosen) {
@@ -115,7 +115,7 @@ void levelSeamlines(OrthoLayers& all, const Image<int32_t>& chosen) {
     layer.forEachSeen(
         [&](LayerCell& cell, Vec2<int> own, Vec2<int> /*at*/) { cell.weight = share.view()(own.x, own.y).weight; });
   });
-  drawToBlend(all, 1);
+  drawToBlend(all, 1, 60);
 }
 
 }  // namespace resurface

@@ -126,7 +126,8 @@ class VillageOrthophoto : public testing::Test {
   void paint(int views, const std::function<Image<Rgb>(const Camera&)>& photograph, double pixel = kPixel) {
     SparseModel model;
     std::vector<Image<Rgb>> images;
-    for (const Camera& camera : site::flight(views, 300)) {
+    for (Camera camera : site::flight(views, 300)) {
+      camera.intrinsics.distortion = lens_;
       model.lenses = {{camera.intrinsics}};
       model.shots.push_back({0, camera.pose});
       images.push_back(photograph(camera));
@@ -155,6 +156,7 @@ class VillageOrthophoto : public testing::Test {
     return photo;
   }
 
+  Distortion lens_;
   RasterGrid grid_;
   Image<Rgba> painted_;
 };
@@ -178,6 +180,14 @@ TEST_F(VillageOrthophoto, HiddenGroundComesFromAnotherPhoto) {
       wrong += colour.a == 0 || village::isWall(colour) || village::isRoof(colour) != (distance < 0) ? 1 : 0;
   });
   EXPECT_EQ(wrong, 0);
+}
+
+TEST_F(VillageOrthophoto, AFisheyePutsTargetsInTheirPlaces) {
+  lens_ = {.k1 = -0.1, .fisheye = true};
+  paint(4, village::render);
+  for (const Vec2d& target : village::kTargets)
+    EXPECT_LT(norm(village::targetNear(target, kPixel, [&](const Vec2d& at) { return colourAt(at); }) - target),
+              kPixel);
 }
 
 TEST_F(VillageOrthophoto, ExposureAndVignettingLeaveNoStep) {
