@@ -177,22 +177,22 @@ TEST_P(Digests, DepthToMesh) {
     add(view.colour.pixels.download());
     add(view.depth.pixels.download());
   }
-  EXPECT_EQ(digest(), "ea04fc3be835d2b8");
+  EXPECT_EQ(digest(), "d0620c75f485748c");
   const Fusion fusion = fuse(device(), views, {});
   add(fusion.points.download());
-  EXPECT_EQ(digest(), "44ab0014f94be260");
+  EXPECT_EQ(digest(), "91b73403b1916197");
   const PointCloud points = voteAmongPoints(fusion.points, {});
   add(points.download());
-  EXPECT_EQ(digest(), "47e6f509f056a6ff");
+  EXPECT_EQ(digest(), "7758799c841c1d12");
   const Mesh mesh = reconstructSurface(points, fusion.sights, {});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "78d845d4ff91a399");
+  EXPECT_EQ(digest(), "72236a00a1fe24d5");
   for (const TexturedPart& part : textureMesh(download(mesh), model, photos_, {.faces = 5000}).parts) {
     add(part.uvs);
     add(part.atlas.pixels.download());
   }
-  EXPECT_EQ(digest(), "b2b47ef9508da45d");
+  EXPECT_EQ(digest(), "54e101e9efe68bef");
 }
 
 TEST_P(Digests, WideLenses) {
@@ -209,10 +209,10 @@ TEST_P(Digests, WideLenses) {
     add(pair.matches);
     add(pair.bandMatches);
   }
-  EXPECT_EQ(digest(), "0");
+  EXPECT_EQ(digest(), "24dabed996bef60b");
   for (const PinholeView& view : pinholeViewsOf(cameras[0].intrinsics))
     add(resampleToView(photos[0].copyTo(device()), cameras[0].intrinsics, view).pixels.download());
-  EXPECT_EQ(digest(), "0");
+  EXPECT_EQ(digest(), "da8f615c730dc1c3");
 }
 
 TEST_P(Digests, ObjectInItsOutlines) {
@@ -221,14 +221,14 @@ TEST_P(Digests, ObjectInItsOutlines) {
   std::vector<RunLengthMask> masks(photos_.size());
   ASSERT_TRUE(maskObject(device(), model, {{0, 1, 2, 3}, stand}, photos_, masks));
   for (const RunLengthMask& mask : masks) add(mask.changes);
-  EXPECT_EQ(digest(), "0");
+  EXPECT_EQ(digest(), "f159a959a193d2dd");
   const std::vector<DepthView> views = estimateDepth(device(), model, withMasks(photos_, masks), {.maxSize = 140});
   const Fusion fusion = fuse(device(), views, {.outlines = true, .outlineViews = 2});
   const Mesh mesh =
       reconstructSurface(fusion.points, fusion.sights, {.watertight = true, .onePiece = true, .carves = true});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "0");
+  EXPECT_EQ(digest(), "abd6442281cb8479");
 }
 
 TEST_P(Digests, WarpsAndConsensus) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "densify/fusion/fusion_math.h"
+#include "densify/fusion/hull.h"
 #include "gpu/primitives/primitives.h"
 #include "gpu/primitives/sample.h"
 
@@ -99,7 +100,11 @@ PointCloud FusionJob::pointsOf(size_t view) const {
   const Buffer<uint32_t> pixels = gpu::indicesOf(std::move(flags));
   PointCloud cloud(device_, pixels.size());
   gpu::forEach(device_, pixels.size(), kernels::EmitPoints{own, colour->pixels.data(), pixels.data(), cloud.data()});
-  return cloud;
+  if (!options_.outlines) return cloud;
+  std::vector<PointCloud> parts;
+  parts.push_back(std::move(cloud));
+  parts.push_back(pointsOnHull(plans_[view], *sights_[view], *colour, outlines, region_));
+  return concatenate(device_, std::move(parts));
 }
 
 Fusion fuse(Device device, std::span<const DepthView> views, const FuseOptions& options, const Box& region) {

@@ -13,7 +13,7 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
   static StageType type() {
     return {
         .name = stage::kFuse,
-        .version = 5,
+        .version = 6,
         .inputs = {stage::kIngest, stage::kSparse, stage::kDepth},
         .options = [](Config& config, OptionVisitor& visitor) { config.fuse.fields(visitor); },
         .steps =
