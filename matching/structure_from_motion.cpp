@@ -2,7 +2,6 @@
 
 #include "features/filters/grey.h"
 #include "geometry/bundle/bundle_adjustment.h"
-#include "geometry/bundle/lens_terms.h"
 #include "geometry/model/pair_agreement.h"
 #include "geometry/model/photo_groups.h"
 #include "geometry/solvers/epipolar_points.h"
@@ -10,6 +9,7 @@
 #include "geometry/statistics.h"
 #include "gpu/cache/shelf.h"
 #include "matching/bridging.h"
+#include "matching/further_terms.h"
 #include "matching/patch_alignment.h"
 #include "matching/registration.h"
 #include "matching/rough_cameras.h"
@@ -84,16 +84,6 @@ std::vector<Track> alignedTracks(const SparseModel& model, const Photos& photos)
   return alignTracks(model, greys.source());
 }
 
-// After a lens has changed, which leaves the poses some pixels off.
-void refinePoses(SparseModel& model, std::span<const Track> tracks) {
-  for (const double widening : {16, 4}) {
-    model.points = triangulate(model, tracks, widening * kTolerance);
-    bundleAdjust(model,
-                 {.observationsPerPhoto = 150, .refinePrincipalPoint = true, .solver = {.lossScale = widening / 2}});
-  }
-  model.points = triangulate(model, tracks, kTolerance);
-}
-
 void colourPoints(SparseModel& model, const Photos& photos) {
   const auto middleOf = [](const SparsePoint& point) { return point.track[point.track.size() / 2]; };
   std::vector<std::vector<SparsePoint*>> pointsOfPhotos(photos.size());
@@ -138,7 +128,7 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
     bundleAdjust(model, {.observationsPerPhoto = 150, .refinePrincipalPoint = true, .solver = {.lossScale = 2}});
     model.points = triangulate(model, tracks, kTolerance);
   }
-  if (extendLenses(model)) refinePoses(model, tracks);
+  tryFurtherLensTerms(lenses, tracks, model);
   report(3);
   bundleAdjust(
       model,
@@ -157,12 +147,14 @@ std::optional<GpsFit> anchorToGps(SparseModel& model, const Photos& photos, cons
   const Similarity first = fit->similarity;
   transform(model, first);
   const std::vector<SparsePoint> points = model.points;
+  const auto isExact = [](const SensorTags& tags) { return tags.heightError > 0 && tags.heightError < 0.1; };
+  const bool hasRtk = 2 * std::ranges::count_if(fixes.tags, isExact) > std::ssize(fixes.positions);
   // The errors are judged anew as the model straightens; a drone's heights are far better than its positions.
   for (int round = 0; round < 3; ++round) {
-    // Fixes unbend a model through its distortion; on flat ground they would drag the focal length along. The
+    // Fixes unbend a model through its distortion; on flat ground any but RTK's would drag the focal length along. The
     // unbending follows a long, curved valley of the cost, where a step may gain little.
     bundleAdjust(model, {.observationsPerPhoto = options.observations / 3,
-                         .refineFocalLength = false,
+                         .refineFocalLength = hasRtk,
                          .centrePriors = fit->priors,
                          .solver = {.maxIterations = 20, .functionTolerance = 1e-4, .useNonmonotonicSteps = true}});
     model.points = retriangulate(model, points, kTolerance);

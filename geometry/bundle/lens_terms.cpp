@@ -73,8 +73,9 @@ std::optional<Intrinsics> extended(const SparseModel& model, const Intrinsics& s
   // Ceres orders a group's blocks by address, so each group is one object.
   struct Calibration {
     LensBlock lens;
-    FurtherTerms further{1, 0, 0, 0};
-  } shared{{1, start.cx, start.cy, start.distortion.k1, start.distortion.k2}};
+    FurtherTerms further;
+  } shared{{1, start.cx, start.cy, start.distortion.k1, start.distortion.k2},
+           {1, start.distortion.k3, start.distortion.p1, start.distortion.p2}};
   std::vector<PoseBlock> poses;
   for (const Shot& shot : model.shots) {
     const Vec3d centre = shot.pose.value_or(Pose{}).centre;

@@ -1,0 +1,14 @@
+// Gives a nearly finished model the lens terms that its photos call for.
+#pragma once
+
+#include <span>
+
+#include "geometry/model/sparse_model.h"
+
+namespace resurface {
+
+// `start` has the lenses as the photos' tags share them. Oblong pixels can pass for a zoom, so a lens that the model
+// has split is joined again if it then fits better.
+void tryFurtherLensTerms(const SparseModel& start, std::span<const Track> tracks, SparseModel& model);
+
+}  // namespace resurface
