@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "datasets/photos/dji_xmp.h"
 #include "datasets/photos/tiff_tags.h"
 #include "datasets/photos/xmp.h"
 
@@ -61,13 +62,14 @@ Vec3d upOfGimbal(const TiffTags& tags, std::string_view xmp) {
   return {-sinRoll * cosPitch, -cosRoll * cosPitch, sinPitch};
 }
 
-SensorTags sensorsFromTags(const TiffTags& tags, std::string_view xmp) {
+SensorTags sensorsFromTags(const TiffTags& tags, std::string_view xmp, const std::optional<GeoPosition>& fix) {
   const auto rtk = [&](const char* name) { return xmpNumber(xmp, name).value_or(0); };
   const auto plausible = [](double metres) { return metres > 0 && metres < 1e5 ? metres : 0; };
   const double ofRtk = plausible(greater(rtk("drone-dji:RtkStdLat"), rtk("drone-dji:RtkStdLon")));
   // An altitude of exactly 0 is what phones write when they have none.
   return {ofRtk > 0 ? ofRtk : plausible(tags.number(Directory::Gps, kHorizontalError)),
-          tags.number(Directory::Gps, kAltitude) == 0 ? INFINITY : plausible(rtk("drone-dji:RtkStdHgt")),
+          (fix ? fix->altitude : tags.number(Directory::Gps, kAltitude)) == 0 ? INFINITY
+                                                                              : plausible(rtk("drone-dji:RtkStdHgt")),
           upOfGimbal(tags, xmp)};
 }
 
@@ -110,17 +112,20 @@ Exif exifOfTags(const TiffTags& tags, std::string_view xmp, bool withOrientation
   const int orientation = stated >= 1 && stated <= 8 ? static_cast<int>(stated) : 1;
   const double zoom = tags.number(Directory::Exif, kDigitalZoomRatio);
   const bool isZoomed = zoom > 1.01;
+  std::optional<GeoPosition> fix = fixFromTags(tags);
+  if (!fix) fix = fixInXmp(xmp);
   return {fmt::format("{}\n{}\n{:f}\n{:f}{}", tags.text(Directory::Image, kMake), tags.text(Directory::Image, kModel),
                       tags.number(Directory::Exif, kFocalLength), tags.number(Directory::Exif, kFocalLengthIn35mmFilm),
                       isZoomed ? fmt::format("\n{:f}", zoom) : ""),
           isZoomed ? std::nullopt : focalFromTags(tags, size),
           upOfOrientation(orientation),
-          fixFromTags(tags),
+          fix,
           orientation,
           tags.text(Directory::Interoperability, kInteroperabilityIndex) == "R03",
-          sensorsFromTags(tags, xmp),
+          sensorsFromTags(tags, xmp, fix),
           isWholeSphere(xmp),
-          namesFisheye(tags.text(Directory::Exif, kLensModel))};
+          namesFisheye(tags.text(Directory::Exif, kLensModel)),
+          isZoomed ? std::nullopt : calibrationInXmp(xmp)};
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "geometry/camera/lens_model.h"
 #include "geometry/frame/geodesy.h"
 #include "geometry/frame/sensor_tags.h"
 
@@ -24,8 +25,9 @@ struct Exif {
   int orientation = 1;      // from 1 to 8, as EXIF numbers them
   bool isAdobeRgb = false;  // cameras say so by a tag, and embed no profile
   SensorTags sensors{};
-  bool isSpherical = false;  // a whole equirectangular panorama
-  bool isFisheye = false;    // by the lens's name
+  bool isSpherical = false;                 // a whole equirectangular panorama
+  bool isFisheye = false;                   // by the lens's name
+  std::optional<Intrinsics> calibration{};  // the factory's, for the photo at its full size
 };
 
 // Reads the EXIF block of a JPEG file. `size` is the photo's, of which only the aspect ratio counts.

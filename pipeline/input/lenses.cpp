@@ -92,6 +92,9 @@ Lens LensFinder::lensOf(const DatasetPhoto& entry, const LoadedPhoto& photo) con
     return {given.resized(width, height), Lens::Source::Given};
   if (photo.exif.isSpherical) return {Intrinsics::equirectangular(width, height), Lens::Source::Given};
   if (photo.exif.isFisheye) return guessedFisheye(width, height);
+  if (const std::optional<Intrinsics>& factory = photo.exif.calibration;
+      factory && hasAspectRatio(*factory, width, height))
+    return {factory->resized(width, height), Lens::Source::Exif};
   // For a photo rotated by 90 degrees only the focal length carries over: the principal point depends on the direction.
   std::optional<double> focal = photo.exif.relativeFocal;
   if (given.width != 0 && hasAspectRatio(given, height, width)) focal = given.focal() / given.longerSide();
