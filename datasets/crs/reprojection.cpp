@@ -125,6 +125,32 @@ void Reprojection::choose(const CoordinateSystem& source, const Vec3d& site) {
     heightChange_ = probe[0].z * metresPerUnit_.z - site.z * sourceUnit;
 }
 
+std::vector<GeoPosition> Reprojection::toGeodetic(const CoordinateSystem& source, std::span<const Vec3d> points) {
+  const auto along = [&](PJ* operation, PJ_DIRECTION direction, const Vec3d& point) {
+    const PJ_COORD given = proj_coord(point.x, point.y, point.z, HUGE_VAL);
+    const PJ_XYZ found = operation == nullptr ? given.xyz : proj_trans(operation, direction, given).xyz;
+    if (!(magnitude(found.x) <= 360 && magnitude(found.y) <= 90)) {
+      throw Error(
+          Error::Kind::BadInput,
+          fmt::format("({}, {}) is no place in {}. Check the system, and that x is the easting or the longitude.",
+                      point.x, point.y, source.title()));
+    }
+    const double unit = source.kind == CoordinateSystem::Kind::Geographic ? 1 : source.unit;
+    // To a hundredth of a millimetre, since PROJ's last bits vary between machines.
+    return GeoPosition{std::round(found.y * 1e10) / 1e10, std::round(found.x * 1e10) / 1e10,
+                       std::round((source.heights.empty() ? point.z * unit : found.z) * 1e5) / 1e5};
+  };
+  const ProjOwned<PJ_CONTEXT> context = openProj();
+  const ProjOwned<> from(proj_create(context.get(), source.definition.c_str()));
+  const ProjOwned<> wgs84(proj_create(context.get(), "EPSG:4326"));
+  const ProjOwned<> rough = bestOperation(context.get(), from.get(), wgs84.get(), std::nullopt);
+  const Reprojection back(along(rough.get(), PJ_FWD, points.front()), source);
+  std::vector<GeoPosition> positions;
+  for (const Vec3d& point : points)
+    positions.push_back(along(back.operation_ ? back.operation_->steps.get() : nullptr, PJ_INV, point));
+  return positions;
+}
+
 void Reprojection::apply(std::span<Vec3d> points) const {
   if (origin_) fromEastNorthUp(*origin_, points);
   if (!operation_) return;

@@ -17,6 +17,10 @@ class Reprojection {
   // From a system of lengths, for points near `site`.
   Reprojection(const CoordinateSystem& source, const Vec3d& site, CoordinateSystem target);
 
+  // The inverse of the way from east, north and up, for points of one site. The heights of a system of two axes are
+  // taken to be in the unit of its x and y, or in metres if those are angles.
+  static std::vector<GeoPosition> toGeodetic(const CoordinateSystem& source, std::span<const Vec3d> points);
+
   // Only one thread may call it at a time. Throws if a point lies outside the projection's domain.
   void apply(std::span<Vec3d> points) const;
 

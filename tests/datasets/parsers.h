@@ -61,6 +61,9 @@ inline std::vector<Parser> cameraParsers() {
            [](const Path& in) {
              readPhotoFolder({in, {}});
            }},
+          {"control",
+           {{"c", "EPSG:32611\n1 2 3 4 5 a.jpg p\n1;2,5;NaN;4;5;b.jpg\nq,1,2,3,0.1,0.2\n"}},
+           [](const Path& in) { readControlFile(in / "c"); }},
           {"pmvs_camera",
            {{"c", "CONTOUR\n900 0 320 1\n0 900 240 2\n0 0 1 3\n"}},
            [](const Path& in) { readPmvsCamera(in / "c"); }},

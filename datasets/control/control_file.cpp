@@ -1,0 +1,113 @@
+#include "datasets/control/control_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "datasets/io/word_reader.h"
+
+namespace resurface {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+// Without the empty ones, and without the spaces and quotes round each.
+Cells cellsOf(std::string_view line, std::string_view separators) {
+  Cells cells;
+  for (size_t begin = 0, end = 0; begin < line.size(); begin = end + 1) {
+    end = std::min(line.find_first_of(separators, begin), line.size());
+    const std::string_view cell = line.substr(begin, end - begin);
+    const size_t first = cell.find_first_not_of(" \t\"");
+    if (first != std::string::npos) cells.emplace_back(cell.substr(first, cell.find_last_not_of(" \t\"") + 1 - first));
+  }
+  return cells;
+}
+
+std::optional<double> numberIn(std::string cell) {
+  if (!cell.ends_with(',')) std::ranges::replace(cell, ',', '.');
+  return WordReader::parse(cell);
+}
+
+// The numbers in the cells from `first` on, up to one that holds none. Only the third, a height, may be NaN.
+std::vector<double> numbersIn(const Cells& cells, size_t first) {
+  std::vector<double> numbers;
+  for (size_t i = first; i < cells.size(); ++i) {
+    const double value = numberIn(cells[i]).value_or(INFINITY);
+    if (!(magnitude(value) < 1e9) && !(std::isnan(value) && numbers.size() == 2)) break;
+    numbers.push_back(value);
+  }
+  return numbers;
+}
+
+// X Y Z COLUMN ROW PHOTO [NAME], or NAME X Y Z [ACROSS [HEIGHT]].
+std::optional<ControlPoint> rowOf(const Cells& cells) {
+  if (const std::vector<double> n = numbersIn(cells, 0); n.size() == 5 && cells.size() > 5)
+    return ControlPoint{cells.size() > 6 ? cells[6] : "", {n[0], n[1], n[2]}, {}, {{cells[5], {n[3], n[4]}}}};
+  const std::vector<double> n = numbersIn(cells, 1);
+  if (n.size() < 3 || n.size() > 5 || (n.size() > 3 && !(n[3] > 0 && n.back() > 0))) return std::nullopt;
+  // Whatever follows the numbers is a remark, unless the row starts like a mark whose pixel is unreadable.
+  if (cells.size() > n.size() + 1 && cells.size() > 5 && numberIn(cells[0])) return std::nullopt;
+  return ControlPoint{cells[0], {n[0], n[1], n[2]}, n.size() > 3 ? std::optional(Vec2d{n[3], n.back()}) : std::nullopt};
+}
+
+// The separator is the first that makes sense of the line, so decimal commas and names with spaces can both occur.
+std::optional<ControlPoint> rowOf(std::string_view line) {
+  for (const char* separators : {";", "\t", " \t", ","}) {
+    if (std::optional<ControlPoint> row = rowOf(cellsOf(line, separators))) return row;
+  }
+  return std::nullopt;
+}
+
+bool isColumnHeadings(std::string_view line) {
+  return cellsOf(line, " \t,;").size() >= 4 && line.find_first_of("0123456789") == std::string::npos;
+}
+
+// PROJ and WKT hold commas and quotes of their own, so only what a spreadsheet puts round them goes.
+std::string systemIn(std::string_view line) {
+  line = line.substr(0, line.find_last_not_of(" \t,;\"") + 1);
+  return std::string(line.substr(std::min(line.find_first_not_of(" \t,;\""), line.size())));
+}
+
+bool isSamePlace(const Vec3d& a, const Vec3d& b) {
+  return a.x == b.x && a.y == b.y && (a.z == b.z || (std::isnan(a.z) && std::isnan(b.z)));
+}
+
+void addRow(ControlPoint row, const WordReader& reader, std::vector<ControlPoint>& points) {
+  const auto known = std::ranges::find_if(points, [&](const ControlPoint& point) {
+    return row.name.empty() ? isSamePlace(point.position, row.position) : point.name == row.name;
+  });
+  if (known == points.end()) {
+    if (row.name.empty()) row.name = fmt::format("point{}", points.size() + 1);
+    return points.push_back(std::move(row));
+  }
+  if (!isSamePlace(known->position, row.position))
+    reader.fail(fmt::format("{} has other coordinates on an earlier line", printable(row.name)));
+  if (row.accuracy) known->accuracy = row.accuracy;
+  std::ranges::copy(row.marks, std::back_inserter(known->marks));
+}
+
+}  // namespace
+
+ControlFile readControlFile(const Path& path) {
+  WordReader reader(
+      path,
+      "a coordinate system such as EPSG:32611, then a line of X Y Z COLUMN ROW PHOTO NAME for each mark, or "
+      "of NAME X Y Z for each point");
+  ControlFile file{path, ""};
+  while (!reader.atEnd()) {
+    const std::string_view line = reader.restOfLine();
+    if (std::optional<ControlPoint> row = rowOf(line)) {
+      addRow(std::move(*row), reader, file.points);
+    } else if (isColumnHeadings(line) || systemIn(line).empty()) {
+      continue;
+    } else if (file.points.empty() && file.system.empty()) {
+      file.system = systemIn(line);
+    } else {
+      reader.fail(fmt::format("\"{}\" is neither a mark nor a point", printable(line.substr(0, 80))));
+    }
+  }
+  if (file.points.empty()) reader.fail("it holds no point");
+  return file;
+}
+
+}  // namespace resurface
