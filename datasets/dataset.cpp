@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "datasets/cameras/camera_lists.h"
 #include "datasets/cameras/colmap_reader.h"
@@ -79,10 +80,10 @@ Dataset withListedCameras(std::string kind, const Path& cameraFolder, std::vecto
   const Path folder = findPhotoFolder(cameraFolder, photos);
   Dataset dataset{std::move(kind), listPhotos(folder, request), {}, {}};
   if (request.ignoreCalibration) return dataset;
-  std::ranges::stable_sort(photos, {}, &DatasetPhoto::name);
+  std::ranges::stable_sort(photos, isEarlierName, &DatasetPhoto::name);
   for (DatasetPhoto& photo : photos) photo.path = folder / photo.name;
   for (const DatasetPhoto& present : dataset.photos) {
-    if (std::ranges::binary_search(photos, present.name, {}, &DatasetPhoto::name)) continue;
+    if (std::ranges::binary_search(photos, present.name, isEarlierName, &DatasetPhoto::name)) continue;
     dataset.skipped.push_back({present.name, present.problem.empty()
                                                  ? "it has no given camera; --ignore-calibration estimates them all"
                                                  : present.problem});
@@ -128,6 +129,10 @@ Dataset recognise(const DatasetRequest& request, const FrameExtractor& framesOf)
 }
 
 }  // namespace
+
+bool isEarlierName(const std::string& name, const std::string& other) {
+  return strverscmp(name.c_str(), other.c_str()) < 0;
+}
 
 void noteProblemOf(DatasetPhoto& photo, const std::function<void()>& readCamera) {
   try {

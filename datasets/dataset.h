@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "datasets/control/control_file.h"
 #include "datasets/io/files.h"
 #include "geometry/camera/camera.h"
 
@@ -22,6 +23,9 @@ struct DatasetPhoto {
   uint64_t maskDigest = 0;
 };
 
+// The order of photos, which is taken for that of shooting: by name, with image_2 before image_10.
+bool isEarlierName(const std::string& name, const std::string& other);
+
 // Runs `readCamera`, and records an Error from it as the photo's problem, so that one faulty camera costs one photo.
 void noteProblemOf(DatasetPhoto& photo, const std::function<void()>& readCamera);
 
@@ -35,6 +39,7 @@ struct Dataset {
   std::vector<DatasetPhoto> photos;  // by name
   std::vector<SkippedFile> skipped;
   std::vector<std::string> warnings;
+  ControlFile control{};
 };
 
 struct DatasetRequest {

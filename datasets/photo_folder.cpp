@@ -95,7 +95,7 @@ std::vector<DatasetPhoto> photosAmong(const FolderContents& contents, const Path
   for (const Path& path :
        contents.photos.empty() && contents.videos.empty() ? contents.exportedPhotos : contents.photos)
     photos.push_back({path, path.lexically_relative(folder).generic_string(), {}, {}});
-  std::ranges::sort(photos, {}, &DatasetPhoto::name);
+  std::ranges::sort(photos, isEarlierName, &DatasetPhoto::name);
   return photos;
 }
 
@@ -133,7 +133,7 @@ Dataset readPhotoFolder(const DatasetRequest& request, const FrameExtractor& fra
   Dataset dataset{"photos", photosAmong(contents, folder), {}, {}};
   for (const Path& video : framesOf ? contents.videos : std::vector<Path>())
     addFrames(video, video.lexically_relative(folder).generic_string(), framesOf, dataset);
-  std::ranges::sort(dataset.photos, {}, &DatasetPhoto::name);
+  std::ranges::sort(dataset.photos, isEarlierName, &DatasetPhoto::name);
   const Path matrixFile = (fs::exists(folder / "K.txt") ? folder : request.input) / "K.txt";
   if (!request.ignoreCalibration && fs::exists(matrixFile)) {
     dataset.kind = "photos with K.txt";
