@@ -7,6 +7,7 @@
 #include "geometry/frame/world_frame.h"
 #include "geometry/solvers/triangulation.h"
 #include "geometry/statistics.h"
+#include "matching/marked_points.h"
 #include "matching/registration.h"
 
 namespace resurface {
@@ -82,7 +83,7 @@ void addMarkerSides(const MarkerSet& markers, std::span<const uint32_t> photos, 
 }
 
 std::optional<ScaleFit> scaleByBars(const ScaleBars& bars, int observationsPerPhoto, SparseModel& model) {
-  const uint32_t firstId = std::ranges::max_element(model.points, {}, &SparsePoint::id)->id + 1;
+  const uint32_t firstId = firstFreeId(model);
   std::vector<PlacedBar> placed = placeBars(bars, model, firstId);
   const size_t found = placed.size();
   if (found == 0) return std::nullopt;
@@ -97,15 +98,11 @@ std::optional<ScaleFit> scaleByBars(const ScaleBars& bars, int observationsPerPh
     for (const SparsePoint& end : points) ends[end.id] = end;
     options.distancePriors.push_back({points[0].id, points[1].id, length / rough, 0.01 * length / rough});
   }
-  const std::vector<SparsePoint> earlier = model.points;
-  for (const auto& [id, end] : ends) model.points.push_back(end);
-  bundleAdjust(model, options);
-  for (const SparsePoint& end : std::span(model.points).subspan(earlier.size())) ends[end.id] = end;
+  std::vector<SparsePoint> marked(ends.size());
+  std::ranges::transform(ends, marked.begin(), [](const auto& entry) { return entry.second; });
+  adjustWithMarks(model, marked, options);
+  for (const SparsePoint& end : marked) ends[end.id] = end;
   for (PlacedBar& bar : placed) bar.ends = {ends[bar.ends[0].id], ends[bar.ends[1].id]};
-  model.points = retriangulate(model, earlier, kObservationTolerance);
-  std::map<uint32_t, Rgb> colours;
-  for (const SparsePoint& point : earlier) colours[point.id] = point.colour;
-  for (SparsePoint& point : model.points) point.colour = colours[point.id];
 
   double weights = 0;
   double scale = 0;

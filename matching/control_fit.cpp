@@ -1,0 +1,184 @@
+#include "matching/control_fit.h"
+
+#include <functional>
+
+#include "geometry/frame/mean_over.h"
+#include "geometry/solvers/linear_solvers.h"
+#include "geometry/solvers/triangulation.h"
+#include "geometry/statistics.h"
+#include "matching/marked_points.h"
+
+namespace resurface {
+namespace {
+
+// In units of a mark's uncertainty. It is wide, since a wrong mark is on another target, not just beside its own.
+constexpr double kMarkTolerance = 16;
+
+// A control point where the model has it.
+struct Tie {
+  size_t index;
+  SparsePoint point;
+  Vec3d surveyed;
+
+  [[nodiscard]] Vec3d errorUnder(const Similarity& similarity) const { return similarity(point.position) - surveyed; }
+};
+
+Similarity similarityOf(const std::vector<Tie>& ties) {
+  std::vector<Vec3d> from;
+  std::vector<Vec3d> to;
+  for (const Tie& tie : ties) {
+    from.push_back(tie.point.position);
+    to.push_back(tie.surveyed);
+  }
+  return fitSimilarity(from, to);
+}
+
+// The standard deviations across and in height. A similarity has taken up two points' worth of the first, and three of
+// the second.
+Vec2d scatterOf(const std::vector<Tie>& ties, const Similarity& similarity = {}) {
+  const auto count = static_cast<double>(ties.size());
+  const Vec2d variance = meanOver(ties, [&](const Tie& tie) {
+    const Vec3d error = tie.errorUnder(similarity);
+    return Vec2d{(square(error.x) + square(error.y)) / 2, square(error.z)};
+  });
+  return {std::sqrt(variance.x * count / (count - 2)), std::sqrt(variance.y * count / greater(count - 3, 1.0))};
+}
+
+bool lieInALine(const std::vector<Tie>& ties) {
+  const Vec3d mean = meanOver(ties, std::mem_fn(&Tie::surveyed));
+  const Svd axes =
+      decompose(meanOver(ties, [&](const Tie& tie) { return outer(tie.surveyed - mean, tie.surveyed - mean); }));
+  return !(axes.values.y > square(0.03) * axes.values.x);
+}
+
+// A mistyped coordinate shows as a point that the others, fitted alone, put far from its place.
+std::optional<size_t> blunderAmong(const std::vector<Tie>& ties, const SparseModel& model) {
+  constexpr size_t kLeastToTell = 5;
+  constexpr double kDeviations = 12;
+  constexpr double kLeastPixels = 5;
+  const double pixel = groundResolutionOf(model);
+  std::optional<size_t> worst;
+  double most = kDeviations;
+  for (size_t i = 0; i < ties.size() && ties.size() >= kLeastToTell; ++i) {
+    std::vector<Tie> others = ties;
+    others.erase(others.begin() + static_cast<int64_t>(i));
+    if (lieInALine(others)) continue;
+    const Similarity similarity = similarityOf(others);
+    const double usual = greater(norm(scatterOf(others, similarity)), kLeastPixels * pixel * similarity.scale);
+    if (const double deviations = norm(ties[i].errorUnder(similarity)) / usual; deviations > most) {
+      most = deviations;
+      worst = i;
+    }
+  }
+  return worst;
+}
+
+void locateAgain(const SparseModel& model, std::vector<Tie>& ties) {
+  for (Tie& tie : ties)
+    tie.point.position = triangulate(model, tie.point.track, 4 * kMarkTolerance).value_or(tie.point).position;
+}
+
+void adjustTo(std::span<const SurveyedPoint> points, const Vec2d& accuracy, int observationsPerPhoto,
+              SparseModel& model, std::vector<Tie>& ties) {
+  // The first round starts many pixels from its priors, which a narrow loss would take for outliers.
+  for (const double lossScale : {8, 1}) {
+    BundleAdjustmentOptions options{
+        .observationsPerPhoto = observationsPerPhoto,
+        .refinePrincipalPoint = true,
+        .solver = {
+            .maxIterations = 20, .lossScale = lossScale, .functionTolerance = 1e-4, .useNonmonotonicSteps = true}};
+    std::vector<SparsePoint> marked;
+    const uint32_t firstId = firstFreeId(model);
+    for (const Tie& tie : ties) {
+      marked.push_back({tie.point.position, tie.point.track, {}, static_cast<uint32_t>(firstId + tie.index)});
+      const Vec2d sigma = points[tie.index].accuracy.value_or(accuracy);
+      options.pointPriors.push_back({marked.back().id, tie.surveyed, {sigma.x, sigma.x, sigma.y}});
+    }
+    adjustWithMarks(model, marked, options);
+    locateAgain(model, ties);
+  }
+}
+
+// Points that the model can meet within a few pixels are exact, and take out its bend. Others must not bend it.
+Vec2d adjustToControl(std::span<const SurveyedPoint> points, int observationsPerPhoto, SparseModel& model,
+                      std::vector<Tie> ties) {
+  const double pixel = groundResolutionOf(model);
+  const Vec2d exact{pixel / 4, pixel / 4};
+  const Vec2d rigid = scatterOf(ties);
+  SparseModel bent = model;
+  std::vector<Tie> onBent = ties;
+  // No lens bends a model by so much.
+  const bool mayBeExact = norm(rigid) < 50 * pixel;
+  if (mayBeExact) adjustTo(points, exact, observationsPerPhoto, bent, onBent);
+  if (mayBeExact && norm(scatterOf(onBent)) < 2 * pixel &&
+      bent.meanReprojectionError() < 1.1 * model.meanReprojectionError()) {
+    model = std::move(bent);
+    return exact;
+  }
+  const Vec2d accuracy{greater(rigid.x, pixel), greater(rigid.y, pixel)};
+  const auto isStated = [&](const Tie& tie) { return points[tie.index].accuracy.has_value(); };
+  adjustTo(points, accuracy, observationsPerPhoto, model, ties);
+  // Such loose priors hold the gauge too weakly for the solver to settle it.
+  if (std::ranges::none_of(ties, isStated)) transform(model, similarityOf(ties));
+  return accuracy;
+}
+
+}  // namespace
+
+double groundResolutionOf(const SparseModel& model) {
+  std::vector<double> widths;
+  for (size_t i = 0; i < model.points.size(); i += model.points.size() / 2000 + 1) {
+    const Camera camera = model.camera(model.points[i].track[0].photo);
+    widths.push_back(magnitude(camera.pose.toCamera(model.points[i].position).z) / camera.intrinsics.focal());
+  }
+  return median(widths);
+}
+
+std::vector<PointVerdict> checkAgainst(const SparseModel& model, std::span<const SurveyedPoint> points) {
+  std::vector<PointVerdict> verdicts(points.size());
+  for (size_t i = 0; i < points.size(); ++i) {
+    Track marks = points[i].marks;
+    std::erase_if(marks, [&](const Observation& mark) { return !model.isRegistered(mark.photo); });
+    if (const std::optional<SparsePoint> found = triangulate(model, marks, kMarkTolerance)) {
+      verdicts[i].error = found->position - points[i].position;
+      for (const Observation& mark : marks) {
+        if (std::ranges::count(found->track, mark.photo, &Observation::photo) == 0)
+          verdicts[i].wrongMarks.push_back(mark.photo);
+      }
+    } else if (marks.size() == 2 && std::isfinite(points[i].position.z)) {
+      // Of two marks that disagree, the surveyed place tells which is wrong.
+      const auto missOf = [&](const Observation& mark) { return model.reprojectionError(points[i].position, mark); };
+      std::ranges::sort(marks, {}, missOf);
+      if (missOf(marks[1]) > 3 * missOf(marks[0]) + kMarkTolerance) verdicts[i].wrongMarks = {marks[1].photo};
+    }
+  }
+  return verdicts;
+}
+
+ControlFit fitToControl(SparseModel& model, std::span<const SurveyedPoint> points, int observationsPerPhoto) {
+  std::vector<Tie> ties;
+  for (size_t i = 0; i < points.size(); ++i) {
+    const std::optional<SparsePoint> found = triangulate(model, points[i].marks, kMarkTolerance);
+    if (found && !points[i].isCheck && std::isfinite(points[i].position.z))
+      ties.push_back({i, *found, points[i].position});
+  }
+  if (ties.size() < 3) return {ControlFit::Fault::TooFew};
+  if (lieInALine(ties)) return {ControlFit::Fault::InALine};
+  std::vector<size_t> blunders;
+  while (const std::optional<size_t> blunder = blunderAmong(ties, model)) {
+    blunders.push_back(ties[*blunder].index);
+    ties.erase(ties.begin() + static_cast<int64_t>(*blunder));
+  }
+  const Similarity similarity = similarityOf(ties);
+  // Points on the ground fit their mirror image too, seen from below.
+  if (similarity.rotation.z.z < -0.5) return {ControlFit::Fault::Mirrored};
+  transform(model, similarity);
+  for (Tie& tie : ties) tie.point.position = similarity(tie.point.position);
+
+  ControlFit fit{.accuracy = adjustToControl(points, observationsPerPhoto, model, ties)};
+  fit.points = checkAgainst(model, points);
+  for (const size_t blunder : blunders) fit.points[blunder].isBlunder = true;
+  return fit;
+}
+
+}  // namespace resurface
