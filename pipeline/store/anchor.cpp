@@ -59,12 +59,12 @@ std::optional<Anchor> readAnchor(const Path& folder) {
       fmt::format("{} is damaged or of a newer format. Remove it; the model then gets a new frame.", file.string()));
 }
 
-bool anchorIfPhotosWereAdded(const Path& folder, const Dataset& dataset) {
+bool anchorIf(const Path& folder, const std::function<bool(const RunReport&)>& isWanted) {
   Anchor anchor;
   try {
     const RunFolder earlier(folder);
     const RunReport& report = earlier.report();
-    if (!earlier.has("sparse/images.txt") || !hasNewPhotos(report, dataset)) return false;
+    if (!earlier.has("sparse/images.txt") || !isWanted(report)) return false;
     anchor.frame = earlier.worldFrame();
     const SparseModel model = readWholeColmapModel(folder / "sparse", report.photos.size());
     for (const uint32_t photo : model.registeredPhotos())
@@ -75,6 +75,10 @@ bool anchorIfPhotosWereAdded(const Path& folder, const Dataset& dataset) {
   if (anchor.frame.coordinateSystem == WorldFrame::CoordinateSystem::Given) return false;
   writeAnchor(folder, anchor);
   return true;
+}
+
+bool anchorIfPhotosWereAdded(const Path& folder, const Dataset& dataset) {
+  return anchorIf(folder, [&](const RunReport& earlier) { return hasNewPhotos(earlier, dataset); });
 }
 
 }  // namespace resurface

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "datasets/dataset.h"
-#include "geometry/frame/world_frame.h"
+#include "pipeline/report/report.h"
 
 namespace resurface {
 
@@ -19,8 +19,10 @@ Path anchorFileOf(const Path& folder);
 // Nothing if the folder has none. Throws if it is damaged.
 std::optional<Anchor> readAnchor(const Path& folder);
 
-// Writes the anchor if the folder holds estimated cameras, and the dataset has most of their photos and some new ones.
-// Returns whether it did.
+// Writes the anchor if the folder holds estimated cameras, and their report passes the test. Returns whether it did.
+bool anchorIf(const Path& folder, const std::function<bool(const RunReport&)>& isWanted);
+
+// The test is that the dataset has most of their photos, and some new ones.
 bool anchorIfPhotosWereAdded(const Path& folder, const Dataset& dataset);
 
 }  // namespace resurface

@@ -70,5 +70,29 @@ TEST_F(MorePhotos, OfAnotherSceneGetAModelOfTheirOwn) {
   EXPECT_THAT(Reconstruction(scratch_ / "out").warnings(), testing::Contains(HasSubstr("groups/2")));
 }
 
+TEST_F(MorePhotos, AreNotNeededForTheScaleToOutlastNewCameras) {
+  add(0, 5);
+  go();
+  const auto baseline = [&] {
+    const std::vector<PhotoCamera> cameras = Reconstruction(scratch_ / "out").cameras();
+    return norm(cameras[0].camera.pose.centre - cameras[4].camera.pose.centre) * RunFolder(scratch_ / "out").scale();
+  };
+  RunFolder(scratch_ / "out").saveScale(0.25);
+  const double before = baseline();
+  EXPECT_EQ(computed(), "----");
+  request_.config.features.count = 700;
+  EXPECT_EQ(computed(), "-fms");
+  EXPECT_NEAR(baseline() / before, 1, 0.002);
+  EXPECT_EQ(computed(), "----");
+}
+
+TEST_F(MorePhotos, ComeInTheOrderOfTheirNumbers) {
+  for (const char* name : {"a10.jpg", "a2.jpg", "b09.jpg", "b10.jpg", "a1.jpg"})
+    writePhoto(scratch_ / "photos" / name, scene::render(scene::orbit(1, 64)[0]));
+  std::string names;
+  for (const DatasetPhoto& photo : openDataset(request_.data).photos) names += photo.name + ' ';
+  EXPECT_EQ(names, "a1.jpg a2.jpg a10.jpg b09.jpg b10.jpg ");
+}
+
 }  // namespace
 }  // namespace resurface

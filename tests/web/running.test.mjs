@@ -176,6 +176,8 @@ test('an open page follows a run from the command line, and says that it dropped
   const { page } = await openPage(context, browser, `${viewer.url}#step=Keypoints&photo=00000003.jpg`);
   const earlier = (await fetch(new URL('api/report', viewer.url))).headers.get('x-resurface-run');
   rmSync(join(photos, '00000000.jpg'));
+  // Without the earlier cameras, a run cannot keep their frame.
+  rmSync(join(out, 'sparse/images.txt'));
   resurface('run', photos, '-o', out, '--until', 'sparse');
   await page.getByText('dropped the scale that you set').waitFor();
   await page.getByText('00000003.jpg: Dark blobs').waitFor();
