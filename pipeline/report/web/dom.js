@@ -21,6 +21,9 @@ function formatted(value, decimals = 0) {
   return value?.toLocaleString('en', { minimumFractionDigits: decimals, maximumFractionDigits: decimals }) ?? '';
 }
 
+/** @type {(value: string, label: string) => HTMLElement} A headline figure. */
+const figureOf = (value, label) => make('div', {}, make('b', {}, value), label);
+
 /** @type {Record<string, Place>} */
 const ARROW_STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 /** @type {Record<string, number>} */

@@ -2,12 +2,13 @@
   /** @type {(id: string) => string} */
   const embedded = (id) => document.getElementById(id)?.textContent ?? '';
 
+  const letters = atob(embedded('points'));
+  const bytes = new Uint8Array(letters.length);
+  for (let i = 0; i < bytes.length; ++i) bytes[i] = letters.charCodeAt(i);
+
   /** @type {(layout: Layout) => HTMLElement} */
   const previewOf = (layout) => {
     if (!hasWebGl()) return make('p', { className: 'note warning' }, NO_WEBGL);
-    const letters = atob(embedded('points'));
-    const bytes = new Uint8Array(letters.length);
-    for (let i = 0; i < bytes.length; ++i) bytes[i] = letters.charCodeAt(i);
     const view = new SceneView(layout);
     view.show(view.pointsOf(bytes.buffer));
     return view.element;
@@ -23,5 +24,5 @@
     const href = urls.get(photo);
     return text === photo && href?.startsWith('file:') ? make('a', { href }, text) : text;
   };
-  document.body.append(summaryOf(report, layout && previewOf(layout), lead));
+  document.body.append(summaryOf(report, layout && previewOf(layout), lead, bytes.buffer));
 }

@@ -117,8 +117,6 @@ function remarkOf(text, report, lead) {
  * @returns {HTMLElement}
  */
 function figuresOf({ photos, stages, seconds, hardware, peak_memory_mib }) {
-  /** @type {(value: string, label: string) => HTMLElement} */
-  const figure = (value, label) => make('div', {}, make('b', {}, value), label);
   const reused = stages.filter(({ cached }) => cached);
   const saved = reused.reduce((sum, stage) => sum + (secondsOf(stage) ?? 0), 0);
   const time =
@@ -128,9 +126,9 @@ function figuresOf({ photos, stages, seconds, hardware, peak_memory_mib }) {
   return make(
     'div',
     { className: 'figures' },
-    figure(`${photos.registered} of ${photos.found}`, 'photos placed'),
-    figure(`${formatted(seconds + saved, 1)} s`, time || 'in all'),
-    figure(`${formatted(Math.max(peak_memory_mib, ...stages.map(memoryOf)))} MiB`, 'of memory at most'),
+    figureOf(`${photos.registered} of ${photos.found}`, 'photos placed'),
+    figureOf(`${formatted(seconds + saved, 1)} s`, time || 'in all'),
+    figureOf(`${formatted(Math.max(peak_memory_mib, ...stages.map(memoryOf)))} MiB`, 'of memory at most'),
   );
 }
 
@@ -138,9 +136,10 @@ function figuresOf({ photos, stages, seconds, hardware, peak_memory_mib }) {
  * @param {RunReport} report
  * @param {HTMLElement | null} preview
  * @param {Lead} lead
+ * @param {ArrayBuffer} [points] Those of the preview.
  * @returns {HTMLElement}
  */
-function summaryOf(report, preview, lead) {
+function summaryOf(report, preview, lead, points) {
   /** @type {(className: string, texts: string[]) => HTMLElement[]} */
   const notes = (className, texts) =>
     texts.map((text) => make('p', { className: `note ${className}` }, ...remarkOf(text, report, lead)));
@@ -155,6 +154,7 @@ function summaryOf(report, preview, lead) {
     ...notes('advice', report.advice),
     ...notes('warning', report.warnings),
     ...(preview ? [preview] : []),
+    ...surveyOf(report, points),
     make('h2', {}, 'Stages'),
     stageTable(report, lead),
     make('h2', {}, 'Photos'),

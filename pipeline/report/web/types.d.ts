@@ -41,7 +41,29 @@ declare global {
     computed_peak_memory_mib?: number;
   }
 
+  type Errors = (number | null)[];
+
+  interface SurveyedPlace {
+    name?: string;
+    file?: string;
+    role?: string;
+    position: (number | null)[];
+    error_metres?: Errors;
+  }
+
+  interface Survey {
+    ground_resolution_metres: number;
+    area_square_metres: number;
+    overlap: { west: number; south: number; cell_metres: number; rows: string[] };
+    cameras: SurveyedPlace[];
+    camera_rms_metres?: Errors;
+  }
+
   interface RunReport {
+    crs?: string;
+    frame?: { local_origin: Triple };
+    survey?: Survey;
+    control?: { points: SurveyedPlace[]; control_rms_metres?: Errors; check_rms_metres?: Errors };
     input: string;
     hardware: string;
     device: string;
