@@ -167,7 +167,7 @@ test('the masks of the input and of the subject are shown, in the order that a r
     return `${right < 0.5 * left ? 'half' : 'whole'}: ${await page.innerText('footer')}`;
   };
   assert.match(await shownAfter(), /^whole.*Draw a box/);
-  assert.match(await shownAfter(join(out, 'subject/00000000.jpg.png')), /^half.*A run found this mask/);
+  assert.match(await shownAfter(join(out, 'stages/sparse/masks/00000000.jpg.png')), /^half.*A run found this mask/);
   assert.match(await shownAfter(join(set, 'masks/00000000.png')), /^half.*came with the photos/);
   assert.match(await shownAfter(savedFile(0)), /^half.*the saved mask/);
   await press(page, 'Remove mask');

@@ -21,7 +21,7 @@ std::optional<PresentMask> presentMaskOf(const ShownRun& run, size_t photo) {
   const Path& folder = run.folder().path();
   const DatasetPhoto& entry = run.folder().report().photos.at(photo);
   const Path saved = savedMaskPath(folder, entry.name);
-  const Path subject = folder / "subject" / saved.lexically_relative(folder / "masks");
+  const Path subject = folder / "stages/sparse/masks" / saved.lexically_relative(folder / "masks");
   const Path given = run.input.empty() ? entry.mask : maskInInput(run, entry);
   for (const PresentMask& mask : {PresentMask{saved, "saved"}, {given, "input"}, {subject, "subject"}}) {
     if (std::filesystem::exists(mask.file)) return mask;

@@ -24,14 +24,22 @@ std::string obstacleTo(const Path& input, const Path& output) {
   return "This run's report does not say where its input is. Start the viewer as `resurface view PHOTOS -o DIR`.";
 }
 
-// The shown run's options. Of a request, only a quality is taken.
+// The shown run's options. Of a request, only a quality and what the subject is are taken.
 RunOptions optionsFor(FollowedFolder& folder, const RunSetup& setup, const nlohmann::json& request) {
   static const std::map<std::string, std::optional<Quality>> kQualities{
       {"", std::nullopt}, {"preview", Quality::Preview}, {"normal", Quality::Normal}, {"high", Quality::High}};
   const auto quality = kQualities.find(request.value("quality", ""));
   if (quality == kQualities.end()) throw std::invalid_argument("the quality must be preview, normal or high.");
   const std::shared_ptr<ShownRun> run = folder.latest();
-  return {.configFile = run ? run->optionsFile : Path(), .quality = quality->second, .device = setup.device};
+  RunOptions options{.configFile = run ? run->optionsFile : Path(), .quality = quality->second, .device = setup.device};
+  const std::string subject = request.value("subject", "");
+  if (subject == "object") options.subject = Subject::Object;
+  if (subject == "masked") options.settings = {"fuse.outlines=true"};
+  if (subject == "scene") {
+    options.settings = {"sparse.subject=scene", "fuse.outlines=false", "fuse.outline_views=1"};
+    if (run && run->config.sparse.subject == "object") options.settings.emplace_back("mesh.watertight=false");
+  }
+  return options;
 }
 
 }  // namespace

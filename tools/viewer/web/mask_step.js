@@ -31,7 +31,7 @@ function storeMask({ desk, photo, name, drawn, drawing, present }, action) {
     if (openSheet?.name === name) openSheet.cut();
     const count = desk.folder.state.masked.filter(Boolean).length;
     const done = action === 'save' ? 'Saved' : 'Removed';
-    return `${done} the mask of ${name}; ${count} saved in all. Run again to see the effect.`;
+    return `${done} the mask of ${name}; ${count} saved in all. Run again from the Run step to see the effect.`;
   });
 }
 

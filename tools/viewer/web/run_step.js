@@ -62,16 +62,24 @@ function runStep(desk) {
     ['normal', 'Normal: 1600 pixels'],
     ['high', 'High: 3200 pixels'],
   ]);
+  const subject = selectOf([
+    ['', isFirst ? 'Default' : 'As in the last run'],
+    ['scene', 'Everything but what each photo’s mask hides'],
+    ['masked', 'Only what lies within all masks'],
+    ['object', 'One object, found in each photo and closed'],
+  ]);
+  // Masks are mostly drawn round a subject, and in a few photos only.
+  if (folder.state.masked?.some(Boolean)) subject.value = 'masked';
   const start = make('button', { className: 'primary' }, isFirst ? 'Start' : 'Run again');
   start.onclick = () =>
     desk.act('The run did not start', async () => {
-      await ask('run', { quality: quality.value });
+      await ask('run', { quality: quality.value, subject: subject.value });
       await folder.refresh();
     });
   const notes = make('div', {});
   const log = make('pre', { role: 'log', ariaLabel: 'Messages of the run' });
   const title = make('h1', {}, 'Run', make('small', {}, `${folder.job.input} → ${folder.job.output}`));
-  const form = make('div', { className: 'fields' }, labelled('Quality', quality), start);
+  const form = make('div', { className: 'fields' }, labelled('Quality', quality), labelled('Keep', subject), start);
   desk.stage.replaceChildren(make('article', {}, title, form, notes, log));
   desk.say(
     isFirst
