@@ -22,10 +22,14 @@ namespace resurface {
 struct InputOptions {
   bool ignoreCalibration = false;
   std::string masks;
+  std::string control{};
+  std::string crs{};
 
   void fields(OptionVisitor& field) {
     field("ignore_calibration", ignoreCalibration, "as --ignore-calibration");
     field("masks", masks, {}, "as --masks");
+    field("control", control, {}, "as --control");
+    field("crs", crs, {}, "as --crs");
   }
 };
 

@@ -6,12 +6,15 @@
 #include "gpu/memory/gpu_budget.h"
 #include "pipeline/cluster/cluster.h"
 #include "pipeline/failure.h"
+#include "pipeline/input/find_control.h"
 #include "pipeline/input/find_photos.h"
 #include "pipeline/input/input_digests.h"
 #include "pipeline/input/video_frames.h"
 #include "pipeline/inspect/debug_files.h"
 #include "pipeline/report/remarks.h"
 #include "pipeline/runner.h"
+#include "pipeline/stages/control.h"
+#include "pipeline/stages/scale_bar.h"
 #include "pipeline/stages/stage_names.h"
 #include "pipeline/store/anchor.h"
 #include "pipeline/store/output_folder.h"
@@ -29,6 +32,7 @@ RunRequest merged(RunRequest request) {
   request.data.ignoreCalibration = input.ignoreCalibration = input.ignoreCalibration || request.data.ignoreCalibration;
   if (request.data.masks.empty()) request.data.masks = input.masks;
   if (!request.data.masks.empty()) input.masks = fs::absolute(request.data.masks);
+  if (!input.control.empty() && input.control != "none") input.control = fs::absolute(input.control);
   if (request.maxMemory == 0) request.maxMemory = Context::current().options().maxMemory;
   if (request.maxGpuMemory == 0) request.maxGpuMemory = Context::current().options().maxGpuMemory;
   return request;
@@ -55,6 +59,7 @@ struct OpenRun {
       hold();
       return framesOf(video, request.data.output, console);
     });
+    dataset.control = findControl(request.data.input, request.config.input);
     hold();
     console.line(fmt::format("Reading {} ({})", request.data.input.string(), dataset.kind));
     noteDigests(dataset);
@@ -121,6 +126,8 @@ void runGroups(const RunRequest& main, const RunReport& report, Console& console
     RunRequest request = main;
     request.data.output = folderOf(number);
     request.config.depth.region.clear();  // it lies in the main model's frame
+    request.config.of<ScaleBarOptions>() = {};
+    request.config.of<ControlOptions>() = {};
     // A task finds its photos from the input, so a cluster cannot run a part of them.
     if (request.cluster.kind != ClusterOptions::Kind::None) {
       console.line(fmt::format("warning: {} is not made on a cluster. Run again without --cluster to add it.",
@@ -140,6 +147,17 @@ void runGroups(const RunRequest& main, const RunReport& report, Console& console
   }
 }
 
+// New masks or options would otherwise give a new frame, and lose the scale that the user has set.
+void anchorIfCamerasChange(RunRequest request, const Dataset& dataset) {
+  request.device = Device::Cpu;
+  Console silent(nullptr);
+  const StageKeys keys = Runner(request, dataset, silent).keys();
+  anchorIf(request.data.output, [&](const RunReport& earlier) {
+    const StageReport* sparse = earlier.stage(stage::kSparse);
+    return sparse != nullptr && sparse->key != keys.at(positionIn(request.config.stages, stage::kSparse));
+  });
+}
+
 // What the user has set, if it holds for the folder's cameras.
 std::optional<double> scaleIn(const Path& folder) try {
   const RunFolder run(folder);
@@ -154,7 +172,8 @@ RunReport run(const RunRequest& given, Console& console) {
   const Stopwatch stopwatch;
   const OpenRun open(given, console);
   const Path& folder = open.request.data.output;
-  const std::optional<double> scale = fs::exists(anchorFileOf(folder)) ? scaleIn(folder) : std::nullopt;
+  const std::optional<double> scale = scaleIn(folder);
+  if (scale) anchorIfCamerasChange(open.request, open.dataset);
   RunReport report = runStagesOf(open.request, open.dataset, console, stopwatch);
   const StageReport* sparse = report.stage(stage::kSparse);
   if (scale && sparse != nullptr && sparse->notes.figure("frame_kept") > 0) RunFolder(folder).saveScale(*scale);

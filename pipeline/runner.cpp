@@ -4,6 +4,7 @@
 
 #include "datasets/io/file_digest.h"
 #include "gpu/base/error.h"
+#include "pipeline/input/find_control.h"
 #include "pipeline/input/input_digests.h"
 #include "pipeline/report/report_page.h"
 #include "pipeline/store/anchor.h"
@@ -21,15 +22,18 @@ Runner::Runner(const RunRequest& request, const Dataset& dataset, Console& conso
   report_.input = request.data.input;
   report_.photosFound = dataset.photos.size() + dataset.skipped.size();
   report_.warnings = dataset.warnings;
+  report_.crs = request.config.input.crs;
 }
 
 StageKeys Runner::keys() {
   StageKeys keys(list_.size());
   const Path anchor = anchorFileOf(workspace_.folder);
-  const uint64_t photos = digestOf(dataset_) + (fs::exists(anchor) ? digestOfFile(anchor) : 0);
+  const uint64_t photos = digestOf(dataset_);
+  const uint64_t control = digestOf(dataset_.control) + (fs::exists(anchor) ? digestOfFile(anchor) : 0);
   for (size_t i = 0; i < keys.size(); ++i) {
     const StageType& type = list_[i];
     std::string inputs = fmt::format("{} {}", photos, type.readsMasks(request_.config) ? digestOfMasks(dataset_) : 0);
+    if (type.setsFrame) inputs += fmt::format(" {}", control);
     for (const std::string_view input : type.inputs) inputs += fmt::format(" {}", keys[positionIn(list_, input)]);
     keys[i] = stages_.at(i).keyFor(inputs + textOf(listOptions(request_.config, type.name)));
   }

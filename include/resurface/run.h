@@ -26,6 +26,10 @@ struct RunOptions {
 
   Subject subject = Subject::Scene;
   double markerSize = 0;  // the side of the ArUco or AprilTag markers in the photos, in metres; 0 for none
+
+  std::filesystem::path control{};    // control points; by default the input's gcp_list.txt, and "none" for none
+  std::vector<std::string> checks{};  // the names of those that only check the model
+  std::string crs{};                  // the default coordinate system of exports, and that of given cameras
 };
 
 // Reconstructs `input` into the folder `output`, and reuses what an earlier run left there. It prints nothing: messages

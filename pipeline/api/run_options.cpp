@@ -1,6 +1,6 @@
 #include "pipeline/api/run_options.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pipeline/failure.h"
 #include "pipeline/run.h"
@@ -22,6 +22,9 @@ void applyOptions(const RunOptions& options, RunRequest& request) {
     config.fuse.outlineViews = 3;  // any one mask that was found may be wrong
   }
   if (options.markerSize != 0) config.set(fmt::format("sparse.marker_size={}", options.markerSize));
+  if (!options.control.empty()) config.input.control = options.control;
+  if (!options.checks.empty()) config.set(fmt::format("sparse.check={}", fmt::join(options.checks, ",")));
+  if (!options.crs.empty()) config.input.crs = options.crs;
   for (const std::string& setting : options.settings) config.set(setting);
   request.data.ignoreCalibration = options.ignoreCalibration;
   request.data.masks = options.masks;

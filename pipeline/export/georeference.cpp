@@ -9,7 +9,8 @@ namespace {
 
 Reprojection reprojectionOf(const ExportJob& job) {
   const WorldFrame frame = job.run.worldFrame();
-  const std::string& asked = job.request.crs;
+  const std::string& own = job.run.report().crs;
+  const std::string& asked = job.request.crs.empty() ? own : job.request.crs;
   if (const std::optional<GeoPosition>& origin = frame.geodeticOrigin)
     return {*origin, asked.empty() ? CoordinateSystem::utmAt(*origin) : CoordinateSystem::named(asked)};
   if (frame.coordinateSystem != WorldFrame::CoordinateSystem::Given) {
@@ -19,6 +20,7 @@ Reprojection reprojectionOf(const ExportJob& job) {
                             job.run.path().string()));
   }
   const CoordinateSystem system = CoordinateSystem::named(asked);
+  if (!own.empty()) return {CoordinateSystem::named(own), frame.localOrigin * job.scale, system};
   Reprojection same(system, frame.localOrigin * job.scale, system);
   job.console.line("warning: the given cameras state no coordinate system, and are taken to be in this one.");
   return same;
@@ -42,13 +44,16 @@ std::string heightsOf(const Reprojection& way, const WorldFrame& frame) {
 
 }  // namespace
 
-bool isInCoordinateSystem(const ExportRequest& request, std::string_view format, const WorldFrame& frame) {
+bool isInCoordinateSystem(const ExportRequest& request, std::string_view format, const RunFolder& run) {
   if (request.facade) return false;
-  return !request.crs.empty() || (frame.geodeticOrigin && (format == "las" || format == "laz" || format == "geotiff"));
+  const WorldFrame frame = run.worldFrame();
+  const bool hasSystem = frame.geodeticOrigin ||
+                         (frame.coordinateSystem == WorldFrame::CoordinateSystem::Given && !run.report().crs.empty());
+  return !request.crs.empty() || (hasSystem && (format == "las" || format == "laz" || format == "geotiff"));
 }
 
 std::optional<Reprojection> enterCoordinateSystem(ExportJob& job) {
-  if (!isInCoordinateSystem(job.request, job.format, job.run.worldFrame())) return std::nullopt;
+  if (!isInCoordinateSystem(job.request, job.format, job.run)) return std::nullopt;
   Reprojection way = reprojectionOf(job);
   for (const std::string& warning : way.warnings()) job.console.line("warning: " + warning);
   job.epsg = way.target().epsg();

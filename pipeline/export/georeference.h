@@ -7,7 +7,7 @@
 namespace resurface {
 
 // Whether the export is in a coordinate system: the one asked for, or for LAS and GeoTIFF the run's own.
-bool isInCoordinateSystem(const ExportRequest& request, std::string_view format, const WorldFrame& frame);
+bool isInCoordinateSystem(const ExportRequest& request, std::string_view format, const RunFolder& run);
 
 // Returns the way there from the run's frame times its scale, or nothing if the export has no such system. Notes the
 // system and the kind of height in the job, and says both.

@@ -27,14 +27,14 @@ LengthUnit unitNamed(const std::string& symbol) {
 }
 
 void requireFormatTakes(const LengthUnit& unit, const ExportRequest& request, std::string_view format,
-                        const WorldFrame& frame) {
+                        const RunFolder& run) {
   if (unit.symbol == kMetre.symbol) return;
   const auto refuseUnit = [&](std::string_view cause, std::string_view remedy) {
     throw Error(Error::Kind::BadInput, fmt::format("{} cannot be in {}: {}. Drop --units, or {}.",
                                                    request.output.string(), unit.symbol, cause, remedy));
   };
   if (format == "glb") refuseUnit("GLB is always in metres", "export to .obj or .usdz");
-  if (isInCoordinateSystem(request, format, frame))
+  if (isInCoordinateSystem(request, format, run))
     refuseUnit("its coordinate system sets the unit", "export to .ply without --crs");
 }
 
@@ -63,7 +63,7 @@ std::optional<LengthUnit> exportUnitOf(const ExportRequest& request, std::string
     return std::nullopt;
   }
   const LengthUnit unit = unitNamed(request.units);
-  requireFormatTakes(unit, request, format, run.worldFrame());
+  requireFormatTakes(unit, request, format, run);
   if (known == Units::Arbitrary) {
     throw Error(Error::Kind::BadInput, fmt::format("--units needs a true scale, and that of {} is arbitrary. {}",
                                                    run.path().string(), kHowToScale));

@@ -171,6 +171,10 @@ std::string toJson(const RunReport& report) {
     json["frame"] = frameToJson(*frame);
     json["units"] = Json(json["frame"]["units"]);
   }
+  for (const StageReport& each : report.stages) {
+    if (!each.notes.details.empty()) json.update(Json::parse(each.notes.details));
+  }
+  if (!report.crs.empty()) json["crs"] = report.crs;
   if (report.hasVerdict()) {
     json["verdict"] = report.doubts().empty() ? "good" : "doubtful";
     json["doubts"] = report.doubts();
@@ -205,6 +209,7 @@ RunReport readReport(const Path& path) {
     }
     report.warnings = json.at("warnings");
     report.outputs = json.at("outputs");
+    report.crs = json.value("crs", "");
     report.error = json.value("error", "");
     return report;
   } catch (const Json::exception& problem) {

@@ -16,6 +16,7 @@ struct StageNotes {
   std::vector<SkippedFile> skipped;
   std::optional<WorldFrame> frame{};  // from the stage that sets it
   std::vector<std::string> doubts{};  // why the result may be wrong
+  std::string details{};              // a JSON object, whose members go to the top level of report.json
 
   void add(std::string name, double value) { figures.emplace_back(std::move(name), value); }
   void add(std::string name, size_t count) { add(std::move(name), static_cast<double>(count)); }
@@ -51,6 +52,7 @@ struct RunReport {
   std::vector<StageReport> stages;
   std::vector<std::string> outputs;  // below the output folder
   std::string error;                 // empty unless the run failed
+  std::string crs{};  // the default coordinate system of exports, as the user or the control points name it
 
   // Null unless it was finished.
   [[nodiscard]] const StageReport* stage(std::string_view name) const;

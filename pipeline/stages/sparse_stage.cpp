@@ -3,7 +3,9 @@
 
 #include "datasets/cameras/colmap_writer.h"
 #include "geometry/model/photo_groups.h"
+#include "pipeline/report/survey_notes.h"
 #include "pipeline/report/verdict.h"
+#include "pipeline/stages/control.h"
 #include "pipeline/stages/gauge.h"
 #include "pipeline/stages/pipeline_stage.h"
 #include "pipeline/stages/scale_bar.h"
@@ -72,8 +74,10 @@ class SparseStage : public PipelineStage<Cameras> {
             [](Config& config, OptionVisitor& visitor) {
               config.sparse.fields(visitor);
               config.of<ScaleBarOptions>().fields(visitor);
+              config.of<ControlOptions>().fields(visitor);
             },
         .readsMasks = [](const Config& config) { return config.sparse.subject == "object"; },
+        .setsFrame = true,
         .memory = memory,
         .products = {"cameras", "sparse/", {"sparse/cameras.txt", "sparse/images.txt", "sparse/points3D.txt"}},
     };
@@ -170,8 +174,11 @@ class SparseStage : public PipelineStage<Cameras> {
     SparseModel model = solve(matched, notes, progress);
     FoundObject object = findSubject(matched, model, notes);
     if (object.pairs) matched.pairs = *object.pairs;
-    WorldFrame frame =
-        chooseFrame({stages().workspace().folder, set, photos(), options(), object, std::move(bars)}, model, notes);
+    const GaugeInputs gauge{stages().workspace().folder, set, photos(), options(), object, std::move(bars)};
+    WorldFrame frame = chooseFrame(gauge, model, notes);
+    frame =
+        applyControl(stages().decoded().dataset().control, config().of<ControlOptions>(), gauge, frame, model, notes);
+    noteSurvey(model, frame, set, notes);
     check(model, matched, notes);
     frame.localOrigin = localOriginOf(model);
     notes.setFrame(frame);

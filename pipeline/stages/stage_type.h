@@ -54,6 +54,7 @@ struct StageType {
   std::vector<std::string_view> inputs{};
   void (*options)(Config&, OptionVisitor&) = [](Config& /*config*/, OptionVisitor& /*visitor*/) {};
   bool (*readsMasks)(const Config&) = [](const Config& /*config*/) { return false; };
+  bool setsFrame = false;  // and so reads the control points and the anchor
   bool usesGpu = true;
   // All that it may have, which must be known before any photo is read. One that it turns out to lack does nothing.
   std::vector<TaskStep> (*steps)(const Config&) = [](const Config& /*config*/) { return std::vector<TaskStep>(); };

@@ -63,6 +63,7 @@ struct StageBase::Record {
     archive(key, productStamp, resultStamp, device, notes.summary, notes.figures, notes.perPhoto, notes.warnings,
             notes.advice, notes.skipped);
     if (format >= 4) archive(notes.frame, notes.doubts);
+    if (format >= 5) archive(notes.details);
   }
 
   static std::optional<Record> read(const Path& path) {

@@ -92,10 +92,10 @@ TEST_F(OnATurntable, AnObjectThatWasTurnedOverComesOutAloneClosedAndAtItsTrueSiz
 
 TEST_F(OnATurntable, TwoMarkedPointsGiveTheScale) {
   photograph(6);
-  std::vector<std::string> options{"--until", "sparse", "--scale-bar", "240mm"};
+  std::vector<std::string> options{"--until", "sparse", "--scale-bar", "190mm"};
   for (const int photo : {0, 2, 4}) {
-    const Vec2d first = cameraOf(photo).project({-0.12, -0.12, 0}).value();
-    const Vec2d second = cameraOf(photo).project({0.12, -0.12, 0}).value();
+    const Vec2d first = cameraOf(photo).project({-0.095, -0.095, 0}).value();
+    const Vec2d second = cameraOf(photo).project({0.095, -0.095, 0}).value();
     options.push_back(
         fmt::format("{:02}.jpg:{:.0f},{:.0f},{:.0f},{:.0f}", photo, first.x, first.y, second.x, second.y));
   }
@@ -148,6 +148,15 @@ TEST(RunLengthMask, HoldsAnyMask) {
     EXPECT_EQ(runs.decoded().pixels.download(), mask.pixels.download());
     for (int x = 0; x < mask.width; ++x) EXPECT_EQ(runs.keeps({static_cast<float>(x), 4}), mask.view()(x, 4) != 0);
   }
+}
+
+TEST_F(OnATurntable, CodedMarkersServeAsControlPoints) {
+  photograph(6);
+  writeFile(scratch_ / "table.csv",
+            "local\nname,x,y,z\nm0,99.905,-0.095,0\nm1,100.095,-0.095,0\nm2,99.905,0.095,0\nm3,100.095,0.095,0\n");
+  EXPECT_EQ(runWith({"--until", "sparse", "--control", scratch_ / "table.csv"}).status, 0);
+  for (const PhotoCamera& found : Reconstruction(scratch_ / "out").cameras())
+    EXPECT_LT(norm(found.camera.pose.centre - Vec3d{100, 0, 0} - cameraOf(std::stoi(found.name)).pose.centre), 0.004);
 }
 
 }  // namespace

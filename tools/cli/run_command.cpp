@@ -53,6 +53,17 @@ void addObjectOptions(CLI::App& command, RunOptions& options) {
       ->type_name("LENGTH");
 }
 
+void addSurveyOptions(CLI::App& command, RunOptions& options) {
+  command
+      .add_option("--control", options.control, "A file of control points; by default gcp_list.txt in INPUT, or none")
+      ->type_name("FILE");
+  command.add_option("--check", options.checks, "A control point that only checks the model; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("NAME");
+  command.add_option("--crs", options.crs,
+                     "Such as EPSG:25832: the coordinate system of exports, and of given cameras");
+}
+
 void addClusterOptions(CLI::App& command, RunArguments& given) {
   ClusterOptions& options = given.request.cluster;
   CLI::Option* cluster =
@@ -95,6 +106,7 @@ void addRunCommand(CLI::App& app, Console& console) {
   command->add_option("--scale-bar", given->scaleBar, "A known distance, then both its ends in two or more photos")
       ->expected(3, CLI::detail::expected_max_vector_size)
       ->type_name("LENGTH PHOTO:X1,Y1,X2,Y2");
+  addSurveyOptions(*command, options);
   command->add_option("--masks", options.masks, "A folder of images named like the photos; black is left out");
   command->add_option("--region", given->region, "X0,Y0,Z0,X1,Y1,Z1: work only in this box of the result's frame");
   command->add_flag("--watertight", options.watertight, "Close the mesh all round, for printing");
