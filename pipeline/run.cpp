@@ -134,7 +134,8 @@ void runGroups(const RunRequest& main, const RunReport& report, Console& console
                                request.data.output.string()));
       continue;
     }
-    console.line(fmt::format("\nGroup {}, of {} photos", number, dataset.photos.size()));
+    console.line("");
+    console.line(fmt::format("Group {}, of {} photos", number, dataset.photos.size()));
     try {
       const OutputFolder held(request.data.output);
       const RunReport own = runStagesOf(request, dataset, console, {});

@@ -34,6 +34,18 @@ ProjOwned<> unbound(PJ_CONTEXT* context, const PJ* crs) {
                                                              : proj_clone(context, crs));
 }
 
+// Programs show a system by its code, which a PROJ string lacks. 70 is PROJ's confidence in an equivalent of another
+// name.
+std::optional<std::string> equivalentCode(PJ_CONTEXT* context, const PJ* crs) {
+  if (proj_get_type(crs) != PJ_TYPE_PROJECTED_CRS) return std::nullopt;
+  int* confidences = nullptr;
+  const ProjOwned<PJ_OBJ_LIST> found(proj_identify(context, crs, "EPSG", nullptr, &confidences));
+  const bool isSure = found && proj_list_get_count(found.get()) == 1 && confidences[0] >= 70;
+  proj_int_list_destroy(confidences);
+  if (!isSure) return std::nullopt;
+  return fmt::format("EPSG:{}", proj_get_id_code(ProjOwned<>(proj_list_get(context, found.get(), 0)).get(), 0));
+}
+
 // In metres or radians; 0 if there is no such axis.
 double unitOfAxis(PJ_CONTEXT* context, const PJ* crs, int axis) {
   double unit = 0;
@@ -86,6 +98,8 @@ CoordinateSystem CoordinateSystem::named(const std::string& text) {
   const bool isName = given.find_first_of(":=[{") == std::string::npos;
   if (!crs || proj_is_crs(crs.get()) == 0 || (isName && lowerCase(proj_get_name(crs.get())) != lowerCase(given)))
     throw refuse("is not a coordinate system that PROJ knows");
+  if (const auto code = given.ends_with("+type=crs") ? equivalentCode(context.get(), crs.get()) : std::nullopt)
+    return named(*code);
   const auto asWkt = [&](PJ_WKT_TYPE version) {
     constexpr std::array<const char*, 2> kOptions{"MULTILINE=NO", nullptr};
     const char* wkt = proj_as_wkt(context.get(), crs.get(), version, kOptions.data());

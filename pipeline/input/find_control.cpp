@@ -20,7 +20,8 @@ ControlFile readWithSystem(const Path& path, const std::string& otherwise) {
                             path.string()));
   }
   try {
-    if (!isLocal(file)) CoordinateSystem::named(file.system);
+    const int epsg = isLocal(file) ? 0 : CoordinateSystem::named(file.system).epsg();
+    if (epsg != 0) file.system = fmt::format("EPSG:{}", epsg);
   } catch (const Error& error) {
     throw Error(error.kind(), fmt::format("{}: {}", path.string(), error.what()));
   }

@@ -61,6 +61,7 @@ TEST(ControlFile, EachFormOfItsHeaderGivesTheSamePlace) {
   for (const char* header : {"EPSG:32611", "WGS84 UTM 11N", "+proj=utm +zone=11 +datum=WGS84 +units=m +no_defs"}) {
     const GeoPosition found = Reprojection::toGeodetic(CoordinateSystem::named(header),
                                                        std::array{Vec3d{500000, 0.9996 * 4984944.378, 12}})[0];
+    EXPECT_EQ(CoordinateSystem::named(header).epsg(), 32611);
     EXPECT_NEAR(found.latitude, 45, 1e-8);
     EXPECT_NEAR(found.longitude, -117, 1e-8);
     EXPECT_EQ(found.altitude, 12);

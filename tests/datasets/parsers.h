@@ -5,6 +5,7 @@
 #include "datasets/cameras/colmap_reader.h"
 #include "datasets/clouds/point_table.h"
 #include "datasets/photo_folder.h"
+#include "datasets/photos/dji_xmp.h"
 #include "datasets/photos/exif.h"
 #include "datasets/photos/image_header.h"
 #include "datasets/photos/photo_metadata.h"
@@ -127,8 +128,15 @@ inline std::vector<Parser> allParsers() {
                        if (!readBareExif(metadataOf(bytes).exif, true).position && !asJpeg.position)
                          throw Error(Error::Kind::BadInput, "no position");
                      }});
-  parsers.push_back({"xmp", {{"t", "<a b:c = '+1.5'><b:d> 2</b:d>"}}, [](const Path& in) {
+  parsers.push_back({"xmp",
+                     {{"t",
+                       "<a b:c = '+1.5' drone-dji:CalibratedFocalLength='300' drone-dji:CalibratedOpticalCenterX='200' "
+                       "drone-dji:CalibratedOpticalCenterY='150' drone-dji:DewarpFlag='0' drone-dji:GpsLatitude='1' "
+                       "drone-dji:DewarpData='d;300,300,1,2,0,0,0,0,0'><b:d> 2</b:d>"}},
+                     [](const Path& in) {
                        const std::string packet = readFile(in / "t");
+                       calibrationInXmp(packet);
+                       fixInXmp(packet);
                        if (!xmpNumber(packet, "b:c") || !xmpNumber(packet, "b:d"))
                          throw Error(Error::Kind::BadInput, "no number");
                      }});

@@ -21,7 +21,7 @@ class PlanView {
     );
     this.canvas = make('canvas', { width, height, role: 'img', ariaLabel: label });
     this.pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext('2d'));
-    this.pen.font = '15px sans-serif';
+    this.pen.font = '18px sans-serif';
     this.fillSquare([this.west, this.north], 2 * (width + height), '#fff');
     this.element = make('figure', {}, this.canvas, make('figcaption', {}, label));
   }
@@ -73,7 +73,12 @@ class PlanView {
       this.fillSquare(position, 10, '#fff');
       this.fillSquare(position, 6, '#000');
       const [x, y] = this.pixelOf(position);
-      if (name) this.pen.fillText(name, x + 8, y - 6);
+      if (name) {
+        this.pen.fillStyle = '#fff';
+        this.pen.fillRect(x + 6, y - 22, this.pen.measureText(name).width + 4, 20);
+        this.pen.fillStyle = '#000';
+        this.pen.fillText(name, x + 8, y - 6);
+      }
       if (!error) continue;
       this.pen.beginPath();
       this.pen.moveTo(x, y);
