@@ -73,7 +73,7 @@ double shareOf(const PixelSet& pixels) {
 
 std::optional<StillBackground> StillBackground::of(std::span<const Image<Rgb>> thumbnails) {
   // A logo has some still corners too. A room has many, or else the plain parts between them stay the same.
-  constexpr double kSomeStill = 0.002;
+  constexpr double kSomeStill = 0.0007;
   constexpr double kMuchStill = 0.03;
   constexpr double kLeastUnchanged = 0.4;
   constexpr double kLeastChanged = 0.02;
@@ -82,7 +82,8 @@ std::optional<StillBackground> StillBackground::of(std::span<const Image<Rgb>> t
   for (const Image<Rgb>* end : {&thumbnails.front(), &thumbnails.back()}) {
     const Image<Rgb>& middle = thumbnails[thumbnails.size() / 2];
     const Likeness likeness(*end, middle);
-    const double least = shareUnchanged(*end, middle) > kLeastUnchanged ? kSomeStill : kMuchStill;
+    const bool isCalm = shareUnchanged(*end, middle) > kLeastUnchanged && shareOf(likeness.changed) < 0.5;
+    const double least = isCalm ? kSomeStill : kMuchStill;
     if (shareOf(likeness.still) < least || shareOf(likeness.changed) < kLeastChanged) return std::nullopt;
   }
   return StillBackground(medianOf(thumbnails));
@@ -98,6 +99,16 @@ void StillBackground::addTo(Overlay& overlay, const Image<Rgb>& thumbnail) const
   for (const std::vector<int>& region : background.regions()) {
     const auto isNearChange = [&](int pixel) { return nearChange.members[pixel] != 0; };
     if (50 * region.size() < background.members.size() && std::ranges::all_of(region, isNearChange)) continue;
+    for (const int pixel : region) overlay.covered[pixel] = 1;
+  }
+  // Far from all that moves, plain areas and edges are background too. Noise changes only specks.
+  PixelSet moving{thumbnail.width, thumbnail.height};
+  for (const std::vector<int>& region : likeness.changed.regions()) {
+    if (200 * region.size() > moving.members.size()) moving.add(region);
+  }
+  if (shareOf(moving) == 0) return;
+  for (const std::vector<int>& region : moving.dilated(4 * gap).inverted().regions()) {
+    if (!moving.touchesBorder(region)) continue;
     for (const int pixel : region) overlay.covered[pixel] = 1;
   }
 }

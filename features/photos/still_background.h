@@ -14,8 +14,8 @@ class StillBackground {
   // still in them, and something moves before it.
   static std::optional<StillBackground> of(std::span<const Image<Rgb>> thumbnails);
 
-  // Adds to the overlay where this photo shows the background. Plain areas and straight edges stay, since those of a
-  // turning vase stand still too.
+  // Adds to the overlay where this photo shows the background. Near what moves, plain areas and straight edges stay,
+  // since those of a turning vase stand still too.
   void addTo(Overlay& overlay, const Image<Rgb>& thumbnail) const;
 
  private:
