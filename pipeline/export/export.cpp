@@ -69,8 +69,6 @@ void requireOptionsSuit(const ExportRequest& request, std::string_view format, s
         "depth.");
   if (request.maxSize != 0 && format != "glb" && format != "usdz")
     refuse(fmt::format("--max-size is for GLB and USDZ, not {}. Drop it, or export to .glb or .usdz.", format));
-  if (format == "geotiff" && request.what.empty())
-    refuse(fmt::format("{} could be one of three rasters. Give --what ortho, dsm or dtm.", request.output.string()));
   if (format != "geotiff" && (request.resolution != 0 || request.facade))
     refuse(fmt::format("{} is for rasters. Drop it, or export to .tif.", request.facade ? "--facade" : "--resolution"));
   if (!(request.resolution >= 0) || std::isinf(request.resolution)) refuse("--resolution must be a length above 0.");

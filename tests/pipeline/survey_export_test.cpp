@@ -207,7 +207,6 @@ TEST_F(SurveyExport, GpsPlacesEveryFileInTheSystemAskedFor) {
   EXPECT_THAT(refusal("a.tif", {.what = "dsm", .crs = "EPSG:4978"}), HasSubstr("no plane to draw on"));
   EXPECT_THAT(refusal("a.tif", {.what = "dsm", .units = "mm"}), HasSubstr("coordinate system sets the unit"));
   EXPECT_THAT(refusal("a.tif", {.what = "dsm", .resolution = 1e-5}), HasSubstr("coarser --resolution"));
-  EXPECT_THAT(refusal("a.tif", {}), HasSubstr("--what ortho, dsm or dtm"));
   expectNothingOnAFullDisk("full.tif", "dsm");
   EXPECT_THAT(refusal("a.las", {.resolution = 1}), HasSubstr("is for rasters"));
   EXPECT_THAT(refusal("a.glb", {.crs = "EPSG:32629"}), HasSubstr("--crs is for LAS"));
