@@ -99,8 +99,11 @@ TEST_F(RealPhotos, PipesHasNoMisplacedPhoto) {
   EXPECT_LE(meanCentreError("pipes"), 15);
 }
 
-TEST_F(RealPhotos, SphericalPhotosAreNotPassedOff) {
-  EXPECT_THAT(reconstruct("flat360", "sparse").doubts(), testing::Contains(HasSubstr("360-degree")));
+TEST_F(RealPhotos, SphericalPhotosGetTheirLens) {
+  const RunReport report = reconstruct("flat360", "sparse");
+  EXPECT_EQ(report.stage("sparse")->notes.figure("registered"), 11);
+  EXPECT_THAT(report.doubts(), testing::IsEmpty());
+  EXPECT_THAT(readFile(scratch_ / "out/sparse/cameras.txt"), HasSubstr("EQUIRECTANGULAR"));
 }
 
 }  // namespace
