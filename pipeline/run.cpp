@@ -17,6 +17,7 @@
 #include "pipeline/stages/scale_bar.h"
 #include "pipeline/stages/stage_names.h"
 #include "pipeline/store/anchor.h"
+#include "pipeline/store/edits.h"
 #include "pipeline/store/output_folder.h"
 #include "pipeline/store/run_folder.h"
 
@@ -60,6 +61,10 @@ struct OpenRun {
       return framesOf(video, request.data.output, console);
     });
     dataset.control = findControl(request.data.input, request.config.input);
+    const Edits edits = readEdits(request.data.output);
+    for (DatasetPhoto& photo : dataset.photos) {
+      if (edits.leftOut.contains(photo.name)) photo.problem = "you left it out; the viewer's Run step puts it back";
+    }
     hold();
     console.line(fmt::format("Reading {} ({})", request.data.input.string(), dataset.kind));
     noteDigests(dataset);

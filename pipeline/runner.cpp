@@ -8,6 +8,7 @@
 #include "pipeline/input/input_digests.h"
 #include "pipeline/report/report_page.h"
 #include "pipeline/store/anchor.h"
+#include "pipeline/store/edits.h"
 
 namespace resurface {
 
@@ -27,9 +28,10 @@ Runner::Runner(const RunRequest& request, const Dataset& dataset, Console& conso
 
 StageKeys Runner::keys() {
   StageKeys keys(list_.size());
-  const Path anchor = anchorFileOf(workspace_.folder);
   const uint64_t photos = digestOf(dataset_);
-  const uint64_t control = digestOf(dataset_.control) + (fs::exists(anchor) ? digestOfFile(anchor) : 0);
+  uint64_t control = digestOf(dataset_.control);
+  for (const Path& file : {anchorFileOf(workspace_.folder), editsFileOf(workspace_.folder)})
+    control += fs::exists(file) ? digestOfFile(file) : 0;
   for (size_t i = 0; i < keys.size(); ++i) {
     const StageType& type = list_[i];
     std::string inputs = fmt::format("{} {}", photos, type.readsMasks(request_.config) ? digestOfMasks(dataset_) : 0);

@@ -10,6 +10,7 @@
 #include "gpu/base/error.h"
 #include "pipeline/input/find_control.h"
 #include "pipeline/report/survey_notes.h"
+#include "pipeline/stages/scale_bar.h"
 
 namespace resurface {
 namespace {
@@ -39,14 +40,16 @@ Vec2d centreOf(const Marker& marker) {
   return Vec2d{meeting.x, meeting.y} * (1 / meeting.z);
 }
 
+bool isUnmarked(const SurveyedPoint& point) { return point.marks.empty(); }
+
 // A point without marks is the centre of the coded marker whose id its name ends in.
 void addMarksOfMarkers(const ControlFile& file, const Photos& photos, std::vector<SurveyedPoint>& points) {
-  if (std::ranges::none_of(file.points, [](const ControlPoint& point) { return point.marks.empty(); })) return;
+  if (std::ranges::none_of(points, isUnmarked)) return;
   const MarkerSet markers = findMarkers(photos);
   for (size_t i = 0; i < points.size(); ++i) {
     const std::string& name = file.points[i].name;
     const std::string digits = name.substr(name.find_last_not_of("0123456789") + 1);
-    if (!file.points[i].marks.empty() || digits.empty() || digits.size() > 6) continue;
+    if (!isUnmarked(points[i]) || digits.empty() || digits.size() > 6) continue;
     for (uint32_t photo = 0; photo < photos.size(); ++photo) {
       const auto found = std::ranges::find(markers.photos[photo], std::stoi(digits), &Marker::id);
       if (found != markers.photos[photo].end())
@@ -66,6 +69,8 @@ std::vector<SurveyedPoint> markedPointsOf(const ControlFile& file, const Control
       if (photo) marks[*photo] = mark.pixel;
       if (!photo) absent.insert(mark.photo);
     }
+    for (const Observation& mark : marksOf(inputs.edits, point.name, inputs.set.names))
+      marks[mark.photo] = mark.pixel.as<double>();
     points.push_back({point.position, point.accuracy, {}});
     for (const auto& [photo, pixel] : marks)
       points.back().marks.push_back({photo, pixel.as<float>(), 2, kMarkUncertainty});
@@ -128,6 +133,14 @@ std::string causeOf(ControlFit::Fault fault) {
 WorldFrame placeOnControl(const ControlFile& file, const ControlOptions& options, const GaugeInputs& inputs,
                           WorldFrame frame, SparseModel& model, StageNotes& notes) {
   std::vector<SurveyedPoint> points = markedPointsOf(file, options, inputs, notes);
+  // The viewer needs the cameras to help with the marks.
+  if (std::ranges::all_of(points, isUnmarked)) {
+    notes.doubts.push_back(
+        fmt::format("No point of {} is marked in a photo, so they do not place the model: mark them in "
+                    "`resurface view`, and run again.",
+                    file.path.filename().string()));
+    return frame;
+  }
   std::optional<GeoPosition> origin;
   if (!isLocal(file)) {
     requireNearGps(file, inputs.set);

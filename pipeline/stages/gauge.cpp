@@ -55,7 +55,7 @@ std::optional<WorldFrame::Evidence> giveTrueScale(const GaugeInputs& inputs, Spa
       addMarkerSides(markers, pass, inputs.options.markerSize, bars);
   }
   const std::optional<ScaleFit> fit = scaleByBars(bars, inputs.options.observations, model);
-  const bool usedMarks = fit && !inputs.bars.bars.empty() && fit->used.front() == 0;
+  const bool usedMarks = fit && fit->used.front() < inputs.bars.bars.size();
   const bool usedMarkers = fit && fit->used.back() >= inputs.bars.bars.size();
   if (inputs.options.markerSize > 0 && !usedMarkers) {
     notes.warnings.emplace_back(
@@ -64,7 +64,7 @@ std::optional<WorldFrame::Evidence> giveTrueScale(const GaugeInputs& inputs, Spa
   }
   if (!inputs.bars.bars.empty() && !usedMarks) {
     notes.warnings.emplace_back(
-        "the marks of --scale-bar do not fit the model, and give it no scale. Mark the same two points, in the same "
+        "the marks of the scale bar do not fit the model, and give it no scale. Mark the same two points, in the same "
         "order, in photos of one pass that were taken well apart.");
   }
   if (!fit) return std::nullopt;
@@ -102,6 +102,35 @@ WorldFrame fixGauge(const GaugeInputs& inputs, const std::optional<GeoPosition>&
   return frame;
 }
 
+std::optional<Similarity> fitToNamedPoses(const SparseModel& model, const PhotoSet& set,
+                                          const std::map<std::string, Pose>& poses) {
+  std::vector<std::optional<Pose>> targets;
+  for (const std::string& name : set.names) {
+    const auto found = poses.find(name);
+    targets.push_back(found == poses.end() ? std::nullopt : std::optional(found->second));
+  }
+  return fitToPoses(model, targets);
+}
+
+// Returns whether the model still fits the cameras as the user placed them.
+bool placeByHand(const GaugeInputs& inputs, WorldFrame& frame, SparseModel& model, StageNotes& notes) {
+  const std::optional<Similarity> similarity = fitToNamedPoses(model, inputs.set, inputs.edits.poses);
+  if (!similarity) {
+    notes.warnings.emplace_back(
+        "the cameras no longer lie as they did when you placed the model, so it is neither turned nor cropped. Place "
+        "it again.");
+    return false;
+  }
+  // A scale that was measured stays, whatever the model had when it was placed.
+  const bool isMeasured = frame.units == WorldFrame::Units::Metres;
+  const double factor = isMeasured ? 1 / similarity->scale : 1;
+  transform(model, {similarity->scale * factor, similarity->rotation, similarity->shift * factor});
+  frame.upFrom = frame.originFrom = WorldFrame::Evidence::Convention;
+  if (!isMeasured) notes.add("frame_kept", 1.0);
+  notes.add("placement_scale", factor);
+  return true;
+}
+
 }  // namespace
 
 WorldFrame chooseFrame(const GaugeInputs& inputs, SparseModel& model, StageNotes& notes) {
@@ -114,28 +143,24 @@ WorldFrame chooseFrame(const GaugeInputs& inputs, SparseModel& model, StageNotes
   const std::optional<Anchor> anchor = readAnchor(inputs.folder);
   std::optional<GeoPosition> origin = middleOf(set.fixes);
   if (origin && anchor && anchor->frame.geodeticOrigin) origin = anchor->frame.geodeticOrigin;
-  const WorldFrame fresh = fixGauge(inputs, origin, model, notes);
+  WorldFrame fresh = fixGauge(inputs, origin, model, notes);
+  if (!inputs.edits.poses.empty() && !fresh.geodeticOrigin && placeByHand(inputs, fresh, model, notes)) return fresh;
   // About the same origin, GPS gives the same frame, and the added fixes place the model better in it.
   if (!anchor || (fresh.geodeticOrigin && anchor->frame.geodeticOrigin)) return fresh;
   // A frame that the user has asked for comes first.
   if (wantsTrueScale(inputs) || !inputs.object.passes.empty()) return fresh;
-  std::vector<std::optional<Pose>> targets;
-  for (const std::string& name : set.names) {
-    const auto found = anchor->poses.find(name);
-    targets.push_back(found == anchor->poses.end() ? std::nullopt : std::optional(found->second));
-  }
-  const std::optional<Similarity> similarity = fitToPoses(model, targets);
+  const std::optional<Similarity> similarity = fitToNamedPoses(model, set, anchor->poses);
   notes.add("frame_kept", similarity ? 1.0 : 0.0);
   if (!similarity) {
     notes.warnings.emplace_back(
-        "the cameras no longer lie as they did before photos were added, so the model has a new frame. Set any region "
+        "the cameras no longer lie as they did in the earlier run, so the model has a new frame. Set any region "
         "and scale again.");
     return fresh;
   }
   transform(model, *similarity);
   if (fresh.geodeticOrigin) {
     notes.warnings.emplace_back(
-        "the model keeps its frame from before photos were added. To have it in metres by GPS, remove "
+        "the model keeps the frame of the earlier run. To have it in metres by GPS, remove "
         "stages/anchor.json and run again.");
   }
   return anchor->frame;

@@ -4,6 +4,7 @@
 
 #include "matching/true_scale.h"
 #include "pipeline/stages/subject.h"
+#include "pipeline/store/edits.h"
 
 namespace resurface {
 
@@ -14,6 +15,7 @@ struct GaugeInputs {
   SparseOptions options;
   const FoundObject& object;
   ScaleBars bars;  // that the user has marked
+  const Edits& edits;
 };
 
 // Moves the model into the frame that it returns.

@@ -11,6 +11,8 @@
 namespace resurface {
 namespace {
 
+constexpr float kHandUncertainty = 1.5F;  // pixels
+
 [[noreturn]] void refuseMark(const std::string& mark, std::string_view cause) {
   throw Error(Error::Kind::BadInput,
               fmt::format("--scale-bar cannot use \"{}\": {}. Give both ends in each of two or more photos, in pixels "
@@ -34,7 +36,6 @@ std::array<Vec2f, 2> endsIn(const std::string& mark, const Intrinsics& lens) {
 }  // namespace
 
 ScaleBars scaleBarOf(const ScaleBarOptions& options, std::span<const std::string> names, const SparseModel& lenses) {
-  constexpr float kUncertainty = 1.5F;  // pixels, of a mark made by hand
   if (options.length == 0) return {};
   std::map<uint32_t, std::array<Vec2f, 2>> marks;
   std::istringstream text(options.marks);
@@ -46,9 +47,26 @@ ScaleBars scaleBarOf(const ScaleBarOptions& options, std::span<const std::string
   if (marks.size() < 2) refuseMark(options.marks, "one photo gives no depth");
   ScaleBars bars{std::vector<Track>(2), {{{0, 1}, options.length}}};
   for (const auto& [photo, ends] : marks) {
-    for (int k = 0; k < 2; ++k) bars.tracks[k].push_back({photo, ends[k], 2, kUncertainty});
+    for (int k = 0; k < 2; ++k) bars.tracks[k].push_back({photo, ends[k], 2, kHandUncertainty});
   }
   return bars;
+}
+
+Track marksOf(const Edits& edits, const std::string& point, std::span<const std::string> names) {
+  Track track;
+  const auto marks = edits.marks.find(point);
+  for (uint32_t photo = 0; photo < names.size() && marks != edits.marks.end(); ++photo) {
+    if (const auto found = marks->second.find(names[photo]); found != marks->second.end())
+      track.push_back({photo, found->second.as<float>(), 2, kHandUncertainty});
+  }
+  return track;
+}
+
+void addScaleBars(const Edits& edits, std::span<const std::string> names, ScaleBars& bars) {
+  for (const auto& [ends, metres] : edits.bars) {
+    bars.bars.push_back({{bars.tracks.size(), bars.tracks.size() + 1}, metres});
+    for (const std::string& end : ends) bars.tracks.push_back(marksOf(edits, end, names));
+  }
 }
 
 }  // namespace resurface

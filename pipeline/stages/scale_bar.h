@@ -3,6 +3,7 @@
 
 #include "gpu/base/options.h"
 #include "matching/true_scale.h"
+#include "pipeline/store/edits.h"
 
 namespace resurface {
 
@@ -18,5 +19,11 @@ struct ScaleBarOptions {
 
 // Empty without a length. Throws unless the marks are well formed, and lie within two or more of the named photos.
 ScaleBars scaleBarOf(const ScaleBarOptions& options, std::span<const std::string> names, const SparseModel& lenses);
+
+// The marks of one of the edits' points, in those of the named photos that it has any in.
+Track marksOf(const Edits& edits, const std::string& point, std::span<const std::string> names);
+
+// Adds those that were marked in the viewer.
+void addScaleBars(const Edits& edits, std::span<const std::string> names, ScaleBars& bars);
 
 }  // namespace resurface

@@ -59,6 +59,21 @@ std::vector<double> errorsPerPhoto(const SparseModel& model) {
   return errors;
 }
 
+// The box that the surface must stay in, about the local origin.
+Box boundsOf(const WorldFrame& frame, size_t passes, const Edits& edits, const StageNotes& notes) {
+  // A crop holds only in the frame that it was drawn in.
+  const bool isLocal = frame.coordinateSystem == WorldFrame::CoordinateSystem::Local;
+  const double scale = isLocal ? notes.figure("placement_scale") : static_cast<double>(edits.poses.empty());
+  if (edits.crop && scale > 0) {
+    const auto [low, high] = *edits.crop;
+    return {(low * scale - frame.localOrigin).as<float>(), (high * scale - frame.localOrigin).as<float>()};
+  }
+  Box bounds;
+  // Once it was turned over, the photos show where it stood.
+  if (frame.upFrom == WorldFrame::Evidence::Support && passes == 1) bounds.low.z = 0;
+  return bounds;
+}
+
 }  // namespace
 
 class SparseStage : public PipelineStage<Cameras> {
@@ -127,7 +142,10 @@ class SparseStage : public PipelineStage<Cameras> {
     } else if (!set.hasCameras()) {
       doubtIfTurnedOver(set, model, notes);
     }
-    writeMasks(stages().workspace().folder / "stages/sparse/masks", set, object.masks);
+    // The user may have handed these back as the run's own masks.
+    const Path folder = stages().workspace().folder / "stages/sparse";
+    if (std::error_code absent; !std::filesystem::equivalent(config().input.masks, folder / "masks", absent))
+      writeMasks(folder, set, object.masks);
     return object;
   }
 
@@ -170,11 +188,13 @@ class SparseStage : public PipelineStage<Cameras> {
   Cameras run(StageNotes& notes, const Progress& progress) override {
     const PhotoSet& set = input<PhotoSet>();
     ScaleBars bars = scaleBarOf(config().of<ScaleBarOptions>(), set.names, set.start);
+    const Edits edits = readEdits(stages().workspace().folder);
+    addScaleBars(edits, set.names, bars);
     MatchedPhotos matched{photos(), input<FeatureSet>().photos, input<MatchSet>().pairs, config().match};
     SparseModel model = solve(matched, notes, progress);
     FoundObject object = findSubject(matched, model, notes);
     if (object.pairs) matched.pairs = *object.pairs;
-    const GaugeInputs gauge{stages().workspace().folder, set, photos(), options(), object, std::move(bars)};
+    const GaugeInputs gauge{stages().workspace().folder, set, photos(), options(), object, std::move(bars), edits};
     WorldFrame frame = chooseFrame(gauge, model, notes);
     frame =
         applyControl(stages().decoded().dataset().control, config().of<ControlOptions>(), gauge, frame, model, notes);
@@ -184,8 +204,7 @@ class SparseStage : public PipelineStage<Cameras> {
     notes.setFrame(frame);
     Cameras cameras{{}, model.shots, frame.localOrigin, {}, std::move(object.masks)};
     cameras.model = std::move(model);
-    // Once it was turned over, the photos show where it stood.
-    if (frame.upFrom == WorldFrame::Evidence::Support && object.passes.size() == 1) cameras.bounds.low.z = 0;
+    cameras.bounds = boundsOf(frame, object.passes.size(), edits, notes);
     prepareForDepth(cameras, notes);
     return cameras;
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "datasets/photos/mask_file.h"
 #include "densify/subject/subject_masks.h"
 #include "geometry/model/photo_groups.h"
 #include "pipeline/report/advice.h"
@@ -92,11 +93,9 @@ bool standOnSupport(const FoundObject& object, SparseModel& model) {
 }
 
 void writeMasks(const Path& folder, const PhotoSet& set, std::span<const RunLengthMask> masks) {
-  std::filesystem::remove_all(folder);
-  for (size_t photo = 0; photo < masks.size(); ++photo)
-    std::filesystem::create_directories((folder / set.names[photo]).parent_path());
+  std::filesystem::remove_all(folder / "masks");
   gpu::forEachTask(masks.size(), [&](size_t photo) {
-    if (masks[photo].width > 0) writeFile(folder / (set.names[photo] + ".png"), encodePng(masks[photo].decoded()));
+    if (masks[photo].width > 0) writeFile(savedMaskPath(folder, set.names[photo]), encodePng(masks[photo].decoded()));
   });
 }
 

@@ -25,7 +25,7 @@ void doubtIfTurnedOver(const PhotoSet& set, const SparseModel& model, StageNotes
 // Stands the object on its first support, over the origin. Returns whether it has one.
 bool standOnSupport(const FoundObject& object, SparseModel& model);
 
-// Writes a PNG for each mask, under its photo's name, in place of what the folder held.
+// Writes a PNG for each mask, under its photo's name, in place of what the folder's masks/ held.
 void writeMasks(const Path& folder, const PhotoSet& set, std::span<const RunLengthMask> masks);
 
 }  // namespace resurface

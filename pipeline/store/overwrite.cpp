@@ -23,19 +23,13 @@ namespace fs = std::filesystem;
 }
 
 void requireOutsideRuns(const Path& path) {
-  constexpr std::array kOfARun{"stages",
-                               "sparse",
-                               "frames",
-                               "points.ply",
-                               "mesh.ply",
-                               "model.glb",
-                               "scale.json",
-                               "report.json",
-                               "report-failed.json",
-                               "report.html",
-                               "report-failed.html",
-                               "options.toml",
-                               "options-failed.toml"};
+  constexpr std::array kOfARun{"stages",       "sparse",
+                               "frames",       "points.ply",
+                               "mesh.ply",     "model.glb",
+                               "scale.json",   "edits.json",
+                               "report.json",  "report-failed.json",
+                               "report.html",  "report-failed.html",
+                               "options.toml", "options-failed.toml"};
   std::error_code unreachable;  // writing there fails, and says why
   for (Path at = fs::weakly_canonical(fs::absolute(path), unreachable); at.has_relative_path(); at = at.parent_path()) {
     if (std::ranges::count(kOfARun, at.filename()) > 0 && isRunFolder(at.parent_path()))

@@ -1,0 +1,37 @@
+// What the user has set in the viewer for later runs: DIR/edits.json. docs/viewing.md gives the format.
+#pragma once
+
+#include <map>
+#include <nlohmann/json_fwd.hpp>
+#include <set>
+
+#include "datasets/io/files.h"
+#include "geometry/camera/camera.h"
+
+namespace resurface {
+
+struct Edits {
+  struct Bar {
+    std::array<std::string, 2> ends;  // names of marked points
+    double metres;
+  };
+
+  std::set<std::string> leftOut;
+  std::map<std::string, std::map<std::string, Vec2d>> marks;  // by point, then by photo
+  std::vector<Bar> bars;
+  // Where the cameras are to stand, by photo, once the model is levelled and turned. Empty if it is not.
+  std::map<std::string, Pose> poses;
+  std::optional<std::array<Vec3d, 2>> crop;  // the low and the high corner, in that frame
+};
+
+Path editsFileOf(const Path& folder);
+
+// A folder without the file has no edits. Both throw if it is damaged.
+nlohmann::json readEditsJson(const Path& folder);
+Edits readEdits(const Path& folder);
+
+// Applies a JSON merge patch (RFC 7386), so that what another tab has changed stays; a placement is replaced whole.
+// Throws, and changes nothing, if the result is no valid file.
+void patchEdits(const Path& folder, const nlohmann::json& patch);
+
+}  // namespace resurface
