@@ -59,7 +59,10 @@ bool isFromOwnUser(const httplib::Request& request) {
   return false;
 }
 
-bool startsWork(const std::string& path) { return path.starts_with("/api/run") || path.starts_with("/api/export"); }
+// The routes that release fd99df0 lacked, and that start work or shape it.
+bool needsSecret(const std::string& path) {
+  return path.starts_with("/api/run") || path.starts_with("/api/export") || path.starts_with("/api/edits");
+}
 
 }  // namespace
 
@@ -79,7 +82,7 @@ void restrictAccess(httplib::Server& server, const std::string& secret) {
     };
     if (!isFromOwnPage(request)) return refuse("The viewer answers only its own page, at 127.0.0.1 or localhost.");
     if (request.path.starts_with("/api/") && !carriesSecret(request, secret) &&
-        (startsWork(request.path) || !isFromOwnUser(request)))
+        (needsSecret(request.path) || !isFromOwnUser(request)))
       return refuse("This needs the viewer's secret. Open the whole address that `resurface view` printed.");
     return httplib::Server::HandlerResponse::Unhandled;
   });

@@ -19,6 +19,7 @@ inline constexpr const char* kBytesType = "application/octet-stream";
 void addStageRoutes(httplib::Server& server, FollowedFolder& folder);
 void addStateRoutes(httplib::Server& server, FollowedFolder& folder);
 void addMaskRoutes(httplib::Server& server, FollowedFolder& folder);
+void addEditRoutes(httplib::Server& server, FollowedFolder& folder);
 void addExportRoutes(httplib::Server& server, FollowedFolder& folder);
 
 // Hands a route the latest run. A request that names another in X-Resurface-Run gets 412, since its numbers may stand

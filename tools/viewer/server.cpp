@@ -89,6 +89,7 @@ void serve(const Path& path, const RunSetup& setup, int port, Console& console) 
   addStageRoutes(server, folder);
   addStateRoutes(server, folder);
   addMaskRoutes(server, folder);
+  addEditRoutes(server, folder);
   addRunRoutes(server, folder, setup);
   addExportRoutes(server, folder);
   const int bound = port == 0 ? server.bind_to_any_port(kLoopback) : (server.bind_to_port(kLoopback, port) ? port : -1);

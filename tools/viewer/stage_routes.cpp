@@ -57,7 +57,8 @@ void sendPhoto(ShownRun& run, const Request& request, Response& response) {
     const Intrinsics& lens = run.inspection.model().intrinsicsOf(photo);
     pixels = photoOfView(pixels, lens, idealViewOf(lens)).pixels;
   }
-  sendPicture(response, shrunk(pixels, kPhotoSide));
+  if (!request.has_param("full")) pixels = shrunk(pixels, kPhotoSide);
+  sendPicture(response, pixels);
 }
 
 void sendStagePicture(ShownRun& run, const Request& request, Response& response) {

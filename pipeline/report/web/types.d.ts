@@ -61,7 +61,7 @@ declare global {
 
   interface RunReport {
     crs?: string;
-    frame?: { local_origin: Triple };
+    frame?: { local_origin: Triple; coordinate_system: string };
     survey?: Survey;
     control?: { points: SurveyedPlace[]; control_rms_metres?: Errors; check_rms_metres?: Errors };
     input: string;

@@ -80,11 +80,11 @@ function runStep(desk) {
   const log = make('pre', { role: 'log', ariaLabel: 'Messages of the run' });
   const title = make('h1', {}, 'Run', make('small', {}, `${folder.job.input} → ${folder.job.output}`));
   const form = make('div', { className: 'fields' }, labelled('Quality', quality), labelled('Keep', subject), start);
-  desk.stage.replaceChildren(make('article', {}, title, form, notes, log));
+  desk.stage.replaceChildren(make('article', {}, title, form, ...(isFirst ? [] : [leftOutControls(desk)]), notes, log));
   desk.say(
     isFirst
       ? 'There is no run yet. Press Start.'
-      : 'A run keeps the last one’s options, takes up saved masks and new photos, and reuses what has not changed.',
+      : 'A run keeps the last one’s options, takes up your edits and new photos, and reuses what has not changed.',
   );
   let shown = '';
   desk.on('state', () => {

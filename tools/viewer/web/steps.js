@@ -76,6 +76,8 @@ function viewerSteps() {
       open: sceneStep({ Model: [modelSource, 'The simplified mesh with the photos on it: model.glb.'] }),
     },
     { title: 'Masks', stage: 'ingest', open: maskStep },
+    { title: 'Marks', stage: 'ingest', open: markStep },
+    { title: 'Placement', stage: 'sparse', open: placeStep },
     { title: 'Run', open: runStep },
     { title: 'Export', open: exportStep },
   ];

@@ -7,6 +7,16 @@ interface FolderState {
   quarterTurns: number[];
 }
 
+interface Edits {
+  /** The names of the run's control points. */
+  control: string[];
+  left_out?: Record<string, boolean>;
+  /** By point, then by photo. */
+  marks?: Record<string, Record<string, Place>>;
+  bars?: Record<string, { ends: string[]; metres: number }>;
+  placement?: { run: string; angles: number[]; crop?: number[] };
+}
+
 interface RunStatus {
   input: string;
   output: string;
