@@ -51,12 +51,14 @@ ObjectPoints::ObjectPoints(const std::vector<Point>& all, const Stand& stand)
       points_(centralComponents(all, stand)),
       toPlan_(stand.support ? frameAlong(stand.support->normal) : Mat3d::identity()),
       enclosed_{kPlanSide, kPlanSide} {
-  if (!stand.support) return;
+  if (!stand.support || points_.empty()) return;
   PixelSet wall{kPlanSide, kPlanSide};
+  std::vector<double> heights;
   for (const Point& point : points_) {
     const Vec3d place = point.position.as<double>();
-    if (stand.support->heightOf(place) < 4 * stand.tolerance()) wall.members[cellOf(place)] = 1;
+    if (heights.emplace_back(stand.support->heightOf(place)) < 4 * stand.tolerance()) wall.members[cellOf(place)] = 1;
   }
+  highestFloor_ = median(heights);
   for (const std::vector<int>& region : wall.dilated(1).inverted().regions()) {
     if (!wall.touchesBorder(region)) enclosed_.add(region);
   }
@@ -67,8 +69,8 @@ ObjectPoints::ObjectPoints(const std::vector<Point>& all, const Stand& stand)
 
 bool ObjectPoints::isFloor(const Vec3d& place) const {
   if (!stand_.support) return false;
-  const double height = stand_.support->heightOf(place) / stand_.tolerance();
-  return height > 0.15 && height <= 1 && enclosed_.members[cellOf(place)] != 0;
+  const double height = stand_.support->heightOf(place);
+  return height > 0.15 * stand_.tolerance() && height <= highestFloor_ && enclosed_.members[cellOf(place)] != 0;
 }
 
 int ObjectPoints::cellOf(const Vec3d& place) const {

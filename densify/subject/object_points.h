@@ -19,7 +19,8 @@ class ObjectPoints {
   [[nodiscard]] bool isSurrounding(const Vec3d& place) const { return !stand_.holds(place) && !isFloor(place); }
 
  private:
-  // The thin bottom of a pot lies as low as a curl of the support, but within the pot's wall.
+  // The bottom of a pot may lie as low as a curl of the support, and its points are loose, since only far photos look
+  // into it. But it lies within the pot's wall.
   [[nodiscard]] bool isFloor(const Vec3d& place) const;
   // In the plan view of a stand with a support.
   [[nodiscard]] int cellOf(const Vec3d& place) const;
@@ -28,6 +29,7 @@ class ObjectPoints {
   std::vector<Point> points_;
   Mat3d toPlan_;
   PixelSet enclosed_;
+  double highestFloor_ = 0;
 };
 
 }  // namespace resurface
