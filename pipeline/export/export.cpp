@@ -7,6 +7,7 @@
 #include "gpu/base/error.h"
 #include "pipeline/export/job.h"
 #include "pipeline/export/units.h"
+#include "pipeline/store/edits.h"
 #include "pipeline/store/overwrite.h"
 
 namespace resurface {
@@ -161,6 +162,8 @@ void exportRun(const ExportRequest& request, Console& console) {
     refuse(fmt::format("{} holds files that no export made. Give a new or empty folder.", output.string()));
   if (!request.scale && run.hasOutdatedScale())
     console.line("warning: scale.json was set for other cameras, and is ignored. Set the scale again.");
+  if (hasPendingEdits(run.path()))
+    console.line("warning: the latest edits are not in this result yet. Run again, and then export.");
   const double scale = request.scale ? scaleFrom(run, *request.scale) : run.scale();
   const std::optional<LengthUnit> unit = exportUnitOf(request, format.name, run, console);
 

@@ -68,6 +68,12 @@ nlohmann::json readEditsJson(const Path& folder) {
 
 Edits readEdits(const Path& folder) { return editsIn(readEditsJson(folder)); }
 
+bool hasPendingEdits(const Path& folder) {
+  using std::filesystem::last_write_time;
+  std::error_code absent;  // which gives the earliest time
+  return last_write_time(editsFileOf(folder), absent) > last_write_time(folder / "report.json", absent);
+}
+
 void patchEdits(const Path& folder, const nlohmann::json& patch) {
   nlohmann::json json = readEditsJson(folder);
   if (patch.contains("placement")) json.erase("placement");

@@ -30,6 +30,9 @@ Path editsFileOf(const Path& folder);
 nlohmann::json readEditsJson(const Path& folder);
 Edits readEdits(const Path& folder);
 
+// Whether they were changed after the last run had ended.
+bool hasPendingEdits(const Path& folder);
+
 // Applies a JSON merge patch (RFC 7386), so that what another tab has changed stays; a placement is replaced whole.
 // Throws, and changes nothing, if the result is no valid file.
 void patchEdits(const Path& folder, const nlohmann::json& patch);

@@ -1,6 +1,6 @@
 // Marks, left-out photos and the placement, each through a run and checked against the built-in scene's cameras.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -10,6 +10,7 @@ import {
   openPage,
   PICTURE,
   press,
+  program,
   projected,
   readJson,
   resurface,
@@ -93,13 +94,15 @@ test('the model is turned and cropped, and a photo left out and put back', async
   await press(page, 'Save placement', 'Run');
   await page.getByLabel('Photo to leave out').selectOption(nameOf(3));
   await press(page, 'Leave out');
+  const warningsOfExport = () => String(spawnSync(program, ['export', out, join(scratch, 'points.xyz')]).stderr);
+  assert.match(warningsOfExport(), /edits are not in this result/);
   await runFromPage(page);
   assert.ok(apart(centreOf(0), [-y, x, z]) < 0.05);
   assert.deepEqual(
     readJson(out, 'report.json').photos.skipped.map(({ file }) => file),
     [nameOf(3)],
   );
-  resurface('export', out, join(scratch, 'points.xyz'));
+  assert.doesNotMatch(warningsOfExport(), /warning/);
   const [least, , , most] = readJson(out, 'edits.json').placement.crop;
   const across = rowsOf(join(scratch, 'points.xyz')).map(([value]) => value);
   assert.ok(Math.abs(Math.max(...across) - most) < 0.05 * (most - least));
