@@ -66,7 +66,7 @@ void doubtDepths(PhotoNames names, const std::vector<double>& conflicts, StageNo
   if (photos.size() < 3 || 4 * photos.size() < names.size()) return;
   notes.doubts.push_back(
       fmt::format("The depth maps of {} see through those of their neighbours, so surfaces may be doubled: keep the "
-                  "subject still, and mask glass and mirrors.",
+                  "subject still, and mask glass, mirrors and bare walls.",
                   listOf(names, photos)));
 }
 
