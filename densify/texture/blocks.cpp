@@ -10,10 +10,9 @@ namespace {
 
 constexpr size_t kSamplesPerBlock = 128;  // with fewer, the blocks' sizes vary more
 
-// A k-d tree over a sample of the faces.
-class FaceKdTree {
+class SampleKdTree {
  public:
-  FaceKdTree(std::span<Vec3f> sample, double share) : share_(share) { split(sample); }
+  SampleKdTree(std::span<Vec3f> sample, double share) : share_(share) { split(sample); }
 
   [[nodiscard]] size_t size() const { return nodes_.size(); }
 
@@ -50,24 +49,34 @@ class FaceKdTree {
   std::vector<Node> nodes_;
 };
 
+template <class PlaceOf>
+std::vector<std::vector<uint32_t>> blocksOf(size_t count, const PlaceOf& placeOf, size_t size, double share) {
+  std::vector<Vec3f> sample;
+  for (size_t item = 0; item < count; item += size / kSamplesPerBlock + 1) sample.push_back(placeOf(item));
+  const SampleKdTree tree(sample, share);
+  std::vector<uint32_t> leaves(count);
+  gpu::forEachTask(count / size + 1, [&](size_t run) {
+    for (size_t item = run * size; item < lesser((run + 1) * size, count); ++item)
+      leaves[item] = tree.leafOf(placeOf(item));
+  });
+  std::vector<std::vector<uint32_t>> blocks(tree.size());
+  for (uint32_t item = 0; item < count; ++item) blocks[leaves[item]].push_back(item);
+  std::erase_if(blocks, [](const std::vector<uint32_t>& block) { return block.empty(); });
+  return blocks;
+}
+
 }  // namespace
 
 std::vector<std::vector<uint32_t>> splitIntoBlocks(const HostMesh& mesh, size_t size, int round) {
   // Each round splits at another quantile, so that one round's borders lie inside the next one's blocks.
   constexpr std::array kShares{0.5, 0.37, 0.58, 0.44};
-  std::vector<Vec3f> sample;
-  for (size_t face = 0; face < mesh.faces.size(); face += size / kSamplesPerBlock + 1)
-    sample.push_back(mesh.centreOf(face));
-  const FaceKdTree tree(sample, kShares.at(round % kShares.size()));
-  std::vector<uint32_t> leaves(mesh.faces.size());
-  gpu::forEachTask(leaves.size() / size + 1, [&](size_t run) {
-    for (size_t face = run * size; face < lesser((run + 1) * size, leaves.size()); ++face)
-      leaves[face] = tree.leafOf(mesh.centreOf(face));
-  });
-  std::vector<std::vector<uint32_t>> blocks(tree.size());
-  for (uint32_t face = 0; face < leaves.size(); ++face) blocks[leaves[face]].push_back(face);
-  std::erase_if(blocks, [](const std::vector<uint32_t>& block) { return block.empty(); });
-  return blocks;
+  const auto centreOf = [&](size_t face) { return mesh.centreOf(face); };
+  return blocksOf(mesh.faces.size(), centreOf, size, kShares.at(round % kShares.size()));
+}
+
+std::vector<std::vector<uint32_t>> splitIntoBlocks(std::span<const Point> points, size_t size) {
+  const auto positionOf = [&](size_t point) { return points[point].position; };
+  return blocksOf(points.size(), positionOf, size, 0.5);
 }
 
 }  // namespace resurface

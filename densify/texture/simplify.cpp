@@ -46,6 +46,13 @@ class Submesh {
     return faces;
   }
 
+  [[nodiscard]] HostMesh detached(const std::vector<Vertex>& vertices) const {
+    HostMesh mesh{{}, std::vector<Face>(corners_.size() / 3)};
+    for (const uint32_t vertex : originals_) mesh.vertices.push_back(vertices[vertex]);
+    for (size_t i = 0; i < corners_.size(); ++i) mesh.faces[i / 3][i % 3] = corners_[i];
+    return mesh;
+  }
+
  private:
   std::vector<uint32_t> corners_;
   std::vector<uint32_t> originals_;
@@ -117,6 +124,12 @@ HostMesh thinPiece(HostMesh piece, size_t wholeFaces, size_t budget) {
   const size_t faces = piece.faces.size();
   thinInBlocks(piece, budget * faces / wholeFaces, enoughFor(budget) * faces / wholeFaces);
   return withoutUnusedVertices(std::move(piece));
+}
+
+HostMesh clusterFaces(const std::vector<Vertex>& vertices, const std::vector<Face>& faces, size_t budget) {
+  Submesh part(vertices, faces);
+  part.cluster(budget);
+  return withoutUnusedVertices(part.detached(vertices));
 }
 
 HostMesh joinPieces(size_t count, const ItemSource<HostMesh>& pieces) {

@@ -13,6 +13,10 @@ HostMesh simplify(HostMesh mesh, size_t budget);
 // others.
 HostMesh thinPiece(HostMesh piece, size_t wholeFaces, size_t budget);
 
+// Returns at most `budget` faces in place of these of the mesh, on vertices of their own. Vertex clustering is some ten
+// times as quick as simplify, but keeps neither the rim nor the topology.
+HostMesh clusterFaces(const std::vector<Vertex>& vertices, const std::vector<Face>& faces, size_t budget);
+
 // Joins the pieces into one mesh, and welds vertices with exactly the same position.
 HostMesh joinPieces(size_t count, const ItemSource<HostMesh>& pieces);
 

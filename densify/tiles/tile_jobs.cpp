@@ -22,13 +22,16 @@ Step tileStep(Device device, std::vector<const AnyShelf*> makes, size_t bytesEac
 
 }  // namespace
 
+PointCloud votersOf(Device device, const TiledCloud& fused, size_t tile, const VoteOptions& options) {
+  const auto margin = static_cast<float>(kVoteMargin * options.sigma);
+  return pointsAround(device, fused.tiling, fused.parts, fused.tiling.tiles[tile], margin);
+}
+
 VoteJob::VoteJob(Device device, TiledCloud fused, const VoteOptions& options)
     : fused_(std::move(fused)),
       clouds_("points", device, fused_.tiling.tiles.size(),
               [this, device, options](size_t tile) {
-                const Box& box = fused_.tiling.tiles[tile];
-                const auto margin = static_cast<float>(kVoteMargin * options.sigma);
-                return voteAmongPoints(pointsAround(device, fused_.tiling, fused_.parts, box, margin), options, box);
+                return voteAmongPoints(votersOf(device, fused_, tile, options), options, fused_.tiling.tiles[tile]);
               }),
       summaries_("summary", Device::Cpu, clouds_.size(), [this](size_t tile) { return summaryOf(*clouds_[tile]); }),
       step_(tileStep(device, {&clouds_, &summaries_}, kVoteBytesPerPoint * fused_.tiling.pointCount / clouds_.size())) {

@@ -15,6 +15,9 @@ struct TiledCloud {
   ItemSource<PointCloud> parts;
 };
 
+// Returns a tile's points, and those beyond it whose votes reach them.
+PointCloud votersOf(Device device, const TiledCloud& fused, size_t tile, const VoteOptions& options);
+
 class VoteJob {
  public:
   VoteJob(Device device, TiledCloud fused, const VoteOptions& options);

@@ -1,29 +1,15 @@
 #include "pipeline/inspect/inspection.h"
 
-#include "pipeline/inspect/pictures.h"
+#include "pipeline/inspect/vote_clouds.h"
 #include "pipeline/report/preview.h"
 
 namespace resurface {
 namespace {
 
-template <uint8_t Rgba::*Channel>
-PointCloud oneSaliency(Inspection& run) {
-  PointCloud points = run.votes().points.copyTo(Device::Cpu);
-  for (Point& point : std::span(points.data(), points.size())) {
-    const auto [r, g, b] = rampColour(static_cast<float>(point.colour.*Channel) / 255);
-    point.colour = {r, g, b, 255};
-  }
-  return points;
-}
-
-PointCloud rejectedPoints(Inspection& run) {
-  const auto& [points, inlierFlags] = run.votes();
-  std::vector<Point> rejected;
-  for (size_t i = 0; i < points.size(); ++i) {
-    if (inlierFlags.data()[i] == 0) rejected.emplace_back(points.data()[i]).colour = {255, 60, 60, 255};
-  }
-  return upload(Device::Cpu, rejected);
-}
+template <size_t Cloud>
+constexpr CloudKind kVoteCloudKind{kVoteClouds[Cloud], stage::kVote, [](Inspection& run) {
+                                     return upload(Device::Cpu, voteCloudOf(run.votes(), Cloud));
+                                   }};
 
 }  // namespace
 
@@ -74,10 +60,10 @@ std::span<const CloudKind> cloudKinds() {
   static constexpr std::array<CloudKind, 7> kKinds{{
       {"sparse", stage::kSparse, [](Inspection& run) { return upload(Device::Cpu, sparsePointsOf(run.model())); }},
       {"fused", stage::kFuse, [](Inspection& run) { return run.fusedPoints(); }},
-      {"surface-saliency", stage::kVote, oneSaliency<&Rgba::r>},
-      {"curve-saliency", stage::kVote, oneSaliency<&Rgba::g>},
-      {"junction-saliency", stage::kVote, oneSaliency<&Rgba::b>},
-      {"rejected", stage::kVote, rejectedPoints},
+      kVoteCloudKind<0>,
+      kVoteCloudKind<1>,
+      kVoteCloudKind<2>,
+      kVoteCloudKind<3>,
       {"kept", stage::kVote, [](Inspection& run) { return run.points(); }},
   }};
   return kKinds;

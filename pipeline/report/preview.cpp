@@ -38,6 +38,12 @@ std::string packSample(const PointCloud& points, size_t most) {
   return packPoints(sample, static_cast<double>(sample.size()) / static_cast<double>(points.size()));
 }
 
+std::string packMesh(const HostMesh& mesh) {
+  std::string bytes;
+  appendPacked(bytes, static_cast<uint32_t>(mesh.vertices.size()));
+  return bytes.append(bytesOf(std::span(mesh.vertices))).append(bytesOf(std::span(mesh.faces)));
+}
+
 std::vector<Point> sparsePointsOf(const SparseModel& model) {
   std::vector<Point> points;
   for (const SparsePoint& point : model.points) {

@@ -16,6 +16,9 @@ namespace resurface {
 std::string packPoints(std::span<const Point> points, double share = 1);
 std::string packSample(const PointCloud& points, size_t most);
 
+// The count of vertices, the vertices as 16 bytes each, and the faces.
+std::string packMesh(const HostMesh& mesh);
+
 // Wide enough to be seen.
 std::vector<Point> sparsePointsOf(const SparseModel& model);
 
