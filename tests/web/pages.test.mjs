@@ -334,3 +334,21 @@ test('a failed run has a report, and an open viewer follows it and shows how far
   assert.equal(await page.locator(PICTURE).count(), 1);
   assert.ok(await button(page, 'Cameras').isDisabled());
 });
+
+test('a shape too large for the page comes thinned, and is refined for the view', async (context) => {
+  const { page } = await openPage(context, browser, viewer.url);
+  await page.route(/api.(cloud|mesh)/, (route) => route.continue({ url: `${route.request().url()}&most=9000` }));
+  for (const step of ['Fused cloud', 'Mesh']) {
+    const refined = () => page.waitForResponse((response) => new URL(response.url()).searchParams.get('view'));
+    await Promise.all([refined(), press(page, step)]);
+    await page.locator(SCENE).focus();
+    const [answer] = await Promise.all([refined(), page.keyboard.press('+')]);
+    assert.equal(answer.headers()['x-resurface-detail'], 'thinned');
+    const eye = JSON.parse(new URL(answer.url()).searchParams.get('view')).slice(0, 3);
+    const shown = new URLSearchParams(new URL(page.url()).hash.slice(1)).get('view').split('_');
+    assert.ok(eye.every((value, i) => Math.abs(value - shown[i]) < 1e-3));
+    await answer.finished();
+    await settled(page);
+    assert.ok((await shotOf(page)).length > 20000);
+  }
+});

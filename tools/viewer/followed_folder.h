@@ -1,7 +1,7 @@
 // The folder that the viewer shows, whose run may be replaced by another at any time.
 #pragma once
 
-#include "pipeline/inspect/inspection.h"
+#include "tools/viewer/shown_shapes.h"
 
 namespace resurface {
 
@@ -17,6 +17,7 @@ struct ShownRun {
   Path optionsFile;  // empty if it is gone
   Config config;
   Inspection inspection;
+  ShownShapes shapes{inspection, config};
 };
 
 // Any thread may call.

@@ -17,6 +17,7 @@ inline constexpr const char* kBytesType = "application/octet-stream";
 
 // The folder must outlive the server.
 void addStageRoutes(httplib::Server& server, FollowedFolder& folder);
+void addShapeRoutes(httplib::Server& server, FollowedFolder& folder);
 void addStateRoutes(httplib::Server& server, FollowedFolder& folder);
 void addMaskRoutes(httplib::Server& server, FollowedFolder& folder);
 void addEditRoutes(httplib::Server& server, FollowedFolder& folder);

@@ -87,6 +87,7 @@ void serve(const Path& path, const RunSetup& setup, int port, Console& console) 
   restrictAccess(server, secret);
   addPageRoutes(server);
   addStageRoutes(server, folder);
+  addShapeRoutes(server, folder);
   addStateRoutes(server, folder);
   addMaskRoutes(server, folder);
   addEditRoutes(server, folder);

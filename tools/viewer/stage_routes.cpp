@@ -1,4 +1,4 @@
-// What the stages have stored: pictures, pairs, cameras, clouds and meshes.
+// What the stages have stored: pictures, pairs and cameras.
 #include "datasets/photos/photo_file.h"
 #include "datasets/photos/picture_file.h"
 #include "densify/depth/resample.h"
@@ -13,15 +13,7 @@ using httplib::Request;
 using httplib::Response;
 using nlohmann::json;
 
-constexpr size_t kMostPointsShown = 1500000;
 constexpr int kPhotoSide = 1600;
-
-template <class Kind>
-const Kind& kindNamed(std::span<const Kind> kinds, const std::string& name) {
-  const auto found = std::ranges::find(kinds, name, &Kind::name);
-  if (found == kinds.end()) throw std::out_of_range(name);
-  return *found;
-}
 
 void sendPicture(Response& response, const Image<Rgb>& picture) {
   response.set_content(encodeJpeg(picture, 92), "image/jpeg");
@@ -62,8 +54,10 @@ void sendPhoto(ShownRun& run, const Request& request, Response& response) {
 }
 
 void sendStagePicture(ShownRun& run, const Request& request, Response& response) {
-  const PictureKind& kind = kindNamed(pictureKinds(), request.matches[1]);
-  const auto picture = kind.draw(run.inspection, photoNumber(run, request.matches[2]));
+  const std::span<const PictureKind> kinds = pictureKinds();
+  const auto kind = std::ranges::find(kinds, request.matches[1].str(), &PictureKind::name);
+  if (kind == kinds.end()) throw std::out_of_range(request.matches[1]);
+  const auto picture = kind->draw(run.inspection, photoNumber(run, request.matches[2]));
   if (picture) return sendPicture(response, *picture);
   response.status = 204;
 }
@@ -98,21 +92,6 @@ void sendEpipolarLine(ShownRun& run, const Request& request, Response& response)
   sendJson(response, points);
 }
 
-void sendCloud(ShownRun& run, const Request& request, Response& response) {
-  const size_t most = request.has_param("few") ? kMostPointsShown / 6 : kMostPointsShown;
-  response.set_content(packSample(kindNamed(cloudKinds(), request.matches[1]).make(run.inspection), most), kBytesType);
-}
-
-// The vertex count, the vertices as 16 bytes each, and the faces.
-void sendMesh(ShownRun& run, const Request& request, Response& response) {
-  const Mesh mesh = request.matches[1] == "before" ? run.inspection.meshBeforeCut() : run.inspection.mesh();
-  std::string bytes;
-  appendPacked(bytes, static_cast<uint32_t>(mesh.vertices.size()));
-  bytes += bytesOf(std::span(mesh.vertices.data(), mesh.vertices.size()));
-  bytes += bytesOf(std::span(mesh.faces.data(), mesh.faces.size()));
-  response.set_content(bytes, kBytesType);
-}
-
 }  // namespace
 
 void addStageRoutes(httplib::Server& server, FollowedFolder& folder) {
@@ -125,11 +104,6 @@ void addStageRoutes(httplib::Server& server, FollowedFolder& folder) {
   get("/api/pairs", sendPairs);
   get(R"(/api/pair/(\d+))", sendPair);
   get(R"(/api/pair/(\d+)/line/(\d+)/(\d+))", sendEpipolarLine);
-  get(R"(/api/cloud/([\w-]+))", sendCloud);
-  get("/api/mesh/(before|after)", sendMesh);
-  get("/api/model", [](ShownRun& run, const Request&, Response& response) {
-    response.set_content(run.folder().stored<std::string>(stage::kTexture), "model/gltf-binary");
-  });
 }
 
 }  // namespace resurface

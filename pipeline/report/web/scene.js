@@ -193,7 +193,7 @@ class SceneView {
   /**
    * @param {ArrayBuffer} bytes As packPoints writes them.
    * @param {number} leastPixels
-   * @returns {Shape}
+   * @returns {import('three').Points}
    */
   pointsOf(bytes, leastPixels = 1.5) {
     const material = new THREE.ShaderMaterial({

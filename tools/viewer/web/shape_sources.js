@@ -2,21 +2,19 @@
 
 /** @typedef {(view: SceneView) => Promise<Shape[]>} ShapeSource */
 
-/** @type {(name: string) => ShapeSource} */
-const cloudSource = (name) => async (view) => [view.pointsOf(await askBytes(`cloud/${name}`))];
+/** @type {(name: string, leastPixels?: number) => ShapeSource} */
+const cloudSource = (name, leastPixels) => async (view) => [
+  await detailedShape(`cloud/${name}`, (bytes) => view.pointsOf(bytes, leastPixels)),
+];
 
 const sparseSource = cloudSource('sparse');
 const keptSource = cloudSource('kept?few');
 
 /** @type {ShapeSource} */
-const rejectedSource = async (view) => [
-  view.pointsOf(await askBytes('cloud/kept?few')),
-  view.pointsOf(await askBytes('cloud/rejected'), 3),
-];
+const rejectedSource = async (view) => [...(await keptSource(view)), ...(await cloudSource('rejected', 3)(view))];
 
-/** @type {(name: string) => ShapeSource} */
-const meshSource = (name) => async () => {
-  const bytes = await askBytes(`mesh/${name}`);
+/** @param {ArrayBuffer} bytes As packMesh writes them. */
+function meshOf(bytes) {
   const [count] = new Uint32Array(bytes, 0, 1);
   const geometry = geometryOfRows(bytes, 4, count, 'color', 3);
   geometry.setIndex(new THREE.BufferAttribute(new Uint32Array(bytes, 4 + 16 * count), 1));
@@ -26,8 +24,11 @@ const meshSource = (name) => async () => {
     flatShading: true,
     side: THREE.DoubleSide,
   });
-  return [new THREE.Mesh(geometry, material)];
-};
+  return new THREE.Mesh(geometry, material);
+}
+
+/** @type {(name: string) => ShapeSource} */
+const meshSource = (name) => async () => [await detailedShape(`mesh/${name}`, meshOf)];
 
 /** @type {ShapeSource} */
 const modelSource = async ({ layout }) => {

@@ -36,6 +36,7 @@ class SharedView {
     this.shapes = new Map();
     this.showsCameras = true;
     this.view.onMoved = () => this.noteView();
+    followWithDetail(this.view, desk);
     this.listen();
   }
 

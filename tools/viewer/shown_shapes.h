@@ -1,0 +1,36 @@
+// A run's clouds and meshes in levels of detail. Each is made when first asked for, a part at a time.
+#pragma once
+
+#include <map>
+
+#include "pipeline/inspect/detail_levels.h"
+#include "pipeline/inspect/inspection.h"
+
+namespace resurface {
+
+// Any thread may call.
+class ShownShapes {
+ public:
+  ShownShapes(Inspection& run, const Config& config) : run_(run), config_(config) {}
+
+  // By a name of cloudKinds(); throws std::out_of_range for any other.
+  const DetailLevels& cloud(const std::string& name);
+  const DetailLevels& mesh(bool isBeforeCut);
+
+ private:
+  using Made = std::map<std::string, DetailLevels, std::less<>>;
+
+  // `make` may add other shapes too. If it throws, nothing is kept.
+  const DetailLevels& shape(const std::string& name, const std::function<void(Made&)>& make);
+  [[nodiscard]] TiledCloud fused() const;
+  [[nodiscard]] TiledCloud voted() const;
+  void addVotes(Made& made) const;
+
+  Inspection& run_;
+  const Config& config_;
+  std::mutex mutex_;
+  std::map<std::string, std::mutex> making_;
+  Made made_;
+};
+
+}  // namespace resurface
