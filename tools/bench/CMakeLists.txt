@@ -5,8 +5,8 @@ find_library(OPENCV_FEATURES2D opencv_features2d REQUIRED)
 # PCL's own CMake package would also link VTK and Qt.
 find_path(PCL_INCLUDE pcl/pcl_config.h PATH_SUFFIXES pcl pcl-1.13 pcl-1.14 pcl-1.15 REQUIRED)
 
-add_executable(resurface_bench affine.cpp cuts.cpp filters.cpp labelling.cpp main.cpp match_voting.cpp photos.cpp
-  surf.cpp voting.cpp)
+add_executable(resurface_bench affine.cpp cuts.cpp detail.cpp filters.cpp labelling.cpp main.cpp match_voting.cpp
+  photos.cpp surf.cpp voting.cpp)
 if(RESURFACE_HAS_CUDA)
   target_sources(resurface_bench PRIVATE blur_variants_cuda.cu cut_variants_cuda.cu)
 endif()

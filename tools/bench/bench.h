@@ -33,5 +33,6 @@ void addMatchVoting(const Path& data);
 void addCuts(const Path& data);
 void addLabelling(const Path& data);
 void addPhotos(const Path& data);
+void addDetail();
 
 }  // namespace resurface::bench

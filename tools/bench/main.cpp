@@ -58,6 +58,7 @@ int main(int argc, char** argv) try {
   bench::addCuts(argv[1]);
   bench::addLabelling(argv[1]);
   bench::addPhotos(argv[1]);
+  bench::addDetail();
   benchmark::RunSpecifiedBenchmarks();
   return 0;
 } catch (const std::exception& problem) {
