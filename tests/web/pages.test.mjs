@@ -324,17 +324,6 @@ test('a repeated run keeps the times of the stages in its report', async (contex
   assert.ok(total > first.stages.reduce((sum, { seconds }) => sum + seconds, 0) - 0.1);
 });
 
-test('a failed run has a report, and an open viewer follows it and shows how far it got', async (context) => {
-  const { page } = await openPage(context, browser, viewer.url);
-  assert.throws(() => run('--set', 'match.min_matches=10000'));
-  const report = await openPage(context, browser, pathToFileURL(join(out, 'report-failed.html')).href);
-  assert.match(await report.page.innerText('.error'), /no two photos agree/);
-  await page.getByRole('heading', { name: 'The run failed' }).waitFor();
-  await press(page, 'Keypoints');
-  assert.equal(await page.locator(PICTURE).count(), 1);
-  assert.ok(await button(page, 'Cameras').isDisabled());
-});
-
 test('a shape too large for the page comes thinned, and is refined for the view', async (context) => {
   const { page } = await openPage(context, browser, viewer.url);
   await page.route(/api.(cloud|mesh)/, (route) => route.continue({ url: `${route.request().url()}&most=9000` }));
@@ -351,4 +340,16 @@ test('a shape too large for the page comes thinned, and is refined for the view'
     await settled(page);
     assert.ok((await shotOf(page)).length > 20000);
   }
+});
+
+// Last, since it leaves the folder without a model.
+test('a failed run has a report, and an open viewer follows it and shows how far it got', async (context) => {
+  const { page } = await openPage(context, browser, viewer.url);
+  assert.throws(() => run('--set', 'match.min_matches=10000'));
+  const report = await openPage(context, browser, pathToFileURL(join(out, 'report-failed.html')).href);
+  assert.match(await report.page.innerText('.error'), /no two photos agree/);
+  await page.getByRole('heading', { name: 'The run failed' }).waitFor();
+  await press(page, 'Keypoints');
+  assert.equal(await page.locator(PICTURE).count(), 1);
+  assert.ok(await button(page, 'Cameras').isDisabled());
 });
