@@ -164,6 +164,8 @@ test('every format downloads as the command writes it, and a refusal is shown', 
       .trim()
       .split('\n');
   assert.deepEqual(listed('model-obj.zip'), ['model.mtl', 'model.obj', 'model_0.jpg']);
+  for (const what of ['ortho', 'dsm', 'dtm'])
+    assert.deepEqual(listed(`${what}-geotiff.zip`), [`${what}.tif`, `${what}.tif.json`]);
   assert.ok(listed('model-nerfstudio.zip').includes('images/00000004.jpg'));
   await page.getByLabel('Format').selectOption('Textured model: GLB');
   await page.getByLabel('Units').selectOption('mm');

@@ -48,6 +48,18 @@ std::set<Path> filesBelow(const Path& folder) {
   return files;
 }
 
+// One of our own words, since a request must not name a path.
+std::string stemFor(std::string_view what) {
+  for (const char* own : {"points", "ortho", "dsm", "dtm"}) {
+    if (what == own) return own;
+  }
+  return "model";
+}
+
+std::string suffixFor(const std::string& format) {
+  return format == "geotiff" ? "tif" : format.substr(0, format.find('-'));
+}
+
 // From file to file, since a set's photos need not fit in memory. They would hardly compress.
 void writeZip(const Path& path, const Path& root, const std::set<Path>& files) {
   std::unique_ptr<zip_t, decltype(&zip_discard)> archive(zip_open(path.c_str(), ZIP_CREATE, nullptr), zip_discard);
@@ -80,8 +92,8 @@ Download exportForDownload(ExportRequest request) {
   if (std::ranges::count(formats, request.format) == 0)
     throw std::invalid_argument(fmt::format("the format must be one of {}.", fmt::join(formats, ", ")));
   const TemporaryFolder temporary;
-  const std::string stem = request.what == "points" ? "points" : "model";
-  request.output = temporary.path() / (stem + '.' + request.format.substr(0, request.format.find('-')));
+  const std::string stem = stemFor(request.what);
+  request.output = temporary.path() / (stem + '.' + suffixFor(request.format));
   Download download;
   const Context context(
       {.onMessage = [&](std::string_view line) { download.messages.push_back(temporary.leftOutOf(line)); }});
