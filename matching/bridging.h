@@ -6,8 +6,8 @@
 namespace resurface {
 
 // Looks for matches between `group` and `others`, both ascending, in a sample of all their pairs. It uses SIFT on
-// enlarged photos, which bears a wider change of viewpoint. Adds them and their features to the graph, and returns the pairs that link
-// the two. `lenses` is the start of the reconstruction.
+// enlarged photos, which bears a wider change of viewpoint. Adds them and their features to the graph, and returns the
+// pairs that link the two. `lenses` is the start of the reconstruction.
 std::vector<PhotoPair> addBridges(Device device, const SparseModel& lenses, const MatchedPhotos& input,
                                   const std::vector<uint32_t>& group, const std::vector<uint32_t>& others,
                                   ViewGraph& graph);
