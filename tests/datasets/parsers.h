@@ -13,6 +13,7 @@
 #include "datasets/pmvs/pmvs_files.h"
 #include "datasets/pmvs/pmvs_set.h"
 #include "gpu/base/error.h"
+#include "pipeline/store/edits.h"
 
 namespace resurface {
 
@@ -65,6 +66,11 @@ inline std::vector<Parser> cameraParsers() {
           {"control",
            {{"c", "EPSG:32611\n1 2 3 4 5 a.jpg p\n1;2,5;NaN;4;5;b.jpg\nq,1,2,3,0.1,0.2\n"}},
            [](const Path& in) { readControlFile(in / "c"); }},
+          {"edits",
+           {{"edits.json", R"({"format":1,"left_out":{"a":true},"marks":{"p":{"a":[1,2]}},)"
+                           R"("bars":{"b":{"ends":["p","q"],"metres":2}},)"
+                           R"("placement":{"poses":{"a":[1,0,0,0,1,0,0,0,1,4,5,6]},"crop":[0,0,0,1,1,1]}})"}},
+           [](const Path& in) { readEdits(in); }},
           {"pmvs_camera",
            {{"c", "CONTOUR\n900 0 320 1\n0 900 240 2\n0 0 1 3\n"}},
            [](const Path& in) { readPmvsCamera(in / "c"); }},
