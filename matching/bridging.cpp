@@ -78,8 +78,8 @@ class SiftMatcher {
 };
 
 // The matches' indices count from `offsets`. A pair that the graph has keeps its fundamental matrix.
-void mergePairs(std::vector<ViewPair> added, const std::vector<uint32_t>& offsets, ViewGraph& graph) {
-  for (ViewPair& pair : added) {
+void mergePairs(std::span<const ViewPair> added, const std::vector<uint32_t>& offsets, ViewGraph& graph) {
+  for (const ViewPair& pair : added) {
     auto known = std::ranges::lower_bound(graph.pairs, photosOf(pair), {}, photosOf);
     if (known == graph.pairs.end() || photosOf(*known) != photosOf(pair))
       known = graph.pairs.insert(known, {pair.first, pair.second, pair.fundamental, {}, {}});
@@ -128,7 +128,7 @@ std::vector<PhotoPair> addBridges(Device device, const SparseModel& lenses, cons
     offsets.push_back(graph.features[photo].size());
     std::ranges::copy(added[photo], std::back_inserter(graph.features[photo]));
   }
-  mergePairs(std::move(found), offsets, graph);
+  mergePairs(found, offsets, graph);
   return bridges;
 }
 

@@ -126,8 +126,9 @@ PhotoMask enlarged(const PixelSet& object, const Window& window, int width, int 
       const bool isInWindow = at.x > 0 && at.y > 0 && cell.x < small.width + 3 && cell.y < small.height + 3;
       double sum = 0;
       for (int k = 0; k < 4 && isInWindow; ++k) {
-        sum += small.clamped(cell.x - 2 + k % 2, cell.y - 2 + k / 2) * magnitude(cell.x + 1 - k % 2 - at.x) *
-               magnitude(cell.y + 1 - k / 2 - at.y);
+        const Vec2<int> step{k % 2, k / 2};
+        sum += small.clamped(cell.x - 2 + step.x, cell.y - 2 + step.y) * magnitude(cell.x + 1 - step.x - at.x) *
+               magnitude(cell.y + 1 - step.y - at.y);
       }
       mask.view()(x, y) = sum > 0.2 ? 255 : 0;
     }

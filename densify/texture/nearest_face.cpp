@@ -22,7 +22,7 @@ Vec3f weightsNearestOrigin(const std::array<Vec3f, 3>& corners, const Vec3f& uni
     return clampTo(dot(from, from - to) / squaredLength(from - to), 0.0F, 1.0F);
   };
   const Vec3f t{along(a, b), along(b, c), along(c, a)};
-  return std::ranges::min({Vec3f{1 - t.x, t.x, 0}, Vec3f{0, 1 - t.y, t.y}, Vec3f{t.z, 0, 1 - t.z}}, {},
+  return std::ranges::min(std::array{Vec3f{1 - t.x, t.x, 0}, Vec3f{0, 1 - t.y, t.y}, Vec3f{t.z, 0, 1 - t.z}}, {},
                           [&](const Vec3f& weights) { return squaredLength(blend(corners, weights)); });
 }
 
@@ -71,7 +71,7 @@ void FaceBvh::build(uint32_t first, uint32_t count, std::span<const Vec3f> centr
     return;
   }
   const Vec3f extent = box.high - box.low;
-  const int axis = std::ranges::max({0, 1, 2}, {}, [&](int i) { return extent[i]; });
+  const int axis = std::ranges::max(std::array{0, 1, 2}, {}, [&](int i) { return extent[i]; });
   std::ranges::nth_element(faces, faces.begin() + count / 2, {},
                            [&](uint32_t face) { return std::pair(centres[face][axis], face); });
   build(first, count / 2, centres);

@@ -85,13 +85,13 @@ double fieldAngleOf(const Intrinsics& lens) {
   constexpr double kStep = radians(0.25);
   constexpr double kWidest = radians(125);  // of any fisheye that is sold
   // Where the image is compressed fivefold, the model is about to fold, and the photo has no detail left.
-  constexpr double kLeastDerivative = 0.2;
+  constexpr double kLeastResolution = 0.2;
   const FisheyeLens model{lens.distortion};
   const double corner =
       norm(Vec2d{greater(lens.cx, lens.width - lens.cx) / lens.fx, greater(lens.cy, lens.height - lens.cy) / lens.fy});
   double angle = kStep;
   while (angle < kWidest && model.radiusAt(angle) < corner &&
-         model.radiusAt(angle + kStep) - model.radiusAt(angle) > kLeastDerivative * kStep)
+         model.radiusAt(angle + kStep) - model.radiusAt(angle) > kLeastResolution * kStep)
     angle += kStep;
   return angle;
 }

@@ -91,8 +91,8 @@ TEST(Overlay, NothingIsFoundInPlainPhotosHoweverLittleTheCameraMoves) {
 }
 
 TEST(StillBackground, HidesTheRoomBehindATurntableButNotTheObject) {
-  std::vector<Image<Rgb>> photos;
-  for (int i = 0; i < 8; ++i) photos.push_back(turntable::render(turntable::cameraAt(45 * i, 400), 0));
+  std::vector<Image<Rgb>> photos(8);
+  for (int i = 0; i < 8; ++i) photos[i] = turntable::render(turntable::cameraAt(45 * i, 400), 0);
   Overlay overlay = findMargins(photos, 400, 300);
   StillBackground::of(photos).value().addTo(overlay, photos[2]);
   const Camera camera = turntable::cameraAt(90, 400);
