@@ -169,7 +169,9 @@ void exportRun(const ExportRequest& request, Console& console) {
 
   const StagedOutput staging(output, isFolder ? StagedOutput::Kind::Folder : StagedOutput::Kind::File);
   const Path staged = staging.path();
-  ExportJob job{run, request, format.name, staged, isFolder, scale * unit.value_or(kMetre).perMetre, console};
+  ExportRequest resolved = request;
+  resolved.what = what;
+  ExportJob job{run, resolved, format.name, staged, isFolder, scale * unit.value_or(kMetre).perMetre, console};
   job.unit = unit;
   const std::string summary = (what == "points"    ? exportPoints
                                : what == "mesh"    ? exportMesh

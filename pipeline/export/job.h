@@ -9,7 +9,7 @@ namespace resurface {
 
 struct ExportJob {
   const RunFolder& run;
-  const ExportRequest& request;
+  const ExportRequest& request;  // with `what` filled in
   std::string_view format;
   Path output;  // in a staging folder
   bool isFolder;

@@ -140,6 +140,7 @@ TEST_F(SurveyExport, RastersAndTheGroundClassMatchARenderedVillage) {
     Reconstruction(scratch_ / "out").exportTo(scratch_ / "again.tif", {.what = "ortho", .crs = "EPSG:32632"}, context);
     EXPECT_TRUE(readFile(scratch_ / "again.tif") == readFile(scratch_ / "ortho.tif")) << threads;
   }
+  EXPECT_TRUE(readFile(written("unnamed.tif", {.crs = "EPSG:32632"})) == readFile(scratch_ / "ortho.tif"));
 
   // The same mesh as text takes the general reader.
   std::filesystem::rename(written("text.ply", {.format = "ply-ascii"}), scratch_ / "out/mesh.ply");
