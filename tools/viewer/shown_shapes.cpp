@@ -15,21 +15,19 @@ void addParts(const TiledCloud& cloud, DetailLevels& levels) {
 
 }  // namespace
 
-const DetailLevels& ShownShapes::shape(const std::string& name, const std::function<void(Made&)>& make) {
+const DetailLevels& ShownShapes::shape(const std::string& group, const std::string& name,
+                                       const std::function<void(Made&)>& make) {
   std::unique_lock all(mutex_);
-  std::mutex& making = making_[name];
+  Group& shapes = groups_[group];
   all.unlock();
   // Votes may take minutes, and must not hold up another shape.
-  const std::scoped_lock own(making);
-  all.lock();
-  if (!made_.contains(name)) {
-    all.unlock();
+  const std::scoped_lock own(shapes.making);
+  if (shapes.made.empty()) {
     Made made;
     make(made);
-    all.lock();
-    made_.merge(made);
+    shapes.made.swap(made);
   }
-  return made_.at(name);
+  return shapes.made.at(name);
 }
 
 TiledCloud ShownShapes::fused() const {
@@ -50,17 +48,17 @@ void ShownShapes::addVotes(Made& made) const {
 }
 
 const DetailLevels& ShownShapes::cloud(const std::string& name) {
-  if (name == "sparse") return shape(name, [&](Made& made) { made[name].add(sparsePointsOf(run_.model())); });
-  if (name == "fused") return shape(name, [&](Made& made) { addParts(fused(), made[name]); });
-  if (name == "kept") return shape(name, [&](Made& made) { addParts(voted(), made[name]); });
+  if (name == "sparse") return shape(name, name, [&](Made& made) { made[name].add(sparsePointsOf(run_.model())); });
+  if (name == "fused") return shape(name, name, [&](Made& made) { addParts(fused(), made[name]); });
+  if (name == "kept") return shape(name, name, [&](Made& made) { addParts(voted(), made[name]); });
   if (std::ranges::count(kVoteClouds, name) == 0) throw std::out_of_range(name);
-  return shape(name, [&](Made& made) { addVotes(made); });
+  return shape("votes", name, [&](Made& made) { addVotes(made); });
 }
 
 const DetailLevels& ShownShapes::mesh(bool isBeforeCut) {
   const std::string name = isBeforeCut ? "mesh before the cut" : "mesh";
   if (isBeforeCut) {
-    return shape(name, [&](Made& made) {
+    return shape(name, name, [&](Made& made) {
       constexpr float kMargin = 16;  // footprints
       const TiledCloud cloud = voted();
       for (const Box& tile : cloud.tiling.tiles) {
@@ -69,7 +67,7 @@ const DetailLevels& ShownShapes::mesh(bool isBeforeCut) {
       }
     });
   }
-  return shape(name, [&](Made& made) {
+  return shape(name, name, [&](Made& made) {
     const auto weld = run_.run().stored<Weld>(stage::kMesh);
     const ItemSource<Piece> pieces = run_.run().parts<Piece>(stage::kMesh, "piece");
     for (size_t piece = 0; piece + 1 < weld.joints.size(); ++piece)

@@ -19,9 +19,14 @@ class ShownShapes {
 
  private:
   using Made = std::map<std::string, DetailLevels, std::less<>>;
+  // Shapes that one computation gives.
+  struct Group {
+    std::mutex making;
+    Made made;
+  };
 
-  // `make` may add other shapes too. If it throws, nothing is kept.
-  const DetailLevels& shape(const std::string& name, const std::function<void(Made&)>& make);
+  // `make` adds all shapes of the group. If it throws, nothing is kept.
+  const DetailLevels& shape(const std::string& group, const std::string& name, const std::function<void(Made&)>& make);
   [[nodiscard]] TiledCloud fused() const;
   [[nodiscard]] TiledCloud voted() const;
   void addVotes(Made& made) const;
@@ -29,8 +34,7 @@ class ShownShapes {
   Inspection& run_;
   const Config& config_;
   std::mutex mutex_;
-  std::map<std::string, std::mutex> making_;
-  Made made_;
+  std::map<std::string, Group> groups_;
 };
 
 }  // namespace resurface
