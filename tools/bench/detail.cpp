@@ -1,6 +1,5 @@
 // The viewer's levels of detail, for 100 million points on generated hills.
-#include <chrono>
-
+#include "pipeline/console.h"
 #include "pipeline/inspect/detail_levels.h"
 #include "pipeline/report/report.h"
 #include "tools/bench/bench.h"
@@ -22,12 +21,6 @@ std::vector<Point> hillsOfTile(int tile) {
   return points;
 }
 
-double secondsOf(const std::function<void()>& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 }  // namespace
 
 void addDetail() {
@@ -36,12 +29,16 @@ void addDetail() {
     DetailLevels levels;
     for (int tile = 0; tile < square(kTilesAcross); ++tile) {
       const std::vector<Point> points = hillsOfTile(tile);
-      state.counters["build_s"] += secondsOf([&] { levels.add(points); });
+      const Stopwatch watch;
+      levels.add(points);
+      state.counters["build_s"] += watch.seconds();
     }
     for (int i = 0; i < kViews; ++i) {
       const auto along = static_cast<float>(400 * i);
       const Viewpoint view{{along, along, 200 + along}, normalized(Vec3f{1, 1, -1}), 0.7F};
-      state.counters["view_s"] += secondsOf([&] { benchmark::DoNotOptimize(levels.points(1500000, view)); }) / kViews;
+      const Stopwatch watch;
+      benchmark::DoNotOptimize(levels.points(1500000, view));
+      state.counters["view_s"] += watch.seconds() / kViews;
     }
     state.counters["peak_MiB"] = static_cast<double>(peakMemoryMib());
   });
