@@ -1,6 +1,7 @@
 #include "pipeline/config.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <charconv>

@@ -1,6 +1,7 @@
 #include "datasets/cameras/colmap_writer.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <iterator>
 #include <set>

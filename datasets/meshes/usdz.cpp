@@ -1,5 +1,6 @@
 // USDZ: one layer in USD's text form, with UsdPreviewSurface materials, and its JPEGs in an aligned ZIP archive.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "datasets/meshes/model_files.h"
 #include "datasets/meshes/zip_archive.h"

@@ -1,6 +1,7 @@
 #include "pipeline/api/run_options.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "pipeline/failure.h"
 #include "pipeline/run.h"

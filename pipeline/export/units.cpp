@@ -1,6 +1,7 @@
 #include "pipeline/export/units.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "pipeline/input/lenses.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 

@@ -1,6 +1,7 @@
 #include "pipeline/report/advice.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 

@@ -1,6 +1,7 @@
 #include "pipeline/report/diagnosis.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "geometry/solvers/triangulation.h"
 #include "geometry/statistics.h"

@@ -1,6 +1,7 @@
 #include "tools/cli/tool/cut_tools.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,7 @@
 #include "tools/cli/tool/image_tools.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "datasets/photos/photo_file.h"
 #include "datasets/photos/picture_file.h"
