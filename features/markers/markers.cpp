@@ -1,10 +1,10 @@
 #include "features/markers/markers.h"
 
 #include <algorithm>
-#include <opencv2/aruco.hpp>
 
 #include "features/filters/grey.h"
 #include "features/markers/marker_corners.h"
+#include "features/markers/opencv_aruco.h"
 #include "gpu/launch/tasks.h"
 
 namespace resurface {
@@ -32,15 +32,15 @@ std::vector<Marker> markersIn(const Image<Rgb>& photo, const MarkerFamily& famil
   Image<uint8_t> small = grey.copyTo(Device::Cpu);
   double shrink = 1;
   for (; greater(small.width, small.height) > kLongestSide; shrink *= 2) small = halve(small);
-  const cv::Ptr<cv::aruco::Dictionary> dictionary = cv::aruco::getPredefinedDictionary(family.dictionary);
+  const ArucoDictionary dictionary(family.dictionary);
   std::vector<std::vector<cv::Point2f>> quads;
   std::vector<int> ids;
-  cv::aruco::detectMarkers(cv::Mat(small.height, small.width, CV_8UC1, small.pixels.data()), dictionary, quads, ids);
+  dictionary.detect(cv::Mat(small.height, small.width, CV_8UC1, small.pixels.data()), quads, ids);
   std::vector<Marker> markers;
   for (size_t i = 0; i < ids.size(); ++i) {
     Quad rough;
     for (int k = 0; k < 4; ++k) rough[k] = Vec2d{quads[i][k].x + 0.5, quads[i][k].y + 0.5} * shrink - Vec2d{0.5, 0.5};
-    const std::optional<Quad> corners = refineCorners(grey, rough, dictionary->markerSize + 2);
+    const std::optional<Quad> corners = refineCorners(grey, rough, dictionary.markerSize() + 2);
     if (corners && std::ranges::count(ids, ids[i]) == 1) markers.push_back({ids[i], *corners});
   }
   std::ranges::sort(markers, {}, &Marker::id);
@@ -70,7 +70,7 @@ Image<uint8_t> drawMarker(int id) {
   constexpr int kCells = 7;
   Image<uint8_t> cells(Device::Cpu, kCells, kCells);
   cv::Mat target(kCells, kCells, CV_8UC1, cells.pixels.data());
-  cv::aruco::getPredefinedDictionary(cv::aruco::DICT_5X5_1000)->drawMarker(id, kCells, target);
+  ArucoDictionary(cv::aruco::DICT_5X5_1000).draw(id, kCells, target);
   return cells;
 }
 
