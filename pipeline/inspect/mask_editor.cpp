@@ -1,7 +1,6 @@
 #include "pipeline/inspect/mask_editor.h"
 
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <functional>
@@ -219,7 +218,7 @@ Image<uint8_t> MaskEditor::sharpened(const Cut& cut, const Image<uint8_t>& start
 }
 
 void MaskEditor::workBehind(const std::stop_token& stop) {
-  setpriority(PRIO_PROCESS, gettid(), 19);  // the next stroke comes first
+  setpriority(PRIO_PROCESS, 0, 19);  // on Linux, this thread alone; the next stroke comes first
   const Context::Scope scope(behind_);
   std::unique_lock lock(mutex_);
   while (posted_.wait(lock, stop, [&] { return waiting_.valid(); }) && !stop.stop_requested()) {
