@@ -45,6 +45,13 @@ RS_SHARED T square(T value) {
 
 RS_SHARED int roundToInt(float value) { return static_cast<int>(floorf(value + 0.5F)); }
 
+// Rounds to so many bits after the leading one. Bits that hold only noise would not compress in the stage cache.
+template <int Bits>
+RS_SHARED float withPrecision(float value) {
+  constexpr uint32_t kUnit = 1U << (23 - Bits);
+  return bitCast<float>((bitCast<uint32_t>(value) + kUnit / 2) & ~(kUnit - 1));
+}
+
 // exp(-x) for x >= 0, to 1e-5; from x = 16 on it stays at exp(-16). Takes a float or a SIMD vector.
 template <class T>
 RS_SHARED T decay(T x) {

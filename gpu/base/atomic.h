@@ -38,6 +38,16 @@ RS_SHARED bool replaceIfEqual(T* address, T expected, T desired) {
 #endif
 }
 
+RS_SHARED void raiseTo(int32_t* address, int32_t value) {
+#ifdef __CUDA_ARCH__
+  atomicMax(address, value);
+#else
+  for (int32_t seen = __atomic_load_n(address, __ATOMIC_RELAXED); seen < value;) {
+    if (__atomic_compare_exchange_n(address, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) return;
+  }
+#endif
+}
+
 // For values that other threads of the same launch may be writing.
 template <class T>
 RS_SHARED T loadShared(const T* address) {

@@ -15,8 +15,6 @@ std::atomic<size_t>& stepBytesOn(Device device) {
 
 // Returns how many were there already.
 size_t makeItems(const Step& step, size_t first, size_t count, const Progress& progress) {
-  const size_t byMemory = stepBytesOn(step.device) / std::max<size_t>(step.bytesEach, 1);
-  const size_t byThreads = gpu::threadCount() / step.threadsEach;
   std::atomic<size_t> found = 0;
   const auto make = [&](size_t i) {
     const size_t item = step.order.empty() ? first + i : step.order[first + i];
@@ -24,11 +22,7 @@ size_t makeItems(const Step& step, size_t first, size_t count, const Progress& p
     for (const AnyShelf* shelf : step.makes) wasKept &= shelf->prepare(item);
     found += wasKept ? 1 : 0;
   };
-  if (step.threadsEach == 1 && byMemory >= std::min(byThreads, count)) {
-    gpu::forEachTask(count, make, progress);
-  } else {
-    gpu::forEachInTeams(count, std::min(byMemory, byThreads), make, progress);
-  }
+  forEachThatFits(step.device, step.bytesEach, count, make, progress, step.threadsEach);
   return found;
 }
 
@@ -41,6 +35,14 @@ bool isWhollyKept(const Step& step) {
 }
 
 }  // namespace
+
+void forEachThatFits(Device device, size_t bytesEach, size_t count, const std::function<void(size_t)>& task,
+                     const Progress& progress, int threadsEach) {
+  const size_t byMemory = stepBytesOn(device) / std::max<size_t>(bytesEach, 1);
+  const size_t byThreads = gpu::threadCount() / threadsEach;
+  if (threadsEach == 1 && byMemory >= std::min(byThreads, count)) return gpu::forEachTask(count, task, progress);
+  gpu::forEachInTeams(count, std::min(byMemory, byThreads), task, progress);
+}
 
 size_t runSteps(std::span<const Step> steps, const Progress& progress) {
   size_t kept = steps.size();

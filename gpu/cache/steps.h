@@ -24,6 +24,10 @@ struct Step {
   [[nodiscard]] size_t size() const { return makes[0]->size(); }
 };
 
+// Runs task(i) for i in [0, count), as many at once as the threads and limitStepBytes allow.
+void forEachThatFits(Device device, size_t bytesEach, size_t count, const std::function<void(size_t)>& task,
+                     const Progress& progress = {}, int threadsEach = 1);
+
 // Resumes from what the backing stores have, and returns how many items that spared.
 size_t runSteps(std::span<const Step> steps, const Progress& progress = {});
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <iterator>
 #include <vector>
 
 namespace resurface {
@@ -19,6 +20,19 @@ void forEachTask(size_t count, const std::function<void(size_t)>& task, const Pr
 // the threads.
 void forEachInTeams(size_t count, size_t teams, const std::function<void(size_t)>& task, const Progress& progress = {});
 
+template <class T>
+std::vector<T> joined(std::vector<std::vector<T>> batches) {
+  size_t count = 0;
+  for (const std::vector<T>& batch : batches) count += batch.size();
+  std::vector<T> values;
+  values.reserve(count);
+  for (std::vector<T>& batch : batches) {
+    values.insert(values.end(), std::move_iterator(batch.begin()), std::move_iterator(batch.end()));
+    batch = std::vector<T>();
+  }
+  return values;
+}
+
 // What make(i, values) appends, in order. For host work of microseconds per item, so items go in batches.
 template <class T, class Make>
 std::vector<T> collect(size_t count, const Make& make) {
@@ -29,11 +43,7 @@ std::vector<T> collect(size_t count, const Make& make) {
       make(i, batches[batch]);
     }
   });
-  std::vector<T> values;
-  for (std::vector<T>& batch : batches) {
-    for (T& value : batch) values.push_back(std::move(value));
-  }
-  return values;
+  return joined(std::move(batches));
 }
 
 }  // namespace gpu

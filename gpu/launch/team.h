@@ -12,6 +12,9 @@ struct TeamOfOne {
   RS_SHARED void share(int count, const Work& work) const {
     for (int i = 0; i < count; ++i) work(i);
   }
+
+  // For a value that only this team writes.
+  static RS_SHARED void raiseTo(int32_t* address, int32_t value) { *address = *address < value ? value : *address; }
 };
 
 namespace detail {

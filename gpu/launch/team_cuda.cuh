@@ -12,6 +12,8 @@ struct ThreadBlock {
     for (int i = threadIdx.x; i < count; i += kBlockThreads) work(i);
     __syncthreads();
   }
+
+  static __device__ __forceinline__ void raiseTo(int32_t* address, int32_t value) { atomicMax(address, value); }
 };
 
 template <class Kernel>

@@ -88,6 +88,12 @@ Buffer<T> upload(Device device, const std::vector<T>& values) {
   return Buffer<T>(device, std::span<const T>(values));
 }
 
+// Without a copy if it is there already.
+template <class T>
+Buffer<T> movedTo(Device device, Buffer<T> buffer) {
+  return buffer.device() == device ? std::move(buffer) : buffer.copyTo(device);
+}
+
 // Joins buffers of one device, freeing each as it goes.
 template <class T>
 Buffer<T> concatenate(Device device, std::vector<Buffer<T>> parts) {
