@@ -1,7 +1,7 @@
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 #include <limits>
-#include <mutex>
 
 #include "gpu/launch/check.cuh"
 #include "gpu/launch/runtime.h"
@@ -13,10 +13,15 @@ namespace {
 
 std::atomic<bool> started{false};
 
-// Small results come back sooner through pinned memory. One buffer serves whichever thread finds it free.
+// The driver stages copies of pageable memory under one lock, so each thread stages its own through pinned memory.
 constexpr size_t kStagingBytes = size_t{1} << 20;
-void* staging = nullptr;
-std::mutex stagingMutex;
+
+// Null if no more memory can be pinned.
+void* createStaging() {
+  void* memory = nullptr;
+  if (cudaMallocHost(&memory, kStagingBytes) != cudaSuccess) cudaGetLastError();
+  return memory;
+}
 
 bool isOnHost(const void* memory) {
   cudaPointerAttributes attributes{};
@@ -52,7 +57,6 @@ std::optional<std::string> start() {
   // Freed memory stays in the pool, so later allocations do not go to the driver.
   uint64_t keepAll = std::numeric_limits<uint64_t>::max();
   check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keepAll));
-  check(cudaMallocHost(&staging, kStagingBytes));
   started = true;
   return std::nullopt;
 }
@@ -92,11 +96,24 @@ void release(void* memory) noexcept { cudaFreeAsync(memory, stream()); }
 void fill(void* memory, int byte, size_t bytes) { check(cudaMemsetAsync(memory, byte, bytes, stream())); }
 
 void copy(void* to, const void* from, size_t bytes) {
-  std::unique_lock lock(stagingMutex, std::defer_lock);
-  const bool staged = staging != nullptr && bytes <= kStagingBytes && isOnHost(to) && lock.try_lock();
-  check(cudaMemcpyAsync(staged ? staging : to, from, bytes, cudaMemcpyDefault, stream()));
-  check(cudaStreamSynchronize(stream()));
-  if (staged) std::memcpy(to, staging, bytes);
+  const auto copyNow = [](void* target, const void* source, size_t count) {
+    check(cudaMemcpyAsync(target, source, count, cudaMemcpyDefault, stream()));
+    check(cudaStreamSynchronize(stream()));
+  };
+  const bool isDownload = isOnHost(to);
+  void* staging = isDownload != isOnHost(from) ? ThreadLease<void*, createStaging>::get() : nullptr;
+  if (staging == nullptr) return copyNow(to, from, bytes);
+  for (size_t done = 0; done < bytes; done += kStagingBytes) {
+    const size_t count = std::min(kStagingBytes, bytes - done);
+    void* target = static_cast<char*>(to) + done;
+    const void* source = static_cast<const char*>(from) + done;
+    if (isDownload) {
+      copyNow(staging, source, count);
+      std::memcpy(target, staging, count);
+    } else {
+      copyNow(target, std::memcpy(staging, source, count), count);
+    }
+  }
 }
 
 }  // namespace resurface::gpu::cuda
