@@ -64,10 +64,11 @@ bool AnyShelf::prepare(size_t item) const {
 }
 
 void AnyShelf::flush() const {
-  for (size_t item = 0; item < size(); ++item) {
+  // One thread does not keep up with a GPU, or with a fast disk. The rest are left to the stage that runs meanwhile.
+  gpu::forEachInTeams(size(), device_ == Device::Cpu ? 1 : gpu::threadCount() / 4, [&](size_t item) {
     const std::scoped_lock lock(slots_[item].mutex);
     writeIfDirty(item);
-  }
+  });
 }
 
 bool AnyShelf::verify() const {
