@@ -17,9 +17,18 @@ namespace {
 constexpr double kProgramBytes = 150e6;
 constexpr double kCudaHostBytes = 250e6;
 
-// More gains little, so without a limit from the user these hold however much is free.
-constexpr MemoryNeed kUsualCache{700e6, 4e9};
+// More gains little, so without a limit from the user this holds however much is free.
 constexpr MemoryNeed kUsualWork{1.7e9, 6e9};
+
+// The same for the cache. CPUs take far longer over a photo than over reading its parts again, so they need only its
+// neighbourhood at hand. A GPU would mostly wait for the disk and for decoding.
+MemoryNeed usualCache(const SetSize& set, Device device, double spareHostBytes) {
+  constexpr double kBytesPerPixel = 600;  // some 30 views' images and maps
+  double pixels = 0;
+  for (const Vec2<int>& size : set.photos) pixels = greater(pixels, 1.0 * size.x * size.y);
+  const double neighbourhood = clampTo(kBytesPerPixel * pixels, 150e6, 700e6);
+  return {device == Device::Cuda ? greater(neighbourhood, 0.1 * spareHostBytes) : neighbourhood, INFINITY};
+}
 
 // The number after a word of a file, or its first word.
 std::optional<double> numberIn(const Path& path, const std::string& after = "") {
@@ -146,7 +155,8 @@ Device MemoryBudget::allot(const Config& config, size_t first, size_t last, Devi
     const double spare = available_.*bytes - standingNeed(config, device).*bytes - item.*bytes;
     const double work =
         item.*bytes + lesser(0.4 * spare, hasLimit ? INFINITY : greater(kUsualWork.*bytes - item.*bytes, 0.0));
-    limitShelfBytes(side, static_cast<size_t>(lesser(0.5 * spare, hasLimit ? INFINITY : kUsualCache.*bytes)));
+    limitShelfBytes(
+        side, static_cast<size_t>(lesser(0.5 * spare, hasLimit ? INFINITY : usualCache(set_, device, spare).*bytes)));
     limitStepBytes(side, static_cast<size_t>(work));
     return item.*bytes + 0.4 * spare;
   };
