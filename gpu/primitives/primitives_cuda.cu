@@ -4,6 +4,7 @@
 #include "gpu/launch/check.cuh"
 #include "gpu/launch/launch_cuda.cuh"
 #include "gpu/memory/buffer.h"
+#include "gpu/primitives/bit_packing_math.h"
 #include "gpu/primitives/primitives_math.h"
 
 RS_CUDA_ITEM_KERNEL(resurface::gpu::WriteIndex);
@@ -48,3 +49,7 @@ void exclusiveSum(uint32_t* values, size_t count) {
 }
 
 }  // namespace resurface::gpu::cuda
+RS_CUDA_ITEM_KERNEL(resurface::kernels::PlanRuns);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::MeasureRuns);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::PackRuns);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::UnpackRuns);

@@ -21,6 +21,8 @@ class Archive {
 
   // The file's format version, for types whose layout has changed. Whoever reads the file's header sets it.
   uint32_t format = UINT32_MAX;
+  // Whether buffers of whole words are compressed. The same holds for this.
+  bool isPacked = false;
 
   template <class... Values>
   void operator()(Values&... values) {
@@ -70,9 +72,13 @@ class Archive {
     uint64_t size = buffer.size();
     move(size);
     if (isReading()) buffer = Buffer<T>(device_, size);
+    constexpr size_t kWordBytes = sizeof(uint32_t);
+    if (isPacked && sizeof(T) % kWordBytes == 0)
+      return movePacked(buffer.device(), reinterpret_cast<uint32_t*>(buffer.data()), size, sizeof(T) / kWordBytes);
     moveDeviceBytes(buffer.device(), reinterpret_cast<char*>(buffer.data()), buffer.bytes());
   }
   void moveDeviceBytes(Device device, char* data, size_t bytes);
+  void movePacked(Device device, uint32_t* words, size_t items, size_t width);
 
   template <class T>
   void move(Image<T>& image) {

@@ -22,6 +22,7 @@ bool readKeyed(const Path& path, std::optional<uint64_t> key, Device device, con
     uint64_t storedKey = 0;
     archive(archive.format, storedKey);
     if (!isReadableFormat(archive.format) || (key && storedKey != keyOfFile(path, *key, archive.format))) return false;
+    archive.isPacked = archive.format >= 6;
     read(archive);
     return true;
   } catch (const Archive::Damaged&) {
@@ -35,6 +36,7 @@ void writeKeyed(const Path& path, uint64_t key, const Transfer& write, bool isSh
   uint32_t format = kStoreFormat;
   uint64_t storedKey = keyOfFile(path, key, format);
   archive(format, storedKey);
+  archive.isPacked = true;
   write(archive);
   file.commit();
 }
