@@ -1,10 +1,10 @@
 #include <fmt/core.h>
-#include <tiny_gltf.h>
 
 #include <algorithm>
-#include <sstream>
+#include <nlohmann/json.hpp>
 
 #include "datasets/meshes/model_files.h"
+#include "datasets/photos/jpeg_strips.h"
 #include "datasets/photos/photo_file.h"
 #include "geometry/model/box.h"
 #include "gpu/base/error.h"
@@ -18,67 +18,82 @@ constexpr int kAtlasQuality = 90;
 // The photos hold the lighting already, so a material is unlit unless it has a normal map to show.
 constexpr const char* kUnlit = "KHR_materials_unlit";
 
+// A GLB is a header of three words and two chunks, JSON and binary. A chunk starts with its length and its type.
+constexpr size_t kGlbHeaderBytes = 12;
+constexpr size_t kChunkHeaderBytes = 8;
+
 class GlbBuilder {
  public:
   GlbBuilder() {
-    gltf_.asset.generator = "resurface";
-    gltf_.buffers.emplace_back();
-    gltf_.meshes.emplace_back();
-    gltf_.nodes.emplace_back().mesh = 0;
-    gltf_.scenes.emplace_back().nodes = {0};
-    gltf_.defaultScene = 0;
+    gltf_["asset"] = {{"generator", "resurface"}, {"version", "2.0"}};
+    gltf_["nodes"][0]["mesh"] = 0;
+    gltf_["scenes"][0]["nodes"][0] = 0;
+    gltf_["scene"] = 0;
   }
 
   void add(const ModelPart& part, const Mat3f& rotation, bool hasShortIndices = false) {
     std::vector<Vec3f> positions;
     Box box = Box::empty();
     for (const Vertex& vertex : part.mesh.vertices) box.include(positions.emplace_back(rotation * vertex.position));
-    tinygltf::Primitive& primitive = gltf_.meshes[0].primitives.emplace_back();
-    primitive.mode = TINYGLTF_MODE_TRIANGLES;
-    primitive.attributes["POSITION"] = addAttribute(positions, TINYGLTF_TYPE_VEC3);
-    gltf_.accessors.back().minValues = {box.low.x, box.low.y, box.low.z};
-    gltf_.accessors.back().maxValues = {box.high.x, box.high.y, box.high.z};
-    primitive.indices = addIndices(part.mesh.faces, hasShortIndices);
-    primitive.material = static_cast<int>(gltf_.materials.size());
-    tinygltf::Material& material = gltf_.materials.emplace_back();
-    material.doubleSided = true;
-    material.pbrMetallicRoughness.metallicFactor = 0;
-    material.extensions[kUnlit] = tinygltf::Value(tinygltf::Value::Object());
+    nlohmann::json& primitive = primitives().emplace_back();
+    primitive["mode"] = kTriangles;
+    primitive["attributes"]["POSITION"] = addAttribute(positions);
+    gltf_["accessors"].back()["min"] = {box.low.x, box.low.y, box.low.z};
+    gltf_["accessors"].back()["max"] = {box.high.x, box.high.y, box.high.z};
+    primitive["indices"] = addIndices(part.mesh.faces, hasShortIndices);
+    nlohmann::json material{{"doubleSided", true}};
+    material["pbrMetallicRoughness"]["metallicFactor"] = 0.0;
+    material["extensions"][kUnlit] = nlohmann::json::object();
     if (part.jpeg.empty()) {
-      primitive.attributes["COLOR_0"] = addAttribute(linearColoursOf(part.mesh), TINYGLTF_TYPE_VEC3);
-      return;
+      primitive["attributes"]["COLOR_0"] = addAttribute(linearColoursOf(part.mesh));
+    } else {
+      primitive["attributes"]["TEXCOORD_0"] = addAttribute(part.uvs);
+      material["pbrMetallicRoughness"]["baseColorTexture"]["index"] = addTexture(part.jpeg);
     }
-    primitive.attributes["TEXCOORD_0"] = addAttribute(part.uvs, TINYGLTF_TYPE_VEC2);
-    material.pbrMetallicRoughness.baseColorTexture.index = addTexture(part.jpeg);
+    primitive["material"] = append("materials", std::move(material));
   }
 
   void addShaded(const ShadedPart& part, const Mat3f& rotation) {
     add(part, rotation, part.mesh.vertices.size() <= UINT16_MAX);
-    std::map<std::string, int>& attributes = gltf_.meshes[0].primitives.back().attributes;
+    nlohmann::json& attributes = primitives().back()["attributes"];
     std::vector<Vec3f> normals = part.normals;
     for (Vec3f& normal : normals) normal = rotation * normal;
-    attributes["NORMAL"] = addAttribute(normals, TINYGLTF_TYPE_VEC3);
+    attributes["NORMAL"] = addAttribute(normals);
     if (part.normalMap.empty()) return;
     std::vector<std::array<float, 4>> tangents;  // the fourth is the bitangent's sign
     for (const Vec3f& tangent : part.tangents) {
       const auto [x, y, z] = rotation * tangent;
       tangents.push_back({x, y, z, 1});
     }
-    attributes["TANGENT"] = addAttribute(tangents, TINYGLTF_TYPE_VEC4);
-    gltf_.materials.back().normalTexture.index = addTexture(part.normalMap);
-    gltf_.materials.back().extensions.erase(kUnlit);
+    attributes["TANGENT"] = addAttribute(tangents);
+    gltf_["materials"].back()["normalTexture"]["index"] = addTexture(part.normalMap);
+    gltf_["materials"].back().erase("extensions");
   }
 
   std::string bytes() {
-    for (const tinygltf::Material& material : gltf_.materials) {
-      if (material.extensions.contains(kUnlit)) gltf_.extensionsUsed = {kUnlit};
+    for (const nlohmann::json& material : gltf_.value("materials", nlohmann::json())) {
+      if (material.contains("extensions")) gltf_["extensionsUsed"][0] = kUnlit;
     }
-    std::ostringstream stream;
-    tinygltf::TinyGLTF().WriteGltfSceneToStream(&gltf_, stream, false, true);
-    return std::move(stream).str();
+    gltf_["buffers"][0]["byteLength"] = buffer_.size();
+    std::string text = gltf_.dump();
+    text.resize((text.size() + 3) / 4 * 4, ' ');
+    const auto word = [](size_t value) {
+      const auto little = bitCast<std::array<char, 4>>(static_cast<uint32_t>(value));
+      return std::string(little.data(), little.size());
+    };
+    return "glTF" + word(2) + word(kGlbHeaderBytes + 2 * kChunkHeaderBytes + text.size() + buffer_.size()) +
+           word(text.size()) + "JSON" + text + word(buffer_.size()) + "BIN" + '\0' + buffer_;
   }
 
  private:
+  // OpenGL's numbers, which glTF uses.
+  static constexpr int kTriangles = 4;
+  static constexpr int kUnsignedShort = 5123;
+  static constexpr int kUnsignedInt = 5125;
+  static constexpr int kFloat = 5126;
+  static constexpr int kVertexBuffer = 34962;
+  static constexpr int kIndexBuffer = 34963;
+
   // glTF's vertex colours are linear, where ours are sRGB.
   static std::vector<Vec3f> linearColoursOf(const HostMesh& mesh) {
     std::array<float, 256> linear{};
@@ -93,76 +108,107 @@ class GlbBuilder {
     return colours;
   }
 
-  int addView(std::string_view bytes, int target) {
-    std::vector<unsigned char>& data = gltf_.buffers[0].data;
-    tinygltf::BufferView& view = gltf_.bufferViews.emplace_back();
-    view.buffer = 0;
-    view.byteOffset = data.size();
-    view.byteLength = bytes.size();
-    view.target = target;
-    data.insert(data.end(), bytes.begin(), bytes.end());
-    data.resize((data.size() + 3) / 4 * 4);
-    return static_cast<int>(gltf_.bufferViews.size() - 1);
+  nlohmann::json& primitives() { return gltf_["meshes"][0]["primitives"]; }
+
+  // Returns its index in the list.
+  size_t append(const char* list, nlohmann::json item) {
+    gltf_[list].push_back(std::move(item));
+    return gltf_[list].size() - 1;
   }
 
-  int addAccessor(int view, size_t count, int type, int componentType) {
-    tinygltf::Accessor& accessor = gltf_.accessors.emplace_back();
-    accessor.bufferView = view;
-    accessor.count = count;
-    accessor.type = type;
-    accessor.componentType = componentType;
-    return static_cast<int>(gltf_.accessors.size() - 1);
+  size_t addView(std::string_view bytes, int target = 0) {
+    nlohmann::json view{{"buffer", 0}, {"byteLength", bytes.size()}};
+    if (!buffer_.empty()) view["byteOffset"] = buffer_.size();
+    if (target != 0) view["target"] = target;
+    buffer_ += bytes;
+    buffer_.resize((buffer_.size() + 3) / 4 * 4);
+    return append("bufferViews", std::move(view));
+  }
+
+  size_t addAccessor(size_t view, size_t count, const std::string& type, int componentType) {
+    return append("accessors",
+                  {{"bufferView", view}, {"count", count}, {"type", type}, {"componentType", componentType}});
   }
 
   template <class T>
-  int addAttribute(const std::vector<T>& values, int type) {
-    return addAccessor(addView(bytesOf(std::span(values)), TINYGLTF_TARGET_ARRAY_BUFFER), values.size(), type,
-                       TINYGLTF_COMPONENT_TYPE_FLOAT);
+  size_t addAttribute(const std::vector<T>& values) {
+    constexpr size_t kFloatBytes = 4;
+    return addAccessor(addView(bytesOf(std::span(values)), kVertexBuffer), values.size(),
+                       fmt::format("VEC{}", sizeof(T) / kFloatBytes), kFloat);
   }
 
-  int addIndices(const std::vector<Face>& faces, bool areShort) {
+  size_t addIndices(const std::vector<Face>& faces, bool areShort) {
     std::vector<uint16_t> shorts;
     for (size_t i = 0; areShort && i < faces.size(); ++i) shorts.insert(shorts.end(), faces[i].begin(), faces[i].end());
     const std::string_view bytes = areShort ? bytesOf(std::span(shorts)) : bytesOf(std::span(faces));
-    return addAccessor(addView(bytes, TINYGLTF_TARGET_ELEMENT_ARRAY_BUFFER), 3 * faces.size(), TINYGLTF_TYPE_SCALAR,
-                       areShort ? TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT : TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT);
+    return addAccessor(addView(bytes, kIndexBuffer), 3 * faces.size(), "SCALAR",
+                       areShort ? kUnsignedShort : kUnsignedInt);
   }
 
-  int addTexture(std::string_view jpeg) {
-    gltf_.textures.emplace_back().source = static_cast<int>(gltf_.images.size());
-    tinygltf::Image& image = gltf_.images.emplace_back();
-    image.mimeType = "image/jpeg";
-    image.bufferView = addView(jpeg, 0);
-    return static_cast<int>(gltf_.textures.size() - 1);
+  size_t addTexture(std::string_view jpeg) {
+    const size_t image = append("images", {{"bufferView", addView(jpeg)}, {"mimeType", "image/jpeg"}});
+    return append("textures", {{"source", image}});
   }
 
-  tinygltf::Model gltf_;
+  nlohmann::json gltf_;
+  std::string buffer_;
 };
 
-// valuesIn and partOf throw std::out_of_range on a file that is not laid out as ours are.
-template <class T>
-std::vector<T> valuesIn(const tinygltf::Model& gltf, int viewIndex) {
-  const tinygltf::BufferView& view = gltf.bufferViews.at(viewIndex);
-  const std::string_view bytes =
-      bytesOf(std::span(gltf.buffers.at(view.buffer).data)).substr(view.byteOffset, view.byteLength);
-  std::vector<T> values(bytes.size() / sizeof(T));
-  bytes.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(T));
-  return values;
-}
+// This and partOf throw std::out_of_range or a JSON exception on a file that is not laid out as ours are.
+class GlbChunks {
+ public:
+  explicit GlbChunks(std::string_view file) {
+    if (!file.starts_with("glTF")) throw std::out_of_range("header");
+    const std::string_view text = chunkAt(file, kGlbHeaderBytes);
+    gltf_ = nlohmann::json::parse(text);
+    buffer_ = chunkAt(file, kGlbHeaderBytes + kChunkHeaderBytes + text.size());
+  }
 
-ModelPart partOf(const tinygltf::Model& gltf, const tinygltf::Primitive& primitive, const Mat3f& rotation) {
-  const auto viewOf = [&](int accessor) { return gltf.accessors.at(accessor).bufferView; };
-  const int texture = gltf.materials.at(primitive.material).pbrMetallicRoughness.baseColorTexture.index;
-  const auto jpeg = valuesIn<char>(gltf, gltf.images.at(gltf.textures.at(texture).source).bufferView);
-  ModelPart part{{{}, valuesIn<Face>(gltf, viewOf(primitive.indices))},
-                 valuesIn<Vec2f>(gltf, viewOf(primitive.attributes.at("TEXCOORD_0"))),
+  [[nodiscard]] const nlohmann::json& list(const char* name) const { return gltf_.at(name); }
+  [[nodiscard]] const nlohmann::json& item(const char* name, const nlohmann::json& index) const {
+    return list(name).at(index.get<size_t>());
+  }
+
+  // Of an accessor or an image.
+  template <class T>
+  [[nodiscard]] std::vector<T> valuesOf(const nlohmann::json& owner) const {
+    const nlohmann::json& view = item("bufferViews", owner.at("bufferView"));
+    const std::string_view bytes = slice(buffer_, view.value("byteOffset", size_t{0}), view.at("byteLength"));
+    std::vector<T> values(bytes.size() / sizeof(T));
+    bytes.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(T));
+    return values;
+  }
+
+ private:
+  static std::string_view slice(std::string_view bytes, size_t offset, size_t length) {
+    if (bytes.substr(offset).size() < length) throw std::out_of_range("cut off");
+    return bytes.substr(offset, length);
+  }
+
+  static std::string_view chunkAt(std::string_view file, size_t offset) {
+    uint32_t length = 0;
+    std::memcpy(&length, slice(file, offset, sizeof length).data(), sizeof length);
+    return slice(file, offset + kChunkHeaderBytes, length);
+  }
+
+  nlohmann::json gltf_;
+  std::string_view buffer_;
+};
+
+ModelPart partOf(const GlbChunks& glb, const nlohmann::json& primitive, const Mat3f& rotation) {
+  const nlohmann::json& attributes = primitive.at("attributes");
+  const nlohmann::json& material = glb.item("materials", primitive.at("material")).at("pbrMetallicRoughness");
+  const nlohmann::json& texture = glb.item("textures", material.at("baseColorTexture").at("index"));
+  const auto jpeg = glb.valuesOf<char>(glb.item("images", texture.at("source")));
+  ModelPart part{{{}, glb.valuesOf<Face>(glb.item("accessors", primitive.at("indices")))},
+                 glb.valuesOf<Vec2f>(glb.item("accessors", attributes.at("TEXCOORD_0"))),
                  {jpeg.begin(), jpeg.end()}};
-  for (const Vec3f& position : valuesIn<Vec3f>(gltf, viewOf(primitive.attributes.at("POSITION"))))
+  for (const Vec3f& position : glb.valuesOf<Vec3f>(glb.item("accessors", attributes.at("POSITION"))))
     part.mesh.vertices.push_back({rotation * position, {}});
   const auto isBeyond = [&](const Face& face) { return std::ranges::max(face) >= part.uvs.size(); };
   // An exported GLB has normals, and may have indices of 16 bits.
-  if (primitive.attributes.contains("NORMAL") || part.mesh.faces.empty() ||
-      part.uvs.size() != part.mesh.vertices.size() || std::ranges::any_of(part.mesh.faces, isBeyond))
+  if (attributes.contains("NORMAL") || part.mesh.faces.empty() || part.uvs.size() != part.mesh.vertices.size() ||
+      std::ranges::any_of(part.mesh.faces, isBeyond))
     throw std::out_of_range("vertices");
   return part;
 }
@@ -171,9 +217,8 @@ ModelPart partOf(const tinygltf::Model& gltf, const tinygltf::Primitive& primiti
 
 Model encodeAtlases(TexturedMesh parts) {
   Model model(parts.size());
-  gpu::forEachTask(parts.size(), [&](size_t i) {
-    model[i] = {std::move(parts[i].mesh), std::move(parts[i].uvs), encodeJpeg(parts[i].atlas, kAtlasQuality)};
-  });
+  for (size_t i = 0; i < parts.size(); ++i)
+    model[i] = {std::move(parts[i].mesh), std::move(parts[i].uvs), encodeJpegInStrips(parts[i].atlas, kAtlasQuality)};
   return model;
 }
 
@@ -196,19 +241,15 @@ std::string encodeShadedGlb(const ShadedModel& model, const Vec3d& up) {
 
 Model readGlb(const Path& path, const Vec3d& up) {
   const std::string bytes = readFile(path);
-  tinygltf::TinyGLTF loader;
-  loader.SetImageLoader([](auto...) { return true; }, nullptr);
-  tinygltf::Model gltf;
-  std::string messages;
   Model model;
   try {
-    if (loader.LoadBinaryFromMemory(&gltf, &messages, &messages, reinterpret_cast<const unsigned char*>(bytes.data()),
-                                    bytes.size()) &&
-        gltf.asset.generator == "resurface") {
-      for (const tinygltf::Primitive& primitive : gltf.meshes.at(0).primitives)
-        model.push_back(partOf(gltf, primitive, rotationToYUp(up).transposed().as<float>()));
+    if (const GlbChunks glb(bytes); glb.list("asset").at("generator") == "resurface") {
+      for (const nlohmann::json& primitive : glb.list("meshes").at(0).at("primitives"))
+        model.push_back(partOf(glb, primitive, rotationToYUp(up).transposed().as<float>()));
     }
   } catch (const std::out_of_range&) {
+    model.clear();
+  } catch (const nlohmann::json::exception&) {
     model.clear();
   }
   if (!model.empty()) return model;
