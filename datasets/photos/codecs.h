@@ -12,7 +12,7 @@ namespace resurface {
 using SizeTest = std::function<bool(int width, int height)>;
 bool isWithinPixelLimit(int width, int height);
 
-// OpenCV's. Empty if the bytes are no image.
+// As cv::imdecode. Empty if the bytes are no image.
 cv::Mat decodeImage(std::string_view bytes, int flags, const SizeTest& accepts = isWithinPixelLimit);
 
 // These give no pixels if they fail, and perhaps the library's reason. OpenCV has no HEIC, and makes up the rest of a
@@ -20,6 +20,13 @@ cv::Mat decodeImage(std::string_view bytes, int flags, const SizeTest& accepts =
 LoadedPhoto decodeJpeg(std::string_view bytes, const SizeTest& accepts);
 LoadedPhoto decodeHeif(std::string_view bytes, const SizeTest& accepts);
 LoadedPhoto decodeRaw(std::string_view bytes, const SizeTest& accepts);
+
+// JPEG and PNG as OpenCV's codecs read and write them, so that these two formats do not load those. The pixels have
+// one, three or four channels in OpenCV's order, of 8 bits or for PNG 16. All give nothing if they fail.
+cv::Mat decodeJpegSamples(std::string_view bytes);  // but not CMYK
+cv::Mat decodePngSamples(std::string_view bytes);
+std::string encodeJpegSamples(const cv::Mat& pixels, int quality);
+std::string encodePngSamples(const cv::Mat& pixels);
 
 // From one, three or four channels of any depth, in OpenCV's order.
 LoadedPhoto photoFrom(cv::Mat decoded);

@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
 #include <csetjmp>
+#include <opencv2/imgproc.hpp>
 
 #include "datasets/photos/codecs.h"
 #include "datasets/photos/colour_space.h"
+#include "datasets/photos/opencv_view.h"
 
 // jerror.h needs jpeglib.h before it.
 // clang-format off
@@ -53,6 +55,7 @@ class JpegReader {
     return true;
   }
 
+  [[nodiscard]] int storedChannels() const { return info_.num_components; }
   [[nodiscard]] bool ranOutOfMemory() const { return errors_.msg_code == JERR_OUT_OF_MEMORY; }
   [[nodiscard]] std::string_view profile() const { return {reinterpret_cast<const char*>(profile_), profileSize_}; }
 
@@ -111,6 +114,16 @@ LoadedPhoto decodeJpeg(std::string_view bytes, const SizeTest& accepts) {
   if (reader.profile().empty() && photo.exif.isAdobeRgb)
     convertToSrgb(photo.pixels, ColourSpace{ColourSpace::Primaries::AdobeRgb, ColourSpace::Transfer::AdobeRgb});
   return photo;
+}
+
+cv::Mat decodeJpegSamples(std::string_view bytes) {
+  JpegReader reader;
+  Image<Rgb> pixels;
+  cv::Mat samples;
+  if (!reader.read(bytes, isWithinPixelLimit, pixels)) return samples;
+  if (reader.storedChannels() == 1) cv::extractChannel(asMat(pixels, CV_8UC3), samples, 0);
+  if (reader.storedChannels() == 3) cv::cvtColor(asMat(pixels, CV_8UC3), samples, cv::COLOR_RGB2BGR);
+  return samples;
 }
 
 }  // namespace resurface

@@ -9,6 +9,7 @@
 #include "datasets/photos/codecs.h"
 #include "datasets/photos/opencv_view.h"
 #include "datasets/photos/photo_metadata.h"
+#include "gpu/base/error.h"
 
 namespace resurface {
 namespace {
@@ -20,10 +21,10 @@ cv::Mat forOpenCv(const Image<Rgb>& photo) {
   return pixels;
 }
 
-std::string encodeAs(const std::string& suffix, const cv::Mat& pixels, const std::vector<int>& settings) {
-  std::vector<uchar> bytes;
-  cv::imencode(suffix, pixels, bytes, settings);
-  return {bytes.begin(), bytes.end()};
+std::string requireEncoded(std::string bytes, std::string_view format, int width, int height) {
+  if (!bytes.empty()) return bytes;
+  throw Error(Error::Kind::BadInput,
+              fmt::format("{} cannot hold an image of {}x{} pixels. Choose a smaller size.", format, width, height));
 }
 
 LoadedPhoto decodeAny(std::string_view bytes, const Path& name, const SizeTest& accepts) {
@@ -81,10 +82,12 @@ Vec2<int> photoSizeOf(std::string_view bytes, const Path& name) {
 }
 
 std::string encodeJpeg(const Image<Rgb>& photo, int quality) {
-  return encodeAs(".jpg", forOpenCv(photo), {cv::IMWRITE_JPEG_QUALITY, quality});
+  return requireEncoded(encodeJpegSamples(forOpenCv(photo), quality), "JPEG", photo.width, photo.height);
 }
 
-std::string encodePng(const Image<uint8_t>& grey) { return encodeAs(".png", asMat(grey, CV_8U), {}); }
+std::string encodePng(const Image<uint8_t>& grey) {
+  return requireEncoded(encodePngSamples(asMat(grey, CV_8U)), "PNG", grey.width, grey.height);
+}
 
 void writePhoto(const Path& path, const Image<Rgb>& photo) { writeImage(path, forOpenCv(photo)); }
 

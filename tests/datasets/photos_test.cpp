@@ -3,6 +3,7 @@
 #include "datasets/dataset.h"
 #include "datasets/photos/exif.h"
 #include "datasets/photos/image_header.h"
+#include "datasets/photos/jpeg_strips.h"
 #include "datasets/photos/photo_file.h"
 #include "datasets/render/scene.h"
 #include "tests/exif_writer.h"
@@ -15,6 +16,20 @@ Exif exifOf(const ExifWriter& tags) {
   const Scratch scratch;
   writePhoto(scratch / "a.jpg", scene::render(scene::orbit(1, 64)[0]));
   return readExif(tags.insertInto(readFile(scratch / "a.jpg")));
+}
+
+TEST(Jpeg, InStripsHasThePixelsOfOneEncodedWhole) {
+  // From less than a strip to more than the eight restart markers.
+  for (const auto& [width, height] : {std::pair(37, 41), {64, 128}, {75, 1301}}) {
+    const Image<uint8_t> noise = noiseImage(3 * width, height, 1);
+    Image<Rgb> image(Device::Cpu, width, height);
+    memcpy(image.pixels.data(), noise.pixels.data(), noise.pixels.bytes());
+    const LoadedPhoto whole = decodePhoto(encodeJpeg(image, 90));
+    const LoadedPhoto joined = decodePhoto(encodeJpegInStrips(image, 90));
+    ASSERT_EQ(joined.problem, "");
+    ASSERT_EQ(joined.pixels.height, height);
+    EXPECT_EQ(memcmp(joined.pixels.pixels.data(), whole.pixels.pixels.data(), image.pixels.bytes()), 0);
+  }
 }
 
 TEST(Exif, GivesTheFocalLengthEitherWay) {
