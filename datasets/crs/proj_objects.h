@@ -1,9 +1,9 @@
 // Ownership of PROJ's objects. Only for this folder.
 #pragma once
 
-#include <proj.h>
-
 #include <memory>
+
+#include "datasets/crs/proj_functions.h"
 
 namespace resurface {
 

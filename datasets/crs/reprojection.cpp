@@ -1,7 +1,6 @@
 #include "datasets/crs/reprojection.h"
 
 #include <fmt/core.h>
-#include <proj_experimental.h>
 
 #include <GeographicLib/LocalCartesian.hpp>
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
+#include "datasets/io/lazy_library.h"
 #include "datasets/photos/colour_space.h"
 #include "datasets/photos/image_header.h"
 #include "datasets/photos/opencv_view.h"
@@ -13,6 +14,39 @@
 namespace resurface {
 
 namespace {
+
+constexpr LazyLibrary kOpenCvCodecs{RESURFACE_LAZY_IMGCODECS, "an image that is not a sound JPEG or PNG"};
+// cv::imdecode and cv::imencode, by the names that they have throughout OpenCV 4.
+constinit LazyFunction<cv::Mat(cv::InputArray, int)> decodeByOpenCv(kOpenCvCodecs,
+                                                                    "_ZN2cv8imdecodeERKNS_11_InputArrayEi");
+constinit LazyFunction<bool(const std::string&, cv::InputArray, std::vector<uchar>&, const std::vector<int>&)>
+    encodeByOpenCv(kOpenCvCodecs,
+                   "_ZN2cv8imencodeERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEERKNS_11_"
+                   "InputArrayERSt6vectorIhSaIhEERKSB_IiSaIiEE");
+
+cv::Mat decodeSamples(std::string_view bytes, int flags) {
+  if (bytes.empty()) return {};
+  if (flags == cv::IMREAD_UNCHANGED && bytes.starts_with("\x89PNG")) return decodePngSamples(bytes);
+  if (flags == cv::IMREAD_UNCHANGED && bytes.starts_with("\xFF\xD8")) {
+    if (cv::Mat samples = decodeJpegSamples(bytes); !samples.empty()) return samples;
+  }
+  return decodeByOpenCv(cv::_InputArray(reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())),
+                        flags);
+}
+
+// Empty if the format cannot hold the pixels.
+std::string encodeSamples(const std::string& suffix, const cv::Mat& pixels) try {
+  constexpr int kJpegQuality = 95;
+  if (pixels.channels() == 2 || pixels.channels() > 4) return {};
+  if (suffix == ".png" && (pixels.depth() == CV_8U || pixels.depth() == CV_16U)) return encodePngSamples(pixels);
+  if ((suffix == ".jpg" || suffix == ".jpeg") && pixels.depth() == CV_8U)
+    return encodeJpegSamples(pixels, kJpegQuality);
+  std::vector<uchar> bytes;
+  if (!encodeByOpenCv(suffix, pixels, bytes, {})) return {};
+  return {bytes.begin(), bytes.end()};
+} catch (const cv::Exception&) {
+  return {};
+}
 
 // `accepts` is asked before any pixel is decoded, if the header is one that we read.
 bool isRefusedByHeader(std::string_view bytes, const SizeTest& accepts) {
@@ -49,8 +83,7 @@ cv::Mat decodeImage(std::string_view bytes, int flags, const SizeTest& accepts) 
   if (isRefusedByHeader(bytes, accepts)) return {};
   cv::Mat decoded;
   try {
-    decoded = cv::imdecode(
-        cv::_InputArray(reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())), flags);
+    decoded = decodeSamples(bytes, flags);
   } catch (const cv::Exception& problem) {
     if (problem.code == cv::Error::StsNoMem) throw std::bad_alloc();
     if (problem.func == "validateInputImageSize" && problem.err.find("MAX_IMAGE") != std::string::npos)
@@ -85,15 +118,13 @@ LoadedPhoto photoFrom(cv::Mat decoded, std::string_view profile) {
 }
 
 void writeImage(const Path& path, const cv::Mat& pixels) {
-  std::vector<uchar> bytes;
-  try {
-    CV_Assert(cv::imencode(lowerCaseSuffix(path), pixels, bytes));
-  } catch (const cv::Exception&) {
+  const std::string bytes = encodeSamples(lowerCaseSuffix(path), pixels);
+  if (bytes.empty()) {
     throw Error(Error::Kind::BadInput,
                 fmt::format("{}: that format cannot hold a {}x{} image with {} channels. End the name in .png or .tif.",
                             path.string(), pixels.cols, pixels.rows, pixels.channels()));
   }
-  writeFile(path, bytesOf(std::span(bytes)));
+  writeFile(path, bytes);
 }
 
 }  // namespace resurface

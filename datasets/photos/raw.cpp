@@ -1,10 +1,25 @@
 #include <fmt/core.h>
 #include <libraw/libraw.h>
 
+#include <opencv2/imgproc.hpp>
+
+#include "datasets/io/lazy_library.h"
 #include "datasets/photos/codecs.h"
 
 namespace resurface {
 namespace {
+
+constexpr LazyLibrary kLibRaw{RESURFACE_LAZY_RAW, "a RAW photo"};
+RS_LAZY(kLibRaw, libraw_close);
+RS_LAZY(kLibRaw, libraw_dcraw_clear_mem);
+RS_LAZY(kLibRaw, libraw_dcraw_make_mem_image);
+RS_LAZY(kLibRaw, libraw_dcraw_process);
+RS_LAZY(kLibRaw, libraw_init);
+RS_LAZY(kLibRaw, libraw_open_buffer);
+RS_LAZY(kLibRaw, libraw_set_dataerror_handler);
+RS_LAZY(kLibRaw, libraw_strerror);
+RS_LAZY(kLibRaw, libraw_unpack);
+RS_LAZY(kLibRaw, libraw_version);
 
 Exif exifOfRaw(const libraw_data_t& raw) {
   // LibRaw numbers the orientations differently from EXIF.
@@ -42,30 +57,32 @@ LoadedPhoto failureOfRaw(int status) {
           {},
           fmt::format(
               "LibRaw {} says \"{}\"; copy it again, or if the camera is newer than that, convert it to DNG or JPEG",
-              LibRaw::version(), libraw_strerror(status))};
+              libraw_version(), libraw_strerror(status))};
 }
 
 }  // namespace
 
 LoadedPhoto decodeRaw(std::string_view bytes, const SizeTest& accepts) {
-  const auto raw = std::make_unique<LibRaw>();
-  raw->set_dataerror_handler(nullptr, nullptr);  // or it would print
-  int status = raw->open_buffer(const_cast<char*>(bytes.data()), bytes.size());
+  const std::shared_ptr<libraw_data_t> raw(libraw_init(0), std::ref(libraw_close));
+  if (!raw) throw std::bad_alloc();
+  // LibRaw goes on after most damage, and by default only prints it.
+  bool isDamaged = false;
+  libraw_set_dataerror_handler(
+      raw.get(), [](void* flag, auto... /*place*/) { *static_cast<bool*>(flag) = true; }, &isDamaged);
+  int status = libraw_open_buffer(raw.get(), const_cast<char*>(bytes.data()), bytes.size());
   if (status != LIBRAW_SUCCESS) return failureOfRaw(status);
-  if (!accepts(raw->imgdata.sizes.width, raw->imgdata.sizes.height)) return {};
-  const Exif exif = exifOfRaw(raw->imgdata);
-  chooseDevelopment(raw->imgdata.params);
-  status = raw->unpack();
-  if (status == LIBRAW_SUCCESS) status = raw->error_count() > 0 ? LIBRAW_DATA_ERROR : raw->dcraw_process();
+  if (!accepts(raw->sizes.width, raw->sizes.height)) return {};
+  const Exif exif = exifOfRaw(*raw);
+  chooseDevelopment(raw->params);
+  status = libraw_unpack(raw.get());
+  if (status == LIBRAW_SUCCESS) status = isDamaged ? LIBRAW_DATA_ERROR : libraw_dcraw_process(raw.get());
   if (status != LIBRAW_SUCCESS) return failureOfRaw(status);
-  int width = 0;
-  int height = 0;
-  int channels = 0;
-  int bits = 0;
-  raw->get_mem_image_format(&width, &height, &channels, &bits);
-  cv::Mat developed(height, width, CV_8UC(channels));
-  status = raw->copy_mem_image(developed.data, static_cast<int>(developed.step), 1);
-  if (status != LIBRAW_SUCCESS) return failureOfRaw(status);
+  const std::shared_ptr<libraw_processed_image_t> image(libraw_dcraw_make_mem_image(raw.get(), &status),
+                                                        std::ref(libraw_dcraw_clear_mem));
+  if (!image) return failureOfRaw(status == ENOMEM ? LIBRAW_UNSUFFICIENT_MEMORY : status);
+  cv::Mat developed(image->height, image->width, CV_8UC(image->colors), image->data);
+  if (image->colors >= 3)
+    cv::cvtColor(developed, developed, image->colors == 3 ? cv::COLOR_RGB2BGR : cv::COLOR_RGBA2BGRA);
   LoadedPhoto photo = photoFrom(developed);
   photo.exif = exif;
   return photo;

@@ -5,13 +5,33 @@
 #include <gdal.h>
 #include <gdal_frmts.h>
 
+#include <algorithm>
 #include <mutex>
 
+#include "datasets/io/lazy_library.h"
 #include "gpu/base/error.h"
 #include "gpu/launch/device.h"
 
 namespace resurface {
 namespace {
+
+constexpr LazyLibrary kGdal{RESURFACE_LAZY_GDAL, "a GeoTIFF"};
+RS_LAZY(kGdal, CPLGetErrorHandlerUserData);
+RS_LAZY(kGdal, CPLPopErrorHandler);
+RS_LAZY(kGdal, CPLPushErrorHandlerEx);
+RS_LAZY(kGdal, GDALBuildOverviews);
+RS_LAZY(kGdal, GDALClose);
+RS_LAZY(kGdal, GDALCreate);
+RS_LAZY(kGdal, GDALGetDriverByName);
+RS_LAZY(kGdal, GDALGetOverview);
+RS_LAZY(kGdal, GDALGetRasterBand);
+RS_LAZY(kGdal, GDALRegister_GTiff);
+RS_LAZY(kGdal, GDALSetGeoTransform);
+RS_LAZY(kGdal, GDALSetMetadataItem);
+RS_LAZY(kGdal, GDALSetProjection);
+RS_LAZY(kGdal, GDALSetRasterNoDataValue);
+RS_LAZY(kGdal, GDALSetRasterUnitType);
+RS_LAZY(kGdal, GDALWriteBlock);
 
 struct ColourBands {
   using Pixel = Rgba;
@@ -182,7 +202,8 @@ class PyramidWriter {
           values[count] = pixels.clamped(x + k % 2, y + k / 2);
           count += Bands::hasValue(values[count]) ? 1 : 0;
         }
-        if (count > 0) tile.half[y / 2 * kHalfTile + x / 2] = Bands::meanOf({values.data(), count});
+        if (count > 0)
+          tile.half[y / 2 * kHalfTile + x / 2] = Bands::meanOf({values.data(), lesser(count, values.size())});
       }
     }
     return tile;
