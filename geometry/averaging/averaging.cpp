@@ -1,5 +1,7 @@
 #include "geometry/averaging/averaging.h"
 
+#include "geometry/solvers/difference_solver.h"
+
 namespace resurface {
 
 std::vector<Vec3d> averageDifferences(size_t nodeCount, std::span<const NoisyDifference> edges) {
@@ -8,6 +10,7 @@ std::vector<Vec3d> averageDifferences(size_t nodeCount, std::span<const NoisyDif
   constexpr int kCauchyIterations = 8;
   // In tolerances. It keeps the L1 weight finite at a residual of 0; a larger one tends to plain least squares.
   constexpr double kL1Smoothing = 0.1;
+  DifferenceSolver solver(nodeCount);
   std::vector<Vec3d> values;
   std::vector<Difference> weighted(edges.size());
   for (int iteration = 0; iteration <= kL1Iterations + kCauchyIterations; ++iteration) {
@@ -19,7 +22,7 @@ std::vector<Vec3d> averageDifferences(size_t nodeCount, std::span<const NoisyDif
       const double residual = norm(values[edge.to] - values[edge.from] - edge.change) / tolerance;
       weighted[i].weight /= iteration <= kL1Iterations ? residual + kL1Smoothing : 1 + square(residual);
     }
-    values = solveDifferences(nodeCount, weighted);
+    values = solver.solve(weighted);
   }
   return values;
 }

@@ -3,6 +3,7 @@
 #include "geometry/averaging/averaging.h"
 #include "geometry/disjoint_sets.h"
 #include "geometry/statistics.h"
+#include "gpu/launch/tasks.h"
 
 namespace resurface {
 namespace {
@@ -43,16 +44,17 @@ std::vector<NoisyDifference> compareAllLengths(size_t photoCount, std::span<cons
   for (uint32_t i = 0; i < baselines.size(); ++i) {
     for (int side = 0; side < 2; ++side) endsAt[baselines[i].photos[side]].push_back({i, &baselines[i].depths[side]});
   }
-  std::vector<NoisyDifference> ratios;
-  for (std::vector<BaselineEnd>& ends : endsAt) {
+  std::vector<std::vector<NoisyDifference>> ratios(photoCount);
+  gpu::forEachTask(photoCount, [&](size_t photo) {
+    std::vector<BaselineEnd>& ends = endsAt[photo];
     std::ranges::stable_sort(ends, std::greater{}, [](const BaselineEnd& end) { return end.depths->size(); });
     for (size_t i = 1; i < ends.size(); ++i) {
       for (size_t anchor = 0; anchor < std::min(i, kAnchorsPerPhoto); ++anchor) {
-        if (const auto ratio = compareLengths(ends[anchor], ends[i])) ratios.push_back(*ratio);
+        if (const auto ratio = compareLengths(ends[anchor], ends[i])) ratios[photo].push_back(*ratio);
       }
     }
-  }
-  return ratios;
+  });
+  return gpu::joined(std::move(ratios));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <optional>
 #include <vector>
 
 namespace resurface {
@@ -15,6 +16,7 @@ class BlockSystem {
   explicit BlockSystem(std::vector<std::vector<uint32_t>> columns);
 
   [[nodiscard]] size_t size() const { return columns_.size(); }
+  [[nodiscard]] const std::vector<uint32_t>& columnsOf(size_t row) const { return columns_[row]; }
 
   // Threads may fill different rows at once. Only blocks up to the diagonal count.
   void clearRow(size_t row);
@@ -23,6 +25,10 @@ class BlockSystem {
 
   // By conjugate gradients with the block-Jacobi preconditioner, until the residual has shrunk by `tolerance`.
   std::vector<Part> solve(double tolerance, int mostIterations);
+
+  // By a dense factorisation, whose time grows with the cube of the size. Nothing if rounding has left the matrix
+  // indefinite.
+  [[nodiscard]] std::optional<std::vector<Part>> solveByCholesky() const;
 
  private:
   void multiply(const std::vector<Part>& vector, std::vector<Part>& product) const;

@@ -3,14 +3,15 @@
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
 #include <Eigen/SVD>
-#include <Eigen/SparseCholesky>
+#include <algorithm>
+
+#include "geometry/solvers/difference_solver.h"
 
 namespace resurface {
 namespace {
 
 using RowMajor3d = Eigen::Matrix<double, 3, 3, Eigen::RowMajor>;
 using Vector9d = Eigen::Matrix<double, 9, 1>;
-using SmallMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor, 10, 10>;
 
 template <class Matrix>
 Matrix toEigen(const Mat3d& matrix) {
@@ -22,9 +23,44 @@ Mat3d fromEntries(const double* entries) {
       {entries[0], entries[1], entries[2]}, {entries[3], entries[4], entries[5]}, {entries[6], entries[7], entries[8]}};
 }
 
+using Nine = std::array<double, 9>;
+
+// values -= 2 normal (normal . values) / |normal|^2, on the entries from `first` on.
+void reflect(Nine& values, const Nine& normal, double factor, size_t first) {
+  double along = 0;
+  for (size_t i = first; i < 9; ++i) along += normal[i] * values[i];
+  for (size_t i = first; i < 9; ++i) values[i] -= factor * along * normal[i];
+}
+
+// A minimal sample has an exact null space: the last columns of Q in a Householder QR of the rows' transpose. That
+// takes a tenth of the time of the eigenvectors.
+std::vector<Mat3d> exactNullSpace(std::span<const Mat3d> rows) {
+  std::array<Nine, 9> normals{};
+  Nine factors{};
+  for (size_t k = 0; k < rows.size(); ++k) normals[k] = bitCast<Nine>(rows[k]);
+  for (size_t k = 0; k < rows.size(); ++k) {
+    Nine& normal = normals[k];
+    double lengthSquared = 0;
+    for (size_t i = k; i < 9; ++i) lengthSquared += square(normal[i]);
+    const double shift = std::copysign(std::sqrt(lengthSquared), normal[k]);
+    normal[k] += shift;
+    factors[k] = lengthSquared > 0 ? 1 / (shift * normal[k]) : 0;
+    for (size_t later = k + 1; later < rows.size(); ++later) reflect(normals[later], normal, factors[k], k);
+  }
+  std::vector<Mat3d> basis(9 - rows.size());
+  for (size_t i = 0; i < basis.size(); ++i) {
+    Nine column{};
+    column[8 - i] = 1;
+    for (size_t k = rows.size(); k-- > 0;) reflect(column, normals[k], factors[k], k);
+    basis[i] = bitCast<Mat3d>(column);
+  }
+  return basis;
+}
+
 }  // namespace
 
 std::vector<Mat3d> nullSpace(std::span<const Mat3d> rows, int count) {
+  if (rows.size() + count == 9) return exactNullSpace(rows);
   Eigen::Matrix<double, 9, 9> gram = Eigen::Matrix<double, 9, 9>::Zero();
   for (const Mat3d& row : rows) {
     const auto entries = toEigen<Vector9d>(row);
@@ -56,36 +92,35 @@ Mat3d nearestRotation(const Mat3d& matrix) {
 }
 
 bool solveInPlace(int n, std::span<const double> matrix, std::span<double> right) {
-  const Eigen::PartialPivLU<SmallMatrix> factors(Eigen::Map<const SmallMatrix>(matrix.data(), n, n));
-  Eigen::Map<SmallMatrix> solution(right.data(), n, static_cast<int>(right.size()) / n);
-  solution = factors.solve(SmallMatrix(solution));
-  return solution.allFinite();
+  const int columns = static_cast<int>(right.size()) / n;
+  const int width = n + columns;
+  std::array<std::array<double, 20>, 10> augmented;
+  std::array<double*, 10> rows{};
+  for (int i = 0; i < n; ++i) {
+    rows[i] = augmented[i].data();
+    std::copy_n(&right[i * columns], columns, std::copy_n(&matrix[i * n], n, rows[i]));
+  }
+  const auto eliminate = [&](int row, int pivot, int firstColumn) {
+    const double factor = rows[row][pivot];
+    for (int j = firstColumn; j < width; ++j) rows[row][j] -= factor * rows[pivot][j];
+  };
+  for (int k = 0; k < n; ++k) {
+    std::swap(rows[k], *std::max_element(rows.begin() + k, rows.begin() + n, [k](const double* a, const double* b) {
+                return std::abs(a[k]) < std::abs(b[k]);
+              }));
+    const double reciprocal = 1 / rows[k][k];
+    for (int j = k + 1; j < width; ++j) rows[k][j] *= reciprocal;
+    for (int row = k + 1; row < n; ++row) eliminate(row, k, k + 1);
+  }
+  for (int k = n - 1; k >= 0; --k) {
+    for (int row = 0; row < k; ++row) eliminate(row, k, n);
+    std::copy_n(rows[k] + n, columns, &right[k * columns]);
+  }
+  return std::ranges::all_of(right, [](double value) { return std::isfinite(value); });
 }
 
 std::vector<Vec3d> solveDifferences(size_t nodeCount, std::span<const Difference> differences) {
-  const auto size = static_cast<int>(nodeCount);
-  std::vector<Eigen::Triplet<double>> entries;
-  Eigen::MatrixXd right = Eigen::MatrixXd::Zero(size, 3);
-  double leastWeight = 1;
-  for (const auto& [from, to, change, weight] : differences) {
-    entries.emplace_back(from, from, weight);
-    entries.emplace_back(to, to, weight);
-    entries.emplace_back(std::max(from, to), std::min(from, to), -weight);
-    const Eigen::RowVector3d weightedChange(weight * change.x, weight * change.y, weight * change.z);
-    right.row(to) += weightedChange;
-    right.row(from) -= weightedChange;
-    leastWeight = std::min(leastWeight, weight);
-  }
-  // The gauge prior is far weaker than the weakest edge, so that it does not shrink the differences.
-  for (int node = 0; node < size; ++node) entries.emplace_back(node, node, 1e-6 * leastWeight);
-  Eigen::SparseMatrix<double> laplacian(size, size);
-  laplacian.setFromTriplets(entries.begin(), entries.end());
-  Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>> solver;
-  solver.setShift(0, 1 + 1e-13);  // keeps the prior from being rounded away beside large weights
-  const Eigen::MatrixXd solution = solver.compute(laplacian).solve(right);
-  std::vector<Vec3d> values(nodeCount);
-  for (int node = 0; node < size; ++node) values[node] = {solution(node, 0), solution(node, 1), solution(node, 2)};
-  return values;
+  return DifferenceSolver(nodeCount).solve(differences);
 }
 
 }  // namespace resurface

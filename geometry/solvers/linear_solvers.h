@@ -1,4 +1,4 @@
-// The decompositions that geometry/ needs. They wrap Eigen, which stays out of the headers to keep builds quick.
+// The decompositions that geometry/ needs. Most wrap Eigen, which stays out of the headers to keep builds quick.
 #pragma once
 
 #include <array>
@@ -24,8 +24,8 @@ Svd decompose(const Mat3d& matrix);
 // In the Frobenius norm: the orthogonal Procrustes solution.
 Mat3d nearestRotation(const Mat3d& matrix);
 
-// Solves matrix X = right by LU decomposition, and overwrites `right` with X. Both are row-major, with n <= 10 rows.
-// Returns false if the result is not finite.
+// Solves matrix X = right by Gaussian elimination, and overwrites `right` with X. Both are row-major, and at most
+// 10x10. Returns false if the result is not finite.
 bool solveInPlace(int n, std::span<const double> matrix, std::span<double> right);
 
 // Weighted linear least squares on a few unknowns: J^T W J x = J^T W b, accumulated a row of J at a time.
