@@ -4,7 +4,7 @@ namespace resurface {
 namespace {
 
 BundleSolverOptions solverOptionsOf(const BundleOptions& old, BundleSolver kind) {
-  return {kind, old.iterations, old.lossScale, leastGainOf(old), !old.places.empty()};
+  return {kind, old.iterations, old.lossScale, leastGainOf(old)};
 }
 
 Intrinsics lensWith(const Vec2d& focals) { return {.fx = focals.x, .fy = focals.y}; }

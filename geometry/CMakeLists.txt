@@ -1,3 +1,3 @@
 resurface_library(geometry
   PUBLIC resurface::gpu
-  PRIVATE Ceres::ceres Eigen3::Eigen)
+  PRIVATE Eigen3::Eigen)

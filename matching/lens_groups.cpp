@@ -35,7 +35,7 @@ bool seemsZoomed(const SparseModel& model) {
   constexpr double kMostCostLeft = 0.8;
   SparseModel trial{model.lenses, model.shots, evenSample(model.points, 100 * model.shots.size())};
   const BundleAdjustmentOptions options{
-      .observationsPerPhoto = 100, .refineDistortion = false, .solver = {BundleSolver::IterativeSchur, 5}};
+      .observationsPerPhoto = 100, .refineDistortion = false, .solver = {.maxIterations = 5}};
   const double shared = bundleAdjust(trial, options).finalCost;
   splitLenses(trial);
   if (trial.lenses.size() == model.lenses.size()) return false;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <set>
 
 #include "geometry/bundle/bundle_problem.h"
+#include "geometry/bundle/point_choice.h"
 #include "geometry/camera/rotation.h"
 #include "gpu/base/error.h"
 
@@ -13,61 +13,13 @@ namespace resurface {
 namespace {
 
 // Beyond, the dense factorisation's cubic time outweighs its exact steps.
-constexpr size_t kMostPhotosForDenseSchur = 60;
-
-struct ChosenPoint {
-  uint32_t index;
-  Track track;
-};
-
-// The solver's work grows with the square of a track's length, so a long one is thinned, each from another start.
-Track thinned(const Track& track, uint32_t seed) {
-  constexpr size_t kLongest = 12;
-  if (track.size() <= kLongest) return track;
-  Track kept(kLongest);
-  Random random(seed);
-  for (size_t i = 0; i < kLongest; ++i) {
-    const size_t begin = i * track.size() / kLongest;
-    kept[i] = track[begin + random.below((i + 1) * track.size() / kLongest - begin)];
-  }
-  return kept;
-}
+constexpr size_t kMostPhotosForDenseSchur = 100;
 
 std::set<uint32_t> idsInPriors(const BundleAdjustmentOptions& options) {
   std::set<uint32_t> ids;
   for (const PointPrior& prior : options.pointPriors) ids.insert(prior.id);
   for (const DistancePrior& prior : options.distancePriors) ids.insert({prior.firstId, prior.secondId});
   return ids;
-}
-
-// Long tracks first, each only while some part of some photo that sees it is short of observations. The points with
-// the `required` ids are always taken, whole.
-std::vector<ChosenPoint> choosePoints(const SparseModel& model, int observationsPerPhoto,
-                                      const std::set<uint32_t>& required) {
-  constexpr int kSide = 4;           // parts along a photo's side, which spread the points out to its corners
-  constexpr size_t kLongEnough = 6;  // preferring still longer tracks would crowd the points where most photos overlap
-  std::vector<uint32_t> order(model.points.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, std::greater{}, [&](uint32_t i) {
-    return std::pair(std::min(model.points[i].track.size(), kLongEnough), mixBits(i));
-  });
-  const auto partOf = [&](const Observation& observation) {
-    const Intrinsics& lens = model.intrinsicsOf(observation.photo);
-    const int column = clampTo(static_cast<int>(observation.pixel.x) * kSide / lens.width, 0, kSide - 1);
-    const int row = clampTo(static_cast<int>(observation.pixel.y) * kSide / lens.height, 0, kSide - 1);
-    return (observation.photo * kSide + row) * kSide + column;
-  };
-  std::vector<int> wanted(model.shots.size() * kSide * kSide, observationsPerPhoto / (kSide * kSide) + 1);
-  std::vector<ChosenPoint> chosen;
-  for (const uint32_t i : order) {
-    const bool isRequired = required.contains(model.points[i].id);
-    Track track = isRequired ? model.points[i].track : thinned(model.points[i].track, i);
-    if (!isRequired && std::ranges::none_of(track, [&](const Observation& seen) { return wanted[partOf(seen)] > 0; }))
-      continue;
-    for (const Observation& seen : track) --wanted[partOf(seen)];
-    chosen.push_back({i, std::move(track)});
-  }
-  return chosen;
 }
 
 LensBlock lensMaskOf(const Lens& lens, const BundleAdjustmentOptions& options) {
@@ -103,8 +55,8 @@ PriorResidual<PoseBlock> centrePrior(const CentrePrior& prior, int observations)
           {0, 0, 0, strength / sigma.x, strength / sigma.y, strength / sigma.z}};
 }
 
-BundleAdjustmentProblem problemOf(const SparseModel& model, std::span<const ChosenPoint> chosen,
-                                  const BundleAdjustmentOptions& options) {
+BundleAdjustmentProblem problemOf(const SparseModel& model, std::span<const uint32_t> chosen,
+                                  const std::set<uint32_t>& required, const BundleAdjustmentOptions& options) {
   BundleAdjustmentProblem problem;
   for (const Shot& shot : model.shots) {
     const auto [rotation, centre] = shot.pose.value_or(Pose{});
@@ -117,12 +69,7 @@ BundleAdjustmentProblem problemOf(const SparseModel& model, std::span<const Chos
     problem.startLenses.push_back(start);
     problem.lensMasks.push_back(lensMaskOf(lens, options));
   }
-  for (const auto& [index, track] : chosen) {
-    problem.parameters.points.push_back(bitCast<PointBlock>(model.points[index].position));
-    for (const Observation& seen : track)
-      problem.observations.push_back({seen.photo, model.shots[seen.photo].lens, seen.pixel, seen.uncertainty});
-    problem.firstObservations.push_back(problem.observations.size());
-  }
+  addChosenPoints(model, chosen, required, problem);
   return problem;
 }
 
@@ -160,12 +107,12 @@ void addCameraPriors(const SparseModel& model, const ObservationCounts& counts, 
 }
 
 // Returns the ids that no chosen point has.
-std::vector<uint32_t> addPointPriors(const SparseModel& model, std::span<const ChosenPoint> chosen,
+std::vector<uint32_t> addPointPriors(const SparseModel& model, std::span<const uint32_t> chosen,
                                      const BundleAdjustmentOptions& options, BundleAdjustmentProblem& problem) {
   std::set<uint32_t> missing = idsInPriors(options);
   std::map<uint32_t, uint32_t> blocks;
   for (uint32_t block = 0; block < chosen.size(); ++block) {
-    if (const uint32_t id = model.points[chosen[block].index].id; missing.erase(id) > 0) blocks[id] = block;
+    if (const uint32_t id = model.points[chosen[block]].id; missing.erase(id) > 0) blocks[id] = block;
   }
   for (const auto& [id, position, sigma] : options.pointPriors) {
     if (blocks.contains(id))
@@ -181,10 +128,10 @@ std::vector<uint32_t> addPointPriors(const SparseModel& model, std::span<const C
   return {missing.begin(), missing.end()};
 }
 
-void storeSolution(const BundleParameters& solution, std::span<const ChosenPoint> chosen,
-                   const ObservationCounts& counts, SparseModel& model) {
+void storeSolution(const BundleParameters& solution, std::span<const uint32_t> chosen, const ObservationCounts& counts,
+                   SparseModel& model) {
   const auto& [poses, lenses, points] = solution;
-  for (size_t i = 0; i < chosen.size(); ++i) model.points[chosen[i].index].position = bitCast<Vec3d>(points[i]);
+  for (size_t i = 0; i < chosen.size(); ++i) model.points[chosen[i]].position = bitCast<Vec3d>(points[i]);
   for (size_t i = 0; i < poses.size(); ++i) {
     if (counts.ofPhotos[i] == 0) continue;
     const auto [rotationStep, centre] = bitCast<std::array<Vec3d, 2>>(poses[i]);
@@ -203,13 +150,14 @@ void storeSolution(const BundleParameters& solution, std::span<const ChosenPoint
 }  // namespace
 
 BundleSummary bundleAdjust(SparseModel& model, const BundleAdjustmentOptions& options) {
-  const std::vector<ChosenPoint> chosen = choosePoints(model, options.observationsPerPhoto, idsInPriors(options));
-  BundleAdjustmentProblem problem = problemOf(model, chosen, options);
+  const std::set<uint32_t> required = idsInPriors(options);
+  const std::vector<uint32_t> chosen = choosePoints(model, options.observationsPerPhoto, required);
+  BundleAdjustmentProblem problem = problemOf(model, chosen, required, options);
   const ObservationCounts counts(problem);
   addCameraPriors(model, counts, options, problem);
   std::vector<uint32_t> missing = addPointPriors(model, chosen, options, problem);
   if (chosen.empty()) return {.missingPoints = std::move(missing)};
-  // Neither solver can take a step from such a start, and the model would pass as adjusted.
+  // No solver can take a step from such a start, and the model would pass as adjusted.
   if (!std::isfinite(problem.costAt(problem.parameters, options.solver.lossScale))) {
     throw Error(Error::Kind::NoReconstruction,
                 "bundle adjustment failed: a camera or a point has no finite position. Add photos that are taken a "

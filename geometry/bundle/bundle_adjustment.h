@@ -36,8 +36,8 @@ struct DistancePrior {
 
 enum class BundleSolver {
   Automatic,       // by the number of photos
-  DenseSchur,      // exact steps by Ceres, whose time grows with the cube of the photos
-  IterativeSchur,  // conjugate gradients, on all threads
+  DenseSchur,      // exact steps by a Cholesky factorisation, whose time grows with the cube of the photos
+  IterativeSchur,  // conjugate gradients
 };
 
 struct BundleSolverOptions {
@@ -47,8 +47,8 @@ struct BundleSolverOptions {
   double lossScale = 1;
   // The solver stops when a step lowers the cost by less than this share.
   double functionTolerance = 1e-3;
-  // Helps along a long, curved valley of the cost. Only DenseSchur has them.
-  bool useNonmonotonicSteps = false;
+  // Helps along a long, curved valley of the cost.
+  bool useNonmonotonicSteps = true;
 };
 
 struct BundleAdjustmentOptions {

@@ -1,4 +1,4 @@
-// A bundle adjustment as both of its solvers see it: parameter blocks, and residual blocks over them.
+// A bundle adjustment as its solver sees it: parameter blocks, and residual blocks over them.
 #pragma once
 
 #include <array>
@@ -12,7 +12,7 @@ namespace resurface {
 // A rotation from the starting one, as the vector part of a quaternion with w = 1, and the centre.
 // That needs no trigonometry, whose last bit would depend on the machine.
 using PoseBlock = std::array<double, 6>;
-// A factor on both focal lengths, cx, cy, k1, k2.
+// A factor on both focal lengths, cx, cy, k1, k2. A block of further terms holds a factor on fy, k3, p1, p2 and 0.
 using LensBlock = std::array<double, 5>;
 using PointBlock = std::array<double, 3>;
 
@@ -75,6 +75,9 @@ struct BundleAdjustmentProblem {
         .subspan(firstObservations[point], firstObservations[point + 1] - firstObservations[point]);
   }
 
+  // Whether the lenses' blocks are followed by one of further terms for each. The lenses must then be ordinary.
+  [[nodiscard]] bool hasFurtherTerms() const { return parameters.lenses.size() > startLenses.size(); }
+
   // Ascending. A distance couples these to each other, so the Schur complement cannot eliminate them one by one.
   [[nodiscard]] std::vector<uint32_t> coupledPoints() const;
 
@@ -89,10 +92,8 @@ struct BundleAdjustmentProblem {
 // The Cauchy loss of a squared error, and its first two derivatives.
 std::array<double, 3> robustLoss(double squaredError, double scale);
 
-// On one thread, so that the sums keep their order. If Ceres fails, the other solver takes over.
+// Levenberg-Marquardt, with exact steps or with conjugate gradients.
 BundleSummary solveDenseSchur(BundleAdjustmentProblem& problem, const BundleSolverOptions& options);
-
-// On all threads, each of which sums whole rows.
 BundleSummary solveIterativeSchur(BundleAdjustmentProblem& problem, const BundleSolverOptions& options);
 
 }  // namespace resurface

@@ -1,5 +1,3 @@
-#include <Eigen/Core>
-
 #include "datasets/render/scene.h"
 #include "geometry/bundle/bundle_adjustment.h"
 #include "geometry/frame/world_frame.h"
@@ -27,7 +25,7 @@ SparseModel roughModelOf(const std::vector<Camera>& cameras) {
   return model;
 }
 
-TEST(BundleAdjustment, IteratesToWhereCeresComesOnAnyThreadCount) {
+TEST(BundleAdjustment, IteratesToWhereExactStepsComeOnAnyThreadCount) {
   SparseModel start = roughModelOf(distortedOrbit());
   start.lenses.push_back(start.lenses[0]);
   start.shots[3].lens = start.shots[4].lens = 1;
@@ -83,6 +81,22 @@ TEST(BundleAdjustment, RecoversPosesAndTheLens) {
   EXPECT_NEAR(lens.cx, 505, 0.75);
   EXPECT_NEAR(lens.cy, 370, 0.75);
   EXPECT_NEAR(lens.distortion.k1, -0.1, 0.003);
+}
+
+// Cameras far round a small subject: a longer lens from further away gives nearly the same photos.
+TEST(BundleAdjustment, FollowsTheValleyOfTheFocalLength) {
+  std::vector<Camera> cameras = scene::orbit(24, 640);
+  for (Camera& camera : cameras) {
+    camera.pose.centre = camera.pose.centre - camera.pose.rotation.z * (3 * norm(camera.pose.centre));
+    camera.intrinsics = Intrinsics::centred(640, 480, 4 * camera.intrinsics.fx);
+  }
+  SparseModel model = modelOfScene(cameras, 60);
+  const double focal = cameras[0].intrinsics.fx;
+  model.lenses = {{Intrinsics::centred(640, 480, focal / 2), Lens::Source::Guess, focal}};
+  for (Shot& shot : model.shots)
+    shot = {0, Pose{shot.pose->rotation, shot.pose->centre + shot.pose->rotation.z * (norm(shot.pose->centre) / 2)}};
+  bundleAdjust(model, {.solver = {.lossScale = 8}});
+  EXPECT_NEAR(model.lenses[0].intrinsics.fx / focal, 1, 0.01);
 }
 
 class EachBundleSolver : public testing::TestWithParam<BundleSolver> {
@@ -172,22 +186,23 @@ TEST_P(EachBundleSolver, SumsUpWhatItDid) {
   EXPECT_FALSE(cutShort.converged);
 }
 
-// The largest dense system: as many photos as it takes, each with its own lens.
-TEST(BundleAdjustment, GivesTheSameBitsWhateverCachesEigenFinds) {
+TEST(BundleAdjustment, FactorisesToTheSameBitsOnAnyThreadCount) {
   SparseModel start = modelOfScene(scene::orbit(60, 640), 8);
   Random random(4);
   for (SparsePoint& point : start.points) point.position += randomVector(random, 0.002);
-  const std::array<std::ptrdiff_t, 3> own{Eigen::l1CacheSize(), Eigen::l2CacheSize(), Eigen::l3CacheSize()};
+  const int threads = gpu::threadCount();
   std::vector<std::vector<double>> results;
-  for (const auto& [l1, l2, l3] :
-       {std::array<std::ptrdiff_t, 3>{16 << 10, 256 << 10, 256 << 10}, {128 << 10, 4 << 20, 256 << 20}, own}) {
-    Eigen::setCpuCacheSizes(l1, l2, l3);
+  for (const int count : {1, 3}) {
+    gpu::setThreadCount(count);
     SparseModel model = start;
-    EXPECT_EQ(bundleAdjust(model, {.solver = {.maxIterations = 2}}).solver, BundleSolver::DenseSchur);
+    const BundleSummary summary = bundleAdjust(model, {.solver = {.maxIterations = 2}});
+    EXPECT_EQ(summary.solver, BundleSolver::DenseSchur);
+    EXPECT_LT(summary.finalCost, summary.initialCost / 100);
     results.emplace_back();
     for (const SparsePoint& point : model.points) results.back().push_back(point.position.x);
   }
-  EXPECT_TRUE(results[0] == results[1] && results[1] == results[2]);
+  gpu::setThreadCount(threads);
+  EXPECT_EQ(results[0], results[1]);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 # Builds against an installed resurface; tests/install_test.sh runs it.
 cmake_minimum_required(VERSION 3.25)
 project(installed CXX)
-find_package(resurface REQUIRED)
+find_package(resurface 0.1 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_path(OPENCV_INCLUDE opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
 find_path(PCL_INCLUDE pcl/pcl_config.h PATH_SUFFIXES pcl pcl-1.13 pcl-1.14 pcl-1.15 REQUIRED)

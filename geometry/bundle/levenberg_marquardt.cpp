@@ -1,0 +1,52 @@
+// Levenberg-Marquardt over the reduced camera system, which a Cholesky factorisation or conjugate gradients solve
+// (Agarwal, Snavely, Seitz and Szeliski, "Bundle Adjustment in the Large", 2010).
+#include <algorithm>
+
+#include "geometry/bundle/reduced_camera_system.h"
+
+namespace resurface {
+namespace {
+
+BundleSummary minimise(BundleAdjustmentProblem& problem, const BundleSolverOptions& options, BundleSolver solver) {
+  constexpr double kLeastDamping = 1e-9;  // some must stay, since the gauge is free
+  ReducedCameraSystem system(problem, options.lossScale);
+  double cost = problem.costAt(problem.parameters, options.lossScale);
+  BundleSummary summary{solver, 0, false, cost, cost, problem.observations.size()};
+  // A step must beat the worst of these costs, the latest (Grippo, Lampariello and Lucidi 1986).
+  std::vector<double> recent(options.useNonmonotonicSteps ? 5 : 1, cost);
+  BundleParameters best = problem.parameters;
+  double damping = 1e-6;  // the start is good, so the first step is nearly Gauss-Newton's
+  for (; summary.iterations < options.maxIterations && !summary.converged; ++summary.iterations) {
+    std::optional<BundleParameters> moved = system.step(damping, solver);
+    // Embedded point iterations (Jeong et al. 2010). A long step along a curved valley of the cost, such as that of a
+    // focal length against the distances, mostly errs in the points.
+    if (moved) system.refinePoints(*moved);
+    const double next = moved ? problem.costAt(*moved, options.lossScale) : INFINITY;
+    summary.converged = magnitude(cost - next) < options.functionTolerance * cost;
+    if (!(next < std::ranges::max(recent))) {
+      damping *= 10;
+      continue;
+    }
+    if (next < cost) damping = greater(damping / 5, kLeastDamping);
+    problem.parameters = std::move(*moved);
+    std::shift_left(recent.begin(), recent.end(), 1);
+    cost = recent.back() = next;
+    if (cost >= summary.finalCost) continue;
+    summary.finalCost = cost;
+    best = problem.parameters;
+  }
+  problem.parameters = std::move(best);
+  return summary;
+}
+
+}  // namespace
+
+BundleSummary solveDenseSchur(BundleAdjustmentProblem& problem, const BundleSolverOptions& options) {
+  return minimise(problem, options, BundleSolver::DenseSchur);
+}
+
+BundleSummary solveIterativeSchur(BundleAdjustmentProblem& problem, const BundleSolverOptions& options) {
+  return minimise(problem, options, BundleSolver::IterativeSchur);
+}
+
+}  // namespace resurface

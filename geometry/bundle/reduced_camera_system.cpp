@@ -1,0 +1,312 @@
+#include "geometry/bundle/reduced_camera_system.h"
+
+#include <algorithm>
+
+#include "gpu/launch/host_loop.h"
+
+namespace resurface {
+namespace {
+
+constexpr size_t kPointsPerRange = 64;
+
+double dampingOf(double diagonal, double damping) { return greater(damping * diagonal, 1e-12); }
+
+// L^-1 for matrix = L L^T.
+Mat3d inverseCholeskyFactor(const Mat3d& matrix) {
+  const double a = 1 / std::sqrt(matrix.x.x);
+  const double l10 = matrix.y.x * a;
+  const double l20 = matrix.z.x * a;
+  const double b = 1 / std::sqrt(matrix.y.y - l10 * l10);
+  const double l21 = (matrix.z.y - l20 * l10) * b;
+  const double c = 1 / std::sqrt(matrix.z.z - l20 * l20 - l21 * l21);
+  return {{a, 0, 0}, {-l10 * a * b, b, 0}, {(l10 * l21 * b - l20) * a * c, -l21 * b * c, c}};
+}
+
+Mat3d diagonalMatrix(const Vec3d& values) { return {{values.x, 0, 0}, {0, values.y, 0}, {0, 0, values.z}}; }
+
+Mat3d damped(const Mat3d& hessian, double damping) {
+  return hessian + diagonalMatrix({dampingOf(hessian.x.x, damping), dampingOf(hessian.y.y, damping),
+                                   dampingOf(hessian.z.z, damping)});
+}
+
+void sortUnique(std::vector<uint32_t>& values) {
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+}
+
+}  // namespace
+
+ReducedCameraSystem::ReducedCameraSystem(const BundleAdjustmentProblem& problem, double lossScale)
+    : problem_(problem),
+      perLossScaleSquared_(1 / square(lossScale)),
+      lensCount_(problem.startLenses.size()),
+      partsOfLens_(problem.hasFurtherTerms() ? 2 : 1),
+      lensRows_(problem.parameters.lenses.size()),
+      cameraRows_(lensRows_ + problem.parameters.poses.size()),
+      coupled_(problem.coupledPoints()),
+      linksOfRows_(cameraRows_ + coupled_.size()),
+      observationsOfPhotos_(problem.parameters.poses.size()),
+      points_(problem.parameters.points.size()),
+      system_(linkAll()),
+      diagonals_(system_.size()),
+      couplings_(std::make_unique_for_overwrite<Coupling[]>(links_.size())) {
+  for (const PriorResidual<PointBlock>& prior : problem.pointPriors) pointPriors_.emplace(prior.index, prior);
+}
+
+std::optional<BundleParameters> ReducedCameraSystem::step(double damping, BundleSolver solver) {
+  const PreparedCameras cameras(problem_, problem_.parameters);
+  gpu::forEachOnHost(points_.size(), kPointsPerRange, [&](size_t point) { eliminate(cameras, point, damping); });
+  std::vector<LensShare> shares(cameras.poses.size());
+  gpu::forEachOnHost(system_.size(), 1, [&](size_t row) {
+    system_.clearRow(row);
+    diagonals_[row] = {};
+    if (row >= lensRows_ && row < cameraRows_) shares[row - lensRows_] = addObservations(cameras, row - lensRows_);
+    subtractPoints(row);
+  });
+  for (size_t photo = 0; photo < shares.size(); ++photo) {
+    const auto& [lens, hessians, gradients] = shares[photo];
+    if (observationsOfPhotos_[photo].empty()) continue;
+    addToDiagonal(lens, hessians[0], gradients[0]);
+    if (partsOfLens_ == 1) continue;
+    addToDiagonal(rowOfLens(lens, 1), hessians[2], gradients[1]);
+    system_.at(rowOfLens(lens, 1), lens) += BlockSystem::Block(hessians[1][0].data());
+  }
+  addPriors(problem_.lensPriors, problem_.parameters.lenses, 0);
+  addPriors(problem_.posePriors, problem_.parameters.poses, lensRows_);
+  addCoupledPoints();
+  for (size_t row = 0; row < system_.size(); ++row) {
+    BlockSystem::Block& own = system_.at(row, row);
+    for (int i = 0; i < 6; ++i) own(i, i) += dampingOf(diagonals_[row][i], damping);
+  }
+  // An inexact step will do, since the next iteration corrects it.
+  if (solver == BundleSolver::IterativeSchur) return movedBy(system_.solve(1e-3, 500));
+  const auto changes = system_.solveByCholesky();
+  return changes ? std::optional(movedBy(*changes)) : std::nullopt;
+}
+
+void ReducedCameraSystem::refinePoints(BundleParameters& at) const {
+  const PreparedCameras cameras(problem_, at);
+  gpu::forEachOnHost(points_.size(), 2 * kPointsPerRange, [&](size_t point) {
+    if (rowOfPoint(point) || pointPriors_.contains(point)) return;
+    Mat3d hessian{};
+    Vec3d gradient{};
+    for (const Reprojection& seen : problem_.observationsOf(point)) {
+      const LinearisedObservation linear(cameras.poses[seen.photo], cameras.lenses[seen.lens], at.points[point].data(),
+                                         seen, perLossScaleSquared_);
+      linear.addToPoint(hessian, gradient);
+    }
+    const Mat3d factor = inverseCholeskyFactor(damped(hessian, 1e-6));
+    at.points[point] =
+        bitCast<PointBlock>(bitCast<Vec3d>(at.points[point]) - factor.transposed() * (factor * gradient));
+  });
+}
+
+// Nothing for a point that is eliminated.
+std::optional<uint32_t> ReducedCameraSystem::rowOfPoint(uint32_t point) const {
+  const auto found = std::ranges::lower_bound(coupled_, point);
+  if (found == coupled_.end() || *found != point) return std::nullopt;
+  return cameraRows_ + (found - coupled_.begin());
+}
+
+// Returns the rows that share a point with each row.
+std::vector<std::vector<uint32_t>> ReducedCameraSystem::linkAll() {
+  std::vector<uint32_t> rows;
+  for (uint32_t point = 0; point < points_.size(); ++point) {
+    rows.clear();
+    for (const Reprojection& seen : problem_.observationsOf(point)) {
+      for (size_t part = 0; part < partsOfLens_; ++part) {
+        if (rows.empty() || rows.back() != rowOfLens(seen.lens, part)) rows.push_back(rowOfLens(seen.lens, part));
+      }
+    }
+    for (const Reprojection& seen : problem_.observationsOf(point)) {
+      rows.push_back(lensRows_ + seen.photo);
+      observationsOfPhotos_[seen.photo].emplace_back(point, &seen);
+    }
+    sortUnique(rows);
+    for (const uint32_t row : rows) {
+      linksOfRows_[row].push_back(links_.size());
+      links_.push_back({row, point});
+    }
+    firstLinks_.push_back(links_.size());
+  }
+  std::vector<std::vector<uint32_t>> columns(linksOfRows_.size());
+  gpu::detail::forEachRange(columns.size(), 1, [&](size_t row, size_t /*end*/) {
+    std::vector<bool> isListed(columns.size());
+    const auto list = [&](uint32_t column) {
+      if (!isListed[column]) columns[row].push_back(column);
+      isListed[column] = true;
+    };
+    list(row);
+    for (const uint32_t link : linksOfRows_[row]) {
+      const uint32_t point = links_[link].point;
+      for (size_t other = firstLinks_[point]; other < firstLinks_[point + 1]; ++other) list(links_[other].row);
+    }
+  });
+  const auto connect = [&](uint32_t first, uint32_t second) {
+    columns[first].push_back(second);
+    columns[second].push_back(first);
+  };
+  for (const uint32_t point : coupled_) {
+    for (size_t link = firstLinks_[point]; link < firstLinks_[point + 1]; ++link)
+      connect(*rowOfPoint(point), links_[link].row);
+  }
+  for (const DistanceResidual& each : problem_.distances) connect(*rowOfPoint(each.first), *rowOfPoint(each.second));
+  std::ranges::for_each(columns, sortUnique);
+  return columns;
+}
+
+void ReducedCameraSystem::eliminate(const PreparedCameras& cameras, uint32_t point, double damping) {
+  const PointBlock& position = problem_.parameters.points[point];
+  const std::span<Coupling> couplings(&couplings_[firstLinks_[point]], firstLinks_[point + 1] - firstLinks_[point]);
+  const Link* links = links_.data() + firstLinks_[point];
+  std::ranges::fill(couplings, Coupling{});
+  Mat3d hessian{};
+  Vec3d gradient{};
+  // Rows mostly ascend with the observations, so each search goes on from the last.
+  std::array<size_t, 3> cursors{};
+  for (const Reprojection& seen : problem_.observationsOf(point)) {
+    const LinearisedObservation linear(cameras.poses[seen.photo], cameras.lenses[seen.lens], position.data(), seen,
+                                       perLossScaleSquared_);
+    const auto couple = [&](size_t& cursor, uint32_t row, const std::array<Six, 2>& byCamera) {
+      while (links[cursor].row != row) cursor = cursor + 1 < couplings.size() ? cursor + 1 : 0;
+      RS_UNROLL
+      for (int k = 0; k < 6; ++k)
+        addScaled(couplings[cursor][k / 2].data(), byCamera[k % 2].data(), linear.byPoint[k % 2][k / 2]);
+    };
+    for (size_t part = 0; part < partsOfLens_; ++part)
+      couple(cursors[part], rowOfLens(seen.lens, part), linear.byLens[part]);
+    couple(cursors[2], lensRows_ + seen.photo, linear.byPose);
+    linear.addToPoint(hessian, gradient);
+  }
+  for (auto [prior, end] = pointPriors_.equal_range(point); prior != end; ++prior) {
+    const auto& [index, mean, weight] = prior->second;
+    const Mat3d information = diagonalMatrix({square(weight[0]), square(weight[1]), square(weight[2])});
+    hessian = hessian + information;
+    gradient += information * (bitCast<Vec3d>(position) - bitCast<Vec3d>(mean));
+  }
+  points_[point] = {hessian, gradient};
+  if (rowOfPoint(point)) return;
+  const Mat3d factor = inverseCholeskyFactor(damped(hessian, damping));
+  points_[point] = {factor, factor * gradient};
+  for (Coupling& coupling : couplings) {
+    for (int i = 0; i < 6; ++i) {
+      coupling[2][i] = factor.z.x * coupling[0][i] + factor.z.y * coupling[1][i] + factor.z.z * coupling[2][i];
+      coupling[1][i] = factor.y.x * coupling[0][i] + factor.y.y * coupling[1][i];
+      coupling[0][i] *= factor.x.x;
+    }
+  }
+}
+
+// Linearising again takes no longer than reading what another thread found, and needs no memory.
+ReducedCameraSystem::LensShare ReducedCameraSystem::addObservations(const PreparedCameras& cameras, uint32_t photo) {
+  if (observationsOfPhotos_[photo].empty()) return {};
+  LensShare share{observationsOfPhotos_[photo][0].second->lens};
+  SixBySix hessian{};
+  Six gradient{};
+  std::array<SixBySix, 2> withLens{};
+  for (const auto& [point, seen] : observationsOfPhotos_[photo]) {
+    const LinearisedObservation linear(cameras.poses[photo], cameras.lenses[share.lens],
+                                       problem_.parameters.points[point].data(), *seen, perLossScaleSquared_);
+    const auto add = [&](const std::array<Six, 2>& by, SixBySix& ownHessian, Six& ownGradient) {
+      addOuterProducts(ownHessian[0].data(), by, by);
+      for (int axis = 0; axis < 2; ++axis) addScaled(ownGradient.data(), by[axis].data(), linear.residuals[axis]);
+    };
+    add(linear.byPose, hessian, gradient);
+    for (size_t part = 0; part < partsOfLens_; ++part) {
+      add(linear.byLens[part], share.hessians[2 * part], share.gradients[part]);
+      addOuterProducts(withLens[part][0].data(), linear.byPose, linear.byLens[part]);
+    }
+    if (partsOfLens_ == 2) addOuterProducts(share.hessians[1][0].data(), linear.byLens[1], linear.byLens[0]);
+  }
+  addToDiagonal(lensRows_ + photo, hessian, gradient);
+  for (size_t part = 0; part < partsOfLens_; ++part)
+    system_.at(lensRows_ + photo, rowOfLens(share.lens, part)) = BlockSystem::Block(withLens[part][0].data());
+  return share;
+}
+
+void ReducedCameraSystem::subtractPoints(uint32_t row) {
+  // By column, which spares a search for each product. Only the row's own columns are set.
+  const auto blocks = std::make_unique_for_overwrite<double*[]>(row + 1);
+  for (const uint32_t column : system_.columnsOf(row)) {
+    if (column <= row) blocks[column] = system_.at(row, column).data();
+  }
+  Six right{};
+  for (const uint32_t link : linksOfRows_[row]) {
+    const uint32_t point = links_[link].point;
+    if (rowOfPoint(point)) continue;
+    Coupling negated{};
+    for (int k = 0; k < 3; ++k) {
+      addScaled(negated[k].data(), couplings_[link][k].data(), -1);
+      addScaled(right.data(), couplings_[link][k].data(), points_[point].gradient[k]);
+    }
+    for (size_t other = firstLinks_[point]; other <= link; ++other)
+      addOuterProducts(blocks[links_[other].row], negated, couplings_[other]);
+  }
+  addScaled(system_.right(row).data(), right.data(), 1);
+}
+
+void ReducedCameraSystem::addToDiagonal(uint32_t row, const SixBySix& hessian, const Six& gradient) {
+  system_.at(row, row) += BlockSystem::Block(hessian[0].data());
+  addScaled(system_.right(row).data(), gradient.data(), -1);
+  for (int i = 0; i < 6; ++i) diagonals_[row][i] += hessian[i][i];
+}
+
+template <class Values>
+void ReducedCameraSystem::addPriors(const std::vector<PriorResidual<Values>>& priors, const std::vector<Values>& blocks,
+                                    size_t firstRow) {
+  for (const auto& [index, mean, weight] : priors) {
+    SixBySix hessian{};
+    Six gradient{};
+    for (size_t i = 0; i < mean.size(); ++i) {
+      hessian[i][i] = square(weight[i]);
+      gradient[i] = square(weight[i]) * (blocks[index][i] - mean[i]);
+    }
+    addToDiagonal(firstRow + index, hessian, gradient);
+  }
+}
+
+void ReducedCameraSystem::addCoupledPoints() {
+  const auto padded = [](const Vec3d& values) { return Six{values.x, values.y, values.z, 0, 0, 0}; };
+  const auto paddedMatrix = [&](const Mat3d& symmetric) {
+    return SixBySix{padded(symmetric.x), padded(symmetric.y), padded(symmetric.z)};
+  };
+  for (const uint32_t point : coupled_) {
+    const uint32_t row = *rowOfPoint(point);
+    addToDiagonal(row, paddedMatrix(points_[point].matrix), padded(points_[point].gradient));
+    for (size_t link = firstLinks_[point]; link < firstLinks_[point + 1]; ++link) {
+      for (int k = 0; k < 3; ++k)
+        system_.at(row, links_[link].row).row(k) += BlockSystem::Part(couplings_[link][k].data()).transpose();
+    }
+  }
+  const std::vector<PointBlock>& points = problem_.parameters.points;
+  for (const DistanceResidual& each : problem_.distances) {
+    const auto [residual, byFirst] = each.linearise(points[each.first].data(), points[each.second].data());
+    const SixBySix hessian = paddedMatrix(outer(byFirst, byFirst));
+    const uint32_t first = *rowOfPoint(each.first);
+    const uint32_t second = *rowOfPoint(each.second);
+    addToDiagonal(first, hessian, padded(byFirst * residual));
+    addToDiagonal(second, hessian, padded(byFirst * -residual));
+    system_.at(greater(first, second), lesser(first, second)) -= BlockSystem::Block(hessian[0].data());
+  }
+}
+
+BundleParameters ReducedCameraSystem::movedBy(const std::vector<BlockSystem::Part>& changes) const {
+  BundleParameters moved = problem_.parameters;
+  const auto add = [](auto& values, const auto& change) {
+    for (int i = 0; i < std::ssize(values); ++i) values[i] += change[i];
+  };
+  for (size_t lens = 0; lens < lensRows_; ++lens) add(moved.lenses[lens], changes[lens]);
+  for (size_t photo = 0; photo < moved.poses.size(); ++photo) add(moved.poses[photo], changes[lensRows_ + photo]);
+  gpu::forEachOnHost(points_.size(), 4 * kPointsPerRange, [&](size_t point) {
+    if (const std::optional<uint32_t> row = rowOfPoint(point)) return add(moved.points[point], changes[*row]);
+    Vec3d gradient = points_[point].gradient;
+    for (size_t link = firstLinks_[point]; link < firstLinks_[point + 1]; ++link) {
+      const auto along = [&](int k) { return dotSix(couplings_[link][k].data(), changes[links_[link].row].data()); };
+      gradient += {along(0), along(1), along(2)};
+    }
+    add(moved.points[point], -(points_[point].matrix.transposed() * gradient));
+  });
+  return moved;
+}
+
+}  // namespace resurface
