@@ -24,7 +24,10 @@ class Polynomial {
 
  private:
   [[nodiscard]] Polynomial derivative() const;
-  [[nodiscard]] double rootBetween(double low, double high, const Polynomial& firstDerivative) const;
+  [[nodiscard]] double boundOnRoots() const;
+  [[nodiscard]] double rootBetween(double low, double high, bool isRising, double tolerance) const;
+  // Returns their number.
+  int findRoots(double tolerance, std::array<double, 11>& roots) const;
 
   std::array<double, 11> coefficients_{};
   int degree_ = 0;

@@ -1,5 +1,6 @@
 // LO-RANSAC (Chum, Matas and Kittler 2003) with the MSAC cost, sum min(error^2, threshold^2) (Torr and Zisserman 2000).
-// Each minimal sample that is the best so far is refined on its inliers.
+// Each minimal sample that is the best so far is refined on its inliers, and one that clearly is not gets only a few
+// data (Capel, "An Effective Bail-out Test for RANSAC Consensus Scoring", 2005).
 #pragma once
 
 #include <algorithm>
@@ -35,7 +36,13 @@ class Ransac {
   using Model = typename Problem::Model;
 
   Ransac(std::span<const Datum> data, const RansacOptions& options)
-      : data_(data), options_(options), squaredThreshold_(square(options.threshold)) {}
+      : data_(data),
+        shuffled_(data.begin(), data.end()),
+        options_(options),
+        squaredThreshold_(square(options.threshold)) {
+    Random random(~options.seed);
+    for (size_t i = shuffled_.size(); i > 1; --i) std::swap(shuffled_[i - 1], shuffled_[random.below(i)]);
+  }
 
   std::optional<RansacResult<Model>> run() {
     if (data_.size() < Problem::kSampleSize) return std::nullopt;
@@ -75,10 +82,20 @@ class Ransac {
     return sample;
   }
 
-  [[nodiscard]] double costOf(const Model& model, double giveUpAt) const {
+  // Infinite once the data so far show that the cost will exceed `toBeat`.
+  [[nodiscard]] double costOf(const Model& model, double toBeat) const {
+    constexpr size_t kBetweenTests = 16;
+    constexpr double kDeviations = 3;  // drops about one better model in a hundred
+    const double share = lesser(toBeat / (squaredThreshold_ * static_cast<double>(data_.size())), 1.0);
     double cost = 0;
-    for (size_t i = 0; i < data_.size() && cost < giveUpAt; ++i) {
-      cost += lesser(Problem::squaredError(model, data_[i]), squaredThreshold_);
+    for (size_t done = 0; done < data_.size();) {
+      for (const size_t end = std::min(done + kBetweenTests, data_.size()); done < end; ++done)
+        cost += lesser(Problem::squaredError(model, shuffled_[done]), squaredThreshold_);
+      // Each datum costs from 0 to 1, so the sum varies at most as a binomial does.
+      const double expected = share * static_cast<double>(done);
+      const double margin = kDeviations * std::sqrt(expected * (1 - share)) + 1;
+      if (cost >= toBeat || cost > (expected + margin) * squaredThreshold_)
+        return std::numeric_limits<double>::infinity();
     }
     return cost;
   }
@@ -109,6 +126,7 @@ class Ransac {
   }
 
   std::span<const Datum> data_;
+  std::vector<Datum> shuffled_;  // so that the first few are a fair sample
   RansacOptions options_;
   double squaredThreshold_;
   double bestCost_ = std::numeric_limits<double>::infinity();

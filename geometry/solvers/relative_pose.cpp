@@ -17,6 +17,24 @@ bool passesCheirality(const RelativePose& pose, const BearingPair& pair) {
          dot(pose.rotation * pair.first.direction, pair.second.direction) > 0;
 }
 
+// In closed form (Horn, "Recovering Baseline and Orientation from Essential Matrix", 1990). The translation's sign is
+// open.
+std::pair<std::array<Mat3d, 2>, Vec3d> decomposeEssential(Mat3d essential) {
+  essential = essential * std::sqrt(2 / (essential * essential.transposed()).trace());
+  const Mat3d cofactors = essential.cofactors();
+  const auto [x, y, z] = cofactors.transposed();  // each is a multiple of the translation
+  const auto longer = [](const Vec3d& a, const Vec3d& b) { return dot(b, b) > dot(a, a) ? b : a; };
+  const Vec3d translation = normalized(longer(longer(x, y), z));
+  const Mat3d across = crossMatrix(translation) * essential;
+  // The matrix is essential only to within the solver's rounding.
+  const auto orthonormal = [](const Mat3d& nearly) {
+    const Vec3d first = normalized(nearly.x);
+    const Vec3d third = normalized(cross(first, nearly.y));
+    return Mat3d{first, cross(third, first), third};
+  };
+  return {{orthonormal(cofactors - across), orthonormal(cofactors + across)}, translation};
+}
+
 struct RelativePoseProblem {
   using Datum = BearingPair;
   struct Model {
@@ -26,16 +44,15 @@ struct RelativePoseProblem {
   static constexpr size_t kSampleSize = 5;
 
   static std::vector<Model> solve(std::span<const BearingPair> sample) {
-    constexpr Mat3d kQuarterTurn{{0, -1, 0}, {1, 0, 0}, {0, 0, 1}};
     std::vector<Model> models;
     std::array<Mat3d, kSampleSize> equations{};
     std::ranges::transform(sample, equations.begin(),
                            [](const BearingPair& pair) { return outer(pair.second.direction, pair.first.direction); });
     for (const Mat3d& essential : essentialsFrom(equations)) {
-      const Svd svd = decompose(essential);
-      for (const Mat3d& turn : {kQuarterTurn, kQuarterTurn.transposed()}) {
+      const auto [rotations, translation] = decomposeEssential(essential);
+      for (const Mat3d& rotation : rotations) {
         for (const double sign : {1.0, -1.0}) {
-          const RelativePose pose{svd.u * turn * svd.v.transposed(), svd.u.transposed().z * sign};
+          const RelativePose pose{rotation, translation * sign};
           if (std::ranges::all_of(sample, [&](const auto& pair) { return passesCheirality(pose, pair); })) {
             models.push_back({pose});
           }
