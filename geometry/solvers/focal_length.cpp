@@ -2,6 +2,7 @@
 
 #include "geometry/solvers/linear_solvers.h"
 #include "geometry/statistics.h"
+#include "gpu/launch/host_loop.h"
 
 namespace resurface {
 namespace {
@@ -27,12 +28,18 @@ double singularValueGap(const Mat3d& essential) {
   return std::sqrt(greater(2 * (gram * gram).trace() / square(gram.trace()) - 1, 0.0));
 }
 
-double costOf(const SparseModel& model, std::span<const ViewPair* const> pairs) {
+// With `focal` in place of that of one lens.
+double costOf(const SparseModel& model, std::span<const ViewPair* const> pairs, uint32_t lens, double focal) {
+  const auto matrixOf = [&](uint32_t photo) {
+    Mat3d matrix = model.intrinsicsOf(photo).matrix();
+    if (model.shots[photo].lens == lens) matrix.x.x = matrix.y.y = focal;
+    return matrix;
+  };
   double cost = 0;
   double totalWeight = 0;
   for (const ViewPair* pair : pairs) {
-    const double gap = singularValueGap(model.intrinsicsOf(pair->second).matrix().transposed() * pair->fundamental *
-                                        model.intrinsicsOf(pair->first).matrix());
+    const double gap =
+        singularValueGap(matrixOf(pair->second).transposed() * pair->fundamental * matrixOf(pair->first));
     const auto weight = static_cast<double>(pair->matches.size());
     cost += weight * gap / (gap + kGapScale);
     totalWeight += weight;
@@ -85,26 +92,21 @@ void estimateFocalLengths(SparseModel& model, const ViewGraph& graph) {
     for (size_t lens = 0; lens < model.lenses.size(); ++lens) {
       if (model.lenses[lens].source == Lens::Source::Given || pairsOfLens[lens].empty()) continue;
       Intrinsics& intrinsics = model.lenses[lens].intrinsics;
-      const auto costNow = [&] {
-        return costOf(model, pairsOfLens[lens]) +
-               kFocalPriorWeight * square(logarithm(intrinsics.fx / intrinsics.longerSide() / kUsualFocal));
+      const auto costAt = [&](double focal) {
+        return costOf(model, pairsOfLens[lens], lens, focal) +
+               kFocalPriorWeight * square(logarithm(focal / intrinsics.longerSide() / kUsualFocal));
       };
       const double startFocal = intrinsics.fx;
-      const double startCost = costNow();
-      double bestCost = std::numeric_limits<double>::infinity();
-      double bestFocal = intrinsics.fx;
+      const double startCost = costAt(startFocal);
+      std::vector<std::pair<double, double>> candidates(kCandidates);  // a cost and its focal length
       double relative = kShortestFocal;
-      for (int candidate = 0; candidate < kCandidates; ++candidate, relative *= kFocalStep) {
-        intrinsics.fx = intrinsics.fy = relative * intrinsics.longerSide();
-        const double cost = costNow();
-        if (cost < bestCost) {
-          bestCost = cost;
-          bestFocal = intrinsics.fx;
-        }
-      }
-      intrinsics.fx = intrinsics.fy = startFocal;
+      for (auto& [cost, focal] : candidates)
+        focal = std::exchange(relative, relative * kFocalStep) * intrinsics.longerSide();
+      gpu::forEachOnHost(candidates.size(), 8, [&](size_t i) { candidates[i].first = costAt(candidates[i].second); });
+      const auto [bestCost, bestFocal] = std::ranges::min(candidates);
       // EXIF goes stale when a photo is cropped or resized, so it yields to matches that plainly contradict it.
-      const bool isContradicted = startCost > bestCost + kContradictingCost &&
+      const bool isContradicted = model.lenses[lens].source == Lens::Source::Exif &&
+                                  startCost > bestCost + kContradictingCost &&
                                   magnitude(logarithm(bestFocal / startFocal)) > kContradictingLogRatio &&
                                   2 * std::ranges::count_if(pairsOfLens[lens], [&](const ViewPair* pair) {
                                     return isPlanar(model, graph, *pair);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "gpu/launch/launch.h"
 #include "gpu/launch/tasks.h"
 
 namespace resurface {
@@ -12,56 +13,135 @@ constexpr double kLeastPointParallax = radians(1.0);  // below it, a depth is to
 constexpr int kMostPairTrials = 24;  // of RANSAC; enough for a clean pair where half the rays are wrong
 
 struct Ray {
-  Observation observation;
-  Vec3d origin;
-  Vec3d direction;   // unit length
-  double precision;  // one over the angular uncertainty
+  const Observation* observation;
+  const Intrinsics* lens;
+  const Pose* pose;
+  Vec3d direction;  // unit length
+  double weight;    // one over the square of the angular uncertainty
+
+  [[nodiscard]] bool passes(const Vec3d& position, double tolerance) const {
+    const std::optional<Vec2d> pixel = lens->project(pose->toCamera(position));
+    if (!pixel) return false;
+    const Vec2d error = *pixel - observation->pixel.as<double>();
+    return dot(error, error) < square(tolerance * observation->uncertainty);
+  }
 };
 
-using Rays = std::vector<Ray>;
+using Rays = std::vector<const Ray*>;
 
 // The midpoint method: least squares on the distances to the rays, with IRLS so that they count as angles.
-Vec3d intersect(std::span<const Ray> rays) {
-  const Vec3d origin = rays[0].origin;
+Vec3d intersect(std::span<const Ray* const> rays) {
+  const Vec3d origin = rays[0]->pose->centre;
   Vec3d point{};
-  for (int round = 0; round < 3; ++round) {
-    Mat3d normalMatrix{};
+  for (int round = 0; round < 2; ++round) {
+    Mat3d along{};
+    double weights = 0;
     Vec3d rightSide{};
-    for (const Ray& ray : rays) {
-      const double distance = round == 0 ? 1 : norm(point - ray.origin);
-      const Mat3d across = (Mat3d::identity() - outer(ray.direction, ray.direction)) * square(ray.precision / distance);
-      normalMatrix = normalMatrix + across;
-      rightSide += across * (ray.origin - origin);
+    for (const Ray* ray : rays) {
+      const Vec3d start = ray->pose->centre - origin;
+      const double weight = round == 0 ? ray->weight : ray->weight / dot(point - start, point - start);
+      const Vec3d weighted = ray->direction * weight;
+      along = along + outer(weighted, ray->direction);
+      weights += weight;
+      rightSide += start * weight - weighted * dot(ray->direction, start);
     }
-    point = origin + normalMatrix.inverse() * rightSide;
+    point = (Mat3d::identity() * weights - along).inverse() * rightSide;
   }
-  return point;
+  return origin + point;
 }
 
 bool hasParallax(const Rays& rays) {
-  for (size_t i = 1; i < rays.size(); ++i) {
+  for (size_t i = rays.size(); i-- > 1;) {
     for (size_t j = 0; j < i; ++j) {
-      if (norm(cross(rays[i].direction, rays[j].direction)) > kLeastPointParallax) return true;
+      const Vec3d normal = cross(rays[i]->direction, rays[j]->direction);
+      if (dot(normal, normal) > square(kLeastPointParallax)) return true;
     }
   }
   return false;
 }
+
+// Keeps its lists from one track to the next.
+class Triangulator {
+ public:
+  Triangulator(const SparseModel& model, double tolerance) : model_(model), tolerance_(tolerance) {}
+
+  void start(const Track& track) {
+    rays_.clear();
+    for (const Observation& seen : track) {
+      const std::optional<Pose>& pose = model_.shots[seen.photo].pose;
+      if (!pose) continue;
+      const Intrinsics& lens = model_.intrinsicsOf(seen.photo);
+      rays_.push_back({&seen, &lens, &*pose,
+                       normalized(pose->rotation.transposed() * lens.unproject(seen.pixel.as<double>())),
+                       square(lens.focal() / seen.uncertainty)});
+    }
+    open_.clear();
+    for (const Ray& ray : rays_) open_.push_back(&ray);
+  }
+
+  // The point that most of the rays agree on, among those that no earlier point took.
+  std::optional<SparsePoint> next() {
+    if (!hasParallax(open_)) return std::nullopt;
+    Vec3d position = intersect(open_);
+    findAgreeing(position, best_);
+    if (best_.size() < open_.size()) {
+      tryPairs();
+      if (best_.size() < 2) return std::nullopt;
+      position = intersect(best_);
+      findAgreeing(position, best_);
+      if (!hasParallax(best_)) return std::nullopt;
+    }
+    SparsePoint point{position, Track(best_.size()), {}};
+    std::ranges::transform(best_, point.track.begin(), [](const Ray* ray) { return *ray->observation; });
+    std::erase_if(open_, [&](const Ray* ray) { return std::ranges::binary_search(best_, ray); });
+    return point;
+  }
+
+ private:
+  void findAgreeing(const Vec3d& position, Rays& agreed) const {
+    agreed.clear();
+    for (const Ray* ray : open_) {
+      if (ray->passes(position, tolerance_)) agreed.push_back(ray);
+    }
+  }
+
+  void tryPairs() {
+    const size_t count = open_.size();
+    Random random(static_cast<uint32_t>(count));
+    const int trials = lesser(static_cast<int>(count * (count - 2)), kMostPairTrials);
+    for (int trial = 0; trial < trials && best_.size() + 1 < count; ++trial) {
+      const size_t first = trial % count;
+      const size_t second = (first + 1 + random.below(count - 1)) % count;
+      findAgreeing(intersect(std::array{open_[first], open_[second]}), trial_);
+      if (trial_.size() > best_.size()) std::swap(best_, trial_);
+    }
+  }
+
+  const SparseModel& model_;
+  double tolerance_;
+  std::vector<Ray> rays_;
+  Rays open_, best_, trial_;
+};
 
 // withTrack(i) gives a track and its id. Further points of a track are numbered from `freeId` on.
 template <class WithTrack>
 std::vector<SparsePoint> triangulateAll(const SparseModel& model, size_t count, const WithTrack& withTrack,
                                         uint32_t freeId, double tolerance) {
   constexpr uint32_t kNoId = UINT32_MAX;
-  std::vector<SparsePoint> all = gpu::collect<SparsePoint>(count, [&](size_t i, std::vector<SparsePoint>& points) {
-    SparsePoint rest = withTrack(i);
-    while (std::optional<SparsePoint> point = triangulate(model, rest.track, tolerance)) {
-      std::erase_if(rest.track, [&](const Observation& seen) {
-        return std::ranges::binary_search(point->track, seen.photo, {}, &Observation::photo);
-      });
-      point->id = std::exchange(rest.id, kNoId);
-      points.push_back(std::move(*point));
+  constexpr size_t kBatch = 256;
+  std::vector<std::vector<SparsePoint>> batches((count + kBatch - 1) / kBatch);
+  gpu::detail::forEachRange(count, kBatch, [&](size_t begin, size_t end) {
+    Triangulator triangulator(model, tolerance);
+    for (size_t i = begin; i < end; ++i) {
+      auto [track, id] = withTrack(i);
+      triangulator.start(*track);
+      while (std::optional<SparsePoint> point = triangulator.next()) {
+        point->id = std::exchange(id, kNoId);
+        batches[begin / kBatch].push_back(std::move(*point));
+      }
     }
   });
+  std::vector<SparsePoint> all = gpu::joined(std::move(batches));
   for (SparsePoint& point : all) point.id = point.id == kNoId ? freeId++ : point.id;
   return all;
 }
@@ -69,42 +149,13 @@ std::vector<SparsePoint> triangulateAll(const SparseModel& model, size_t count, 
 }  // namespace
 
 std::optional<SparsePoint> triangulate(const SparseModel& model, const Track& track, double tolerance) {
-  Rays rays;
-  for (const Observation& observation : track) {
-    if (!model.isRegistered(observation.photo)) continue;
-    const Camera camera = model.camera(observation.photo);
-    rays.push_back({observation, camera.pose.centre, normalized(camera.unproject(observation.pixel.as<double>())),
-                    camera.intrinsics.focal() / observation.uncertainty});
-  }
-  if (!hasParallax(rays)) return std::nullopt;
-  const auto agreeing = [&](const Vec3d& position) {
-    Rays agreed;
-    for (const Ray& ray : rays) {
-      const double error = model.reprojectionError(position, ray.observation);
-      if (error < tolerance * ray.observation.uncertainty) agreed.push_back(ray);
-    }
-    return agreed;
-  };
-
-  Rays best = agreeing(intersect(rays));
-  Random random(static_cast<uint32_t>(rays.size()));
-  const int trials = lesser(static_cast<int>(rays.size() * (rays.size() - 2)), kMostPairTrials);
-  for (int trial = 0; trial < trials && best.size() + 1 < rays.size(); ++trial) {
-    const size_t first = trial % rays.size();
-    const size_t second = (first + 1 + random.below(rays.size() - 1)) % rays.size();
-    Rays agreed = agreeing(intersect(std::array{rays[first], rays[second]}));
-    if (agreed.size() > best.size()) best = std::move(agreed);
-  }
-  if (best.size() < 2) return std::nullopt;
-  SparsePoint point{intersect(best), {}, {}};
-  best = agreeing(point.position);
-  if (!hasParallax(best)) return std::nullopt;
-  for (const Ray& ray : best) point.track.push_back(ray.observation);
-  return point;
+  Triangulator triangulator(model, tolerance);
+  triangulator.start(track);
+  return triangulator.next();
 }
 
 std::vector<SparsePoint> triangulate(const SparseModel& model, std::span<const Track> tracks, double tolerance) {
-  const auto withTrack = [&](size_t i) { return SparsePoint{{}, tracks[i], {}, static_cast<uint32_t>(i)}; };
+  const auto withTrack = [&](size_t i) { return std::pair(&tracks[i], static_cast<uint32_t>(i)); };
   return triangulateAll(model, tracks.size(), withTrack, tracks.size(), tolerance);
 }
 
@@ -113,7 +164,7 @@ std::vector<SparsePoint> retriangulate(const SparseModel& model, std::span<const
   uint32_t freeId = 0;
   for (const SparsePoint& point : earlier) freeId = greater(freeId, point.id + 1);
   return triangulateAll(
-      model, earlier.size(), [&](size_t i) { return earlier[i]; }, freeId, tolerance);
+      model, earlier.size(), [&](size_t i) { return std::pair(&earlier[i].track, earlier[i].id); }, freeId, tolerance);
 }
 
 }  // namespace resurface
