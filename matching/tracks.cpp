@@ -1,8 +1,6 @@
 #include "matching/tracks.h"
 
-#include <numeric>
-
-#include "geometry/disjoint_sets.h"
+#include "gpu/launch/tasks.h"
 
 namespace resurface {
 namespace {
@@ -12,59 +10,80 @@ namespace {
 class TrackBuilder {
  public:
   explicit TrackBuilder(std::span<const std::vector<Observation>> features)
-      : sets_(0), photoStamps_(features.size(), 0) {
-    for (const std::vector<Observation>& photo : features) {
-      firstOfPhoto_.push_back(static_cast<uint32_t>(observations_.size()));
-      observations_.insert(observations_.end(), photo.begin(), photo.end());
-    }
-    sets_ = DisjointSets(observations_.size());
-    next_.resize(observations_.size());
-    std::iota(next_.begin(), next_.end(), 0);
+      : features_(features), photoStamps_(features.size(), 0) {
+    for (const std::vector<Observation>& photo : features)
+      firstOfPhoto_.push_back(firstOfPhoto_.back() + static_cast<uint32_t>(photo.size()));
+    nodes_ = Buffer<Node>(Device::Cpu, firstOfPhoto_.back());
+    gpu::forEachTask(features.size(), [&](size_t photo) {
+      for (uint32_t i = firstOfPhoto_[photo]; i < firstOfPhoto_[photo + 1]; ++i)
+        at(i) = {i, i, static_cast<uint32_t>(photo), 1, uint64_t{1} << photo % 64};
+    });
   }
 
   void add(const ViewPair& pair, std::span<const Match> matches) {
     for (const Match& match : matches) {
-      const uint32_t a = firstOfPhoto_[pair.first] + match.first;
-      const uint32_t b = firstOfPhoto_[pair.second] + match.second;
-      if (sets_.rootOf(a) == sets_.rootOf(b) || sharePhoto(a, b)) continue;
-      sets_.join(a, b);
-      std::swap(next_[a], next_[b]);  // splices the two lists into one
+      uint32_t a = rootOf(firstOfPhoto_[pair.first] + match.first);
+      uint32_t b = rootOf(firstOfPhoto_[pair.second] + match.second);
+      if (a == b || sharePhoto(a, b)) continue;
+      if (at(a).size < at(b).size) std::swap(a, b);
+      at(b).parent = a;
+      at(a).size += at(b).size;
+      at(a).photoBits |= at(b).photoBits;
+      std::swap(at(a).next, at(b).next);  // splices the two lists into one
     }
   }
 
   std::vector<Track> tracks() {
-    std::vector<Track> tracks;
-    for (uint32_t root = 0; root < observations_.size(); ++root) {
-      if (sets_.rootOf(root) != root || next_[root] == root) continue;
-      Track& track = tracks.emplace_back();
-      forEachMember(root, [&](const Observation& member) { track.push_back(member); });
-      std::ranges::sort(track, {}, &Observation::photo);
-    }
-    return tracks;
+    std::vector<std::vector<Track>> byRootPhoto(features_.size());
+    gpu::forEachTask(features_.size(), [&](size_t photo) {
+      for (uint32_t root = firstOfPhoto_[photo]; root < firstOfPhoto_[photo + 1]; ++root) {
+        if (at(root).parent != root || at(root).size == 1) continue;
+        Track& track = byRootPhoto[photo].emplace_back();
+        track.reserve(at(root).size);
+        forEachMember(
+            root, [&](uint32_t member, uint32_t own) { track.push_back(features_[own][member - firstOfPhoto_[own]]); });
+        std::ranges::sort(track, {}, &Observation::photo);
+      }
+    });
+    return gpu::joined(std::move(byRootPhoto));
   }
 
  private:
+  struct Node {
+    uint32_t parent, next, photo;
+    uint32_t size;       // at a root
+    uint64_t photoBits;  // at a root: its members' photos, modulo 64
+  };
+
+  Node& at(uint32_t index) { return nodes_.data()[index]; }
+
+  uint32_t rootOf(uint32_t item) {
+    while (at(item).parent != item) item = at(item).parent = at(at(item).parent).parent;
+    return item;
+  }
+
   template <class Visit>
-  void forEachMember(uint32_t start, const Visit& visit) const {
+  void forEachMember(uint32_t start, const Visit& visit) {
     uint32_t member = start;
     do {
-      visit(observations_[member]);
-      member = next_[member];
+      visit(member, at(member).photo);
+      member = at(member).next;
     } while (member != start);
   }
 
   bool sharePhoto(uint32_t a, uint32_t b) {
+    if ((at(a).photoBits & at(b).photoBits) == 0) return false;
+    if (features_.size() <= 64) return true;
     ++stamp_;
     bool shared = false;
-    forEachMember(a, [&](const Observation& member) { photoStamps_[member.photo] = stamp_; });
-    forEachMember(b, [&](const Observation& member) { shared |= photoStamps_[member.photo] == stamp_; });
+    forEachMember(a, [&](uint32_t /*member*/, uint32_t photo) { photoStamps_[photo] = stamp_; });
+    forEachMember(b, [&](uint32_t /*member*/, uint32_t photo) { shared |= photoStamps_[photo] == stamp_; });
     return shared;
   }
 
-  std::vector<Observation> observations_;
-  std::vector<uint32_t> firstOfPhoto_;
-  DisjointSets sets_;
-  std::vector<uint32_t> next_;
+  std::span<const std::vector<Observation>> features_;
+  std::vector<uint32_t> firstOfPhoto_{0};
+  Buffer<Node> nodes_;
   std::vector<uint64_t> photoStamps_;
   uint64_t stamp_ = 0;
 };
@@ -74,6 +93,7 @@ class TrackBuilder {
 std::vector<std::vector<Observation>> observationsOf(std::span<const Features> features) {
   std::vector<std::vector<Observation>> observations(features.size());
   for (uint32_t photo = 0; photo < features.size(); ++photo) {
+    observations[photo].reserve(features[photo].keypoints.size());
     for (const Keypoint& keypoint : features[photo].keypoints) {
       observations[photo].push_back(
           {photo, keypoint.position, keypoint.scale, uncertaintyOf(keypoint, features[photo])});
