@@ -1,5 +1,5 @@
 // Sub-pixel tracks. A blob detector finds a slightly different spot in each view, so one observation's patch is
-// aligned with the other photos: affine, inverse compositional Lucas-Kanade (Baker and Matthews 2004).
+// aligned with the other photos.
 #pragma once
 
 #include "geometry/model/sparse_model.h"
