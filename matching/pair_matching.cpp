@@ -55,9 +55,12 @@ bool verifyGeometry(std::span<const Features> features, const std::vector<Match>
                       features[pair.second].keypoints[match.second].position.as<double>()});
   }
   const uint32_t seed = pair.first << 16U ^ pair.second;
+  // Of few candidates most must be inliers, and then few trials find them. 6.9 is -ln(0.001).
+  const double leastRatio = static_cast<double>(options.minMatches) / static_cast<double>(candidates.size());
+  const double enoughTrials = 6.9 * leastRatio / square(square(square(leastRatio)));
+  const auto trials = static_cast<int>(clampTo(enoughTrials, kLeastVerificationTrials, kMostVerificationTrials));
   const auto consensus = estimateEpipolarMatrix(
-      pixels, lenses,
-      {maxErrorInPixels(features, pair, options), kLeastVerificationTrials, kMostVerificationTrials, seed});
+      pixels, lenses, {maxErrorInPixels(features, pair, options), kLeastVerificationTrials, trials, seed});
   if (!consensus || std::ssize(consensus->inliers) < options.minMatches ||
       static_cast<double>(consensus->inliers.size()) < kLeastVerifiedRatio * static_cast<double>(candidates.size())) {
     return false;

@@ -19,6 +19,7 @@ struct MatchOptions {
   // A lone candidate near the line always passes the ratio test, so the distance itself needs a limit.
   double bandDistance = 0.5;
   int exhaustiveUpTo = 50;
+  int partners = 12;
 
   void fields(OptionVisitor& field) {
     field("ratio", ratio, 0.1, 1, "a match must be this much nearer than the runner-up");
@@ -27,6 +28,8 @@ struct MatchOptions {
     field("band_ratio", bandRatio, 0.1, 1, "the ratio along an epipolar line, where fewer features compete");
     field("band_distance", bandDistance, 0, 2, "largest descriptor distance of a match found along an epipolar line");
     field("exhaustive_up_to", exhaustiveUpTo, 2, 1000000, "with more photos than this, pairs are chosen by retrieval");
+    field("partners", partners, 0, 1000,
+          "a photo that matches so many others well needs no weaker pairs nearby; 0 for all");
   }
 };
 

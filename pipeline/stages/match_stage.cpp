@@ -4,6 +4,7 @@
 #include <map>
 
 #include "gpu/base/digest.h"
+#include "matching/redundant_pairs.h"
 #include "pipeline/input/lenses.h"
 #include "pipeline/report/advice.h"
 #include "pipeline/stages/pipeline_stage.h"
@@ -30,7 +31,7 @@ class MatchStage : public PipelineStage<MatchSet> {
   static StageType type() {
     return {
         .name = stage::kMatch,
-        .version = 3,
+        .version = 4,
         .inputs = {stage::kIngest, stage::kFeatures},
         .options = [](Config& config, OptionVisitor& visitor) { config.match.fields(visitor); },
         .steps =
@@ -103,8 +104,12 @@ class MatchStage : public PipelineStage<MatchSet> {
     if (!pairsToTry_) {
       recall(earlierResult().value_or(MatchSet{}));
       store(pairsToTry_.emplace("tried", Device::Cpu, 1, [this](size_t /*only*/) {
-        return choosePairs(device(), input<FeatureSet>().photos, knownCentresOf(input<PhotoSet>()),
-                           config().match.exhaustiveUpTo);
+        const std::vector<Features>& features = input<FeatureSet>().photos;
+        const MatchOptions& options = config().match;
+        std::vector<PhotoPair> pairs =
+            choosePairs(device(), features, knownCentresOf(input<PhotoSet>()), options.exhaustiveUpTo);
+        if (std::ssize(features) > options.exhaustiveUpTo || input<PhotoSet>().hasCameras()) return pairs;
+        return withoutRedundantPairs(device(), features, std::move(pairs), options);
       }));
       const size_t blocks = (photos().size() - 1) / kPhotosPerBlock + 1;
       store(pairBlocks_.emplace("block", Device::Cpu, blocks, [this, blocks](size_t block) {

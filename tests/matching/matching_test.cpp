@@ -5,6 +5,7 @@
 #include "matching/descriptor_matching.h"
 #include "matching/pair_matching.h"
 #include "matching/patch_alignment.h"
+#include "matching/redundant_pairs.h"
 #include "matching/tracks.h"
 #include "tests/support.h"
 
@@ -141,6 +142,31 @@ TEST(PatchAlignment, ReachesATenthOfAPixel) {
   }
   ASSERT_GT(errors.size(), model.points.size() * 8 / 10);
   EXPECT_LT(median(errors), 0.1);
+}
+
+// Each photo has a window of one long list of features, so the overlap of two is known exactly.
+TEST(RedundantPairs, AreLeftOutOnlyWhereStrongPairsLinkTheirPhotos) {
+  constexpr uint32_t kPhotos = 30;
+  std::vector<Features> features(kPhotos);
+  for (uint32_t photo = 0; photo < kPhotos; ++photo) {
+    features[photo].dimensions = 64;
+    // The last ten show another place.
+    for (uint32_t i = 0, first = 20 * photo + (photo < 20 ? 0 : 5000); i < 300; ++i) {
+      Random random(first + i);
+      features[photo].keypoints.push_back({Vec2<uint32_t>{i, 0}.as<float>(), {1, 0}, 2, 1});
+      for (int k = 0; k < 64; ++k) features[photo].descriptors.push_back(static_cast<int8_t>(random.below(81) - 40));
+    }
+  }
+  const std::vector<PhotoPair> all = choosePairs(Device::Cpu, features, {}, kPhotos);
+  EXPECT_EQ(withoutRedundantPairs(Device::Cpu, features, all, {.partners = 0}), all);
+  const std::vector<PhotoPair> kept = withoutRedundantPairs(Device::Cpu, features, all, {.partners = 4});
+  const auto isKept = [&](uint32_t first, uint32_t second) {
+    return std::ranges::binary_search(kept, PhotoPair{first, second});
+  };
+  EXPECT_TRUE(isKept(9, 10) && isKept(9, 11));
+  EXPECT_FALSE(isKept(9, 12) || isKept(9, 15));
+  EXPECT_TRUE(isKept(6, 13));  // four steps apart
+  EXPECT_TRUE(isKept(9, 25));
 }
 
 }  // namespace
