@@ -5,6 +5,7 @@
 #include "features/keypoints/detect.h"
 #include "features/photos/crop.h"
 #include "geometry/statistics.h"
+#include "gpu/cache/steps.h"
 #include "matching/tracks.h"
 
 namespace resurface {
@@ -15,6 +16,7 @@ constexpr size_t kSampleOfGroup = 13;
 constexpr size_t kSampleOfOthers = 26;
 constexpr size_t kMostBridgesToWiden = 12;
 constexpr size_t kNeighbours = 3;
+constexpr int kSiftSide = 4000;
 
 using PairSet = std::set<PhotoPair>;
 
@@ -41,7 +43,7 @@ std::vector<uint32_t> neighbourhoodOf(uint32_t photo, std::span<const ViewPair> 
 
 // Only the box round what the mask keeps is searched, which for an object is a small part of the photo.
 Features siftFeaturesOf(Device device, const HeldPhoto& photo) {
-  const FeatureOptions options{.kind = "sift", .maxSize = 4000};
+  const FeatureOptions options{.kind = "sift", .maxSize = kSiftSide};
   const std::optional<PixelBox> box = boxAround(photo.mask->view(), 16);
   if (!box) return detectFeatures(device, *photo.pixels, *photo.mask, options);
   Features features = detectFeatures(device, cropped(*photo.pixels, *box), cropped(*photo.mask, *box), options);
@@ -62,8 +64,11 @@ class SiftMatcher {
     std::set<uint32_t> lacking;
     for (const auto& [first, second] : untried) lacking.insert({first, second});
     std::erase_if(lacking, [&](uint32_t photo) { return features_[photo].dimensions != 0; });
-    // One at a time, since the scale space of an enlarged photo is large.
-    for (const uint32_t photo : lacking) features_[photo] = siftFeaturesOf(device_, input_.photos[photo]);
+    // The scale space of an enlarged photo is large, so a CPU shares out the rows of one.
+    constexpr size_t kBytesEach = size_t{60} * kSiftSide * kSiftSide;
+    const std::vector<uint32_t> photos(lacking.begin(), lacking.end());
+    const auto detect = [&](size_t i) { features_[photos[i]] = siftFeaturesOf(device_, input_.photos[photos[i]]); };
+    forEachThatFits(device_, kBytesEach, photos.size(), detect, {}, device_ == Device::Cpu ? Step::kAllThreads : 2);
     return matchPairsWithLenses(device_, features_, untried, lenses_, input_.matchOptions);
   }
 

@@ -2,9 +2,11 @@
 
 #include "geometry/averaging/global_poses.h"
 #include "geometry/bundle/bundle_adjustment.h"
+#include "geometry/bundle/point_choice.h"
 #include "geometry/model/pair_agreement.h"
 #include "geometry/solvers/focal_length.h"
 #include "geometry/solvers/triangulation.h"
+#include "gpu/launch/tasks.h"
 #include "matching/lens_groups.h"
 #include "matching/registration.h"
 #include "matching/still_matches.h"
@@ -13,10 +15,19 @@
 namespace resurface {
 namespace {
 
+// Several times the tracks that a rough adjustment takes, since many will not triangulate. A weak photo keeps them all.
+std::vector<Track> sampleOfTracks(const SparseModel& model, std::span<const Track> tracks) {
+  constexpr int kObservationsPerPhoto = 800;
+  const auto trackOf = [&](size_t i) -> const Track& { return tracks[i]; };
+  const std::vector<uint32_t> chosen = chooseTracks(model, tracks.size(), trackOf, kObservationsPerPhoto);
+  return gpu::collect<Track>(chosen.size(), [&](size_t i, auto& sample) { sample.push_back(tracks[chosen[i]]); });
+}
+
 // Averaged poses can be tens of pixels off, so the tolerance closes in step by step.
 void refineRoughPoses(SparseModel& model, std::span<const Track> tracks) {
+  const std::vector<Track> sample = sampleOfTracks(model, tracks);
   for (const double widening : {8, 3, 1}) {
-    model.points = triangulate(model, tracks, widening * kObservationTolerance);
+    model.points = triangulate(model, sample, widening * kObservationTolerance);
     bundleAdjust(model, {.observationsPerPhoto = 100, .solver = {.lossScale = widening}});
   }
   model.points = triangulate(model, tracks, kObservationTolerance);

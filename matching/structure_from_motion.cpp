@@ -117,16 +117,23 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
   std::vector<Track> tracks = [&] {
     std::vector<ViewPair> found = options.rematch ? matchAgain(device, model, graph, input) : graph.pairs;
     dropStillMatches(model, graph.features, found);
-    return buildTracks(graph.features, found);
+    graph.pairs = std::vector<ViewPair>();
+    return buildTracks(std::exchange(graph.features, {}), found);
   }();
-  model.points = triangulate(model, tracks, kTolerance);
+  // The old points go first, since on a large set this is the stage's peak of memory.
+  const auto triangulateAnew = [&](double tolerance) {
+    model.points = std::vector<SparsePoint>();
+    model.points = triangulate(model, tracks, tolerance);
+  };
+  triangulateAnew(kTolerance);
   report(2);
 
   if (options.alignPatches) {
+    tracks = std::vector<Track>();
     tracks = alignedTracks(model, photos);
-    model.points = triangulate(model, tracks, 4 * kTolerance);
+    triangulateAnew(4 * kTolerance);
     bundleAdjust(model, {.observationsPerPhoto = 150, .refinePrincipalPoint = true, .solver = {.lossScale = 2}});
-    model.points = triangulate(model, tracks, kTolerance);
+    triangulateAnew(kTolerance);
   }
   tryFurtherLensTerms(lenses, tracks, model);
   report(3);
@@ -134,7 +141,7 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
       model,
       {.observationsPerPhoto = options.observations, .refinePrincipalPoint = true, .solver = {.maxIterations = 10}});
   dropWeakPhotos(model);
-  model.points = triangulate(model, tracks, kTolerance);
+  triangulateAnew(kTolerance);
   colourPoints(model, photos);
   report(4);
   return model;
@@ -156,7 +163,7 @@ std::optional<GpsFit> anchorToGps(SparseModel& model, const Photos& photos, cons
     bundleAdjust(model, {.observationsPerPhoto = options.observations / 3,
                          .refineFocalLength = hasRtk,
                          .centrePriors = fit->priors,
-                         .solver = {.maxIterations = 20, .functionTolerance = 1e-4, .useNonmonotonicSteps = true}});
+                         .solver = {.maxIterations = 20, .functionTolerance = 1e-4}});
     model.points = retriangulate(model, points, kTolerance);
     if (std::optional<GpsFit> adjusted = fitToGps(model, fixes)) fit = std::move(adjusted);
   }
