@@ -5,6 +5,7 @@
 
 #include "features/photos/pixel_regions.h"
 #include "gpu/base/linear.h"
+#include "gpu/launch/host_loop.h"
 #include "gpu/launch/tasks.h"
 
 namespace resurface {
@@ -29,17 +30,19 @@ PixelSet marginsOf(Thumbnails photos, int fill) {
   const auto count = static_cast<int>(photos.size());
   PixelSet filled{photos[0].width, photos[0].height};
   std::vector<int> timesUnlike(filled.members.size());
-  for (size_t i = 0; i < timesUnlike.size(); ++i) {
+  gpu::forEachOnHost(timesUnlike.size(), 8192, [&](size_t i) {
     int sum = 0;
     int most = 0;
+    int unlike = 0;
     for (const Image<Rgb>& photo : photos) {
       const int distance = magnitude(scaledLuma(photo.pixels.data()[i]) / 256 - fill);
       sum += distance;
       most = greater(most, distance);
-      timesUnlike[i] += distance > kMeanNoise + 8 ? 1 : 0;
+      unlike += distance > kMeanNoise + 8 ? 1 : 0;
     }
+    timesUnlike[i] = unlike;
     filled.members[i] = sum <= kMeanNoise * count && most <= kMostNoise ? 1 : 0;
-  }
+  });
   PixelSet margins{filled.width, filled.height};
   for (const std::vector<int>& region : filled.regions()) {
     if (std::ssize(region) < filled.width / 2 || !filled.touchesBorder(region)) continue;
@@ -62,6 +65,7 @@ PixelSet marginsOf(Thumbnails photos, int fill) {
 PixelSet allMarginsOf(Thumbnails photos) {
   PixelSet margins = marginsOf(photos, 0);
   std::ranges::transform(marginsOf(photos, 255).members, margins.members, margins.members.begin(), std::bit_or());
+  if (std::ranges::count(margins.members, 1) == 0) return margins;
   margins = margins.dilated(kRim);
   for (const std::vector<int>& region : margins.inverted().regions()) {
     if (20 * region.size() < margins.members.size()) margins.add(region);
@@ -168,11 +172,10 @@ PixelSet marksOf(const SharedEdges& edges, int width, int height) {
   constexpr float kLeastCorner = 0.05F;
   constexpr float kLeastLongTermShare = 0.85F;
   constexpr int kLeastCorners = 40;  // pixels
-  const std::vector<float> xx = boxMeans(edges.xx, width, kWindow);
-  const std::vector<float> xy = boxMeans(edges.xy, width, kWindow);
-  const std::vector<float> yy = boxMeans(edges.yy, width, kWindow);
-  const std::vector<float> energy = boxMeans(edges.energy, width, kWindow);
-  const std::vector<float> longTerm = boxMeans(edges.longTerm, width, kWindow);
+  std::vector<float> xx, xy, yy, energy, longTerm;
+  const std::array fields{std::pair(&edges.xx, &xx), std::pair(&edges.xy, &xy), std::pair(&edges.yy, &yy),
+                          std::pair(&edges.energy, &energy), std::pair(&edges.longTerm, &longTerm)};
+  gpu::forEachTask(fields.size(), [&](size_t i) { *fields[i].second = boxMeans(*fields[i].first, width, kWindow); });
   PixelSet steady{width, height};
   for (size_t i = 0; i < xx.size(); ++i)
     steady.members[i] = lesser(xx[i] + yy[i], longTerm[i]) > greater(0.3F * energy[i], kLeastEdge) ? 1 : 0;
@@ -200,6 +203,7 @@ PixelSet marksOf(const SharedEdges& edges, int width, int height) {
     marks.add(region);
     addLineOfText(region, marks);
   }
+  if (std::ranges::count(marks.members, 1) == 0) return marks;
   // The plain inside of a logo has no edges. A frame round the whole picture encloses too much to be one.
   for (const std::vector<int>& region : marks.inverted().regions()) {
     if (20 * region.size() < marks.members.size()) marks.add(region);

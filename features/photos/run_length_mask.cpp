@@ -15,10 +15,9 @@ RunLengthMask RunLengthMask::of(const PhotoMask& mask) {
 PhotoMask RunLengthMask::decoded() const {
   if (width == 0) return {};
   PhotoMask mask(Device::Cpu, width, height);
-  size_t passed = 0;
-  for (size_t i = 0; i < mask.pixels.size(); ++i) {
-    if (passed < changes.size() && changes[passed] == i) ++passed;
-    mask.pixels.data()[i] = passed % 2 == 1 ? 255 : 0;
+  for (size_t run = 0; run <= changes.size(); ++run) {
+    std::fill(mask.pixels.data() + (run == 0 ? 0 : changes[run - 1]),
+              mask.pixels.data() + (run < changes.size() ? changes[run] : mask.pixels.size()), run % 2 == 1 ? 255 : 0);
   }
   return mask;
 }
@@ -36,7 +35,8 @@ Photos withMasks(Photos photos, std::span<const RunLengthMask> masks) {
             HeldPhoto held = photos[i];
             if (masks[i].width == 0) return held;
             PhotoMask both = masks[i].decoded();
-            for (size_t k = 0; k < held.mask->pixels.size(); ++k) both.pixels.data()[k] &= held.mask->pixels.data()[k];
+            const std::span own(held.mask->pixels.data(), held.mask->pixels.size());
+            std::transform(own.begin(), own.end(), both.pixels.data(), both.pixels.data(), std::bit_and<uint8_t>());
             held.mask = std::make_shared<PhotoMask>(std::move(both));
             return held;
           }};
