@@ -1,6 +1,7 @@
 #include "densify/depth/view_choice.h"
 
 #include <numeric>
+#include <set>
 
 #include "densify/depth/resample.h"
 #include "geometry/camera/pinhole_views.h"
@@ -30,13 +31,53 @@ double usefulness(const Camera& reference, const Camera& other, const Vec3d& poi
   return byAngle * lesser(square(1.4 * lesser(scaleRatio, 1 / scaleRatio)), 1.0);
 }
 
+// Which photos share points. Neighbours are sought near a photo in this graph, since trying all would be quadratic.
+class Covisibility {
+ public:
+  Covisibility(const SparseModel& model, std::span<const std::vector<const SparsePoint*>> seen)
+      : all_(model.registeredPhotos()), linked_(seen.size()) {
+    if (all_.size() <= kEnoughCandidates) return;
+    gpu::forEachTask(seen.size(), [&](size_t photo) {
+      const std::set<uint32_t> others = photosOf(evenSample(seen[photo], kPointsPerPhoto));
+      linked_[photo].assign(others.begin(), others.end());
+    });
+  }
+
+  // Ascending: the photos that matched these points, and further ones breadth first.
+  [[nodiscard]] std::vector<uint32_t> candidatesFor(const std::vector<const SparsePoint*>& points) const {
+    std::set<uint32_t> found = all_.size() <= kEnoughCandidates ? std::set<uint32_t>() : photosOf(points);
+    if (found.empty()) return all_;
+    std::vector<uint32_t> queue(found.begin(), found.end());
+    for (size_t next = 0; next < queue.size() && found.size() < kEnoughCandidates; ++next) {
+      std::ranges::copy_if(linked_[queue[next]], std::back_inserter(queue),
+                           [&](uint32_t photo) { return found.insert(photo).second; });
+    }
+    return {found.begin(), found.end()};
+  }
+
+ private:
+  static constexpr size_t kEnoughCandidates = 200;  // a walk round an object may all see one side of it
+
+  static std::set<uint32_t> photosOf(const std::vector<const SparsePoint*>& points) {
+    std::set<uint32_t> photos;
+    for (const SparsePoint* point : points) {
+      for (const Observation& seen : point->track) photos.insert(seen.photo);
+    }
+    return photos;
+  }
+
+  std::vector<uint32_t> all_;
+  std::vector<std::vector<uint32_t>> linked_;
+};
+
 // The choice is greedy. Each point's worth falls as chosen photos cover it, so they spread to all parts of the frame.
 std::vector<uint32_t> chooseNeighbours(const SparseModel& model, uint32_t photo,
-                                       const std::vector<const SparsePoint*>& points, const PairTest& mayPair) {
+                                       const std::vector<const SparsePoint*>& points, const Covisibility& graph,
+                                       const PairTest& mayPair) {
   const Camera reference = model.camera(photo);
   std::vector<std::pair<uint32_t, std::vector<double>>> candidates;
-  for (const uint32_t other : model.registeredPhotos()) {
-    if (mayPair && !mayPair(photo, other)) continue;
+  for (const uint32_t other : graph.candidatesFor(points)) {
+    if (!model.isRegistered(other) || (mayPair && !mayPair(photo, other))) continue;
     const Camera camera = model.camera(other);
     std::vector<double> scores(points.size());
     for (size_t i = 0; i < points.size(); ++i) {
@@ -85,7 +126,7 @@ struct ViewRules {
 };
 
 ViewPlan planView(const SparseModel& model, uint32_t photo, std::vector<const SparsePoint*> points,
-                  const ViewRules& rules, const PairTest& mayPair) {
+                  const ViewRules& rules, const Covisibility& graph, const PairTest& mayPair) {
   constexpr size_t kFewPoints = 30;
   const Camera camera = model.camera(photo);
   ViewPlan plan{photo, {denseIntrinsics(camera.intrinsics, rules.maxSize), camera.pose}, {}, camera.intrinsics};
@@ -105,7 +146,7 @@ ViewPlan planView(const SparseModel& model, uint32_t photo, std::vector<const Sp
   // The quantiles ignore stray points. The factor of two allows for surfaces that have no features.
   plan.nearest = quantile(depths, 0.01) / 2;
   plan.farthest = quantile(depths, 0.99) * 2;
-  plan.neighbours = chooseNeighbours(model, photo, evenSample(points, kPointsPerPhoto), mayPair);
+  plan.neighbours = chooseNeighbours(model, photo, evenSample(points, kPointsPerPhoto), graph, mayPair);
   return plan;
 }
 
@@ -116,9 +157,10 @@ std::vector<ViewPlan> planPinholes(const SparseModel& model, const std::function
     for (const Observation& observation : point.track) seen[observation.photo].push_back(&point);
   }
   const std::vector<uint32_t> photos = model.registeredPhotos();
+  const Covisibility graph(model, seen);
   std::vector<ViewPlan> plans(photos.size());
   gpu::forEachTask(plans.size(), [&](size_t i) {
-    plans[i] = planView(model, photos[i], seen[photos[i]], rulesOf(photos[i]), mayPair);
+    plans[i] = planView(model, photos[i], seen[photos[i]], rulesOf(photos[i]), graph, mayPair);
   });
 
   // Dropping a photo can leave another without neighbours.

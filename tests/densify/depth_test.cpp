@@ -3,6 +3,7 @@
 #include "densify/depth/resample.h"
 #include "densify/depth/seeds.h"
 #include "densify/fusion/fusion.h"
+#include "geometry/frame/world_frame.h"
 #include "geometry/statistics.h"
 #include "tests/support.h"
 
@@ -37,6 +38,29 @@ TEST_P(Depth, MatchesTheRenderedSceneThroughADistortedLens) {
   // Each piece of surface once, though five views see most of it.
   EXPECT_GT(points.size(), errors.size() * 8 / 10);
   EXPECT_LT(points.size(), errors.size() * 2);
+}
+
+TEST(ViewChoice, FindsTheSameNeighboursAmongManyPhotosAsAmongFew) {
+  const SparseModel few = modelOfScene(scene::orbit(12, 333), 50);
+  // Copies far apart, too many to try every photo for every other.
+  SparseModel many;
+  for (uint32_t copy = 0; copy < 20; ++copy) {
+    SparseModel moved = few;
+    transform(moved, {1, Mat3d::identity(), {0, 0, 1024.0 * copy}});
+    for (SparsePoint& point : moved.points) {
+      for (Observation& seen : point.track) seen.photo += many.shots.size();
+    }
+    many.lenses = few.lenses;
+    std::ranges::copy(moved.shots, std::back_inserter(many.shots));
+    std::ranges::copy(moved.points, std::back_inserter(many.points));
+  }
+  const std::vector<ViewPlan> expected = planViews(few, 333);
+  const std::vector<ViewPlan> plans = planViews(many, 333);
+  ASSERT_EQ(plans.size(), 240U);
+  for (size_t view = 0; view < 12; ++view) {
+    EXPECT_GT(expected[view].neighbours.size(), 3U);
+    EXPECT_EQ(plans[view].neighbours, expected[view].neighbours);
+  }
 }
 
 TEST_P(Depth, CornersAndBlobsGiveSeedsOnTheSurface) {
