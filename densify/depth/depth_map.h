@@ -18,6 +18,9 @@ struct DepthPixel {
   bool isBackdrop = false;   // the pixel shows sky or the like, and has no depth
 };
 
+// A step of the last is a hundredth of a pixel's footprint, at a focal length of 2600 pixels.
+inline constexpr int kDepthBits = 18;
+
 // With this unit, 16 bits hold standard deviations of up to a quarter of the depth.
 inline constexpr float kUncertaintyUnit = 0x1p-18F;
 

@@ -16,6 +16,9 @@ constexpr int kLeastSide = 8;  // pixels; a smaller level would hardly hold a pa
 // The repair pass skips depths that agree within this many pixels. It is stricter than fusion's default, so that
 // marginal depths are searched again.
 constexpr double kSettledDisparity = 0.4;
+// A match this good, that a sweep has hardly bettered, gains nothing from another.
+constexpr float kSettledCost = 0.3F;
+constexpr float kSettledGain = 0.05F;
 constexpr double kMostAgreedUncertainty = 0.01;  // depths too loose for a point still bear a plane
 constexpr size_t kPixelsPerThread = 50000;       // with fewer, a thread costs more than it saves
 
@@ -84,7 +87,8 @@ DepthJob::DepthJob(Device device, Held<std::vector<ViewPlan>> plans, Photos phot
     steps_.back().spends.push_back(&greys_[level]);
   }
   // This pass has no geometric consistency term, because maps of half the size would hold it to their own blur.
-  addPass("refine", {0, {Effort::Refine, options_.sweeps, spacing, 0, options_.noise}});
+  // Only here do settled pixels skip sweeps: in a search, that loses thin parts in soft photos.
+  addPass("refine", {0, {Effort::Refine, options_.sweeps, spacing, 0, options_.noise, 0, kSettledCost, kSettledGain}});
   if (options_.repair) {
     const Shelf<SightMap>& settled = addAgreement("settled", kSettledDisparity);
     addPass("repair", {0, {Effort::Search, 1, spacing, options_.consistency, options_.noise}, nullptr, &settled});

@@ -90,19 +90,37 @@ struct StartPlanes {
   }
 };
 
-// Fills one row of PendingPixels.
+// Fills one row of PendingPixels. Each parity's columns are split into runs, which are counted and then written.
 struct ListPendingPixels {
+  static constexpr int kRuns = 32;
+  using Scratch = std::array<int, size_t{2} * kRuns>;
+
   StereoProblem problem;
 
-  RS_SHARED void operator()(uint32_t y) const {
-    const size_t row = size_t{y} * problem.camera.width;
-    int count = 0;
-    for (int parity = 0; parity < 2; ++parity) {
-      for (int x = parity; x < problem.camera.width; x += 2) {
-        if (problem.field.chosenSources[row + x] != kNoSources) problem.pending.columns[row + count++] = x;
+  template <class Team>
+  RS_SHARED void operator()(const Team& team, uint32_t y, Scratch& starts) const {
+    const int width = problem.camera.width;
+    const size_t row = size_t{y} * width;
+    const int length = 2 * (width / (2 * kRuns) + 1);
+    const auto forEachPending = [&](int run, const auto& visit) {
+      for (int x = run % kRuns * length + run / kRuns; x < lesser((run % kRuns + 1) * length, width); x += 2) {
+        if ((problem.field.chosenSources[row + x] & kSettled) == 0) visit(x);  // kNoSources has that bit too
       }
-      problem.pending.ends[2 * y + parity] = count;
-    }
+    };
+    team.share(2 * kRuns, [&](int run) {
+      starts[run] = 0;
+      forEachPending(run, [&](int /*x*/) { ++starts[run]; });
+    });
+    team.share(1, [&](int /*only*/) {
+      int count = 0;
+      for (int run = 0; run < 2 * kRuns; ++run) {
+        const int own = starts[run];
+        starts[run] = count;
+        problem.pending.ends[2 * y + run / kRuns] = count += own;
+      }
+    });
+    team.share(2 * kRuns,
+               [&](int run) { forEachPending(run, [&](int x) { problem.pending.columns[row + starts[run]++] = x; }); });
   }
 };
 
@@ -169,10 +187,10 @@ struct FinishMap {
       return;
     }
     const Estimate best = merged({field.planeAt<gpu::OneLane>(pixel), field.variances[pixel], field.costs[pixel],
-                                  kPatchRadius * (chosen >> kSpacingShift)},
+                                  kPatchRadius * ((chosen & ~kSettled) >> kSpacingShift)},
                                  earlierAt(x, y));
     const Vec3f ray = problem.camera.localRay(static_cast<float>(x), static_cast<float>(y));
-    const float depth = 1 / best.plane.inverseDepth;
+    const float depth = withPrecision<kDepthBits>(1 / best.plane.inverseDepth);
     map(x, y) = {depth,
                  packNormalAndCost<gpu::OneLane>(-normalized(best.plane.scaledNormal(problem.camera, ray)), best.cost),
                  packUncertainty(sqrtf(best.variance) * depth), static_cast<uint8_t>(lesser(best.reach, 255))};

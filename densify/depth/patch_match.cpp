@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "densify/depth/pass_setup_math.h"
-#include "gpu/launch/launch.h"
+#include "gpu/launch/team.h"
 
 namespace resurface {
 namespace {
@@ -99,9 +99,8 @@ Image<DepthPixel> runPatchMatch(const StereoView& reference, std::span<const Ste
   const size_t pixels = reference.grey->pixels.size();
   Buffer<float> planes(device, 5 * pixels);
   Buffer<int32_t> chosenSources(device, pixels);
-  const bool repairs = reference.agreed.width > 0;
-  Buffer<int32_t> pendingColumns(device, repairs ? pixels : 0);
-  Buffer<int32_t> pendingEnds(device, repairs ? 2 * height : 0);
+  Buffer<int32_t> pendingColumns(device, pixels);
+  Buffer<int32_t> pendingEnds(device, 2 * height);
   float* fields = planes.data();
   const kernels::StereoProblem problem{
       Pinhole::of(reference.camera),
@@ -119,11 +118,12 @@ Image<DepthPixel> runPatchMatch(const StereoView& reference, std::span<const Ste
   gpu::forEachPixel(device, width, height,
                     kernels::StartPlanes{problem, reference.grey->view(), earlierMapOf(reference), reference.agreed,
                                          seeds.bits(), pass.sampleSpacing});
-  if (repairs) gpu::forEach(device, height, kernels::ListPendingPixels{problem});
   const std::vector<Hypothesis> hypotheses = hypothesesFor(pass.effort);
-  kernels::SweepPlanes sweep{problem, {}, static_cast<int>(hypotheses.size()), 0, 0};
+  kernels::SweepPlanes sweep{problem,         {}, static_cast<int>(hypotheses.size()), 0, 0, pass.settledCost,
+                             pass.settledGain};
   std::ranges::copy(hypotheses, sweep.hypotheses.begin());
   for (int round = 0; round < pass.sweeps; ++round) {
+    if (round == 0 || pass.settledCost > 0) gpu::forEachTeam(device, height, kernels::ListPendingPixels{problem});
     if (round == 0 || pass.effort == PatchMatchPass::Effort::Search) {
       gpu::forEachLane(device, width, height, kernels::ChooseSources{problem});
     }

@@ -27,6 +27,9 @@ struct PatchMatchPass {
   double consistencyWeight = 0;  // of geometric consistency with the sources' earlier maps; 0 for none
   double noise = 1;              // grey levels
   uint32_t seed = 0;
+  // A pixel gets no further sweep once its cost is below the first, and a sweep has lowered it by less than the second.
+  float settledCost = 0;
+  float settledGain = 0;
 };
 
 // A source's index must fit in four bits, and each source adds to the time of view selection.

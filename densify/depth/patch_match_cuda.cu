@@ -1,5 +1,5 @@
 #include "densify/depth/pass_setup_math.h"
-#include "gpu/launch/launch_cuda.cuh"
+#include "gpu/launch/team_cuda.cuh"
 
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::FillQuads);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::FillInverseDepths);
@@ -7,4 +7,4 @@ RS_CUDA_PIXEL_KERNEL(resurface::kernels::StartPlanes);
 RS_CUDA_LANE_KERNEL(resurface::kernels::ChooseSources);
 RS_CUDA_LANE_KERNEL(resurface::kernels::SweepPlanes);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::FinishMap);
-RS_CUDA_ITEM_KERNEL(resurface::kernels::ListPendingPixels);
+RS_CUDA_TEAM_KERNEL(resurface::kernels::ListPendingPixels);

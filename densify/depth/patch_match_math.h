@@ -164,7 +164,10 @@ class PixelSearch {
     cost_ = lesser(cost, cost_);
   }
 
-  RS_SHARED void store(Mask mask) const {
+  RS_SHARED void store(Mask mask, float settledCost, float settledGain) const {
+    const Mask isSettled = (cost_ < settledCost) & (L::gatherFloat(problem_.field.costs, pixel_) - cost_ < settledGain);
+    L::scatter(problem_.field.chosenSources, pixel_, L::gatherInt(problem_.field.chosenSources, pixel_) | kSettled,
+               mask & isSettled);
     problem_.field.store<L>(pixel_, best_, mask);
     L::scatter(problem_.field.costs, pixel_, cost_, mask);
     L::scatter(problem_.field.variances, pixel_, disparityVariance() * square(pixelOfDisparity_), mask);
@@ -323,6 +326,7 @@ struct SweepPlanes {
   int hypothesisCount;
   int colour;
   uint32_t seed;
+  float settledCost, settledGain;
 
   template <class L>
   RS_SHARED void run(int first, int y) const {
@@ -331,7 +335,7 @@ struct SweepPlanes {
     PixelSearch<L> search(problem, x, y, seed);
     RS_NO_UNROLL
     for (int i = 0; i < hypothesisCount; ++i) search.attempt(hypotheses[i]);
-    search.store(wanted);
+    search.store(wanted, settledCost, settledGain);
   }
 };
 

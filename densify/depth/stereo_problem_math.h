@@ -12,6 +12,7 @@ inline constexpr float kLeastFacing = 0.06F;
 
 inline constexpr float kSkippedCost = 3 * kWorstCost;  // of the pixels that need no depth
 inline constexpr int32_t kNoSources = -1;              // marks the pixels that a pass leaves alone
+inline constexpr int32_t kSettled = 1 << 30;           // is added for those that need no further sweep
 
 // The plane of each pixel and what is known of it, as a structure of arrays.
 struct PlaneField {
@@ -35,10 +36,10 @@ struct PlaneField {
   }
 };
 
-// Lists the pixels to work on when they are few, so that they still fill the SIMD lanes. A row lists its even columns
+// Lists the pixels to work on, so that they fill the SIMD lanes however few they are. A row lists its even columns
 // first.
 struct PendingPixels {
-  int32_t* columns;  // a row's width for each row; null if the pass lists none
+  int32_t* columns;  // a row's width for each row
   int32_t* ends;     // per row: of its even columns, and of all
 };
 
@@ -64,18 +65,11 @@ struct StereoProblem {
   template <class L>
   [[nodiscard]] RS_SHARED PixelLanes<L> lanesAt(int first, int y, int stride, int parity) const {
     using Int = typename L::Int;
-    if (pending.columns != nullptr) {
-      const int end = pending.ends[2 * y + (stride == 1 ? 1 : parity)];
-      const int start = first + (parity == 0 ? 0 : pending.ends[size_t{2} * y]);
-      if (start >= end) return {Int{}, Int{} < 0};
-      const Int entry = L::laneIndex() + start;
-      return {L::gatherInt(pending.columns, lesser(entry, Int{} + (end - 1)) + y * camera.width), entry < end};
-    }
-    const Int lane = (L::laneIndex() + first) * stride + parity;
-    const Int x = lesser(lane, Int{} + (camera.width - 1 - (camera.width - 1 + parity) % stride));
-    const typename L::Mask wanted =
-        (lane == x) & (L::gatherInt(field.chosenSources, x + y * camera.width) != kNoSources);
-    return {x, wanted};
+    const int end = pending.ends[2 * y + (stride == 1 ? 1 : parity)];
+    const int start = first + (parity == 0 ? 0 : pending.ends[size_t{2} * y]);
+    if (start >= end) return {Int{}, Int{} < 0};
+    const Int entry = L::laneIndex() + start;
+    return {L::gatherInt(pending.columns, lesser(entry, Int{} + (end - 1)) + y * camera.width), entry < end};
   }
 
   template <class L>

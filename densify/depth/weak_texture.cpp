@@ -9,7 +9,7 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kMostPlanes = 48;        // each takes one more graph cut
+constexpr size_t kMostPlanes = 48;        // each is tested against the neighbours
 constexpr double kMostExtrapolation = 8;  // Mahalanobis distance; farther out, a plane's error of tilt grows too large
 
 // The MRF's data costs. A plane that nothing contradicts costs at most kNoPlaneCost, so it spreads. A contradiction
@@ -48,17 +48,19 @@ class PlaneChoice {
     std::vector<CellRegion> regions = findWeakRegions(own.cells);
     std::ranges::stable_sort(regions, std::greater{}, [](const CellRegion& region) { return region.cells.size(); });
     for (const CellRegion& region : regions) {
+      if (planes_.size() == kMostPlanes) break;
+      size_t label = 0;
       for (const PlaneProposal& proposal : proposePlanes(own.cells, region, tolerance_)) {
-        if (planes_.size() < kMostPlanes) addLabel(proposal, region);
+        if (planes_.size() < kMostPlanes) addPlane(proposal, region, ++label);
       }
     }
   }
 
-  // Returns each cell's label, on the host.
+  // Returns the number of each cell's plane, on the host.
   Image<uint16_t> applyTo(const Image<Rgba>& colour, const SightMap& agreed, Image<DepthPixel>& map) const {
     if (planes_.empty())
       return {own_.cells.width, own_.cells.height, Buffer<uint16_t>::zeros(Device::Cpu, own_.cells.pixels.size())};
-    const auto labelCount = static_cast<int>(planes_.size() + 1);
+    const auto labelCount = static_cast<int>(dataCosts_.size() / grid_.nodeCount());
     Labelling labelling;
     minimiseEnergy(grid_,
                    {labelCount,
@@ -67,6 +69,10 @@ class PlaneChoice {
                     truncatedDistances(labelCount, 1, 1),
                     {}},
                    {.incremental = false, .mostCycles = 1}, labelling);
+    for (size_t node = 0; node < grid_.nodeCount(); ++node) {
+      uint16_t& label = labelling.labels.data()[node];
+      label = label == 0 ? 0 : planeNumbers_[label * grid_.nodeCount() + node];
+    }
     const Device device = map.device();
     Image<uint16_t> chosen = labelsAsImage(grid_, labelling.labels);
     const Image<uint16_t> labels = chosen.copyTo(device);
@@ -79,10 +85,11 @@ class PlaneChoice {
   }
 
  private:
-  // Adds a label, which only the cells of its region may take.
-  void addLabel(const PlaneProposal& proposal, const CellRegion& region) {
-    const size_t first = dataCosts_.size();
-    dataCosts_.resize(first + grid_.nodeCount(), kForbiddenCost);
+  // Only the cells of its region may take a plane. Regions lie apart, so they share labels, and so graph cuts.
+  void addPlane(const PlaneProposal& proposal, const CellRegion& region, size_t label) {
+    const size_t first = label * grid_.nodeCount();
+    dataCosts_.resize(greater(dataCosts_.size(), first + grid_.nodeCount()), kForbiddenCost);
+    planeNumbers_.resize(dataCosts_.size());
     std::vector<bool> isWitness(grid_.nodeCount());
     for (const auto& [x, y] : region.witnesses) isWitness[grid_.view<4>().nodeAt({x, y, 0})] = true;
     for (const Vec2<int>& cell : region.cells) {
@@ -97,6 +104,7 @@ class PlaneChoice {
       const bool isContradicted =
           agreed > 0 ? magnitude(agreed - inverseDepth) > 2 * (tolerance_ + matched.deviation)
                      : std::ranges::any_of(neighbours_, [&](const auto& other) { return seesThrough(*other, point); });
+      planeNumbers_[first + node] = planes_.size() + 1;
       dataCosts_[first + node] =
           isContradicted ? kContradictionCost : (agreed > 0 ? 0 : 1 + static_cast<int>(3 * extrapolation));
     }
@@ -124,8 +132,9 @@ class PlaneChoice {
   const CoarseView& own_;
   std::span<const Held<CoarseView>> neighbours_;
   Lattice grid_;
-  std::vector<uint16_t> dataCosts_;
-  float tolerance_ = 0;  // a pixel of disparity, in inverse depth
+  std::vector<uint16_t> dataCosts_;     // per label and cell
+  std::vector<uint16_t> planeNumbers_;  // likewise: from 1, or 0 for none
+  float tolerance_ = 0;                 // a pixel of disparity, in inverse depth
   std::vector<kernels::Plane<float>> planes_;
 };
 

@@ -153,13 +153,14 @@ struct AgreeOnDepths {
   }
 };
 
-// Writes kBackdropSight and kMaskedSight into a sight map.
+// Rounds a sight map's depths, and writes kBackdropSight and kMaskedSight into it.
 struct MarkMaskedSights {
   const Rgba* colours;
   const DepthPixel* estimates;
   float* depths;
 
   RS_SHARED void operator()(uint32_t pixel) const {
+    depths[pixel] = withPrecision<kDepthBits>(depths[pixel]);
     if (estimates[pixel].isBackdrop) depths[pixel] = kBackdropSight;
     if (colours[pixel].a == kMaskedOut) depths[pixel] = kMaskedSight;
   }
@@ -268,7 +269,10 @@ struct EmitPoints {
       point.normal = normal;
       point.area *= static_cast<float>(square(stride));
     }
-    point.normal = normalized(point.normal);
+    const Vec3f unit = normalized(point.normal);
+    point.normal = {withPrecision<10>(unit.x), withPrecision<10>(unit.y), withPrecision<10>(unit.z)};
+    point.footprint = withPrecision<7>(point.footprint);
+    point.area = withPrecision<7>(point.area);
     point.colour = colours[pixels[i]];
     points[i] = point;
   }

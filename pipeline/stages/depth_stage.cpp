@@ -12,7 +12,7 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
   static StageType type() {
     return {
         .name = stage::kDepth,
-        .version = 6,
+        .version = 7,
         .inputs = {stage::kIngest, stage::kSparse},
         .options = [](Config& config, OptionVisitor& visitor) { config.depth.fields(visitor); },
         .readsMasks = [](const Config& /*config*/) { return true; },

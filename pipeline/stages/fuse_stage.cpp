@@ -1,5 +1,6 @@
 // Fuses the depth maps into the points that they agree on.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "pipeline/report/verdict.h"
 #include "pipeline/stages/pipeline_stage.h"
@@ -13,7 +14,7 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
   static StageType type() {
     return {
         .name = stage::kFuse,
-        .version = 6,
+        .version = 7,
         .inputs = {stage::kIngest, stage::kSparse, stage::kDepth},
         .options = [](Config& config, OptionVisitor& visitor) { config.fuse.fields(visitor); },
         .steps =
