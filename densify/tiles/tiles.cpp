@@ -14,14 +14,19 @@ constexpr size_t kSamplesPerTile = 2000;  // enough to balance the tiles; more o
 // Splits the box across the axis on which the sample spreads widest. The outer tenths are ignored, as they hold strays.
 void splitInto(size_t count, const Box& box, std::span<CloudSample> sample, std::vector<Box>& tiles) {
   if (count == 1 || sample.size() < count) return tiles.push_back(box);
-  const auto sortAlong = [&](int axis) {
-    std::ranges::stable_sort(sample, {}, [axis](const CloudSample& point) { return point.position[axis]; });
-    return sample[sample.size() * 9 / 10].position[axis] - sample[sample.size() / 10].position[axis];
+  const auto widthAlong = [&](int axis) {
+    std::vector<float> values(sample.size());
+    std::ranges::transform(sample, values.begin(), [axis](const CloudSample& point) { return point.position[axis]; });
+    return quantile(values, 0.9) - quantile(values, 0.1);
   };
-  const std::array widths{sortAlong(0), sortAlong(1), sortAlong(2)};
+  const std::array widths{widthAlong(0), widthAlong(1), widthAlong(2)};
   const auto axis = static_cast<int>(std::ranges::max_element(widths) - widths.begin());
-  sortAlong(axis);
   const size_t middle = sample.size() * (count / 2) / count;
+  // The order is total, so every library's selection gives the same halves.
+  std::ranges::nth_element(
+      sample, sample.begin() + static_cast<std::ptrdiff_t>(middle), {}, [axis](const CloudSample& point) {
+        return std::tuple(point.position[axis], point.position.x, point.position.y, point.position.z);
+      });
   float Vec3f::*coordinate = std::array{&Vec3f::x, &Vec3f::y, &Vec3f::z}.at(axis);
   Box lower = box;
   Box upper = box;
