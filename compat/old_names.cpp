@@ -1,7 +1,7 @@
 #include "compat/old_names.h"
 
 #include "compat/gps.h"
-#include "densify/texture/sightings.h"
+#include "densify/texture/gains.h"
 #include "geometry/voting/morton_order.h"
 #include "geometry/voting/neighbours.h"
 #include "matching/structure_from_motion.h"
@@ -25,7 +25,10 @@ std::optional<PlaceFit> anchorToPlaces(SparseModel& model, const Photos& photos,
 }
 
 Sightings findSightings(const HostMesh& mesh, std::span<const TextureView> views) {
-  return findFaceObservations(mesh, views);
+  const FaceObservations found = findFaceObservations(mesh, views);
+  Sightings lists;
+  for (size_t face = 0; face < found.size(); ++face) lists.emplace_back(found[face].begin(), found[face].end());
+  return lists;
 }
 
 std::optional<PlaceFit> fitToPlaces(const SparseModel& model, std::span<const std::optional<Vec3d>> places) {

@@ -99,9 +99,7 @@ void pack(AtlasLayout& layout, double texels) {
 }  // namespace
 
 std::array<Vec2f, 3> AtlasLayout::texelsOf(const Chart& chart, uint32_t face) const {
-  std::array<Vec2f, 3> texels = pixels[face];
-  for (Vec2f& at : texels) at = (at - chart.low) * chart.scale + Vec2f{kChartPadding, kChartPadding};
-  return texels;
+  return texelsInChart(pixels[face], chart.low, chart.scale);
 }
 
 AtlasLayout layOutAtlas(const HostMesh& mesh, const FaceNeighbours& neighbours, const std::vector<uint32_t>& chosen,

@@ -7,6 +7,13 @@ namespace resurface {
 
 inline constexpr int kChartPadding = 3;  // texels; with fewer, filtering bleeds between charts; more waste the atlas
 
+// From a face's corners in its photo to those within its chart, whose top-left texel is (0, 0).
+RS_SHARED std::array<Vec2f, 3> texelsInChart(std::array<Vec2f, 3> pixels, const Vec2f& low, float scale) {
+  RS_UNROLL
+  for (int k = 0; k < 3; ++k) pixels[k] = (pixels[k] - low) * scale + Vec2f{kChartPadding, kChartPadding};
+  return pixels;
+}
+
 struct Chart {
   uint32_t view = kNone;  // kNone: a single face that no photo sees
   std::vector<uint32_t> faces;
@@ -25,7 +32,6 @@ struct AtlasLayout {
   std::vector<std::array<Vec2f, 3>> pixels;  // per face: its corners in its photo
   std::vector<Vec2<int>> pageSizes;
 
-  // Returns a face's corners within its chart, whose top-left texel is (0, 0).
   [[nodiscard]] std::array<Vec2f, 3> texelsOf(const Chart& chart, uint32_t face) const;
 };
 

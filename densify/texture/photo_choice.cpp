@@ -5,7 +5,7 @@
 
 #include "densify/graphcut/moves.h"
 #include "densify/texture/blocks.h"
-#include "geometry/statistics.h"
+#include "gpu/launch/launch.h"
 
 namespace resurface {
 namespace {
@@ -19,35 +19,41 @@ struct CandidateView {
   uint16_t cost;
 };
 
-// Returns a face's data costs. A view far from the median colour shows something that is not in the mesh, such as a
+// Writes a face's data costs. A view far from the median colour shows something that is not in the mesh, such as a
 // passer-by or a highlight. It takes three views to tell which is the odd one, and 30 levels are left to lighting.
 // Occlusion and a wrong colour can each outweigh any loss of resolution.
-std::vector<CandidateView> candidatesFor(const std::vector<FaceObservation>& observations,
-                                         std::span<const TextureView> views) {
-  std::vector<CandidateView> candidates;
-  if (observations.empty()) return candidates;
+void writeCosts(std::span<const FaceObservation> observations, std::span<const TextureView> views,
+                std::vector<float>& values, CandidateView* candidates) {
   std::array<float, 3> medianColour{};
-  std::vector<float> values(observations.size());
+  values.resize(observations.size());
   for (int channel = 0; channel < 3; ++channel) {
     std::ranges::transform(observations, values.begin(), [&](const FaceObservation& observation) {
       return views[observation.view].levelled(observation.colour)[channel];
     });
-    medianColour.at(channel) = median(values);
+    // Counting takes no branches, and the values are few.
+    for (const float value : values) {
+      const size_t below = std::ranges::count_if(values, [value](float other) { return other < value; });
+      medianColour[channel] = greater(2 * below < values.size() ? value : 0, medianColour[channel]);
+    }
   }
   const float largest = std::ranges::max(observations, {}, &FaceObservation::area).area + 1e-6F;
   for (const FaceObservation& observation : observations) {
     const float difference = norm(views[observation.view].levelled(observation.colour) - bitCast<Vec3f>(medianColour));
     const float inconsistency = observations.size() < 3 ? 0 : clampTo(4 * (difference - 30), 0.0F, 300.0F);
-    candidates.push_back({observation.view, static_cast<uint16_t>(100 * (1 - observation.area / largest) +
-                                                                  400 * observation.doubt + inconsistency)});
+    *candidates++ = {observation.view, static_cast<uint16_t>(100 * (1 - observation.area / largest) +
+                                                             400 * observation.doubt + inconsistency)};
   }
-  return candidates;
 }
 
 struct ChoiceProblem {
   const FaceNeighbours& neighbours;
-  std::vector<std::vector<CandidateView>> candidates;
+  const FaceObservations& observations;
+  Buffer<CandidateView> candidates;  // per observation
   int seamCost;
+
+  [[nodiscard]] std::span<const CandidateView> candidatesOf(uint32_t face) const {
+    return {candidates.data() + observations.firstOf(face), observations[face].size()};
+  }
 
   // Alpha-expansion among the views that the block and its rim use. Faces beyond the block keep theirs.
   void improve(const std::vector<uint32_t>& block, const std::vector<uint32_t>& before,
@@ -67,7 +73,7 @@ struct ChoiceProblem {
     std::vector<uint32_t> heads;
     for (size_t node = 0; node < block.size(); ++node) {
       labels.push_back(labelOf(before[block[node]]));
-      for (const CandidateView& candidate : candidates[block[node]]) {
+      for (const CandidateView& candidate : candidatesOf(block[node])) {
         if (inUse.contains(candidate.view)) data[labelOf(candidate.view) * block.size() + node] = candidate.cost;
       }
       for (const uint32_t other : neighbours[block[node]]) {
@@ -126,15 +132,16 @@ FaceNeighbours neighboursOf(const HostMesh& mesh) {
 std::vector<uint32_t> choosePhotos(const HostMesh& mesh, const FaceNeighbours& neighbours,
                                    const FaceObservations& observations, std::span<const TextureView> views,
                                    int seamCost) {
-  const ChoiceProblem problem{
-      neighbours,
-      gpu::collect<std::vector<CandidateView>>(
-          observations.size(),
-          [&](size_t face, auto& all) { all.push_back(candidatesFor(observations[face], views)); }),
-      seamCost};
-  std::vector<uint32_t> chosen;
-  for (const std::vector<CandidateView>& candidates : problem.candidates)
-    chosen.push_back(candidates.empty() ? kNone : std::ranges::min(candidates, {}, &CandidateView::cost).view);
+  ChoiceProblem problem{neighbours, observations, {Device::Cpu, observations.firstOf(observations.size())}, seamCost};
+  std::vector<uint32_t> chosen(observations.size(), kNone);
+  gpu::detail::forEachRange(chosen.size(), 4096, [&](size_t begin, size_t end) {
+    std::vector<float> values;
+    for (size_t face = begin; face < end; ++face) {
+      if (observations[face].empty()) continue;
+      writeCosts(observations[face], views, values, problem.candidates.data() + observations.firstOf(face));
+      chosen[face] = std::ranges::min(problem.candidatesOf(face), {}, &CandidateView::cost).view;
+    }
+  });
   for (int round = 0; round < kRoundsOfBlocks; ++round) {
     const std::vector<uint32_t> before = chosen;
     std::vector<std::vector<uint32_t>> blocks = splitIntoBlocks(mesh, kFacesPerCut, round);

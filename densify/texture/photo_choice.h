@@ -6,8 +6,6 @@
 
 namespace resurface {
 
-inline constexpr uint32_t kNone = UINT32_MAX;
-
 // Per face and corner: the face across the edge that starts there, or kNone.
 using FaceNeighbours = std::vector<std::array<uint32_t, 3>>;
 FaceNeighbours neighboursOf(const HostMesh& mesh);

@@ -41,23 +41,12 @@ class Canvas {
 
 ProjectedMesh::ProjectedMesh(const HostMesh& mesh, const Pinhole& camera) : mesh_(mesh), camera_(camera) {
   vertices_.reserve(mesh.vertices.size());
-  for (const Vertex& vertex : mesh.vertices) {
-    const Vec3f local = camera.toCamera(vertex.position);
-    const float w = local.z > 0 ? 1 / local.z : 0;
-    vertices_.push_back({local.x * w * camera.fx + camera.cx, local.y * w * camera.fy + camera.cy, w});
-  }
+  for (const Vertex& vertex : mesh.vertices) vertices_.push_back(projectVertex(camera, vertex.position));
 }
 
 std::optional<ProjectedFace> ProjectedMesh::face(size_t index) const {
-  const Vec3f& a = vertices_[mesh_.faces[index][0]];
-  const Vec3f& b = vertices_[mesh_.faces[index][1]];
-  const Vec3f& c = vertices_[mesh_.faces[index][2]];
-  if (std::min({a.z, b.z, c.z}) == 0 || std::max({a.x, b.x, c.x}) < 0 || std::max({a.y, b.y, c.y}) < 0 ||
-      std::min({a.x, b.x, c.x}) > static_cast<float>(camera_.width) ||
-      std::min({a.y, b.y, c.y}) > static_cast<float>(camera_.height)) {
-    return std::nullopt;
-  }
-  return ProjectedFace{{{{a.x, a.y}, {b.x, b.y}, {c.x, c.y}}}, {a.z, b.z, c.z}};
+  const ProjectedFace projected = ProjectedFace::of(vertices_.data(), mesh_.faces[index]);
+  return projected.isCulled(camera_.width, camera_.height) ? std::nullopt : std::optional(projected);
 }
 
 Image<float> ProjectedMesh::inverseDepths() const {

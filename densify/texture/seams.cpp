@@ -2,56 +2,14 @@
 
 #include <map>
 
+#include "densify/texture/colour_offsets.h"
+#include "gpu/launch/host_loop.h"
 #include "gpu/launch/tasks.h"
 
 namespace resurface {
 namespace {
 
-constexpr float kSeamWeight = 2;    // an edge within a patch has 1; less leaves seams visible
-constexpr float kDamping = 0.003F;  // Tikhonov regularisation; lets a correction fade over some 30 edges
-constexpr int kIterations = 35;     // each carries a correction one edge farther, so more would add little
-
-// One weighted equation: x[first] - x[second] = difference.
-struct OffsetConstraint {
-  uint32_t first, second;
-  float weight;
-  Vec3f difference;
-};
-
-// Solves the damped normal equations of one channel by conjugate gradients.
-std::vector<float> solveOffsets(const std::vector<OffsetConstraint>& constraints, size_t count, int channel) {
-  std::vector<float> solution(count);
-  std::vector<float> residual(count);
-  for (const OffsetConstraint& constraint : constraints) {
-    residual[constraint.first] += constraint.weight * constraint.difference[channel];
-    residual[constraint.second] -= constraint.weight * constraint.difference[channel];
-  }
-  const auto dotProduct = [](const std::vector<float>& a, const std::vector<float>& b) {
-    double sum = 0;
-    for (size_t i = 0; i < a.size(); ++i) sum += a[i] * b[i];
-    return sum;
-  };
-  std::vector<float> direction = residual;
-  std::vector<float> normalProduct(count);
-  double squaredResidual = dotProduct(residual, residual);
-  for (int iteration = 0; iteration < kIterations && squaredResidual > 1e-6; ++iteration) {
-    for (size_t i = 0; i < count; ++i) normalProduct[i] = kDamping * direction[i];
-    for (const OffsetConstraint& constraint : constraints) {
-      const float term = constraint.weight * (direction[constraint.first] - direction[constraint.second]);
-      normalProduct[constraint.first] += term;
-      normalProduct[constraint.second] -= term;
-    }
-    const auto alpha = static_cast<float>(squaredResidual / dotProduct(direction, normalProduct));
-    for (size_t i = 0; i < count; ++i) {
-      solution[i] += alpha * direction[i];
-      residual[i] -= alpha * normalProduct[i];
-    }
-    const double before = std::exchange(squaredResidual, dotProduct(residual, residual));
-    const auto beta = static_cast<float>(squaredResidual / before);
-    for (size_t i = 0; i < count; ++i) direction[i] = residual[i] + beta * direction[i];
-  }
-  return solution;
-}
+constexpr float kSeamWeight = 2;  // an edge within a patch has 1; less leaves seams visible
 
 // One unknown for each view that a vertex's faces use.
 struct SeamUnknowns {
@@ -196,15 +154,11 @@ CornerColours levelSeams(const HostMesh& mesh, const FaceNeighbours& neighbours,
           found.push_back({ends[1], unknowns.ofFaces[other][back], weight, difference});
         }
       });
-  std::array<std::vector<float>, 3> offsets;
-  gpu::forEachTask(3, [&](size_t channel) {
-    offsets.at(channel) = solveOffsets(constraints, unknowns.count, static_cast<int>(channel));
-  });
+  const std::vector<Vec3f> offsets = solveOffsets(constraints, unknowns.count);
   CornerColours corners(mesh.faces.size());
-  for (size_t corner = 0; corner < 3 * corners.size(); ++corner) {
-    const uint32_t unknown = unknowns.ofFaces[corner / 3][corner % 3];
-    corners[corner / 3][corner % 3] = {offsets[0][unknown], offsets[1][unknown], offsets[2][unknown]};
-  }
+  gpu::forEachOnHost(corners.size(), 8192, [&](size_t face) {
+    for (int k = 0; k < 3; ++k) corners[face][k] = offsets[unknowns.ofFaces[face][k]];
+  });
   spreadToUnseen(mesh, chosen, rims, corners);
   return corners;
 }

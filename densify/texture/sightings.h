@@ -1,28 +1,10 @@
-// Visibility for texturing: which photos see each face and how well, by a z-buffer per photo; and the gain compensation
-// that evens out their exposures.
+// Visibility for texturing: which photos see each face and how well, by a z-buffer per photo.
 #pragma once
 
 #include "densify/texture/raster.h"
-#include "features/photos/photos.h"
-#include "geometry/camera/photo_warp.h"
+#include "densify/texture/texture_view.h"
 
 namespace resurface {
-
-struct TextureView {
-  Camera camera;
-  std::function<HeldPhoto()> photo;
-  Vec3f gain{1, 1, 1};  // brings its exposure to that of the others
-  PhotoWarp warp{};
-
-  // Projects a point, which must lie in front of the camera, into the photo.
-  [[nodiscard]] Vec2f pixelOf(const Vec3f& point) const {
-    return WarpView{warp.shifts.data(), camera.intrinsics.width, camera.intrinsics.height}.moved(
-        camera.project(point.as<double>()).value_or(Vec2d{}).as<float>());
-  }
-  [[nodiscard]] Vec3f levelled(const Vec3f& colour) const {
-    return {colour.x * gain.x, colour.y * gain.y, colour.z * gain.z};
-  }
-};
 
 struct PointInView {
   uint32_t view;
@@ -41,11 +23,27 @@ struct FaceObservation {
 };
 
 // Each face's best few observations, with the largest and clearest first.
-using FaceObservations = std::vector<std::vector<FaceObservation>>;
+class FaceObservations {
+ public:
+  // On the host. `firsts` has an index per face, and one more.
+  FaceObservations(Buffer<uint32_t> firsts, Buffer<FaceObservation> all)
+      : firsts_(std::move(firsts)), all_(std::move(all)) {}
+  // From a list per face.
+  FaceObservations(const std::vector<std::vector<FaceObservation>>& lists);
 
-FaceObservations findFaceObservations(const HostMesh& mesh, std::span<const TextureView> views);
+  [[nodiscard]] size_t size() const { return firsts_.size() - 1; }
+  // Where a face's lie among those of all.
+  [[nodiscard]] uint32_t firstOf(size_t face) const { return firsts_.data()[face]; }
+  std::span<const FaceObservation> operator[](size_t face) const {
+    return {all_.data() + firstOf(face), all_.data() + firstOf(face + 1)};
+  }
 
-// Gain compensation: sets the views' gains so that they agree on the colours of the faces that they share.
-void compensateGains(const FaceObservations& observations, std::span<TextureView> views);
+ private:
+  Buffer<uint32_t> firsts_;
+  Buffer<FaceObservation> all_;
+};
+
+FaceObservations findFaceObservations(const HostMesh& mesh, std::span<const TextureView> views,
+                                      Device device = Device::Cpu);
 
 }  // namespace resurface

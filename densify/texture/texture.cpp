@@ -2,6 +2,7 @@
 
 #include "densify/depth/resample.h"
 #include "densify/texture/bake.h"
+#include "densify/texture/gains.h"
 #include "densify/texture/simplify.h"
 #include "gpu/cache/shelf.h"
 #include "gpu/launch/async.h"
@@ -18,7 +19,7 @@ TextureOptions TextureOptions::grownFor(size_t meshFaces) const {
 }
 
 Texturing textureMesh(HostMesh mesh, const SparseModel& model, const Photos& photos, const TextureOptions& options,
-                      const Progress& progress, std::span<const PhotoWarp> warps) {
+                      const Progress& progress, std::span<const PhotoWarp> warps, Device device) {
   const TextureOptions budgets = options.grownFor(mesh.faces.size());
   const auto report = [&](size_t step) {
     if (progress) progress(step, 10);
@@ -51,7 +52,7 @@ Texturing textureMesh(HostMesh mesh, const SparseModel& model, const Photos& pho
   report(4);
   // Steps that keep few threads busy run beside another.
   auto linked = gpu::runAsync([&] { return neighboursOf(mesh); });
-  const FaceObservations observations = findFaceObservations(mesh, views);
+  const FaceObservations observations = findFaceObservations(mesh, views, device);
   report(5);
   if (options.level) compensateGains(observations, views);
   const FaceNeighbours neighbours = linked.get();
@@ -64,8 +65,8 @@ Texturing textureMesh(HostMesh mesh, const SparseModel& model, const Photos& pho
       mesh, options.level ? neighbours : FaceNeighbours(chosen.size(), {kNone, kNone, kNone}), chosen, views);
   report(8);
   const AtlasLayout layout = laidOut.get();
-  Texturing texturing{bakeAtlases(mesh, layout, offsets, views), static_cast<size_t>(std::ranges::count(chosen, kNone)),
-                      layout.charts.size()};
+  Texturing texturing{bakeAtlases(mesh, layout, offsets, views, device),
+                      static_cast<size_t>(std::ranges::count(chosen, kNone)), layout.charts.size()};
   report(10);
   return texturing;
 }

@@ -1,5 +1,5 @@
 // Texture mapping after Waechter, Moehrle and Goesele (2014): simplify the mesh, select a view per face, level the
-// seams, and bake the atlases. All of it runs on the host.
+// seams, and bake the atlases. Visibility and baking run on the device.
 #pragma once
 
 #include "features/photos/photos.h"
@@ -39,6 +39,7 @@ struct Texturing {
 
 // Only the model's cameras are used. `warps` holds one per photo, or none.
 Texturing textureMesh(HostMesh mesh, const SparseModel& model, const Photos& photos, const TextureOptions& options,
-                      const Progress& progress = {}, std::span<const PhotoWarp> warps = {});
+                      const Progress& progress = {}, std::span<const PhotoWarp> warps = {},
+                      Device device = Device::Cpu);
 
 }  // namespace resurface

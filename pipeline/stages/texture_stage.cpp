@@ -14,10 +14,9 @@ class TextureStage : public PipelineStage<std::string> {
   static StageType type() {
     return {
         .name = stage::kTexture,
-        .version = 4,
+        .version = 5,
         .inputs = {stage::kIngest, stage::kSparse, stage::kMesh},
         .options = [](Config& config, OptionVisitor& visitor) { config.texture.fields(visitor); },
-        .usesGpu = false,
         .steps = [](const Config& /*config*/) { return std::vector<TaskStep>{{"tiles"}}; },
         .memory = memory,
         .knobs = {{"texture.megapixels", [](Config& config) -> int& { return config.texture.megapixels; }, 1}},
@@ -26,7 +25,7 @@ class TextureStage : public PipelineStage<std::string> {
   }
 
  private:
-  static StageMemory memory(const SetSize& set, const Config& config, Device /*device*/) {
+  static StageMemory memory(const SetSize& set, const Config& config, Device device) {
     // Measured, and rounded up.
     constexpr double kBytesPerFace = 500;
     constexpr double kMostTexelsPerPixel = 0.6;
@@ -34,8 +33,10 @@ class TextureStage : public PipelineStage<std::string> {
     const TextureOptions texture = config.texture.grownFor(static_cast<size_t>(points));
     const double texels =
         lesser(1e6 * texture.megapixels, kMostTexelsPerPixel * set.pixelsOfAll(config.texture.maxSize));
-    return {set.bytesOfSparseModel(config),
-            set.bytesToDecode() + kBytesPerFace * lesser<double>(texture.faces, points) + sizeof(Rgba) * texels};
+    const double faces = lesser<double>(texture.faces, points);
+    const double forBaking = kBytesPerFace * faces + sizeof(Rgba) * texels;
+    return {set.bytesOfSparseModel(config), set.bytesToDecode() + forBaking,
+            device == Device::Cuda ? set.bytesToDecode() + forBaking : 0};
   }
 
   StageWork work() override {
@@ -58,7 +59,7 @@ class TextureStage : public PipelineStage<std::string> {
     });
     Texturing texturing =
         textureMesh(std::move(mesh), input<Cameras>().local(), photosOfSubject(),
-                    config().texture.grownFor(input<Weld>().faceCount), progress, input<Cameras>().warps);
+                    config().texture.grownFor(input<Weld>().faceCount), progress, input<Cameras>().warps, device());
     size_t faces = 0;
     size_t texels = 0;
     for (const TexturedPart& part : texturing.parts) {
