@@ -3,6 +3,7 @@
 #include "gpu/base/digest.h"
 
 #include <fmt/core.h>
+#include <meshoptimizer.h>
 
 #include "datasets/render/scene.h"
 #include "densify/depth/depth_maps.h"
@@ -89,7 +90,7 @@ class Digests : public testing::TestWithParam<Backend> {
 };
 
 INSTANTIATE_TEST_SUITE_P(On, Digests,
-                         testing::Values(Backend{"sse2", Device::Cpu, InstructionSet::Baseline, 2},
+                         testing::Values(Backend{"baseline", Device::Cpu, InstructionSet::Baseline, 2},
                                          Backend{"avx2_serial", Device::Cpu, InstructionSet::Avx2, 1},
                                          Backend{"avx2", Device::Cpu, InstructionSet::Avx2, 3},
                                          Backend{"avx512", Device::Cpu, InstructionSet::Avx512, 2},
@@ -126,7 +127,7 @@ TEST_P(Digests, SiftToCameras) {
   const SparseModel start{{{cameras_[0].intrinsics, Lens::Source::Guess}}, std::vector<Shot>(4), {}};
   for (const SparsePoint& point : estimateCameras(device(), start, {photos_, features, pairs, {}}, {}).points)
     add(std::vector{point.position});
-  EXPECT_EQ(digest(), "853118400d0fac8b");
+  EXPECT_EQ(digest(), "d903eba7042e04fa");
 }
 
 TEST_P(Digests, TensorVoting) {
@@ -177,22 +178,30 @@ TEST_P(Digests, DepthToMesh) {
     add(view.colour.pixels.download());
     add(view.depth.pixels.download());
   }
-  EXPECT_EQ(digest(), "d0620c75f485748c");
+  EXPECT_EQ(digest(), "d762532b7e4a885d");
   const Fusion fusion = fuse(device(), views, {});
   add(fusion.points.download());
-  EXPECT_EQ(digest(), "91b73403b1916197");
+  EXPECT_EQ(digest(), "121126ebb0594d54");
   const PointCloud points = voteAmongPoints(fusion.points, {});
   add(points.download());
-  EXPECT_EQ(digest(), "7758799c841c1d12");
+  EXPECT_EQ(digest(), "6f8879beaddbd53b");
   const Mesh mesh = reconstructSurface(points, fusion.sights, {});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "72236a00a1fe24d5");
-  for (const TexturedPart& part : textureMesh(download(mesh), model, photos_, {.faces = 5000}).parts) {
-    add(part.uvs);
-    add(part.atlas.pixels.download());
-  }
-  EXPECT_EQ(digest(), "54e101e9efe68bef");
+  EXPECT_EQ(digest(), "952fde5cbf83f046");
+  const auto digestOfTexture = [&](int faces) {
+    for (const TexturedPart& part :
+         textureMesh(download(mesh), model, photos_, {.faces = faces}, {}, {}, device()).parts) {
+      add(part.uvs);
+      add(part.atlas.pixels.download());
+    }
+    return digest();
+  };
+  EXPECT_EQ(digestOfTexture(1000000), "96ccec65ef2dbcb7");
+  // Each version of meshoptimizer simplifies in its own way, and so does its build for ARM64.
+#if MESHOPTIMIZER_VERSION == 180 && defined(__x86_64__)
+  EXPECT_EQ(digestOfTexture(5000), "ebb3347ee1fcb3a7");
+#endif
 }
 
 TEST_P(Digests, WideLenses) {
@@ -221,14 +230,14 @@ TEST_P(Digests, ObjectInItsOutlines) {
   std::vector<RunLengthMask> masks(photos_.size());
   ASSERT_TRUE(maskObject(device(), model, {{0, 1, 2, 3}, stand}, photos_, masks));
   for (const RunLengthMask& mask : masks) add(mask.changes);
-  EXPECT_EQ(digest(), "f159a959a193d2dd");
+  EXPECT_EQ(digest(), "0a2abed417f4ff67");
   const std::vector<DepthView> views = estimateDepth(device(), model, withMasks(photos_, masks), {.maxSize = 140});
   const Fusion fusion = fuse(device(), views, {.outlines = true, .outlineViews = 2});
   const Mesh mesh =
       reconstructSurface(fusion.points, fusion.sights, {.watertight = true, .onePiece = true, .carves = true});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "abd6442281cb8479");
+  EXPECT_EQ(digest(), "e6b64f167620746a");
 }
 
 TEST_P(Digests, WarpsAndConsensus) {
@@ -250,7 +259,7 @@ TEST_P(Digests, WarpsAndConsensus) {
                       upload(device(), std::vector(views[0].depth.pixels.size(), 1.0F))};
   yieldToRivals(own, std::array{borrowed(rival)}, depths);
   add(depths.pixels.download());
-  EXPECT_EQ(digest(), "49d82b248a99cf03");
+  EXPECT_EQ(digest(), "bc351d37a9ad151c");
 }
 
 TEST_P(Digests, MaskedRegionToSolid) {
@@ -267,7 +276,7 @@ TEST_P(Digests, MaskedRegionToSolid) {
   add(reconstructSurface(fusion.points, fusion.sights, {}, region).faces.download());
   add(reconstructSurface(fusion.points, fusion.sights, {.watertight = true}, region).vertices.download());
   add(surfaceOfVotes(fusion.points, {}).faces.download());
-  EXPECT_EQ(digest(), "7f62199997618084");
+  EXPECT_EQ(digest(), "56af170214bf0245");
 }
 
 }  // namespace
