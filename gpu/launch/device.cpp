@@ -11,12 +11,20 @@
 namespace resurface::gpu {
 namespace {
 
+#ifdef __aarch64__
+constexpr std::array kSetNames{"NEON"};
+
+InstructionSet widestSupported() { return InstructionSet::Baseline; }
+#else
+constexpr std::array kSetNames{"SSE2", "AVX2", "AVX-512"};
+
 InstructionSet widestSupported() {
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return InstructionSet::Baseline;
   const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
   return avx512 ? InstructionSet::Avx512 : InstructionSet::Avx2;
 }
+#endif
 
 InstructionSet& activeSet() {
   static InstructionSet set = widestSupported();
@@ -31,9 +39,8 @@ std::string describe(Device device) {
   if constexpr (kHasCuda) {
     if (device == Device::Cuda) return cuda::deviceName();
   }
-  constexpr std::array kNames{"SSE2", "AVX2", "AVX-512"};
   return std::to_string(threadCount()) + (threadCount() == 1 ? " thread, " : " threads, ") +
-         kNames.at(static_cast<size_t>(instructionSet()));
+         kSetNames.at(static_cast<size_t>(instructionSet()));
 }
 
 std::optional<std::string> whyCudaIsUnavailable() {

@@ -7,6 +7,7 @@
 namespace resurface {
 
 enum class Device { Cpu, Cuda };
+// The baseline is SSE2 on x86-64. On ARM64 it is NEON, and the only one.
 enum class InstructionSet { Baseline, Avx2, Avx512 };
 
 namespace gpu {

@@ -1,7 +1,11 @@
 // OneLane's operations (lanes.h) on the widest vectors that this file is compiled for.
 #pragma once
 
+#ifdef __aarch64__
+#include <arm_neon.h>
+#else
 #include <immintrin.h>
+#endif
 
 #include "gpu/launch/device.h"
 #include "gpu/launch/lanes.h"
@@ -36,15 +40,23 @@ struct SimdLanes {
     for (int lane = 0; lane < kCount; ++lane) index[lane] = lane;
     return index;
   }
+#ifdef __aarch64__
+  static RS_SHARED Float all(float value) { return vdupq_n_f32(value); }
+  static RS_SHARED Float load(const float* first) { return vld1q_f32(first); }
+  static RS_SHARED void store(float* first, Float values) { vst1q_f32(first, values); }
+#else
   static RS_SHARED Float all(float value) { return RS_INTRINSIC(set1_ps)(value); }
   static RS_SHARED Float load(const float* first) { return RS_INTRINSIC(loadu_ps)(first); }
   static RS_SHARED void store(float* first, Float values) { RS_INTRINSIC(storeu_ps)(first, values); }
+#endif
   static RS_SHARED Float toFloat(Int value) { return __builtin_convertvector(value, Float); }
   static RS_SHARED Int toInt(Float value) { return __builtin_convertvector(value, Int); }
 
   static RS_SHARED Float sqrt(Float value) {
 #if RS_LANE_COUNT == 16
     return _mm512_maskz_sqrt_ps(0xffff, value);
+#elif defined(__aarch64__)
+    return vsqrtq_f32(value);
 #else
     return RS_INTRINSIC(sqrt_ps)(value);
 #endif
@@ -53,6 +65,8 @@ struct SimdLanes {
   static RS_SHARED bool any(Mask mask) {
 #if RS_LANE_COUNT == 16
     return _mm512_movepi32_mask(raw(mask)) != 0;
+#elif defined(__aarch64__)
+    return vminvq_s32(mask) < 0;
 #else
     return RS_INTRINSIC(movemask_ps)(bitCast<Float>(mask)) != 0;
 #endif
@@ -101,6 +115,26 @@ struct SimdLanes {
     const Int down = shuffleBytes(position, ((firstByte + 2) * 0x00010001) | ~0x7fff7fff) ^ 0xff;
     const Raw rows = RS_INTRINSIC(maddubs_epi16)(raw(across), raw(quad));
     return bitCast<Int>(RS_INTRINSIC(madd_epi16)(rows, raw(down)));
+  }
+#elif defined(__aarch64__)
+  static RS_SHARED Float fma(Float a, Float b, Float c) { return vfmaq_f32(c, a, b); }
+
+  static RS_SHARED Int dotBytes(Int unsignedBytes, int32_t signedBytes, Int sum) {
+    const auto bytes = bitCast<uint8x16_t>(unsignedBytes);
+    const int16x8_t factors = vmovl_s8(bitCast<int8x8_t>(vdup_n_s32(signedBytes)));
+    const int16x8_t low = bitCast<int16x8_t>(vmovl_u8(vget_low_u8(bytes))) * factors;
+    const int16x8_t high = bitCast<int16x8_t>(vmovl_high_u8(bytes)) * factors;
+    return vpadalq_s16(sum, vpaddq_s16(low, high));
+  }
+
+  static RS_SHARED Int sampleQuads(const int32_t* quads, int stride, Int origin, Int position) {
+    const Int quad = gatherInt(quads, origin + (position >> 24) * stride + ((position >> 8) & 255));
+    const auto pixel = [&](int index) { return bitCast<Int>(bitCast<Bits>(quad) << (24 - 8 * index)) >> 24; };
+    const Int right = position & 255;
+    const Int down = (position >> 16) & 255;
+    const Int top = (255 - right) * pixel(0) + right * pixel(1);
+    const Int bottom = (255 - right) * pixel(2) + right * pixel(3);
+    return top * (255 - down) + bottom * down;
   }
 #else
   static RS_SHARED Float fma(Float a, Float b, Float c) {

@@ -11,11 +11,15 @@
 #include "gpu/launch/device.h"
 
 // function<Set, ...> for the instruction set in use.
+#ifdef __aarch64__
+#define RS_FOR_THIS_PROCESSOR(function, ...) (&function<InstructionSet::Baseline __VA_OPT__(, ) __VA_ARGS__>)
+#else
 #define RS_FOR_THIS_PROCESSOR(function, ...)                                 \
   std::array{&function<InstructionSet::Baseline __VA_OPT__(, ) __VA_ARGS__>, \
              &function<InstructionSet::Avx2 __VA_OPT__(, ) __VA_ARGS__>,     \
              &function<InstructionSet::Avx512 __VA_OPT__(, ) __VA_ARGS__>}   \
       .at(static_cast<size_t>(gpu::instructionSet()))
+#endif
 
 namespace resurface::gpu {
 namespace detail {
@@ -35,6 +39,12 @@ void launchLanes(int width, int height, const Kernel& kernel);
 template <InstructionSet Set, class Kernel>
 void runLanes(int firstX, int endX, int y, const Kernel& kernel);
 
+#ifdef __aarch64__
+template <class Loop>
+void runLoop(const Loop& loop) {
+  loop();
+}
+#else
 // The loop is compiled a second time for AVX2, where rounding and bit counts are single instructions.
 template <class Loop>
 __attribute__((target("avx2,fma"), flatten)) void runWithAvx2(const Loop& loop) {
@@ -47,6 +57,7 @@ void runLoop(const Loop& loop) {
   if (instructionSet() == InstructionSet::Baseline) return loop();
   runWithAvx2(loop);
 }
+#endif
 
 inline constexpr size_t kItemsPerRange = 1024;
 
