@@ -3,6 +3,7 @@ resurface_library(commands FOLDERS cli/cmvs cli/tool PUBLIC resurface::pipeline 
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp viewer/*.cpp)
 add_executable(resurface ${sources})
+resurface_group_sources(resurface)
 target_link_libraries(resurface PRIVATE resurface::commands CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
   PkgConfig::httplib PkgConfig::zip)
 # Only start.js does anything as it loads, so it comes last.

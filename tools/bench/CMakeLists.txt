@@ -7,6 +7,7 @@ find_path(PCL_INCLUDE pcl/pcl_config.h PATH_SUFFIXES pcl pcl-1.13 pcl-1.14 pcl-1
 
 add_executable(resurface_bench affine.cpp cuts.cpp detail.cpp filters.cpp labelling.cpp main.cpp match_voting.cpp
   photos.cpp surf.cpp voting.cpp)
+resurface_group_sources(resurface_bench)
 if(RESURFACE_HAS_CUDA)
   target_sources(resurface_bench PRIVATE blur_variants_cuda.cu cut_variants_cuda.cu)
 endif()
