@@ -1,4 +1,4 @@
-# `cmake --install` and `cpack`: the program, its links, shell completion, and the libraries as one shared library.
+# `cmake --install` and `cpack`: the program, its links, shell completion, the manual, and the libraries as one shared library.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
@@ -39,6 +39,10 @@ foreach(link pmvs2 cmvs genOption)
 endforeach()
 install(FILES tools/completion/resurface.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME resurface)
 install(FILES tools/completion/_resurface DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+configure_file(tools/cli/resurface.1 resurface.1 @ONLY)
+file(ARCHIVE_CREATE OUTPUT ${PROJECT_BINARY_DIR}/resurface.1.gz PATHS ${PROJECT_BINARY_DIR}/resurface.1 FORMAT raw
+     COMPRESSION GZip)
+install(FILES ${PROJECT_BINARY_DIR}/resurface.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
@@ -52,4 +56,9 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS ffmpeg)
+set(CPACK_RESURFACE_LAZY_LIBRARIES ${RESURFACE_LAZY_LIBRARIES})
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/deb_depends.cmake)
+if(RESURFACE_ARCHIVE)
+  include(cmake/archive.cmake)
+endif()
 include(CPack)

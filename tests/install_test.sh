@@ -8,11 +8,22 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
 cpack --config "$1/CPackConfig.cmake" -B . >/dev/null
-[[ $(dpkg-deb --field resurface_*.deb Depends) == *libopencv* ]]
+for library in libopencv-core libopencv-imgcodecs libgdal libheif libproj libraw; do
+  [[ $(dpkg-deb --field resurface_*.deb Depends) == *$library* ]]
+done
 dpkg-deb --extract resurface_*.deb root
 prefix=$scratch/root/usr
 "$prefix/bin/resurface" render scene --views 4 --width 320
 "$prefix/bin/genOption" --help | grep -q MINIMAGENUM
+"$prefix/bin/resurface" tool blur scene/visualize/00000000.jpg blurred.tif
+
+# The manual page has an entry for every command, and names no option that `run` lacks.
+page=$(zcat "$prefix/share/man/man1/resurface.1.gz")
+commands=$("$prefix/bin/resurface" --help | sed -n '/^[Ss][Uu][Bb]/,$s/^  \([a-z][a-zA-Z0-9]*\) .*/\1/p')
+[[ $commands == run*genOption ]]
+for command in $commands; do grep -qE "^\.BR? (.* )?$command( |$)" <<<"$page"; done
+help=$("$prefix/bin/resurface" run --help)
+grep -oE -- '--[a-z-]+' <<<"${page//\\/}" | while read -r option; do [[ $help == *"$option"* ]]; done
 
 cmake -S "$prefix/share/doc/resurface/examples/reconstruct" -B example -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
 cmake --build example >/dev/null

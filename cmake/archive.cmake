@@ -1,0 +1,33 @@
+# Makes the installation carry every library that it loads, but the C library, and has cpack write it as an archive.
+if(RESURFACE_CUDA AND NOT RESURFACE_HAS_CUDA)
+  message(FATAL_ERROR "The archive is meant for GPUs too. Install CUDA 12.8 or later, or add -DRESURFACE_CUDA=OFF.")
+endif()
+
+# Unlike RUNPATH, RPATH also holds for the libraries that a library needs.
+foreach(target resurface resurface_shared)
+  target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
+endforeach()
+
+set(lazy_libraries ${RESURFACE_LAZY_LIBRARIES})
+if(LASZIP)
+  list(APPEND lazy_libraries ${LASZIP}.8)
+endif()
+install(CODE "set(program [[$<TARGET_FILE:resurface>]])
+              set(lazy_libraries [[${lazy_libraries}]])
+              set(folder \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_LIBDIR}\")")
+install(CODE [[
+  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${program} LIBRARIES ${lazy_libraries} RESOLVED_DEPENDENCIES_VAR needed
+       PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|m|mvec|pthread|resolv|rt|util)[.]so")
+  foreach(library IN LISTS lazy_libraries needed)
+    cmake_path(GET library FILENAME name)
+    file(COPY_FILE ${library} ${folder}/${name})  # the file itself, where the name is a link
+  endforeach()
+]])
+
+# PROJ looks in ../share/proj from its library.
+find_path(PROJ_DATA proj.db HINTS ${proj_PREFIX} PATH_SUFFIXES share/proj REQUIRED)
+install(DIRECTORY ${PROJ_DATA}/ DESTINATION share/proj)
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_PACKAGE_FILE_NAME resurface-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
