@@ -1,0 +1,34 @@
+# What the program needs to build, for use without root or on any distribution. tools/quickstart makes it by itself.
+name: resurface
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gcc =13  # the newest that CUDA 12.4 to 12.6 accept
+  - gxx
+  - binutils
+  - cmake >=3.25
+  - ninja
+  - pkg-config
+  - cli11
+  - cpp-httplib
+  - eigen >=3.4
+  - fmt
+  - geographiclib-cpp
+  - lcms2
+  - libgdal-core
+  - libheif
+  - libjpeg-turbo
+  - liblzf
+  - libopencv 4.* headless*
+  - libpng
+  - libraw
+  - libzip
+  - laszip
+  - meshoptimizer
+  - nlohmann_json
+  - proj
+  - three.js
+  - tomlplusplus
+  - xxhash
+  - zlib
