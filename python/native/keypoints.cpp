@@ -1,0 +1,57 @@
+#include "resurface/keypoints.h"
+
+#include "python/native/bindings.h"
+#include "resurface/tensor_voting.h"
+
+namespace resurface::python {
+namespace {
+
+py::tuple detect(const Job& job, const Array<uint8_t>& photo, const std::optional<Array<uint8_t>>& mask,
+                 const std::optional<std::string>& kind, int count, int maxSize) {
+  Features found = job.onDevice([&](Device device) {
+    return detectFeatures(device, imageOf<Rgb>(Device::Cpu, photo),
+                          mask ? imageOf<uint8_t>(Device::Cpu, *mask) : PhotoMask(),
+                          {kind.value_or(FeatureOptions().kind), count, maxSize});
+  });
+  const size_t rows = found.keypoints.size();
+  return py::make_tuple(adopt<float>(std::move(found.keypoints)), found.darkCount,
+                        adopt<int8_t>(std::move(found.descriptors), {rows, found.dimensions}));
+}
+
+// Matching without an epipolar band needs no positions.
+Features featuresOf(const Array<int8_t>& descriptors, uint32_t darkCount) {
+  const std::span values = itemsOf<int8_t>(descriptors);
+  return {std::vector<Keypoint>(descriptors.shape(0)),
+          darkCount,
+          static_cast<uint32_t>(descriptors.shape(1)),
+          {values.begin(), values.end()}};
+}
+
+Array<uint32_t> match(const Job& job, const Array<int8_t>& first, uint32_t firstDark, const Array<int8_t>& second,
+                      uint32_t secondDark, double ratio) {
+  return adopt<uint32_t>(job.onDevice([&](Device device) {
+    return matchDescriptors({device, featuresOf(first, firstDark)}, {device, featuresOf(second, secondDark)},
+                            {.ratio = ratio, .band = {}});
+  }));
+}
+
+py::object fundamentalOf(const Job& job, const Array<double>& pairs, double maxError, bool vote) {
+  auto found = job.onDevice([&](Device device) {
+    const std::span items = itemsOf<Correspondence>(pairs);
+    return vote ? voteForFundamental(device, items, maxError) : estimateFundamental(items, {maxError});
+  });
+  if (!found) return py::none();
+  return py::make_tuple(adopt<double>(std::vector{found->model.x, found->model.y, found->model.z}),
+                        adopt<uint32_t>(std::move(found->inliers)));
+}
+
+}  // namespace
+
+void bindKeypoints(py::module_& module) {
+  module.attr("DESCRIPTOR_BOUND") = kDescriptorBound;
+  module.def("detect", detect, "job"_a, "photo"_a, "mask"_a, "kind"_a, "count"_a, "max_size"_a);
+  module.def("match", match, "job"_a, "first"_a, "first_dark"_a, "second"_a, "second_dark"_a, "ratio"_a);
+  module.def("fundamental", fundamentalOf, "job"_a, "pairs"_a, "max_error"_a, "vote"_a);
+}
+
+}  // namespace resurface::python

@@ -1,0 +1,124 @@
+#include "python/native/bindings.h"
+#include "resurface/run.h"
+
+namespace resurface::python {
+namespace {
+
+using std::filesystem::path;
+
+void runInto(const Job& job, const path& input, const path& output, const path& config, std::optional<int> quality,
+             bool ignoreCalibration, const path& masks, bool watertight, const std::vector<std::string>& settings,
+             const std::string& until, const std::string& redo, int subject, double markerSize, const path& control,
+             const std::vector<std::string>& checks, const std::string& crs) {
+  const RunOptions options{.configFile = config,
+                           .quality = quality ? std::optional(static_cast<Quality>(*quality)) : std::nullopt,
+                           .ignoreCalibration = ignoreCalibration,
+                           .masks = masks,
+                           .watertight = watertight,
+                           .settings = settings,
+                           .device = job.wantedDevice(),
+                           .until = until,
+                           .redo = redo,
+                           .subject = static_cast<Subject>(subject),
+                           .markerSize = markerSize,
+                           .control = control,
+                           .checks = checks,
+                           .crs = crs};
+  withoutGil([&] { run(input, output, options, job.context()); });
+}
+
+void exportInto(const Reconstruction& run, const Job& job, const path& output, const std::string& format,
+                const std::string& what, bool undistort, bool depth, const std::string& units, size_t maxSize,
+                double resolution, const std::string& crs, bool facade) {
+  const ExportOptions options{format, what, undistort, depth, units, maxSize, resolution, crs, facade};
+  withoutGil([&] { run.exportTo(output, options, job.context()); });
+}
+
+// The arguments of resurface.Camera after its name.
+py::tuple fieldsOf(const Camera& camera) {
+  const auto& [width, height, fx, fy, cx, cy, distortion] = camera.intrinsics;
+  const auto& [k1, k2, p1, p2, k3, k4, k5, k6, fisheye, spherical] = distortion;
+  const auto arrayOf = [](const Mat3d& rows) { return adopt<double>(std::vector{rows.x, rows.y, rows.z}); };
+  const Vec3d& centre = camera.pose.centre;
+  return py::make_tuple(width, height, spherical ? "spherical" : (fisheye ? "fisheye" : "ordinary"),
+                        arrayOf(camera.intrinsics.matrix()), adopt<double>(std::vector{k1, k2, p1, p2, k3, k4, k5, k6}),
+                        arrayOf(camera.pose.rotation), adopt<double>(std::vector{centre.x, centre.y, centre.z}));
+}
+
+py::list readCameras(const Reconstruction& run) {
+  py::list cameras;
+  for (const auto& [name, camera] : withoutGil([&] { return run.cameras(); }))
+    cameras.append(py::make_tuple(textOf(name), fieldsOf(camera)));
+  return cameras;
+}
+
+py::tuple readPoints(const Reconstruction& run, bool sparse) {
+  auto [positions, normals, colours] = withoutGil([&] { return sparse ? run.sparsePoints() : run.points(); });
+  return py::make_tuple(adopt<double>(std::move(positions)), adopt<uint8_t>(std::move(colours)),
+                        adopt<float>(std::move(normals)));
+}
+
+py::tuple readMesh(const Reconstruction& run) {
+  auto [vertices, colours, faces] = withoutGil([&] { return run.mesh(); });
+  return py::make_tuple(adopt<double>(std::move(vertices)), adopt<uint32_t>(std::move(faces)),
+                        adopt<uint8_t>(std::move(colours)));
+}
+
+py::tuple readDepth(const Reconstruction& run, const std::string& name) {
+  auto [camera, depths] = withoutGil([&] { return run.depth(name); });
+  return py::make_tuple(adoptImage(std::move(depths)), fieldsOf(camera));
+}
+
+// The arguments of resurface.Frame.
+py::tuple readFrame(const Reconstruction& run) {
+  const WorldFrame frame = withoutGil([&] { return run.frame(); });
+  const auto triple = [](const auto& values) {
+    const auto [a, b, c] = values;
+    return py::object(py::make_tuple(a, b, c));
+  };
+  return py::make_tuple(std::array{"local", "given", "east_north_up"}.at(static_cast<size_t>(frame.coordinateSystem)),
+                        std::array{"arbitrary", "given", "metres"}.at(static_cast<size_t>(frame.units)),
+                        triple(frame.up), triple(frame.localOrigin),
+                        frame.geodeticOrigin ? triple(*frame.geodeticOrigin) : py::none());
+}
+
+py::list textsOf(const std::vector<std::string>& lines) {
+  py::list texts;
+  for (const std::string& line : lines) texts.append(textOf(line));
+  return texts;
+}
+
+// From directions in the camera's frame to normalised image points, or NaN.
+Array<double> project(const std::string& lens, const std::array<double, 8>& coefficients,
+                      const Array<double>& directions) {
+  const auto [k1, k2, p1, p2, k3, k4, k5, k6] = coefficients;
+  const Intrinsics unit{.distortion = {k1, k2, p1, p2, k3, k4, k5, k6, lens == "fisheye", lens == "spherical"}};
+  return adopt<double>(withoutGil([&] {
+    std::vector<Vec2d> points;
+    for (const Vec3d& direction : itemsOf<Vec3d>(directions))
+      points.push_back(unit.project(direction).value_or(Vec2d{NAN, NAN}));
+    return points;
+  }));
+}
+
+}  // namespace
+
+void bindRuns(py::module_& module) {
+  module.def("run", runInto, "job"_a, "input"_a, "output"_a, "config"_a, "quality"_a, "ignore_calibration"_a, "masks"_a,
+             "watertight"_a, "settings"_a, "until"_a, "redo"_a, "subject"_a, "marker_size"_a, "control"_a, "checks"_a,
+             "crs"_a);
+  module.def("project", project, "lens"_a, "coefficients"_a, "directions"_a);
+  py::class_<Reconstruction>(module, "Reconstruction")
+      .def(py::init([](const path& folder) { return withoutGil([&] { return Reconstruction(folder); }); }), "folder"_a)
+      .def("frame", readFrame)
+      .def("warnings", [](const Reconstruction& run) { return textsOf(run.warnings()); })
+      .def("doubts", [](const Reconstruction& run) { return textsOf(run.doubts()); })
+      .def("cameras", readCameras)
+      .def("points", readPoints, "sparse"_a)
+      .def("mesh", readMesh)
+      .def("depth", readDepth, "name"_a)
+      .def("export", exportInto, "job"_a, "output"_a, "format"_a, "what"_a, "undistort"_a, "depth"_a, "units"_a,
+           "max_size"_a, "resolution"_a, "crs"_a, "facade"_a);
+}
+
+}  // namespace resurface::python
