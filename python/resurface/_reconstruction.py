@@ -1,0 +1,158 @@
+"""The result of a run, read from its folder."""
+
+import json
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from threading import Event
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._camera import Camera
+from ._checks import positive, whole
+from ._job import OnMessage, OnProgress, perform
+
+AnyPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Frame:
+    """How the result lies in the world."""
+
+    coordinate_system: Literal["local", "given", "east_north_up"]
+    units: Literal["arbitrary", "given", "metres"]
+    up: tuple[float, float, float]
+    local_origin: tuple[float, float, float]  # subtract it before a conversion to float32
+    geodetic_origin: tuple[float, float, float] | None  # of east, north and up: latitude, longitude, altitude
+
+
+@dataclass(frozen=True, eq=False)
+class SparsePoints:
+    """The tie points. Each array is (n, 3)."""
+
+    positions: NDArray[np.float64]
+    colours: NDArray[np.uint8]
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """The dense point cloud. Each array is (n, 3)."""
+
+    positions: NDArray[np.float64]
+    colours: NDArray[np.uint8]
+    normals: NDArray[np.float32]
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """The full mesh. Each array has three columns."""
+
+    vertices: NDArray[np.float64]
+    faces: NDArray[np.uint32]  # counter-clockwise from outside
+    colours: NDArray[np.uint8]  # per vertex
+
+
+class Reconstruction:
+    """Each part is read when it is first used, and raises BadInputError if the run did not get that far.
+
+    Coordinates are in the result's frame, and are never scaled. After another run into the folder, open it again.
+    """
+
+    def __init__(self, folder: AnyPath) -> None:
+        self.folder = Path(folder).absolute()
+        self._run = _native.Reconstruction(self.folder)
+
+    def __repr__(self) -> str:
+        return f"resurface.open({str(self.folder)!r})"
+
+    def __reduce__(self) -> tuple[type["Reconstruction"], tuple[Path]]:
+        return Reconstruction, (self.folder,)
+
+    @property
+    def doubts(self) -> list[str]:
+        """Why the result may be wrong; none if its verdict is good."""
+        return self._run.doubts()
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._run.warnings()
+
+    @cached_property
+    def report(self) -> dict[str, Any]:
+        """The contents of report.json."""
+        return dict(json.loads((self.folder / "report.json").read_bytes()))
+
+    @cached_property
+    def frame(self) -> Frame:
+        return Frame(*self._run.frame())
+
+    @cached_property
+    def cameras(self) -> list[Camera]:
+        """Of the registered photos, in the order of their names."""
+        return [Camera(name, *fields) for name, fields in self._run.cameras()]
+
+    @cached_property
+    def sparse_points(self) -> SparsePoints:
+        return SparsePoints(*self._run.points(sparse=True)[:2])
+
+    @cached_property
+    def points(self) -> Points:
+        return Points(*self._run.points(sparse=False))
+
+    @cached_property
+    def mesh(self) -> Mesh:
+        return Mesh(*self._run.mesh())
+
+    def depth(self, name: str) -> NDArray[np.float32]:
+        """A photo's depth map: along the camera's z where the maps agree, and 0 elsewhere. It needs stages/."""
+        return self._run.depth(os.fsencode(name))[0]
+
+    def depth_camera(self, name: str) -> Camera:
+        """The camera of that map, which is undistorted and may be smaller than the photo."""
+        return Camera(name, *self._run.depth(os.fsencode(name))[1])
+
+    def export(
+        self,
+        output: AnyPath,
+        *,
+        format: str | None = None,
+        what: Literal["points", "mesh", "cameras", "depth", "ortho", "dsm", "dtm"] | None = None,
+        undistort: bool = False,
+        depth: bool = False,
+        units: Literal["m", "cm", "mm", "in"] | None = None,
+        max_size: int | None = None,
+        resolution: float | None = None,
+        crs: str | None = None,
+        facade: bool = False,
+        threads: int | None = None,
+        on_message: OnMessage | None = None,
+        on_progress: OnProgress | None = None,
+        cancel: Event | None = None,
+    ) -> None:
+        """As `resurface export`, with `max_size` in bytes and `resolution` in metres. It writes all or nothing."""
+
+        def work(job: _native.Job) -> None:
+            self._run.export(
+                job,
+                output,
+                format=format or "",
+                what=what or "",
+                undistort=undistort,
+                depth=depth,
+                units=units or "",
+                max_size=0 if max_size is None else whole("max_size", max_size, 1, 2**62),
+                resolution=0 if resolution is None else positive("resolution", resolution),
+                crs=crs or "",
+                facade=facade,
+            )
+
+        perform(work, "cpu", threads, on_message=on_message, on_progress=on_progress, cancel=cancel)
+
+
+def open(folder: AnyPath) -> Reconstruction:
+    """The run in that folder, of this release or an earlier one."""
+    return Reconstruction(folder)

@@ -1,0 +1,89 @@
+"""What `resurface run` does."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from threading import Event
+from typing import Literal
+
+import numpy as np
+
+from . import _native
+from ._checks import choice, positive, require
+from ._job import Device, OnMessage, OnProgress, perform
+from ._reconstruction import AnyPath, Reconstruction
+
+Stage = Literal["ingest", "features", "match", "sparse", "depth", "fuse", "vote", "mesh", "texture"]
+Setting = bool | int | float | AnyPath | Sequence[float]
+
+
+def _text_of(value: Setting) -> str:
+    if isinstance(value, (str, os.PathLike)):
+        return os.fspath(value)
+    return ",".join(str(number).lower() for number in np.ravel(value))
+
+
+def run(
+    input: AnyPath,
+    output: AnyPath,
+    *,
+    quality: Literal["preview", "normal", "high"] | None = None,
+    subject: Literal["scene", "object"] = "scene",
+    ignore_calibration: bool = False,
+    masks: AnyPath | None = None,
+    watertight: bool = False,
+    marker_size: float | None = None,
+    control: AnyPath | None = None,
+    checks: Iterable[str] = (),
+    crs: str | None = None,
+    config: AnyPath | None = None,
+    settings: Mapping[str, Setting] | None = None,
+    until: Stage | None = None,
+    redo: Stage | None = None,
+    device: Device = "auto",
+    threads: int | None = None,
+    max_memory: int | None = None,
+    max_gpu_memory: int | None = None,
+    on_message: OnMessage | None = None,
+    on_progress: OnProgress | None = None,
+    cancel: Event | None = None,
+) -> Reconstruction:
+    """Reconstructs `input` into the folder `output`, and reuses what an earlier run left there.
+
+    The options are the flags of `resurface run`, with lengths in metres and sizes in bytes. `settings` stands for
+    --set, as in {"mesh.cell": 3}. Nothing is printed: on_message(line) and on_progress(stage, share) are called on
+    this thread. Ctrl-C, an exception in either of them, or setting `cancel` stops the run, and the next one goes on
+    from what was finished.
+    """
+    require(isinstance(settings or {}, Mapping), f"settings is {settings!r}. Give a dict, such as {{'mesh.cell': 3}}.")
+
+    def work(job: _native.Job) -> None:
+        _native.run(
+            job,
+            input,
+            output,
+            config=config or "",
+            quality=None if quality is None else choice("quality", quality, ("preview", "normal", "high")),
+            ignore_calibration=ignore_calibration,
+            masks=masks or "",
+            watertight=watertight,
+            settings=[os.fsencode(f"{name}={_text_of(value)}") for name, value in (settings or {}).items()],
+            until=until or "",
+            redo=redo or "",
+            subject=choice("subject", subject, ("scene", "object")),
+            marker_size=0 if marker_size is None else positive("marker_size", marker_size),
+            control=control or "",
+            checks=[checks] if isinstance(checks, str) else list(checks),
+            crs=crs or "",
+        )
+
+    perform(
+        work,
+        device,
+        threads,
+        max_memory=max_memory,
+        max_gpu_memory=max_gpu_memory,
+        on_message=on_message,
+        on_progress=on_progress,
+        cancel=cancel,
+    )
+    return Reconstruction(output)
