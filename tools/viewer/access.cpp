@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <fstream>
+#include <iterator>
 #include <regex>
 
 #include "gpu/base/error.h"
