@@ -19,6 +19,7 @@ inline py::str textOf(std::string_view bytes) {
 void bindRuns(py::module_& module);
 void bindFilters(py::module_& module);
 void bindKeypoints(py::module_& module);
+void bindSfm(py::module_& module);
 void bindGraphCuts(py::module_& module);
 void bindVoting(py::module_& module);
 

@@ -32,13 +32,18 @@ class Job {
   [[nodiscard]] std::optional<Device> wantedDevice() const { return wanted_; }
   std::vector<Event> takeEvents();
 
+  template <class Work>
+  auto onHost(const Work& work) const {  // NOLINT(modernize-use-nodiscard): the work may return nothing
+    return withoutGil([&] {
+      const Context::Scope scope(context_);
+      return work();
+    });
+  }
+
   // Returns work(device), whose buffers must be on the host.
   template <class Work>
   [[nodiscard]] auto onDevice(const Work& work) const {
-    return withoutGil([&] {
-      const Context::Scope scope(context_);
-      return work(device());
-    });
+    return onHost([&] { return work(device()); });
   }
 
  private:

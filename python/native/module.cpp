@@ -33,6 +33,7 @@ PYBIND11_MODULE(_native, module) {
   bindRuns(module);
   bindFilters(module);
   bindKeypoints(module);
+  bindSfm(module);
   bindGraphCuts(module);
   bindVoting(module);
 }

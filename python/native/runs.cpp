@@ -1,4 +1,4 @@
-#include "python/native/bindings.h"
+#include "python/native/cameras.h"
 #include "resurface/run.h"
 
 namespace resurface::python {
@@ -32,17 +32,6 @@ void exportInto(const Reconstruction& run, const Job& job, const path& output, c
                 double resolution, const std::string& crs, bool facade) {
   const ExportOptions options{format, what, undistort, depth, units, maxSize, resolution, crs, facade};
   withoutGil([&] { run.exportTo(output, options, job.context()); });
-}
-
-// The arguments of resurface.Camera after its name.
-py::tuple fieldsOf(const Camera& camera) {
-  const auto& [width, height, fx, fy, cx, cy, distortion] = camera.intrinsics;
-  const auto& [k1, k2, p1, p2, k3, k4, k5, k6, fisheye, spherical] = distortion;
-  const auto arrayOf = [](const Mat3d& rows) { return adopt<double>(std::vector{rows.x, rows.y, rows.z}); };
-  const Vec3d& centre = camera.pose.centre;
-  return py::make_tuple(width, height, spherical ? "spherical" : (fisheye ? "fisheye" : "ordinary"),
-                        arrayOf(camera.intrinsics.matrix()), adopt<double>(std::vector{k1, k2, p1, p2, k3, k4, k5, k6}),
-                        arrayOf(camera.pose.rotation), adopt<double>(std::vector{centre.x, centre.y, centre.z}));
 }
 
 py::list readCameras(const Reconstruction& run) {
@@ -91,8 +80,7 @@ py::list textsOf(const std::vector<std::string>& lines) {
 // From directions in the camera's frame to normalised image points, or NaN.
 Array<double> project(const std::string& lens, const std::array<double, 8>& coefficients,
                       const Array<double>& directions) {
-  const auto [k1, k2, p1, p2, k3, k4, k5, k6] = coefficients;
-  const Intrinsics unit{.distortion = {k1, k2, p1, p2, k3, k4, k5, k6, lens == "fisheye", lens == "spherical"}};
+  const Intrinsics unit{.distortion = distortionOf(lens, coefficients)};
   return adopt<double>(withoutGil([&] {
     std::vector<Vec2d> points;
     for (const Vec3d& direction : itemsOf<Vec3d>(directions))

@@ -4,10 +4,10 @@
     run.cameras[0].centre, run.points.positions, run.mesh.faces
     run.export("model.glb")
 
-The modules filters, keypoints, graph_cuts and voting offer the kernels on NumPy arrays.
+The modules filters, keypoints, sfm, graph_cuts and voting offer the kernels on NumPy arrays.
 """
 
-from . import _native, filters, graph_cuts, keypoints, voting
+from . import _native, filters, graph_cuts, keypoints, sfm, voting
 from ._camera import Camera
 from ._errors import BadInputError, CancelledError, Error, InternalError, NoReconstructionError, OutOfResourceError
 from ._reconstruction import Frame, Mesh, Points, Reconstruction, SparsePoints, open
@@ -33,5 +33,6 @@ __all__ = [
     "keypoints",
     "open",
     "run",
+    "sfm",
     "voting",
 ]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._checks import dense, numbers
+from ._checks import choice, dense, finite, numbers, require, whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +23,12 @@ class Camera:
     rotation: NDArray[np.float64]  # from the world to the camera
     centre: NDArray[np.float64]
 
+    @classmethod
+    def centred(cls, width: int, height: int, focal: float, name: str = "") -> "Camera":
+        """A pinhole at the origin, with its focal length in pixels. `dataclasses.replace` makes others of it."""
+        matrix = np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
+        return cls(name, width, height, "ordinary", matrix, np.zeros(8), np.eye(3), np.zeros(3))
+
     @property
     def translation(self) -> NDArray[np.float64]:
         """The t of `rotation @ point + t`."""
@@ -35,3 +41,22 @@ class Camera:
         on_plane = _native.project(self.lens, self.distortion.tolist(), directions)
         pixels = dense(on_plane * self.matrix.diagonal()[:2] + self.matrix[:2, 2], np.float64)
         return pixels.reshape(*world.shape[:-1], 2)
+
+
+def fields_of(name: str, camera: Camera) -> "_native._Camera":
+    """For the library, once they are checked."""
+    choice(f"{name}.lens", camera.lens, ("ordinary", "fisheye", "spherical"))
+    matrix, rotation = (finite(f"{name}.{part}", getattr(camera, part), (3, 3)) for part in ("matrix", "rotation"))
+    is_plain = not matrix[[0, 1, 2, 2], [1, 0, 0, 1]].any() and matrix[2, 2] == 1 and matrix.diagonal().min() > 0
+    require(is_plain, f"{name}.matrix is not [[fx, 0, cx], [0, fy, cy], [0, 0, 1]] with fx and fy above 0. Make it so.")
+    is_rotation = np.allclose(rotation @ rotation.T, np.eye(3), atol=1e-5) and np.linalg.det(rotation) > 0
+    require(is_rotation, f"{name}.rotation is no rotation. Give orthonormal rows with a determinant of 1.")
+    return (
+        whole(f"{name}.width", camera.width, 1, 10**6),
+        whole(f"{name}.height", camera.height, 1, 10**6),
+        camera.lens,
+        matrix,
+        finite(f"{name}.distortion", camera.distortion, (8,)),
+        rotation,
+        finite(f"{name}.centre", camera.centre, (3,)),
+    )

@@ -85,6 +85,27 @@ def match(
     job: Job, first: NDArray[np.int8], first_dark: int, second: NDArray[np.int8], second_dark: int, ratio: float
 ) -> _Indices: ...
 def fundamental(job: Job, pairs: _Doubles, max_error: float, vote: bool) -> tuple[_Doubles, _Indices] | None: ...
+def relative_pose(
+    job: Job, first: _Camera, second: _Camera, pairs: _Doubles, max_error: float
+) -> tuple[_Camera, _Indices] | None: ...
+def absolute_pose(
+    job: Job, camera: _Camera, points: _Doubles, pixels: _Doubles, max_error: float
+) -> tuple[_Camera, _Indices] | None: ...
+def triangulate(
+    job: Job, cameras: list[_Camera], point_count: int, pairs: _Indices, pixels: _Floats, max_error: float
+) -> tuple[_Doubles, _Indices]: ...
+def bundle_adjust(
+    job: Job,
+    cameras: list[_Camera],
+    points: _Doubles,
+    pairs: _Indices,
+    pixels: _Floats,
+    focal_length: bool,
+    principal_point: bool,
+    distortion: bool,
+    loss_scale: float,
+    max_iterations: int,
+) -> tuple[list[_Camera], _Doubles, bool]: ...
 def infer_structure(
     job: Job, sites: _Floats, normals: _Floats, tangents: _Floats, sigma: float | None
 ) -> tuple[_Floats, _Indices, float]: ...
