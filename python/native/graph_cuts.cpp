@@ -36,15 +36,16 @@ py::tuple layoutOf(const GridPlan& plan) {
 }
 
 template <class Plan>
-py::tuple cutOf(const Job& job, const Plan& plan, const Array<int32_t>& arcs, const Array<int32_t>& terminals) {
-  auto [sinkSide, cost] = job.onDevice([&](Device device) {
+py::tuple cutOf(const Job& job, const Plan& plan, const Array<int32_t>& arcs, const Array<int32_t>& terminals,
+                const Array<int32_t>& start) {
+  auto [sinkSide, cost, endFlows] = job.onDevice([&](Device device) {
     const auto topology = topologyOf(device, plan);
     const Capacities capacities{bufferOf(device, arcs), bufferOf(device, terminals)};
-    Flows flows;
+    Flows flows = bufferOf(device, start);
     std::vector<uint8_t> sides = MaxFlow(topology).cut(capacities, flows).download();
-    return std::pair(std::move(sides), flowValue(topology, capacities, flows));
+    return std::tuple(std::move(sides), flowValue(topology, capacities, flows), flows.download());
   });
-  return py::make_tuple(adopt<uint8_t>(std::move(sinkSide)), cost);
+  return py::make_tuple(adopt<uint8_t>(std::move(sinkSide)), cost, adopt<int32_t>(std::move(endFlows)));
 }
 
 template <class Plan>
@@ -100,8 +101,8 @@ void bindGraphCuts(py::module_& module) {
   module.attr("MOST_CAPACITY") = kMostCapacity;
   module.attr("MOST_TERMINAL") = kMostTerminal;
   module.def("grid_layout", layoutOf, "plan"_a);
-  module.def("cut_grid", cutOf<GridPlan>, "job"_a, "plan"_a, "arcs"_a, "terminals"_a);
-  module.def("cut_graph", cutOf<GraphPlan>, "job"_a, "plan"_a, "arcs"_a, "terminals"_a);
+  module.def("cut_grid", cutOf<GridPlan>, "job"_a, "plan"_a, "arcs"_a, "terminals"_a, "flows"_a);
+  module.def("cut_graph", cutOf<GraphPlan>, "job"_a, "plan"_a, "arcs"_a, "terminals"_a, "flows"_a);
   module.def("label_grid", labellingOf<GridPlan>, "job"_a, "plan"_a, "data"_a, "weights"_a, "pair"_a, "swaps"_a);
   module.def("label_graph", labellingOf<GraphPlan>, "job"_a, "plan"_a, "data"_a, "weights"_a, "pair"_a, "swaps"_a);
   module.def("segment", segmentOf, "job"_a, "photo"_a, "hints"_a);

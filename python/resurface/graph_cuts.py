@@ -34,6 +34,7 @@ Neighbours = Literal[4, 8, 6, 26]
 class Cut(NamedTuple):
     sink_side: NDArray[np.bool_]  # the smallest of any minimum cut
     cost: int
+    flows: NDArray[np.int32]  # a maximum flow, in the solver's own order of the edges
 
 
 class Labelling(NamedTuple):
@@ -47,11 +48,17 @@ def neighbour_offsets(neighbours: Neighbours) -> NDArray[np.int32]:
     return Grid((1, 1) if neighbours in (4, 8) else (1, 1, 1), neighbours).offsets
 
 
+def _flows_of(start: Cut | None) -> NDArray[np.int32]:
+    flows: ArrayLike = [] if start is None else start.flows
+    return dense(integers("start.flows", flows, -MOST_CAPACITY, MOST_CAPACITY, ("m",)), np.int32)
+
+
 def cut_grid(
     terminals: ArrayLike,
     capacities: ArrayLike,
     neighbours: Neighbours | None = None,
     *,
+    start: Cut | None = None,
     device: Device = "auto",
     threads: int | None = None,
 ) -> Cut:
@@ -59,15 +66,20 @@ def cut_grid(
 
     `terminals` is each node's capacity from the source less that to the sink. capacities[d, y, x] is that of the arc
     from (y, x) along neighbour_offsets(neighbours)[d]; it broadcasts, so one number will do.
+
+    With an earlier cut of the same grid as `start`, its flows are reused: a dynamic cut. That is quicker after a small
+    change, and the result is the same.
     """
     links = integers("terminals", terminals, -MOST_TERMINAL, MOST_TERMINAL, ("y", "x"), ("z", "y", "x"))
     grid = Grid(links.shape, neighbours)
     arcs = integers("capacities", capacities, 0, MOST_CAPACITY)
     arcs = grid.per_arc(stretched("capacities", arcs, (len(grid.offsets), *links.shape)))
-    sides, cost = perform(
-        lambda job: _native.cut_grid(job, grid.plan, arcs, grid.per_node(links, np.int32)), device, threads
+    sides, cost, flows = perform(
+        lambda job: _native.cut_grid(job, grid.plan, arcs, grid.per_node(links, np.int32), _flows_of(start)),
+        device,
+        threads,
     )
-    return Cut(sides[grid.nodes].view(np.bool_), cost)
+    return Cut(sides[grid.nodes].view(np.bool_), cost, flows)
 
 
 def cut_graph(
@@ -75,21 +87,24 @@ def cut_graph(
     edges: ArrayLike,
     capacities: ArrayLike,
     *,
+    start: Cut | None = None,
     device: Device = "auto",
     threads: int | None = None,
 ) -> Cut:
     """The minimum cut of n nodes with m edges, which are rows of two nodes.
 
     `terminals` is each node's capacity from the source less that to the sink. `capacities` is one number, one for each
-    edge, or (m, 2): along each edge and against it.
+    edge, or (m, 2): along each edge and against it. `start` is as in `cut_grid`, for the same edges.
     """
     links = dense(integers("terminals", terminals, -MOST_TERMINAL, MOST_TERMINAL, ("n",)), np.int32)
     graph = Graph(edges, len(links))
     given = integers("capacities", capacities, 0, MOST_CAPACITY, (), (graph.edge_count,), (graph.edge_count, 2))
     both_ways = np.broadcast_to(given if given.ndim == 2 else given[..., None], (graph.edge_count, 2))
     arcs = graph.per_arc("capacities", both_ways)
-    sides, cost = perform(lambda job: _native.cut_graph(job, graph.plan, arcs, links), device, threads)
-    return Cut(sides.view(np.bool_), cost)
+    sides, cost, flows = perform(
+        lambda job: _native.cut_graph(job, graph.plan, arcs, links, _flows_of(start)), device, threads
+    )
+    return Cut(sides.view(np.bool_), cost, flows)
 
 
 def _pair_costs(pair_costs: ArrayLike | None, labels: int) -> NDArray[np.int32]:

@@ -31,6 +31,25 @@ def test_a_cut_is_the_cheapest_of_all(random):
         assert_array_equal(cut.sink_side, every[costs == costs.min()].all(axis=0))
 
 
+def test_a_dynamic_cut_is_the_one_from_scratch(random):
+    terminals, capacities = random.integers(-60, 60, (40, 50)), random.integers(0, 30, (4, 40, 50))
+    first = graph_cuts.cut_grid(terminals, capacities)
+    terminals[10:20] += 40
+    resumed, fresh = (graph_cuts.cut_grid(terminals, capacities // 2, start=start) for start in (first, None))
+    assert resumed.cost == fresh.cost != first.cost
+    assert_array_equal(resumed.sink_side, fresh.sink_side)
+
+
+def test_a_dynamic_cut_keeps_the_route_that_it_starts_with():
+    diamond = [5, 0, 0, -5], [[0, 1], [1, 3], [0, 2], [2, 3]]
+    left, right = graph_cuts.cut_graph(*diamond, [9, 9, 0, 0]), graph_cuts.cut_graph(*diamond, [0, 0, 9, 9])
+    assert (left.flows != right.flows).any()
+    for start in left, right:
+        assert_array_equal(graph_cuts.cut_graph(*diamond, 9, start=start).flows, start.flows)
+    with pytest.raises(BadInputError, match="a flow per edge"):
+        graph_cuts.cut_graph([1, -1], [[0, 1]], 9, start=left)
+
+
 def test_a_graph_needs_no_edges():
     assert graph_cuts.cut_graph([3, -2], np.zeros((0, 2)), 1).sink_side.tolist() == [False, True]
     assert graph_cuts.cut_graph([], np.zeros((0, 2)), 1).cost == 0

@@ -39,6 +39,16 @@ def test_given_normals_settle_what_positions_leave_open():
     assert (found.saliencies.argmax(axis=1) == 0).all()
 
 
+def test_dense_votes_bridge_a_gap_in_a_line():
+    along = np.array([x for x in np.arange(-30, 30, 0.5) if abs(x) > 2])
+    heights = np.linspace(-4, 4, 17)
+    votes = voting.dense_votes(
+        np.column_stack([along, 0 * along]) + 1e6, np.column_stack([0 * heights, heights]) + 1e6, sigma=5
+    )
+    assert heights[votes.saliencies[:, 0].argmax()] == 0
+    assert abs(votes.normals[8, 1]) > 0.999
+
+
 def test_smooth_matches_are_kept(random):
     first = random.uniform(0, 500, (1200, 2))
     second = first + 20 * np.sin(first[:, ::-1] / 150)
