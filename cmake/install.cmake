@@ -16,7 +16,6 @@ set_target_properties(resurface_shared PROPERTIES OUTPUT_NAME resurface EXPORT_N
 target_include_directories(resurface_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
                            $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/resurface>)
-target_link_options(resurface_shared PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/private_symbols.map)
 target_compile_features(resurface_shared INTERFACE cxx_std_20)
 target_compile_options(resurface_shared INTERFACE -ffp-contract=off)
 target_compile_definitions(resurface_shared INTERFACE RESURFACE_HAS_CUDA=$<BOOL:${RESURFACE_HAS_CUDA}>
