@@ -18,7 +18,7 @@
 #define RS_UNROLL
 #define RS_NO_UNROLL
 #else
-#define RS_UNROLL _Pragma("GCC unroll 16")
+#define RS_UNROLL _Pragma("GCC unroll 64")
 #define RS_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
