@@ -48,6 +48,29 @@ struct DepthLanes {
   }
 };
 
+// The points of the pixels after a thread's own. A row's points land in another map where the CPU cannot foresee, so it
+// would mostly wait for memory.
+template <class L>
+class NextPoints {
+ public:
+  RS_SHARED NextPoints(const Pinhole& camera, const DepthPixel* map, int firstX, int y) {
+    if constexpr (L::kCount > 1) {
+      const auto x = lesser(L::laneIndex() + (firstX + L::kCount), typename L::Int{} + (camera.width - 1));
+      const auto depth = L::gatherFloat(map, (x + y * camera.width) * DepthLanes<L>::kWords);
+      const auto ray = camera.localRay(L::toFloat(x), L::all(static_cast<float>(y)));
+      points_ = gpu::broadcast<L>(camera.centre) + camera.rotation.transposed() * ray * depth;
+    }
+  }
+
+  RS_SHARED void prefetchFrom(const FusionView& other) const {
+    const auto seen = other.camera.nearestPixel<L>(other.camera.toCamera(points_));
+    L::prefetch(other.estimates, seen.index * DepthLanes<L>::kWords + 1);
+  }
+
+ private:
+  Vec3<typename L::Float> points_{};
+};
+
 // Averages each pixel's depth and normal with those of the neighbours that agree, by inverse variance, or clears it.
 struct AgreeOnDepths {
   static constexpr float kLeastDeviation = 0.1F;  // footprints; keeps any one view from taking all the weight
@@ -95,12 +118,14 @@ struct AgreeOnDepths {
     Float views = Float{} + 1.0F;
     Float dissenters{};
     Int agreeing{};
+    const NextPoints<L> next(own.camera, estimates, firstX, y);
     for (int n = 0; n < neighbourCount && L::any(usable); ++n) {
       const FusionView& other = neighbours[n];
       const Vec3f ownCentre = other.camera.toCamera(own.camera.centre);
       const Vec3<Float> direction = other.camera.rotation * ray;
       const Vec3<Float> point = gpu::broadcast<L>(ownCentre) + direction * depth;
       const auto seen = other.camera.nearestPixel<L>(point);
+      if constexpr (L::kCount > 1) next.prefetchFrom(other);
       if (!L::any(seen.inside)) continue;
       const auto found = DepthLanes<L>::at(other.estimates, seen.index);
       const Vec3<Float> otherPoint = other.camera.localRay(seen.x, seen.y) * found.depth;

@@ -89,6 +89,11 @@ struct SimdLanes {
   }
   static RS_SHARED Float gatherFloat(const void* base, Int index) { return bitCast<Float>(gatherInt(base, index)); }
 
+  // Asks for the words of a later gather. OneLane has none of this, since a GPU hides the wait behind other threads.
+  static RS_SHARED void prefetch(const void* base, Int index) {
+    for (int lane = 0; lane < kCount; ++lane) __builtin_prefetch(static_cast<const int32_t*>(base) + index[lane]);
+  }
+
   template <class Value>
   static RS_SHARED void scatter(void* base, Int index, Value value, Mask mask) {
     for (int lane = 0; lane < kCount; ++lane) {
