@@ -125,11 +125,11 @@ Image<DepthPixel> runPatchMatch(const StereoView& reference, std::span<const Ste
   for (int round = 0; round < pass.sweeps; ++round) {
     if (round == 0 || pass.settledCost > 0) gpu::forEachTeam(device, height, kernels::ListPendingPixels{problem});
     if (round == 0 || pass.effort == PatchMatchPass::Effort::Search) {
-      gpu::forEachLane(device, width, height, kernels::ChooseSources{problem});
+      gpu::forEachLane(device, width, height, kernels::ChooseSources{problem}, gpu::kByBlocks);
     }
     for (sweep.colour = 0; sweep.colour < 2; ++sweep.colour) {
       sweep.seed = seeds.bits();
-      gpu::forEachLane(device, (width + 1) / 2, height, sweep);
+      gpu::forEachLane(device, (width + 1) / 2, height, sweep, gpu::kByBlocks);
     }
   }
   Image<DepthPixel> map(device, width, height);

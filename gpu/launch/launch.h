@@ -3,6 +3,7 @@
 // RS_SIMD_KERNEL in a file compiled per instruction set (launch_simd.h).
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <functional>
@@ -91,9 +92,19 @@ void forEachPixel(Device device, int width, int height, const Kernel& kernel) {
   });
 }
 
+// How a CPU thread takes its pixels: `rows` at a time, in strips of `columns`, which is a multiple of any lane count.
+struct Traversal {
+  int columns;
+  int rows;
+};
+
+inline constexpr Traversal kByRows{1 << 30, 4};
+// For kernels that read other views, where a whole row would touch more memory pages than the CPU keeps track of.
+inline constexpr Traversal kByBlocks{32, 16};
+
 // kernel.run<L>(x, y) for every L::kCount-th x of every row. The last lanes of a row may lie past `width`.
 template <class Kernel>
-void forEachLane(Device device, int width, int height, const Kernel& kernel) {
+void forEachLane(Device device, int width, int height, const Kernel& kernel, Traversal traversal = kByRows) {
   if constexpr (kHasCuda) {
     if (device == Device::Cuda) return detail::launchLanes(width, height, kernel);
   }
@@ -103,8 +114,11 @@ void forEachLane(Device device, int width, int height, const Kernel& kernel) {
     return detail::forEachRange(
         width, 256, [&](size_t begin, size_t end) { run(static_cast<int>(begin), static_cast<int>(end), 0, kernel); });
   }
-  detail::forEachRange(height, 4, [&](size_t begin, size_t end) {
-    for (size_t y = begin; y < end; ++y) run(0, width, static_cast<int>(y), kernel);
+  detail::forEachRange(height, traversal.rows, [&](size_t begin, size_t end) {
+    for (int x = 0; x < width; x += traversal.columns) {
+      const int endX = std::min(x + traversal.columns, width);
+      for (size_t y = begin; y < end; ++y) run(x, endX, static_cast<int>(y), kernel);
+    }
   });
 }
 
