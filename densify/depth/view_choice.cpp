@@ -227,8 +227,9 @@ std::vector<uint32_t> orderByTarget(std::span<const ViewPlan> plans) {
   Box bounds = Box::empty();
   for (const ViewPlan& plan : plans) {
     const Pose& pose = plan.camera.pose;
-    bounds.include(
-        targets.emplace_back((pose.centre + pose.rotation.z * std::sqrt(plan.nearest * plan.farthest)).as<float>()));
+    // Views round an object all have one target, and those of a room nearly one centre. Halfway tells both apart.
+    const double halfway = std::sqrt(plan.nearest * plan.farthest) / 2;
+    bounds.include(targets.emplace_back((pose.centre + pose.rotation.z * halfway).as<float>()));
   }
   const Cube cube{bounds.low, norm(bounds.high - bounds.low) + 1e-20F};
   std::vector<uint32_t> order(plans.size());

@@ -31,7 +31,8 @@ std::vector<ViewPlan> planViews(const SparseModel& model, int maxSize, const Pai
 
 size_t mostPixelsOf(std::span<const ViewPlan> plans);
 
-// Returns the plans' indices in the Morton order of what they look at, so that views that share sources come together.
+// Returns the plans' indices in the Morton order of a point on each line of sight, so that views that share sources
+// come together.
 std::vector<uint32_t> orderByTarget(std::span<const ViewPlan> plans);
 
 }  // namespace resurface
