@@ -4,6 +4,8 @@
 // could give.
 #pragma once
 
+#include <cstdint>
+
 #include "gpu/memory/buffer.h"
 
 namespace resurface::gpu {
