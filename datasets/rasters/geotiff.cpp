@@ -1,43 +1,17 @@
 #include "datasets/rasters/geotiff.h"
 
-#include <cpl_error.h>
-#include <fmt/core.h>
-#include <gdal.h>
-#include <gdal_frmts.h>
-
 #include <algorithm>
-#include <mutex>
 
-#include "datasets/io/lazy_library.h"
-#include "gpu/base/error.h"
-#include "gpu/launch/device.h"
+#include "datasets/rasters/gdal_file.h"
 
 namespace resurface {
 namespace {
-
-constexpr LazyLibrary kGdal{RESURFACE_LAZY_GDAL, "a GeoTIFF"};
-RS_LAZY(kGdal, CPLGetErrorHandlerUserData);
-RS_LAZY(kGdal, CPLPopErrorHandler);
-RS_LAZY(kGdal, CPLPushErrorHandlerEx);
-RS_LAZY(kGdal, GDALBuildOverviews);
-RS_LAZY(kGdal, GDALClose);
-RS_LAZY(kGdal, GDALCreate);
-RS_LAZY(kGdal, GDALGetDriverByName);
-RS_LAZY(kGdal, GDALGetOverview);
-RS_LAZY(kGdal, GDALGetRasterBand);
-RS_LAZY(kGdal, GDALRegister_GTiff);
-RS_LAZY(kGdal, GDALSetGeoTransform);
-RS_LAZY(kGdal, GDALSetMetadataItem);
-RS_LAZY(kGdal, GDALSetProjection);
-RS_LAZY(kGdal, GDALSetRasterNoDataValue);
-RS_LAZY(kGdal, GDALSetRasterUnitType);
-RS_LAZY(kGdal, GDALWriteBlock);
 
 struct ColourBands {
   using Pixel = Rgba;
   using Sample = uint8_t;
   static constexpr int kCount = 4;
-  static constexpr GDALDataType kType = GDT_Byte;
+  static constexpr GdalFile::Samples kType = GdalFile::Samples::Bytes;
   static constexpr std::array kOptions{"PREDICTOR=2", "PHOTOMETRIC=RGB", "ALPHA=YES"};
   static constexpr Pixel kEmpty{};
 
@@ -56,7 +30,7 @@ struct HeightBand {
   using Pixel = float;
   using Sample = float;
   static constexpr int kCount = 1;
-  static constexpr GDALDataType kType = GDT_Float32;
+  static constexpr GdalFile::Samples kType = GdalFile::Samples::Heights;
   static constexpr std::array kOptions{"PREDICTOR=3"};
   static constexpr Pixel kEmpty = NAN;
 
@@ -67,81 +41,6 @@ struct HeightBand {
     for (const Pixel pixel : pixels) sum += pixel;
     return static_cast<float>(sum / static_cast<double>(pixels.size()));
   }
-};
-
-// An open file, whose errors are thrown rather than printed.
-class GdalFile {
- public:
-  explicit GdalFile(Path path) : path_(std::move(path)) {
-    static std::once_flag registered;
-    CPLPushErrorHandlerEx(noteError, this);
-    std::call_once(registered, GDALRegister_GTiff);
-  }
-  GdalFile(const GdalFile&) = delete;
-  GdalFile& operator=(const GdalFile&) = delete;
-  ~GdalFile() {
-    if (dataset_ != nullptr) GDALClose(dataset_);
-    CPLPopErrorHandler();
-  }
-
-  void create(const GeoTiffLayout& layout, int bands, GDALDataType type, std::span<const char* const> ownOptions) {
-    const std::string threads = fmt::format("NUM_THREADS={}", gpu::threadCount());
-    std::vector<const char*> options{"TILED=YES", "BLOCKXSIZE=256",   "BLOCKYSIZE=256", "COMPRESS=DEFLATE",
-                                     "ZLEVEL=1",  "BIGTIFF=IF_SAFER", threads.c_str()};
-    options.insert(options.end(), ownOptions.begin(), ownOptions.end());
-    options.push_back(nullptr);
-    dataset_ = GDALCreate(GDALGetDriverByName("GTiff"), path_.c_str(), layout.width, layout.height, bands, type,
-                          options.data());
-    require(dataset_ != nullptr);
-    std::array transform{layout.corner.x, layout.pixel.x, 0.0, layout.corner.y, 0.0, -layout.pixel.y};
-    GDALSetGeoTransform(dataset_, transform.data());
-    if (!layout.system.empty()) require(GDALSetProjection(dataset_, layout.system.c_str()) == CE_None);
-    if (!layout.remarks.empty())
-      GDALSetMetadataItem(dataset_, "TIFFTAG_IMAGEDESCRIPTION", layout.remarks.c_str(), nullptr);
-    if (type == GDT_Byte) return;
-    GDALSetRasterNoDataValue(band(0, 0), kNoHeight);
-    GDALSetRasterUnitType(band(0, 0), layout.unit.c_str());
-  }
-
-  // Empty ones, each half the one before.
-  void addOverviews(int count) {
-    std::vector<int> factors;
-    for (int level = 1; level <= count; ++level) factors.push_back(1 << level);
-    require(count == 0 ||
-            GDALBuildOverviews(dataset_, "NONE", count, factors.data(), 0, nullptr, nullptr, nullptr) == CE_None);
-  }
-
-  // Past GDAL's cache, whose size would decide the memory and the order of the file.
-  void writeBlock(int index, int level, int column, int row, void* samples) {
-    require(GDALWriteBlock(band(index, level), column, row, samples) == CE_None);
-  }
-
-  void close() {
-    GDALClose(std::exchange(dataset_, nullptr));
-    require(true);
-  }
-
- private:
-  static void noteError(CPLErr severity, CPLErrorNum /*number*/, const char* message) {
-    std::string& first = static_cast<GdalFile*>(CPLGetErrorHandlerUserData())->error_;
-    if (severity >= CE_Failure && first.empty()) first = message;
-  }
-
-  [[nodiscard]] GDALRasterBandH band(int index, int level) const {
-    GDALRasterBandH full = GDALGetRasterBand(dataset_, index + 1);
-    return level == 0 ? full : GDALGetOverview(full, level - 1);
-  }
-
-  void require(bool isDone) const {
-    if (isDone && error_.empty()) return;
-    throw Error(Error::Kind::OutOfResource,
-                fmt::format("cannot write {}: GDAL says \"{}\". Check that the disk has room.",
-                            path_.filename().string(), printable(error_)));
-  }
-
-  Path path_;
-  GDALDatasetH dataset_ = nullptr;
-  std::string error_;
 };
 
 // Walks the pyramid of tiles depth first, so an overview's tile is made from its four while they are still at hand.

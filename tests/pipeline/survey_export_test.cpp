@@ -60,11 +60,16 @@ class SurveyExport : public testing::Test {
     return message;
   }
 
+  // The disk fills up early, and within the last kibibyte, which libraries write as they close the file.
   void expectNothingOnAFullDisk(const std::string& name, const std::string& what) {
-    const CommandResult result = runCommand({"bash", "-c", R"(ulimit -f 20; exec "$@")", "_", programPath(), "export",
-                                             scratch_ / "out", scratch_ / name, "--what", what});
-    EXPECT_THAT(result.output, AllOf(HasSubstr("cannot write"), HasSubstr(name), HasSubstr("File too large")));
-    EXPECT_FALSE(std::filesystem::exists(scratch_ / name));
+    const size_t size = file_size(written("whole-" + name, {.what = what}));
+    for (const size_t kibibytes : {size_t{20}, (size - 1) / 1024}) {
+      const CommandResult result =
+          runCommand({"bash", "-c", R"(ulimit -f $0; exec "$@")", std::to_string(kibibytes), programPath(), "export",
+                      scratch_ / "out", scratch_ / name, "--what", what});
+      EXPECT_THAT(result.output, AllOf(HasSubstr("cannot write"), HasSubstr(name), HasSubstr("File too large")));
+      EXPECT_FALSE(std::filesystem::exists(scratch_ / name));
+    }
   }
 
   static Path laspy() { return programPath().parent_path() / "laspy/bin/python"; }

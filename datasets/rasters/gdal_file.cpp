@@ -1,0 +1,156 @@
+#include "datasets/rasters/gdal_file.h"
+
+#include <cpl_error.h>
+#include <cpl_vsi.h>
+#include <fmt/core.h>
+#include <gdal.h>
+#include <gdal_frmts.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <mutex>
+#include <system_error>
+
+#include "datasets/io/lazy_library.h"
+#include "gpu/base/error.h"
+#include "gpu/launch/device.h"
+
+namespace resurface {
+namespace {
+
+constexpr LazyLibrary kGdal{RESURFACE_LAZY_GDAL, "a GeoTIFF"};
+RS_LAZY(kGdal, CPLGetErrorHandlerUserData);
+RS_LAZY(kGdal, CPLPopErrorHandler);
+RS_LAZY(kGdal, CPLPushErrorHandlerEx);
+RS_LAZY(kGdal, GDALBuildOverviews);
+RS_LAZY(kGdal, GDALClose);
+RS_LAZY(kGdal, GDALCreate);
+RS_LAZY(kGdal, GDALGetDriverByName);
+RS_LAZY(kGdal, GDALGetOverview);
+RS_LAZY(kGdal, GDALGetRasterBand);
+RS_LAZY(kGdal, GDALRegister_GTiff);
+RS_LAZY(kGdal, GDALSetGeoTransform);
+RS_LAZY(kGdal, GDALSetMetadataItem);
+RS_LAZY(kGdal, GDALSetProjection);
+RS_LAZY(kGdal, GDALSetRasterNoDataValue);
+RS_LAZY(kGdal, GDALSetRasterUnitType);
+RS_LAZY(kGdal, GDALWriteBlock);
+RS_LAZY(kGdal, VSIAllocFilesystemPluginCallbacksStruct);
+RS_LAZY(kGdal, VSIFreeFilesystemPluginCallbacksStruct);
+RS_LAZY(kGdal, VSIInstallPluginHandler);
+
+// With libtiff 4.5 and later, GDAL only prints some failed writes, and calls the truncated file written. So it writes
+// through a virtual file system of ours, which keeps the first failure.
+constexpr const char* kCheckedPrefix = "/vsiresurface/";
+thread_local int firstFailure = 0;
+
+bool noted(bool isDone) {
+  if (!isDone && firstFailure == 0) firstFailure = errno;
+  return isDone;
+}
+
+FILE* streamOf(void* file) { return static_cast<FILE*>(file); }
+
+void installCheckedFiles() {
+  VSIFilesystemPluginCallbacksStruct* calls = VSIAllocFilesystemPluginCallbacksStruct();
+  calls->open = [](void* /*data*/, const char* name, const char* mode) -> void* {
+    FILE* stream = std::fopen(name, mode);
+    noted(stream != nullptr || mode[0] == 'r');           // GDAL looks for files that need not exist
+    if (stream != nullptr) std::setbuf(stream, nullptr);  // GDAL buffers, and a write must fail at once
+    return stream;
+  };
+  calls->tell = [](void* file) { return static_cast<vsi_l_offset>(ftello(streamOf(file))); };
+  calls->seek = [](void* file, vsi_l_offset offset, int from) {
+    return fseeko(streamOf(file), static_cast<off_t>(offset), from);
+  };
+  calls->read = [](void* file, void* to, size_t size, size_t count) {
+    return std::fread(to, size, count, streamOf(file));
+  };
+  calls->eof = [](void* file) { return std::feof(streamOf(file)); };
+  calls->write = [](void* file, const void* from, size_t size, size_t count) {
+    const size_t written = std::fwrite(from, size, count, streamOf(file));
+    noted(written == count || size == 0);
+    return written;
+  };
+  calls->flush = [](void* /*file*/) { return 0; };
+  calls->truncate = [](void* file, vsi_l_offset size) {
+    return noted(ftruncate(fileno(streamOf(file)), static_cast<off_t>(size)) == 0) ? 0 : -1;
+  };
+  calls->close = [](void* file) { return noted(std::fclose(streamOf(file)) == 0) ? 0 : -1; };
+  VSIInstallPluginHandler(kCheckedPrefix, calls);
+  VSIFreeFilesystemPluginCallbacksStruct(calls);
+}
+
+void noteError(CPLErr severity, CPLErrorNum /*number*/, const char* message) {
+  std::string& first = *static_cast<std::string*>(CPLGetErrorHandlerUserData());
+  if (severity >= CE_Failure && first.empty()) first = message;
+}
+
+GDALRasterBandH bandOf(GDALDatasetH dataset, int index, int level) {
+  GDALRasterBandH full = GDALGetRasterBand(dataset, index + 1);
+  return level == 0 ? full : GDALGetOverview(full, level - 1);
+}
+
+}  // namespace
+
+GdalFile::GdalFile(Path path) : path_(std::move(path)) {
+  static std::once_flag registered;
+  CPLPushErrorHandlerEx(noteError, &error_);
+  std::call_once(registered, [] {
+    GDALRegister_GTiff();
+    installCheckedFiles();
+  });
+  firstFailure = 0;
+}
+
+GdalFile::~GdalFile() {
+  if (dataset_ != nullptr) GDALClose(dataset_);
+  CPLPopErrorHandler();
+}
+
+void GdalFile::create(const GeoTiffLayout& layout, int bands, Samples samples,
+                      std::span<const char* const> ownOptions) {
+  const std::string threads = fmt::format("NUM_THREADS={}", gpu::threadCount());
+  std::vector<const char*> options{"TILED=YES", "BLOCKXSIZE=256",   "BLOCKYSIZE=256", "COMPRESS=DEFLATE",
+                                   "ZLEVEL=1",  "BIGTIFF=IF_SAFER", threads.c_str()};
+  options.insert(options.end(), ownOptions.begin(), ownOptions.end());
+  options.push_back(nullptr);
+  dataset_ = GDALCreate(GDALGetDriverByName("GTiff"), (kCheckedPrefix + path_.string()).c_str(), layout.width,
+                        layout.height, bands, samples == Samples::Bytes ? GDT_Byte : GDT_Float32, options.data());
+  require(dataset_ != nullptr);
+  std::array transform{layout.corner.x, layout.pixel.x, 0.0, layout.corner.y, 0.0, -layout.pixel.y};
+  GDALSetGeoTransform(dataset_, transform.data());
+  if (!layout.system.empty()) require(GDALSetProjection(dataset_, layout.system.c_str()) == CE_None);
+  if (!layout.remarks.empty())
+    GDALSetMetadataItem(dataset_, "TIFFTAG_IMAGEDESCRIPTION", layout.remarks.c_str(), nullptr);
+  if (samples == Samples::Bytes) return;
+  GDALSetRasterNoDataValue(bandOf(dataset_, 0, 0), kNoHeight);
+  GDALSetRasterUnitType(bandOf(dataset_, 0, 0), layout.unit.c_str());
+}
+
+void GdalFile::addOverviews(int count) {
+  std::vector<int> factors;
+  for (int level = 1; level <= count; ++level) factors.push_back(1 << level);
+  require(count == 0 ||
+          GDALBuildOverviews(dataset_, "NONE", count, factors.data(), 0, nullptr, nullptr, nullptr) == CE_None);
+}
+
+void GdalFile::writeBlock(int index, int level, int column, int row, void* samples) {
+  require(GDALWriteBlock(bandOf(dataset_, index, level), column, row, samples) == CE_None);
+}
+
+void GdalFile::close() {
+  GDALClose(std::exchange(dataset_, nullptr));
+  require(true);
+}
+
+void GdalFile::require(bool isDone) const {
+  if (isDone && error_.empty() && firstFailure == 0) return;
+  const std::string cause = firstFailure != 0 ? std::generic_category().message(firstFailure)
+                                              : fmt::format("GDAL says \"{}\"", printable(error_));
+  throw Error(Error::Kind::OutOfResource,
+              fmt::format("cannot write {}: {}. Check that the disk has room.", path_.filename().string(), cause));
+}
+
+}  // namespace resurface
