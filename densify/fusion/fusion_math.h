@@ -106,11 +106,9 @@ struct AgreeOnDepths {
     const Vec3<Float> ray = toWorld * own.camera.localRay(L::toFloat(x), L::toFloat(Int{} + y));
     const Vec3<Float> normal = toWorld * estimate.normal;
     const Mask usable = estimate.cost < mostCost;
-    // Lengths are shares of the depth from here on.
-    const float varianceFloor = square(kLeastDeviation / own.camera.fx);
+    const float varianceFloor = square(kLeastDeviation / own.camera.fx);  // from here, lengths are shares of the depth
     const Float variance = square(estimate.uncertainty) + varianceFloor;
     const Float perDepth = 1.0F / depth;
-
     Float weightSum = 1.0F / variance;
     Float changeSum{};
     Float sumOfSquares{};
