@@ -15,6 +15,9 @@ endif()
 set(cxx_flags -ffp-contract=off -fno-math-errno -fno-semantic-interposition -Wall -Wextra -Wshadow)
 set(cuda_flags -std=c++20 --fmad=false --expt-relaxed-constexpr --default-stream=per-thread
                -Xcompiler=-ffp-contract=off,-Wall)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^13[.]")
+  list(APPEND cxx_flags -Wno-dangling-reference)  # this version takes a view's pixels for parts of the view
+endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   # As on x86-64: char has a sign, and Eigen fuses nothing. GCC's notes on calling conventions concern version 10.
   list(APPEND cxx_flags -fsigned-char -U__ARM_FEATURE_FMA -Wno-psabi)

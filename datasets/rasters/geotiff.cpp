@@ -17,10 +17,10 @@ struct ColourBands {
 
   static bool hasValue(Pixel pixel) { return pixel.a != 0; }
   static Sample sampleOf(Pixel pixel, int band) { return bitCast<std::array<Sample, 4>>(pixel)[band]; }
-  static Pixel meanOf(std::span<const Pixel> pixels) {
-    const auto count = static_cast<int>(pixels.size());
+  // Of the `count` pixels that have a value.
+  static Pixel meanOf(const std::array<Pixel, 4>& pixels, int count) {
     Vec3i sum{count / 2, count / 2, count / 2};
-    for (const Pixel& pixel : pixels) sum += {pixel.r, pixel.g, pixel.b};
+    for (const Pixel& pixel : pixels) sum += hasValue(pixel) ? Vec3i{pixel.r, pixel.g, pixel.b} : Vec3i{};
     const auto [r, g, b] = (sum / count).as<uint8_t>();
     return {r, g, b, 255};
   }
@@ -36,10 +36,10 @@ struct HeightBand {
 
   static bool hasValue(Pixel pixel) { return !std::isnan(pixel); }
   static Sample sampleOf(Pixel pixel, int /*band*/) { return hasValue(pixel) ? pixel : kNoHeight; }
-  static Pixel meanOf(std::span<const Pixel> pixels) {
+  static Pixel meanOf(const std::array<Pixel, 4>& pixels, int count) {
     double sum = 0;
-    for (const Pixel pixel : pixels) sum += pixel;
-    return static_cast<float>(sum / static_cast<double>(pixels.size()));
+    for (const Pixel pixel : pixels) sum += hasValue(pixel) ? pixel : 0;
+    return static_cast<float>(sum / count);
   }
 };
 
@@ -95,14 +95,10 @@ class PyramidWriter {
     }
     for (int y = 0; y < pixels.height; y += 2) {
       for (int x = 0; x < pixels.width; x += 2) {
-        std::array<Pixel, 4> values{};
-        size_t count = 0;
-        for (int k = 0; k < 4; ++k) {
-          values[count] = pixels.clamped(x + k % 2, y + k / 2);
-          count += Bands::hasValue(values[count]) ? 1 : 0;
-        }
-        if (count > 0)
-          tile.half[y / 2 * kHalfTile + x / 2] = Bands::meanOf({values.data(), lesser(count, values.size())});
+        const std::array block{pixels(x, y), pixels.clamped(x + 1, y), pixels.clamped(x, y + 1),
+                               pixels.clamped(x + 1, y + 1)};
+        const auto count = static_cast<int>(std::ranges::count_if(block, Bands::hasValue));
+        if (count > 0) tile.half[y / 2 * kHalfTile + x / 2] = Bands::meanOf(block, count);
       }
     }
     return tile;
