@@ -72,13 +72,12 @@ void SurfaceModel::sortIntoBins(const HostMesh& mesh) {
   const double side = std::sqrt(extent_.area() * kFacesPerBin / static_cast<double>(mesh.faces.size()));
   const RasterGrid grid = RasterGrid::covering(extent_, greater(side, 8 * groundPixel_));
   std::vector<std::vector<uint32_t>> members(static_cast<size_t>(grid.width) * grid.height);
-  std::vector<uint32_t> cells;
-  cells.reserve(positions.size());
-  for (const Vec2d& position : positions) {
+  // By the faces, since a vertex that none uses may be NaN.
+  for (uint32_t face = 0; face < mesh.faces.size(); ++face) {
+    const Vec2d& position = positions[mesh.faces[face][0]];
     const Vec2<int> cell = (Vec2d{position.x - grid.corner.x, grid.corner.y - position.y} * (1 / grid.pixel)).as<int>();
-    cells.push_back(lesser(cell.y, grid.height - 1) * grid.width + lesser(cell.x, grid.width - 1));
+    members[lesser(cell.y, grid.height - 1) * grid.width + lesser(cell.x, grid.width - 1)].push_back(face);
   }
-  for (uint32_t face = 0; face < mesh.faces.size(); ++face) members[cells[mesh.faces[face][0]]].push_back(face);
   std::erase_if(members, [](const std::vector<uint32_t>& faces) { return faces.empty(); });
   bins_.resize(members.size());
   gpu::forEachTask(bins_.size(), [&](size_t i) {
