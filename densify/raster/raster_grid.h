@@ -13,9 +13,10 @@ struct Extent {
   Vec2d low{INFINITY, INFINITY};
   Vec2d high{-INFINITY, -INFINITY};
 
+  // NaN is ignored.
   void include(const Vec2d& point) {
-    low = {lesser(low.x, point.x), lesser(low.y, point.y)};
-    high = {greater(high.x, point.x), greater(high.y, point.y)};
+    low = {std::fmin(low.x, point.x), std::fmin(low.y, point.y)};
+    high = {std::fmax(high.x, point.x), std::fmax(high.y, point.y)};
   }
   [[nodiscard]] bool meets(const Extent& other) const {
     return low.x <= other.high.x && low.y <= other.high.y && other.low.x <= high.x && other.low.y <= high.y;

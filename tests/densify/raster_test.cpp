@@ -60,6 +60,7 @@ TEST(SurfaceModel, TakesTheTopFaceAndClosesOnlyEnclosedHoles) {
   for (const Vec3f& corner : {Vec3f{1, 7, 9}, Vec3f{4, 7, 9}, Vec3f{1, 9, 9}}) mesh.vertices.push_back({corner, {}});
   mesh.faces.insert(mesh.faces.begin(), {first, first + 1, first + 2});
   const SurfaceModel surface(mesh, ownFrame(), 0.01);
+  EXPECT_NEAR(surface.extent().area(), 100, 0.01);  // though the vertices in the holes are NaN
   const RasterGrid grid = RasterGrid::covering(surface.extent(), 0.03);
   const HeightGrid model{grid, surface.heights(grid)};
   EXPECT_NEAR(model.at({6.3, 1.7}), plane({6.3, 1.7}), 1e-4);
