@@ -14,11 +14,8 @@ namespace {
 constexpr std::string_view kHowToScale =
     "Give a distance in metres with --scale PHOTO PHOTO DISTANCE, or set the scale in `resurface view`.";
 
-// For a model in metres. Formats that a release wrote without converting them stay so.
-std::optional<LengthUnit> defaultUnitOf(std::string_view format) {
-  if (format == "3mf") return kMillimetre;
-  return std::nullopt;
-}
+// Slicers take an STL to be in millimetres.
+bool isForPrinting(std::string_view format) { return format == "3mf" || format == "stl"; }
 
 LengthUnit unitNamed(const std::string& symbol) {
   const auto* unit = std::ranges::find(kLengthUnits, symbol, &LengthUnit::symbol);
@@ -54,11 +51,11 @@ std::optional<LengthUnit> exportUnitOf(const ExportRequest& request, std::string
   // A distance that the user gave is in metres.
   const Units known = request.scale || run.scale() != 1 ? Units::Metres : run.worldFrame().units;
   if (request.units.empty()) {
-    if (known == Units::Metres) return defaultUnitOf(format);
-    if (format == "3mf" || format == "usdz") {
+    if (known == Units::Metres) return isForPrinting(format) ? std::optional(kMillimetre) : std::nullopt;
+    if (isForPrinting(format) || format == "usdz") {
       console.line(
           fmt::format("warning: the true size is not known, so each unit of the run becomes a {}. {}",
-                      format == "3mf" ? "millimetre" : "metre",
+                      isForPrinting(format) ? "millimetre" : "metre",
                       known == Units::Given ? "If the given cameras are in metres, give --units." : kHowToScale));
     }
     return std::nullopt;

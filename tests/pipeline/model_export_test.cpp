@@ -215,24 +215,28 @@ TEST(ThreeMf, StandsUpWhicheverAxisWasUp) {
   EXPECT_EQ(dot(apex, cross(b, c)), 6) << "it is mirrored";
 }
 
-TEST_F(ModelExport, UnitsConvertOnlyWhenAskedAndOnlyATrueScale) {
+TEST_F(ModelExport, StlIsInMillimetresAndOtherUnitsNeedAFlagAndATrueScale) {
   request_.until = "mesh";
   go();
   EXPECT_THAT(write("given.ply", {"--units", "cm"}), HasSubstr("taken to be in metres"));
   stateUnits("metres");
   for (const std::string suffix : {".stl", ".ply", ".xyz"}) {
-    write("m" + suffix);
+    write("m" + suffix, suffix == ".stl" ? std::vector<std::string>{"--units", "m"} : std::vector<std::string>{});
     write("mm" + suffix, {"--units", "mm"});
     EXPECT_NEAR(firstX("mm" + suffix) / firstX("m" + suffix), 1000, 0.01) << suffix;
   }
   EXPECT_EQ(firstX("m.ply"), firstX("out/mesh.ply"));
   const auto [table, faces] = readPlyMesh(scratch_ / "out/mesh.ply");
   EXPECT_EQ(firstX("m.stl"), table.columns[0].values[faces[0][0]]);
+  EXPECT_THAT(write("default.stl"), HasSubstr("in mm"));
+  EXPECT_EQ(firstX("default.stl"), firstX("mm.stl"));
   EXPECT_THAT(refused("a.glb", {"--units", "mm"}), HasSubstr("GLB is always in metres"));
   EXPECT_THAT(runProgram({"--complete", "export", "--units", "m"}).output, HasSubstr("mm"));
 
   stateUnits("arbitrary");
   EXPECT_THAT(refused("a.stl", {"--units", "mm"}), AllOf(HasSubstr("arbitrary"), HasSubstr("--scale")));
+  EXPECT_THAT(write("a.stl"), HasSubstr("becomes a millimetre"));
+  EXPECT_EQ(firstX("a.stl"), firstX("m.stl"));
   EXPECT_THAT(write("a.3mf"), AllOf(HasSubstr("true size is not known"), HasSubstr("--watertight")));
   EXPECT_EQ(readByLib3mf(scratch_ / "a.3mf").mesh.vertices[0].position.x, firstX("m.ply"));
   const std::string twice = std::to_string(2 * norm(cameras_[0].pose.centre - cameras_[4].pose.centre));

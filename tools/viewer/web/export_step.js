@@ -38,7 +38,7 @@ function exportForm(formats, unitNames) {
   /** @type {ExportKind[]} */
   const kinds = [...EXPORT_KINDS, ...others.map((format) => ({ label: format, format }))];
   const kind = selectOf(kinds.map(({ label }) => [label, label]));
-  const units = selectOf(['', ...unitNames].map((unit) => [unit, unit || 'Unchanged']));
+  const units = selectOf(['', ...unitNames].map((unit) => [unit, unit || 'Default']));
   const size = make('input', { type: 'text', size: 6, inputMode: 'decimal', placeholder: 'any' });
   const [undistort, depth] = [0, 1].map(() => make('input', { type: 'checkbox' }));
   const [sizeField, undistortField, depthField] = [
