@@ -77,6 +77,7 @@ class GlbBuilder {
     gltf_["buffers"][0]["byteLength"] = buffer_.size();
     std::string text = gltf_.dump();
     text.resize((text.size() + 3) / 4 * 4, ' ');
+    requireRoomFor(text.size());
     const auto word = [](size_t value) {
       const auto little = bitCast<std::array<char, 4>>(static_cast<uint32_t>(value));
       return std::string(little.data(), little.size());
@@ -110,6 +111,14 @@ class GlbBuilder {
 
   nlohmann::json& primitives() { return gltf_["meshes"][0]["primitives"]; }
 
+  // A GLB states its length in 32 bits.
+  void requireRoomFor(size_t moreBytes) const {
+    if (kGlbHeaderBytes + 2 * kChunkHeaderBytes + buffer_.size() + moreBytes <= UINT32_MAX) return;
+    throw Error(Error::Kind::BadInput,
+                "the model takes over 4 GiB, which a GLB file cannot hold. Lower texture.faces or texture.megapixels; "
+                "or for the full mesh, export it as PLY or OBJ.");
+  }
+
   // Returns its index in the list.
   size_t append(const char* list, nlohmann::json item) {
     gltf_[list].push_back(std::move(item));
@@ -117,6 +126,7 @@ class GlbBuilder {
   }
 
   size_t addView(std::string_view bytes, int target = 0) {
+    requireRoomFor(bytes.size());
     nlohmann::json view{{"buffer", 0}, {"byteLength", bytes.size()}};
     if (!buffer_.empty()) view["byteOffset"] = buffer_.size();
     if (target != 0) view["target"] = target;

@@ -206,6 +206,14 @@ TEST_F(ModelExport, ThreeMfIsASolidOnTheBedInMillimetres) {
   EXPECT_THAT(refused("a.usdz"), AllOf(HasSubstr("model.glb"), HasSubstr("--until")));
 }
 
+TEST(Glb, IsRefusedWhereItsLengthWouldWrap) {
+  Model model(1);
+  model[0].mesh = {std::vector<Vertex>(3), {{0, 1, 2}}};
+  model[0].uvs.resize(3);
+  model[0].jpeg.resize(UINT32_MAX - 50);
+  EXPECT_THAT(errorOf(Error::Kind::BadInput, [&] { encodeGlb(model, {0, 0, 1}); }), HasSubstr("4 GiB"));
+}
+
 TEST(ThreeMf, StandsUpWhicheverAxisWasUp) {
   const Scratch scratch;
   const HostMesh mesh{{{{0, -3, 0}, {}}, {{1, 0, 0}, {}}, {{0, 0, 2}, {}}}, {{0, 1, 2}}};
