@@ -58,8 +58,8 @@ double SetSize::points(const Config& config) const {
 // Decoding takes a copy.
 double SetSize::bytesToDecode() const { return 2 * sizeof(Rgb) * pixelsOfLargest(INT_MAX); }
 
-double SetSize::bytesOfDepthWork(const Config& config) const {
-  return static_cast<double>(depthBytesFor(static_cast<size_t>(pixelsOfLargest(config.depth.maxSize))));
+double SetSize::bytesOfDepthWork(int maxSize, int sources) const {
+  return static_cast<double>(depthBytesFor(static_cast<size_t>(pixelsOfLargest(maxSize)), sources));
 }
 
 double SetSize::bytesOfAllFeatures(const Config& config) const {

@@ -23,7 +23,7 @@ struct SetSize {
 
   // For the largest photo.
   [[nodiscard]] double bytesToDecode() const;
-  [[nodiscard]] double bytesOfDepthWork(const Config& config) const;
+  [[nodiscard]] double bytesOfDepthWork(int maxSize, int sources) const;
   // With their matches, their tracks and the bundle adjustment.
   [[nodiscard]] double bytesOfAllFeatures(const Config& config) const;
   [[nodiscard]] double bytesOfSparseModel(const Config& config) const;

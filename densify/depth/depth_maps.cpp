@@ -44,7 +44,9 @@ int mostHalvings(int longerSide) {
 
 // Each of nine views has a grey image, an earlier map and an atlas entry. The reference adds its planes, its new map
 // and its agreed depths.
-size_t depthBytesFor(size_t pixels) { return (9 * (2 + sizeof(DepthPixel) + 8) + 40) * pixels; }
+size_t depthBytesFor(size_t pixels, int sources) {
+  return ((sources + 1) * (2 + sizeof(DepthPixel) + 8) + 40) * pixels;
+}
 
 Box DepthOptions::regionAbout(const Vec3d& origin) const {
   if (region.empty()) return {};
@@ -111,7 +113,7 @@ void DepthJob::addPass(const std::string& name, Pass pass) {
   Step& step = steps_.emplace_back(
       stepFor(name, {&maps_.back()}, (size_t{4096} >> (2 * pass.level)) * pass.search.sweeps * (searchesAll ? 2 : 1)));
   const size_t pixels = mostPixelsOf(*plans_) >> (2 * pass.level);
-  step.bytesEach = depthBytesFor(pixels);
+  step.bytesEach = depthBytesFor(pixels, options_.sources);
   // The GPU overlaps views on streams. The CPU shares out one view's rows, which keeps few atlases in memory.
   if (device_ == Device::Cpu) step.threadsEach = static_cast<int>(std::min<size_t>(pixels / kPixelsPerThread + 1, 4));
   if (pass.earlier != nullptr) step.spends = {pass.earlier};

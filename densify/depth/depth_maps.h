@@ -48,7 +48,7 @@ struct DepthOptions {
 int mostHalvings(int longerSide);
 
 // Returns the memory needed to make one map of so many pixels, including its source views' maps.
-size_t depthBytesFor(size_t pixels);
+size_t depthBytesFor(size_t pixels, int sources);
 
 // The shelves that lead to the depth maps, one item per plan on each.
 class DepthJob {

@@ -51,7 +51,8 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
   }
 
   static StageMemory memory(const SetSize& set, const Config& config, Device /*device*/) {
-    return {set.bytesOfSparseModel(config), set.bytesToDecode(), set.bytesOfDepthWork(config)};
+    return {set.bytesOfSparseModel(config), set.bytesToDecode(),
+            set.bytesOfDepthWork(config.depth.maxSize, config.depth.sources)};
   }
 
   StageWork work() override {

@@ -37,7 +37,8 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
 
  private:
   static StageMemory memory(const SetSize& set, const Config& config, Device /*device*/) {
-    return {0, set.bytesToDecode(), set.bytesOfDepthWork(config)};
+    // Fusion reads all of a view's neighbours, however few were its stereo sources.
+    return {0, set.bytesToDecode(), set.bytesOfDepthWork(config.depth.maxSize, DepthOptions{}.sources)};
   }
 
   StageWork work() override {

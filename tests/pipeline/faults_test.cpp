@@ -128,6 +128,16 @@ TEST_F(Faults, ASmallGpuIsRefusedOrLeftOut) {
               AllOf(HasSubstr("the GPU is not used"), HasSubstr("Done")));
 }
 
+TEST(DepthMemory, GrowsByAMapAndAnImageForEachSource) {
+  const auto needWith = [](int sources) {
+    Config config;
+    config.depth.sources = sources;
+    const StageType& depth = config.stages.at(positionIn(config.stages, "depth"));
+    return depth.memory({{{1000, 1000}}}, config, Device::Cpu).onDevice;
+  };
+  EXPECT_GE(needWith(12) - needWith(2), 10 * 1e6 * (sizeof(DepthPixel) + sizeof(uint16_t)));
+}
+
 TEST(AvailableMemory, IsTheLeastOfTheSystemsAndEveryControlGroupAbove) {
   const Scratch root;
   writeFile(root / "proc/meminfo", "MemTotal: 9000 kB\nMemAvailable: 4000 kB\nSwapFree: 1000 kB\n");
