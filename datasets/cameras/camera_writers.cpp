@@ -42,11 +42,12 @@ void writeBundlerFile(const Path& path, const SparseModel& model) {
   writeFile(path, text);
 }
 
-bool fitsNerfstudio(const Intrinsics& lens) {
-  const Distortion& distortion = lens.distortion;
-  if (distortion.spherical) return false;
-  return distortion.fisheye || (distortion.k3 == 0 && distortion.k4 == 0 && distortion.k5 == 0 && distortion.k6 == 0);
+bool fitsNerfstudioPerspective(const Intrinsics& lens) {
+  const Distortion& all = lens.distortion;
+  return all == Distortion{all.k1, all.k2, all.p1, all.p2};
 }
+
+bool fitsNerfstudioFisheye(const Intrinsics& lens) { return lens.distortion.fisheye; }
 
 void writeNerfstudioFile(const Path& path, const SparseModel& model, std::span<const std::string> photoFiles,
                          const std::string& pointsFile, std::span<const std::string> maskFiles,

@@ -29,7 +29,8 @@ std::string viewName(const std::string& name, const Mat3d& turn) {
   return fmt::format("{}-{}{}", Path(name).replace_extension().string(), side, Path(name).extension().string());
 }
 
-CameraSet::CameraSet(const ExportJob& job, LensTest fits) : job_(job), original_(camerasOf(job.run)) {
+CameraSet::CameraSet(const ExportJob& job, SparseModel cameras, LensTest fits)
+    : job_(job), original_(std::move(cameras)) {
   transform(original_, {job.scale, Mat3d::identity(), -job.origin});
   const auto isReplaced = [&](const Intrinsics& lens) { return job.request.undistort || !fits(lens); };
   const ViewModel views = splitIntoViews(original_, isReplaced);

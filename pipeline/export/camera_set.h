@@ -22,7 +22,7 @@ class CameraSet {
   // The files that get the mask of the photo of this name.
   using MaskPaths = std::function<std::vector<Path>(const std::string&)>;
 
-  CameraSet(const ExportJob& job, LensTest fits);
+  CameraSet(const ExportJob& job, SparseModel cameras, LensTest fits);
 
   void usePlainNames();
 

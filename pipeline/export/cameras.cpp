@@ -111,6 +111,12 @@ void exportPmvs(const ExportJob& job, CameraSet& set) {
   std::filesystem::create_directories(job.output / "models");
 }
 
+// Beside any other lens, a fisheye is split into perspective views.
+CameraSet::LensTest nerfstudioLensTestFor(const SparseModel& model) {
+  const auto isFisheye = [&](uint32_t photo) { return fitsNerfstudioFisheye(model.intrinsicsOf(photo)); };
+  return std::ranges::all_of(model.registeredPhotos(), isFisheye) ? fitsNerfstudioFisheye : fitsNerfstudioPerspective;
+}
+
 }  // namespace
 
 SparseModel camerasOf(const RunFolder& run) {
@@ -122,9 +128,10 @@ std::string exportCameras(ExportJob& job) {
   if (!isColmap || job.request.undistort) job.useLocalOrigin();
   CameraSet::LensTest fits = [](const Intrinsics& lens) { return fitsBundler(lens) && !lens.isDistorted(); };
   if (isColmap) fits = [](const Intrinsics&) { return true; };
-  if (job.format == "nerfstudio") fits = fitsNerfstudio;
+  SparseModel model = camerasOf(job.run);
+  if (job.format == "nerfstudio") fits = nerfstudioLensTestFor(model);
   if (job.format == "bundler") fits = fitsBundler;
-  CameraSet set(job, fits);
+  CameraSet set(job, std::move(model), fits);
   (isColmap                     ? exportColmap
    : job.format == "nerfstudio" ? exportNerfstudio
    : job.format == "bundler"    ? exportBundler

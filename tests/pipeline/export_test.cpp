@@ -246,6 +246,31 @@ TEST_F(Export, NerfstudioHasOpenGlAxesAndPixelCornersAtZero) {
   EXPECT_GT(shareOnScene(readPointTable(scratch_ / "nerf" / json["ply_file_path"].get<std::string>())), 0.8);
 }
 
+// Its parser takes camera_model from the top of the file alone.
+TEST_F(Export, NerfstudioGetsOneCameraModelForMixedLenses) {
+  const auto modelsIn = [&](size_t fisheyes) {
+    SparseModel model;
+    std::vector<std::string> names;
+    for (Camera camera : cameras_) {
+      camera.intrinsics.distortion.fisheye = names.size() < fisheyes;
+      model.shots.push_back({static_cast<uint32_t>(names.size()), camera.pose});
+      model.lenses.push_back({camera.intrinsics});
+      writePhoto(scratch_ / "mixed/images" / names.emplace_back(fmt::format("{}.png", names.size())),
+                 scene::render(camera));
+    }
+    writeColmapModel(scratch_ / "mixed/sparse", model, names);
+    request_.data = {scratch_ / "mixed", scratch_ / std::to_string(fisheyes)};
+    request_.until = "sparse";
+    go();
+    const auto json = nlohmann::json::parse(readFile(exported("nerf/transforms.json")));
+    std::set<std::string> models{json["camera_model"]};
+    for (const auto& frame : json["frames"]) models.insert(frame.value("camera_model", json["camera_model"]));
+    return models;
+  };
+  EXPECT_THAT(modelsIn(2), ElementsAre("OPENCV"));
+  EXPECT_THAT(modelsIn(5), ElementsAre("OPENCV_FISHEYE"));
+}
+
 TEST_F(Export, DepthMapsAndAScaleFromTwoCameras) {
   request_.until = "vote";
   go();
