@@ -112,6 +112,7 @@ CameraFaults checkEstimatedCameras(const SparseModel& model, const MatchedPhotos
   for (const ViewPair& pair : input.pairs) graph.pairs.push_back({pair.first, pair.second, {}, pair.matches, {}});
   takeStillPairs(graph);
   CameraFaults faults = faultsOf(model, agreementOf(model, graph));
+  faults.isUnconverged = !model.isConverged;
   faults.seemsSpherical = std::ranges::any_of(model.lenses, [&](const Lens& lens) {
     const Intrinsics& found = lens.intrinsics;
     return found.width == 2 * found.height && !found.distortion.spherical && faults.isLensWrong;

@@ -15,6 +15,7 @@ struct CameraFaults {
   bool seemsSpherical = false;
   std::vector<PairAgreement> contradictions;
   std::vector<uint32_t> weakPhotos;
+  bool isUnconverged = false;
 
   // What adjusting given cameras would change: their focal length by this factor, and the poses of these photos, the
   // worst first.

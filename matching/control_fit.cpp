@@ -82,11 +82,11 @@ void adjustTo(std::span<const SurveyedPoint> points, const Vec2d& accuracy, int 
               SparseModel& model, std::vector<Tie>& ties) {
   // The first round starts many pixels from its priors, which a narrow loss would take for outliers.
   for (const double lossScale : {8, 1}) {
-    BundleAdjustmentOptions options{
-        .observationsPerPhoto = observationsPerPhoto,
-        .refinePrincipalPoint = true,
-        .solver = {
-            .maxIterations = 20, .lossScale = lossScale, .functionTolerance = 1e-4, .useNonmonotonicSteps = true}};
+    BundleAdjustmentOptions options{.observationsPerPhoto = observationsPerPhoto,
+                                    .refinePrincipalPoint = true,
+                                    .solver = {.maxIterations = lossScale > 1 ? 20 : kIterationsToConverge,
+                                               .lossScale = lossScale,
+                                               .functionTolerance = 1e-4}};
     std::vector<SparsePoint> marked;
     const uint32_t firstId = firstFreeId(model);
     for (const Tie& tie : ties) {

@@ -137,9 +137,9 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
   }
   tryFurtherLensTerms(lenses, tracks, model);
   report(3);
-  bundleAdjust(
-      model,
-      {.observationsPerPhoto = options.observations, .refinePrincipalPoint = true, .solver = {.maxIterations = 10}});
+  bundleAdjust(model, {.observationsPerPhoto = options.observations,
+                       .refinePrincipalPoint = true,
+                       .solver = {.maxIterations = kIterationsToConverge}});
   dropWeakPhotos(model);
   triangulateAnew(kTolerance);
   colourPoints(model, photos);
@@ -160,10 +160,11 @@ std::optional<GpsFit> anchorToGps(SparseModel& model, const Photos& photos, cons
   for (int round = 0; round < 3; ++round) {
     // Fixes unbend a model through its distortion; on flat ground any but RTK's would drag the focal length along. The
     // unbending follows a long, curved valley of the cost, where a step may gain little.
-    bundleAdjust(model, {.observationsPerPhoto = options.observations / 3,
-                         .refineFocalLength = hasRtk,
-                         .centrePriors = fit->priors,
-                         .solver = {.maxIterations = 20, .functionTolerance = 1e-4}});
+    bundleAdjust(model,
+                 {.observationsPerPhoto = options.observations / 3,
+                  .refineFocalLength = hasRtk,
+                  .centrePriors = fit->priors,
+                  .solver = {.maxIterations = round < 2 ? 20 : kIterationsToConverge, .functionTolerance = 1e-4}});
     model.points = retriangulate(model, points, kTolerance);
     if (std::optional<GpsFit> adjusted = fitToGps(model, fixes)) fit = std::move(adjusted);
   }

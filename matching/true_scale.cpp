@@ -91,8 +91,9 @@ std::optional<ScaleFit> scaleByBars(const ScaleBars& bars, int observationsPerPh
 
   // The lengths are held only loosely: blur shrinks or swells a black square, and must not bend the model.
   const double rough = meanOver(placed, std::mem_fn(&PlacedBar::scale));
-  BundleAdjustmentOptions options{
-      .observationsPerPhoto = observationsPerPhoto, .refinePrincipalPoint = true, .solver = {.maxIterations = 10}};
+  BundleAdjustmentOptions options{.observationsPerPhoto = observationsPerPhoto,
+                                  .refinePrincipalPoint = true,
+                                  .solver = {.maxIterations = kIterationsToConverge}};
   std::map<uint32_t, SparsePoint> ends;
   for (const auto& [points, length, index] : placed) {
     for (const SparsePoint& end : points) ends[end.id] = end;

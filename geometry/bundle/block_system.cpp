@@ -147,7 +147,7 @@ void BlockSystem::multiply(const std::vector<Part>& vector, std::vector<Part>& p
   });
 }
 
-std::vector<BlockSystem::Part> BlockSystem::solve(double tolerance, int mostIterations) {
+std::optional<std::vector<BlockSystem::Part>> BlockSystem::solve(double tolerance, int mostIterations) {
   std::vector<SixBySix> factors(size());
   gpu::forEachOnHost(size(), 16, [&](size_t row) {
     factors[row] = valuesOf(at(row, row));
@@ -170,10 +170,13 @@ std::vector<BlockSystem::Part> BlockSystem::solve(double tolerance, int mostIter
     }
     const double residualNorm = dotOf(residual, work);
     if (iteration == 0) initialNorm = residualNorm;
-    if (!(residualNorm > tolerance * tolerance * initialNorm)) break;
+    if (!std::isfinite(residualNorm)) return std::nullopt;
+    if (residualNorm <= tolerance * tolerance * initialNorm) break;
     for (size_t i = 0; i < size(); ++i) direction[i] = work[i] + residualNorm / previousNorm * direction[i];
     multiply(direction, work);
-    const double step = residualNorm / dotOf(direction, work);
+    const double curvature = dotOf(direction, work);
+    if (!(curvature > 0)) return std::nullopt;
+    const double step = residualNorm / curvature;
     for (size_t i = 0; i < size(); ++i) {
       solution[i] += step * direction[i];
       residual[i] -= step * work[i];

@@ -24,7 +24,8 @@ class BlockSystem {
   Part& right(size_t row) { return right_[row]; }
 
   // By conjugate gradients with the block-Jacobi preconditioner, until the residual has shrunk by `tolerance`.
-  std::vector<Part> solve(double tolerance, int mostIterations);
+  // Nothing if the matrix turns out indefinite or not finite.
+  std::optional<std::vector<Part>> solve(double tolerance, int mostIterations);
 
   // By a dense factorisation, whose time grows with the cube of the size. Nothing if rounding has left the matrix
   // indefinite.

@@ -167,6 +167,7 @@ BundleSummary bundleAdjust(SparseModel& model, const BundleAdjustmentOptions& op
                                                                       : options.solver.kind == BundleSolver::DenseSchur;
   BundleSummary summary = (isDense ? solveDenseSchur : solveIterativeSchur)(problem, options.solver);
   storeSolution(problem.parameters, chosen, counts, model);
+  model.isConverged = summary.converged;
   summary.missingPoints = std::move(missing);
   return summary;
 }

@@ -40,6 +40,9 @@ enum class BundleSolver {
   IterativeSchur,  // conjugate gradients
 };
 
+// For the adjustment that gives a model its final shape. Most converge in under ten.
+inline constexpr int kIterationsToConverge = 100;
+
 struct BundleSolverOptions {
   BundleSolver kind = BundleSolver::Automatic;
   int maxIterations = 15;
@@ -71,7 +74,7 @@ struct BundleAdjustmentOptions {
 struct BundleSummary {
   BundleSolver solver = BundleSolver::Automatic;  // that gave the result; Automatic if there was nothing to adjust
   int iterations = 0;
-  bool converged = false;  // or else it ran out of iterations
+  bool converged = false;  // or else it ran out of iterations, or stalled
   // Half the sum of all squared residuals, after the loss.
   double initialCost = 0;
   double finalCost = 0;

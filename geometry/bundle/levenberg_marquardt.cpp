@@ -9,6 +9,11 @@ namespace {
 
 BundleSummary minimise(BundleAdjustmentProblem& problem, const BundleSolverOptions& options, BundleSolver solver) {
   constexpr double kLeastDamping = 1e-9;  // some must stay, since the gauge is free
+  // Under heavier damping any step is short, so a small gain shows no minimum. Under the last, the solver has stalled.
+  constexpr double kMostDampingToConverge = 0.02;
+  constexpr double kMostDamping = 1e4;
+  // Exact data leaves only rounding errors, whose relative changes mean nothing.
+  const double negligibleCost = 1e-12 * static_cast<double>(problem.observations.size());
   ReducedCameraSystem system(problem, options.lossScale);
   double cost = problem.costAt(problem.parameters, options.lossScale);
   BundleSummary summary{solver, 0, false, cost, cost, problem.observations.size()};
@@ -16,13 +21,15 @@ BundleSummary minimise(BundleAdjustmentProblem& problem, const BundleSolverOptio
   std::vector<double> recent(options.useNonmonotonicSteps ? 5 : 1, cost);
   BundleParameters best = problem.parameters;
   double damping = 1e-6;  // the start is good, so the first step is nearly Gauss-Newton's
-  for (; summary.iterations < options.maxIterations && !summary.converged; ++summary.iterations) {
+  for (; summary.iterations < options.maxIterations && !summary.converged && damping < kMostDamping;
+       ++summary.iterations) {
     std::optional<BundleParameters> moved = system.step(damping, solver);
     // Embedded point iterations (Jeong et al. 2010). A long step along a curved valley of the cost, such as that of a
     // focal length against the distances, mostly errs in the points.
     if (moved) system.refinePoints(*moved);
     const double next = moved ? problem.costAt(*moved, options.lossScale) : INFINITY;
-    summary.converged = magnitude(cost - next) < options.functionTolerance * cost;
+    summary.converged = damping < kMostDampingToConverge &&
+                        magnitude(cost - next) < options.functionTolerance * greater(cost, negligibleCost);
     if (!(next < std::ranges::max(recent))) {
       damping *= 10;
       continue;

@@ -79,8 +79,7 @@ std::optional<BundleParameters> ReducedCameraSystem::step(double damping, Bundle
     for (int i = 0; i < 6; ++i) own(i, i) += dampingOf(diagonals_[row][i], damping);
   }
   // An inexact step will do, since the next iteration corrects it.
-  if (solver == BundleSolver::IterativeSchur) return movedBy(system_.solve(1e-3, 500));
-  const auto changes = system_.solveByCholesky();
+  const auto changes = solver == BundleSolver::IterativeSchur ? system_.solve(1e-3, 500) : system_.solveByCholesky();
   return changes ? std::optional(movedBy(*changes)) : std::nullopt;
 }
 

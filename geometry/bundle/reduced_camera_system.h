@@ -16,7 +16,7 @@ class ReducedCameraSystem {
   // The problem must outlive this. Its parameters may change between steps.
   ReducedCameraSystem(const BundleAdjustmentProblem& problem, double lossScale);
 
-  // The parameters after one damped Gauss-Newton step. Nothing if the factorisation fails.
+  // The parameters after one damped Gauss-Newton step. Nothing if its equations cannot be solved.
   std::optional<BundleParameters> step(double damping, BundleSolver solver);
 
   // One Gauss-Newton step for each point alone, under the cameras of `at`. Points with priors stay.

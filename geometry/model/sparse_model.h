@@ -44,6 +44,7 @@ struct SparseModel {
   std::vector<Lens> lenses;
   std::vector<Shot> shots;
   std::vector<SparsePoint> points;
+  bool isConverged = true;  // whether the last bundle adjustment of it, if any, reached a minimum
 
   [[nodiscard]] const Intrinsics& intrinsicsOf(size_t photo) const { return lenses[shots[photo].lens].intrinsics; }
   [[nodiscard]] bool isRegistered(size_t photo) const { return shots[photo].pose.has_value(); }

@@ -39,6 +39,12 @@ void doubtCameras(PhotoNames names, const CameraFaults& faults, bool areGiven, S
                  : "as if the subject had moved or the photos were warped: keep it still, and use the photos as shot"));
   }
   doubtPairs(names, faults.contradictions, areGiven, notes);
+  if (faults.isUnconverged) {
+    notes.doubts.push_back(fmt::format(
+        "Bundle adjustment of the cameras of {} did not converge, so the model may be bent: add photos from other "
+        "heights and directions, and check any control points and scale bars.",
+        all));
+  }
   if (faults.focalFactor) {
     notes.doubts.push_back(fmt::format("{} fit a focal length of {:.2f} times the given one better: {}.", all,
                                        *faults.focalFactor, kEstimateAnew));

@@ -83,7 +83,7 @@ class SparseStage : public PipelineStage<Cameras> {
   static StageType type() {
     return {
         .name = stage::kSparse,
-        .version = 6,
+        .version = 7,
         .inputs = {stage::kIngest, stage::kFeatures, stage::kMatch},
         .options =
             [](Config& config, OptionVisitor& visitor) {

@@ -48,7 +48,7 @@ class Triangulation(NamedTuple):
 class Adjustment(NamedTuple):
     cameras: list[Camera]
     points: NDArray[np.float64]
-    converged: bool  # or else the iterations ran out
+    converged: bool  # or else the iterations ran out, or the solver stalled
 
 
 def relative_pose(

@@ -128,12 +128,15 @@ TEST(BlockSystem, SolvesAsEigenDoesAndRefusesAnIndefiniteMatrix) {
         system.at(row, column) = matrix.block<6, 6>(6 * row, 6 * column);
     }
     const Eigen::VectorXd expected = matrix.llt().solve(right);
-    for (const auto& solution : {system.solveByCholesky().value(), system.solve(1e-12, 1000)}) {
+    for (const auto& solution : {system.solveByCholesky().value(), system.solve(1e-12, 1000).value()}) {
       for (Eigen::Index row = 0; row < rows; ++row)
         ASSERT_LT((solution[row] - expected.segment<6>(6 * row)).norm(), 1e-9);
     }
-    system.at(rows - 1, rows - 1)(5, 5) = -1;
-    EXPECT_FALSE(system.solveByCholesky());
+    for (const double spoilt : {-1.0, std::nan("")}) {
+      system.at(rows - 1, rows - 1)(5, 5) = spoilt;
+      EXPECT_FALSE(system.solveByCholesky());
+      EXPECT_FALSE(system.solve(1e-12, 1000));
+    }
   }
 }
 

@@ -184,6 +184,18 @@ TEST_P(EachBundleSolver, SumsUpWhatItDid) {
       bundleAdjust(copy, {.observationsPerPhoto = kAllObservations, .solver = {GetParam(), 1, 1, 0}});
   EXPECT_EQ(cutShort.iterations, 1);
   EXPECT_FALSE(cutShort.converged);
+  EXPECT_TRUE(model.isConverged);
+  EXPECT_FALSE(copy.isConverged);
+}
+
+// The square of this prior's weight overflows, so the cost is finite but no step can be solved for.
+TEST_P(EachBundleSolver, DoesNotTakeAStallForConvergence) {
+  SparseModel model = roughModelOf(distortedOrbit());
+  const CentrePrior exact{0, model.camera(0).pose.centre, {1e-200, 1e-200, 1e-200}};
+  const BundleSummary summary = bundleAdjust(model, {.centrePriors = {exact}, .solver = {GetParam(), 1000}});
+  EXPECT_FALSE(summary.converged);
+  EXPECT_EQ(summary.finalCost, summary.initialCost);
+  EXPECT_LT(summary.iterations, 20);
 }
 
 TEST(BundleAdjustment, FactorisesToTheSameBitsOnAnyThreadCount) {

@@ -42,6 +42,20 @@ TEST(Verdict, DoubtsDepthMapsOnlyIfManyConflict) {
   EXPECT_THAT(notes.doubts, ElementsAre(HasSubstr("of b, c, e see through")));
 }
 
+TEST(Verdict, DoubtsAnAdjustmentThatDidNotConverge) {
+  const std::vector<std::string> names{"a", "b", "c", "d"};
+  SparseModel model = modelOfScene(scene::orbit(4, 640), 100);
+  const auto doubtsAfter = [&](int iterations) {
+    bundleAdjust(model, {.solver = {.maxIterations = iterations}});
+    StageNotes notes;
+    doubtCameras(names, checkEstimatedCameras(model, {Photos(0, {}), {}, {}, {}}), false, notes);
+    return notes.doubts;
+  };
+  model.shots[1].pose->centre.x += 0.05;
+  EXPECT_THAT(doubtsAfter(1), ElementsAre(HasSubstr("did not converge")));
+  EXPECT_THAT(doubtsAfter(kIterationsToConverge), testing::IsEmpty());
+}
+
 TEST(Verdict, DoubtsAModelThatLacksManyPhotos) {
   const std::vector<std::string> names{"a", "b", "c", "d", "e"};
   SparseModel model = modelOfScene(scene::orbit(5, 64), 0);
