@@ -36,6 +36,7 @@ add_dependencies(resurface_tests resurface)
 gtest_discover_tests(resurface_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 add_test(NAME CudaChoice COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cuda_choice_test.sh)
+add_test(NAME Setup COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/setup_test.sh)
 add_test(NAME Install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${PROJECT_BINARY_DIR})
 file(GLOB page_tests CONFIGURE_DEPENDS web/*.test.mjs)
 foreach(file IN LISTS page_tests)

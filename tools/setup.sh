@@ -38,6 +38,12 @@ install_missing() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Where libheif's codecs are plugins, as on Ubuntu, its package does not bring the one for HEIC.
+install_build_packages() {
+  install_missing "${build_packages[@]}" "$@"
+  if apt-cache show libheif-plugin-libde265 &>/dev/null; then install_missing libheif-plugin-libde265; fi
+}
+
 # Whether the system's packages are recent enough, and are installed or can be.
 system_packages_serve() (
   # shellcheck source=/dev/null
@@ -95,6 +101,6 @@ compile() {
 
 # build PRESET [PACKAGE...]
 build() {
-  install_missing "${build_packages[@]}" "${@:2}"
+  install_build_packages "${@:2}"
   compile "$1"
 }

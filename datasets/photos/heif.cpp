@@ -42,10 +42,14 @@ using HeifHandle = const heif_image_handle*;
 // Thrown within this file alone. libheif's own message lasts no longer than its context.
 struct HeifFailure {
   std::string message;
+  bool lacksDecoder;
 };
 
 void requireHeif(const heif_error& error) {
-  if (error.code != heif_error_Ok) throw HeifFailure{error.message};
+  constexpr int kPluginLoadingError = 11;  // which older headers do not name
+  if (error.code == heif_error_Ok) return;
+  throw HeifFailure{error.message,
+                    error.subcode == heif_suberror_Unsupported_codec || error.code == kPluginLoadingError};
 }
 
 Vec2<int> sizeOfHeif(HeifHandle handle) {
@@ -130,6 +134,8 @@ LoadedPhoto decodeHeif(std::string_view bytes, const SizeTest& accepts) try {
   photo.exif = exifOf(handle);
   return photo;
 } catch (const HeifFailure& failure) {
+  if (failure.lacksDecoder)
+    return {{}, {}, "libheif has no decoder for it; install one, which on Ubuntu is libheif-plugin-libde265"};
   const bool isOld = heif_get_version_number_major() == 1 && heif_get_version_number_minor() < 18;
   return {{},
           {},
