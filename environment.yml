@@ -28,6 +28,7 @@ dependencies:
   - meshoptimizer
   - nlohmann_json
   - proj
+  - pugixml
   - three.js
   - tomlplusplus
   - xxhash

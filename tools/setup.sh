@@ -5,7 +5,7 @@ library_packages=(
   libcli11-dev libeigen3-dev libfmt-dev libopencv-imgcodecs-dev
   libcpp-httplib-dev libgeographiclib-dev libjs-three liblzf-dev libmeshoptimizer-dev libopencv-imgproc-dev
   libheif-dev libjpeg-dev liblcms2-dev libpng-dev libraw-dev libtomlplusplus-dev libxxhash-dev
-  libgdal-dev libopencv-contrib-dev libproj-dev libzip-dev nlohmann-json3-dev zlib1g-dev
+  libgdal-dev libopencv-contrib-dev libproj-dev libpugixml-dev libzip-dev nlohmann-json3-dev zlib1g-dev
 )
 build_packages=(g++ cmake ninja-build ccache pkg-config "${library_packages[@]}")
 

@@ -4,24 +4,22 @@
 #include <array>
 #include <sstream>
 
-#include "datasets/photos/xmp.h"
-
 namespace resurface {
 
-std::optional<Intrinsics> calibrationInXmp(std::string_view xmp) {
-  const double focal = xmpNumber(xmp, "drone-dji:CalibratedFocalLength").value_or(0);
+std::optional<Intrinsics> calibrationInXmp(const Xmp& xmp) {
+  const double focal = xmp.number("drone-dji:CalibratedFocalLength").value_or(0);
   // These are the middle of the photo, whatever their names say.
-  const Vec2d middle{xmpNumber(xmp, "drone-dji:CalibratedOpticalCenterX").value_or(0),
-                     xmpNumber(xmp, "drone-dji:CalibratedOpticalCenterY").value_or(0)};
+  const Vec2d middle{xmp.number("drone-dji:CalibratedOpticalCenterX").value_or(0),
+                     xmp.number("drone-dji:CalibratedOpticalCenterY").value_or(0)};
   if (!(middle.x > 100 && middle.y > 100 && middle.x < 1e5 && middle.y < 1e5)) return std::nullopt;
   const auto isFocal = [&](double value) { return value > 0.3 * middle.x && value < 100 * middle.x; };
   if (!isFocal(focal)) return std::nullopt;
   const Intrinsics plain = Intrinsics::centred(static_cast<int>(std::lround(2 * middle.x)),
                                                static_cast<int>(std::lround(2 * middle.y)), focal);
-  if (xmpNumber(xmp, "drone-dji:DewarpFlag") != 0) return plain;
+  if (xmp.number("drone-dji:DewarpFlag") != 0) return plain;
 
   // A date, and after a semicolon fx, fy, the principal point from the middle, k1, k2, p1, p2 and k3.
-  const std::string_view data = xmpText(xmp, "drone-dji:DewarpData");
+  const std::string_view data = xmp.text("drone-dji:DewarpData");
   std::string list(data.substr(data.find(';') + 1));
   std::ranges::replace(list, ',', ' ');
   std::istringstream numbers(list);
@@ -34,12 +32,12 @@ std::optional<Intrinsics> calibrationInXmp(std::string_view xmp) {
   return Intrinsics{plain.width, plain.height, fx, fy, plain.cx + cx, plain.cy + cy, {k1, k2, p1, p2, k3}};
 }
 
-std::optional<GeoPosition> fixInXmp(std::string_view xmp) {
-  const double latitude = xmpNumber(xmp, "drone-dji:GpsLatitude").value_or(0);
+std::optional<GeoPosition> fixInXmp(const Xmp& xmp) {
+  const double latitude = xmp.number("drone-dji:GpsLatitude").value_or(0);
   // Older firmware misspells it.
   const double longitude =
-      xmpNumber(xmp, "drone-dji:GpsLongitude").value_or(xmpNumber(xmp, "drone-dji:GpsLongtitude").value_or(0));
-  const double altitude = xmpNumber(xmp, "drone-dji:AbsoluteAltitude").value_or(0);
+      xmp.number("drone-dji:GpsLongitude").value_or(xmp.number("drone-dji:GpsLongtitude").value_or(0));
+  const double altitude = xmp.number("drone-dji:AbsoluteAltitude").value_or(0);
   const bool isPlace = magnitude(latitude) <= 90 && magnitude(longitude) <= 180 && magnitude(altitude) < 1e5;
   if (!isPlace || (latitude == 0 && longitude == 0)) return std::nullopt;
   return GeoPosition{latitude, longitude, altitude};

@@ -1,17 +1,16 @@
 // What DJI's drones record in XMP beyond their gimbal's angles.
 #pragma once
 
-#include <string_view>
-
+#include "datasets/photos/xmp.h"
 #include "geometry/camera/lens_model.h"
 #include "geometry/frame/geodesy.h"
 
 namespace resurface {
 
 // With the distortion, unless the drone has taken that out of the photo.
-std::optional<Intrinsics> calibrationInXmp(std::string_view xmp);
+std::optional<Intrinsics> calibrationInXmp(const Xmp& xmp);
 
 // A copy in another format may keep this one when it loses EXIF's.
-std::optional<GeoPosition> fixInXmp(std::string_view xmp);
+std::optional<GeoPosition> fixInXmp(const Xmp& xmp);
 
 }  // namespace resurface

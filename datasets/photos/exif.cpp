@@ -22,7 +22,7 @@ constexpr int kInteroperabilityIndex = 1;
 constexpr int kDjiCameraPitch = 9, kDjiCameraRoll = 11;  // in its maker notes
 
 constexpr std::string_view kExifMark{"Exif\0\0", 6};
-constexpr std::string_view kXmpMark = "http://ns.adobe.com/xap/1.0/";
+constexpr std::string_view kXmpMark{"http://ns.adobe.com/xap/1.0/\0", 29};
 
 // The limits are about 7 and 1080 mm in 35 mm terms. A value beyond them more likely comes from a wrong tag than a
 // lens.
@@ -48,9 +48,9 @@ std::optional<GeoPosition> fixFromTags(const TiffTags& tags) {
 }
 
 // DJI's pitch is 0 for a level view and -90 straight down; a positive roll lowers the right side.
-Vec3d upOfGimbal(const TiffTags& tags, std::string_view xmp) {
-  std::optional<double> pitch = xmpNumber(xmp, "drone-dji:GimbalPitchDegree");
-  double roll = xmpNumber(xmp, "drone-dji:GimbalRollDegree").value_or(0);
+Vec3d upOfGimbal(const TiffTags& tags, const Xmp& xmp) {
+  std::optional<double> pitch = xmp.number("drone-dji:GimbalPitchDegree");
+  double roll = xmp.number("drone-dji:GimbalRollDegree").value_or(0);
   if (!pitch && tags.text(Directory::Image, kMake) == "DJI") {
     pitch = tags.number(Directory::MakerNote, kDjiCameraPitch);
     roll = tags.number(Directory::MakerNote, kDjiCameraRoll);
@@ -62,8 +62,8 @@ Vec3d upOfGimbal(const TiffTags& tags, std::string_view xmp) {
   return {-sinRoll * cosPitch, -cosRoll * cosPitch, sinPitch};
 }
 
-SensorTags sensorsFromTags(const TiffTags& tags, std::string_view xmp, const std::optional<GeoPosition>& fix) {
-  const auto rtk = [&](const char* name) { return xmpNumber(xmp, name).value_or(0); };
+SensorTags sensorsFromTags(const TiffTags& tags, const Xmp& xmp, const std::optional<GeoPosition>& fix) {
+  const auto rtk = [&](const char* name) { return xmp.number(name).value_or(0); };
   const auto plausible = [](double metres) { return metres > 0 && metres < 1e5 ? metres : 0; };
   const double ofRtk = plausible(greater(rtk("drone-dji:RtkStdLat"), rtk("drone-dji:RtkStdLon")));
   // An altitude of exactly 0 is what phones write when they have none.
@@ -81,19 +81,19 @@ std::string_view segmentOf(std::string_view jpeg, std::string_view mark, bool is
   for (size_t at = jpeg.find('\xFF', 2); at < jpeg.size() && at + 4 <= jpeg.size() && jpeg[at + 1] != kStartOfScan;) {
     const size_t length = static_cast<uint8_t>(jpeg[at + 2]) << 8U | static_cast<uint8_t>(jpeg[at + 3]);
     if (jpeg[at + 1] == '\xE1' && jpeg.substr(at + 4).starts_with(mark))
-      return jpeg.substr(at + 4 + mark.size(), isOpenEnded ? jpeg.size() : length);
+      return jpeg.substr(at + 4 + mark.size(), isOpenEnded ? jpeg.size() : length - 2 - mark.size());
     at = jpeg.find('\xFF', jpeg[at + 1] == '\xFF' ? at + 1 : at + 2 + length);
   }
   return {};
 }
 
 // Google's Photo Sphere tags. A partial panorama names the size of the whole beside its own.
-bool isWholeSphere(std::string_view xmp) {
+bool isWholeSphere(const Xmp& xmp) {
   const auto isWhole = [&](const char* own, const char* full) {
-    const std::optional<double> size = xmpNumber(xmp, own);
-    return !size || xmpNumber(xmp, full).value_or(*size) == *size;
+    const std::optional<double> size = xmp.number(own);
+    return !size || xmp.number(full).value_or(*size) == *size;
   };
-  return xmpText(xmp, "GPano:ProjectionType") == "equirectangular" &&
+  return xmp.text("GPano:ProjectionType") == "equirectangular" &&
          isWhole("GPano:CroppedAreaImageWidthPixels", "GPano:FullPanoWidthPixels") &&
          isWhole("GPano:CroppedAreaImageHeightPixels", "GPano:FullPanoHeightPixels");
 }
@@ -107,7 +107,7 @@ bool namesFisheye(std::string_view lensModel) {
   return letters.find("fisheye") != std::string::npos;
 }
 
-Exif exifOfTags(const TiffTags& tags, std::string_view xmp, bool withOrientation, Vec2<int> size) {
+Exif exifOfTags(const TiffTags& tags, const Xmp& xmp, bool withOrientation, Vec2<int> size) {
   const double stated = withOrientation ? tags.number(Directory::Image, kOrientation) : 1;
   const int orientation = stated >= 1 && stated <= 8 ? static_cast<int>(stated) : 1;
   const double zoom = tags.number(Directory::Exif, kDigitalZoomRatio);
@@ -156,11 +156,12 @@ std::optional<GeoPosition> fixOf(const GeoPosition& magnitudes, char latitudeRef
 
 Exif readBareExif(std::string_view bytes, bool withOrientation, Vec2<int> size) {
   const TiffTags tags(bytes);
-  return exifOfTags(tags, tags.bytes(Directory::Image, kXmp), withOrientation, size);
+  return exifOfTags(tags, Xmp(tags.bytes(Directory::Image, kXmp)), withOrientation, size);
 }
 
 Exif readExif(std::string_view fileBytes, Vec2<int> size) {
-  return exifOfTags(TiffTags(segmentOf(fileBytes, kExifMark, true)), segmentOf(fileBytes, kXmpMark, false), true, size);
+  return exifOfTags(TiffTags(segmentOf(fileBytes, kExifMark, true)), Xmp(segmentOf(fileBytes, kXmpMark, false)), true,
+                    size);
 }
 
 }  // namespace resurface

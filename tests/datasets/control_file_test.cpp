@@ -72,12 +72,12 @@ TEST(ControlFile, EachFormOfItsHeaderGivesTheSamePlace) {
 
 TEST(DjiXmp, GivesTheFactorysCalibration) {
   const std::string tags =
-      R"(drone-dji:CalibratedFocalLength="3000" drone-dji:CalibratedOpticalCenterX="2000" )"
+      R"(<d drone-dji:CalibratedFocalLength="3000" drone-dji:CalibratedOpticalCenterX="2000" )"
       R"(drone-dji:CalibratedOpticalCenterY="1500" drone-dji:DewarpData=" 2020-01-02;2990,2980,-4,23,-0.25,0.1,0.001,0.002,-0.03" )";
-  EXPECT_EQ(calibrationInXmp(tags + R"(drone-dji:DewarpFlag="0")"),
+  EXPECT_EQ(calibrationInXmp(Xmp(tags + R"(drone-dji:DewarpFlag="0"/>)")),
             (Intrinsics{4000, 3000, 2990, 2980, 1995.5, 1522.5, {-0.25, 0.1, 0.001, 0.002, -0.03}}));
-  EXPECT_EQ(calibrationInXmp(tags + R"(drone-dji:DewarpFlag="1")"), Intrinsics::centred(4000, 3000, 3000));
-  EXPECT_FALSE(calibrationInXmp(""));
+  EXPECT_EQ(calibrationInXmp(Xmp(tags + R"(drone-dji:DewarpFlag="1"/>)")), Intrinsics::centred(4000, 3000, 3000));
+  EXPECT_FALSE(calibrationInXmp(Xmp()));
 }
 
 // The values are as ExifTool prints them.

@@ -140,10 +140,10 @@ inline std::vector<Parser> allParsers() {
                        "drone-dji:CalibratedOpticalCenterY='150' drone-dji:DewarpFlag='0' drone-dji:GpsLatitude='1' "
                        "drone-dji:DewarpData='d;300,300,1,2,0,0,0,0,0'><b:d> 2</b:d>"}},
                      [](const Path& in) {
-                       const std::string packet = readFile(in / "t");
+                       const Xmp packet(readFile(in / "t"));
                        calibrationInXmp(packet);
                        fixInXmp(packet);
-                       if (!xmpNumber(packet, "b:c") || !xmpNumber(packet, "b:d"))
+                       if (!packet.number("b:c") || !packet.number("b:d"))
                          throw Error(Error::Kind::BadInput, "no number");
                      }});
   for (const std::string& header :

@@ -71,10 +71,13 @@ TEST(Exif, KeepsADigitalZoomApartAndKnowsNoAltitude) {
   EXPECT_FALSE(exifOf(ExifWriter().position(46, 91, 0)).sensors.hasAltitude());
 }
 
-TEST(Exif, ReadsGimbalAndRtkFromXmpInBothForms) {
-  for (const std::string packet :
-       {R"(<d drone-dji:GimbalPitchDegreeX="1" drone-dji:GimbalPitchDegree = '-60.0' drone-dji:RtkStdLat="+0.02"/>)",
-        "<drone-dji:GimbalPitchDegree>\n -60 </drone-dji:GimbalPitchDegree><drone-dji:RtkStdLon>0.02</a>"}) {
+TEST(Exif, ReadsGimbalAndRtkFromXmpInEachForm) {
+  for (
+      const std::string packet :
+      {R"(<d drone-dji:GimbalPitchDegreeX="1" drone-dji:GimbalPitchDegree = '-60.0' drone-dji:RtkStdLat="+0.02"/>)",
+       "<drone-dji:GimbalPitchDegree>\n -60 </drone-dji:GimbalPitchDegree><drone-dji:RtkStdLon>0.02</a>",
+       R"(<!-- drone-dji:RtkStdLat="9" --><d xmlns:n="http://www.dji.com/drone-dji/1.0/" n:GimbalPitchDegree="&#45;60" )"
+       R"(n:RtkStdLat="0.02"/>)"}) {
     const std::string segment = std::string("http://ns.adobe.com/xap/1.0/") + '\0' + packet;
     const SensorTags tags =
         readExif(std::string("\xFF\xD8\xFF\xE1") + '\0' + static_cast<char>(segment.size() + 2) + segment).sensors;

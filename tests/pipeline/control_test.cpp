@@ -118,7 +118,7 @@ TEST_F(Control, PointsPlaceAModelWhoseGpsIsOff) {
 }
 
 TEST_F(Control, RtkAloneMeetsTheCheckPoints) {
-  fly({}, 0.02, R"(drone-dji:RtkStdLon="0.02" drone-dji:RtkStdHgt="0.02")");
+  fly({}, 0.02, R"(<rdf:Description drone-dji:RtkStdLon="0.02" drone-dji:RtkStdHgt="0.02"/>)");
   writeFile(scratch_ / "site/gcp_list.txt", list());
   checkWith("p0,p1,p2,p3,p4,p5,p6,p7,p8,p9");
   go();
