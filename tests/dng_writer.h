@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <functional>
 #include <map>
 
 #include "datasets/io/files.h"
@@ -8,8 +9,15 @@
 
 namespace resurface {
 
+// Dims a pixel's light, by its place as shares of the sides and by its colour. `opcodes` lie under the tag `list`.
+struct LensShading {
+  std::function<double(Vec2d, int)> light = [](Vec2d /*place*/, int /*colour*/) { return 1.0; };
+  uint16_t list = 51009;
+  std::string opcodes = std::string(4, '\0');
+};
+
 // What a Bayer sensor with sRGB's primaries records of a photo, whose white fills `exposure` of the sensor's range.
-inline std::string dngOf(const Image<Rgb>& photo, double exposure) {
+inline std::string dngOf(const Image<Rgb>& photo, double exposure, const LensShading& shading = {}) {
   struct Field {
     uint16_t type;
     uint32_t count;
@@ -21,7 +29,8 @@ inline std::string dngOf(const Image<Rgb>& photo, double exposure) {
   const auto bytes = [&](const std::vector<uint8_t>& values) { return field(1, values); };
   const auto shorts = [&](const std::vector<uint16_t>& values) { return field(3, values); };
   const auto whole = [&](int value) { return field(4, std::vector{value}); };
-  constexpr int kPixelsAt = 1024;
+  constexpr int kPixelsAt = 8192;
+  constexpr int kBlack = 4000;
   const std::map<uint16_t, Field> fields{
       {254, whole(0)},
       {256, whole(photo.width)},
@@ -38,7 +47,9 @@ inline std::string dngOf(const Image<Rgb>& photo, double exposure) {
       {33421, shorts({2, 2})},
       {33422, bytes({0, 1, 1, 2})},
       {50706, bytes({1, 4, 0, 0})},  // the version of DNG
+      {50714, whole(kBlack)},
       {50717, whole(65535)},
+      {shading.list, {7, static_cast<uint32_t>(shading.opcodes.size()), shading.opcodes}},
       {50721, field(10,
                     std::vector{32406, 10000, -15372, 10000, -4986, 10000, -9689, 10000, 18758, 10000, 415, 10000, 557,
                                 10000, -2040, 10000, 10570, 10000},
@@ -64,7 +75,8 @@ inline std::string dngOf(const Image<Rgb>& photo, double exposure) {
     for (int x = 0; x < photo.width; ++x) {
       const double signal = toVector(photo.view()(x, y))[x % 2 + y % 2] / 255;
       const double light = signal <= 0.04045 ? signal / 12.92 : std::pow((signal + 0.055) / 1.055, 2.4);
-      appendPacked(file, static_cast<uint16_t>(65535 * exposure * light));
+      const double dimming = shading.light({(x + 0.5) / photo.width, (y + 0.5) / photo.height}, x % 2 + y % 2);
+      appendPacked(file, static_cast<uint16_t>(kBlack + (65535 - kBlack) * exposure * light * dimming));
     }
   }
   return file;

@@ -6,7 +6,7 @@
 
 namespace resurface {
 
-std::optional<Intrinsics> calibrationInXmp(const Xmp& xmp) {
+std::optional<Intrinsics> calibrationInXmp(const Xmp& xmp, bool isRaw) {
   const double focal = xmp.number("drone-dji:CalibratedFocalLength").value_or(0);
   // These are the middle of the photo, whatever their names say.
   const Vec2d middle{xmp.number("drone-dji:CalibratedOpticalCenterX").value_or(0),
@@ -16,7 +16,7 @@ std::optional<Intrinsics> calibrationInXmp(const Xmp& xmp) {
   if (!isFocal(focal)) return std::nullopt;
   const Intrinsics plain = Intrinsics::centred(static_cast<int>(std::lround(2 * middle.x)),
                                                static_cast<int>(std::lround(2 * middle.y)), focal);
-  if (xmp.number("drone-dji:DewarpFlag") != 0) return plain;
+  if (!isRaw && xmp.number("drone-dji:DewarpFlag") != 0) return plain;
 
   // A date, and after a semicolon fx, fy, the principal point from the middle, k1, k2, p1, p2 and k3.
   const std::string_view data = xmp.text("drone-dji:DewarpData");

@@ -7,8 +7,8 @@
 
 namespace resurface {
 
-// With the distortion, unless the drone has taken that out of the photo.
-std::optional<Intrinsics> calibrationInXmp(const Xmp& xmp);
+// With the distortion, unless the drone has taken that out of the photo, which it never does in a RAW file.
+std::optional<Intrinsics> calibrationInXmp(const Xmp& xmp, bool isRaw = false);
 
 // A copy in another format may keep this one when it loses EXIF's.
 std::optional<GeoPosition> fixInXmp(const Xmp& xmp);

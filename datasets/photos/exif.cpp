@@ -154,9 +154,9 @@ std::optional<GeoPosition> fixOf(const GeoPosition& magnitudes, char latitudeRef
                      negatedIf(altitudeRef == 1 || altitudeRef == 3, magnitudes.altitude)};
 }
 
-Exif readBareExif(std::string_view bytes, bool withOrientation, Vec2<int> size) {
+Exif readBareExif(std::string_view bytes, bool withOrientation, Vec2<int> size, std::string_view xmp) {
   const TiffTags tags(bytes);
-  return exifOfTags(tags, Xmp(tags.bytes(Directory::Image, kXmp)), withOrientation, size);
+  return exifOfTags(tags, Xmp(xmp.empty() ? tags.bytes(Directory::Image, kXmp) : xmp), withOrientation, size);
 }
 
 Exif readExif(std::string_view fileBytes, Vec2<int> size) {

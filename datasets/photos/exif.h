@@ -33,8 +33,8 @@ struct Exif {
 // Reads the EXIF block of a JPEG file. `size` is the photo's, of which only the aspect ratio counts.
 Exif readExif(std::string_view fileBytes, Vec2<int> size = {3, 2});
 
-// Reads EXIF from bytes that start with a TIFF header.
-Exif readBareExif(std::string_view bytes, bool withOrientation, Vec2<int> size = {3, 2});
+// Reads EXIF from bytes that start with a TIFF header. `xmp` is for the formats that keep their packet outside those.
+Exif readBareExif(std::string_view bytes, bool withOrientation, Vec2<int> size = {3, 2}, std::string_view xmp = {});
 
 // These give the fields of an Exif, for formats that hold the same facts in other ways.
 std::optional<double> relativeFocalOf(double equivalentMillimetres, Vec2<int> size);

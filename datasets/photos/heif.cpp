@@ -29,7 +29,6 @@ RS_LAZY(kLibHeif, heif_image_handle_get_luma_bits_per_pixel);
 RS_LAZY(kLibHeif, heif_image_handle_get_metadata);
 RS_LAZY(kLibHeif, heif_image_handle_get_metadata_size);
 RS_LAZY(kLibHeif, heif_image_handle_get_nclx_color_profile);
-RS_LAZY(kLibHeif, heif_image_handle_get_number_of_metadata_blocks);
 RS_LAZY(kLibHeif, heif_image_handle_get_raw_color_profile);
 RS_LAZY(kLibHeif, heif_image_handle_get_raw_color_profile_size);
 RS_LAZY(kLibHeif, heif_image_handle_get_width);
@@ -56,17 +55,21 @@ Vec2<int> sizeOfHeif(HeifHandle handle) {
   return {heif_image_handle_get_width(handle), heif_image_handle_get_height(handle)};
 }
 
-// The block starts with four bytes that say where its TIFF header is.
+// The first of its type, or nothing.
+std::string metadataBlockOf(HeifHandle handle, const char* type) {
+  heif_item_id id = 0;
+  if (heif_image_handle_get_list_of_metadata_block_IDs(handle, type, &id, 1) < 1) return {};
+  std::string block(heif_image_handle_get_metadata_size(handle, id), '\0');
+  if (!block.empty()) requireHeif(heif_image_handle_get_metadata(handle, id, block.data()));
+  return block;
+}
+
+// EXIF's block starts with four bytes that say where its TIFF header is. XMP's is of the type "mime".
 Exif exifOf(HeifHandle handle) {
-  std::vector<heif_item_id> ids(heif_image_handle_get_number_of_metadata_blocks(handle, "Exif"));
-  heif_image_handle_get_list_of_metadata_block_IDs(handle, "Exif", ids.data(), static_cast<int>(ids.size()));
-  for (const heif_item_id id : ids) {
-    std::vector<uint8_t> block(heif_image_handle_get_metadata_size(handle, id));
-    requireHeif(heif_image_handle_get_metadata(handle, id, block.data()));
-    if (block.size() > 4 && block.size() > size_t{4} + block[3])
-      return readBareExif(bytesOf(std::span(block)).substr(4 + block[3]), false, sizeOfHeif(handle));
-  }
-  return {};
+  const std::string block = metadataBlockOf(handle, "Exif");
+  const size_t header = block.size() > 4 ? 4 + static_cast<uint8_t>(block[3]) : 0;
+  return readBareExif(std::string_view(block).substr(std::min(header, block.size())), false, sizeOfHeif(handle),
+                      metadataBlockOf(handle, "mime"));
 }
 
 std::string profileOf(HeifHandle handle) {

@@ -36,7 +36,7 @@ LoadedPhoto decodeAny(std::string_view bytes, const Path& name, const SizeTest& 
   LoadedPhoto photo = photoFrom(std::move(decoded), metadata.profile);
   // OpenCV has already applied a TIFF's orientation.
   const bool isTiff = bytes.starts_with("II") || bytes.starts_with("MM");
-  photo.exif = readBareExif(metadata.exif, !isTiff, {photo.pixels.width, photo.pixels.height});
+  photo.exif = readBareExif(metadata.exif, !isTiff, {photo.pixels.width, photo.pixels.height}, metadata.xmp);
   return photo;
 }
 

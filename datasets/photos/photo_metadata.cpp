@@ -13,11 +13,13 @@ constexpr int kTiffProfileTag = 34675;
 
 // PNG's chunks are a big-endian length, a name, the data and a checksum. RIFF's are a name, a little-endian length,
 // and the data, padded to an even length.
-std::string_view chunkNamed(std::string_view file, std::string_view name, bool isPng) {
+// This gives the first whose data begins with `start`, without that.
+std::string_view chunkNamed(std::string_view file, std::string_view name, bool isPng, std::string_view start = {}) {
   for (size_t at = isPng ? 8 : 12; at + 8 <= file.size();) {
     size_t length = 0;
     for (size_t i = 0; i < 4; ++i) length = length << 8U | static_cast<uint8_t>(file[at + (isPng ? i : 7 - i)]);
-    if (file.substr(at + (isPng ? 4 : 0), 4) == name) return file.substr(at + 8, length);
+    const std::string_view data = file.substr(at + 8, length);
+    if (file.substr(at + (isPng ? 4 : 0), 4) == name && data.starts_with(start)) return data.substr(start.size());
     at += 8 + length + (isPng ? 4 : length % 2);
   }
   return {};
@@ -44,10 +46,14 @@ std::string_view withoutExifMark(std::string_view chunk) {
 }  // namespace
 
 PhotoMetadata metadataOf(std::string_view fileBytes) {
+  // The keyword, and four empty fields: XMP is neither compressed nor translated.
+  constexpr std::string_view kStartOfXmp{"XML:com.adobe.xmp\0\0\0\0\0", 22};
   if (fileBytes.starts_with("\x89PNG"))
-    return {withoutExifMark(chunkNamed(fileBytes, "eXIf", true)), inflatedProfile(chunkNamed(fileBytes, "iCCP", true))};
+    return {withoutExifMark(chunkNamed(fileBytes, "eXIf", true)), inflatedProfile(chunkNamed(fileBytes, "iCCP", true)),
+            chunkNamed(fileBytes, "iTXt", true, kStartOfXmp)};
   if (fileBytes.starts_with("RIFF"))
-    return {withoutExifMark(chunkNamed(fileBytes, "EXIF", false)), std::string(chunkNamed(fileBytes, "ICCP", false))};
+    return {withoutExifMark(chunkNamed(fileBytes, "EXIF", false)), std::string(chunkNamed(fileBytes, "ICCP", false)),
+            chunkNamed(fileBytes, "XMP ", false)};
   return {fileBytes, std::string(TiffTags(fileBytes).bytes(TiffTags::Directory::Image, kTiffProfileTag))};
 }
 

@@ -11,7 +11,8 @@ namespace resurface {
 class TiffTags {
  public:
   // Maker notes are read as a bare directory, as DJI's are. Those of other makes may give nonsense.
-  enum class Directory { Image, Exif, Gps, Interoperability, MakerNote };
+  // SubImage joins the first few SubIFDs, among which a DNG has its raw data.
+  enum class Directory { Image, SubImage, Exif, Gps, Interoperability, MakerNote };
 
   // `bytes` start with a TIFF or BigTIFF header, and must outlive this object. A damaged tag counts as absent.
   explicit TiffTags(std::string_view bytes);

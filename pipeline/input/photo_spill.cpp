@@ -11,11 +11,14 @@ namespace {
 
 // A photo is cached only while the disk has room for this many more, so that the cache does not crowd out the results.
 constexpr size_t kPhotosOfSpareDisk = 100;
+// The files' key. Raise it when decoding, or what is stored of a photo, changes.
+constexpr uint64_t kSpillVersion = 1;
 
 void transferPhoto(Archive& archive, LoadedPhoto& photo) {
   Exif& exif = photo.exif;
   archive(photo.pixels, photo.mask, photo.problem, photo.sampleBits, photo.isOneChannel);
   archive(exif.cameraAndZoom, exif.relativeFocal, exif.up, exif.position, exif.orientation, exif.sensors);
+  archive(exif.isAdobeRgb, exif.isSpherical, exif.isFisheye, exif.calibration);
 }
 
 class PhotoSpill : public BackingStore {
@@ -30,7 +33,7 @@ class PhotoSpill : public BackingStore {
   [[nodiscard]] Held<void> read(size_t item) const override {
     auto photo = std::make_shared<LoadedPhoto>();
     const auto reader = [&](Archive& archive) { transferPhoto(archive, *photo); };
-    return has(item) && readKeyed(pathOf(item), 0, Device::Cpu, reader) ? photo : nullptr;
+    return has(item) && readKeyed(pathOf(item), kSpillVersion, Device::Cpu, reader) ? photo : nullptr;
   }
 
   void write(size_t item, const void* value) const override {
@@ -39,7 +42,7 @@ class PhotoSpill : public BackingStore {
     std::error_code unknown;
     if (std::filesystem::space(folder_.parent_path(), unknown).available < kPhotosOfSpareDisk * weightOf(photo)) return;
     writeKeyed(
-        pathOf(item), 0, [&](Archive& archive) { transferPhoto(archive, photo); }, true);
+        pathOf(item), kSpillVersion, [&](Archive& archive) { transferPhoto(archive, photo); }, true);
   }
 
   void remove(size_t item) const override { std::filesystem::remove(pathOf(item)); }

@@ -11,7 +11,7 @@ class IngestStage : public PipelineStage<PhotoSet> {
   static StageType type() {
     return {
         .name = stage::kIngest,
-        .version = 5,
+        .version = 6,
         .options = [](Config& config, OptionVisitor& visitor) { config.ingest.fields(visitor); },
         .usesGpu = false,
     };

@@ -153,6 +153,60 @@ TEST_F(CameraFiles, RawIsDevelopedWithOneGain) {
   EXPECT_THAT(decodePhoto(bytes.substr(0, bytes.size() / 2), "cut.dng").problem, HasSubstr("LibRaw"));
 }
 
+TEST_F(CameraFiles, ADngsGainMapsTakeOutItsLensShading) {
+  const auto gain = [](Vec2d at, int colour) { return 1 + (1 + colour) * at.x + 2 * at.y; };
+  const auto light = [&](Vec2d at, int colour) { return 1 / gain(at, colour); };
+  const auto bigEndian = [](auto... values) {
+    const auto one = [](auto value) {
+      const auto bytes = packed(value);
+      return std::string(bytes.rbegin(), bytes.rend());
+    };
+    return (one(values) + ...);
+  };
+  const auto opcode = [&](int top, int left, int pitch, const std::vector<int>& colours) {
+    const int planes = static_cast<int>(colours.size());
+    std::string map = bigEndian(top, left, 240, 320, 0, planes, pitch, pitch, 2, 3, 1.0, 0.5, 0.0, 0.0, planes);
+    for (int point = 0; point < 6; ++point) {
+      for (const int colour : colours)
+        map += bigEndian(static_cast<float>(gain({point % 3 * 0.5, point < 3 ? 0.0 : 1.0}, colour)));
+    }
+    return bigEndian(9, 0x01030000, 0, static_cast<int>(map.size())) + map;
+  };
+  const auto errorWith = [&](const LensShading& shading) {
+    return errorIn(decodePhoto(dngOf(photo_, 0.5, shading), "a.dng").pixels);
+  };
+  const double plain = errorWith({});
+  EXPECT_GT(errorWith({light}), plain + 30);
+  // A phone has a map for each site of the mosaic, and DJI one of three planes beside an opcode that we pass over.
+  EXPECT_NEAR(errorWith({light, 51009,
+                         bigEndian(4) + opcode(0, 0, 2, {0}) + opcode(0, 1, 2, {1}) + opcode(1, 0, 2, {1}) +
+                             opcode(1, 1, 2, {2})}),
+              plain, 0.05);
+  EXPECT_NEAR(errorWith({light, 51022, bigEndian(2, 1, 0x01030000, 0, 8, 0.0) + opcode(0, 0, 1, {0, 1, 2})}), plain,
+              0.05);
+}
+
+TEST_F(CameraFiles, XmpIsReadFromEveryFormatThatHoldsIt) {
+  writeFile(scratch_ / "a.xmp",
+            R"(<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">)"
+            R"(<rdf:Description xmlns:drone-dji="http://www.dji.com/drone-dji/1.0/" drone-dji:RtkStdLat="0.02" )"
+            R"(drone-dji:GpsLatitude="45.123456789" drone-dji:GpsLongitude="7" drone-dji:AbsoluteAltitude="100" )"
+            R"(drone-dji:CalibratedFocalLength="300" drone-dji:CalibratedOpticalCenterX="156" )"
+            R"(drone-dji:CalibratedOpticalCenterY="118" drone-dji:DewarpFlag="1" )"
+            R"(drone-dji:DewarpData="d;301,302,1,2,-0.1,0,0,0,0"/></rdf:RDF></x:xmpmeta>)");
+  writeFile(scratch_ / "a.dng", dngOf(photo_, 0.5));
+  call({"heif-enc", "a.png", "-o", "a.heic"});
+  for (const char* name : {"a.jpg", "a.tif", "a.webp"}) writePhoto(scratch_ / name, photo_);
+  for (const char* name : {"a.dng", "a.heic", "a.jpg", "a.png", "a.tif", "a.webp"}) {
+    call({"exiftool", "-q", "-overwrite_original", "-xmp<=a.xmp", name});
+    const Exif exif = load(name).exif;
+    EXPECT_EQ(exif.sensors.horizontalError, 0.02) << name;
+    EXPECT_EQ(exif.position.value_or(GeoPosition{}).latitude, 45.123456789) << name;
+    EXPECT_TRUE(exif.calibration) << name;
+  }
+  EXPECT_EQ(load("a.dng").exif.calibration, (Intrinsics{320, 240, 301, 302, 160.5, 121.5, {-0.1}}));
+}
+
 // ITU-R BT.2408 puts an 18% grey card, of 26 cd/m2, at 38% of either signal. That is 100 in sRGB if 203 cd/m2 is white.
 TEST_F(CameraFiles, HdrVideoIsToneMapped) {
   for (const char* transfer : {"smpte2084", "arib-std-b67"}) {

@@ -7,6 +7,7 @@
 #include "datasets/photo_folder.h"
 #include "datasets/photos/dji_xmp.h"
 #include "datasets/photos/exif.h"
+#include "datasets/photos/gain_map.h"
 #include "datasets/photos/image_header.h"
 #include "datasets/photos/photo_metadata.h"
 #include "datasets/photos/xmp.h"
@@ -112,6 +113,15 @@ inline std::string sampleOfTags() {
   return "\x89PNG\r\n\x1A\n" + bytesFrom(static_cast<uint32_t>(tiff.size() << 24U)) + "eXIf" + tiff;
 }
 
+// A big-endian TIFF whose one tag is an OpcodeList2, with a GainMap of one point.
+inline std::string sampleOfGainMap() {
+  std::string file("MM\0*\0\0\0\x08\0\x01\xC7\x41\0\x07", 14);
+  for (const uint32_t word :
+       {100, 26, 0, 1, 9, 0, 0, 80, 0, 0, 9, 9, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1 << 30})
+    file += bytesFrom(__builtin_bswap32(word));
+  return file;
+}
+
 inline std::vector<Parser> allParsers() {
   const auto readTable = [](const Path& in) { readPointTable(in / "t"); };
   std::vector<Parser> parsers = cameraParsers();
@@ -133,6 +143,11 @@ inline std::vector<Parser> allParsers() {
                        const Exif asJpeg = readExif(bytes);
                        if (!readBareExif(metadataOf(bytes).exif, true).position && !asJpeg.position)
                          throw Error(Error::Kind::BadInput, "no position");
+                     }});
+  parsers.push_back({"gain_map", {{"t", sampleOfGainMap()}}, [](const Path& in) {
+                       const std::vector<GainMap> maps = gainMapsOf(readFile(in / "t"));
+                       if (maps.empty()) throw Error(Error::Kind::BadInput, "no map");
+                       for (int i = 0; i < 27; ++i) static_cast<void>(maps[0].gainAt({i % 9, i / 3}, i % 3, {9, 9}));
                      }});
   parsers.push_back({"xmp",
                      {{"t",
