@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
+#include <cstdio>
+
+#include "datasets/io/word_reader.h"
 #include "datasets/photos/dji_xmp.h"
 #include "datasets/photos/tiff_tags.h"
 #include "datasets/photos/xmp.h"
@@ -18,6 +22,7 @@ constexpr int kPixelXDimension = 0xA002, kPixelYDimension = 0xA003;
 constexpr int kFocalPlaneXResolution = 0xA20E, kFocalPlaneResolutionUnit = 0xA210;
 constexpr int kLatitudeRef = 1, kLatitude = 2, kLongitudeRef = 3, kLongitude = 4, kAltitudeRef = 5, kAltitude = 6;
 constexpr int kHorizontalError = 0x1F, kDigitalZoomRatio = 0xA404, kXmp = 700;
+constexpr int kDateTimeOriginal = 0x9003, kSubSecTimeOriginal = 0x9291;
 constexpr int kInteroperabilityIndex = 1;
 constexpr int kDjiCameraPitch = 9, kDjiCameraRoll = 11;  // in its maker notes
 
@@ -45,6 +50,20 @@ std::optional<GeoPosition> fixFromTags(const TiffTags& tags) {
   const auto letter = [&](int tag) { return std::string(tags.text(Directory::Gps, tag))[0]; };
   return fixOf({degrees(kLatitude), degrees(kLongitude), number(kAltitude)}, letter(kLatitudeRef),
                letter(kLongitudeRef), static_cast<int>(clampTo(number(kAltitudeRef), 0.0, 4.0)));
+}
+
+std::optional<double> captureTimeFromTags(const TiffTags& tags) {
+  namespace chrono = std::chrono;
+  std::array<unsigned, 6> parts{};
+  auto& [year, month, day, hour, minute, second] = parts;
+  std::sscanf(std::string(tags.text(Directory::Exif, kDateTimeOriginal)).c_str(), "%4u:%2u:%2u %2u:%2u:%2u", &year,
+              &month, &day, &hour, &minute, &second);
+  const chrono::year_month_day date{chrono::year(static_cast<int>(year)), chrono::month(month), chrono::day(day)};
+  if (!date.ok()) return std::nullopt;
+  const std::string_view digits = tags.text(Directory::Exif, kSubSecTimeOriginal);
+  return 86400.0 * static_cast<double>(chrono::sys_days(date).time_since_epoch().count()) + 3600.0 * hour +
+         60.0 * minute + second +
+         WordReader::parse("0." + std::string(digits.substr(0, digits.find_first_not_of("0123456789")))).value_or(0);
 }
 
 // DJI's pitch is 0 for a level view and -90 straight down; a positive roll lowers the right side.
@@ -125,7 +144,8 @@ Exif exifOfTags(const TiffTags& tags, const Xmp& xmp, bool withOrientation, Vec2
           sensorsFromTags(tags, xmp, fix),
           isWholeSphere(xmp),
           namesFisheye(tags.text(Directory::Exif, kLensModel)),
-          isZoomed ? std::nullopt : calibrationInXmp(xmp)};
+          isZoomed ? std::nullopt : calibrationInXmp(xmp),
+          captureTimeFromTags(tags)};
 }
 
 }  // namespace

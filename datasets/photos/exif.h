@@ -28,6 +28,7 @@ struct Exif {
   bool isSpherical = false;                 // a whole equirectangular panorama
   bool isFisheye = false;                   // by the lens's name
   std::optional<Intrinsics> calibration{};  // the factory's, for the photo at its full size
+  std::optional<double> captureTime{};      // in seconds since 1970, by the camera's clock
 };
 
 // Reads the EXIF block of a JPEG file. `size` is the photo's, of which only the aspect ratio counts.

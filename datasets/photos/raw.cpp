@@ -66,6 +66,7 @@ Exif exifWithTags(const libraw_data_t& raw, std::string_view bytes) {
   }
   exif.isSpherical = tagged.isSpherical;
   exif.isFisheye = tagged.isFisheye;
+  exif.captureTime = tagged.captureTime;
   exif.calibration = calibrationOfRaw(Xmp(xmp), size);
   return exif;
 }

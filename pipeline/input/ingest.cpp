@@ -12,6 +12,7 @@
 #include "geometry/statistics.h"
 #include "gpu/base/digest.h"
 #include "gpu/base/error.h"
+#include "pipeline/input/bands.h"
 #include "pipeline/input/lenses.h"
 #include "pipeline/report/advice.h"
 
@@ -32,22 +33,6 @@ void markCopies(const Dataset& dataset, const std::vector<uint64_t>& digests, st
     const size_t first = firsts.emplace(digests[i], i).first->second;
     if (first != i) photos[i] = {{}, {}, fmt::format("it is a copy of {}, which is used", dataset.photos[first].name)};
   }
-}
-
-// A multispectral or thermal camera saves from one to ten grey images with each colour photo. They would paint grey
-// patches onto the model.
-void markBands(const Dataset& dataset, std::vector<LoadedPhoto>& photos) {
-  std::vector<size_t> bands;
-  size_t inColour = 0;
-  for (size_t i = 0; i < photos.size(); ++i) {
-    if (!photos[i].problem.empty()) continue;
-    const bool isMeasurement = photos[i].sampleBits > 8 || lowerCaseSuffix(dataset.photos[i].path).starts_with(".tif");
-    if (photos[i].isOneChannel && isMeasurement && !dataset.photos[i].pose) bands.push_back(i);
-    inColour += photos[i].isOneChannel ? 0 : 1;
-  }
-  if (inColour < 2 || 2 * bands.size() < inColour || bands.size() > 10 * inColour) return;
-  for (const size_t i : bands)
-    photos[i] = {{}, {}, "it holds a single band beside colour photos; --set ingest.skip_bands=false uses it"};
 }
 
 // Groups the usable photos by size, format, make and model, and frames also by their video.
@@ -179,7 +164,7 @@ PhotoSet ingest(const DecodedPhotos& decoded, const IngestOptions& options, Stag
   };
   gpu::forEachTask(photos.size(), load, progress);
   markCopies(dataset, digests, photos);
-  if (options.skipBands) markBands(dataset, photos);
+  if (options.skipBands) markRepeatedBands(decoded, photos);
   settleLensKinds(options.lens, dataset, wraps, photos);
   const LensFinder lenses(dataset, photos);
 

@@ -18,7 +18,7 @@ void transferPhoto(Archive& archive, LoadedPhoto& photo) {
   Exif& exif = photo.exif;
   archive(photo.pixels, photo.mask, photo.problem, photo.sampleBits, photo.isOneChannel);
   archive(exif.cameraAndZoom, exif.relativeFocal, exif.up, exif.position, exif.orientation, exif.sensors);
-  archive(exif.isAdobeRgb, exif.isSpherical, exif.isFisheye, exif.calibration);
+  archive(exif.isAdobeRgb, exif.isSpherical, exif.isFisheye, exif.calibration, exif.captureTime);
 }
 
 class PhotoSpill : public BackingStore {

@@ -10,6 +10,7 @@
 #include "pipeline/run.h"
 #include "pipeline/runner.h"
 #include "pipeline/store/run_folder.h"
+#include "resurface/reconstruction.h"
 #include "tests/pipeline/run_fixture.h"
 
 namespace resurface {
@@ -127,6 +128,36 @@ TEST_F(Input, SingleBandsBesideColourPhotosAreLeftOut) {
   EXPECT_EQ(go().photos.size(), 5U);
   for (int i = 0; i < 5; ++i) fs::remove(scratch_ / "folder" / photo(i).filename());
   EXPECT_EQ(go().photos.size(), 5U) << "alone, they are the photos";
+}
+
+TEST_F(Input, GreyTiffsThatAreViewsOfTheirOwnAreAligned) {
+  useFolder([&](int i, const Path& folder) {
+    if (i % 2 == 0) fs::copy(photo(i), folder);
+    const cv::Mat grey = cv::imread(photo(i), cv::IMREAD_GRAYSCALE);
+    // A band's lens is narrower and beside the colour one, and it may see dark for light.
+    cv::imwrite(folder / fmt::format("{:08}.tif", i), i % 2 == 0 ? 255 - grey(cv::Rect(30, 15, 250, 190)) : grey);
+  });
+  request_.until = "sparse";
+  go();
+  std::string aligned;
+  for (const PhotoCamera& camera : Reconstruction(scratch_ / "out").cameras()) aligned += camera.name.substr(7) + ' ';
+  EXPECT_EQ(aligned, "0.jpg 1.tif 2.jpg 3.tif 4.jpg ");
+}
+
+TEST_F(Input, AThermalImageIsKnownByItsTimeAndPlace) {
+  useFolder([&](int i, const Path& folder) {
+    const Path colour = folder / fmt::format("{}.jpg", i);
+    const Path thermal = folder / fmt::format("{}.tif", i);
+    fs::copy(photo(i), colour);
+    writePicture(thermal, noiseImage(64, 48, i));
+    runCommand({"exiftool", "-overwrite_original", "-n", fmt::format("-GPSLatitude={}", 45 + 1e-4 * i),
+                "-GPSLongitude=7", fmt::format("-DateTimeOriginal=2020:01:02 03:04:{}0", i), colour,
+                i < 4 ? thermal : colour});
+  });
+  request_.until = "ingest";
+  const RunReport report = go();
+  ASSERT_EQ(report.photos.size(), 6U);
+  EXPECT_EQ(report.photos.back().name, "4.tif");
 }
 
 TEST_F(Input, OneGainServesAllOfACamerasPhotos) {
