@@ -7,6 +7,7 @@
 
 #include "datasets/cameras/camera_lists.h"
 #include "datasets/cameras/colmap_reader.h"
+#include "datasets/io/limits.h"
 #include "datasets/io/manifest.h"
 #include "datasets/photo_folder.h"
 #include "datasets/photos/mask_file.h"
@@ -21,7 +22,7 @@ namespace fs = std::filesystem;
 
 bool isBundlerFile(const Path& path) {
   return fs::is_regular_file(path) && path.extension() == ".out" &&
-         (path.filename().string().starts_with("bundle") || readFile(path).find("Bundle file") < 16);
+         (path.filename().string().starts_with("bundle") || readFileStart(path, 32).find("Bundle file") < 16);
 }
 
 bool isMiddleburyFile(const Path& path) {
@@ -157,6 +158,11 @@ Dataset openDataset(const DatasetRequest& request) { return openDataset(request,
 Dataset openDataset(const DatasetRequest& request, const FrameExtractor& framesOf) {
   try {
     Dataset dataset = recognise(request, framesOf);
+    if (dataset.photos.size() > limits::kPhotos) {
+      throw Error(Error::Kind::BadInput,
+                  fmt::format("{} holds {} photos, and the limit is {}. Give the folder of one project.",
+                              request.input.string(), dataset.photos.size(), limits::kPhotos));
+    }
     findMasks(request, dataset);
     return dataset;
   } catch (const fs::filesystem_error& problem) {

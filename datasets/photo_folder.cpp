@@ -4,6 +4,7 @@
 #include <set>
 
 #include "datasets/cameras/camera_lists.h"
+#include "datasets/io/limits.h"
 #include "datasets/io/manifest.h"
 #include "datasets/photos/photo_file.h"
 #include "datasets/photos/video.h"
@@ -15,7 +16,8 @@ namespace fs = std::filesystem;
 
 Intrinsics readMatrixFile(const Path& path) {
   const auto readerWith = [&](std::string_view separators) {
-    return WordReader(path, "the 9 numbers of the matrix \"fx 0 cx / 0 fy cy / 0 0 1\", in pixels", separators);
+    return WordReader(path, "the 9 numbers of the matrix \"fx 0 cx / 0 fy cy / 0 0 1\", in pixels", separators,
+                      limits::kSmallFileBytes);
   };
   // If the file has nine words without splitting at commas, any commas within them are decimal commas.
   int words = 0;

@@ -8,6 +8,7 @@
 #include <regex>
 #include <sstream>
 
+#include "datasets/io/limits.h"
 #include "datasets/io/word_reader.h"
 #include "gpu/base/error.h"
 
@@ -122,7 +123,11 @@ void assign(Config& config, std::string_view stage, std::string_view name, std::
   throw Error(Error::Kind::BadInput, fmt::format("{} {}.{}={}: {}.", where, stage, name, text, setter.problem()));
 }
 
-std::string wordsOf(const toml::node& value) {
+std::string wordsOf(const toml::node& value, const std::string& where) {
+  const toml::array* list = value.as_array();
+  if (list == nullptr ? value.is_table() : !std::ranges::all_of(*list, &toml::node::is_value))
+    throw Error(Error::Kind::BadInput,
+                where + " tables and lists do not nest here. Write OPTION = VALUE under [STAGE].");
   if (value.is_string()) return value.value_or(std::string());
   if (value.is_floating_point()) return fmt::to_string(value.value_or(0.0));
   std::ostringstream text;
@@ -147,10 +152,16 @@ void Config::load(const Path& file) {
   const auto at = [&](const toml::source_region& source) {
     return fmt::format("{}, line {}:", file.string(), source.begin.line);
   };
+  const std::string text = readFile(file, limits::kConfigBytes);
+  if (std::cmp_greater(std::ranges::count(text, '.'), limits::kConfigDots)) {
+    throw Error(Error::Kind::BadInput, fmt::format("{} has more dots than the limit of {}. Name each option as "
+                                                   "OPTION = VALUE, under a heading such as [mesh].",
+                                                   file.string(), limits::kConfigDots));
+  }
   toml::table tables;
   try {
     // TOML allows no line to end in a bare CR.
-    tables = toml::parse(std::regex_replace(readFile(file), std::regex("\r\n?"), "\n"));
+    tables = toml::parse(std::regex_replace(text, std::regex("\r\n?"), "\n"));
   } catch (const toml::parse_error& problem) {
     throw Error(Error::Kind::BadInput, fmt::format("{} {}. The file should be TOML, with a table per stage.",
                                                    at(problem.source()), problem.description()));
@@ -162,7 +173,7 @@ void Config::load(const Path& file) {
                               stage.str()));
     }
     for (const auto& [name, value] : *options.as_table())
-      assign(*this, stage.str(), name.str(), wordsOf(value), at(value.source()));
+      assign(*this, stage.str(), name.str(), wordsOf(value, at(value.source())), at(value.source()));
   }
 }
 

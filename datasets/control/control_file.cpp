@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
+#include "datasets/io/limits.h"
 #include "datasets/io/word_reader.h"
 
 namespace resurface {
@@ -68,23 +70,36 @@ std::string systemIn(std::string_view line) {
   return std::string(line.substr(std::min(line.find_first_not_of(" \t,;\""), line.size())));
 }
 
-bool isSamePlace(const Vec3d& a, const Vec3d& b) {
-  return a.x == b.x && a.y == b.y && (a.z == b.z || (std::isnan(a.z) && std::isnan(b.z)));
-}
-
-void addRow(ControlPoint row, const WordReader& reader, std::vector<ControlPoint>& points) {
-  const auto known = std::ranges::find_if(points, [&](const ControlPoint& point) {
-    return row.name.empty() ? isSamePlace(point.position, row.position) : point.name == row.name;
-  });
-  if (known == points.end()) {
-    if (row.name.empty()) row.name = fmt::format("point{}", points.size() + 1);
-    return points.push_back(std::move(row));
+// Joins the rows of one point: those of one name, or without a name, of one place.
+class PointIndex {
+ public:
+  void add(ControlPoint row, const WordReader& reader, std::vector<ControlPoint>& points) {
+    const Place place = placeOf(row);
+    const size_t first = byPlace_.try_emplace(place, points.size()).first->second;
+    const size_t index = row.name.empty() ? first : byName_.try_emplace(row.name, points.size()).first->second;
+    if (index == points.size()) {
+      if (index == limits::kControlPoints) reader.fail(fmt::format("it has more points than the limit of {}", index));
+      if (row.name.empty()) byName_.try_emplace(row.name = fmt::format("point{}", index + 1), index);
+      return points.push_back(std::move(row));
+    }
+    ControlPoint& known = points[index];
+    if (placeOf(known) != place)
+      reader.fail(fmt::format("{} has other coordinates on an earlier line", printable(row.name)));
+    if (row.accuracy) known.accuracy = row.accuracy;
+    std::ranges::copy(row.marks, std::back_inserter(known.marks));
   }
-  if (!isSamePlace(known->position, row.position))
-    reader.fail(fmt::format("{} has other coordinates on an earlier line", printable(row.name)));
-  if (row.accuracy) known->accuracy = row.accuracy;
-  std::ranges::copy(row.marks, std::back_inserter(known->marks));
-}
+
+ private:
+  using Place = std::array<double, 3>;
+
+  static Place placeOf(const ControlPoint& point) {
+    const auto [x, y, z] = point.position;
+    return {x, y, std::isnan(z) ? INFINITY : z};  // NaN has no order
+  }
+
+  std::map<Place, size_t> byPlace_;
+  std::map<std::string, size_t> byName_;
+};
 
 }  // namespace
 
@@ -92,12 +107,14 @@ ControlFile readControlFile(const Path& path) {
   WordReader reader(
       path,
       "a coordinate system such as EPSG:32611, then a line of X Y Z COLUMN ROW PHOTO NAME for each mark, or "
-      "of NAME X Y Z for each point");
+      "of NAME X Y Z for each point",
+      "", limits::kListBytes);
+  PointIndex index;
   ControlFile file{path, ""};
   while (!reader.atEnd()) {
     const std::string_view line = reader.restOfLine();
     if (std::optional<ControlPoint> row = rowOf(line)) {
-      addRow(std::move(*row), reader, file.points);
+      index.add(std::move(*row), reader, file.points);
     } else if (isColumnHeadings(line) || systemIn(line).empty()) {
       continue;
     } else if (file.points.empty() && file.system.empty()) {

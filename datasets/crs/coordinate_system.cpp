@@ -7,6 +7,8 @@
 
 #include "datasets/crs/proj_objects.h"
 #include "datasets/io/files.h"
+#include "datasets/io/json.h"
+#include "datasets/io/limits.h"
 #include "gpu/base/error.h"
 
 namespace resurface {
@@ -91,6 +93,8 @@ CoordinateSystem CoordinateSystem::named(const std::string& text) {
     return Error(Error::Kind::BadInput, fmt::format("\"{}\" {}. Give a code such as EPSG:32611, a PROJ string or WKT.",
                                                     printable(text.substr(0, 100)), cause));
   };
+  if (text.size() > limits::kCoordinateSystemBytes || nestsTooDeeply(text))
+    throw refuse("is longer, or nests deeper, than the limit for a coordinate system");
   const ProjOwned<PJ_CONTEXT> context = openProj();
   const std::string given = asProjTakesIt(text);
   const ProjOwned<> crs(proj_create(context.get(), given.c_str()));

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <fstream>
 
+#include "datasets/io/limits.h"
 #include "gpu/base/digest.h"
 #include "gpu/base/error.h"
 
@@ -21,7 +22,21 @@ Path partialPathOf(const Path& path, const std::string& tag) {
 
 }  // namespace
 
-std::string readFile(const Path& path) {
+std::string readFileStart(const Path& path, size_t count) {
+  std::string bytes(count, '\0');
+  bytes.resize(std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes)).gcount());
+  return bytes;
+}
+
+void requireSizeAtMost(const Path& path, size_t maxBytes) {
+  if (std::error_code absent; std::filesystem::file_size(path, absent) <= maxBytes || absent) return;
+  throw Error(Error::Kind::BadInput,
+              fmt::format("{} is larger than the limit of {} MB for such a file. Check that it is the right one.",
+                          path.string(), maxBytes / limits::kMegabyte));
+}
+
+std::string readFile(const Path& path, size_t maxBytes) {
+  requireSizeAtMost(path, maxBytes);
   std::error_code problem;
   const uintmax_t size = std::filesystem::file_size(path, problem);
   std::string bytes(problem ? 0 : size, '\0');

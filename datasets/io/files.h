@@ -16,7 +16,11 @@ namespace resurface {
 
 using Path = std::filesystem::path;
 
-std::string readFile(const Path& path);
+// Both throw for a file of more than `maxBytes`, without reading it.
+void requireSizeAtMost(const Path& path, size_t maxBytes);
+std::string readFile(const Path& path, size_t maxBytes = SIZE_MAX);
+// The first `count` bytes, or as many as can be read.
+std::string readFileStart(const Path& path, size_t count);
 
 [[noreturn]] void failToWrite(const Path& path, std::error_code cause);
 

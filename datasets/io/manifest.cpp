@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include "datasets/io/file_digest.h"
+#include "datasets/io/json.h"
+#include "datasets/io/limits.h"
 #include "gpu/base/digest.h"
 
 namespace resurface {
@@ -24,8 +24,8 @@ bool looksLikeManifest(const Path& path) {
 }
 
 Manifest readManifest(const Path& path) try {
-  if (!std::filesystem::is_regular_file(path)) return {};
-  const nlohmann::json json = nlohmann::json::parse(readFile(path));
+  if (!std::filesystem::is_regular_file(path) || std::filesystem::file_size(path) > limits::kListBytes) return {};
+  const nlohmann::json json = parseJson(readFile(path));
   if (json.at("format") != kManifestFormat) return {};
   Manifest files;
   // Names are stored as URLs, since they need not be UTF-8. Normalising below "/" keeps ".." from leaving the folder.
@@ -37,7 +37,7 @@ Manifest readManifest(const Path& path) try {
 }
 
 void writeManifest(const Path& path, const Manifest& files) {
-  nlohmann::ordered_json json{{"format", kManifestFormat}, {"files", nlohmann::json::object()}};
+  nlohmann::json json{{"format", kManifestFormat}, {"files", nlohmann::json::object()}};
   for (const auto& [file, digest] : files) json["files"][urlOf("/" / file)] = fmt::format("{:016x}", digest);
   writeFile(path, json.dump(1) + '\n');
 }
@@ -48,7 +48,7 @@ bool isUnchanged(const Path& file, uint64_t digest) {
 
 bool isFrameFile(const Path& path) {
   return path.extension() == ".json" && std::filesystem::is_regular_file(path) &&
-         readFile(path).find(fmt::format(R"("made_by": "{}")", kFrameFileMark)) != std::string::npos;
+         readFileStart(path, 4096).find(fmt::format(R"("made_by": "{}")", kFrameFileMark)) != std::string::npos;
 }
 
 }  // namespace resurface

@@ -10,11 +10,11 @@
 
 namespace resurface {
 
-WordReader::WordReader(Path path, std::string layout, std::string_view separators)
+WordReader::WordReader(Path path, std::string layout, std::string_view separators, size_t maxBytes)
     : path_(std::move(path)),
       layout_(std::move(layout)),
       separators_(" \t\r\n" + std::string(separators)),
-      text_(readFile(path_)),
+      text_(readFile(path_, maxBytes)),
       at_(text_.starts_with("\xEF\xBB\xBF") ? 3 : 0) {}
 
 bool startsComment(std::string_view text) {

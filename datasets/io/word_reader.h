@@ -17,7 +17,7 @@ bool startsComment(std::string_view text);
 class WordReader {
  public:
   // `layout` tells the user what the file should hold, as in "the 9 numbers of a 3x3 matrix".
-  WordReader(Path path, std::string layout, std::string_view separators = "");
+  WordReader(Path path, std::string layout, std::string_view separators = "", size_t maxBytes = SIZE_MAX);
 
   [[nodiscard]] bool atEnd();
   [[nodiscard]] bool atLineEnd() const;

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "datasets/io/json.h"
 #include "datasets/meshes/model_files.h"
 #include "datasets/photos/jpeg_strips.h"
 #include "datasets/photos/photo_file.h"
@@ -170,7 +170,7 @@ class GlbChunks {
   explicit GlbChunks(std::string_view file) {
     if (!file.starts_with("glTF")) throw std::out_of_range("header");
     const std::string_view text = chunkAt(file, kGlbHeaderBytes);
-    gltf_ = nlohmann::json::parse(text);
+    gltf_ = parseJson(text);
     buffer_ = chunkAt(file, kGlbHeaderBytes + kChunkHeaderBytes + text.size());
   }
 

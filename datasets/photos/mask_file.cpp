@@ -6,6 +6,7 @@
 #include <opencv2/imgproc.hpp>
 #include <set>
 
+#include "datasets/io/limits.h"
 #include "datasets/photos/codecs.h"
 #include "datasets/photos/opencv_view.h"
 #include "datasets/photos/photo_file.h"
@@ -101,7 +102,7 @@ void findMasks(const DatasetRequest& request, Dataset& dataset) {
 }
 
 Image<uint8_t> readMask(const Path& path, int width, int height, const Vec2d& up) {
-  cv::Mat decoded = decodeImage(readFile(path), cv::IMREAD_UNCHANGED);
+  cv::Mat decoded = decodeImage(readFile(path, limits::kImageBytes), cv::IMREAD_UNCHANGED);
   if (decoded.empty()) {
     throw Error(Error::Kind::BadInput,
                 fmt::format("the mask {} is empty, damaged or not an image. Save it again as a PNG.", path.string()));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
+#include "datasets/io/limits.h"
 #include "datasets/photos/codecs.h"
 #include "datasets/photos/opencv_view.h"
 #include "datasets/photos/photo_file.h"
@@ -37,7 +38,7 @@ int toFixedPoint(float value) { return roundToInt(value * (1 << kFractionBits));
 }  // namespace
 
 Picture readPicture(const Path& path) {
-  const cv::Mat decoded = decodeImage(readFile(path), cv::IMREAD_UNCHANGED);
+  const cv::Mat decoded = decodeImage(readFile(path, limits::kImageBytes), cv::IMREAD_UNCHANGED);
   if (decoded.empty()) failToDecode(path);
   Picture picture;
   if (decoded.depth() != CV_8U)
@@ -52,7 +53,7 @@ Picture readPicture(const Path& path) {
 }
 
 Image<Rgb> readPhoto(const Path& path) {
-  LoadedPhoto photo = decodePhoto(readFile(path), path);
+  LoadedPhoto photo = decodePhoto(readFile(path, limits::kImageBytes), path);
   if (!photo.problem.empty()) throw Error(Error::Kind::BadInput, fmt::format("{}: {}.", path.string(), photo.problem));
   return std::move(photo.pixels);
 }

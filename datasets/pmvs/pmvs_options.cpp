@@ -4,6 +4,7 @@
 #include <numeric>
 #include <set>
 
+#include "datasets/io/limits.h"
 #include "datasets/io/word_reader.h"
 #include "datasets/pmvs/pmvs_files.h"
 
@@ -79,7 +80,7 @@ std::string counted(const std::vector<uint32_t>& photos) {
 }  // namespace
 
 PmvsOptions readPmvsOptions(const Path& path) {
-  WordReader reader(path, "PMVS options, such as \"level 1\", with timages among them");
+  WordReader reader(path, "PMVS options, such as \"level 1\", with timages among them", "", limits::kSmallFileBytes);
   PmvsOptions options;
   while (!reader.atEnd()) {
     const std::string key(reader.word());

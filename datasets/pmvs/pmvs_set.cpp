@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "datasets/io/limits.h"
 #include "datasets/io/word_reader.h"
 #include "datasets/photo_folder.h"
 #include "geometry/camera/rotation.h"
@@ -43,7 +44,8 @@ std::optional<SplitProjection> readProjection(WordReader& reader) {
 
 // COLMAP leaves its principal points half a pixel off PMVS's convention, and names itself in its option file.
 bool wasWrittenByColmap(const Path& folder) {
-  return fs::exists(folder / "option-all") && readFile(folder / "option-all").find("COLMAP") != std::string::npos;
+  return fs::exists(folder / "option-all") &&
+         readFileStart(folder / "option-all", limits::kSmallFileBytes).find("COLMAP") != std::string::npos;
 }
 
 }  // namespace
@@ -53,7 +55,7 @@ bool isPmvsSet(const Path& folder) {
 }
 
 SplitProjection readPmvsCamera(const Path& path) {
-  WordReader reader(path, "the word CONTOUR, CONTOUR2 or CONTOUR3, then 12 numbers");
+  WordReader reader(path, "the word CONTOUR, CONTOUR2 or CONTOUR3, then 12 numbers", "", limits::kSmallFileBytes);
   const std::optional<SplitProjection> projection = readProjection(reader);
   reader.expectEnd();
   if (!projection) reader.fail("these numbers are no perspective camera");

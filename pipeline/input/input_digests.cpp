@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "datasets/io/file_digest.h"
+#include "datasets/io/limits.h"
 #include "gpu/base/digest.h"
 #include "gpu/base/error.h"
 #include "gpu/launch/tasks.h"
@@ -13,14 +14,18 @@ namespace {
 
 void noteDigestOf(DatasetPhoto& photo) {
   try {
-    if (photo.problem.empty() && photo.digest == 0) photo.digest = digestOfFile(photo.path);
+    if (!photo.problem.empty() || photo.digest != 0) return;
+    requireSizeAtMost(photo.path, limits::kImageBytes);
+    photo.digest = digestOfFile(photo.path);
   } catch (const Error& error) {
     photo.problem = error.what();
   }
 }
 
 uint64_t maskDigestOf(const DatasetPhoto& photo) {
-  return photo.mask.empty() || photo.maskDigest != 0 ? photo.maskDigest : digestOfFile(photo.mask);
+  if (photo.mask.empty() || photo.maskDigest != 0) return photo.maskDigest;
+  requireSizeAtMost(photo.mask, limits::kImageBytes);
+  return digestOfFile(photo.mask);
 }
 
 }  // namespace
@@ -57,7 +62,7 @@ uint64_t digestOfMasks(const Dataset& dataset) {
 
 std::string readPhotoFile(const DatasetPhoto& photo) {
   if (photo.digest != 0 && !std::filesystem::exists(photo.path)) failAsChanged(photo.path);
-  std::string bytes = readFile(photo.path);
+  std::string bytes = readFile(photo.path, limits::kImageBytes);
   if (photo.digest != 0 && digestOfContents(bytes) != photo.digest) failAsChanged(photo.path);
   return bytes;
 }

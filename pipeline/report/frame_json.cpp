@@ -39,7 +39,7 @@ nlohmann::ordered_json frameToJson(const WorldFrame& frame) {
   return json;
 }
 
-WorldFrame frameFromJson(const nlohmann::ordered_json& json) {
+WorldFrame frameFromJson(const nlohmann::json& json) {
   const auto tripleAt = [&](const char* name) { return json.at(name).get<std::array<double, 3>>(); };
   WorldFrame frame{json.at("coordinate_system"),
                    json.at("origin_from"),

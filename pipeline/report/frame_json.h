@@ -10,6 +10,6 @@ namespace resurface {
 // The report's "frame".
 nlohmann::ordered_json frameToJson(const WorldFrame& frame);
 // Throws the JSON library's exceptions.
-WorldFrame frameFromJson(const nlohmann::ordered_json& json);
+WorldFrame frameFromJson(const nlohmann::json& json);
 
 }  // namespace resurface

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
-#include <nlohmann/json.hpp>
-
+#include "datasets/io/json.h"
+#include "datasets/io/limits.h"
 #include "gpu/base/error.h"
 #include "gpu/memory/gpu_budget.h"
 #include "pipeline/report/frame_json.h"
@@ -37,7 +37,7 @@ Json photoRowsOf(const RunReport& report) {
   return rows;
 }
 
-StageReport stageFrom(const Json& json) {
+StageReport stageFrom(const nlohmann::json& json) {
   StageReport stage;
   stage.name = json.at("name");
   stage.key = std::strtoull(json.value("key", "0").c_str(), nullptr, 16);
@@ -185,13 +185,17 @@ std::string toJson(const RunReport& report) {
 
 RunReport readReport(const Path& path) {
   try {
-    const Json json = Json::parse(readFile(path));
+    const nlohmann::json json = parseJson(readFile(path, limits::kReportBytes));
     if (json.at("format") != kReportFormat) {
       throw Error(Error::Kind::BadInput, fmt::format("{} is from a newer resurface. Use that one.", path.string()));
     }
     RunReport report;
+    // Release fd99df0 noted the input only as it was typed, which says nothing without the working folder.
+    report.inputPath =
+        json.contains("input_url") ? pathOfUrl(json.value("input_url", "")) : Path(json.value("input", ""));
+    if (!report.inputPath.is_absolute()) report.inputPath.clear();
     report.photosFound = json.at("photos").value("found", size_t{0});
-    for (const Json& row : json.at("photos").at("usable")) {
+    for (const nlohmann::json& row : json.at("photos").at("usable")) {
       report.photos.push_back({pathOfUrl(row.at("url").get<std::string>()),
                                row.at("file"),
                                {},
@@ -201,7 +205,7 @@ RunReport readReport(const Path& path) {
                                "",
                                std::strtoull(row.value("digest", "0").c_str(), nullptr, 16)});
     }
-    for (const Json& stage : json.at("stages")) report.stages.push_back(stageFrom(stage));
+    for (const nlohmann::json& stage : json.at("stages")) report.stages.push_back(stageFrom(stage));
     for (StageReport& each : report.stages) {
       if (each.name != stage::kSparse) continue;
       if (json.contains("frame")) each.notes.frame = frameFromJson(json.at("frame"));

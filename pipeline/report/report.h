@@ -54,6 +54,8 @@ struct RunReport {
   std::string error;                 // empty unless the run failed
   std::string crs{};  // the default coordinate system of exports, as the user or the control points name it
 
+  Path inputPath{};  // absolute; empty if a stored report does not say
+
   // Null unless it was finished.
   [[nodiscard]] const StageReport* stage(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> advice() const;

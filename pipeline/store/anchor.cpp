@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "datasets/cameras/colmap_reader.h"
+#include "datasets/io/json.h"
+#include "datasets/io/limits.h"
 #include "gpu/base/error.h"
 #include "pipeline/report/frame_json.h"
 #include "pipeline/store/run_folder.h"
@@ -43,7 +44,7 @@ std::optional<Anchor> readAnchor(const Path& folder) {
   const Path file = anchorFileOf(folder);
   if (!std::filesystem::exists(file)) return std::nullopt;
   try {
-    const auto json = nlohmann::ordered_json::parse(readFile(file));
+    const nlohmann::json json = parseJson(readFile(file, limits::kListBytes));
     Anchor anchor{frameFromJson(json.at("frame")), {}};
     for (const auto& entry : json.at("poses")) {
       const auto name = entry.at(0).get<std::vector<uint8_t>>();

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
+#include "datasets/io/json.h"
+#include "datasets/io/limits.h"
 #include "gpu/base/error.h"
 
 namespace resurface {
@@ -35,6 +35,8 @@ Edits editsIn(const nlohmann::json& json) {
     if (!(added.metres > 0 && added.metres < 1e6) || added.ends[0] == added.ends[1])
       throw std::invalid_argument("a scale bar needs two different points, and a length above 0.");
   }
+  if (edits.bars.size() > limits::kScaleBars)
+    throw std::invalid_argument(fmt::format("it has more scale bars than the limit of {}.", limits::kScaleBars));
   const nlohmann::json placement = json.value("placement", nlohmann::json::object());
   for (const auto& [photo, values] : placement.value("poses", Members())) {
     const auto [x, y, z, centre] = bitCast<std::array<Vec3d, 4>>(numbersOf<12>(values));
@@ -54,9 +56,9 @@ Path editsFileOf(const Path& folder) { return folder / "edits.json"; }
 nlohmann::json readEditsJson(const Path& folder) {
   const Path file = editsFileOf(folder);
   if (!std::filesystem::exists(file)) return {{"format", kEditsFormat}};
-  const std::string text = readFile(file);
+  const std::string text = readFile(file, limits::kListBytes);
   try {
-    nlohmann::json json = nlohmann::json::parse(text);
+    nlohmann::json json = parseJson(text);
     editsIn(json);
     return json;
   } catch (const std::exception& problem) {
@@ -79,7 +81,9 @@ void patchEdits(const Path& folder, const nlohmann::json& patch) {
   if (patch.contains("placement")) json.erase("placement");
   json.merge_patch(patch);
   editsIn(json);
-  writeFile(editsFileOf(folder), json.dump(1) + '\n');
+  const std::string text = json.dump(1) + '\n';
+  if (text.size() > limits::kListBytes) throw std::invalid_argument("the edits would pass the limit on their size.");
+  writeFile(editsFileOf(folder), text);
 }
 
 }  // namespace resurface

@@ -36,7 +36,7 @@ Path lockFileOfUsable(const Path& folder) {
 bool isRunFolder(const Path& folder) {
   if (fs::exists(folder / "stages/lock") || fs::exists(folder / "stages/ingest/record")) return true;
   return fs::is_regular_file(folder / "report.json") &&
-         readFile(folder / "report.json").find("\"peak_memory_mib\"") != std::string::npos;
+         readFileStart(folder / "report.json", 65536).find("\"peak_memory_mib\"") != std::string::npos;
 }
 
 OutputFolder::OutputFolder(const Path& folder) : lock_(lockFileOfUsable(folder)) {

@@ -6,6 +6,7 @@
 
 #include "datasets/dataset.h"
 #include "datasets/io/file_digest.h"
+#include "datasets/io/limits.h"
 #include "datasets/photos/photo_file.h"
 #include "datasets/photos/picture_file.h"
 #include "datasets/photos/video.h"
@@ -38,7 +39,8 @@ void requireOutsideRuns(const Path& path) {
 }
 
 bool holdsPhotoOrVideo(const Path& file) {
-  return looksLikeRawPhoto(file) || looksLikeVideo(file) || (looksLikePhoto(file) && photoSizeOf(readFile(file)).x > 0);
+  return looksLikeRawPhoto(file) || looksLikeVideo(file) ||
+         (looksLikePhoto(file) && photoSizeOf(readFile(file, limits::kImageBytes)).x > 0);
 }
 
 Path homeOf(const Path& named, StagedOutput::Kind kind) {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
+#include "datasets/io/json.h"
+#include "datasets/io/limits.h"
 #include "datasets/photos/mask_file.h"
 #include "gpu/base/digest.h"
 #include "gpu/base/error.h"
@@ -84,7 +84,7 @@ std::optional<double> RunFolder::savedScale() const {
   const Path path = folder_ / "scale.json";
   if (!std::filesystem::exists(path) || !has("sparse/images.txt")) return 1;
   try {
-    const nlohmann::json json = nlohmann::json::parse(readFile(path));
+    const nlohmann::json json = parseJson(readFile(path, limits::kSmallFileBytes));
     const double factor = json.at("factor");
     if (json.at("format") == kScaleFormat && factor > 0)
       return json.at("cameras") == cameraDigest() ? std::optional(factor) : std::nullopt;

@@ -78,3 +78,14 @@ test(
     assert.equal(statusForNobody(`photo/0${secret}`), 200);
   },
 );
+
+test('a request past the limits is refused, and the viewer goes on', async () => {
+  const deep = `{"factor":${'['.repeat(300000)}${']'.repeat(300000)}}`;
+  for (const route of ['edits', 'scale', 'run', 'export', 'mask/0/cut', 'mask/0/save'])
+    assert.equal(await statusOf('POST', `/api/${route}${secret}`, own, deep), 400, route);
+  const scale = `/api/scale${secret}`;
+  assert.equal(await statusOf('POST', scale, { ...own, 'transfer-encoding': 'chunked' }), 411);
+  assert.equal(await statusOf('POST', scale, { ...own, 'content-encoding': 'gzip' }), 415);
+  assert.equal(await statusOf('POST', scale, own, ' '.repeat(9e6)), 413);
+  assert.equal(await statusOf('POST', scale, own), 200);
+});

@@ -76,8 +76,8 @@ std::string makeSecret() {
 
 void restrictAccess(httplib::Server& server, const std::string& secret) {
   server.set_pre_routing_handler([secret](const httplib::Request& request, httplib::Response& response) {
-    const auto refuse = [&](const char* reason) {
-      response.status = 403;
+    const auto refuse = [&](const char* reason, int status = 403) {
+      response.status = status;
       response.set_content(reason, "text/plain");
       return httplib::Server::HandlerResponse::Handled;
     };
@@ -85,6 +85,10 @@ void restrictAccess(httplib::Server& server, const std::string& secret) {
     if (request.path.starts_with("/api/") && !carriesSecret(request, secret) &&
         (needsSecret(request.path) || !isFromOwnUser(request)))
       return refuse("This needs the viewer's secret. Open the whole address that `resurface view` printed.");
+    // The library checks only a stated length against the limit, and would unpack a body of any size.
+    if (request.has_header("Transfer-Encoding") || (request.method != "GET" && !request.has_header("Content-Length")))
+      return refuse("A request must state its Content-Length.", 411);
+    if (request.has_header("Content-Encoding")) return refuse("A request must not be compressed.", 415);
     return httplib::Server::HandlerResponse::Unhandled;
   });
   // A refused request's body stays unread, and must not pass for the next request.

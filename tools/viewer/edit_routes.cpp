@@ -10,7 +10,7 @@ namespace {
 
 std::vector<std::string> controlPointsOf(const ShownRun& run) try {
   std::vector<std::string> names;
-  for (const ControlPoint& point : findControl(run.input, run.config.input).points) names.push_back(point.name);
+  for (const ControlPoint& point : findControl(run.input(), run.config.input).points) names.push_back(point.name);
   return names;
 } catch (const Error&) {
   return {};  // the run's own report names the fault
@@ -68,7 +68,7 @@ void addEditRoutes(httplib::Server& server, FollowedFolder& folder) {
                sendJson(response, predictedMarksIn(run, photoNumber(run, request.matches[1])));
              }));
   server.Post("/api/edits", withRun(folder, [=](ShownRun& run, const Request& request, Response& response) {
-                nlohmann::json patch = nlohmann::json::parse(request.body);
+                nlohmann::json patch = parseJson(request.body);
                 const std::scoped_lock lock(*writing);
                 if (patch.contains("placement") && !patch["placement"].is_null())
                   patch["placement"] = placementOf(run, patch["placement"]);

@@ -61,7 +61,7 @@ void addExportRoutes(httplib::Server& server, FollowedFolder& folder) {
     sendJson(response, {{"formats", exportFormatNames()}, {"units", exportUnitNames()}});
   });
   server.Post("/api/export", [=, &folder](const httplib::Request& request, httplib::Response& response) {
-    const Download made = exportForDownload(exportRequestOf(folder.path(), nlohmann::json::parse(request.body)));
+    const Download made = exportForDownload(exportRequestOf(folder.path(), parseJson(request.body)));
     sendJson(response,
              {{"number", downloads->add(made)}, {"name", made.name}, {"size", made.size}, {"messages", made.messages}});
   });

@@ -2,23 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include "datasets/io/file_digest.h"
+#include "datasets/io/limits.h"
 
 namespace resurface {
 namespace {
 
 constexpr const char* kFailedReport = "report-failed.json";
-
-// Release fd99df0 noted the input only as it was typed, which says nothing without the working folder.
-Path inputIn(const std::string& reportJson) {
-  const nlohmann::json report = nlohmann::json::parse(reportJson, nullptr, false);
-  if (!report.is_object()) return {};
-  if (report.contains("input_url")) return pathOfUrl(report.value("input_url", ""));
-  const Path typed = report.value("input", "");
-  return typed.is_absolute() ? typed : Path();
-}
 
 Path optionsFileBeside(const Path& report) {
   const Path file =
@@ -35,9 +25,8 @@ Config configIn(const Path& file) {
 }  // namespace
 
 ShownRun::ShownRun(const Path& report)
-    : reportJson(readFile(report)),
+    : reportJson(readFile(report, limits::kReportBytes)),
       id(fmt::format("{:016x}", digestOfContents(reportJson))),
-      input(inputIn(reportJson)),
       optionsFile(optionsFileBeside(report)),
       config(configIn(optionsFile)),
       inspection({report.parent_path(), readReport(report)}, config) {}

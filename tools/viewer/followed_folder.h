@@ -11,9 +11,11 @@ struct ShownRun {
 
   [[nodiscard]] const RunFolder& folder() const { return inspection.run(); }
 
+  // Empty if the report does not say where it is.
+  [[nodiscard]] const Path& input() const { return folder().report().inputPath; }
+
   std::string reportJson;
   std::string id;    // differs from run to run
-  Path input;        // empty if the report does not say where it is
   Path optionsFile;  // empty if it is gone
   Config config;
   Inspection inspection;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "datasets/io/file_digest.h"
+#include "datasets/io/limits.h"
 #include "datasets/photos/mask_file.h"
 #include "datasets/photos/photo_file.h"
 #include "gpu/base/error.h"
@@ -16,7 +17,10 @@ namespace {
 Marks marksOf(const nlohmann::json& given) {
   Marks marks;
   if (!given.at("box").is_null()) marks.box = given["box"].get<std::array<float, 4>>();
+  size_t points = 0;
   for (const auto& stroke : given.at("strokes")) {
+    if ((points += 1 + stroke.at("points").size()) > limits::kStrokePoints)
+      throw std::invalid_argument("the strokes pass the limit on their points. Save the mask, and go on from that.");
     marks.strokes.push_back({stroke.at("keeps"), stroke.at("radius"), {}});
     for (const auto& point : stroke.at("points")) marks.strokes.back().points.push_back({point.at(0), point.at(1)});
   }
@@ -116,7 +120,7 @@ void sendWhenCut(const std::shared_future<Image<uint8_t>>& mask, httplib::Respon
 void cutMask(const MaskRequest& request, httplib::Response& response) {
   const bool wantsFullSize = request.http.has_param("full");
   const auto fullSize = request.withEditor([&](OpenMask& open) {
-    const Image<uint8_t>& mask = open.cut(request.run, request.photo, nlohmann::json::parse(request.http.body));
+    const Image<uint8_t>& mask = open.cut(request.run, request.photo, parseJson(request.http.body));
     if (!wantsFullSize) response.set_content(encodePng(mask), "image/png");
     return open.editor.fullSize();
   });
@@ -129,8 +133,7 @@ void showLatestCut(const MaskRequest& request, httplib::Response& response) {
 
 // Without marks, it saves the latest cut.
 void saveMask(const MaskRequest& request, httplib::Response& response) {
-  const nlohmann::json drawing = nlohmann::json::parse(request.http.body, nullptr, false);
-  if (drawing.is_discarded() && !request.http.body.empty()) throw std::invalid_argument("the marks are not JSON.");
+  const nlohmann::json drawing = request.http.body.empty() ? nlohmann::json() : parseJson(request.http.body);
   request.withEditor([&](OpenMask& open) {
     if (drawing.contains("strokes")) open.cut(request.run, request.photo, drawing);
     if (!open.editor.fullSize().valid())

@@ -9,7 +9,7 @@ namespace {
 // The report names only the mask that the run took, which may have been a saved one, so the input is searched.
 Path maskInInput(const ShownRun& run, const DatasetPhoto& photo) try {
   Dataset dataset{"", {photo}, {}, {}};
-  findMasks({run.input, run.folder().path(), false, run.config.input.masks}, dataset);
+  findMasks({run.input(), run.folder().path(), false, run.config.input.masks}, dataset);
   return dataset.photos.empty() ? Path() : dataset.photos[0].mask;
 } catch (const Error&) {
   return {};  // --masks has none for this photo
@@ -22,7 +22,7 @@ std::optional<PresentMask> presentMaskOf(const ShownRun& run, size_t photo) {
   const DatasetPhoto& entry = run.folder().report().photos.at(photo);
   const Path saved = savedMaskPath(folder, entry.name);
   const Path subject = folder / "stages/sparse/masks" / saved.lexically_relative(folder / "masks");
-  const Path given = run.input.empty() ? entry.mask : maskInInput(run, entry);
+  const Path given = run.input().empty() ? entry.mask : maskInInput(run, entry);
   for (const PresentMask& mask : {PresentMask{saved, "saved"}, {given, "input"}, {subject, "subject"}}) {
     if (std::filesystem::exists(mask.file)) return mask;
   }

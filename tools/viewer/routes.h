@@ -3,8 +3,7 @@
 
 #include <httplib.h>
 
-#include <nlohmann/json.hpp>
-
+#include "datasets/io/json.h"
 #include "tools/viewer/followed_folder.h"
 
 namespace resurface {

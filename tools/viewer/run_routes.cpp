@@ -11,7 +11,7 @@ namespace {
 Path inputFor(FollowedFolder& folder, const RunSetup& setup) {
   if (!setup.input.empty()) return setup.input;
   const std::shared_ptr<ShownRun> run = folder.latest();
-  return run ? run->input : Path();
+  return run ? run->input() : Path();
 }
 
 // Empty if a run can start.
@@ -63,7 +63,7 @@ void addRunRoutes(httplib::Server& server, FollowedFolder& folder, const RunSetu
     const Path input = inputFor(folder, setup);
     if (const std::string obstacle = obstacleTo(input, folder.path()); !obstacle.empty())
       throw Error(Error::Kind::BadInput, obstacle);
-    background->start(input, folder.path(), optionsFor(folder, setup, nlohmann::json::parse(request.body)),
+    background->start(input, folder.path(), optionsFor(folder, setup, parseJson(request.body)),
                       setup.threads);
     sendStatus(request, response);
   });

@@ -1,6 +1,7 @@
 // `resurface view`: the command and its server.
 #include <fmt/core.h>
 
+#include "datasets/io/limits.h"
 #include "gpu/base/error.h"
 #include "pipeline/report/report_page.h"
 #include "pipeline/store/overwrite.h"
@@ -46,7 +47,7 @@ void answerFailure(const httplib::Request& /*request*/, httplib::Response& respo
 }
 
 void configure(httplib::Server& server) {
-  server.set_payload_max_length(size_t{8} << 20);
+  server.set_payload_max_length(limits::kRequestBytes);
   server.set_default_headers(
       {{"Content-Security-Policy",
         "default-src 'self'; img-src 'self' blob: data:; connect-src 'self' blob:; frame-ancestors 'none'"},

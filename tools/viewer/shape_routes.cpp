@@ -12,7 +12,7 @@ constexpr size_t kMostFacesShown = 4000000;
 std::optional<Viewpoint> viewpointIn(const httplib::Request& request) {
   const std::string text = request.get_param_value("view");
   if (text.empty()) return std::nullopt;
-  return bitCast<Viewpoint>(nlohmann::json::parse(text).get<std::array<float, 7>>());
+  return bitCast<Viewpoint>(parseJson(text).get<std::array<float, 7>>());
 }
 
 size_t budgetIn(const httplib::Request& request, size_t most) {

@@ -1,4 +1,5 @@
 // The state of the folder, which the page polls, and the scale.
+#include "datasets/io/limits.h"
 #include "gpu/base/error.h"
 #include "pipeline/inspect/shown_photo.h"
 #include "tools/viewer/routes.h"
@@ -14,7 +15,7 @@ class ScaleMemo {
     const Path file = folder.path() / "scale.json";
     if (!std::filesystem::exists(file) || !folder.has("sparse/images.txt")) return {{"status", "none"}, {"factor", 1}};
     const std::scoped_lock lock(mutex_);
-    if (std::string key = run.id + readFile(file); key != key_) {
+    if (std::string key = run.id + readFile(file, limits::kSmallFileBytes); key != key_) {
       factor_ = folder.hasOutdatedScale() ? std::nullopt : std::optional(folder.scale());
       key_ = std::move(key);
     }
@@ -55,7 +56,7 @@ void addStateRoutes(httplib::Server& server, FollowedFolder& folder) {
                                    {"quarterTurns", quarterTurnsIn(*run)}});
              });
   server.Post("/api/scale", withRun(folder, [](ShownRun& run, const Request& request, Response& response) {
-                const nlohmann::json factor = nlohmann::json::parse(request.body).at("factor");
+                const nlohmann::json factor = parseJson(request.body).at("factor");
                 if (factor.is_null()) {
                   run.folder().clearScale();
                 } else if (factor.get<double>() > 1e-12 && factor.get<double>() < 1e12) {
