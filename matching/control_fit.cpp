@@ -1,6 +1,8 @@
 #include "matching/control_fit.h"
 
 #include <functional>
+#include <numeric>
+#include <set>
 
 #include "geometry/frame/mean_over.h"
 #include "geometry/solvers/linear_solvers.h"
@@ -51,26 +53,38 @@ bool lieInALine(const std::vector<Tie>& ties) {
   return !(axes.values.y > square(0.03) * axes.values.x);
 }
 
-// A mistyped coordinate shows as a point that the others, fitted alone, put far from its place.
-std::optional<size_t> blunderAmong(const std::vector<Tie>& ties, const SparseModel& model) {
+// A mistyped coordinate shows as a point that the others, fitted alone, put far from its place. Returns the worst such
+// point, and among many ties every other that the same fit puts as far off, by their indices among all points.
+std::set<size_t> blundersAmong(const std::vector<Tie>& ties, double pixel) {
   constexpr size_t kLeastToTell = 5;
+  constexpr size_t kSuspects = 32;  // among more, one tie barely moves the fit, so its residual gives it away
   constexpr double kDeviations = 12;
   constexpr double kLeastPixels = 5;
-  const double pixel = groundResolutionOf(model);
-  std::optional<size_t> worst;
-  double most = kDeviations;
-  for (size_t i = 0; i < ties.size() && ties.size() >= kLeastToTell; ++i) {
+  if (ties.size() < kLeastToTell) return {};
+  std::vector<size_t> suspects(ties.size());
+  std::iota(suspects.begin(), suspects.end(), 0);
+  if (ties.size() > kSuspects) {
+    const Similarity ofAll = similarityOf(ties);
+    std::ranges::stable_sort(suspects, std::greater(), [&](size_t i) { return norm(ties[i].errorUnder(ofAll)); });
+    suspects.resize(kSuspects);
+  }
+  std::set<size_t> blunders;
+  double worst = kDeviations;
+  for (const size_t i : suspects) {
     std::vector<Tie> others = ties;
     others.erase(others.begin() + static_cast<int64_t>(i));
     if (lieInALine(others)) continue;
     const Similarity similarity = similarityOf(others);
     const double usual = greater(norm(scatterOf(others, similarity)), kLeastPixels * pixel * similarity.scale);
-    if (const double deviations = norm(ties[i].errorUnder(similarity)) / usual; deviations > most) {
-      most = deviations;
-      worst = i;
+    const auto deviationsOf = [&](const Tie& tie) { return norm(tie.errorUnder(similarity)) / usual; };
+    if (deviationsOf(ties[i]) <= worst) continue;
+    worst = deviationsOf(ties[i]);
+    blunders = {ties[i].index};
+    for (const Tie& other : others) {
+      if (deviationsOf(other) > kDeviations) blunders.insert(other.index);
     }
   }
-  return worst;
+  return blunders;
 }
 
 void locateAgain(const SparseModel& model, std::vector<Tie>& ties) {
@@ -164,11 +178,10 @@ ControlFit fitToControl(SparseModel& model, std::span<const SurveyedPoint> point
   }
   if (ties.size() < 3) return {ControlFit::Fault::TooFew};
   if (lieInALine(ties)) return {ControlFit::Fault::InALine};
-  std::vector<size_t> blunders;
-  while (const std::optional<size_t> blunder = blunderAmong(ties, model)) {
-    blunders.push_back(ties[*blunder].index);
-    ties.erase(ties.begin() + static_cast<int64_t>(*blunder));
-  }
+  std::set<size_t> blunders;
+  const double pixel = groundResolutionOf(model);
+  for (std::set<size_t> found; !(found = blundersAmong(ties, pixel)).empty(); blunders.merge(found))
+    std::erase_if(ties, [&](const Tie& tie) { return found.contains(tie.index); });
   const Similarity similarity = similarityOf(ties);
   // Points on the ground fit their mirror image too, seen from below.
   if (similarity.rotation.z.z < -0.5) return {ControlFit::Fault::Mirrored};

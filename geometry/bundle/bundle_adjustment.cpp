@@ -12,8 +12,9 @@
 namespace resurface {
 namespace {
 
-// Beyond, the dense factorisation's cubic time outweighs its exact steps.
-constexpr size_t kMostPhotosForDenseSchur = 100;
+// Of photos, or of points that distances tie together. Beyond, the dense factorisation's cubic time outweighs its exact
+// steps.
+constexpr size_t kMaxBlocksForDenseSchur = 100;
 
 std::set<uint32_t> idsInPriors(const BundleAdjustmentOptions& options) {
   std::set<uint32_t> ids;
@@ -163,8 +164,9 @@ BundleSummary bundleAdjust(SparseModel& model, const BundleAdjustmentOptions& op
                 "bundle adjustment failed: a camera or a point has no finite position. Add photos that are taken a "
                 "step apart, and leave out those taken from one spot.");
   }
-  const bool isDense = options.solver.kind == BundleSolver::Automatic ? model.shots.size() <= kMostPhotosForDenseSchur
-                                                                      : options.solver.kind == BundleSolver::DenseSchur;
+  const bool isSmall = std::max(model.shots.size(), problem.coupledPoints().size()) <= kMaxBlocksForDenseSchur;
+  const bool isDense =
+      options.solver.kind == BundleSolver::Automatic ? isSmall : options.solver.kind == BundleSolver::DenseSchur;
   BundleSummary summary = (isDense ? solveDenseSchur : solveIterativeSchur)(problem, options.solver);
   storeSolution(problem.parameters, chosen, counts, model);
   model.isConverged = summary.converged;

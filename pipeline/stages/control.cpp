@@ -22,14 +22,27 @@ constexpr float kMarkUncertainty = 0.5F;  // pixels
 }
 
 // Lists name a photo without its folder, and often in another case.
-std::optional<uint32_t> photoNamed(const std::string& name, std::span<const std::string> names) {
-  if (const auto exact = std::ranges::find(names, name); exact != names.end()) return exact - names.begin();
-  const auto isAlike = [&](const std::string& own) {
-    return lowerCase(Path(own).filename().string()) == lowerCase(Path(name).filename().string());
-  };
-  if (std::ranges::count_if(names, isAlike) != 1) return std::nullopt;
-  return std::ranges::find_if(names, isAlike) - names.begin();
-}
+class PhotosByName {
+ public:
+  explicit PhotosByName(std::span<const std::string> names) {
+    for (uint32_t photo = 0; photo < names.size(); ++photo) {
+      exact_[names[photo]] = photo;
+      alike_.emplace(looseNameOf(names[photo]), photo);
+    }
+  }
+
+  [[nodiscard]] std::optional<uint32_t> find(const std::string& name) const {
+    if (exact_.contains(name)) return exact_.at(name);
+    const auto [first, end] = alike_.equal_range(looseNameOf(name));
+    return first != end && std::next(first) == end ? std::optional(first->second) : std::nullopt;
+  }
+
+ private:
+  static std::string looseNameOf(const Path& name) { return lowerCase(name.filename().string()); }
+
+  std::map<std::string, uint32_t> exact_;
+  std::multimap<std::string, uint32_t> alike_;
+};
 
 // Where the diagonals meet.
 Vec2d centreOf(const Marker& marker) {
@@ -62,16 +75,20 @@ std::vector<SurveyedPoint> markedPointsOf(const ControlFile& file, const Control
                                           const GaugeInputs& inputs, StageNotes& notes) {
   std::vector<SurveyedPoint> points;
   std::set<std::string> absent;
+  std::set<std::string> unseenChecks;
+  std::istringstream names(options.checks);
+  for (std::string name; std::getline(names, name, ',');) unseenChecks.insert(name);
+  const PhotosByName photos(inputs.set.names);
   for (const ControlPoint& point : file.points) {
     std::map<uint32_t, Vec2d> marks;
     for (const ControlMark& mark : point.marks) {
-      const std::optional<uint32_t> photo = photoNamed(mark.photo, inputs.set.names);
+      const std::optional<uint32_t> photo = photos.find(mark.photo);
       if (photo) marks[*photo] = mark.pixel;
       if (!photo) absent.insert(mark.photo);
     }
     for (const Observation& mark : marksOf(inputs.edits, point.name, inputs.set.names))
       marks[mark.photo] = mark.pixel.as<double>();
-    points.push_back({point.position, point.accuracy, {}});
+    points.push_back({point.position, point.accuracy, {}, unseenChecks.erase(point.name) > 0});
     for (const auto& [photo, pixel] : marks)
       points.back().marks.push_back({photo, pixel.as<float>(), 2, kMarkUncertainty});
   }
@@ -79,14 +96,9 @@ std::vector<SurveyedPoint> markedPointsOf(const ControlFile& file, const Control
     notes.warnings.push_back(fmt::format("{} marks {} photos that the run lacks, such as {}.",
                                          file.path.filename().string(), absent.size(), *absent.begin()));
   }
+  if (!unseenChecks.empty())
+    refuseControl(file, fmt::format("it has no point \"{}\" for --check to name", *unseenChecks.begin()));
   addMarksOfMarkers(file, inputs.photos, points);
-  std::istringstream names(options.checks);
-  for (std::string name; std::getline(names, name, ',');) {
-    const auto found = std::ranges::find(file.points, name, &ControlPoint::name);
-    if (found == file.points.end())
-      refuseControl(file, fmt::format("it has no point \"{}\" for --check to name", name));
-    points[found - file.points.begin()].isCheck = true;
-  }
   return points;
 }
 
