@@ -159,7 +159,7 @@ void exportRun(const ExportRequest& request, Console& console) {
   const Path& output = request.output;
   if (!isFolder && (!output.has_filename() || fs::is_directory(output)))
     refuse(fmt::format("{} is a folder. Give a file's name.", output.string()));
-  if (isFolder && fs::is_directory(output) && !fs::is_empty(output) && !isFrameFile(output / "frame.json"))
+  if (isFolder && fs::is_directory(output) && !isAsGoodAsEmpty(output) && !isFrameFile(output / "frame.json"))
     refuse(fmt::format("{} holds files that no export made. Give a new or empty folder.", output.string()));
   if (!request.scale && run.hasOutdatedScale())
     console.line("warning: scale.json was set for other cameras, and is ignored. Set the scale again.");

@@ -106,7 +106,7 @@ Manifest StagedOutput::moveIntoPlace(const Manifest& earlier) const {
     requireOurs(file, earlier);
     written[file] = digestOfFile(entry);
   }
-  staging_.commit({});
+  staging_.commit();
   return written;
 }
 

@@ -2,6 +2,7 @@
 
 #include "pipeline/export/export.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/interruption.h"
 #include "tools/cli/lengths.h"
 
 namespace resurface {
@@ -62,7 +63,7 @@ void addExportCommand(CLI::App& app, Console& console) {
   command->add_option("--crs", request->crs, "Any coordinate system that PROJ knows, such as EPSG:25832")
       ->type_name("CRS");
   command->add_flag("--facade", request->facade, "The raster faces the model's main wall, instead of looking down");
-  command->callback([request, &console] { exportRun(*request, console); });
+  command->callback([request, &console] { runInterruptibly([&] { exportRun(*request, console); }); });
 }
 
 }  // namespace resurface

@@ -13,6 +13,7 @@
 #include "pipeline/failure.h"
 #include "pipeline/store/overwrite.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/interruption.h"
 
 namespace resurface {
 namespace {
@@ -32,11 +33,15 @@ void addRenderCommand(CLI::App& app, Console& console) {
   command->add_flag("--site", given->isSite, "Hills from above, which grow with the views");
   command->callback([given, &console] {
     requireName(given->folder);
-    if (std::filesystem::exists(given->folder) && !std::filesystem::is_empty(given->folder)) {
+    if (!isAsGoodAsEmpty(given->folder)) {
       throw Error(Error::Kind::BadInput, fmt::format("{} is not empty. Give a new folder.", given->folder.string()));
     }
-    scene::writeSet(given->folder, (given->isSite ? site::flight : scene::orbit)(given->views, given->width),
-                    console.progressOf("render"), given->isSite ? site::render : nullptr);
+    runInterruptibly([&] {
+      const Staging staging(given->folder);
+      scene::writeSet(staging.path(), (given->isSite ? site::flight : scene::orbit)(given->views, given->width),
+                      console.progressOf("render"), given->isSite ? site::render : nullptr);
+      staging.commit();
+    });
     console.line(fmt::format("Rendered {} views into {}", given->views, given->folder.string()));
   });
 }
