@@ -49,7 +49,8 @@ struct ExportOptions {
 
 class RunFolder;
 
-// Each call reads from the disk, and throws Error if the run did not get that far.
+// Each call reads from the disk, and throws Error if the run did not get that far, or a new run has replaced its
+// result.
 class Reconstruction {
  public:
   explicit Reconstruction(const std::filesystem::path& folder);

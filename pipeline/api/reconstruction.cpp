@@ -9,6 +9,21 @@
 
 namespace resurface {
 
+namespace {
+
+template <class Read>
+auto readFrom(const RunFolder& run, const Read& read) {
+  decltype(read()) result;
+  run.readConsistently([&] { result = read(); });
+  return result;
+}
+
+SparseModel sparseModelOf(const RunFolder& run) {
+  return readFrom(run, [&] { return camerasOf(run); });
+}
+
+}  // namespace
+
 Reconstruction::Reconstruction(const Path& folder) : run_(std::make_shared<RunFolder>(folder)) {}
 
 const Path& Reconstruction::folder() const { return run_->path(); }
@@ -23,7 +38,7 @@ std::vector<std::string> Reconstruction::warnings() const { return run_->report(
 std::vector<std::string> Reconstruction::doubts() const { return run_->report().doubts(); }
 
 std::vector<PhotoCamera> Reconstruction::cameras() const {
-  const SparseModel model = camerasOf(*run_);
+  const SparseModel model = sparseModelOf(*run_);
   std::vector<PhotoCamera> cameras;
   for (const uint32_t photo : model.registeredPhotos())
     cameras.push_back({run_->report().photos.at(photo).name, model.camera(photo)});
@@ -32,7 +47,7 @@ std::vector<PhotoCamera> Reconstruction::cameras() const {
 
 ColouredPoints Reconstruction::sparsePoints() const {
   ColouredPoints points;
-  for (const SparsePoint& point : camerasOf(*run_).points) {
+  for (const SparsePoint& point : sparseModelOf(*run_).points) {
     points.positions.push_back(point.position);
     points.colours.push_back(point.colour);
   }
@@ -41,7 +56,7 @@ ColouredPoints Reconstruction::sparsePoints() const {
 
 ColouredPoints Reconstruction::points() const {
   const Path file = run_->product("points.ply");
-  const PointTable table = readPointTable(file);
+  const PointTable table = readFrom(*run_, [&] { return readPointTable(file); });
   requireProductColumns(table, file, 9);
   ColouredPoints points;
   for (size_t row = 0; row < table.rowCount(); ++row) {
@@ -54,7 +69,7 @@ ColouredPoints Reconstruction::points() const {
 
 TriangleMesh Reconstruction::mesh() const {
   const Path file = run_->product("mesh.ply");
-  auto [table, faces] = readPlyMesh(file);
+  auto [table, faces] = readFrom(*run_, [&] { return readPlyMesh(file); });
   requireProductColumns(table, file);
   TriangleMesh mesh{{}, {}, std::move(faces)};
   for (size_t row = 0; row < table.rowCount(); ++row) {

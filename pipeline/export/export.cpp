@@ -138,6 +138,24 @@ std::string frameFileOf(const ExportJob& job) {
   return json.dump(2) + '\n';
 }
 
+// Returns a few words on what it wrote.
+std::string writeExport(ExportJob& job) {
+  const RunFolder& run = job.run;
+  const ExportRequest& request = job.request;
+  if (!request.scale && run.hasOutdatedScale())
+    job.console.line("warning: scale.json was set for other cameras, and is ignored. Set the scale again.");
+  if (hasPendingEdits(run.path()))
+    job.console.line("warning: the latest edits are not in this result yet. Run again, and then export.");
+  job.scale = request.scale ? scaleFrom(run, *request.scale) : run.scale();
+  job.unit = exportUnitOf(request, job.format, run, job.console);
+  job.scale *= job.unit.value_or(kMetre).perMetre;
+  return (request.what == "points"    ? exportPoints
+          : request.what == "mesh"    ? exportMesh
+          : request.what == "cameras" ? exportCameras
+          : request.what == "depth"   ? exportDepth
+                                      : exportRaster)(job);
+}
+
 }  // namespace
 
 std::vector<std::string> exportFormatNames() {
@@ -161,30 +179,18 @@ void exportRun(const ExportRequest& request, Console& console) {
     refuse(fmt::format("{} is a folder. Give a file's name.", output.string()));
   if (isFolder && fs::is_directory(output) && !isAsGoodAsEmpty(output) && !isFrameFile(output / "frame.json"))
     refuse(fmt::format("{} holds files that no export made. Give a new or empty folder.", output.string()));
-  if (!request.scale && run.hasOutdatedScale())
-    console.line("warning: scale.json was set for other cameras, and is ignored. Set the scale again.");
-  if (hasPendingEdits(run.path()))
-    console.line("warning: the latest edits are not in this result yet. Run again, and then export.");
-  const double scale = request.scale ? scaleFrom(run, *request.scale) : run.scale();
-  const std::optional<LengthUnit> unit = exportUnitOf(request, format.name, run, console);
-
   const StagedOutput staging(output, isFolder ? StagedOutput::Kind::Folder : StagedOutput::Kind::File);
-  const Path staged = staging.path();
   ExportRequest resolved = request;
   resolved.what = what;
-  ExportJob job{run, resolved, format.name, staged, isFolder, scale * unit.value_or(kMetre).perMetre, console};
-  job.unit = unit;
-  const std::string summary = (what == "points"    ? exportPoints
-                               : what == "mesh"    ? exportMesh
-                               : what == "cameras" ? exportCameras
-                               : what == "depth"   ? exportDepth
-                                                   : exportRaster)(job);
+  ExportJob job{run, resolved, format.name, staging.path(), isFolder, 1, console};
+  std::string summary;
+  run.readConsistently([&] { summary = writeExport(job); });
   const auto frameFileBy = [&](const Path& path) {
     return isFolder ? path / "frame.json" : Path(path.string() + ".json");
   };
   const bool needsFrame = isFolder || norm(job.origin) > 0 || run.worldFrame().geodeticOrigin ||
                           !job.coordinateSystem.empty() || format.name == "geotiff";
-  if (needsFrame) writeFile(frameFileBy(staged), frameFileOf(job));
+  if (needsFrame) writeFile(frameFileBy(job.output), frameFileOf(job));
   if (const std::vector<Path> others = staging.commitAlone(); !others.empty()) {
     console.line(
         fmt::format("warning: {} also holds {} files that this export did not write, such as {}. They stay, but a "
@@ -194,9 +200,10 @@ void exportRun(const ExportRequest& request, Console& console) {
   if (std::error_code tooLong;
       !needsFrame && fs::exists(frameFileBy(output), tooLong) && isFrameFile(frameFileBy(output)))
     fs::remove(frameFileBy(output));
+  const double scale = job.scale / job.unit.value_or(kMetre).perMetre;
   console.line(fmt::format("Wrote {} to {}{}{}", summary, request.output.string(),
                            scale == 1 ? "" : fmt::format(", scaled by {:.6g}", scale),
-                           unit ? fmt::format(", in {}", unit->symbol) : ""));
+                           job.unit ? fmt::format(", in {}", job.unit->symbol) : ""));
 }
 
 }  // namespace resurface

@@ -45,6 +45,33 @@ Path RunFolder::product(std::string_view name) const {
   throw Error(Error::Kind::BadInput, fmt::format("{} has no current {}: {}.", folder_.string(), name, cause));
 }
 
+// A run removes report.json before it replaces any result, and writes it after the last.
+void RunFolder::readConsistently(const std::function<void()>& read) const {
+  const auto reportDigest = [&]() -> uint64_t {
+    return digestOf(readFileStart(folder_ / "report.json", 4096));  // it starts with the run's times
+  };
+  const auto require = [&](bool isSameResult) {
+    if (isSameResult) return;
+    throw Error(
+        Error::Kind::BadInput,
+        fmt::format("a new run has replaced the result in {} while it was being read. Try again.", folder_.string()));
+  };
+  const uint64_t before = reportDigest();
+  require(std::filesystem::exists(folder_ / "report.json"));
+  const RunReport present = reportIn(folder_);
+  require(present.crs == report_.crs && std::ranges::all_of(report_.stages, [&](const StageReport& own) {
+            const StageReport* now = present.stage(own.name);
+            return own.key == 0 || (now != nullptr && now->key == own.key);
+          }));
+  try {
+    read();
+  } catch (const std::exception&) {
+    require(reportDigest() == before);
+    throw;
+  }
+  require(reportDigest() == before);
+}
+
 LoadedPhoto RunFolder::photo(size_t index, const Intrinsics& lens) const {
   DatasetPhoto entry = report_.photos.at(index);
   if (report_.stages.at(0).notes.figure("cameras_given") != 0) entry.pose = Pose{};

@@ -13,6 +13,7 @@ class RunFolder {
  public:
   // Reads report.json.
   explicit RunFolder(const Path& folder);
+  // For a failed run too.
   RunFolder(Path folder, RunReport report) : folder_(std::move(folder)), report_(std::move(report)) {}
 
   [[nodiscard]] const Path& path() const { return folder_; }
@@ -24,6 +25,9 @@ class RunFolder {
   [[nodiscard]] bool has(std::string_view product) const;
   // Throws unless the run made it.
   [[nodiscard]] Path product(std::string_view name) const;
+
+  // Calls `read`, and throws unless all that it read from the folder was of this result: a new run may end at any time.
+  void readConsistently(const std::function<void()>& read) const;
 
   // A photo as the stages saw it, but without a saved mask that was removed since. Throws if the photo is gone or has
   // changed; without digests, only its size can show that.

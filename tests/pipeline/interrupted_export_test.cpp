@@ -36,5 +36,25 @@ TEST_F(InterruptedExport, CanBeRepeatedAfterASignal) {
   }
 }
 
+TEST_F(InterruptedExport, IsRefusedIfANewRunEndsMeanwhile) {
+  request_.until = "sparse";
+  go();
+  const Reconstruction earlier(scratch_ / "out");
+  go();
+  EXPECT_EQ(earlier.cameras().size(), 5U);
+
+  // The export's first progress comes after it has read the cameras.
+  const Context context({.onProgress = [&](std::string_view /*task*/, double /*share*/) {
+    if (std::exchange(request_.data.ignoreCalibration, true)) return;
+    const Context::Scope own{Context()};
+    go();
+  }});
+  EXPECT_THAT(errorOf(Error::Kind::BadInput, [&] { earlier.exportTo(scratch_ / "t.json", {}, context); }),
+              HasSubstr("a new run has replaced"));
+  EXPECT_FALSE(fs::exists(scratch_ / "t.json"));
+  EXPECT_THAT(errorOf(Error::Kind::BadInput, [&] { static_cast<void>(earlier.cameras()); }),
+              HasSubstr("a new run has replaced"));
+}
+
 }  // namespace
 }  // namespace resurface
