@@ -72,13 +72,30 @@ Path findPhotoFolder(const Path& cameraFolder, const std::vector<DatasetPhoto>& 
                           photos.empty() ? "no photos" : "photos that are not found, such as " + photos[0].name));
 }
 
+// Names go into reports and exports, so absolute ones are cut down to what lies below the folder that they share, which
+// is returned.
+Path makeNamesRelative(std::vector<DatasetPhoto>& photos) {
+  Path shared;
+  const auto isAbsolute = [](const DatasetPhoto& photo) { return photo.name.starts_with('/'); };
+  for (const DatasetPhoto& photo : photos) {
+    if (!isAbsolute(photo)) continue;
+    if (shared.empty()) shared = Path(photo.name).parent_path();
+    while (*Path(photo.name).lexically_relative(shared).begin() == "..") shared = shared.parent_path();
+  }
+  for (DatasetPhoto& photo : photos) {
+    if (isAbsolute(photo)) photo.name = Path(photo.name).lexically_relative(shared);
+  }
+  return shared;
+}
+
 Dataset withListedCameras(std::string kind, const Path& cameraFolder, std::vector<DatasetPhoto> photos,
                           const DatasetRequest& request) {
   for (DatasetPhoto& photo : photos) {
     std::ranges::replace(photo.name, '\\', '/');
     photo.name = Path(photo.name).lexically_normal().string();
   }
-  const Path folder = findPhotoFolder(cameraFolder, photos);
+  const Path named = makeNamesRelative(photos);
+  const Path folder = fs::is_directory(named) ? named : findPhotoFolder(cameraFolder, photos);
   Dataset dataset{std::move(kind), listPhotos(folder, request), {}, {}};
   if (request.ignoreCalibration) return dataset;
   std::ranges::stable_sort(photos, isEarlierName, &DatasetPhoto::name);

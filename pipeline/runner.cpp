@@ -6,6 +6,7 @@
 #include "gpu/base/error.h"
 #include "pipeline/input/find_control.h"
 #include "pipeline/input/input_digests.h"
+#include "pipeline/report/public_report.h"
 #include "pipeline/report/report_page.h"
 #include "pipeline/store/anchor.h"
 #include "pipeline/store/edits.h"
@@ -175,7 +176,9 @@ void Runner::writeReports(const std::string& ending, const Stopwatch& stopwatch)
   report_.seconds = stopwatch.seconds();
   const std::string json = toJson(report_);
   writeFile(workspace_.folder / ("options" + ending + ".toml"), request_.config.toToml());
-  writeFile(workspace_.folder / ("report" + ending + ".html"), reportPage(json, preview_));
+  const std::array inputs{request_.data.input, request_.data.masks, dataset_.control.path};
+  writeFile(workspace_.folder / ("report" + ending + ".html"),
+            reportPage(publicReport(json, workspace_.folder, inputs), preview_));
   writeFile(workspace_.folder / ("report" + ending + ".json"), json);
 }
 

@@ -40,11 +40,12 @@ struct ExportOptions {
   std::string what{};    // points, mesh, cameras, depth, ortho, dsm or dtm
   bool undistort = false;
   bool withDepth = false;
-  std::string units{};    // m, cm, mm or in
-  size_t maxSize = 0;     // in bytes; 0 for no limit
-  double resolution = 0;  // of a raster: a pixel's side in metres, or in the run's unit; 0 for that of the photos
-  std::string crs{};      // for LAS, LAZ, GeoTIFF, PLY and XYZ; empty: the run's own
-  bool facade = false;    // a raster faces the main wall, instead of looking down
+  std::string units{};        // m, cm, mm or in
+  size_t maxSize = 0;         // in bytes; 0 for no limit
+  double resolution = 0;      // of a raster: a pixel's side in metres, or in the run's unit; 0 for that of the photos
+  std::string crs{};          // for LAS, LAZ, GeoTIFF, PLY and XYZ; empty: the run's own
+  bool facade = false;        // a raster faces the main wall, instead of looking down
+  bool keepLocation = false;  // the frame file and the photos say where on the Earth they are
 };
 
 class RunFolder;

@@ -111,7 +111,8 @@ void Reconstruction::exportTo(const Path& output, const ExportOptions& options, 
              options.maxSize,
              options.resolution,
              options.crs,
-             options.facade},
+             options.facade,
+             options.keepLocation},
             console);
 } catch (const std::exception& thrown) {
   throw asError(thrown);

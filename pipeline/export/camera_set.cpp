@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "datasets/photos/jpeg_metadata.h"
 #include "datasets/photos/picture_file.h"
 #include "densify/depth/depth_map.h"
 #include "densify/depth/resample.h"
@@ -58,7 +59,7 @@ void CameraSet::usePlainNames() {
   for (std::string& name : names) name = plainName(name, ".jpg", taken);
 }
 
-// A JPEG whose lens stays is copied, unless its EXIF would make readers turn it.
+// A JPEG whose lens stays keeps its coded pixels, unless they need its EXIF to be shown as the stages saw them.
 bool CameraSet::writePhotos(const Path& folder, const MaskPaths& maskPaths) const {
   std::vector<uint8_t> hasMask(photos_.size());
   const auto writeMask = [&](size_t i, const PhotoMask& mask) {
@@ -67,6 +68,7 @@ bool CameraSet::writePhotos(const Path& folder, const MaskPaths& maskPaths) cons
   const auto write = [&](size_t i) {
     const Intrinsics& lens = original_.intrinsicsOf(photos_[i]);
     LoadedPhoto photo = job_.run.photo(photos_[i], lens);
+    const Exif exif = photo.exif;
     const bool isResampled = model.intrinsicsOf(i) != lens;
     if (isResampled) {
       ViewPhoto view = photoOfView(photo.pixels, lens, {model.intrinsicsOf(i), turns_[i]}, photo.mask);
@@ -76,9 +78,10 @@ bool CameraSet::writePhotos(const Path& folder, const MaskPaths& maskPaths) cons
       }
       photo = {std::move(view.pixels), {}, {}, std::move(view.mask)};
     }
-    const std::string bytes = isResampled ? "" : readPhotoFile(job_.run.report().photos[photos_[i]]);
-    const bool isCopied = bytes.starts_with("\xFF\xD8") && photo.exif.orientation == 1;
-    writeFile(folder / names[i], isCopied ? bytes : encodeJpeg(photo.pixels, 95));
+    const bool isCopied = !isResampled && exif.orientation == 1 && !exif.isAdobeRgb;
+    std::string jpeg = isCopied ? withoutMetadata(readPhotoFile(job_.run.report().photos[photos_[i]])) : "";
+    if (jpeg.empty()) jpeg = encodeJpeg(photo.pixels, 95);
+    writeFile(folder / names[i], job_.keepsLocation() && exif.position ? withGpsTags(jpeg, *exif.position) : jpeg);
     hasMask[i] = maskPaths && !photo.mask.pixels.empty() ? 1 : 0;
     if (hasMask[i] != 0) writeMask(i, photo.mask);
   };

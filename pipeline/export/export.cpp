@@ -78,8 +78,8 @@ void requireOptionsSuit(const ExportRequest& request, std::string_view format, s
   if (request.facade) refuse("a facade is drawn in the model's own frame. Drop --crs or --facade.");
   if (std::ranges::count(std::array{"las", "laz", "geotiff", "ply", "ply-ascii", "xyz"}, format) == 0)
     refuse(
-        fmt::format("--crs is for LAS, LAZ, GeoTIFF, PLY and XYZ, not {}. Drop it: the export's frame file says how "
-                    "it lies on the Earth.",
+        fmt::format("--crs is for LAS, LAZ, GeoTIFF, PLY and XYZ, not {}. Drop it: with --keep-location, the frame "
+                    "file says how the export lies on the Earth.",
                     format));
 }
 
@@ -126,6 +126,8 @@ std::string frameFileOf(const ExportJob& job) {
   if (job.unit) json["units"] = job.unit->symbol;
   if (!job.coordinateSystem.empty()) {
     json.update({{"coordinate_system", job.coordinateSystem}, {"heights", job.heights}});
+  } else if (job.run.worldFrame().geodeticOrigin && !job.keepsLocation()) {
+    json["coordinate_system"] = "east, north and up, times scale, from an origin that --keep-location would state";
   } else if (const std::optional<GeoPosition> site = job.run.worldFrame().geodeticOrigin) {
     if (job.unit && job.unit->perMetre != 1)
       json["meaning"] = "transpose(rotation) * point + origin, converted to metres, lies in the coordinate system";
@@ -146,6 +148,9 @@ std::string writeExport(ExportJob& job) {
     job.console.line("warning: scale.json was set for other cameras, and is ignored. Set the scale again.");
   if (hasPendingEdits(run.path()))
     job.console.line("warning: the latest edits are not in this result yet. Run again, and then export.");
+  if (request.keepLocation && !run.worldFrame().geodeticOrigin && run.report().crs.empty())
+    job.console.line(
+        "warning: the model is not placed on the Earth, so --keep-location keeps only the GPS tags of any photos.");
   job.scale = request.scale ? scaleFrom(run, *request.scale) : run.scale();
   job.unit = exportUnitOf(request, job.format, run, job.console);
   job.scale *= job.unit.value_or(kMetre).perMetre;

@@ -20,12 +20,13 @@ struct ExportRequest {
   std::string what{};    // as --what; empty: the format's own, and for PLY the mesh if there is one
   bool undistort = false;
   std::optional<KnownDistance> scale{};
-  bool withDepth = false;  // for nerfstudio, and for COLMAP's formats with `undistort`
-  std::string units{};     // one of exportUnitNames(); empty: the run's own, and for STL and 3MF mm
-  size_t maxSize = 0;      // of a GLB or USDZ file, in bytes; 0 for no limit
-  double resolution = 0;   // of a raster: a pixel's side in metres, or in the run's unit; 0 for that of the photos
-  std::string crs{};       // for LAS, LAZ, GeoTIFF, PLY and XYZ; empty: the run's own
-  bool facade = false;     // a raster faces the main wall, instead of looking down
+  bool withDepth = false;     // for nerfstudio, and for COLMAP's formats with `undistort`
+  std::string units{};        // one of exportUnitNames(); empty: the run's own, and for STL and 3MF mm
+  size_t maxSize = 0;         // of a GLB or USDZ file, in bytes; 0 for no limit
+  double resolution = 0;      // of a raster: a pixel's side in metres, or in the run's unit; 0 for that of the photos
+  std::string crs{};          // for LAS, LAZ, GeoTIFF, PLY and XYZ; empty: the run's own
+  bool facade = false;        // a raster faces the main wall, instead of looking down
+  bool keepLocation = false;  // the frame file and the photos say where on the Earth they are
 };
 
 std::vector<std::string> exportFormatNames();

@@ -25,6 +25,11 @@ struct ExportJob {
   std::string coordinateSystem{};
   std::string heights{};
 
+  // Whether the export may say where on the Earth it lies. Control points give the run their coordinate system.
+  [[nodiscard]] bool keepsLocation() const {
+    return request.keepLocation || !coordinateSystem.empty() || !run.report().crs.empty();
+  }
+
   void useLocalOrigin() { origin = run.worldFrame().localOrigin * scale; }
 };
 

@@ -29,8 +29,8 @@ void runInto(const Job& job, const path& input, const path& output, const path& 
 
 void exportInto(const Reconstruction& run, const Job& job, const path& output, const std::string& format,
                 const std::string& what, bool undistort, bool depth, const std::string& units, size_t maxSize,
-                double resolution, const std::string& crs, bool facade) {
-  const ExportOptions options{format, what, undistort, depth, units, maxSize, resolution, crs, facade};
+                double resolution, const std::string& crs, bool facade, bool keepLocation) {
+  const ExportOptions options{format, what, undistort, depth, units, maxSize, resolution, crs, facade, keepLocation};
   withoutGil([&] { run.exportTo(output, options, job.context()); });
 }
 
@@ -106,7 +106,7 @@ void bindRuns(py::module_& module) {
       .def("mesh", readMesh)
       .def("depth", readDepth, "name"_a)
       .def("export", exportInto, "job"_a, "output"_a, "format"_a, "what"_a, "undistort"_a, "depth"_a, "units"_a,
-           "max_size"_a, "resolution"_a, "crs"_a, "facade"_a);
+           "max_size"_a, "resolution"_a, "crs"_a, "facade"_a, "keep_location"_a);
 }
 
 }  // namespace resurface::python

@@ -52,6 +52,7 @@ class Reconstruction:
         resolution: float,
         crs: str,
         facade: bool,
+        keep_location: bool,
     ) -> None: ...
 
 def run(

@@ -128,6 +128,7 @@ class Reconstruction:
         resolution: float | None = None,
         crs: str | None = None,
         facade: bool = False,
+        keep_location: bool = False,
         threads: int | None = None,
         on_message: OnMessage | None = None,
         on_progress: OnProgress | None = None,
@@ -148,6 +149,7 @@ class Reconstruction:
                 resolution=0 if resolution is None else positive("resolution", resolution),
                 crs=crs or "",
                 facade=facade,
+                keep_location=keep_location,
             )
 
         perform(work, "cpu", threads, on_message=on_message, on_progress=on_progress, cancel=cancel)

@@ -9,6 +9,7 @@
 #include "datasets/photos/exif.h"
 #include "datasets/photos/gain_map.h"
 #include "datasets/photos/image_header.h"
+#include "datasets/photos/jpeg_metadata.h"
 #include "datasets/photos/photo_metadata.h"
 #include "datasets/photos/xmp.h"
 #include "datasets/pmvs/pmvs_files.h"
@@ -148,6 +149,13 @@ inline std::vector<Parser> allParsers() {
                        const std::vector<GainMap> maps = gainMapsOf(readFile(in / "t"));
                        if (maps.empty()) throw Error(Error::Kind::BadInput, "no map");
                        for (int i = 0; i < 27; ++i) static_cast<void>(maps[0].gainAt({i % 9, i / 3}, i % 3, {9, 9}));
+                     }});
+  parsers.push_back({"jpeg_segments",
+                     {{"t", std::string("\xFF\xD8\xFF\xE0\0\6JFIF\xFF\xFE\0\3x\xFF\xDA\0\2z\xFF\0\xFF\xD9", 24)}},
+                     [](const Path& in) {
+                       const std::string bare = withoutMetadata(readFile(in / "t"));
+                       if (bare.empty()) throw Error(Error::Kind::BadInput, "no JPEG");
+                       readExif(withGpsTags(bare, {1, 2, 3}));
                      }});
   parsers.push_back({"xmp",
                      {{"t",

@@ -325,7 +325,9 @@ TEST_F(Export, ProjTakesTheFrameFilesStringsAsTheyStand) {
   giveGps(1900);
   request_.until = "sparse";
   go();
-  const auto frame = nlohmann::json::parse(readFile(exported("site", as("colmap")) / "frame.json"));
+  ExportRequest located = as("colmap");
+  located.keepLocation = true;
+  const auto frame = nlohmann::json::parse(readFile(exported("site", located) / "frame.json"));
   writeFile(scratch_ / "point", "300 400 10 0\n");
   for (const char* command : {R"(cs2cs -d 9 "$1" +to +proj=longlat +datum=WGS84 "$3")", R"(cct -d 9 $2 "$3")"}) {
     std::istringstream answer(

@@ -63,6 +63,8 @@ void addExportCommand(CLI::App& app, Console& console) {
   command->add_option("--crs", request->crs, "Any coordinate system that PROJ knows, such as EPSG:25832")
       ->type_name("CRS");
   command->add_flag("--facade", request->facade, "The raster faces the model's main wall, instead of looking down");
+  command->add_flag("--keep-location", request->keepLocation,
+                    "The frame file and the photos say where on the Earth they are");
   command->callback([request, &console] { runInterruptibly([&] { exportRun(*request, console); }); });
 }
 

@@ -40,7 +40,8 @@ ExportRequest exportRequestOf(const Path& folder, const nlohmann::json& given) {
           .undistort = given.value("undistort", false),
           .withDepth = given.value("withDepth", false),
           .units = given.value("units", ""),
-          .maxSize = static_cast<size_t>(maxSize)};
+          .maxSize = static_cast<size_t>(maxSize),
+          .keepLocation = given.value("keepLocation", false)};
 }
 
 void sendDownload(const Download& download, httplib::Response& response) {

@@ -22,7 +22,7 @@
   /** @type {Lead} Without the viewer, there is only the photo's file to lead to. */
   const lead = (text, _topic, [photo]) => {
     const href = urls.get(photo);
-    return text === photo && href?.startsWith('file:') ? make('a', { href }, text) : text;
+    return text === photo && href?.startsWith('./') ? make('a', { href }, text) : text;
   };
   document.body.append(summaryOf(report, layout && previewOf(layout), lead, bytes.buffer));
 }

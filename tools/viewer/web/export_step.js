@@ -40,15 +40,17 @@ function exportForm(formats, unitNames) {
   const kind = selectOf(kinds.map(({ label }) => [label, label]));
   const units = selectOf(['', ...unitNames].map((unit) => [unit, unit || 'Default']));
   const size = make('input', { type: 'text', size: 6, inputMode: 'decimal', placeholder: 'any' });
-  const [undistort, depth] = [0, 1].map(() => make('input', { type: 'checkbox' }));
+  const [undistort, depth, place] = [0, 1, 2].map(() => make('input', { type: 'checkbox' }));
   const [sizeField, undistortField, depthField] = [
     labelled('Largest size in MB', size),
     labelled('Undistorted photos', undistort),
     labelled('With depth maps', depth),
   ];
+  const placeField = labelled('Keep the location', place);
   const arrange = () => {
     const { format, what } = kinds[kind.selectedIndex];
     sizeField.hidden = format !== 'glb' && format !== 'usdz';
+    placeField.hidden = ['las', 'laz', 'geotiff'].includes(format);
     undistortField.hidden = what !== 'cameras';
     depthField.hidden = format !== 'nerfstudio' && !(format.startsWith('colmap') && undistort.checked);
   };
@@ -60,10 +62,11 @@ function exportForm(formats, unitNames) {
     const maxSize = isLimited ? 1e6 * Number(size.value.replace(',', '.')) : 0;
     if (isLimited && !(maxSize >= 1)) throw new Error(`"${size.value}" is not a size above 0. Write it like 2.5.`);
     const [withDepth, undistorts] = [!depthField.hidden && depth.checked, !undistortField.hidden && undistort.checked];
-    return { format, what, units: units.value, maxSize, withDepth, undistort: undistorts };
+    const keepLocation = !placeField.hidden && place.checked;
+    return { format, what, units: units.value, maxSize, withDepth, undistort: undistorts, keepLocation };
   };
   return {
-    fields: [labelled('Format', kind), labelled('Units', units), sizeField, undistortField, depthField],
+    fields: [labelled('Format', kind), labelled('Units', units), sizeField, undistortField, depthField, placeField],
     request,
   };
 }
