@@ -11,8 +11,9 @@
 namespace resurface {
 namespace {
 
-// The most accurate one whose grids are installed, with x east. `site` is a longitude and a latitude.
-ProjOwned<> bestOperation(PJ_CONTEXT* context, const PJ* source, const PJ* target, const std::optional<Vec2d>& site) {
+// In PROJ's order of preference. `site` is a longitude and a latitude.
+ProjOwned<PJ_OBJ_LIST> operationsBetween(PJ_CONTEXT* context, const PJ* source, const PJ* target,
+                                         const std::optional<Vec2d>& site, PROJ_GRID_AVAILABILITY_USE grids) {
   constexpr double kReach = 1e-4;  // degrees
   const ProjOwned<PJ_OPERATION_FACTORY_CONTEXT> search(proj_create_operation_factory_context(context, nullptr));
   if (site) {
@@ -21,15 +22,36 @@ ProjOwned<> bestOperation(PJ_CONTEXT* context, const PJ* source, const PJ* targe
   }
   proj_operation_factory_context_set_spatial_criterion(context, search.get(),
                                                        PROJ_SPATIAL_CRITERION_PARTIAL_INTERSECTION);
-  proj_operation_factory_context_set_grid_availability_use(context, search.get(),
-                                                           PROJ_GRID_AVAILABILITY_DISCARD_OPERATION_IF_MISSING_GRID);
-  const ProjOwned<PJ_OBJ_LIST> found(proj_create_operations(context, source, target, search.get()));
+  proj_operation_factory_context_set_grid_availability_use(context, search.get(), grids);
+  return ProjOwned<PJ_OBJ_LIST>(proj_create_operations(context, source, target, search.get()));
+}
+
+// The most accurate one whose grids are installed, with x east.
+ProjOwned<> bestOperation(PJ_CONTEXT* context, const PJ* source, const PJ* target, const std::optional<Vec2d>& site) {
+  const auto found =
+      operationsBetween(context, source, target, site, PROJ_GRID_AVAILABILITY_DISCARD_OPERATION_IF_MISSING_GRID);
   for (int i = 0; found && i < proj_list_get_count(found.get()); ++i) {
     const ProjOwned<> operation(proj_list_get(context, found.get(), i));
     if (proj_coordoperation_is_instantiable(context, operation.get()) != 0)
       return ProjOwned<>(proj_normalize_for_visualization(context, operation.get()));
   }
   return site ? bestOperation(context, source, target, std::nullopt) : nullptr;
+}
+
+double accuracyOf(PJ_CONTEXT* context, const PJ* operation) {
+  const double metres = operation == nullptr ? -1 : proj_coordoperation_get_accuracy(context, operation);
+  return metres < 0 ? INFINITY : metres;
+}
+
+std::string missingGridOf(PJ_CONTEXT* context, const PJ* operation) {
+  for (int i = 0; i < proj_coordoperation_get_grid_used_count(context, operation); ++i) {
+    const char* name = nullptr;
+    int isAvailable = 1;
+    proj_coordoperation_get_grid_used(context, operation, i, &name, nullptr, nullptr, nullptr, nullptr, nullptr,
+                                      &isAvailable);
+    if (isAvailable == 0) return name;
+  }
+  return {};
 }
 
 bool isMeantFor(PJ_CONTEXT* context, const PJ* crs, const Vec2d& site) {
@@ -55,15 +77,38 @@ void fromEastNorthUp(const GeoPosition& origin, std::span<Vec3d> points) {
 
 }  // namespace
 
+DatumShift DatumShift::between(const CoordinateSystem& source, const CoordinateSystem& target,
+                               const GeoPosition& site) {
+  if (source.definition == target.definition) return {};
+  const ProjOwned<PJ_CONTEXT> owned = openProj();
+  PJ_CONTEXT* context = owned.get();
+  ProjOwned<> from(proj_create(context, source.definition.c_str()));
+  const ProjOwned<> to(proj_create(context, target.definition.c_str()));
+  if (!target.heights.empty() && source.heights.empty())
+    from.reset(proj_crs_promote_to_3D(context, nullptr, from.get()));
+  const Vec2d place{site.longitude, site.latitude};
+  DatumShift shift{accuracyOf(context, bestOperation(context, from.get(), to.get(), place).get())};
+  const auto known = operationsBetween(context, from.get(), to.get(), place, PROJ_GRID_AVAILABILITY_IGNORED);
+  double best = shift.accuracy;
+  for (int i = 0; known && i < proj_list_get_count(known.get()); ++i) {
+    const ProjOwned<> operation(proj_list_get(context, known.get(), i));
+    const std::string grid = missingGridOf(context, operation.get());
+    if (grid.empty() || accuracyOf(context, operation.get()) >= best) continue;
+    best = accuracyOf(context, operation.get());
+    shift.missingGrid = grid;
+  }
+  return shift;
+}
+
 struct Reprojection::Operation {
   ProjOwned<PJ_CONTEXT> context = openProj();
   ProjOwned<> steps;
   double heightFactor = 1;  // from the model's unit to that in which PROJ takes the source's heights
 };
 
-Reprojection::Reprojection(const GeoPosition& origin, CoordinateSystem target)
+Reprojection::Reprojection(const GeoPosition& origin, CoordinateSystem target, bool isWayBack)
     : origin_(origin), target_(std::move(target)) {
-  choose(CoordinateSystem::named("EPSG:4326"), {origin.longitude, origin.latitude, origin.altitude});
+  choose(CoordinateSystem::named("EPSG:4326"), {origin.longitude, origin.latitude, origin.altitude}, isWayBack);
 }
 
 Reprojection::Reprojection(const CoordinateSystem& source, const Vec3d& site, CoordinateSystem target)
@@ -73,10 +118,10 @@ Reprojection::Reprojection(const CoordinateSystem& source, const Vec3d& site, Co
                 fmt::format("cameras cannot be given in {}, whose coordinates are angles. Name a projected system.",
                             source.title()));
   }
-  choose(source, site);
+  choose(source, site, false);
 }
 
-void Reprojection::choose(const CoordinateSystem& source, const Vec3d& site) {
+void Reprojection::choose(const CoordinateSystem& source, const Vec3d& site, bool isWayBack) {
   const auto operation = std::make_shared<Operation>();
   PJ_CONTEXT* context = operation->context.get();
   ProjOwned<> from(proj_create(context, source.definition.c_str()));
@@ -85,6 +130,7 @@ void Reprojection::choose(const CoordinateSystem& source, const Vec3d& site) {
   const ProjOwned<> toWgs84 = bestOperation(context, from.get(), wgs84.get(), std::nullopt);
   const PJ_XYZ place = toWgs84 ? proj_trans(toWgs84.get(), PJ_FWD, proj_coord(site.x, site.y, site.z, HUGE_VAL)).xyz
                                : PJ_XYZ{NAN, NAN, NAN};
+  site_ = {place.y, place.x, place.z};
   if (!std::isfinite(place.x) || !isMeantFor(context, to.get(), {place.x, place.y}))
     warnings_.push_back(fmt::format("the site lies outside the area that {} is meant for.", target_.title()));
 
@@ -103,8 +149,8 @@ void Reprojection::choose(const CoordinateSystem& source, const Vec3d& site) {
 
   if (hasHeights && source.heights.empty()) from.reset(proj_crs_promote_to_3D(context, nullptr, from.get()));
   if (std::isfinite(place.x)) operation->steps = bestOperation(context, from.get(), to.get(), Vec2d{place.x, place.y});
-  const bool isGuess =
-      operation->steps && proj_coordoperation_has_ballpark_transformation(context, operation->steps.get()) != 0;
+  const bool isGuess = !isWayBack && operation->steps &&
+                       proj_coordoperation_has_ballpark_transformation(context, operation->steps.get()) != 0;
   if (!operation->steps || (isGuess && hasHeights)) {
     throw Error(Error::Kind::BadInput,
                 fmt::format("PROJ knows no way to {} at this site. {}", target_.title(),
@@ -143,7 +189,7 @@ std::vector<GeoPosition> Reprojection::toGeodetic(const CoordinateSystem& source
   const ProjOwned<> from(proj_create(context.get(), source.definition.c_str()));
   const ProjOwned<> wgs84(proj_create(context.get(), "EPSG:4326"));
   const ProjOwned<> rough = bestOperation(context.get(), from.get(), wgs84.get(), std::nullopt);
-  const Reprojection back(along(rough.get(), PJ_FWD, points.front()), source);
+  const Reprojection back(along(rough.get(), PJ_FWD, points.front()), source, true);
   std::vector<GeoPosition> positions;
   for (const Vec3d& point : points)
     positions.push_back(along(back.operation_ ? back.operation_->steps.get() : nullptr, PJ_INV, point));

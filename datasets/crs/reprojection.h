@@ -8,12 +8,21 @@
 
 namespace resurface {
 
+// How well a change of datum is known at a site.
+struct DatumShift {
+  double accuracy = 0;        // in metres: 0 if the datum stays, and infinite if PROJ knows no figure
+  std::string missingGrid{};  // that a more accurate transformation needs; empty if there is none
+
+  static DatumShift between(const CoordinateSystem& source, const CoordinateSystem& target, const GeoPosition& site);
+};
+
 // Heights stay as they are, unless the target has its own. Then the source's count as ellipsoidal if it has none.
 // The constructors throw if PROJ has no way, or lacks the geoid model that the heights need.
 class Reprojection {
  public:
-  // From metres east, north and up of `origin`.
-  Reprojection(const GeoPosition& origin, CoordinateSystem target);
+  // From metres east, north and up of `origin`. If the points came from the target by toGeodetic(), whatever PROJ
+  // lacks cancels out, and `isWayBack` says so.
+  Reprojection(const GeoPosition& origin, CoordinateSystem target, bool isWayBack = false);
   // From a system of lengths, for points near `site`.
   Reprojection(const CoordinateSystem& source, const Vec3d& site, CoordinateSystem target);
 
@@ -25,6 +34,7 @@ class Reprojection {
   void apply(std::span<Vec3d> points) const;
 
   [[nodiscard]] const CoordinateSystem& target() const { return target_; }
+  [[nodiscard]] const GeoPosition& site() const { return site_; }
   // The lengths, at the site, of one unit of the result's x, y and z.
   [[nodiscard]] const Vec3d& metresPerUnit() const { return metresPerUnit_; }
   // What is added to a height at the site, in metres.
@@ -34,9 +44,10 @@ class Reprojection {
  private:
   struct Operation;
 
-  void choose(const CoordinateSystem& source, const Vec3d& site);
+  void choose(const CoordinateSystem& source, const Vec3d& site, bool isWayBack);
 
   std::optional<GeoPosition> origin_;
+  GeoPosition site_{};
   CoordinateSystem target_;
   std::shared_ptr<Operation> operation_;  // null between equal systems
   Vec3d metresPerUnit_{};

@@ -7,6 +7,9 @@
 
 namespace resurface {
 
+// In metres. The fixes of one flight share much of their error, so their scatter does not show it.
+inline constexpr double kUnstatedGpsAccuracy = 5;
+
 struct GpsFixes {
   std::vector<std::optional<Vec3d>> positions;  // per photo, in the order of shooting: metres east, north and up
   std::vector<SensorTags> tags{};               // per photo, or none

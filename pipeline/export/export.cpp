@@ -126,6 +126,7 @@ std::string frameFileOf(const ExportJob& job) {
   if (job.unit) json["units"] = job.unit->symbol;
   if (!job.coordinateSystem.empty()) {
     json.update({{"coordinate_system", job.coordinateSystem}, {"heights", job.heights}});
+    if (job.datumAccuracy > 0) json["datum_shift_accuracy_metres"] = job.datumAccuracy;  // null if it is infinite
   } else if (job.run.worldFrame().geodeticOrigin && !job.keepsLocation()) {
     json["coordinate_system"] = "east, north and up, times scale, from an origin that --keep-location would state";
   } else if (const std::optional<GeoPosition> site = job.run.worldFrame().geodeticOrigin) {

@@ -24,6 +24,7 @@ struct ExportJob {
   // Set with a coordinate system: its code or WKT, and what kind of height the export has.
   std::string coordinateSystem{};
   std::string heights{};
+  double datumAccuracy = 0;  // as in DatumShift
 
   // Whether the export may say where on the Earth it lies. Control points give the run their coordinate system.
   [[nodiscard]] bool keepsLocation() const {

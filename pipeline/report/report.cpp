@@ -5,6 +5,7 @@
 
 #include "datasets/io/json.h"
 #include "datasets/io/limits.h"
+#include "geometry/frame/gps_fit.h"
 #include "gpu/base/error.h"
 #include "gpu/memory/gpu_budget.h"
 #include "pipeline/report/frame_json.h"
@@ -64,6 +65,19 @@ WorldFrame frameFromFigures(const StageNotes& sparse, bool hasGivenCameras) {
   }
   frame.localOrigin = vector("local_origin");
   return frame;
+}
+
+// Reports up to release 4b49000 name neither the control points' own system nor an accuracy.
+void readGeoreference(const nlohmann::json& json, RunReport& report) {
+  const std::optional<WorldFrame> frame = frameOf(report.stages);
+  if (!frame || !frame->geodeticOrigin) return;
+  double accuracy = greater(frame->gpsErrorMetres.value_or(0), kUnstatedGpsAccuracy);
+  if (frame->originFrom == WorldFrame::Evidence::ControlPoints) {
+    const nlohmann::json& control = json.at("control");
+    report.controlCrs = control.value("crs", report.crs);
+    accuracy = norm(bitCast<Vec3d>(control.at("control_rms_metres").get<std::array<double, 3>>()));
+  }
+  report.accuracyMetres = json.value("/survey/accuracy_metres"_json_pointer, accuracy);
 }
 
 }  // namespace
@@ -215,6 +229,7 @@ RunReport readReport(const Path& path) {
     report.outputs = json.at("outputs");
     report.crs = json.value("crs", "");
     report.error = json.value("error", "");
+    readGeoreference(json, report);
     return report;
   } catch (const Json::exception& problem) {
     throw Error(Error::Kind::BadInput, fmt::format("{} is damaged ({}). Run resurface again, which writes it anew.",

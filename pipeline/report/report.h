@@ -56,6 +56,10 @@ struct RunReport {
 
   Path inputPath{};  // absolute; empty if a stored report does not say
 
+  // These two are set by readReport() alone.
+  std::string controlCrs{};                // of the control points, if they place the model on the Earth
+  std::optional<double> accuracyMetres{};  // of its position there, if that is known
+
   // Null unless it was finished.
   [[nodiscard]] const StageReport* stage(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> advice() const;

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "features/photos/pixel_regions.h"
+#include "geometry/frame/gps_fit.h"
 #include "geometry/statistics.h"
 #include "pipeline/input/find_control.h"
 
@@ -123,6 +124,7 @@ void noteControl(const ControlFile& file, std::span<const SurveyedPoint> points,
                     "the model but do not shape it.",
                     fit.accuracy.x, fit.accuracy.y));
   }
+  control["crs"] = file.system;
   addDetails({{"control", control}}, notes);
   if (!isLocal(file)) addDetails({{"crs", file.system}}, notes);
 }
@@ -152,6 +154,12 @@ void noteSurvey(const SparseModel& model, const WorldFrame& frame, const PhotoSe
                  {"overlap", {{"west", map.low.x}, {"south", map.low.y}, {"cell_metres", map.cell}, {"rows", rows}}},
                  {"cameras", cameras}};
   if (!residuals.empty()) survey["camera_rms_metres"] = metresOf(rootMeanSquareOf(residuals));
+  if (frame.gpsErrorMetres) {
+    std::vector<double> stated;
+    for (const SensorTags& tags : set.sensors)
+      stated.push_back(tags.horizontalError > 0 ? tags.horizontalError : kUnstatedGpsAccuracy);
+    survey["accuracy_metres"] = greater(*frame.gpsErrorMetres, median(stated));
+  }
   addDetails({{"survey", survey}}, notes);
 }
 

@@ -64,5 +64,17 @@ TEST(CoordinateSystems, CarryPointsFromOneToAnother) {
   EXPECT_LT(norm(carried(way, site) - Vec3d{-9, 45, 7}), 1e-7);
 }
 
+// EPSG's figures: the Helmert transformation of OSGB36 is good to 2 m, and the grid of OSTN15 to 1 m from WGS 84.
+TEST(CoordinateSystems, AChangeOfDatumHasItsAccuracyAndNamesTheGridThatItLacks) {
+  const auto shiftTo = [](const char* name) {
+    return DatumShift::between(CoordinateSystem::named("EPSG:4326"), CoordinateSystem::named(name), {52, -1, 0});
+  };
+  EXPECT_EQ(shiftTo("EPSG:32630").accuracy, 0);
+  const DatumShift british = shiftTo("EPSG:27700");
+  if (british.accuracy == 1) GTEST_SKIP() << "the grid is installed";
+  EXPECT_EQ(british.accuracy, 2);
+  EXPECT_THAT(british.missingGrid, HasSubstr("OSTN15"));
+}
+
 }  // namespace
 }  // namespace resurface

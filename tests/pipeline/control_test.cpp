@@ -24,9 +24,9 @@ class Control : public Run {
     return cameras;
   }
 
-  static Vec3d inSystem(const Vec3d& place, const std::string& system) {
+  [[nodiscard]] Vec3d inSystem(const Vec3d& place, const std::string& system) const {
     std::array point{place * 10};
-    Reprojection({45, -7, 200}, CoordinateSystem::named(system)).apply(point);
+    Reprojection(site_, CoordinateSystem::named(system)).apply(point);
     return point[0];
   }
 
@@ -51,14 +51,14 @@ class Control : public Run {
   }
 
   // `spoil` may change each point's coordinates, by its number. The first mark of p1 is wrong.
-  static std::string list(const std::string& header = "WGS84 UTM 29N",
-                          const std::function<void(size_t, Vec3d&)>& spoil = {}) {
+  [[nodiscard]] std::string list(const std::string& header = "WGS84 UTM 29N",
+                                 const std::function<void(size_t, Vec3d&)>& spoil = {}) const {
     std::string text = header + '\n';
     Random random(6);
     const std::vector<Camera> cameras = flight();
     for (size_t i = 0; i < kPlaces.size(); ++i) {
       const Vec3d place{kPlaces[i].x, kPlaces[i].y, site::heightAt(kPlaces[i])};
-      Vec3d stated = header == "local" ? place * 10 : inSystem(place, "EPSG:32629");
+      Vec3d stated = header == "local" ? place * 10 : inSystem(place, system_);
       if (spoil) spoil(i, stated);
       for (size_t photo = 0; photo < cameras.size(); ++photo) {
         if (!cameras[photo].sees(place)) continue;
@@ -89,6 +89,9 @@ class Control : public Run {
     RecordProperty("height", fmt::format("{:.2f}", worst.y));
     return worst;
   }
+
+  GeoPosition site_{45, -7, 200};
+  std::string system_ = "EPSG:32629";
 };
 
 TEST_F(Control, PointsPlaceAModelWhoseGpsIsOff) {
@@ -126,6 +129,42 @@ TEST_F(Control, RtkAloneMeetsTheCheckPoints) {
   EXPECT_LT(worst.x, 2);
   EXPECT_LT(worst.y, 4);
   EXPECT_EQ(report()["frame"]["origin_from"], "gps");
+}
+
+TEST_F(Control, AChangeOfDatumThatLacksItsGridIsRefusedWhereTheModelIsBetter) {
+  site_ = {52, -1, 200};
+  system_ = "EPSG:27700";
+  if (DatumShift::between(CoordinateSystem::named("EPSG:4326"), CoordinateSystem::named(system_), site_)
+          .missingGrid.empty())
+    GTEST_SKIP() << "Britain's grid is installed";
+  const auto exportTo = [&](const char* system) {
+    return runProgram({"export", scratch_ / "out", scratch_ / "points.xyz", "--crs", system});
+  };
+  const auto runToPoints = [&] {
+    request_.until = "vote";
+    request_.config.depth.maxSize = 100;
+    go();
+  };
+  fly({}, 1);
+  runToPoints();
+  EXPECT_THAT(exportTo("EPSG:27700").output, AllOf(HasSubstr("accurate to 2 m"), HasSubstr("Wrote")));
+  EXPECT_EQ(nlohmann::json::parse(readFile(scratch_ / "points.xyz.json"))["datum_shift_accuracy_metres"], 2);
+
+  // The points' own system lacks its geoid too.
+  writeFile(scratch_ / "site/gcp_list.txt", list("EPSG:7405"));
+  runToPoints();
+  EXPECT_EQ(report()["frame"]["origin_from"], "control_points");
+  for (const char* own : {"EPSG:7405", "EPSG:27700", "EPSG:4277"}) EXPECT_EQ(exportTo(own).status, 0) << own;
+  EXPECT_THAT(exportTo("EPSG:32630").output, AllOf(HasSubstr("resurface: for lack of a grid"), HasSubstr("OSTN15")));
+  EXPECT_EQ(runProgram({"export", scratch_ / "out", scratch_ / "p.xyz", "--crs", "EPSG:4277", "--units", "m"}).status,
+            2);
+
+  fs::remove(scratch_ / "site/gcp_list.txt");
+  fly({}, 0.02, R"(<rdf:Description drone-dji:RtkStdLon="0.02" drone-dji:RtkStdHgt="0.02"/>)");
+  fs::remove_all(scratch_ / "out");
+  runToPoints();
+  EXPECT_EQ(exportTo("EPSG:27700").status, 2);
+  EXPECT_EQ(exportTo("EPSG:32630").status, 0);
 }
 
 TEST_F(Control, FaultsAreNamed) {
