@@ -24,8 +24,8 @@ struct RunOptions {
   std::string until{};             // the last stage to run
   std::string redo{};              // the first stage not to reuse
 
-  Subject subject = Subject::Scene;
-  double markerSize = 0;  // the side of the ArUco or AprilTag markers in the photos, in metres; 0 for none
+  std::optional<Subject> subject{};  // none: as the file says, and without one a scene
+  double markerSize = 0;             // the side of the ArUco or AprilTag markers in the photos, in metres; 0 for none
 
   std::filesystem::path control{};    // control points; by default the input's gcp_list.txt, and "none" for none
   std::vector<std::string> checks{};  // the names of those that only check the model

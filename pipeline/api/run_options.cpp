@@ -16,6 +16,11 @@ void applyOptions(const RunOptions& options, RunRequest& request) {
     config.depth.maxSize = kDepthSizes.at(static_cast<size_t>(*options.quality));
     config.texture.maxSize = 2 * config.depth.maxSize;
   }
+  if (options.subject == Subject::Scene && config.sparse.subject == "object") {
+    config.sparse.subject = "scene";
+    config.fuse.outlines = config.mesh.watertight = config.mesh.onePiece = false;
+    config.fuse.outlineViews = FuseOptions{}.outlineViews;
+  }
   config.mesh.watertight |= options.watertight;
   if (options.subject == Subject::Object) {
     config.sparse.subject = "object";

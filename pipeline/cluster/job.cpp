@@ -105,6 +105,8 @@ std::vector<std::string> ClusterJob::lastCommand() const {
   std::vector<std::string> words{
       program(), "run",      request_.data.input,      "-o", request_.data.output, "--device",
       "cpu",     "--config", folder() / "options.toml"};
+  if (request_.cluster.threads > 0) words.insert(words.end(), {"--threads", fmt::to_string(request_.cluster.threads)});
+  if (request_.maxMemory > 0) words.insert(words.end(), {"--max-memory", fmt::to_string(request_.maxMemory)});
   if (request_.debug) words.emplace_back("--debug");
   if (!request_.until.empty()) words.insert(words.end(), {"--until", request_.until});
   return words;

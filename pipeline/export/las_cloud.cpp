@@ -49,6 +49,7 @@ std::string exportLas(ExportJob& job) {
     cloud.wkt = way->target().wkt1;
     cloud.isInDegrees = way->target().kind == CoordinateSystem::Kind::Geographic;
   }
+  if (!way) job.console.line("warning: the model is not placed on the Earth, so the file has no coordinate system.");
   if (job.format == "laz") {
     writeLaz(job.output, cloud);
   } else {

@@ -166,6 +166,10 @@ PhotoSet ingest(const DecodedPhotos& decoded, const IngestOptions& options, Stag
   markCopies(dataset, digests, photos);
   if (options.skipBands) markRepeatedBands(decoded, photos);
   settleLensKinds(options.lens, dataset, wraps, photos);
+  if (options.lens != "auto" &&
+      std::ranges::any_of(dataset.photos, [](const DatasetPhoto& photo) { return photo.intrinsics.has_value(); }))
+    notes.warnings.emplace_back(
+        "--lens is not used where the input gives a calibration. To estimate it, add --ignore-calibration.");
   const LensFinder lenses(dataset, photos);
 
   PhotoSet set;

@@ -36,7 +36,8 @@ std::array<Vec2f, 2> endsIn(const std::string& mark, const Intrinsics& lens) {
 }  // namespace
 
 ScaleBars scaleBarOf(const ScaleBarOptions& options, std::span<const std::string> names, const SparseModel& lenses) {
-  if (options.length == 0) return {};
+  if (options.length == 0 && options.marks.empty()) return {};
+  if (options.length == 0) refuseMark(options.marks, "sparse.bar_length gives it no length");
   std::map<uint32_t, std::array<Vec2f, 2>> marks;
   std::istringstream text(options.marks);
   for (std::string mark; std::getline(text, mark, ';');) {

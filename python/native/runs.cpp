@@ -8,8 +8,8 @@ using std::filesystem::path;
 
 void runInto(const Job& job, const path& input, const path& output, const path& config, std::optional<int> quality,
              bool ignoreCalibration, const path& masks, bool watertight, const std::vector<std::string>& settings,
-             const std::string& until, const std::string& redo, int subject, double markerSize, const path& control,
-             const std::vector<std::string>& checks, const std::string& crs) {
+             const std::string& until, const std::string& redo, std::optional<int> subject, double markerSize,
+             const path& control, const std::vector<std::string>& checks, const std::string& crs) {
   const RunOptions options{.configFile = config,
                            .quality = quality ? std::optional(static_cast<Quality>(*quality)) : std::nullopt,
                            .ignoreCalibration = ignoreCalibration,
@@ -19,7 +19,7 @@ void runInto(const Job& job, const path& input, const path& output, const path& 
                            .device = job.wantedDevice(),
                            .until = until,
                            .redo = redo,
-                           .subject = static_cast<Subject>(subject),
+                           .subject = subject ? std::optional(static_cast<Subject>(*subject)) : std::nullopt,
                            .markerSize = markerSize,
                            .control = control,
                            .checks = checks,

@@ -67,7 +67,7 @@ def run(
     settings: list[bytes],
     until: str,
     redo: str,
-    subject: int,
+    subject: int | None,
     marker_size: float,
     control: _Path,
     checks: list[str],

@@ -80,6 +80,14 @@ void addClusterOptions(CLI::App& command, RunArguments& given) {
   command.add_option("--time", options.time, "For Slurm, per task")->needs(cluster);
 }
 
+void requireClusterFlagsApply(const RunArguments& given) {
+  const ClusterOptions& options = given.request.cluster;
+  if (options.mostTasks > 0 && given.cluster.empty() && !given.listsTasks)
+    throw CLI::ValidationError("--tasks", "it needs --cluster or --list-tasks");
+  if (given.cluster == "local" && !(options.partition + options.account + options.gpus + options.time).empty())
+    throw CLI::ValidationError("--partition, --account, --gpus and --time", "they need --cluster slurm");
+}
+
 }  // namespace
 
 void addRunCommand(CLI::App& app, Console& console) {
@@ -115,6 +123,7 @@ void addRunCommand(CLI::App& app, Console& console) {
   addClusterOptions(*command, *given);
   command->footer(optionsHelp());
   command->callback([given, &console] {
+    requireClusterFlagsApply(*given);
     RunOptions& chosen = given->options;
     if (!given->quality.empty()) chosen.quality = kQualities.at(given->quality);
     if (!given->region.empty()) chosen.settings.insert(chosen.settings.begin(), "depth.region=" + given->region);

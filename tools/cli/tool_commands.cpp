@@ -14,7 +14,7 @@ struct Arguments {
   ToolFiles files;
   double sigma = 1;
   std::string suffix = "png";
-  double gain = 100;
+  std::optional<double> gain;
   HarrisOptions harris;
   CannyOptions canny;
   FeatureOptions features{.count = 4000};
@@ -112,11 +112,13 @@ void addFilterTools(const ToolAdder& add, Arguments* given) {
 
   command = add("structure-tensor", "The structure tensor's three entries", "The start of the three files' names",
                 [](Device device, const Arguments& a) {
-                  return runStructureTensorTool(device, a.files, a.sigma, a.suffix, a.gain);
+                  if (a.gain && a.suffix == "pfm")
+                    throw CLI::ValidationError("--gain", "PFM keeps the values, so drop it");
+                  return runStructureTensorTool(device, a.files, a.sigma, a.suffix, a.gain.value_or(100));
                 });
   command->add_option("--sigma", given->sigma, "Of both blurs, in pixels");
   command->add_option("--format", given->suffix, "pfm keeps the values")->check(CLI::IsMember({"png", "tif", "pfm"}));
-  command->add_option("--gain", given->gain, "Brightens the pictures")->check(above0UpTo(1e12));
+  command->add_option("--gain", given->gain, "Brightens the pictures; by default 100")->check(above0UpTo(1e12));
 
   command = add("harris", "Corners, white on the dimmed image", "The image to write",
                 [](Device device, const Arguments& a) { return runHarrisTool(device, a.files, a.harris); });

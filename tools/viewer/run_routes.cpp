@@ -36,8 +36,8 @@ RunOptions optionsFor(FollowedFolder& folder, const RunSetup& setup, const nlohm
   if (subject == "object") options.subject = Subject::Object;
   if (subject == "masked") options.settings = {"fuse.outlines=true"};
   if (subject == "scene") {
-    options.settings = {"sparse.subject=scene", "fuse.outlines=false", "fuse.outline_views=1"};
-    if (run && run->config.sparse.subject == "object") options.settings.emplace_back("mesh.watertight=false");
+    options.subject = Subject::Scene;
+    options.settings = {"fuse.outlines=false"};
   }
   return options;
 }
@@ -63,8 +63,7 @@ void addRunRoutes(httplib::Server& server, FollowedFolder& folder, const RunSetu
     const Path input = inputFor(folder, setup);
     if (const std::string obstacle = obstacleTo(input, folder.path()); !obstacle.empty())
       throw Error(Error::Kind::BadInput, obstacle);
-    background->start(input, folder.path(), optionsFor(folder, setup, parseJson(request.body)),
-                      setup.threads);
+    background->start(input, folder.path(), optionsFor(folder, setup, parseJson(request.body)), setup.threads);
     sendStatus(request, response);
   });
   server.Post("/api/run/cancel", [=](const httplib::Request& request, httplib::Response& response) {

@@ -44,6 +44,12 @@ Roles rolesOf(const Path& path, const PointTable& table, UnnamedDirections unnam
   if (roles.coordinates.size() >= 2) {
     roles.normals = directions("n", "normal_");
     roles.tangents = directions("t", "tangent_");
+    if (unnamed != UnnamedDirections::None &&
+        (unnamed == UnnamedDirections::Normals ? roles.normals : roles.tangents).empty()) {
+      throw Error(Error::Kind::BadInput, fmt::format("{} names its columns, and none as such directions. Name them, as "
+                                                     "in \"x y z nx ny nz\", or drop --normals and --tangents.",
+                                                     path.string()));
+    }
     return roles;
   }
   roles.coordinates.clear();
