@@ -17,7 +17,7 @@ include(cmake/embed.cmake)
 include(cmake/unity.cmake)
 include(cmake/library.cmake)
 
-foreach(folder gpu geometry features matching densify datasets pipeline tools compat)
+foreach(folder gpu geometry features matching densify datasets pipeline tools)
   add_subdirectory(${folder})
 endforeach()
 

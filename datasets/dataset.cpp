@@ -170,8 +170,6 @@ bool isCameraFile(const Path& path) {
          (folder.filename() == "txt" && isPmvsSet(folder.parent_path()));
 }
 
-Dataset openDataset(const DatasetRequest& request) { return openDataset(request, {}); }
-
 Dataset openDataset(const DatasetRequest& request, const FrameExtractor& framesOf) {
   try {
     Dataset dataset = recognise(request, framesOf);

@@ -53,8 +53,7 @@ struct DatasetRequest {
 using FrameExtractor = std::function<Path(const Path& video)>;
 
 // Recognises the input by its contents. Videos are used only if there is an extractor.
-Dataset openDataset(const DatasetRequest& request);
-Dataset openDataset(const DatasetRequest& request, const FrameExtractor& framesOf);
+Dataset openDataset(const DatasetRequest& request, const FrameExtractor& framesOf = {});
 
 // Whether openDataset would read cameras from this file.
 bool isCameraFile(const Path& path);

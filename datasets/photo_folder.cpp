@@ -123,8 +123,6 @@ bool hasOwnPhotos(const Path& folder, const DatasetRequest& request) {
   return !contentsOf(folder, request).photos.empty();
 }
 
-Dataset readPhotoFolder(const DatasetRequest& request) { return readPhotoFolder(request, {}); }
-
 Dataset readPhotoFolder(const DatasetRequest& request, const FrameExtractor& framesOf) {
   const Path images = request.input / "images";
   // A folder named `images` may itself be an export among the user's photos.

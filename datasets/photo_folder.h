@@ -13,7 +13,6 @@ std::vector<DatasetPhoto> listPhotos(const Path& folder, const DatasetRequest& r
 bool hasOwnPhotos(const Path& folder, const DatasetRequest& request);
 
 // Reads a folder of photos and videos, or its subfolder `images`, with an optional K.txt.
-Dataset readPhotoFolder(const DatasetRequest& request);
-Dataset readPhotoFolder(const DatasetRequest& request, const FrameExtractor& framesOf);
+Dataset readPhotoFolder(const DatasetRequest& request, const FrameExtractor& framesOf = {});
 
 }  // namespace resurface

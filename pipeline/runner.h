@@ -7,7 +7,7 @@
 
 namespace resurface {
 
-using StageKeys = PerStage<uint64_t>;
+using StageKeys = std::vector<uint64_t>;
 
 class Runner {
  public:

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# install_test.sh BUILD: packs the .deb, unpacks it elsewhere, and builds against it the example, a program that
-# was written for the first release, and each header.
+# install_test.sh BUILD: packs the .deb, unpacks it elsewhere, and builds against it the example, a host program and each
+# header.
 set -euo pipefail
 tests=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 scratch=$(mktemp -d)
@@ -31,7 +31,7 @@ cmake --build example >/dev/null
 
 cmake -S "$tests/installed" -B installed -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
 cmake --build installed >/dev/null
-[[ $(installed/released_program scene released) == "as released" ]]
+[[ ! -e $prefix/include/resurface/pipeline ]]
 installed/host_program
 
 # shellcheck source=tools/completion/resurface.bash

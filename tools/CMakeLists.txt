@@ -1,4 +1,4 @@
-# The work of the `tool` and CMVS commands, which the installed library offers too.
+# The work of the `tool` and CMVS commands, which the tests call too.
 resurface_library(commands FOLDERS cli/cmvs cli/tool PUBLIC resurface::pipeline PRIVATE fmt::fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp viewer/*.cpp)

@@ -1,7 +1,6 @@
 #include "datasets/clouds/las.h"
 
 #include "datasets/clouds/las_layout.h"
-#include "datasets/crs/reprojection.h"
 
 namespace resurface {
 namespace {
@@ -65,14 +64,6 @@ void writeLas(const Path& path, const LasCloud& cloud) {
     file.write({row.data(), row.size()});
   }
   file.commit();
-}
-
-int writeLas(const Path& path, std::vector<Vec3d> positions, std::span<const Rgb> colours,
-             const std::optional<GeoPosition>& origin) {
-  const CoordinateSystem system = origin ? CoordinateSystem::utmAt(*origin) : CoordinateSystem{};
-  if (origin) Reprojection(*origin, system).apply(positions);
-  writeLas(path, {positions, colours, {}, system.wkt1});
-  return system.epsg();
 }
 
 }  // namespace resurface

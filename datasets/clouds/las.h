@@ -2,7 +2,7 @@
 #pragma once
 
 #include "datasets/io/files.h"
-#include "geometry/frame/geodesy.h"
+#include "gpu/base/linear.h"
 #include "gpu/memory/image.h"
 
 namespace resurface {
@@ -23,10 +23,5 @@ void writeLas(const Path& path, const LasCloud& cloud);
 // Throws unless the build found LASzip and it is still there.
 void writeLaz(const Path& path, const LasCloud& cloud);
 void requireLaszip();
-
-// With `origin`, positions are metres east, north and up from there, and are written in its UTM zone.
-// Returns that system's EPSG code, or 0.
-int writeLas(const Path& path, std::vector<Vec3d> positions, std::span<const Rgb> colours,
-             const std::optional<GeoPosition>& origin);
 
 }  // namespace resurface

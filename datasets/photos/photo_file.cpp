@@ -54,8 +54,6 @@ bool looksLikeRawPhoto(const Path& path) {
   return std::ranges::find(kSuffixes, lowerCaseSuffix(path)) != kSuffixes.end();
 }
 
-LoadedPhoto decodePhoto(std::string_view bytes) { return decodePhoto(bytes, {}); }
-
 LoadedPhoto decodePhoto(std::string_view bytes, const Path& name) {
   bool isSmallEnough = true;
   LoadedPhoto photo =
@@ -69,8 +67,6 @@ LoadedPhoto decodePhoto(std::string_view bytes, const Path& name) {
   }
   return photo;
 }
-
-Vec2<int> photoSizeOf(std::string_view bytes) { return photoSizeOf(bytes, {}); }
 
 Vec2<int> photoSizeOf(std::string_view bytes, const Path& name) {
   Vec2<int> size{};

@@ -29,12 +29,10 @@ inline size_t weightOf(const LoadedPhoto& photo) { return photo.pixels.pixels.by
 
 // The pixels come as they are stored, whatever the EXIF orientation; only TIFF and HEIC come as they are displayed. A
 // RAW file is recognised only by its `name`, since many have a TIFF header.
-LoadedPhoto decodePhoto(std::string_view bytes);
-LoadedPhoto decodePhoto(std::string_view bytes, const Path& name);
+LoadedPhoto decodePhoto(std::string_view bytes, const Path& name = {});
 
 // Width and height from the header alone; 0 if that cannot be read.
-Vec2<int> photoSizeOf(std::string_view bytes);
-Vec2<int> photoSizeOf(std::string_view bytes, const Path& name);
+Vec2<int> photoSizeOf(std::string_view bytes, const Path& name = {});
 
 std::string encodeJpeg(const Image<Rgb>& photo, int quality);
 std::string encodePng(const Image<uint8_t>& grey);

@@ -206,7 +206,7 @@ void runTask(const TaskRequest& task, Console& console) {
         Error::Kind::BadInput,
         fmt::format("there is no task {} of {}. `resurface run --list-tasks` lists them.", task.share, task.name));
   }
-  const TaskGroup group{found->stage, task.name, task.shares, found->isOnGpu};
+  const TaskGroup group{found->stage, task.name, task.shares, found->usesGpu};
   const StageList& stages = job.request().config.stages;
   const std::string step = task.name.substr(std::min(stages.at(group.stage).name.size() + 1, task.name.size()));
   // An engine may start a task again while its first copy still runs.

@@ -89,7 +89,7 @@ std::string ClusterJob::program() const {
 
 std::vector<std::string> ClusterJob::commandOf(const TaskGroup& group) const {
   std::vector<std::string> words{program(), "task", request_.data.output, group.name};
-  if (const std::optional<Device> device = group.usesGpu() ? request_.device : Device::Cpu)
+  if (const std::optional<Device> device = group.usesGpu ? request_.device : Device::Cpu)
     words.insert(words.end(), {"--device", gpu::nameOf(*device)});
   for (const auto& [flag, value] : {std::pair<const char*, size_t>{"--threads", request_.cluster.threads},
                                     {"--max-memory", request_.maxMemory},

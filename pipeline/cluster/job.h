@@ -12,9 +12,7 @@ struct TaskGroup {
   size_t stage;
   std::string name;  // STAGE.STEP, or STAGE for the task that finishes it
   size_t shares;
-  bool isOnGpu = stage >= standardStages().size() || standardStages()[stage].usesGpu;
-
-  [[nodiscard]] bool usesGpu() const { return isOnGpu; }
+  bool usesGpu;
 };
 
 class ClusterJob {

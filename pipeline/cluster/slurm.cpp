@@ -159,7 +159,7 @@ class Slurm : public Engine {
   // A partition of GPUs may refuse a job that asks for none.
   SlurmAnswer submitArray(const TaskGroup& group, std::span<const size_t> shares) {
     SlurmAnswer answer = askSlurm(sbatchWordsFor(group, shares));
-    if (answer.succeeded || isOverSubmitLimit(answer) || group.usesGpu() || request_.cluster.gpus.empty() ||
+    if (answer.succeeded || isOverSubmitLimit(answer) || group.usesGpu || request_.cluster.gpus.empty() ||
         alwaysAsksForGpus_)
       return answer;
     alwaysAsksForGpus_ = true;
@@ -187,7 +187,7 @@ class Slurm : public Engine {
     std::vector<std::string> words;
     for (const auto& [flag, value] : {std::pair{"--partition=", given.partition},
                                       {"--account=", given.account},
-                                      {"--gpus=", group.usesGpu() || alwaysAsksForGpus_ ? given.gpus : ""},
+                                      {"--gpus=", group.usesGpu || alwaysAsksForGpus_ ? given.gpus : ""},
                                       {"--time=", given.time}}) {
       if (!value.empty()) words.push_back(flag + value);
     }

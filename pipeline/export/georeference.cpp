@@ -99,7 +99,6 @@ std::optional<Reprojection> enterCoordinateSystem(ExportJob& job) {
                 fmt::format("{} is not in metres, and sets the unit itself. Drop --units, or name another system.",
                             target.title()));
   }
-  job.epsg = way.target().epsg();
   job.coordinateSystem = way.target().definition;
   job.heights = heightsOf(way, job.run.worldFrame());
   job.console.line(fmt::format("Coordinate system: {}. Heights: {}.", way.target().title(), job.heights));

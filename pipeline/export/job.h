@@ -18,7 +18,6 @@ struct ExportJob {
   // Set by the writer: a point p of the result is written as rotation * (scale * p - origin).
   Vec3d origin{};
   Mat3d rotation = Mat3d::identity();
-  int epsg = 0;  // or else in this system
 
   std::optional<LengthUnit> unit{};  // if `scale` includes a conversion to it from metres
   // Set with a coordinate system: its code or WKT, and what kind of height the export has.

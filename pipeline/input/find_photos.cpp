@@ -3,15 +3,8 @@
 #include <fmt/core.h>
 
 #include "gpu/base/error.h"
-#include "pipeline/input/input_digests.h"
 
 namespace resurface {
-
-Dataset openPhotos(const DatasetRequest& request) {
-  Dataset dataset = findPhotos(request, {});
-  noteDigests(dataset);
-  return dataset;
-}
 
 Dataset findPhotos(const DatasetRequest& request, const FrameExtractor& framesOf) {
   Dataset dataset = openDataset(request, framesOf);

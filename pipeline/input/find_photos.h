@@ -7,7 +7,4 @@ namespace resurface {
 // The input's photos. Throws if there are none.
 Dataset findPhotos(const DatasetRequest& request, const FrameExtractor& framesOf);
 
-// The same with their digests noted, and without videos.
-Dataset openPhotos(const DatasetRequest& request);
-
 }  // namespace resurface

@@ -139,10 +139,6 @@ void requireTwoPhotos(const PhotoSet& set, const StageNotes& notes) {
 
 }  // namespace
 
-PhotoSet ingest(const DecodedPhotos& decoded, StageNotes& notes, const Progress& progress) {
-  return ingest(decoded, {}, notes, progress);
-}
-
 PhotoSet ingest(const DecodedPhotos& decoded, const IngestOptions& options, StageNotes& notes,
                 const Progress& progress) {
   const Dataset& dataset = decoded.dataset();

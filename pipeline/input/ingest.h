@@ -9,7 +9,6 @@
 
 namespace resurface {
 
-PhotoSet ingest(const DecodedPhotos& decoded, StageNotes& notes, const Progress& progress);
 PhotoSet ingest(const DecodedPhotos& decoded, const IngestOptions& options, StageNotes& notes,
                 const Progress& progress);
 

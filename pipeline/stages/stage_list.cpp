@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 
 #include "gpu/base/error.h"
 #include "pipeline/stages/stage_type.h"

@@ -2,7 +2,6 @@
 // tasks, the options and the summary.
 #pragma once
 
-#include <array>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -80,22 +79,5 @@ std::vector<std::string> namesOf(const StageList& stages);
 
 // Throws for an unknown name. Without a name, the position after the last stage.
 size_t positionIn(const StageList& stages, std::string_view name);
-
-// A value for each stage of a list, by default the standard one.
-template <class T>
-struct PerStage : std::vector<T> {
-  PerStage() : PerStage(standardStages().size()) {}
-  explicit PerStage(size_t count) : std::vector<T>(count) {}
-
-  // Release fd99df0 had an array in its place.
-  template <size_t Count>
-  PerStage(const std::array<T, Count>& values) : std::vector<T>(values.begin(), values.end()) {}
-  template <size_t Count>
-  operator std::array<T, Count>() const {
-    std::array<T, Count> values{};
-    for (size_t i = 0; i < Count; ++i) values[i] = this->at(i);
-    return values;
-  }
-};
 
 }  // namespace resurface

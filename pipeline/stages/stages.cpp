@@ -30,12 +30,6 @@ Stages::~Stages() {
   while (!stages_.empty()) stages_.pop_back();
 }
 
-PerStage<StageBase*> Stages::all() {
-  PerStage<StageBase*> all(stages_.size());
-  std::ranges::transform(stages_, all.begin(), &std::unique_ptr<StageBase>::get);
-  return all;
-}
-
 std::vector<DatasetPhoto> Stages::photos() {
   std::vector<DatasetPhoto> usable;
   for (const uint32_t index : photoSetOf(*this).datasetIndices) usable.push_back(decoded_.dataset().photos[index]);

@@ -16,7 +16,6 @@ class Stages {
   Stages& operator=(const Stages&) = delete;
   ~Stages();
 
-  PerStage<StageBase*> all();
   StageBase& at(size_t position) { return *stages_.at(position); }
 
   // The usable photos.

@@ -7,8 +7,6 @@
 
 namespace resurface {
 
-struct Frame;
-
 class RunFolder {
  public:
   // Reads report.json.
@@ -20,7 +18,6 @@ class RunFolder {
   [[nodiscard]] const RunReport& report() const { return report_; }
   // The default one, if the run found no cameras.
   [[nodiscard]] WorldFrame worldFrame() const { return frameOf(report_.stages).value_or(WorldFrame{}); }
-  [[nodiscard]] Frame frame() const;  // in compat/
 
   [[nodiscard]] bool has(std::string_view product) const;
   // Throws unless the run made it.

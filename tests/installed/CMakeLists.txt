@@ -6,8 +6,6 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_path(OPENCV_INCLUDE opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
 find_path(PCL_INCLUDE pcl/pcl_config.h PATH_SUFFIXES pcl pcl-1.13 pcl-1.14 pcl-1.15 REQUIRED)
 
-add_executable(released_program released_program.cpp)
-target_link_libraries(released_program PRIVATE resurface::resurface)
 
 add_executable(host_program host_program.cpp)
 target_link_libraries(host_program PRIVATE resurface::resurface Eigen3::Eigen)
@@ -19,15 +17,6 @@ foreach(header IN LISTS headers)
   list(APPEND sources ${PROJECT_BINARY_DIR}/${header}.cpp)
 endforeach()
 
-# Every header of the release, in its order and in reverse.
-file(STRINGS ../../compat/released_headers.txt includes REGEX "^[^#]")
-list(TRANSFORM includes REPLACE "^([^ ]+).*" "#include \"\\1\"\n")
-foreach(order forwards backwards)
-  list(JOIN includes "" text)
-  file(CONFIGURE OUTPUT ${order}.cpp CONTENT "${text}")
-  list(APPEND sources ${PROJECT_BINARY_DIR}/${order}.cpp)
-  list(REVERSE includes)
-endforeach()
 
 add_library(headers OBJECT ${sources})
 target_link_libraries(headers PRIVATE resurface::resurface Eigen3::Eigen)

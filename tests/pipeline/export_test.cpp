@@ -98,7 +98,7 @@ class Export : public Run {
     ASSERT_EQ(dataset.photos.size(), cameras_.size());
     const DecodedPhotos decoded(dataset);
     StageNotes notes;
-    const SparseModel model = ingest(decoded, notes, {}).start;
+    const SparseModel model = ingest(decoded, {}, notes, {}).start;
     EXPECT_LT(norm(model.camera(1).pose.centre - cameras_[1].pose.centre), 1e-9);
     EXPECT_LT(angleBetween(model.camera(1).pose.rotation, cameras_[1].pose.rotation), 1e-7);
     const auto differenceIfMoved = [&](const Vec2d& shift) {

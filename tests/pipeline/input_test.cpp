@@ -39,7 +39,7 @@ TEST_F(Input, APhotoThatChangesDuringARunStopsItAndSpoilsNoLaterOne) {
   request_.data.output = scratch_ / "second";
   {
     Console silent(nullptr);
-    const Dataset dataset = openPhotos(request_.data);
+    const Dataset dataset = findPhotos(request_.data, {});
     Runner runner(request_, dataset, silent);
     const StageKeys keys = runner.keys();
     writeFile(request_.data.output / "stages/lock", "");
@@ -168,10 +168,10 @@ TEST_F(Input, OneGainServesAllOfACamerasPhotos) {
   });
   request_.until = "ingest";
   go();
-  const Dataset dataset = openPhotos(request_.data);
+  const Dataset dataset = findPhotos(request_.data, {});
   const DecodedPhotos decoded(dataset);
   StageNotes notes;
-  const PhotoSet set = ingest(decoded, notes, {});
+  const PhotoSet set = ingest(decoded, {}, notes, {});
   for (const int i : {2, 3}) {
     const int wanted = readPhoto(photo(i)).view()(150, 150).g * (i == 3 ? 12 : 60) / 64;
     EXPECT_EQ(decoded.of(set)[i].pixels->view()(150, 150).g, wanted);
@@ -204,7 +204,7 @@ TEST_F(Input, ATimestampStaysOffTheModel) {
 
 TEST_F(Input, ASlowFormatIsDecodedOnce) {
   useFolder([&](int i, const Path& folder) { writePhoto(folder / fmt::format("{}.png", i), readPhoto(photo(i))); });
-  const Dataset dataset = openPhotos(request_.data);
+  const Dataset dataset = findPhotos(request_.data, {});
   DecodedPhotos decoded(dataset);
   decoded.spillInto(scratch_ / "spilled", [] { return false; });
   limitShelfBytes(Device::Cpu, 0);

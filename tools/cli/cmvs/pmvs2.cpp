@@ -36,7 +36,7 @@ class PmvsJob {
     dataset_ = readPmvsPhotos(prefix_, all);
     findMasks({prefix_, {}}, dataset_);
     StageNotes notes;
-    set_ = ingest(decoded_.emplace(dataset_), notes, {});
+    set_ = ingest(decoded_.emplace(dataset_), {}, notes, {});
     for (const uint32_t index : set_.datasetIndices) numbers_.push_back(std::stoul(dataset_.photos[index].name));
     for (const std::string& warning : dataset_.warnings) console.line("warning: " + warning);
     for (const SkippedFile& skipped : notes.skipped)

@@ -1,1 +1,0 @@
-resurface_library(compat PUBLIC resurface::commands)
