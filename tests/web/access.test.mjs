@@ -1,6 +1,5 @@
 // Whom the viewer's server answers.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
@@ -24,25 +23,29 @@ const statusOf = (method, path, headers = {}, body = '{"factor":4}') =>
   });
 
 test('the server answers only its own page, and serves no path', async () => {
-  assert.equal(await statusOf('GET', '/api/report', { host: 'localhost:9' }), 200);
-  assert.equal(await statusOf('POST', '/api/scale', own), 200);
+  assert.equal(await statusOf('GET', `/api/report${secret}`, { host: 'localhost:9' }), 200);
+  assert.equal(await statusOf('POST', `/api/scale${secret}`, own), 200);
   assert.equal(await statusOf('GET', `/api/report${secret}`, { host: `localhost.example:${port}` }), 403);
-  assert.equal(await statusOf('GET', '/api/photo/0', { 'sec-fetch-site': 'cross-site' }), 403);
-  assert.equal(await statusOf('POST', '/api/scale', { origin: 'http://other.example' }), 403);
-  assert.equal(await statusOf('POST', '/api/scale'), 403);
-  assert.equal(await statusOf('POST', '/api/mask/0/cut', own), 400);
+  assert.equal(await statusOf('GET', `/api/photo/0${secret}`, { 'sec-fetch-site': 'cross-site' }), 403);
+  assert.equal(await statusOf('POST', `/api/scale${secret}`, { origin: 'http://other.example' }), 403);
+  assert.equal(await statusOf('POST', `/api/scale${secret}`), 403);
+  assert.equal(await statusOf('POST', `/api/mask/0/cut${secret}`, own), 400);
   for (const path of ['/report.json', '/../set/txt/00000000.txt', '/api/photo/3', '/api/photo/..%2f..%2fx'])
-    assert.equal(await statusOf('GET', path), 404, path);
+    assert.equal(await statusOf('GET', path + secret), 404, path);
   const listening = readFileSync('/proc/net/tcp', 'utf8');
   assert.ok(
     listening.includes(`0100007F:${Number(port).toString(16).toUpperCase().padStart(4, '0')} 00000000:0000 0A`),
   );
 });
 
-test('running and exporting need this server’s secret', async () => {
+test('every request needs this server’s secret', async () => {
   const another = new URL((await startViewer(out)).url).search;
   assert.match(another, /^\?secret=[\da-f]{32}$/);
   const routes = [
+    ['GET', 'report'],
+    ['GET', 'photo/0'],
+    ['POST', 'scale'],
+    ['POST', 'mask/0/remove'],
     ['GET', 'run'],
     ['POST', 'run'],
     ['POST', 'run/cancel'],
@@ -64,20 +67,6 @@ test('a format or a quality is one of a list, and never a path', async () => {
   assert.equal(await statusOf('POST', `/api/run${secret}`, own, '{"quality":"best"}'), 400);
   assert.ok(!existsSync(join(out, 'points.ply')));
 });
-
-test(
-  'another user of the machine needs the secret for everything',
-  { skip: process.getuid() !== 0 && 'only root can act as another user' },
-  () => {
-    const statusForNobody = (route, options = {}) => {
-      const script = `fetch(...${JSON.stringify([`${viewer.origin}/api/${route}`, options])}).then(({ status }) => console.log(status))`;
-      return Number(execFileSync(process.execPath, ['-e', script], { uid: 65534, cwd: '/', env: {} }));
-    };
-    assert.equal(statusForNobody('photo/0'), 403);
-    assert.equal(statusForNobody('mask/0/remove', { method: 'POST', headers: own }), 403);
-    assert.equal(statusForNobody(`photo/0${secret}`), 200);
-  },
-);
 
 test('a request past the limits is refused, and the viewer goes on', async () => {
   const deep = `{"factor":${'['.repeat(300000)}${']'.repeat(300000)}}`;

@@ -271,20 +271,6 @@ test('one finger draws, and two zoom without drawing', async (context) => {
   assert.ok(meanDifference(savedMask(), wanted) < 2);
 });
 
-test('the released routes save the latest cut', async () => {
-  const post = (route, body) =>
-    fetch(new URL(`api/mask/2/${route}`, viewer.url), {
-      method: 'POST',
-      headers: { origin: viewer.origin },
-      body: JSON.stringify(body),
-    });
-  assert.equal((await post('save', {})).status, 400);
-  assert.equal((await post('cut', { box: [0.2, 0.15, 0.8, 0.6], strokes: [] })).status, 200);
-  const full = Buffer.from(await (await fetch(new URL('api/mask/2/full', viewer.url))).arrayBuffer());
-  assert.deepEqual(await (await post('save', {})).json(), { scale: 1, masked: [false, false, true, false] });
-  assert.ok(full.equals(readFileSync(savedFile(2))));
-});
-
 test('mask, run, look, remove, export, run', async (context) => {
   const page = await openMasks(context);
   const coverage = async () => {

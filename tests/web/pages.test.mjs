@@ -138,22 +138,20 @@ test('the viewer shows every stage, with named controls that fit 1366x768', asyn
   );
 });
 
-test('the viewer shows a run of the first release, also at the address without the secret', async (context) => {
+test('the viewer shows a run of the first release', async (context) => {
   const folder = scratchFolder();
   execFileSync('tar', ['-xJf', fileURLToPath(new URL('../data/run-of-fd99df0.tar.xz', import.meta.url)), '-C', folder]);
   const report = join(folder, 'run/report.json');
   const moved = readFileSync(report, 'utf8').replaceAll(/file:[^"]*\/(set|run)\//g, `${pathToFileURL(folder)}/$1/`);
   writeFileSync(report, moved);
   const old = await startViewer(join(folder, 'run'));
-  const state = await fetch(new URL('api/state', old.url));
-  assert.deepEqual(await state.json(), { scale: 2.5, masked: [false, true, false] });
-  const { page } = await openPage(context, browser, old.origin);
+  const { scale, masked } = await (await fetch(old.api('state'))).json();
+  assert.deepEqual([scale.factor, masked], [2.5, [false, true, false]]);
+  const { page } = await openPage(context, browser, old.url);
   for (const name of steps) {
     await press(page, name);
     assert.equal(await page.locator('.instead, footer .bad, main .note.warning').count(), 0, name);
   }
-  await press(page, 'Run');
-  assert.match(await page.innerText('main'), /open the whole address/);
 });
 
 test('a click draws the epipolar line, which passes through the same point', async (context) => {
@@ -285,7 +283,7 @@ test('tables sort, mark their weakest rows, and lead to the photo', async (conte
 
 test('pairs have their counts, in a list by name and a table that sorts', async (context) => {
   const { page } = await openPage(context, browser, `${viewer.url}#step=Matches`);
-  const pairs = await (await fetch(new URL('api/pairs', viewer.url))).json();
+  const pairs = await (await fetch(viewer.api('pairs'))).json();
   const counts = pairs.map(({ verified, inBand }) => verified + inBand);
   const labels = await page.getByLabel('Pair', { exact: true }).locator('option').allInnerTexts();
   assert.deepEqual(numbersOf(labels.map((label) => label.match(/\(([\d,]+)\)$/)[1])), counts);

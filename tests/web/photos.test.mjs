@@ -72,7 +72,7 @@ test('a photo with an EXIF orientation stands upright, and its mask is saved as 
 });
 
 test('the epipolar lines of even the weakest pair pass through the true points', async () => {
-  const ask = async (route) => (await fetch(new URL(`api/${route}`, viewer.url))).json();
+  const ask = async (route) => (await fetch(viewer.api(route))).json();
   const isInside = ([x, y]) => x > 5 && y > 5 && x < width - 5 && y < height - 5;
   const points = [-1, 1].flatMap((x) => [-1, 1].flatMap((y) => [0, 1].map((z) => [x, y, z])));
   const misses = [];

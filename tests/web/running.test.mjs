@@ -69,7 +69,7 @@ test('a first run is started and cancelled', async (context) => {
   const held = await open(gate, 'w');
   try {
     assert.match(await page.innerText('aside'), /Running/);
-    const second = await fetch(viewer.url.replace('/?', '/api/run?'), {
+    const second = await fetch(viewer.api('run'), {
       method: 'POST',
       headers: { origin: viewer.origin },
       body: '{}',
@@ -98,7 +98,7 @@ test('a first run shows its progress and then its result', async (context) => {
   await runFromPage(page, 'Start');
   assert.match(await page.getByRole('log').innerText(), /sparse .* 5 of 5 cameras[^]*Verdict/);
   assert.match(readFileSync(join(out, 'options.toml'), 'utf8'), /max_size = 800/);
-  const status = await (await fetch(viewer.url.replace('/?', '/api/run?'))).json();
+  const status = await (await fetch(viewer.api('run'))).json();
   assert.equal(status.stage, readJson(out, 'report.json').stages.at(-1).name);
   await page.getByRole('link', { name: 'Look at the result' }).click();
   assert.match(await page.innerText('.figures'), /5 of 5/);
@@ -176,7 +176,7 @@ test('every format downloads as the command writes it, and a refusal is shown', 
 
 test('an open page follows a run from the command line, and says that it dropped the scale', async (context) => {
   const { page } = await openPage(context, browser, `${viewer.url}#step=Keypoints&photo=00000003.jpg`);
-  const earlier = (await fetch(new URL('api/report', viewer.url))).headers.get('x-resurface-run');
+  const earlier = (await fetch(viewer.api('report'))).headers.get('x-resurface-run');
   rmSync(join(photos, '00000000.jpg'));
   // Without the earlier cameras, a run cannot keep their frame.
   rmSync(join(out, 'sparse/images.txt'));
@@ -187,7 +187,7 @@ test('an open page follows a run from the command line, and says that it dropped
   await press(page, 'Cameras', 'Summary');
   assert.match(await page.innerText('.figures'), /4 of 4/);
   assert.equal(await page.locator(SCENE).count(), 1);
-  const stale = await fetch(new URL('api/photo/0', viewer.url), { headers: { 'x-resurface-run': earlier } });
+  const stale = await fetch(viewer.api('photo/0'), { headers: { 'x-resurface-run': earlier } });
   assert.equal(stale.status, 412);
   await press(page, 'Forget it');
   assert.equal(await page.innerText('aside'), '');
@@ -199,5 +199,5 @@ test('a stage that an unfinished run has replaced is not called damaged', async 
   copyFileSync(join(set, 'visualize/00000000.jpg'), join(photos, '00000000.jpg'));
   resurface('run', photos, '-o', out, '--until', 'match');
   writeFileSync(report, finished);
-  assert.match(await (await fetch(new URL('api/pairs', viewer.url))).text(), /another run, which has not ended/);
+  assert.match(await (await fetch(viewer.api('pairs'))).text(), /another run, which has not ended/);
 });

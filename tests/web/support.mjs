@@ -61,7 +61,9 @@ export function startViewer(...words) {
       const url = (said += text).match(/http:\S+(?= )/)?.[0];
       if (!url) return;
       for (const stream of server.stdio) stream.unref();
-      resolve({ url, origin: new URL(url).origin, stop: () => server.kill() });
+      const { origin, search } = new URL(url);
+      const api = (route) => `${origin}/api/${route}${route.includes('?') ? search.replace('?', '&') : search}`;
+      resolve({ url, origin, api, stop: () => server.kill() });
     });
   });
 }

@@ -3,9 +3,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <bit>
-#include <fstream>
-#include <iterator>
 #include <regex>
 
 #include "gpu/base/error.h"
@@ -34,37 +31,6 @@ bool carriesSecret(const httplib::Request& request, const std::string& secret) {
   return difference == 0;
 }
 
-// As /proc/net/tcp spells it.
-std::string endpointOf(const std::string& address, int port) {
-  in_addr bits{};
-  inet_pton(AF_INET, address.c_str(), &bits);
-  return fmt::format("{:08X}:{:04X}", bits.s_addr, port);
-}
-
-// TCP passes no credentials, but Linux lists each socket with its owner. An IPv6 socket reaches us by a mapped address.
-bool isFromOwnUser(const httplib::Request& request) {
-  static_assert(std::endian::native == std::endian::little);
-  for (const auto& [file, prefix] : {std::pair{"/proc/net/tcp", ""}, {"/proc/net/tcp6", "0000000000000000FFFF0000"}}) {
-    const std::string client = prefix + endpointOf(request.remote_addr, request.remote_port);
-    const std::string server = prefix + endpointOf(request.local_addr, request.local_port);
-    std::ifstream sockets(file);
-    for (std::string line; std::getline(sockets, line);) {
-      if (line.find(client) == std::string::npos) continue;
-      std::istringstream words(line);
-      const std::vector<std::string> fields{std::istream_iterator<std::string>(words), {}};
-      // A socket that was closed has no inode, and is listed as root's.
-      if (fields.size() > 9 && fields[1] == client && fields[2] == server && fields[9] != "0")
-        return fields[7] == std::to_string(geteuid());
-    }
-  }
-  return false;
-}
-
-// The routes that release fd99df0 lacked, and that start work or shape it.
-bool needsSecret(const std::string& path) {
-  return path.starts_with("/api/run") || path.starts_with("/api/export") || path.starts_with("/api/edits");
-}
-
 }  // namespace
 
 std::string makeSecret() {
@@ -82,8 +48,7 @@ void restrictAccess(httplib::Server& server, const std::string& secret) {
       return httplib::Server::HandlerResponse::Handled;
     };
     if (!isFromOwnPage(request)) return refuse("The viewer answers only its own page, at 127.0.0.1 or localhost.");
-    if (request.path.starts_with("/api/") && !carriesSecret(request, secret) &&
-        (needsSecret(request.path) || !isFromOwnUser(request)))
+    if (!carriesSecret(request, secret))
       return refuse("This needs the viewer's secret. Open the whole address that `resurface view` printed.");
     // The library checks only a stated length against the limit, and would unpack a body of any size.
     if (request.has_header("Transfer-Encoding") || (request.method != "GET" && !request.has_header("Content-Length")))

@@ -93,17 +93,15 @@ struct MaskRequest {
   }
 };
 
-// With `present`, whichever mask holds for the photo; otherwise only a saved one.
+// Whichever mask holds for the photo.
 void showMask(const MaskRequest& request, httplib::Response& response) {
   request.desk.open(request.run, request.photo);  // ready for the first stroke
   const std::optional<PresentMask> mask = presentMaskOf(request.run, request.photo);
-  const bool wantsAny = request.http.has_param("present");
-  response.status = mask && (wantsAny || mask->source == "saved") ? 200 : 204;
-  if (response.status == 204) return;
+  response.status = mask ? 200 : 204;
+  if (!mask) return;
   response.set_header("X-Mask-Source", mask->source);
   response.set_header("X-Mask-Tag", tagOf(mask));
-  response.set_content(wantsAny ? encodePng(pixelsOf(*mask, request.run, request.photo)) : readFile(mask->file),
-                       "image/png");
+  response.set_content(encodePng(pixelsOf(*mask, request.run, request.photo)), "image/png");
 }
 
 // Gives 204 if nothing is drawn, or if later marks or another photo overtook these. The wait must not keep the editor
@@ -127,17 +125,10 @@ void cutMask(const MaskRequest& request, httplib::Response& response) {
   if (wantsFullSize) sendWhenCut(fullSize, response);
 }
 
-void showLatestCut(const MaskRequest& request, httplib::Response& response) {
-  sendWhenCut(request.withEditor([](OpenMask& open) { return open.editor.fullSize(); }), response);
-}
-
-// Without marks, it saves the latest cut.
 void saveMask(const MaskRequest& request, httplib::Response& response) {
-  const nlohmann::json drawing = request.http.body.empty() ? nlohmann::json() : parseJson(request.http.body);
+  const nlohmann::json drawing = parseJson(request.http.body);
   request.withEditor([&](OpenMask& open) {
-    if (drawing.contains("strokes")) open.cut(request.run, request.photo, drawing);
-    if (!open.editor.fullSize().valid())
-      throw std::invalid_argument("there is no finished cut to save. Draw a box or a stroke, and save again.");
+    open.cut(request.run, request.photo, drawing);
     writeFile(request.savedPath(), encodePng(open.editor.fullSizeNow()));
   });
   sendJson(response, editsOf(request.run));
@@ -158,7 +149,6 @@ void addMaskRoutes(httplib::Server& server, FollowedFolder& folder) {
   };
   server.Get(R"(/api/mask/(\d+))", route(showMask));
   server.Post(R"(/api/mask/(\d+)/cut)", route(cutMask));
-  server.Get(R"(/api/mask/(\d+)/full)", route(showLatestCut));
   server.Post(R"(/api/mask/(\d+)/save)", route(saveMask));
   server.Post(R"(/api/mask/(\d+)/remove)", route(removeMask));
 }

@@ -24,10 +24,10 @@ constexpr const char* kViewerPage = R"(<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>resurface</title>
 <link rel="icon" href="data:,">
-<link rel="stylesheet" href="/style">
+<link rel="stylesheet" href="/style?secret={0}">
 <body class="viewer">
 <noscript>This page needs JavaScript. `resurface run --debug` writes the same pictures as files.</noscript>
-<script src="/script"></script>
+<script src="/script?secret={0}"></script>
 )";
 
 void answerFailure(const httplib::Request& /*request*/, httplib::Response& response, const std::exception_ptr& thrown) {
@@ -64,11 +64,11 @@ void configure(httplib::Server& server) {
   server.set_exception_handler(answerFailure);
 }
 
-void addPageRoutes(httplib::Server& server) {
+void addPageRoutes(httplib::Server& server, const std::string& secret) {
   const auto addText = [&](const char* route, const std::string& text, const char* type) {
     server.Get(route, [=](const httplib::Request&, httplib::Response& response) { response.set_content(text, type); });
   };
-  addText("/", kViewerPage, "text/html");
+  addText("/", fmt::format(kViewerPage, secret), "text/html");
   addText("/style", fmt::format("{}{}", web::sharedStyle(), web::viewerStyle()), "text/css");
   addText("/script", fmt::format("{}\n{}{}", web::libraryScript(), web::sharedScript(), web::viewerScript()),
           kScriptType);
@@ -86,7 +86,7 @@ void serve(const Path& path, const RunSetup& setup, int port, Console& console) 
   httplib::Server server;
   configure(server);
   restrictAccess(server, secret);
-  addPageRoutes(server);
+  addPageRoutes(server, secret);
   addStageRoutes(server, folder);
   addShapeRoutes(server, folder);
   addStateRoutes(server, folder);

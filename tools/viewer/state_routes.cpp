@@ -43,18 +43,14 @@ std::vector<int> quarterTurnsIn(ShownRun& run) try {
 void addStateRoutes(httplib::Server& server, FollowedFolder& folder) {
   using httplib::Request;
   using httplib::Response;
-  const auto sendEdits =
-      withRun(folder, [](ShownRun& run, const Request&, Response& response) { sendJson(response, editsOf(run)); });
-  server.Get("/api/state",
-             [&folder, sendEdits, scale = std::make_shared<ScaleMemo>()](const Request& request, Response& response) {
-               if (!request.has_param("details")) return sendEdits(request, response);
-               const std::shared_ptr<ShownRun> run = folder.latest();
-               if (!run) return sendJson(response, nullptr);
-               sendJson(response, {{"run", run->id},
-                                   {"scale", scale->of(*run)},
-                                   {"masked", savedMasksOf(*run)},
-                                   {"quarterTurns", quarterTurnsIn(*run)}});
-             });
+  server.Get("/api/state", [&folder, scale = std::make_shared<ScaleMemo>()](const Request&, Response& response) {
+    const std::shared_ptr<ShownRun> run = folder.latest();
+    if (!run) return sendJson(response, nullptr);
+    sendJson(response, {{"run", run->id},
+                        {"scale", scale->of(*run)},
+                        {"masked", savedMasksOf(*run)},
+                        {"quarterTurns", quarterTurnsIn(*run)}});
+  });
   server.Post("/api/scale", withRun(folder, [](ShownRun& run, const Request& request, Response& response) {
                 const nlohmann::json factor = parseJson(request.body).at("factor");
                 if (factor.is_null()) {

@@ -1,12 +1,9 @@
 // Requests to the viewer's server.
 
-const SECRET = new URLSearchParams(location.search).get('secret');
+const SECRET = new URLSearchParams(location.search).get('secret') ?? '';
 
 /** The run that the page shows. The server refuses to take its photos' numbers for those of a later one. */
 let shownRun = '';
-
-/** An answer that says no, unlike a failure to get one. */
-class Refusal extends Error {}
 
 /**
  * @param {string} route
@@ -14,7 +11,7 @@ class Refusal extends Error {}
  */
 function urlOf(route) {
   const url = new URL(`/api/${route}`, location.href);
-  if (SECRET) url.searchParams.set('secret', SECRET);
+  url.searchParams.set('secret', SECRET);
   return url.href;
 }
 
@@ -29,7 +26,7 @@ async function ask(route, body, run = shownRun) {
   const response = await fetch(urlOf(route), { headers: { 'X-Resurface-Run': run }, ...post }).catch(() => {
     throw new Error('the viewer does not answer. See whether `resurface view` is still running.');
   });
-  if (!response.ok) throw new Refusal((await response.text()) || `the viewer answered with ${response.status}.`);
+  if (!response.ok) throw new Error((await response.text()) || `the viewer answered with ${response.status}.`);
   return response;
 }
 

@@ -73,7 +73,6 @@ function exportForm(formats, unitNames) {
 
 /** @param {Desk} desk */
 function exportStep(desk) {
-  if (!desk.folder.job) return desk.stage.replaceChildren(make('div', { className: 'instead' }, NO_SECRET));
   desk.load(async () => {
     const { formats, units } = await askJson('export');
     const { fields, request } = exportForm(formats, units);

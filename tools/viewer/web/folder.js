@@ -28,7 +28,7 @@ class Folder {
     this.shortNames = [];
     /** @type {number[]} The photos' numbers, by name. */
     this.order = [];
-    /** @type {RunStatus | null} Of the run that the page started; null without the secret. */
+    /** @type {RunStatus | null} Of the run that the page started; null until the server has answered. */
     this.job = null;
     /** Why the last look at the folder failed. */
     this.problem = '';
@@ -67,11 +67,9 @@ class Folder {
 
   async read() {
     // In this order, a job that is done comes with its report.
-    const job = SECRET
-      ? await askJson('run').catch((problem) => (problem instanceof Refusal ? null : Promise.reject(problem)))
-      : null;
+    const job = await askJson('run');
     /** @type {FolderState} */
-    const state = (await askJson('state?details')) ?? NO_STATE;
+    const state = (await askJson('state')) ?? NO_STATE;
     if (state.run !== this.state.run) {
       this.report = state.run ? await (await ask('report', undefined, state.run)).json() : NO_REPORT;
       this.names = this.report.photos.usable.map(({ file }) => file);

@@ -15,7 +15,7 @@ const MASK_SOURCES = {
  * @returns {Promise<PresentMask>}
  */
 async function askPresentMask(photo) {
-  const response = await ask(`mask/${photo}?present`);
+  const response = await ask(`mask/${photo}`);
   const [source, tag] = ['X-Mask-Source', 'X-Mask-Tag'].map((name) => response.headers.get(name) ?? '');
   return { mask: await pictureIn(response), source, tag };
 }

@@ -1,7 +1,5 @@
 // Starting a run, following it and cancelling it.
 
-const NO_SECRET = 'To run or export from here, open the whole address that `resurface view` printed.';
-
 /** Stands above every step while a run from the page is under way, and tells how it ended. */
 class RunProgress {
   /** @param {Desk} desk */
@@ -54,7 +52,7 @@ function runNotes(desk, { obstacle, state, error }) {
 /** @param {Desk} desk */
 function runStep(desk) {
   const { folder } = desk;
-  if (!folder.job) return desk.stage.replaceChildren(make('div', { className: 'instead' }, NO_SECRET));
+  if (!folder.job) return;
   const isFirst = folder.state.run === '';
   const quality = selectOf([
     ['', isFirst ? 'Default' : 'As in the last run'],
