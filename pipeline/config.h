@@ -11,8 +11,8 @@
 #include "densify/texture/texture.h"
 #include "features/keypoints/detect.h"
 #include "geometry/voting/point_voting.h"
-#include "matching/pair_matching.h"
-#include "matching/structure_from_motion.h"
+#include "matching/pairs/pair_matching.h"
+#include "matching/sfm/structure_from_motion.h"
 #include "pipeline/input/ingest_options.h"
 #include "pipeline/stages/stage_type.h"
 

@@ -21,7 +21,7 @@
 #include "features/keypoints/detect.h"
 #include "geometry/voting/curves.h"
 #include "geometry/voting/point_voting.h"
-#include "matching/structure_from_motion.h"
+#include "matching/sfm/structure_from_motion.h"
 #include "tests/support.h"
 
 namespace resurface {

@@ -7,6 +7,9 @@
 
 namespace resurface {
 
+// In units of an observation's uncertainty. A true observation seldom lies further off.
+inline constexpr double kObservationTolerance = 4;
+
 // The point that most of the track's registered photos agree on, with only those observations.
 // An observation agrees within `tolerance` times its uncertainty. Rays that are too parallel give nothing.
 std::optional<SparsePoint> triangulate(const SparseModel& model, const Track& track, double tolerance);

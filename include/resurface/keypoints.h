@@ -5,5 +5,5 @@
 #pragma once
 
 #include "features/keypoints/detect.h"
-#include "matching/descriptor_matching.h"
-#include "matching/pair_matching.h"
+#include "matching/descriptors/descriptor_matching.h"
+#include "matching/pairs/pair_matching.h"

@@ -6,4 +6,4 @@
 
 #include "geometry/voting/structure.h"
 #include "geometry/voting/votes.h"
-#include "matching/match_voting.h"
+#include "matching/descriptors/match_voting.h"

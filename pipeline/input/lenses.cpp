@@ -7,7 +7,7 @@
 
 #include "datasets/cameras/colmap_cameras.h"
 #include "gpu/base/error.h"
-#include "matching/lens_groups.h"
+#include "matching/sfm/lens_groups.h"
 
 namespace resurface {
 namespace {

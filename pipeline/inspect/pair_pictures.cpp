@@ -1,7 +1,7 @@
 // A pair of photos side by side, with its matches and its epipolar lines.
 #include "datasets/photos/picture_file.h"
 #include "geometry/solvers/epipolar_points.h"
-#include "matching/pair_matching.h"
+#include "matching/pairs/pair_matching.h"
 #include "pipeline/inspect/pictures.h"
 #include "pipeline/inspect/shown_photo.h"
 

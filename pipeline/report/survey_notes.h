@@ -1,7 +1,7 @@
 // What the report says of a survey: its control points, and the figures and the maps of its survey page.
 #pragma once
 
-#include "matching/control_fit.h"
+#include "geometry/frame/control_fit.h"
 #include "pipeline/input/decoded_photos.h"
 #include "pipeline/report/report.h"
 

@@ -1,7 +1,7 @@
 // Puts what the checks found into doubts: one sentence each, which names the photos and says what to do.
 #pragma once
 
-#include "matching/camera_checks.h"
+#include "matching/sfm/camera_checks.h"
 #include "pipeline/report/advice.h"
 
 namespace resurface {

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "datasets/crs/reprojection.h"
+#include "features/markers/markers.h"
 #include "gpu/base/error.h"
 #include "pipeline/input/find_control.h"
 #include "pipeline/report/survey_notes.h"

@@ -4,6 +4,7 @@
 
 #include "geometry/frame/pose_fit.h"
 #include "geometry/frame/vertical.h"
+#include "pipeline/stages/scale_bar.h"
 #include "pipeline/store/anchor.h"
 
 namespace resurface {

@@ -2,7 +2,7 @@
 // markers or a scale bar give one.
 #pragma once
 
-#include "matching/true_scale.h"
+#include "geometry/frame/true_scale.h"
 #include "pipeline/stages/subject.h"
 #include "pipeline/store/edits.h"
 

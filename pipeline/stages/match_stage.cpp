@@ -4,7 +4,7 @@
 #include <map>
 
 #include "gpu/base/digest.h"
-#include "matching/redundant_pairs.h"
+#include "matching/pairs/redundant_pairs.h"
 #include "pipeline/input/lenses.h"
 #include "pipeline/report/advice.h"
 #include "pipeline/stages/pipeline_stage.h"

@@ -70,4 +70,20 @@ void addScaleBars(const Edits& edits, std::span<const std::string> names, ScaleB
   }
 }
 
+void addMarkerSides(const MarkerSet& markers, std::span<const uint32_t> photos, double side, ScaleBars& bars) {
+  constexpr float kUncertainty = 0.3F;  // pixels
+  std::map<int, std::array<Track, 4>> corners;
+  for (const uint32_t photo : photos) {
+    for (const Marker& marker : markers.photos[photo]) {
+      for (int k = 0; k < 4; ++k)
+        corners[marker.id][k].push_back({photo, marker.corners[k].as<float>(), 2, kUncertainty});
+    }
+  }
+  for (const auto& [id, tracks] : corners) {
+    const size_t first = bars.tracks.size();
+    std::ranges::copy(tracks, std::back_inserter(bars.tracks));
+    for (size_t k = 0; k < 4; ++k) bars.bars.push_back({{first + k, first + (k + 1) % 4}, side});
+  }
+}
+
 }  // namespace resurface

@@ -1,8 +1,9 @@
 // A known distance between two points that the user has marked in photos.
 #pragma once
 
+#include "features/markers/markers.h"
+#include "geometry/frame/true_scale.h"
 #include "gpu/base/options.h"
-#include "matching/true_scale.h"
 #include "pipeline/store/edits.h"
 
 namespace resurface {
@@ -25,5 +26,9 @@ Track marksOf(const Edits& edits, const std::string& point, std::span<const std:
 
 // Adds those that were marked in the viewer.
 void addScaleBars(const Edits& edits, std::span<const std::string> names, ScaleBars& bars);
+
+// Adds the four sides of each marker, as the given photos see it. The passes of an object that was turned over each
+// take a call, since the markers did not turn with it.
+void addMarkerSides(const MarkerSet& markers, std::span<const uint32_t> photos, double side, ScaleBars& bars);
 
 }  // namespace resurface

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geometry/subject/passes.h"
-#include "matching/across_passes.h"
+#include "matching/sfm/across_passes.h"
 #include "pipeline/input/decoded_photos.h"
 #include "pipeline/report/report.h"
 

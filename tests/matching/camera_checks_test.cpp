@@ -1,4 +1,4 @@
-#include "matching/camera_checks.h"
+#include "matching/sfm/camera_checks.h"
 
 #include "datasets/render/scene.h"
 #include "features/keypoints/detect.h"

@@ -1,4 +1,4 @@
-#include "matching/match_voting.h"
+#include "matching/descriptors/match_voting.h"
 
 #include "datasets/render/scene.h"
 #include "tests/support.h"

@@ -2,11 +2,11 @@
 #include "features/filters/grey.h"
 #include "features/keypoints/detect.h"
 #include "geometry/statistics.h"
-#include "matching/descriptor_matching.h"
-#include "matching/pair_matching.h"
-#include "matching/patch_alignment.h"
-#include "matching/redundant_pairs.h"
-#include "matching/tracks.h"
+#include "matching/descriptors/descriptor_matching.h"
+#include "matching/pairs/pair_matching.h"
+#include "matching/pairs/redundant_pairs.h"
+#include "matching/tracks/patch_alignment.h"
+#include "matching/tracks/tracks.h"
 #include "tests/support.h"
 
 namespace resurface {

@@ -1,4 +1,4 @@
-#include "matching/structure_from_motion.h"
+#include "matching/sfm/structure_from_motion.h"
 
 #include "datasets/render/scene.h"
 #include "features/keypoints/detect.h"

@@ -7,7 +7,7 @@
 #include "datasets/io/word_reader.h"
 #include "datasets/photos/picture_file.h"
 #include "features/keypoints/detect.h"
-#include "matching/descriptor_matching.h"
+#include "matching/descriptors/descriptor_matching.h"
 #include "tools/bench/bench.h"
 
 namespace resurface::bench {

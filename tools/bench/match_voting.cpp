@@ -1,5 +1,5 @@
 // Voting on matches beside RANSAC, on pairs of photos one to four steps apart whose true cameras are known.
-#include "matching/match_voting.h"
+#include "matching/descriptors/match_voting.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 #include "datasets/io/word_reader.h"
 #include "datasets/photos/picture_file.h"
 #include "features/keypoints/detect.h"
-#include "matching/descriptor_matching.h"
+#include "matching/descriptors/descriptor_matching.h"
 #include "tools/bench/bench.h"
 
 namespace resurface::bench {

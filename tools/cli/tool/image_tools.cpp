@@ -8,8 +8,8 @@
 #include "features/filters/blur.h"
 #include "features/filters/grey.h"
 #include "gpu/base/error.h"
-#include "matching/descriptor_matching.h"
-#include "matching/match_voting.h"
+#include "matching/descriptors/descriptor_matching.h"
+#include "matching/descriptors/match_voting.h"
 #include "pipeline/store/overwrite.h"
 
 namespace resurface {

@@ -1,5 +1,0 @@
-#include "gpu/launch/launch_simd.h"
-#include "matching/descriptor_matching_math.h"
-
-RS_SIMD_KERNEL(resurface::kernels::FindNearest<16>);
-RS_SIMD_KERNEL(resurface::kernels::FindNearest<32>);

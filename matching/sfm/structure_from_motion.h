@@ -1,0 +1,66 @@
+// From matches to cameras and sparse points.
+#pragma once
+
+#include "features/photos/photos.h"
+#include "geometry/camera/photo_warp.h"
+#include "geometry/frame/gps_fit.h"
+#include "matching/pairs/pair_matching.h"
+
+namespace resurface {
+
+struct SparseOptions {
+  bool rematch = true;
+  bool alignPatches = true;
+  int observations = 1500;
+  bool polish = true;
+  bool warps = true;
+  bool bridge = true;
+  bool otherGroups = true;
+  std::string subject = "scene";
+  double markerSize = 0;
+  bool triesFisheye = true;  // for a lens that starts as an ordinary one; a run takes this from ingest.lens
+
+  void fields(OptionVisitor& field) {
+    field("rematch", rematch, "match again along epipolar lines once poses are known");
+    field("align_patches", alignPatches, "refine tracks by aligning image patches");
+    field("observations", observations, 50, 1000000, "observations per photo in the last bundle adjustment");
+    field("polish", polish, "correct small errors of given poses for the surface; sparse/ keeps them as given");
+    field("warps", warps, "correct what the cameras leave over, such as rolling shutter, for the surface");
+    field("bridge", bridge, "search with more pairs and with SIFT for links to groups of photos that do not join");
+    field("other_groups", otherGroups, "give each group that stays apart a model of its own, in groups/");
+    field("subject", subject, {"scene", "object"}, "what to find masks for; --subject sets it, and more");
+    field("marker_size", markerSize, 0, 1000, "as --marker-size, in metres; 0 for no markers");
+  }
+};
+
+struct MatchedPhotos {
+  Photos photos;
+  std::span<const Features> features;
+  std::span<const ViewPair> pairs;
+  MatchOptions matchOptions;  // that the pairs were found with
+  // Whether two features may show one point. Without it, any two may.
+  std::function<bool(const Observation&, const Observation&)> mayMatch{};
+};
+
+// `start` gives each photo's lens, which the result may split or make a fisheye. Photos that cannot be registered get
+// no pose, and if there is no reconstruction none has one. Frame and scale are arbitrary. The device is used for
+// matching again once poses are known.
+SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhotos& input, const SparseOptions& options,
+                            const Progress& progress = {});
+
+// Moves an upright model onto GPS fixes, in metres, and adjusts it with them as a guide.
+// If they give no scale, returns nothing and leaves the model alone.
+std::optional<GpsFit> anchorToGps(SparseModel& model, const Photos& photos, const GpsFixes& fixes,
+                                  const SparseOptions& options);
+
+// Keeps the model's cameras as they are, and only triangulates.
+SparseModel triangulateWithCameras(SparseModel model, const MatchedPhotos& input);
+
+// Poses from a headset or an inertial sensor are right overall, but each is off by a pixel or two, which stereo cannot
+// bear. Gives poses that fit the tracks and stay near their start; nothing if they fit already.
+std::optional<std::vector<Shot>> polishPoses(const SparseModel& model, const Photos& photos);
+
+// Fits a warp per photo to a sample of the model's tracks, which it aligns first unless they are already.
+WarpFit estimateWarps(const SparseModel& model, const Photos& photos, bool isAligned);
+
+}  // namespace resurface
