@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "pipeline/base/failure.h"
 #include "pipeline/export/job.h"
-#include "pipeline/failure.h"
 #include "pipeline/store/product_table.h"
 #include "pipeline/store/stored_types.h"
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "pipeline/failure.h"
-#include "pipeline/run.h"
+#include "pipeline/api/run.h"
+#include "pipeline/base/failure.h"
 
 namespace resurface {
 

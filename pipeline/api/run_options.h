@@ -1,7 +1,7 @@
 // The public interface's options, which the command line shares.
 #pragma once
 
-#include "pipeline/request.h"
+#include "pipeline/run/request.h"
 #include "resurface/run.h"
 
 namespace resurface {

@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "gpu/memory/gpu_budget.h"
+#include "pipeline/base/failure.h"
 #include "pipeline/cluster/engine.h"
-#include "pipeline/failure.h"
 #include "pipeline/input/find_photos.h"
 #include "pipeline/input/input_digests.h"
 #include "pipeline/input/video_frames.h"

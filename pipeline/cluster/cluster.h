@@ -1,9 +1,9 @@
 // A run that several processes share.
 #pragma once
 
-#include "pipeline/console.h"
+#include "pipeline/base/console.h"
 #include "pipeline/report/report.h"
-#include "pipeline/request.h"
+#include "pipeline/run/request.h"
 
 namespace resurface {
 

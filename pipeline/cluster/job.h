@@ -3,7 +3,7 @@
 #pragma once
 
 #include "gpu/base/error.h"
-#include "pipeline/runner.h"
+#include "pipeline/run/runner.h"
 
 namespace resurface {
 

@@ -8,7 +8,7 @@
 #include "gpu/base/error.h"
 #include "pipeline/export/job.h"
 #include "pipeline/export/units.h"
-#include "pipeline/store/edits.h"
+#include "pipeline/project/edits.h"
 #include "pipeline/store/overwrite.h"
 
 namespace resurface {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "datasets/io/files.h"
-#include "pipeline/console.h"
+#include "pipeline/base/console.h"
 
 namespace resurface {
 

@@ -3,7 +3,7 @@
 
 #include "datasets/meshes/length_unit.h"
 #include "pipeline/export/export.h"
-#include "pipeline/store/run_folder.h"
+#include "pipeline/report/run_folder.h"
 
 namespace resurface {
 

@@ -10,7 +10,7 @@
 #include "gpu/context.h"
 #include "pipeline/export/georeference.h"
 #include "pipeline/export/ground.h"
-#include "pipeline/memory_budget.h"
+#include "pipeline/run/memory_budget.h"
 #include "pipeline/store/product_table.h"
 
 namespace resurface {

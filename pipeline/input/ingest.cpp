@@ -12,9 +12,9 @@
 #include "geometry/statistics.h"
 #include "gpu/base/digest.h"
 #include "gpu/base/error.h"
+#include "pipeline/base/advice.h"
 #include "pipeline/input/bands.h"
 #include "pipeline/input/lenses.h"
-#include "pipeline/report/advice.h"
 
 namespace resurface {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "datasets/io/files.h"
-#include "pipeline/console.h"
+#include "pipeline/base/console.h"
 
 namespace resurface {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "gpu/launch/tasks.h"
-#include "pipeline/config.h"
 #include "pipeline/report/report.h"
+#include "pipeline/stages/config.h"
 
 namespace resurface {
 

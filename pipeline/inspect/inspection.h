@@ -3,8 +3,8 @@
 
 #include <mutex>
 
-#include "pipeline/config.h"
-#include "pipeline/store/run_folder.h"
+#include "pipeline/report/run_folder.h"
+#include "pipeline/stages/config.h"
 #include "pipeline/store/stored_types.h"
 
 namespace resurface {

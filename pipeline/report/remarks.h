@@ -1,7 +1,7 @@
 // What the console shows at the end of a run.
 #pragma once
 
-#include "pipeline/console.h"
+#include "pipeline/base/console.h"
 #include "pipeline/report/report.h"
 #include "pipeline/stages/stage_type.h"
 

@@ -8,8 +8,8 @@
 #include "geometry/frame/gps_fit.h"
 #include "gpu/base/error.h"
 #include "gpu/memory/gpu_budget.h"
-#include "pipeline/report/frame_json.h"
-#include "pipeline/stages/stage_names.h"
+#include "pipeline/base/frame_json.h"
+#include "pipeline/base/stage_names.h"
 
 namespace resurface {
 namespace {

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "gpu/base/digest.h"
-#include "pipeline/report/advice.h"
+#include "pipeline/base/advice.h"
 #include "pipeline/stages/pipeline_stage.h"
 
 namespace resurface {

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "pipeline/report/verdict.h"
+#include "pipeline/alignment/verdict.h"
 #include "pipeline/stages/pipeline_stage.h"
 
 namespace resurface {

@@ -5,8 +5,8 @@
 
 #include "gpu/base/digest.h"
 #include "matching/pairs/redundant_pairs.h"
+#include "pipeline/base/advice.h"
 #include "pipeline/input/lenses.h"
-#include "pipeline/report/advice.h"
 #include "pipeline/stages/pipeline_stage.h"
 
 namespace resurface {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "pipeline/report/diagnosis.h"
+#include "pipeline/stages/diagnosis.h"
 
 namespace resurface {
 

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "gpu/base/error.h"
-#include "pipeline/set_size.h"
-#include "pipeline/stages/stage_names.h"
+#include "pipeline/base/stage_names.h"
+#include "pipeline/stages/set_size.h"
 #include "pipeline/stages/stages.h"
 #include "pipeline/store/stored_types.h"
 

@@ -3,13 +3,13 @@
 
 #include "datasets/cameras/colmap_writer.h"
 #include "geometry/model/photo_groups.h"
-#include "pipeline/report/survey_notes.h"
-#include "pipeline/report/verdict.h"
-#include "pipeline/stages/control.h"
-#include "pipeline/stages/gauge.h"
+#include "pipeline/alignment/subject.h"
+#include "pipeline/alignment/verdict.h"
+#include "pipeline/frame/control.h"
+#include "pipeline/frame/gauge.h"
+#include "pipeline/frame/scale_bar.h"
+#include "pipeline/frame/survey_notes.h"
 #include "pipeline/stages/pipeline_stage.h"
-#include "pipeline/stages/scale_bar.h"
-#include "pipeline/stages/subject.h"
 
 namespace resurface {
 namespace {

@@ -1,9 +1,9 @@
 // The stages of one run, made from the list in its Config.
 #pragma once
 
-#include "pipeline/config.h"
 #include "pipeline/input/decoded_photos.h"
 #include "pipeline/report/preview.h"
+#include "pipeline/stages/config.h"
 #include "pipeline/store/stage.h"
 
 namespace resurface {

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "gpu/cache/steps.h"
-#include "pipeline/console.h"
+#include "pipeline/base/console.h"
 #include "pipeline/report/report.h"
 #include "pipeline/store/stage_files.h"
 

@@ -1,6 +1,6 @@
 #include "python/native/job.h"
 
-#include "pipeline/request.h"
+#include "pipeline/run/request.h"
 
 namespace resurface::python {
 

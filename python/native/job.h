@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "pipeline/failure.h"
+#include "pipeline/base/failure.h"
 #include "resurface/context.h"
 
 namespace resurface::python {

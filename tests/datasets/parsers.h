@@ -15,7 +15,7 @@
 #include "datasets/pmvs/pmvs_files.h"
 #include "datasets/pmvs/pmvs_set.h"
 #include "gpu/base/error.h"
-#include "pipeline/store/edits.h"
+#include "pipeline/project/edits.h"
 
 namespace resurface {
 

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "datasets/render/scene.h"
-#include "pipeline/run.h"
+#include "pipeline/api/run.h"
 #include "pipeline/stages/pipeline_stage.h"
 #include "tests/support.h"
 

@@ -1,4 +1,4 @@
-#include "pipeline/config.h"
+#include "pipeline/stages/config.h"
 
 #include "tests/support.h"
 

@@ -18,7 +18,7 @@
 #include "densify/texture/raster.h"
 #include "geometry/camera/rotation.h"
 #include "geometry/statistics.h"
-#include "pipeline/store/run_folder.h"
+#include "pipeline/report/run_folder.h"
 #include "tests/exif_writer.h"
 #include "tests/pipeline/run_fixture.h"
 

@@ -3,7 +3,7 @@
 
 #include <regex>
 
-#include "pipeline/memory_budget.h"
+#include "pipeline/run/memory_budget.h"
 #include "pipeline/store/output_folder.h"
 #include "tests/pipeline/run_fixture.h"
 

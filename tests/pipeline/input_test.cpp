@@ -6,10 +6,10 @@
 #include "datasets/cameras/colmap_reader.h"
 #include "datasets/clouds/point_table.h"
 #include "datasets/photos/picture_file.h"
+#include "pipeline/api/run.h"
 #include "pipeline/input/find_photos.h"
-#include "pipeline/run.h"
-#include "pipeline/runner.h"
-#include "pipeline/store/run_folder.h"
+#include "pipeline/report/run_folder.h"
+#include "pipeline/run/runner.h"
 #include "resurface/reconstruction.h"
 #include "tests/pipeline/run_fixture.h"
 

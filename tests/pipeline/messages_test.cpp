@@ -5,7 +5,7 @@
 #include "datasets/photos/picture_file.h"
 #include "geometry/bundle/bundle_adjustment.h"
 #include "gpu/launch/launch.h"
-#include "pipeline/failure.h"
+#include "pipeline/base/failure.h"
 #include "tests/pipeline/run_fixture.h"
 
 namespace resurface {

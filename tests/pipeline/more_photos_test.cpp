@@ -3,8 +3,8 @@
 
 #include "datasets/photos/photo_file.h"
 #include "geometry/camera/rotation.h"
-#include "pipeline/store/anchor.h"
-#include "pipeline/store/run_folder.h"
+#include "pipeline/project/anchor.h"
+#include "pipeline/report/run_folder.h"
 #include "resurface/reconstruction.h"
 #include "tests/pipeline/run_fixture.h"
 

@@ -3,7 +3,7 @@
 #include "datasets/io/word_reader.h"
 #include "geometry/camera/rotation.h"
 #include "geometry/frame/world_frame.h"
-#include "pipeline/run.h"
+#include "pipeline/api/run.h"
 #include "tests/support.h"
 #include "tools/bench/quality/holdout.h"
 #include "tools/bench/quality/truth.h"

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "datasets/render/scene.h"
-#include "pipeline/run.h"
+#include "pipeline/api/run.h"
 #include "tests/support.h"
 
 namespace resurface {

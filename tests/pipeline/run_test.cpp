@@ -1,4 +1,4 @@
-#include "pipeline/run.h"
+#include "pipeline/api/run.h"
 
 #include <fmt/core.h>
 

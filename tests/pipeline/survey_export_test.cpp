@@ -4,7 +4,7 @@
 #include "datasets/clouds/point_table.h"
 #include "datasets/photos/photo_file.h"
 #include "geometry/statistics.h"
-#include "pipeline/run.h"
+#include "pipeline/api/run.h"
 #include "pipeline/store/product_table.h"
 #include "resurface/reconstruction.h"
 #include "tests/exif_writer.h"

@@ -1,4 +1,4 @@
-#include "pipeline/report/verdict.h"
+#include "pipeline/alignment/verdict.h"
 
 #include "datasets/photos/photo_file.h"
 #include "geometry/camera/rotation.h"

@@ -1,5 +1,5 @@
 // The viewer's levels of detail, for 100 million points on generated hills.
-#include "pipeline/console.h"
+#include "pipeline/base/console.h"
 #include "pipeline/inspect/detail_levels.h"
 #include "pipeline/report/report.h"
 #include "tools/bench/bench.h"

@@ -6,8 +6,8 @@
 #include "densify/depth/resample.h"
 #include "densify/texture/raster.h"
 #include "densify/texture/texture.h"
-#include "pipeline/config.h"
 #include "pipeline/input/ingest.h"
+#include "pipeline/stages/config.h"
 #include "tools/bench/bench.h"
 
 namespace resurface::bench {
@@ -23,7 +23,7 @@ Solved solve(const Path& set) {
   Solved solved;
   StageNotes notes;
   const Dataset dataset = openDataset({set, {}});
-  const PhotoSet photos = ingest(DecodedPhotos(dataset), notes, {});
+  const PhotoSet photos = ingest(DecodedPhotos(dataset), IngestOptions{}, notes, {});
   for (const uint32_t index : photos.datasetIndices) solved.photos.push_back(loadPhoto(dataset.photos[index]).pixels);
   const std::vector<Features> features = detectFeatures(device, solved.photos, {});
   const std::vector<std::optional<Vec3d>> noCentres(features.size());

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "gpu/launch/device.h"
-#include "pipeline/console.h"
+#include "pipeline/base/console.h"
 
 namespace resurface {
 

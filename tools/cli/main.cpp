@@ -10,7 +10,7 @@
 
 #include "datasets/render/scene.h"
 #include "datasets/render/site.h"
-#include "pipeline/failure.h"
+#include "pipeline/base/failure.h"
 #include "pipeline/store/overwrite.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/interruption.h"

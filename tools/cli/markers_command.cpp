@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "pipeline/marker_sheet.h"
+#include "pipeline/export/marker_sheet.h"
 #include "pipeline/store/overwrite.h"
 #include "tools/cli/commands.h"
 

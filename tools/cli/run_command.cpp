@@ -3,9 +3,9 @@
 
 #include <csignal>
 
+#include "pipeline/api/run.h"
 #include "pipeline/api/run_options.h"
 #include "pipeline/cluster/cluster.h"
-#include "pipeline/run.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/lengths.h"
 

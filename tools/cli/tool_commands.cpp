@@ -1,6 +1,6 @@
 #include <CLI/CLI.hpp>
 
-#include "pipeline/run.h"
+#include "pipeline/api/run.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/tool/cut_tools.h"
 #include "tools/cli/tool/image_tools.h"

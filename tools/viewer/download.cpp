@@ -8,7 +8,7 @@
 #include <set>
 
 #include "gpu/base/error.h"
-#include "pipeline/failure.h"
+#include "pipeline/base/failure.h"
 
 namespace resurface {
 namespace {

@@ -1,8 +1,8 @@
 // Marks, scale bars, left-out photos and the model's placement, which later runs take up.
 #include "geometry/solvers/triangulation.h"
 #include "gpu/base/error.h"
-#include "pipeline/input/find_control.h"
-#include "pipeline/stages/scale_bar.h"
+#include "pipeline/frame/scale_bar.h"
+#include "pipeline/project/find_control.h"
 #include "tools/viewer/routes.h"
 
 namespace resurface {

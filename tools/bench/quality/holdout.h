@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geometry/model/mesh.h"
-#include "pipeline/run.h"
+#include "pipeline/api/run.h"
 
 namespace resurface::bench {
 

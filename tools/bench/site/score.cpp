@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "datasets/render/site.h"
-#include "pipeline/store/run_folder.h"
+#include "pipeline/report/run_folder.h"
 #include "pipeline/store/stored_types.h"
 
 namespace resurface::bench {

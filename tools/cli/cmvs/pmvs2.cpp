@@ -7,8 +7,8 @@
 #include "datasets/pmvs/pmvs_set.h"
 #include "densify/fusion/patches.h"
 #include "gpu/base/error.h"
+#include "pipeline/api/run.h"
 #include "pipeline/input/ingest.h"
-#include "pipeline/run.h"
 #include "pipeline/store/stored_types.h"
 #include "tools/cli/cmvs/pmvs_commands.h"
 

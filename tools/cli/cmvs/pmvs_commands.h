@@ -2,7 +2,7 @@
 #pragma once
 
 #include "datasets/pmvs/pmvs_files.h"
-#include "pipeline/console.h"
+#include "pipeline/base/console.h"
 
 namespace resurface {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "densify/labelling/pixel_labelling.h"
-#include "pipeline/console.h"
+#include "pipeline/base/console.h"
 #include "tools/cli/tool/image_tools.h"
 
 namespace resurface {

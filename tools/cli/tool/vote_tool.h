@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "pipeline/console.h"
+#include "pipeline/base/console.h"
 #include "tools/cli/tool/vote_input.h"
 
 namespace resurface {

@@ -1,0 +1,102 @@
+#include "pipeline/alignment/subject.h"
+
+#include <fmt/core.h>
+
+#include "datasets/photos/mask_file.h"
+#include "densify/subject/subject_masks.h"
+#include "geometry/model/photo_groups.h"
+#include "pipeline/base/advice.h"
+
+namespace resurface {
+namespace {
+
+// A pass that shares nothing with the others, not even its support, has a model of its own until it is masked.
+std::vector<SparseModel> modelsApartFrom(Device device, const SparseModel& model, const PhotoSet& set,
+                                         const MatchedPhotos& input, SparseOptions options) {
+  options.bridge = false;
+  std::vector<SparseModel> models;
+  for (const std::vector<uint32_t>& group : groupsOutside(model, input.pairs)) {
+    std::vector<ViewPair> pairs;
+    std::ranges::copy_if(input.pairs, std::back_inserter(pairs), [&](const ViewPair& pair) {
+      return std::ranges::binary_search(group, pair.first) && std::ranges::binary_search(group, pair.second);
+    });
+    models.push_back(
+        estimateCameras(device, set.start, {input.photos, input.features, pairs, input.matchOptions}, options));
+  }
+  return models;
+}
+
+}  // namespace
+
+FoundObject findObject(Device device, const PhotoSet& set, const MatchedPhotos& input, const SparseOptions& options,
+                       const std::function<bool(size_t)>& hasOwnMask, SparseModel& model, StageNotes& notes) {
+  FoundObject found{std::vector<RunLengthMask>(set.names.size()), {}, {}};
+  const auto maskPassesOf = [&](const SparseModel& solved) {
+    for (const Pass& pass : findPasses(solved)) {
+      if (maskObject(device, solved, pass, input.photos, found.masks)) found.passes.push_back(pass.photos);
+    }
+  };
+  maskPassesOf(model);
+  if (!set.hasCameras()) std::ranges::for_each(modelsApartFrom(device, model, set, input, options), maskPassesOf);
+  if (found.passes.empty()) {
+    notes.doubts.push_back(fmt::format(
+        "No object stands where {} to {} look, so the whole scene is kept: go round the object with it in the middle "
+        "of each photo, or give --masks.",
+        set.names.front(), set.names.back()));
+    return {};
+  }
+  for (size_t photo = 0; photo < set.names.size(); ++photo) {
+    if (hasOwnMask(photo)) found.masks[photo] = RunLengthMask::of(*input.photos[photo].mask);
+  }
+  std::ranges::sort(found.passes);
+  MaskedPasses passes{std::vector<int>(set.names.size(), -1), found.masks};
+  std::vector<double> numbers(set.names.size(), NAN);
+  for (int pass = 0; pass < std::ssize(found.passes); ++pass) {
+    for (const uint32_t photo : found.passes[pass]) numbers[photo] = 1 + (passes.passOfPhoto[photo] = pass);
+  }
+  notes.add("passes", found.passes.size());
+  notes.add("pass", numbers);
+  if (found.passes.size() == 1 || set.hasCameras()) return found;
+
+  found.pairs = matchAcrossPasses(device, set.start, input, passes);
+  const MatchedPhotos masked{withMasks(input.photos, found.masks), input.features, *found.pairs, input.matchOptions,
+                             std::bind_front(&MaskedPasses::mayMatch, &passes)};
+  model = estimateCameras(device, set.start, masked, options);
+  return found;
+}
+
+void doubtIfTurnedOver(const PhotoSet& set, const SparseModel& model, StageNotes& notes) {
+  const std::vector<Pass> passes = findPasses(model);
+  if (passes.size() < 2) return;
+  notes.doubts.push_back(fmt::format(
+      "The object lies one way on its support in {}, and another in {}, so it or the support is doubled: use --subject "
+      "object.",
+      listOf(set.names, {passes[0].photos.begin(), passes[0].photos.end()}),
+      listOf(set.names, {passes[1].photos.begin(), passes[1].photos.end()})));
+}
+
+bool standOnSupport(const FoundObject& object, SparseModel& model) {
+  for (const std::vector<uint32_t>& pass : object.passes) {
+    const SparseModel part = partOf(model, pass);
+    if (part.points.empty()) continue;
+    const Stand stand = findStand(part);
+    // The supports of other passes are no part of the object, which is what gets centred.
+    std::vector<Vec3d> points;
+    for (const SparsePoint& point : model.points) {
+      const auto isOnObject = [&](const Observation& seen) { return object.masks[seen.photo].keeps(seen.pixel); };
+      if (std::ranges::all_of(point.track, isOnObject)) points.push_back(point.position);
+    }
+    transform(model, centringOn(stand, points));
+    return stand.support.has_value();
+  }
+  return false;
+}
+
+void writeMasks(const Path& folder, const PhotoSet& set, std::span<const RunLengthMask> masks) {
+  std::filesystem::remove_all(folder / "masks");
+  gpu::forEachTask(masks.size(), [&](size_t photo) {
+    if (masks[photo].width > 0) writeFile(savedMaskPath(folder, set.names[photo]), encodePng(masks[photo].decoded()));
+  });
+}
+
+}  // namespace resurface

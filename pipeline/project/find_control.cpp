@@ -1,0 +1,57 @@
+#include "pipeline/project/find_control.h"
+
+#include <fmt/core.h>
+
+#include "datasets/crs/coordinate_system.h"
+#include "datasets/io/file_digest.h"
+#include "gpu/base/digest.h"
+#include "gpu/base/error.h"
+
+namespace resurface {
+namespace {
+
+ControlFile readWithSystem(const Path& path, const std::string& otherwise) {
+  ControlFile file = readControlFile(path);
+  if (file.system.empty()) file.system = otherwise;
+  if (file.system.empty()) {
+    throw Error(Error::Kind::BadInput,
+                fmt::format("{} names no coordinate system. Start it with a line such as EPSG:32611, or \"local\" for "
+                            "metres in a frame of its own.",
+                            path.string()));
+  }
+  try {
+    const int epsg = isLocal(file) ? 0 : CoordinateSystem::named(file.system).epsg();
+    if (epsg != 0) file.system = fmt::format("EPSG:{}", epsg);
+  } catch (const Error& error) {
+    throw Error(error.kind(), fmt::format("{}: {}", path.string(), error.what()));
+  }
+  return file;
+}
+
+}  // namespace
+
+ControlFile findControl(const Path& input, const InputOptions& options) {
+  if (!options.crs.empty()) CoordinateSystem::named(options.crs);
+  if (options.control == "none") return {};
+  if (!options.control.empty()) return readWithSystem(options.control, options.crs);
+  for (const Path& path : {input / "gcp_list.txt", input / "images/gcp_list.txt"}) {
+    if (std::error_code absent; !std::filesystem::is_regular_file(path, absent)) continue;
+    ControlFile file{path, ""};
+    try {
+      file = readWithSystem(path, options.crs);
+    } catch (const Error& error) {
+      file.fault = error.what();
+    }
+    file.isNamed = false;
+    return file;
+  }
+  return {};
+}
+
+uint64_t digestOf(const ControlFile& file) {
+  return file.path.empty() ? 0 : digestOf(fmt::format("{} {}", file.system, file.isNamed), digestOfFile(file.path));
+}
+
+bool isLocal(const ControlFile& file) { return lowerCase(file.system) == "local"; }
+
+}  // namespace resurface

@@ -1,0 +1,66 @@
+// A finished run, as `export` and `view` read it.
+#pragma once
+
+#include "pipeline/base/stage_names.h"
+#include "pipeline/input/ingest.h"
+#include "pipeline/store/stage_files.h"
+
+namespace resurface {
+
+class RunFolder {
+ public:
+  // Reads report.json.
+  explicit RunFolder(const Path& folder);
+  // For a failed run too.
+  RunFolder(Path folder, RunReport report) : folder_(std::move(folder)), report_(std::move(report)) {}
+
+  [[nodiscard]] const Path& path() const { return folder_; }
+  [[nodiscard]] const RunReport& report() const { return report_; }
+  // The default one, if the run found no cameras.
+  [[nodiscard]] WorldFrame worldFrame() const { return frameOf(report_.stages).value_or(WorldFrame{}); }
+
+  [[nodiscard]] bool has(std::string_view product) const;
+  // Throws unless the run made it.
+  [[nodiscard]] Path product(std::string_view name) const;
+
+  // Calls `read`, and throws unless all that it read from the folder was of this result: a new run may end at any time.
+  void readConsistently(const std::function<void()>& read) const;
+
+  // A photo as the stages saw it, but without a saved mask that was removed since. Throws if the photo is gone or has
+  // changed; without digests, only its size can show that.
+  [[nodiscard]] LoadedPhoto photo(size_t index, const Intrinsics& lens) const;
+
+  // Reads a stage's result onto the host. Throws unless the stored one is that of this run.
+  template <class Result>
+  [[nodiscard]] Result stored(std::string_view stage) const {
+    Result result;
+    read(stage, "", [&](Archive& archive) { archive(result); });
+    return result;
+  }
+
+  // The same for the parts that a shelf left.
+  template <class T>
+  [[nodiscard]] ItemSource<T> parts(std::string_view stage, std::string_view shelf) const {
+    return [this, stage, shelf](size_t item) {
+      auto part = std::make_shared<T>();
+      read(stage, partName(shelf, item), [&](Archive& archive) { archive(*part); });
+      return part;
+    };
+  }
+
+  // What exports are multiplied by: 1, unless one was saved for these cameras.
+  [[nodiscard]] double scale() const;
+  [[nodiscard]] bool hasOutdatedScale() const;
+  void saveScale(double factor) const;
+  void clearScale() const;
+
+ private:
+  void read(std::string_view stage, const std::string& part, const Transfer& reader) const;
+  [[nodiscard]] std::string cameraDigest() const;
+  [[nodiscard]] std::optional<double> savedScale() const;
+
+  Path folder_;
+  RunReport report_;
+};
+
+}  // namespace resurface

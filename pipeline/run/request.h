@@ -1,0 +1,36 @@
+// What a run is asked to do, and on what.
+#pragma once
+
+#include "datasets/dataset.h"
+#include "pipeline/stages/config.h"
+
+namespace resurface {
+
+// How the stages are shared among processes.
+struct ClusterOptions {
+  enum class Kind { None, Local, Slurm };
+
+  Kind kind = Kind::None;
+  Path program{};        // that runs a task; by default the one that is running
+  size_t mostTasks = 0;  // per step; 0 for the usual
+  int threads = 0;       // per task; 0 for the engine's default
+  // For Slurm, which gets those that are not empty.
+  std::string partition{}, account{}, gpus{}, time{};
+};
+
+struct RunRequest {
+  DatasetRequest data;  // with the output folder
+  Config config;
+  std::optional<Device> device;  // none: the GPU if there is one
+  std::string until;             // the last stage to run; empty for all
+  std::string redo;              // the first stage not to reuse; empty for none
+  bool debug = false;            // also write pictures of each stage
+  size_t maxMemory = 0;          // bytes; 0 for what is available
+  size_t maxGpuMemory = 0;
+  ClusterOptions cluster{};
+};
+
+// Throws if CUDA is wanted and cannot be had; warns if a GPU goes unused.
+Device chooseDevice(std::optional<Device> wanted, std::vector<std::string>& warnings);
+
+}  // namespace resurface
