@@ -70,10 +70,4 @@ double BundleAdjustmentProblem::costAt(const BundleParameters& at, double lossSc
   return std::accumulate(costs.begin(), costs.end(), 0.0) / 2;
 }
 
-std::array<double, 3> robustLoss(double squaredError, double scale) {
-  const double scaleSquared = scale * scale;
-  const double growth = 1 + squaredError / scaleSquared;
-  return {scaleSquared * logarithm(growth), 1 / growth, -1 / (scaleSquared * growth * growth)};
-}
-
 }  // namespace resurface

@@ -89,9 +89,6 @@ struct BundleAdjustmentProblem {
   [[nodiscard]] double costAt(const BundleParameters& at, double lossScale) const;
 };
 
-// The Cauchy loss of a squared error, and its first two derivatives.
-std::array<double, 3> robustLoss(double squaredError, double scale);
-
 // Levenberg-Marquardt, with exact steps or with conjugate gradients.
 BundleSummary solveDenseSchur(BundleAdjustmentProblem& problem, const BundleSolverOptions& options);
 BundleSummary solveIterativeSchur(BundleAdjustmentProblem& problem, const BundleSolverOptions& options);

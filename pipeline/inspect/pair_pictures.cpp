@@ -33,8 +33,6 @@ EpipolarGeometry epipolarGeometryOf(Inspection& run, const ViewPair& pair) {
 
 }  // namespace
 
-Image<Rgb> drawMatches(Inspection& run, const ViewPair& pair) { return drawMatches(run, pair, Facing::Stored); }
-
 Image<Rgb> drawMatches(Inspection& run, const ViewPair& pair, Facing facing) {
   const ShownPhoto first(run, pair.first, kPairSide, 0.8F, turnsFor(run, pair.first, facing));
   const ShownPhoto second(run, pair.second, kPairSide, 0.8F, turnsFor(run, pair.second, facing));
@@ -56,10 +54,6 @@ Image<Rgb> drawMatches(Inspection& run, const ViewPair& pair, Facing facing) {
 bool hasCameras(Inspection& run, const ViewPair& pair) {
   const SparseModel& model = run.reached(stage::kSparse) ? run.model() : run.photoSet().start;
   return model.isRegistered(pair.first) && model.isRegistered(pair.second);
-}
-
-std::vector<Vec2d> epipolarLineOf(Inspection& run, const ViewPair& pair, const Vec2d& point) {
-  return epipolarLineOf(run, pair, point, Facing::Stored);
 }
 
 std::vector<Vec2d> epipolarLineOf(Inspection& run, const ViewPair& pair, const Vec2d& point, Facing facing) {

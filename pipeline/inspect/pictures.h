@@ -24,15 +24,13 @@ Image<Rgb> drawMatchGraph(Inspection& run);
 enum class Facing { Stored, Upright };
 
 // The two photos side by side, with some of their matches.
-Image<Rgb> drawMatches(Inspection& run, const ViewPair& pair);
-Image<Rgb> drawMatches(Inspection& run, const ViewPair& pair, Facing facing);
+Image<Rgb> drawMatches(Inspection& run, const ViewPair& pair, Facing facing = Facing::Stored);
 
 // Whether both photos have cameras. Otherwise their epipolar lines rest on this pair's matches alone.
 bool hasCameras(Inspection& run, const ViewPair& pair);
 
 // For a point of that picture, its epipolar line in the other half, as a row of points.
 // Coordinates are the picture's, from its corner.
-std::vector<Vec2d> epipolarLineOf(Inspection& run, const ViewPair& pair, const Vec2d& point);
 std::vector<Vec2d> epipolarLineOf(Inspection& run, const ViewPair& pair, const Vec2d& point, Facing facing);
 
 }  // namespace resurface
