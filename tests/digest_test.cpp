@@ -270,11 +270,11 @@ TEST_P(Digests, MaskedRegionToSolid) {
   }
   const Box region{{-0.7F, -0.7F, -1}, {0.7F, 0.7F, 1}};
   const std::vector<DepthView> views =
-      estimateDepth(device(), modelOfScene(cameras_, 30), {photos_, masks}, {.cornerSeeds = true}, region);
-  const Fusion fusion = fuse(device(), views, {.outlines = true}, region);
+      estimateDepth(device(), modelOfScene(cameras_, 30), {photos_, masks}, {.cornerSeeds = true}, {region});
+  const Fusion fusion = fuse(device(), views, {.outlines = true}, {region});
   add(fusion.points.download());
-  add(reconstructSurface(fusion.points, fusion.sights, {}, region).faces.download());
-  add(reconstructSurface(fusion.points, fusion.sights, {.watertight = true}, region).vertices.download());
+  add(reconstructSurface(fusion.points, fusion.sights, {}, {region}).faces.download());
+  add(reconstructSurface(fusion.points, fusion.sights, {.watertight = true}, {region}).vertices.download());
   add(surfaceOfVotes(fusion.points, {}).faces.download());
   EXPECT_EQ(digest(), "56af170214bf0245");
 }

@@ -88,6 +88,12 @@ void leaveOutRaysPast(const Box& region, const Camera& camera, Image<Rgba>& colo
                     kernels::LeaveOutRaysPast{region, Pinhole::of(camera), colour.view()});
 }
 
+Image<DepthPixel> withScaledDepths(const Image<DepthPixel>& map, float factor) {
+  Image<DepthPixel> scaled = map.copyTo(map.device());
+  gpu::forEachPixel(map.device(), map.width, map.height, kernels::ScaleDepths{scaled.view(), factor});
+  return scaled;
+}
+
 std::vector<Image<uint16_t>> greyPyramid(const Image<Rgba>& colour, int levels) {
   const Device device = colour.device();
   std::vector<Image<uint16_t>> pyramid;

@@ -1,6 +1,7 @@
 // Undistorts and shrinks the photos for the dense stages, and builds their grey pyramids.
 #pragma once
 
+#include "densify/depth/depth_map.h"
 #include "features/photos/photos.h"
 #include "geometry/camera/photo_warp.h"
 #include "geometry/camera/pinhole_views.h"
@@ -45,5 +46,8 @@ void leaveOutRaysPast(const Box& region, const Camera& camera, Image<Rgba>& colo
 std::vector<Image<uint16_t>> greyPyramid(const Image<Rgba>& colour, int levels);
 
 Intrinsics atPyramidLevel(const Intrinsics& intrinsics, int level);
+
+// The map of a scene that is `factor` times as large.
+Image<DepthPixel> withScaledDepths(const Image<DepthPixel>& map, float factor);
 
 }  // namespace resurface

@@ -6,6 +6,7 @@
 
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::Undistort);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::LeaveOutRaysPast);
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::ScaleDepths);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::ToFineGrey);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::HalveSmoothly);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::SummariseCells);

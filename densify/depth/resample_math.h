@@ -80,6 +80,13 @@ struct LeaveOutRaysPast {
   }
 };
 
+struct ScaleDepths {
+  ImageView<DepthPixel> map;
+  float factor;
+
+  RS_SHARED void operator()(int x, int y) const { map(x, y).depth *= factor; }
+};
+
 struct ToFineGrey {
   ImageView<const Rgba> colour;
   ImageView<uint16_t> grey;

@@ -215,6 +215,13 @@ std::vector<ViewPlan> planViews(const SparseModel& model, int maxSize, const Pai
   return plans;
 }
 
+void transform(ViewPlan& plan, const Similarity& similarity) {
+  plan.camera.pose = similarity(plan.camera.pose);
+  for (Vec3d& seed : plan.seeds) seed = similarity(seed);
+  plan.nearest *= similarity.scale;
+  plan.farthest *= similarity.scale;
+}
+
 size_t mostPixelsOf(std::span<const ViewPlan> plans) {
   size_t most = 0;
   for (const ViewPlan& plan : plans)

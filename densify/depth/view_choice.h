@@ -5,6 +5,7 @@
 #include <span>
 
 #include "geometry/camera/photo_warp.h"
+#include "geometry/frame/world_frame.h"
 
 namespace resurface {
 
@@ -28,6 +29,8 @@ using PairTest = std::function<bool(uint32_t, uint32_t)>;
 // A plan for each registered photo that shares its view with another, by ascending photo. A photo with a wide lens gets
 // one for each of its pinhole views.
 std::vector<ViewPlan> planViews(const SparseModel& model, int maxSize, const PairTest& mayPair = {});
+
+void transform(ViewPlan& plan, const Similarity& similarity);
 
 size_t mostPixelsOf(std::span<const ViewPlan> plans);
 

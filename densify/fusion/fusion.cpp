@@ -29,7 +29,7 @@ SightSummary summaryOf(const Agreement& agreement) {
 }  // namespace
 
 FusionJob::FusionJob(Device device, std::span<const ViewPlan> plans, ItemSource<Image<DepthPixel>> maps,
-                     ItemSource<Image<Rgba>> colours, const FuseOptions& options, const Box& region)
+                     ItemSource<Image<Rgba>> colours, const FuseOptions& options, const Region& region)
     : device_(device),
       plans_(plans),
       maps_(std::move(maps)),
@@ -107,7 +107,7 @@ PointCloud FusionJob::pointsOf(size_t view) const {
   return concatenate(device_, std::move(parts));
 }
 
-Fusion fuse(Device device, std::span<const DepthView> views, const FuseOptions& options, const Box& region) {
+Fusion fuse(Device device, std::span<const DepthView> views, const FuseOptions& options, const Region& region) {
   std::vector<ViewPlan> plans;
   for (const DepthView& view : views) plans.push_back({view.photo, view.camera, view.neighbours});
   const FusionJob job(

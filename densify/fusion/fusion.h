@@ -20,7 +20,7 @@ class FusionJob {
  public:
   // The plans must outlive it.
   FusionJob(Device device, std::span<const ViewPlan> plans, ItemSource<Image<DepthPixel>> maps,
-            ItemSource<Image<Rgba>> colours, const FuseOptions& options, const Box& region);
+            ItemSource<Image<Rgba>> colours, const FuseOptions& options, const Region& region);
 
   [[nodiscard]] std::span<const Step> steps() const { return steps_; }
   [[nodiscard]] Held<SetConsensus> consensus() const { return consensus_[0]; }
@@ -49,7 +49,7 @@ class FusionJob {
   ItemSource<Image<DepthPixel>> maps_;
   ItemSource<Image<Rgba>> colours_;
   FuseOptions options_;
-  Box region_;
+  Region region_;
   std::vector<uint32_t> order_;
   Shelf<DepthThumbnail> thumbnails_;
   Shelf<SetConsensus> consensus_;
@@ -67,6 +67,6 @@ struct Fusion {
 };
 
 // Fuses all views at once, and keeps the result in memory.
-Fusion fuse(Device device, std::span<const DepthView> views, const FuseOptions& options, const Box& region = {});
+Fusion fuse(Device device, std::span<const DepthView> views, const FuseOptions& options, const Region& region = {});
 
 }  // namespace resurface

@@ -232,7 +232,7 @@ struct FlagFinestPixels {
   AgreedView own;
   const FusionView* neighbours;
   int neighbourCount;
-  Box region;
+  Region region;
   const SightView* outlines;
   int outlineCount;
   int outlineViews;

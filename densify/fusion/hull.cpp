@@ -6,7 +6,7 @@
 namespace resurface {
 
 PointCloud pointsOnHull(const ViewPlan& plan, const SightMap& sight, const Image<Rgba>& colour, const HeldSights& all,
-                        const Box& region) {
+                        const Region& region) {
   const Device device = colour.device();
   Image<float> depths(device, (colour.width - 1) / kernels::kHullStride + 1,
                       (colour.height - 1) / kernels::kHullStride + 1);

@@ -11,6 +11,6 @@ namespace resurface {
 // Points on the visual hull of `all` the views, along those rays of one that have no agreed depth and where the hull
 // is thin.
 PointCloud pointsOnHull(const ViewPlan& plan, const SightMap& sight, const Image<Rgba>& colour, const HeldSights& all,
-                        const Box& region);
+                        const Region& region);
 
 }  // namespace resurface

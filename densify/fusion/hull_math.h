@@ -71,7 +71,7 @@ struct EmitHullPoints {
   Pinhole camera;
   ImageView<const float> depths;
   const Rgba* colours;
-  Box region;
+  Region region;
   Point* points;
   uint32_t* flags;
 

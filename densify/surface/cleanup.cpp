@@ -36,7 +36,7 @@ void trimUnsupported(Mesh& mesh, const Buffer<uint8_t>& supported, uint32_t open
   keepFacesMarked(mesh, markLargeSets(mesh, supported, greater(openArea, 2U)), 0);
 }
 
-void trimUnwanted(Mesh& mesh, const Buffer<uint8_t>& supported, const HeldSights& sights, const Box& region) {
+void trimUnwanted(Mesh& mesh, const Buffer<uint8_t>& supported, const HeldSights& sights, const Region& region) {
   Buffer<uint8_t> wanted(supported.device(), supported.size());
   gpu::forEach(wanted.device(), wanted.size(),
                kernels::MarkWanted{mesh.vertices.data(), supported.data(), region, sights.views(), sights.count(),

@@ -12,7 +12,7 @@ namespace resurface {
 void trimUnsupported(Mesh& mesh, const Buffer<uint8_t>& supported, uint32_t openArea);
 
 // Removes the faces that leave the region, and the unsupported ones that most photos mask.
-void trimUnwanted(Mesh& mesh, const Buffer<uint8_t>& supported, const HeldSights& sights, const Box& region);
+void trimUnwanted(Mesh& mesh, const Buffer<uint8_t>& supported, const HeldSights& sights, const Region& region);
 
 // Removes the faces of connected components with fewer than `leastVertices` vertices.
 void dropSmallPieces(Mesh& mesh, uint32_t leastVertices, const Box& tile = {});

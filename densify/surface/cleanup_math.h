@@ -51,7 +51,7 @@ struct MarkLargeSets {
 struct MarkWanted {
   const Vertex* vertices;
   const uint8_t* supported;
-  Box region;
+  Region region;
   const SightView* views;
   int viewCount;
   uint8_t* marks;

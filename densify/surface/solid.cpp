@@ -34,10 +34,10 @@ void dropHollows(const std::vector<Vertex>& vertices, std::vector<Face>& faces, 
 
 }  // namespace
 
-Box roomForSolid(const OrderedCloud& cloud, const Box& region) {
+Box roomForSolid(const OrderedCloud& cloud, const Region& region) {
   const Vec3f extent = cloud.bounds.high - cloud.bounds.low;
   const Vec3f margin = Vec3f{1, 1, 1} * (0.02F * std::max({extent.x, extent.y, extent.z}));
-  return {region.nearestTo(cloud.bounds.low - margin), region.nearestTo(cloud.bounds.high + margin)};
+  return {region.box.nearestTo(cloud.bounds.low - margin), region.box.nearestTo(cloud.bounds.high + margin)};
 }
 
 void makeSolid(Mesh& mesh, const Box& room, double leastShare) {

@@ -7,7 +7,7 @@
 namespace resurface {
 
 // The box that the solid must stay in: the points' own with a small margin, within the region.
-Box roomForSolid(const OrderedCloud& cloud, const Box& region);
+Box roomForSolid(const OrderedCloud& cloud, const Region& region);
 
 // Makes an untrimmed contour manifold, closes what that opens, and removes its inner hollows.
 // Where it meets the room's walls it becomes flat. Pieces with less than `leastShare` of the largest one's volume go

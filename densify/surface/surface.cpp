@@ -18,7 +18,7 @@ constexpr float kWidestCell = 3;
 // Of the largest piece's volume. A larger piece is likelier a part of the object that has lost its link than litter.
 constexpr double kLeastPiece = 0.03;
 
-Contour contourThrough(PointCloud points, const HeldSights& sights, const MeshOptions& options, const Box& region,
+Contour contourThrough(PointCloud points, const HeldSights& sights, const MeshOptions& options, const Region& region,
                        const std::optional<Cube>& cube) {
   const auto cell = static_cast<float>(options.cell);
   OrderedCloud cloud = sortInMortonOrder(std::exchange(points, {}), cell, cube);
@@ -49,7 +49,7 @@ Mesh surfaceOfVotes(const PointCloud& points, const MeshOptions& options) {
 }
 
 Mesh roughSurfaceAround(const SurfaceTile& tile, PointCloud points, const HeldSights& sights,
-                        const MeshOptions& options, const Box& region) {
+                        const MeshOptions& options, const Region& region) {
   if (points.empty()) return {};
   auto [mesh, supported] = contourThrough(std::move(points), sights, options, region, tile.cube);
   if (!options.watertight) {
@@ -66,14 +66,14 @@ Mesh roughSurfaceAround(const SurfaceTile& tile, PointCloud points, const HeldSi
 }
 
 Mesh surfaceAround(const SurfaceTile& tile, PointCloud points, const HeldSights& sights, const MeshOptions& options,
-                   const Box& region) {
+                   const Region& region) {
   Mesh mesh = roughSurfaceAround(tile, std::move(points), sights, options, region);
   mesh.vertices = smoothedVertices(mesh, options.smoothing);
   return mesh;
 }
 
 Mesh reconstructSurface(const PointCloud& points, std::span<const SightMap> sights, const MeshOptions& options,
-                        const Box& region) {
+                        const Region& region) {
   return surfaceAround({}, points.copyTo(points.device()), {points.device(), sights}, options, region);
 }
 

@@ -44,7 +44,7 @@ struct MeshOptions {
 
 // Returns a manifold mesh through the points, facing their cameras, and open where they end.
 Mesh reconstructSurface(const PointCloud& points, std::span<const SightMap> sights, const MeshOptions& options,
-                        const Box& region = {});
+                        const Region& region = {});
 
 struct SurfaceTile {
   Box box{};
@@ -55,12 +55,12 @@ struct SurfaceTile {
 // As reconstructSurface, for the points in and around one tile. Within the tile the mesh is what all the points would
 // give, but for rare cells whose side depends on something beyond the margin.
 Mesh surfaceAround(const SurfaceTile& tile, PointCloud points, const HeldSights& sights, const MeshOptions& options,
-                   const Box& region);
+                   const Region& region);
 
 // As surfaceAround, but before smoothing. Each vertex depends on few cells, so that two tiles give it the same bits.
 // Vertices that no point supports have an alpha of 0.
 Mesh roughSurfaceAround(const SurfaceTile& tile, PointCloud points, const HeldSights& sights,
-                        const MeshOptions& options, const Box& region);
+                        const MeshOptions& options, const Region& region);
 
 // The surface that the votes give before the cut: no line of sight has removed any of it, and no hole is closed.
 Mesh surfaceOfVotes(const PointCloud& points, const MeshOptions& options);

@@ -44,7 +44,7 @@ size_t meshBytesFor(size_t points, size_t sightPixels, const MeshOptions& option
 
 // Where no photo looks, the surface of a solid is a guess that tiles would not share, so it is made as one.
 MeshJob::MeshJob(Device device, TiledCloud voted, std::vector<SightRange> ranges, ItemSource<SightMap> sights,
-                 const MeshOptions& options, const Box& region)
+                 const MeshOptions& options, const Region& region)
     : device_(device),
       voted_(std::move(voted)),
       ranges_(std::move(ranges)),

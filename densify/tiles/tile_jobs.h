@@ -55,7 +55,7 @@ size_t meshBytesFor(size_t points, size_t sightPixels, const MeshOptions& option
 class MeshJob {
  public:
   MeshJob(Device device, TiledCloud voted, std::vector<SightRange> ranges, ItemSource<SightMap> sights,
-          const MeshOptions& options, const Box& region);
+          const MeshOptions& options, const Region& region);
 
   [[nodiscard]] const Step& step() const { return step_; }
   // These shelves have an item per tile, on the host.
@@ -78,7 +78,7 @@ class MeshJob {
   std::vector<SightRange> ranges_;
   ItemSource<SightMap> sights_;
   MeshOptions options_;
-  Box region_;
+  Region region_;
   std::vector<Box> tiles_;
   std::vector<uint32_t> allViews_;
   Shelf<Piece> pieces_;

@@ -63,9 +63,35 @@ double precisionOf(const PlacedBar& bar, const SparseModel& model) {
   return std::sqrt(variance) / bar.span();
 }
 
+// The weighted mean of the bars that were kept among those `found`.
+ScaleFit scaleOf(const std::vector<PlacedBar>& placed, size_t found, const SparseModel& model) {
+  double weights = 0;
+  double scale = 0;
+  for (const PlacedBar& bar : placed) {
+    const double weight = 1 / square(precisionOf(bar, model));
+    weights += weight;
+    scale += weight * bar.scale();
+  }
+  scale /= weights;
+  // The bars' scatter counts where it is more than their marks explain.
+  const double scatter = meanOver(placed, [&](const PlacedBar& bar) { return square(bar.scale() / scale - 1); });
+  const double variance = greater(1 / weights, scatter / greater(static_cast<double>(placed.size()) - 1, 1.0));
+  ScaleFit fit{{}, found - placed.size(), scale, std::sqrt(variance)};
+  std::ranges::transform(placed, std::back_inserter(fit.used), &PlacedBar::index);
+  return fit;
+}
+
 }  // namespace
 
-std::optional<ScaleFit> scaleByBars(const ScaleBars& bars, int observationsPerPhoto, SparseModel& model) {
+std::optional<ScaleFit> measureScale(const ScaleBars& bars, const SparseModel& model) {
+  std::vector<PlacedBar> placed = placeBars(bars, model, 0);
+  const size_t found = placed.size();
+  if (found == 0) return std::nullopt;
+  dropOutliers(placed);
+  return scaleOf(placed, found, model);
+}
+
+std::optional<ScaleFit> adjustAndMeasureScale(const ScaleBars& bars, int observationsPerPhoto, SparseModel& model) {
   const uint32_t firstId = firstFreeId(model);
   std::vector<PlacedBar> placed = placeBars(bars, model, firstId);
   const size_t found = placed.size();
@@ -87,22 +113,7 @@ std::optional<ScaleFit> scaleByBars(const ScaleBars& bars, int observationsPerPh
   adjustWithMarks(model, marked, options);
   for (const SparsePoint& end : marked) ends[end.id] = end;
   for (PlacedBar& bar : placed) bar.ends = {ends[bar.ends[0].id], ends[bar.ends[1].id]};
-
-  double weights = 0;
-  double scale = 0;
-  for (const PlacedBar& bar : placed) {
-    const double weight = 1 / square(precisionOf(bar, model));
-    weights += weight;
-    scale += weight * bar.scale();
-  }
-  scale /= weights;
-  // The bars' scatter counts where it is more than their marks explain.
-  const double scatter = meanOver(placed, [&](const PlacedBar& bar) { return square(bar.scale() / scale - 1); });
-  const double variance = greater(1 / weights, scatter / greater(static_cast<double>(placed.size()) - 1, 1.0));
-  transform(model, {scale});
-  ScaleFit fit{{}, found - placed.size(), std::sqrt(variance)};
-  std::ranges::transform(placed, std::back_inserter(fit.used), &PlacedBar::index);
-  return fit;
+  return scaleOf(placed, found, model);
 }
 
 }  // namespace resurface

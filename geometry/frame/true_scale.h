@@ -18,11 +18,13 @@ struct ScaleBars {
 struct ScaleFit {
   std::vector<size_t> used;  // the bars that the scale rests on, ascending
   size_t rejected;           // how many others disagree with those
+  double scale;              // that the model must be multiplied by for their lengths to hold
   double uncertainty;        // one standard deviation, as a share of the scale
 };
 
-// Adds the bars' ends to the model, adjusts it with them, and scales it about the origin so that their lengths hold.
-// If no bar has both ends in two photos, returns nothing and leaves the model alone.
-std::optional<ScaleFit> scaleByBars(const ScaleBars& bars, int observationsPerPhoto, SparseModel& model);
+// Both return nothing, and leave the model alone, if no bar has both ends in two photos. The second first adjusts the
+// model with the bars' ends as further points.
+std::optional<ScaleFit> measureScale(const ScaleBars& bars, const SparseModel& model);
+std::optional<ScaleFit> adjustAndMeasureScale(const ScaleBars& bars, int observationsPerPhoto, SparseModel& model);
 
 }  // namespace resurface

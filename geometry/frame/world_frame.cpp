@@ -45,10 +45,19 @@ Similarity fitSimilarity(std::span<const Vec3d> from, std::span<const Vec3d> to,
   return {scale, rotation, toMean - rotation * fromMean * scale};
 }
 
+Box boundsOfMoved(const Box& box, const Similarity& similarity) {
+  Box bounds = Box::empty();
+  for (const float x : {box.low.x, box.high.x}) {
+    for (const float y : {box.low.y, box.high.y}) {
+      for (const float z : {box.low.z, box.high.z}) bounds.include(similarity(Vec3d{x, y, z}).as<float>());
+    }
+  }
+  return bounds;
+}
+
 void transform(SparseModel& model, const Similarity& similarity) {
   for (Shot& shot : model.shots) {
-    if (shot.pose)
-      shot.pose = Pose{shot.pose->rotation * similarity.rotation.transposed(), similarity(shot.pose->centre)};
+    if (shot.pose) shot.pose = similarity(*shot.pose);
   }
   for (SparsePoint& point : model.points) point.position = similarity(point.position);
 }

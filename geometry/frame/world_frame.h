@@ -4,6 +4,7 @@
 #include <span>
 
 #include "geometry/frame/geodesy.h"
+#include "geometry/model/box.h"
 #include "geometry/model/sparse_model.h"
 
 namespace resurface {
@@ -63,7 +64,15 @@ struct Similarity {
   Vec3d shift{0, 0, 0};
 
   Vec3d operator()(const Vec3d& point) const { return rotation * point * scale + shift; }
+  Pose operator()(const Pose& pose) const { return {pose.rotation * rotation.transposed(), (*this)(pose.centre)}; }
+
+  [[nodiscard]] Similarity inverse() const {
+    return {1 / scale, rotation.transposed(), rotation.transposed() * shift * (-1 / scale)};
+  }
 };
+
+// The smallest box along the axes that holds a bounded box once it is moved.
+Box boundsOfMoved(const Box& box, const Similarity& similarity);
 
 // The least-squares similarity that carries `from` onto `to` (Umeyama 1991). Tilting z counts as if it moved
 // a point `uprightLever` above the others, in the units of `to`; that settles the roll of points along a line.

@@ -57,4 +57,15 @@ struct Box {
   }
 };
 
+// Where a surface is wanted: within a box along the axes, and within one whose axes are rotated. By default everywhere.
+struct Region {
+  Box box{};
+  Mat3f rotation = Mat3f::identity();  // to the axes of the second box
+  Box rotatedBox{};
+
+  [[nodiscard]] RS_SHARED bool holds(const Vec3f& point) const {
+    return box.holds(point) && rotatedBox.holds(rotation * point);
+  }
+};
+
 }  // namespace resurface

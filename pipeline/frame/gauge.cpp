@@ -55,7 +55,8 @@ std::optional<WorldFrame::Evidence> giveTrueScale(const GaugeInputs& inputs, Spa
     for (const std::vector<uint32_t>& pass : passes.empty() ? std::vector(1, model.registeredPhotos()) : passes)
       addMarkerSides(markers, pass, inputs.options.markerSize, bars);
   }
-  const std::optional<ScaleFit> fit = scaleByBars(bars, inputs.options.observations, model);
+  const std::optional<ScaleFit> fit = adjustAndMeasureScale(bars, inputs.options.observations, model);
+  if (fit) transform(model, {fit->scale});
   const bool usedMarks = fit && fit->used.front() < inputs.bars.bars.size();
   const bool usedMarkers = fit && fit->used.back() >= inputs.bars.bars.size();
   if (inputs.options.markerSize > 0 && !usedMarkers) {

@@ -28,7 +28,8 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
   FusionJob& job() override {
     if (job_) return *job_;
     const DepthJob& depth = inputJob<DepthJob>();
-    job_.emplace(device(), depth.plans(), depth.maps().source(), depth.colours().source(), config().fuse, region())
+    job_.emplace(device(), depth.plans(), depth.maps().source(), depth.colours().source(), config().fuse,
+                 Region{region()})
         .forEachShelf(*this);
     return *job_;
   }

@@ -32,7 +32,7 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
     MeshOptions options = config().mesh;
     options.carves = config().fuse.outlines;
     job_.emplace(device(), TiledCloud{input<Tiling>(), votes.clouds().source()}, input<FusedSet>().ranges,
-                 inputJob<FusionJob>().sights().source(), options, region())
+                 inputJob<FusionJob>().sights().source(), options, Region{region()})
         .forEachShelf(*this);
     return *job_;
   }
