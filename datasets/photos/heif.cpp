@@ -130,7 +130,7 @@ LoadedPhoto decodeHeif(std::string_view bytes, const SizeTest& accepts) try {
   heif_image_handle* handle = nullptr;
   requireHeif(heif_context_get_primary_image_handle(context.get(), &handle));
   const std::shared_ptr<heif_image_handle> owner(handle, std::ref(heif_image_handle_release));
-  if (const auto [width, height] = sizeOfHeif(handle); !accepts(width, height)) return {};
+  if (const auto [width, height] = sizeOfHeif(handle); !accepts(width, height)) return {{}, exifOf(handle), ""};
   const ColourSpace space = namedSpaceOf(handle);
   const bool isDeep = heif_image_handle_get_luma_bits_per_pixel(handle) > 8;
   LoadedPhoto photo = space.isHdr() && isDeep ? decodeHdr(handle, space) : decodeOrdinary(handle, space);

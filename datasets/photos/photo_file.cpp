@@ -6,6 +6,7 @@
 #include <array>
 #include <opencv2/imgproc.hpp>
 
+#include "datasets/io/limits.h"
 #include "datasets/photos/codecs.h"
 #include "datasets/photos/opencv_view.h"
 #include "datasets/photos/photo_metadata.h"
@@ -27,10 +28,12 @@ std::string requireEncoded(std::string bytes, std::string_view format, int width
               fmt::format("{} cannot hold an image of {}x{} pixels. Choose a smaller size.", format, width, height));
 }
 
+bool isHeif(std::string_view bytes) { return bytes.size() > 12 && bytes.substr(4, 4) == "ftyp"; }
+
 LoadedPhoto decodeAny(std::string_view bytes, const Path& name, const SizeTest& accepts) {
   if (bytes.starts_with("\xFF\xD8")) return decodeJpeg(bytes, accepts);
   if (looksLikeRawPhoto(name)) return decodeRaw(bytes, accepts);
-  if (bytes.size() > 12 && bytes.substr(4, 4) == "ftyp") return decodeHeif(bytes, accepts);
+  if (isHeif(bytes)) return decodeHeif(bytes, accepts);
   cv::Mat decoded = decodeImage(bytes, cv::IMREAD_UNCHANGED, accepts);
   const PhotoMetadata metadata = decoded.empty() ? PhotoMetadata{} : metadataOf(bytes);
   LoadedPhoto photo = photoFrom(std::move(decoded), metadata.profile);
@@ -75,6 +78,17 @@ Vec2<int> photoSizeOf(std::string_view bytes, const Path& name) {
     return false;
   });
   return size;
+}
+
+Exif exifOfFile(const Path& path) {
+  constexpr size_t kJpegHeaderBytes = size_t{1} << 18U;  // the tags lie in the first few segments, of 64 KiB at most
+  if (const std::string start = readFileStart(path, kJpegHeaderBytes); start.starts_with("\xFF\xD8"))
+    return readExif(start);
+  const std::string bytes = readFile(path, limits::kImageBytes);
+  if (looksLikeRawPhoto(path) || isHeif(bytes))
+    return decodeAny(bytes, path, [](int /*width*/, int /*height*/) { return false; }).exif;
+  const PhotoMetadata metadata = metadataOf(bytes);
+  return readBareExif(metadata.exif, false, {3, 2}, metadata.xmp);
 }
 
 std::string encodeJpeg(const Image<Rgb>& photo, int quality) {

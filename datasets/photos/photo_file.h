@@ -34,6 +34,9 @@ LoadedPhoto decodePhoto(std::string_view bytes, const Path& name = {});
 // Width and height from the header alone; 0 if that cannot be read.
 Vec2<int> photoSizeOf(std::string_view bytes, const Path& name = {});
 
+// The tags alone, without decoding the pixels.
+Exif exifOfFile(const Path& path);
+
 std::string encodeJpeg(const Image<Rgb>& photo, int quality);
 std::string encodePng(const Image<uint8_t>& grey);
 

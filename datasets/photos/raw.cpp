@@ -134,8 +134,8 @@ LoadedPhoto decodeRaw(std::string_view bytes, const SizeTest& accepts) {
       raw.get(), [](void* flag, auto... /*place*/) { *static_cast<bool*>(flag) = true; }, &isDamaged);
   int status = libraw_open_buffer(raw.get(), const_cast<char*>(bytes.data()), bytes.size());
   if (status != LIBRAW_SUCCESS) return failureOfRaw(status);
-  if (!accepts(raw->sizes.width, raw->sizes.height)) return {};
   const Exif exif = exifWithTags(*raw, bytes);
+  if (!accepts(raw->sizes.width, raw->sizes.height)) return {{}, exif, ""};
   chooseDevelopment(raw->params);
   status = libraw_unpack(raw.get());
   if (status == LIBRAW_SUCCESS) applyGainMaps(gainMapsOf(bytes), *raw);

@@ -88,9 +88,11 @@ Vec3d upAxisOf(const SparseModel& model, std::span<const Vec2d> ups) {
   return magnitude(up.y) == largest ? Vec3d{0, std::copysign(1, up.y), 0} : Vec3d{std::copysign(1, up.x), 0, 0};
 }
 
-Vec3d localOriginOf(const SparseModel& model) {
+Vec3d localOriginOf(const SparseModel& model, const Similarity& placement) {
   if (model.points.empty()) return {};
-  const auto [middle, distance] = extentOf(model);
+  auto [middle, distance] = extentOf(model);
+  middle = placement(middle);
+  distance *= placement.scale;
   if (norm(middle) < 100 * distance) return {};
   double unit = 1;
   while (10 * unit < distance) unit *= 10;

@@ -24,7 +24,10 @@ struct WorldFrame {
     Support,
     Markers,
     ScaleBars,
-    ControlPoints
+    ControlPoints,
+    ByHand,
+    EarlierRun,
+    SavedScale
   };
 
   CoordinateSystem coordinateSystem = CoordinateSystem::Local;
@@ -58,6 +61,11 @@ struct WorldFrame {
   }
 };
 
+// All that had a say in each part of a frame. The first decides, and overrules the others.
+struct FrameEvidence {
+  std::vector<WorldFrame::Evidence> scale, level, position;
+};
+
 struct Similarity {
   double scale = 1;
   Mat3d rotation = Mat3d::identity();
@@ -65,6 +73,11 @@ struct Similarity {
 
   Vec3d operator()(const Vec3d& point) const { return rotation * point * scale + shift; }
   Pose operator()(const Pose& pose) const { return {pose.rotation * rotation.transposed(), (*this)(pose.centre)}; }
+
+  // First `other`, then this one.
+  Similarity operator*(const Similarity& other) const {
+    return {scale * other.scale, rotation * other.rotation, (*this)(other.shift)};
+  }
 
   [[nodiscard]] Similarity inverse() const {
     return {1 / scale, rotation.transposed(), rotation.transposed() * shift * (-1 / scale)};
@@ -89,7 +102,8 @@ void standUpright(SparseModel& model, std::span<const Vec2d> ups);
 // The axis, or its opposite, that is most nearly up.
 Vec3d upAxisOf(const SparseModel& model, std::span<const Vec2d> ups);
 
-// A round-numbered position near the points, about which floats resolve them; 0 if that is near enough.
-Vec3d localOriginOf(const SparseModel& model);
+// A round-numbered position near the points, about which floats resolve them; 0 if that is near enough. It is for the
+// model as `placement` moves it.
+Vec3d localOriginOf(const SparseModel& model, const Similarity& placement = {});
 
 }  // namespace resurface

@@ -25,11 +25,15 @@ struct RunOptions {
   std::string redo{};              // the first stage not to reuse
 
   std::optional<Subject> subject{};  // none: as the file says, and without one a scene
-  double markerSize = 0;             // the side of the ArUco or AprilTag markers in the photos, in metres; 0 for none
+  // The folder keeps these four for later runs. 0 clears the first, and "none" each of the others.
+  std::optional<double> markerSize{};  // the side of the ArUco or AprilTag markers in the photos, in metres
 
-  std::filesystem::path control{};    // control points; by default the input's gcp_list.txt, and "none" for none
+  std::filesystem::path control{};    // control points; by default the input's gcp_list.txt
   std::vector<std::string> checks{};  // the names of those that only check the model
   std::string crs{};                  // the default coordinate system of exports, and that of given cameras
+
+  bool replace =
+      false;  // starts a new project in the folder, and sets the earlier one's results, masks and edits aside
 };
 
 // Reconstructs `input` into the folder `output`, and reuses what an earlier run left there. It prints nothing: messages

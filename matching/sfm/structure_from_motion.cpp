@@ -100,7 +100,7 @@ void colourPoints(SparseModel& model, const Photos& photos) {
 
 }  // namespace
 
-SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhotos& input, const SparseOptions& options,
+SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhotos& input, const SfmOptions& options,
                             const Progress& progress) {
   const Photos& photos = input.photos;
   const auto report = [&](size_t step) {
@@ -148,7 +148,7 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
 }
 
 std::optional<GpsFit> anchorToGps(SparseModel& model, const Photos& photos, const GpsFixes& fixes,
-                                  const SparseOptions& options) {
+                                  int observationsPerPhoto) {
   std::optional<GpsFit> fit = fitToGps(model, fixes);
   if (!fit) return std::nullopt;
   const Similarity first = fit->similarity;
@@ -161,7 +161,7 @@ std::optional<GpsFit> anchorToGps(SparseModel& model, const Photos& photos, cons
     // Fixes unbend a model through its distortion; on flat ground any but RTK's would drag the focal length along. The
     // unbending follows a long, curved valley of the cost, where a step may gain little.
     bundleAdjust(model,
-                 {.observationsPerPhoto = options.observations / 3,
+                 {.observationsPerPhoto = observationsPerPhoto / 3,
                   .refineFocalLength = hasRtk,
                   .centrePriors = fit->priors,
                   .solver = {.maxIterations = round < 2 ? 20 : kIterationsToConverge, .functionTolerance = 1e-4}});

@@ -8,28 +8,18 @@
 
 namespace resurface {
 
-struct SparseOptions {
+struct SfmOptions {
   bool rematch = true;
   bool alignPatches = true;
   int observations = 1500;
-  bool polish = true;
-  bool warps = true;
   bool bridge = true;
-  bool otherGroups = true;
-  std::string subject = "scene";
-  double markerSize = 0;
   bool triesFisheye = true;  // for a lens that starts as an ordinary one; a run takes this from ingest.lens
 
   void fields(OptionVisitor& field) {
     field("rematch", rematch, "match again along epipolar lines once poses are known");
     field("align_patches", alignPatches, "refine tracks by aligning image patches");
     field("observations", observations, 50, 1000000, "observations per photo in the last bundle adjustment");
-    field("polish", polish, "correct small errors of given poses for the surface; sparse/ keeps them as given");
-    field("warps", warps, "correct what the cameras leave over, such as rolling shutter, for the surface");
     field("bridge", bridge, "search with more pairs and with SIFT for links to groups of photos that do not join");
-    field("other_groups", otherGroups, "give each group that stays apart a model of its own, in groups/");
-    field("subject", subject, {"scene", "object"}, "what to find masks for; --subject sets it, and more");
-    field("marker_size", markerSize, 0, 1000, "as --marker-size, in metres; 0 for no markers");
   }
 };
 
@@ -45,13 +35,13 @@ struct MatchedPhotos {
 // `start` gives each photo's lens, which the result may split or make a fisheye. Photos that cannot be registered get
 // no pose, and if there is no reconstruction none has one. Frame and scale are arbitrary. The device is used for
 // matching again once poses are known.
-SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhotos& input, const SparseOptions& options,
+SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhotos& input, const SfmOptions& options,
                             const Progress& progress = {});
 
 // Moves an upright model onto GPS fixes, in metres, and adjusts it with them as a guide.
 // If they give no scale, returns nothing and leaves the model alone.
 std::optional<GpsFit> anchorToGps(SparseModel& model, const Photos& photos, const GpsFixes& fixes,
-                                  const SparseOptions& options);
+                                  int observationsPerPhoto);
 
 // Keeps the model's cameras as they are, and only triangulates.
 SparseModel triangulateWithCameras(SparseModel model, const MatchedPhotos& input);

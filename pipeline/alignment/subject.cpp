@@ -12,7 +12,7 @@ namespace {
 
 // A pass that shares nothing with the others, not even its support, has a model of its own until it is masked.
 std::vector<SparseModel> modelsApartFrom(Device device, const SparseModel& model, const PhotoSet& set,
-                                         const MatchedPhotos& input, SparseOptions options) {
+                                         const MatchedPhotos& input, SfmOptions options) {
   options.bridge = false;
   std::vector<SparseModel> models;
   for (const std::vector<uint32_t>& group : groupsOutside(model, input.pairs)) {
@@ -28,7 +28,7 @@ std::vector<SparseModel> modelsApartFrom(Device device, const SparseModel& model
 
 }  // namespace
 
-FoundObject findObject(Device device, const PhotoSet& set, const MatchedPhotos& input, const SparseOptions& options,
+FoundObject findObject(Device device, const PhotoSet& set, const MatchedPhotos& input, const SfmOptions& options,
                        const std::function<bool(size_t)>& hasOwnMask, SparseModel& model, StageNotes& notes) {
   FoundObject found{std::vector<RunLengthMask>(set.names.size()), {}, {}};
   const auto maskPassesOf = [&](const SparseModel& solved) {

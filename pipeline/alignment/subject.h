@@ -1,10 +1,10 @@
-// The sparse stage's work for --subject object: a mask for each photo, and cameras in the frame of the object.
+// The work for --subject object: a mask for each photo, and cameras in the frame of the object.
 #pragma once
 
 #include "geometry/subject/passes.h"
 #include "matching/sfm/across_passes.h"
+#include "pipeline/base/stage_notes.h"
 #include "pipeline/input/decoded_photos.h"
-#include "pipeline/report/report.h"
 
 namespace resurface {
 
@@ -16,7 +16,7 @@ struct FoundObject {
 
 // If the object was turned over, this replaces `model`, unless its cameras were given. A photo for which `hasOwnMask`
 // holds keeps that one.
-FoundObject findObject(Device device, const PhotoSet& set, const MatchedPhotos& input, const SparseOptions& options,
+FoundObject findObject(Device device, const PhotoSet& set, const MatchedPhotos& input, const SfmOptions& options,
                        const std::function<bool(size_t)>& hasOwnMask, SparseModel& model, StageNotes& notes);
 
 // For a run without --subject object.

@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include "pipeline/base/failure.h"
-#include "pipeline/export/job.h"
+#include "pipeline/export/export.h"
+#include "pipeline/report/run_folder.h"
 #include "pipeline/store/product_table.h"
 #include "pipeline/store/stored_types.h"
 
@@ -19,7 +20,7 @@ auto readFrom(const RunFolder& run, const Read& read) {
 }
 
 SparseModel sparseModelOf(const RunFolder& run) {
-  return readFrom(run, [&] { return camerasOf(run); });
+  return readFrom(run, [&] { return run.cameras(); });
 }
 
 }  // namespace
@@ -82,7 +83,7 @@ TriangleMesh Reconstruction::mesh() const {
 DepthImage Reconstruction::depth(std::string_view photoName) const {
   const std::vector<DatasetPhoto>& photos = run_->report().photos;
   const size_t photo = std::ranges::find(photos, photoName, &DatasetPhoto::name) - photos.begin();
-  const auto views = run_->stored<std::vector<ViewPlan>>(stage::kDepth);
+  const auto views = run_->depthViews();
   const auto view = std::ranges::find(views, photo, &ViewPlan::photo);
   if (view == views.end()) {
     throw Error(Error::Kind::BadInput,

@@ -16,27 +16,28 @@ void applyOptions(const RunOptions& options, RunRequest& request) {
     config.depth.maxSize = kDepthSizes.at(static_cast<size_t>(*options.quality));
     config.texture.maxSize = 2 * config.depth.maxSize;
   }
-  if (options.subject == Subject::Scene && config.sparse.subject == "object") {
-    config.sparse.subject = "scene";
+  if (options.subject == Subject::Scene && config.align.subject == "object") {
+    config.align.subject = "scene";
     config.fuse.outlines = config.mesh.watertight = config.mesh.onePiece = false;
     config.fuse.outlineViews = FuseOptions{}.outlineViews;
   }
   config.mesh.watertight |= options.watertight;
   if (options.subject == Subject::Object) {
-    config.sparse.subject = "object";
+    config.align.subject = "object";
     config.fuse.outlines = config.mesh.watertight = config.mesh.onePiece = true;
     config.fuse.outlineViews = 3;  // any one mask that was found may be wrong
   }
-  if (options.markerSize != 0) config.set(fmt::format("sparse.marker_size={}", options.markerSize));
-  if (!options.control.empty()) config.input.control = options.control;
+  if (options.markerSize) config.set(fmt::format("sparse.marker_size={}", *options.markerSize));
+  if (!options.control.empty()) config.project.control = options.control;
   if (!options.checks.empty()) config.set(fmt::format("sparse.check={}", fmt::join(options.checks, ",")));
-  if (!options.crs.empty()) config.input.crs = options.crs;
+  if (!options.crs.empty()) config.project.crs = options.crs;
   for (const std::string& setting : options.settings) config.set(setting);
   request.data.ignoreCalibration = options.ignoreCalibration;
   request.data.masks = options.masks;
   request.device = options.device;
   request.until = options.until;
   request.redo = options.redo;
+  request.replaces = options.replace;
 }
 
 Reconstruction run(const Path& input, const Path& output, const RunOptions& options, const Context& context) try {

@@ -1,8 +1,9 @@
 // What the data says about how the photos were taken. Each function adds to `notes.advice` if it has cause.
 #pragma once
 
+#include "geometry/model/sparse_model.h"
 #include "geometry/model/view_graph.h"
-#include "pipeline/report/report.h"
+#include "pipeline/base/stage_notes.h"
 
 namespace resurface {
 

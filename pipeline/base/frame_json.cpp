@@ -22,8 +22,15 @@ NLOHMANN_JSON_SERIALIZE_ENUM(WorldFrame::Evidence, {{WorldFrame::Evidence::Conve
                                                     {WorldFrame::Evidence::Support, "support"},
                                                     {WorldFrame::Evidence::Markers, "markers"},
                                                     {WorldFrame::Evidence::ScaleBars, "scale_bars"},
-                                                    {WorldFrame::Evidence::ControlPoints, "control_points"}})
+                                                    {WorldFrame::Evidence::ControlPoints, "control_points"},
+                                                    {WorldFrame::Evidence::ByHand, "by_hand"},
+                                                    {WorldFrame::Evidence::EarlierRun, "earlier_run"},
+                                                    {WorldFrame::Evidence::SavedScale, "saved_scale"}})
 // NOLINTEND(readability-identifier-naming)
+
+std::string nameOf(WorldFrame::Evidence evidence) { return nlohmann::json(evidence); }
+
+WorldFrame::Evidence evidenceNamed(const std::string& name) { return nlohmann::json(name); }
 
 nlohmann::ordered_json frameToJson(const WorldFrame& frame) {
   using Triple = std::array<double, 3>;

@@ -8,6 +8,7 @@ namespace resurface::stage {
 inline constexpr std::string_view kIngest = "ingest";
 inline constexpr std::string_view kFeatures = "features";
 inline constexpr std::string_view kMatch = "match";
+inline constexpr std::string_view kAlign = "align";
 inline constexpr std::string_view kSparse = "sparse";
 inline constexpr std::string_view kDepth = "depth";
 inline constexpr std::string_view kFuse = "fuse";

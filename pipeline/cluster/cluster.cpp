@@ -9,9 +9,6 @@
 #include "gpu/memory/gpu_budget.h"
 #include "pipeline/base/failure.h"
 #include "pipeline/cluster/engine.h"
-#include "pipeline/input/find_photos.h"
-#include "pipeline/input/input_digests.h"
-#include "pipeline/input/video_frames.h"
 #include "pipeline/report/remarks.h"
 #include "pipeline/store/file_lock.h"
 
@@ -61,15 +58,14 @@ class Interruption {
 // The job of a run, from its first stage that is not stored.
 class Submission {
  public:
-  Submission(const RunRequest& request, const Dataset& dataset, size_t mostShares)
+  Submission(const RunRequest& request, const Project& project, size_t mostShares)
       : onHost_(withoutGpu(request)),
-        runner_(onHost_, dataset, silent_),
-        job_(ClusterJob::create(request, runner_.keys())) {
+        runner_(onHost_, project, silent_),
+        job_(ClusterJob::create(request, project, runner_.keys())) {
     const StageList& stages = request.config.stages;
-    job_.recordDigests(dataset);
     runner_.eraseRedone(job_.keys());
     while (first_ < stages.size() && reportOf(first_)) ++first_;
-    groups_ = job_.groups(first_, dataset.photos.size(), mostShares);
+    groups_ = job_.groups(first_, project.dataset.photos.size(), mostShares);
     // A stage that was finished and is no longer stored starts afresh.
     for (const TaskGroup& group : groups_) {
       const bool wasFinished = group.name == stages.at(group.stage).name && job_.missingShares(group).empty();
@@ -131,12 +127,20 @@ void waitFor(Engine& engine, const ClusterJob& job, std::span<const TaskGroup> g
   }
 }
 
+void makeStagesBefore(size_t stage, const ClusterJob& job, RunRequest request, Console& console) {
+  const FileLock lock(job.upgradeLock());
+  lock.waitToTake();
+  request.until = request.config.stages.at(stage - 1).name;
+  Runner runner(request, job.project(), console);
+  if (!runner.storedReport(stage - 1, job.keys().at(stage - 1))) runner.runStages(job.keys());
+}
+
 }  // namespace
 
-std::vector<StageReport> runOnCluster(const RunRequest& request, const Dataset& dataset, Console& console) {
+std::vector<StageReport> runOnCluster(const RunRequest& request, const Project& project, Console& console) {
   const std::unique_ptr<Engine> engine =
       request.cluster.kind == ClusterOptions::Kind::Slurm ? slurmEngine(request) : localEngine(request);
-  Submission submission(request, dataset, engine->mostShares());
+  Submission submission(request, project, engine->mostShares());
   const std::span<const TaskGroup> groups = submission.groups();
   const StageList& stages = request.config.stages;
   std::vector<StageReport> made;
@@ -171,8 +175,8 @@ std::vector<StageReport> runOnCluster(const RunRequest& request, const Dataset& 
   return made;
 }
 
-std::string tasksAsJson(const RunRequest& request, const Dataset& dataset) {
-  const Submission submission(request, dataset,
+std::string tasksAsJson(const RunRequest& request, const Project& project) {
+  const Submission submission(request, project,
                               request.cluster.mostTasks > 0 ? request.cluster.mostTasks : kUsualListedShares);
   nlohmann::ordered_json tasks = nlohmann::json::array();
   std::vector<std::string> before;
@@ -218,11 +222,8 @@ void runTask(const TaskRequest& task, Console& console) {
   request.maxGpuMemory = task.maxGpuMemory;
   gpu::limitGpuBytes(task.maxGpuMemory > 0 ? task.maxGpuMemory : SIZE_MAX);
   try {
-    Dataset dataset =
-        findPhotos(request.data, [&](const Path& video) { return framesOf(video, task.folder, console); });
-    const bool knowsDigests = job.recallDigests(dataset);
-    Runner runner(request, dataset, console);
-    if (knowsDigests && runner.keys() != job.keys()) failAsChanged(request.data.input);
+    if (job.isUpgraded() && group.stage > 0) makeStagesBefore(group.stage, job, request, console);
+    Runner runner(request, job.project(), console);
     // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets it
     if (const size_t before = group.stage - 1; group.stage > 0 && std::getenv("SLURM_JOB_ID") != nullptr)
       waitUntilShown([&] { return runner.storedReport(before, job.keys().at(before)).has_value(); });

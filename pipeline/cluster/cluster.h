@@ -8,9 +8,9 @@
 namespace resurface {
 
 // Has the missing stages made, and returns their reports. The caller holds the output folder.
-std::vector<StageReport> runOnCluster(const RunRequest& request, const Dataset& dataset, Console& console);
+std::vector<StageReport> runOnCluster(const RunRequest& request, const Project& project, Console& console);
 
-std::string tasksAsJson(const RunRequest& request, const Dataset& dataset);
+std::string tasksAsJson(const RunRequest& request, const Project& project);
 
 struct TaskRequest {
   Path folder;

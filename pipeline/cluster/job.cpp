@@ -4,68 +4,66 @@
 
 #include <set>
 
-#include "pipeline/input/input_digests.h"
+#include "pipeline/cluster/stored_project.h"
+#include "pipeline/run/open_project.h"
 #include "pipeline/store/overwrite.h"
 
 namespace resurface {
-namespace {
-
 namespace fs = std::filesystem;
 
-void transferJob(Archive& archive, std::string& input, std::vector<uint64_t>& keys) {
-  if (archive.format >= 4) return archive(input, keys);
-  std::array<uint64_t, 9> nineKeys{};
-  archive(input, nineKeys);
-  keys.assign(nineKeys.begin(), nineKeys.end());
-}
-
-}  // namespace
-
-ClusterJob ClusterJob::create(const RunRequest& request, const StageKeys& keys) {
-  ClusterJob job(request, keys);
-  DatasetRequest& data = job.request_.data;
-  data.input = fs::absolute(data.input);
-  data.output = fs::absolute(data.output);
+ClusterJob ClusterJob::create(const RunRequest& request, const Project& project, const StageKeys& keys) {
+  ClusterJob job(request);
+  job.project_ = project;
+  job.keys_ = keys;
   fs::remove_all(job.folder() / "failed");
   fs::create_directories(job.folder() / "logs");
   writeFile(job.folder() / "options.toml", request.config.toToml());
-  std::string input = data.input;
-  writeKeyed(job.folder() / "job", 0, [&](Archive& archive) { transferJob(archive, input, job.keys_); });
+  job.write();
   return job;
+}
+
+// A task may start in any working folder.
+void ClusterJob::write() {
+  DatasetRequest& data = request_.data;
+  data.input = fs::absolute(data.input);
+  data.output = fs::absolute(data.output);
+  for (DatasetPhoto& photo : project_.dataset.photos) {
+    photo.path = fs::absolute(photo.path);
+    if (!photo.mask.empty()) photo.mask = fs::absolute(photo.mask);
+  }
+  writeKeyed(folder() / "job", 0, [&](Archive& archive) { archive(data.input, keys_, project_, isUpgraded_); });
+}
+
+bool ClusterJob::read() {
+  bool isCurrent = false;
+  const auto transferJob = [&](Archive& archive) {
+    archive(request_.data.input);
+    isCurrent = archive.format >= 7;
+    if (isCurrent) archive(keys_, project_, isUpgraded_);
+  };
+  if (readKeyed(folder() / "job", 0, Device::Cpu, transferJob)) return isCurrent;
+  throw Error(Error::Kind::BadInput,
+              fmt::format("{} is missing or damaged. Tasks come from `resurface run` with --list-tasks or --cluster.",
+                          (folder() / "job").string()));
 }
 
 ClusterJob ClusterJob::open(const Path& output) {
   requireName(output);
-  ClusterJob job({.data = {{}, output}, .config = {}, .device = {}, .until = "", .redo = ""}, {});
-  std::string input;
-  if (!readKeyed(job.folder() / "job", 0, Device::Cpu,
-                 [&](Archive& archive) { transferJob(archive, input, job.keys_); })) {
-    throw Error(Error::Kind::BadInput,
-                fmt::format("{} is missing or damaged. Tasks come from `resurface run` with --list-tasks or --cluster.",
-                            (job.folder() / "job").string()));
-  }
-  Config& config = job.request_.config;
-  config.load(job.folder() / "options.toml");
-  job.request_.data = {input, output, config.input.ignoreCalibration, config.input.masks};
+  ClusterJob job({.data = {{}, output}, .config = {}, .device = Device::Cpu, .until = "", .redo = ""});
+  const bool isCurrent = job.read();
+  job.request_.config.load(job.folder() / "options.toml");
+  job.request_.data.masks = job.request_.config.input.masks;
+  if (isCurrent) return job;
+  const FileLock lock(job.upgradeLock());
+  lock.waitToTake();
+  if (job.read()) return job;  // another task came first
+  Console silent(nullptr);
+  const OpenProject opened(job.request_, silent);
+  job.project_ = opened.project();
+  job.keys_ = Runner(opened.request(), job.project_, silent).keys();
+  job.isUpgraded_ = true;
+  job.write();
   return job;
-}
-
-void ClusterJob::recordDigests(const Dataset& dataset) const {
-  std::vector<std::array<uint64_t, 2>> digests;
-  for (const DatasetPhoto& photo : dataset.photos) digests.push_back({photo.digest, photo.maskDigest});
-  writeKeyed(folder() / "digests", keys_.back(), [&](Archive& archive) { archive(digests); });
-}
-
-bool ClusterJob::recallDigests(Dataset& dataset) const {
-  std::vector<std::array<uint64_t, 2>> digests;
-  if (!readKeyed(folder() / "digests", keys_.back(), Device::Cpu, [&](Archive& archive) { archive(digests); }))
-    return false;
-  if (digests.size() != dataset.photos.size()) failAsChanged(request_.data.input);
-  for (size_t i = 0; i < digests.size(); ++i) {
-    dataset.photos[i].digest = digests[i][0];
-    dataset.photos[i].maskDigest = digests[i][1];
-  }
-  return true;
 }
 
 std::vector<TaskGroup> ClusterJob::groups(size_t first, size_t photoCount, size_t mostShares) const {

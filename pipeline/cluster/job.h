@@ -18,18 +18,20 @@ struct TaskGroup {
 class ClusterJob {
  public:
   // Writes down the job, in place of any earlier one.
-  static ClusterJob create(const RunRequest& request, const StageKeys& keys);
-  // Reads the job that create() wrote. Its request has the default device and limits.
+  static ClusterJob create(const RunRequest& request, const Project& project, const StageKeys& keys);
+  // Reads the job that create() wrote. Its request has the default device and limits. One that an earlier release wrote
+  // is first written anew.
   static ClusterJob open(const Path& output);
 
   [[nodiscard]] const RunRequest& request() const { return request_; }
   [[nodiscard]] const StageKeys& keys() const { return keys_; }
   [[nodiscard]] Path folder() const { return request_.data.output / "stages/cluster"; }
 
-  // So that a task need not read all photos to know that those which it does read are the same. The second returns
-  // false for a job that has no such record.
-  void recordDigests(const Dataset& dataset) const;
-  [[nodiscard]] bool recallDigests(Dataset& dataset) const;
+  // As it was when the job was written, so that all tasks work on one project.
+  [[nodiscard]] const Project& project() const { return project_; }
+  // An earlier release's list of tasks lacks some of today's stages, and those that it has made are no longer current.
+  [[nodiscard]] bool isUpgraded() const { return isUpgraded_; }
+  [[nodiscard]] Path upgradeLock() const { return folder() / "locks/upgrade"; }
 
   // The task groups of the stages from `first` to the last one wanted.
   [[nodiscard]] std::vector<TaskGroup> groups(size_t first, size_t photoCount, size_t mostShares) const;
@@ -49,14 +51,20 @@ class ClusterJob {
   [[nodiscard]] std::optional<Error> failureOf(const TaskGroup& group, size_t share) const;
 
  private:
-  ClusterJob(RunRequest request, StageKeys keys) : request_(std::move(request)), keys_(std::move(keys)) {}
+  explicit ClusterJob(RunRequest request) : request_(std::move(request)) {}
+
+  void write();
+  // Returns whether it is of the present format.
+  bool read();
 
   [[nodiscard]] std::string program() const;
   [[nodiscard]] std::string_view nameOf(size_t stage) const { return request_.config.stages.at(stage).name; }
   [[nodiscard]] Path markOf(std::string_view kind, const TaskGroup& group, size_t share) const;
 
   RunRequest request_;
+  Project project_;
   StageKeys keys_;
+  bool isUpgraded_ = false;
 };
 
 }  // namespace resurface

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "datasets/cameras/camera_writers.h"
-#include "datasets/cameras/colmap_reader.h"
 #include "datasets/cameras/colmap_writer.h"
 #include "datasets/clouds/ply.h"
 #include "datasets/io/companion_name.h"
@@ -119,16 +118,12 @@ CameraSet::LensTest nerfstudioLensTestFor(const SparseModel& model) {
 
 }  // namespace
 
-SparseModel camerasOf(const RunFolder& run) {
-  return readWholeColmapModel(run.product("sparse/images.txt").parent_path(), run.report().photos.size());
-}
-
 std::string exportCameras(ExportJob& job) {
   const bool isColmap = job.format.starts_with("colmap");
   if (!isColmap || job.request.undistort) job.useLocalOrigin();
   CameraSet::LensTest fits = [](const Intrinsics& lens) { return fitsBundler(lens) && !lens.isDistorted(); };
   if (isColmap) fits = [](const Intrinsics&) { return true; };
-  SparseModel model = camerasOf(job.run);
+  SparseModel model = job.run.cameras();
   if (job.format == "nerfstudio") fits = nerfstudioLensTestFor(model);
   if (job.format == "bundler") fits = fitsBundler;
   CameraSet set(job, std::move(model), fits);

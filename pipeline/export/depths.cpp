@@ -17,7 +17,7 @@ class ExportedDepths {
   ExportedDepths(const ExportJob& job, const CameraSet& set)
       : set_(set),
         scale_(job.scale),
-        views_(job.run.stored<std::vector<ViewPlan>>(stage::kDepth)),
+        views_(job.run.depthViews()),
         sights_(job.run.parts<SightMap>(stage::kFuse, "sight")) {}
 
   [[nodiscard]] Image<float> of(size_t camera) const {
@@ -112,7 +112,7 @@ void writeSplattingDepths(const ExportJob& job, const CameraSet& set, const Path
 }
 
 std::string exportDepth(ExportJob& job) {
-  const auto views = job.run.stored<std::vector<ViewPlan>>(stage::kDepth);
+  const auto views = job.run.depthViews();
   const ItemSource<SightMap> sights = job.run.parts<SightMap>(stage::kFuse, "sight");
   SparseModel model;
   std::vector<std::string> names;

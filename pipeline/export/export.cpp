@@ -8,7 +8,6 @@
 #include "gpu/base/error.h"
 #include "pipeline/export/job.h"
 #include "pipeline/export/units.h"
-#include "pipeline/project/edits.h"
 #include "pipeline/store/overwrite.h"
 
 namespace resurface {
@@ -84,7 +83,7 @@ void requireOptionsSuit(const ExportRequest& request, std::string_view format, s
 }
 
 double scaleFrom(const RunFolder& run, const KnownDistance& known) {
-  const SparseModel model = camerasOf(run);
+  const SparseModel model = run.cameras();
   const auto centreOf = [&](const std::string& name) {
     const std::vector<DatasetPhoto>& photos = run.report().photos;
     const size_t photo = std::ranges::find(photos, name, &DatasetPhoto::name) - photos.begin();
@@ -145,15 +144,16 @@ std::string frameFileOf(const ExportJob& job) {
 std::string writeExport(ExportJob& job) {
   const RunFolder& run = job.run;
   const ExportRequest& request = job.request;
-  if (!request.scale && run.hasOutdatedScale())
-    job.console.line("warning: scale.json was set for other cameras, and is ignored. Set the scale again.");
-  if (hasPendingEdits(run.path()))
-    job.console.line("warning: the latest edits are not in this result yet. Run again, and then export.");
+  const ExportScale saved = request.scale ? ExportScale{} : run.scale();
+  if (const std::string warning = warningOf(saved, run.worldFrame()); !warning.empty())
+    job.console.line("warning: " + warning);
+  for (const std::string& warning : run.pendingChanges()) job.console.line("warning: " + warning);
   if (request.keepLocation && !run.worldFrame().geodeticOrigin && run.report().crs.empty())
     job.console.line(
         "warning: the model is not placed on the Earth, so --keep-location keeps only the GPS tags of any photos.");
-  job.scale = request.scale ? scaleFrom(run, *request.scale) : run.scale();
-  job.unit = exportUnitOf(request, job.format, run, job.console);
+  job.scale = request.scale ? scaleFrom(run, *request.scale) : saved.factor;
+  job.hasUsersScale = request.scale || saved.status == ExportScale::Status::Set;
+  job.unit = exportUnitOf(job);
   job.scale *= job.unit.value_or(kMetre).perMetre;
   return (request.what == "points"    ? exportPoints
           : request.what == "mesh"    ? exportMesh

@@ -11,7 +11,7 @@ Cameras denseCamerasOf(const RunFolder& run) {
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::BadInput) throw;
   }
-  const SparseModel model = camerasOf(run);
+  const SparseModel model = run.cameras();
   return {model, model.shots, run.worldFrame().localOrigin};
 }
 
@@ -31,7 +31,7 @@ ViewingScale ViewingScale::of(const SparseModel& model) {
 }
 
 bool isInMetres(const ExportJob& job) {
-  return job.unit || !job.coordinateSystem.empty() || job.request.scale || job.run.scale() != 1 ||
+  return job.unit || !job.coordinateSystem.empty() || job.hasUsersScale ||
          job.run.worldFrame().units == WorldFrame::Units::Metres;
 }
 

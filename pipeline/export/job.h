@@ -19,6 +19,7 @@ struct ExportJob {
   Vec3d origin{};
   Mat3d rotation = Mat3d::identity();
 
+  bool hasUsersScale = false;        // which is to metres
   std::optional<LengthUnit> unit{};  // if `scale` includes a conversion to it from metres
   // Set with a coordinate system: its code or WKT, and what kind of height the export has.
   std::string coordinateSystem{};
@@ -32,8 +33,6 @@ struct ExportJob {
 
   void useLocalOrigin() { origin = run.worldFrame().localOrigin * scale; }
 };
-
-SparseModel camerasOf(const RunFolder& run);
 
 // Each returns a few words on what it wrote.
 std::string exportPoints(ExportJob& job);

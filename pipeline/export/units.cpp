@@ -45,15 +45,16 @@ std::vector<std::string> exportUnitNames() {
   return names;
 }
 
-std::optional<LengthUnit> exportUnitOf(const ExportRequest& request, std::string_view format, const RunFolder& run,
-                                       Console& console) {
+std::optional<LengthUnit> exportUnitOf(const ExportJob& job) {
   using Units = WorldFrame::Units;
-  // A distance that the user gave is in metres.
-  const Units known = request.scale || run.scale() != 1 ? Units::Metres : run.worldFrame().units;
+  const ExportRequest& request = job.request;
+  const RunFolder& run = job.run;
+  const std::string_view format = job.format;
+  const Units known = job.hasUsersScale ? Units::Metres : run.worldFrame().units;
   if (request.units.empty()) {
     if (known == Units::Metres) return isForPrinting(format) ? std::optional(kMillimetre) : std::nullopt;
     if (isForPrinting(format) || format == "usdz") {
-      console.line(
+      job.console.line(
           fmt::format("warning: the true size is not known, so each unit of the run becomes a {}. {}",
                       isForPrinting(format) ? "millimetre" : "metre",
                       known == Units::Given ? "If the given cameras are in metres, give --units." : kHowToScale));
@@ -66,7 +67,8 @@ std::optional<LengthUnit> exportUnitOf(const ExportRequest& request, std::string
     throw Error(Error::Kind::BadInput, fmt::format("--units needs a true scale, and that of {} is arbitrary. {}",
                                                    run.path().string(), kHowToScale));
   }
-  if (known == Units::Given) console.line("warning: the given cameras state no unit, and are taken to be in metres.");
+  if (known == Units::Given)
+    job.console.line("warning: the given cameras state no unit, and are taken to be in metres.");
   return unit;
 }
 

@@ -72,12 +72,11 @@ void addMarksOfMarkers(const ControlFile& file, const Photos& photos, std::vecto
   }
 }
 
-std::vector<SurveyedPoint> markedPointsOf(const ControlFile& file, const ControlOptions& options,
-                                          const GaugeInputs& inputs, StageNotes& notes) {
+std::vector<SurveyedPoint> markedPointsOf(const ControlFile& file, const FrameInputs& inputs, StageNotes& notes) {
   std::vector<SurveyedPoint> points;
   std::set<std::string> absent;
   std::set<std::string> unseenChecks;
-  std::istringstream names(options.checks);
+  std::istringstream names(inputs.project.flags.checks);
   for (std::string name; std::getline(names, name, ',');) unseenChecks.insert(name);
   const PhotosByName photos(inputs.set.names);
   for (const ControlPoint& point : file.points) {
@@ -87,7 +86,7 @@ std::vector<SurveyedPoint> markedPointsOf(const ControlFile& file, const Control
       if (photo) marks[*photo] = mark.pixel;
       if (!photo) absent.insert(mark.photo);
     }
-    for (const Observation& mark : marksOf(inputs.edits, point.name, inputs.set.names))
+    for (const Observation& mark : marksOf(inputs.project.edits, point.name, inputs.set.names))
       marks[mark.photo] = mark.pixel.as<double>();
     points.push_back({point.position, point.accuracy, {}, unseenChecks.erase(point.name) > 0});
     for (const auto& [photo, pixel] : marks)
@@ -98,7 +97,8 @@ std::vector<SurveyedPoint> markedPointsOf(const ControlFile& file, const Control
                                          file.path.filename().string(), absent.size(), *absent.begin()));
   }
   if (!unseenChecks.empty())
-    refuseControl(file, fmt::format("it has no point \"{}\" for --check to name", *unseenChecks.begin()));
+    refuseControl(file, fmt::format("it has no point \"{}\" for --check to name. Name others, or give --check none",
+                                    *unseenChecks.begin()));
   addMarksOfMarkers(file, inputs.photos, points);
   return points;
 }
@@ -143,9 +143,9 @@ std::string causeOf(ControlFit::Fault fault) {
   return "fewer than three of its control points have a height and two marks that agree. Add points or marks";
 }
 
-WorldFrame placeOnControl(const ControlFile& file, const ControlOptions& options, const GaugeInputs& inputs,
-                          WorldFrame frame, SparseModel& model, StageNotes& notes) {
-  std::vector<SurveyedPoint> points = markedPointsOf(file, options, inputs, notes);
+WorldFrame placeOnControl(const ControlFile& file, const FrameInputs& inputs, WorldFrame frame, SparseModel& model,
+                          StageNotes& notes) {
+  std::vector<SurveyedPoint> points = markedPointsOf(file, inputs, notes);
   // The viewer needs the cameras to help with the marks.
   if (std::ranges::all_of(points, isUnmarked)) {
     notes.doubts.push_back(
@@ -164,7 +164,7 @@ WorldFrame placeOnControl(const ControlFile& file, const ControlOptions& options
       points[i].position = {local.x, local.y, std::isnan(points[i].position.z) ? NAN : local.z};
     }
   }
-  ControlFit fit = fitToControl(model, points, inputs.options.observations / 3);
+  ControlFit fit = fitToControl(model, points, inputs.observationsPerPhoto / 3);
   if (fit.fault == ControlFit::Fault::None) {
     using Evidence = WorldFrame::Evidence;
     frame = {origin ? WorldFrame::CoordinateSystem::EastNorthUp : WorldFrame::CoordinateSystem::Given,
@@ -191,11 +191,12 @@ WorldFrame placeOnControl(const ControlFile& file, const ControlOptions& options
 
 }  // namespace
 
-WorldFrame applyControl(const ControlFile& file, const ControlOptions& options, const GaugeInputs& inputs,
-                        const WorldFrame& frame, SparseModel& model, StageNotes& notes) {
+WorldFrame applyControl(const FrameInputs& inputs, const WorldFrame& frame, SparseModel& model, StageNotes& notes) {
+  const ControlFile& file = inputs.project.dataset.control;
   if (file.path.empty()) {
-    if (options.checks.empty()) return frame;
-    throw Error(Error::Kind::BadInput, "--check names control points, and the set has none. Give --control FILE.");
+    if (inputs.project.flags.checks.empty()) return frame;
+    throw Error(Error::Kind::BadInput,
+                "--check names control points, and the set has none. Give --control FILE, or --check none.");
   }
   if (inputs.set.hasCameras()) {
     notes.warnings.push_back(fmt::format("{} is not used with given cameras. To use it, add --ignore-calibration.",
@@ -204,7 +205,7 @@ WorldFrame applyControl(const ControlFile& file, const ControlOptions& options, 
   }
   try {
     if (!file.fault.empty()) throw Error(Error::Kind::BadInput, file.fault);
-    return placeOnControl(file, options, inputs, frame, model, notes);
+    return placeOnControl(file, inputs, frame, model, notes);
   } catch (const Error& error) {
     if (file.isNamed || error.kind() != Error::Kind::BadInput) throw;
     notes.doubts.push_back(fmt::format("The control points are not used, since {}", error.what()));

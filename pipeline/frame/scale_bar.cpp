@@ -33,25 +33,33 @@ std::array<Vec2f, 2> endsIn(const std::string& mark, const Intrinsics& lens) {
   return ends;
 }
 
-}  // namespace
-
-ScaleBars scaleBarOf(const ScaleBarOptions& options, std::span<const std::string> names, const SparseModel& lenses) {
-  if (options.length == 0 && options.marks.empty()) return {};
-  if (options.length == 0) refuseMark(options.marks, "sparse.bar_length gives it no length");
+ScaleBars barOfFlag(const Project& project, std::span<const std::string> names, const SparseModel& lenses) {
+  const ProjectFlags& flags = project.flags;
+  if (flags.barLength == 0 && flags.barMarks.empty()) return {};
+  if (flags.barLength == 0) refuseMark(flags.barMarks, "sparse.bar_length gives it no length");
   std::map<uint32_t, std::array<Vec2f, 2>> marks;
-  std::istringstream text(options.marks);
+  size_t inAbsentPhotos = 0;
+  std::istringstream text(flags.barMarks);
   for (std::string mark; std::getline(text, mark, ';');) {
-    const auto photo = static_cast<uint32_t>(std::ranges::find(names, mark.substr(0, mark.rfind(':'))) - names.begin());
-    if (photo == names.size()) refuseMark(mark, "no usable photo has that name");
-    marks[photo] = endsIn(mark, lenses.intrinsicsOf(photo));
+    const std::string name = mark.substr(0, mark.rfind(':'));
+    const auto photo = static_cast<uint32_t>(std::ranges::find(names, name) - names.begin());
+    if (photo < names.size()) {
+      marks[photo] = endsIn(mark, lenses.intrinsicsOf(photo));
+    } else if (project.absentPhotos.contains(name)) {
+      ++inAbsentPhotos;
+    } else {
+      refuseMark(mark, "no usable photo has that name");
+    }
   }
-  if (marks.size() < 2) refuseMark(options.marks, "one photo gives no depth");
-  ScaleBars bars{std::vector<Track>(2), {{{0, 1}, options.length}}};
+  if (marks.size() + inAbsentPhotos < 2) refuseMark(flags.barMarks, "one photo gives no depth");
+  ScaleBars bars{std::vector<Track>(2), {{{0, 1}, flags.barLength}}};
   for (const auto& [photo, ends] : marks) {
     for (int k = 0; k < 2; ++k) bars.tracks[k].push_back({photo, ends[k], 2, kHandUncertainty});
   }
   return bars;
 }
+
+}  // namespace
 
 Track marksOf(const Edits& edits, const std::string& point, std::span<const std::string> names) {
   Track track;
@@ -63,11 +71,13 @@ Track marksOf(const Edits& edits, const std::string& point, std::span<const std:
   return track;
 }
 
-void addScaleBars(const Edits& edits, std::span<const std::string> names, ScaleBars& bars) {
-  for (const auto& [ends, metres] : edits.bars) {
+ScaleBars scaleBarsOf(const Project& project, std::span<const std::string> names, const SparseModel& lenses) {
+  ScaleBars bars = barOfFlag(project, names, lenses);
+  for (const auto& [ends, metres] : project.edits.bars) {
     bars.bars.push_back({{bars.tracks.size(), bars.tracks.size() + 1}, metres});
-    for (const std::string& end : ends) bars.tracks.push_back(marksOf(edits, end, names));
+    for (const std::string& end : ends) bars.tracks.push_back(marksOf(project.edits, end, names));
   }
+  return bars;
 }
 
 void addMarkerSides(const MarkerSet& markers, std::span<const uint32_t> photos, double side, ScaleBars& bars) {

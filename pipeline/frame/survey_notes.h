@@ -3,7 +3,7 @@
 
 #include "geometry/frame/control_fit.h"
 #include "pipeline/input/decoded_photos.h"
-#include "pipeline/report/report.h"
+#include "pipeline/base/stage_notes.h"
 
 namespace resurface {
 

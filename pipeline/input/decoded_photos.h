@@ -15,6 +15,8 @@ namespace resurface {
 struct PhotoCorrection {
   int32_t overlay = -1;     // an index into PhotoSet::overlays, or -1
   int32_t surplusBits = 0;  // how many more bits of gain decoding gave it than the brightest of them
+
+  [[nodiscard]] bool changesPhoto() const { return overlay >= 0 || surplusBits > 0; }
 };
 
 // The usable photos.

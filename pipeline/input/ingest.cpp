@@ -106,10 +106,8 @@ void findCorrections(const DecodedPhotos& decoded, std::span<const LoadedPhoto> 
     equaliseGain(photos, group, set);
     if (options.maskOverlays) maskOverlay(decoded, group, set, notes);
   }
-  const auto changesPhoto = [](const PhotoCorrection& correction) {
-    return correction.overlay >= 0 || correction.surplusBits > 0;
-  };
-  notes.add("photos_corrected", static_cast<size_t>(std::ranges::count_if(set.corrections, changesPhoto)));
+  notes.add("photos_corrected",
+            static_cast<size_t>(std::ranges::count_if(set.corrections, &PhotoCorrection::changesPhoto)));
 }
 
 // The usual altitude stands in, so that such a photo is still paired with its neighbours.

@@ -5,7 +5,7 @@
 #include "pipeline/input/decoded_photos.h"
 #include "pipeline/input/ingest_options.h"
 #include "pipeline/input/input_digests.h"
-#include "pipeline/report/report.h"
+#include "pipeline/base/stage_notes.h"
 
 namespace resurface {
 

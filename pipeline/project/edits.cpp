@@ -4,6 +4,7 @@
 
 #include "datasets/io/json.h"
 #include "datasets/io/limits.h"
+#include "gpu/base/digest.h"
 #include "gpu/base/error.h"
 
 namespace resurface {
@@ -38,10 +39,8 @@ Edits editsIn(const nlohmann::json& json) {
   if (edits.bars.size() > limits::kScaleBars)
     throw std::invalid_argument(fmt::format("it has more scale bars than the limit of {}.", limits::kScaleBars));
   const nlohmann::json placement = json.value("placement", nlohmann::json::object());
-  for (const auto& [photo, values] : placement.value("poses", Members())) {
-    const auto [x, y, z, centre] = bitCast<std::array<Vec3d, 4>>(numbersOf<12>(values));
-    edits.poses[photo] = {{x, y, z}, centre};
-  }
+  edits.poses = posesFromJson(placement.value("poses", nlohmann::json::object()));
+  edits.levels = !edits.poses.empty() && placement.value("levels", true);
   if (placement.contains("crop")) {
     const auto [low, high] = edits.crop.emplace(bitCast<std::array<Vec3d, 2>>(numbersOf<6>(placement.at("crop"))));
     if (!(low.x < high.x && low.y < high.y && low.z < high.z)) throw std::invalid_argument("the box holds nothing.");
@@ -70,10 +69,15 @@ nlohmann::json readEditsJson(const Path& folder) {
 
 Edits readEdits(const Path& folder) { return editsIn(readEditsJson(folder)); }
 
-bool hasPendingEdits(const Path& folder) {
-  using std::filesystem::last_write_time;
-  std::error_code absent;  // which gives the earliest time
-  return last_write_time(editsFileOf(folder), absent) > last_write_time(folder / "report.json", absent);
+uint64_t digestOf(const Edits& edits) {
+  std::string text = fmt::format("{} {}", edits.levels, digestOf(edits.poses));
+  for (const std::string& photo : edits.leftOut) text += '\n' + photo;
+  for (const auto& [point, photos] : edits.marks) {
+    for (const auto& [photo, pixel] : photos) text += fmt::format("\n{}\n{} {} {}", point, photo, pixel.x, pixel.y);
+  }
+  for (const auto& [ends, metres] : edits.bars) text += fmt::format("\n{}\n{} {}", ends[0], ends[1], metres);
+  if (edits.crop) appendPacked(text, *edits.crop);
+  return digestOf(text);
 }
 
 void patchEdits(const Path& folder, const nlohmann::json& patch) {

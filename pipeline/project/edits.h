@@ -6,7 +6,7 @@
 #include <set>
 
 #include "datasets/io/files.h"
-#include "geometry/camera/camera.h"
+#include "pipeline/project/named_poses.h"
 
 namespace resurface {
 
@@ -19,9 +19,11 @@ struct Edits {
   std::set<std::string> leftOut;
   std::map<std::string, std::map<std::string, Vec2d>> marks;  // by point, then by photo
   std::vector<Bar> bars;
-  // Where the cameras are to stand, by photo, once the model is levelled and turned. Empty if it is not.
-  std::map<std::string, Pose> poses;
-  std::optional<std::array<Vec3d, 2>> crop;  // the low and the high corner, in that frame
+  // The frame that the user has levelled and turned the model into, or drawn the crop in. If it is empty, the crop is
+  // in the result's.
+  NamedPoses poses;
+  bool levels = false;                       // whether the model is to be laid onto those poses
+  std::optional<std::array<Vec3d, 2>> crop;  // the low and the high corner
 };
 
 Path editsFileOf(const Path& folder);
@@ -30,8 +32,7 @@ Path editsFileOf(const Path& folder);
 nlohmann::json readEditsJson(const Path& folder);
 Edits readEdits(const Path& folder);
 
-// Whether they were changed after the last run had ended.
-bool hasPendingEdits(const Path& folder);
+uint64_t digestOf(const Edits& edits);
 
 // Applies a JSON merge patch (RFC 7386), so that what another tab has changed stays; a placement is replaced whole.
 // Throws, and changes nothing, if the result is no valid file.

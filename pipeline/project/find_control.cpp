@@ -30,22 +30,26 @@ ControlFile readWithSystem(const Path& path, const std::string& otherwise) {
 
 }  // namespace
 
-ControlFile findControl(const Path& input, const InputOptions& options) {
-  if (!options.crs.empty()) CoordinateSystem::named(options.crs);
-  if (options.control == "none") return {};
-  if (!options.control.empty()) return readWithSystem(options.control, options.crs);
+Path controlListIn(const Path& input) {
   for (const Path& path : {input / "gcp_list.txt", input / "images/gcp_list.txt"}) {
-    if (std::error_code absent; !std::filesystem::is_regular_file(path, absent)) continue;
-    ControlFile file{path, ""};
-    try {
-      file = readWithSystem(path, options.crs);
-    } catch (const Error& error) {
-      file.fault = error.what();
-    }
-    file.isNamed = false;
-    return file;
+    if (std::error_code absent; std::filesystem::is_regular_file(path, absent)) return path;
   }
   return {};
+}
+
+ControlFile findControl(const Path& input, const ProjectFlags& flags) {
+  if (!flags.crs.empty()) CoordinateSystem::named(flags.crs);
+  if (flags.control == ProjectFlags::kNone) return {};
+  if (!flags.control.empty()) return readWithSystem(flags.control, flags.crs);
+  ControlFile file{controlListIn(input), ""};
+  if (file.path.empty()) return file;
+  try {
+    file = readWithSystem(file.path, flags.crs);
+  } catch (const Error& error) {
+    file.fault = error.what();
+  }
+  file.isNamed = false;
+  return file;
 }
 
 uint64_t digestOf(const ControlFile& file) {

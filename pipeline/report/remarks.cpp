@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "pipeline/frame/resolve_frame.h"
+
 namespace resurface {
 
 void printRemarks(const RunReport& report, Console& console) {
@@ -32,6 +34,7 @@ void printSummary(const RunReport& report, const StageList& stages, const Path& 
   }
   console.line(fmt::format("  {:<8} {}", "report", (folder / "report.html").string()));
   if (!report.hasVerdict()) return;
+  console.line("Frame: " + describe(report.evidence));
   const std::vector<std::string> doubts = report.doubts();
   console.line(doubts.empty() ? "Verdict: good." : "Verdict: doubtful. Look at the model before you rely on it.");
   for (const std::string& doubt : doubts) console.line("doubt: " + doubt);

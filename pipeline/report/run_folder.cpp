@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "datasets/io/json.h"
-#include "datasets/io/limits.h"
+#include "datasets/cameras/colmap_reader.h"
+#include "datasets/io/manifest.h"
 #include "datasets/photos/mask_file.h"
 #include "gpu/base/digest.h"
 #include "gpu/base/error.h"
@@ -11,8 +11,6 @@
 
 namespace resurface {
 namespace {
-
-constexpr int kScaleFormat = 1;
 
 RunReport reportIn(const Path& folder) {
   if (std::filesystem::exists(folder / "report.json")) return readReport(folder / "report.json");
@@ -29,6 +27,21 @@ bool isRemovedSavedMask(const DatasetPhoto& photo, const Path& folder) {
          resolved(photo.mask) == resolved(savedMaskPath(folder, photo.name));
 }
 
+// For a report that has no digests. A file that is absent has the earliest time.
+bool isNewerThanReport(const Path& file, const Path& folder) {
+  std::error_code absent;
+  return last_write_time(file, absent) > last_write_time(folder / "report.json", absent);
+}
+
+bool hasOtherMask(const DatasetPhoto& photo, const Path& folder) {
+  const Path saved = savedMaskPath(folder, photo.name);
+  const Path mask = std::filesystem::exists(saved) ? saved : photo.mask;
+  // An input that has moved has not changed.
+  if (!std::filesystem::exists(mask)) return isRemovedSavedMask(photo, folder);
+  if (photo.mask.empty()) return true;
+  return photo.maskDigest != 0 ? !isUnchanged(mask, photo.maskDigest) : isNewerThanReport(mask, folder);
+}
+
 }  // namespace
 
 RunFolder::RunFolder(const Path& folder) : RunFolder(folder, reportIn(folder)) {}
@@ -43,6 +56,34 @@ Path RunFolder::product(std::string_view name) const {
                             : report_.error.empty() ? "the run stopped before it. Run again without --until"
                                                     : "the run failed before it. See report.html";
   throw Error(Error::Kind::BadInput, fmt::format("{} has no current {}: {}.", folder_.string(), name, cause));
+}
+
+std::vector<std::string> RunFolder::photoNames() const {
+  std::vector<std::string> names(report_.photos.size());
+  std::ranges::transform(report_.photos, names.begin(), &DatasetPhoto::name);
+  return names;
+}
+
+SparseModel RunFolder::cameras() const {
+  return readWholeColmapModel(product("sparse/images.txt").parent_path(), report_.photos.size());
+}
+
+std::vector<ViewPlan> RunFolder::depthViews() const {
+  std::vector<ViewPlan> views = stored<FusedSet>(stage::kFuse).views;
+  return views.empty() ? stored<std::vector<ViewPlan>>(stage::kDepth) : views;
+}
+
+std::vector<std::string> RunFolder::pendingChanges() const {
+  std::vector<std::string> warnings;
+  if (report_.editsDigest ? digestOf(readEdits(folder_)) != report_.editsDigest
+                          : isNewerThanReport(editsFileOf(folder_), folder_))
+    warnings.emplace_back("the latest edits are not in this result yet. Run again to apply them.");
+  const auto changed =
+      std::ranges::find_if(report_.photos, [&](const DatasetPhoto& photo) { return hasOtherMask(photo, folder_); });
+  if (changed != report_.photos.end())
+    warnings.push_back(fmt::format(
+        "the latest masks, such as that of {}, are not in this result yet. Run again to apply them.", changed->name));
+  return warnings;
 }
 
 // A run removes report.json before it replaces any result, and writes it after the last.
@@ -74,12 +115,12 @@ void RunFolder::readConsistently(const std::function<void()>& read) const {
 
 LoadedPhoto RunFolder::photo(size_t index, const Intrinsics& lens) const {
   DatasetPhoto entry = report_.photos.at(index);
-  if (report_.stages.at(0).notes.figure("cameras_given") != 0) entry.pose = Pose{};
+  if (report_.hasGivenCameras) entry.pose = Pose{};
+  entry.maskDigest = 0;  // the user may have drawn it again
   if (isRemovedSavedMask(entry, folder_)) entry.mask.clear();
   LoadedPhoto photo = loadPhoto(entry);
   if (photo.pixels.width != lens.width || photo.pixels.height != lens.height) failAsChanged(entry.path);
-  if (report_.stages[0].notes.figure("photos_corrected") > 0)
-    applyCorrection(stored<PhotoSet>(stage::kIngest), index, photo);
+  if (report_.hasCorrections) applyCorrection(stored<PhotoSet>(stage::kIngest), index, photo);
   return photo;
 }
 
@@ -107,30 +148,30 @@ std::string RunFolder::cameraDigest() const {
   return fmt::format("{:016x}", digestOf(readFile(product("sparse/images.txt"))));
 }
 
-std::optional<double> RunFolder::savedScale() const {
-  const Path path = folder_ / "scale.json";
-  if (!std::filesystem::exists(path) || !has("sparse/images.txt")) return 1;
-  try {
-    const nlohmann::json json = parseJson(readFile(path, limits::kSmallFileBytes));
-    const double factor = json.at("factor");
-    if (json.at("format") == kScaleFormat && factor > 0)
-      return json.at("cameras") == cameraDigest() ? std::optional(factor) : std::nullopt;
-  } catch (const nlohmann::json::exception&) {
-    // Named below.
-  }
-  throw Error(Error::Kind::BadInput,
-              fmt::format("{} is damaged or of a newer format. Remove it, and set the scale again.", path.string()));
+std::optional<SavedScale> RunFolder::savedScale() const {
+  std::optional<SavedScale> saved = readSavedScale(folder_);
+  if (!saved || !saved->poses.empty() || !has("sparse/images.txt") || saved->cameras != cameraDigest()) return saved;
+  saved->poses = namedPosesOf(cameras(), photoNames());
+  if (!report_.hasCarriedScale) saved->corrects = worldFrame().unitsFrom;
+  return saved;
 }
 
-double RunFolder::scale() const { return savedScale().value_or(1); }
+ExportScale RunFolder::scale() const {
+  const std::optional<SavedScale> saved = has("sparse/images.txt") ? savedScale() : std::nullopt;
+  if (!saved) return {};
+  return resolveScale(
+      *saved, worldFrame(),
+      saved->cameras == cameraDigest() ? Similarity{} : fitToNamedPoses(cameras(), photoNames(), saved->poses));
+}
 
-bool RunFolder::hasOutdatedScale() const { return !savedScale(); }
-
-void RunFolder::clearScale() const { std::filesystem::remove(folder_ / "scale.json"); }
+void RunFolder::clearScale() const { std::filesystem::remove(scaleFileOf(folder_)); }
 
 void RunFolder::saveScale(double factor) const {
-  writeFile(folder_ / "scale.json",
-            nlohmann::json{{"format", kScaleFormat}, {"factor", factor}, {"cameras", cameraDigest()}}.dump(2) + '\n');
+  const WorldFrame::Evidence own = worldFrame().unitsFrom;
+  if (own == WorldFrame::Evidence::ControlPoints)
+    throw Error(Error::Kind::BadInput,
+                "the control points give this model its size. Correct those, or run with --control none.");
+  writeSavedScale(folder_, {factor, cameraDigest(), namedPosesOf(cameras(), photoNames()), own});
 }
 
 }  // namespace resurface

@@ -1,8 +1,11 @@
 // A finished run, as `export` and `view` read it.
 #pragma once
 
+#include "densify/depth/view_choice.h"
 #include "pipeline/base/stage_names.h"
+#include "pipeline/frame/resolve_frame.h"
 #include "pipeline/input/ingest.h"
+#include "pipeline/report/report.h"
 #include "pipeline/store/stage_files.h"
 
 namespace resurface {
@@ -17,11 +20,20 @@ class RunFolder {
   [[nodiscard]] const Path& path() const { return folder_; }
   [[nodiscard]] const RunReport& report() const { return report_; }
   // The default one, if the run found no cameras.
-  [[nodiscard]] WorldFrame worldFrame() const { return frameOf(report_.stages).value_or(WorldFrame{}); }
+  [[nodiscard]] WorldFrame worldFrame() const { return report_.frame.value_or(WorldFrame{}); }
+  [[nodiscard]] std::vector<std::string> photoNames() const;
 
   [[nodiscard]] bool has(std::string_view product) const;
   // Throws unless the run made it.
   [[nodiscard]] Path product(std::string_view name) const;
+
+  // From sparse/.
+  [[nodiscard]] SparseModel cameras() const;
+  // Those of the fuse stage's depths, about the local origin.
+  [[nodiscard]] std::vector<ViewPlan> depthViews() const;
+
+  // A warning for the edits, and one for the masks, if they are no longer those that the run took.
+  [[nodiscard]] std::vector<std::string> pendingChanges() const;
 
   // Calls `read`, and throws unless all that it read from the folder was of this result: a new run may end at any time.
   void readConsistently(const std::function<void()>& read) const;
@@ -48,16 +60,16 @@ class RunFolder {
     };
   }
 
-  // What exports are multiplied by: 1, unless one was saved for these cameras.
-  [[nodiscard]] double scale() const;
-  [[nodiscard]] bool hasOutdatedScale() const;
+  [[nodiscard]] ExportScale scale() const;
+  // With what an earlier release did not save, if it is for these cameras.
+  [[nodiscard]] std::optional<SavedScale> savedScale() const;
+  // Throws if control points give the model its size.
   void saveScale(double factor) const;
   void clearScale() const;
 
  private:
   void read(std::string_view stage, const std::string& part, const Transfer& reader) const;
   [[nodiscard]] std::string cameraDigest() const;
-  [[nodiscard]] std::optional<double> savedScale() const;
 
   Path folder_;
   RunReport report_;

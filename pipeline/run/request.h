@@ -28,6 +28,7 @@ struct RunRequest {
   size_t maxMemory = 0;          // bytes; 0 for what is available
   size_t maxGpuMemory = 0;
   ClusterOptions cluster{};
+  bool replaces = false;  // starts a new project in the folder
 };
 
 // Throws if CUDA is wanted and cannot be had; warns if a GPU goes unused.

@@ -2,45 +2,42 @@
 
 #include <fmt/format.h>
 
-#include "datasets/io/file_digest.h"
 #include "gpu/base/error.h"
-#include "pipeline/input/input_digests.h"
-#include "pipeline/project/anchor.h"
-#include "pipeline/project/edits.h"
-#include "pipeline/project/find_control.h"
+#include "pipeline/frame/resolve_frame.h"
 #include "pipeline/report/public_report.h"
 #include "pipeline/report/report_page.h"
+#include "pipeline/stages/pipeline_stage.h"
 
 namespace resurface {
 
+namespace {
+
 namespace fs = std::filesystem;
 
-Runner::Runner(const RunRequest& request, const Dataset& dataset, Console& console)
-    : request_(request),
-      dataset_(dataset),
-      device_(std::async(std::launch::async, chooseDevice, request.device, std::ref(deviceWarnings_))),
-      workspace_{request.data.output, console, Device::Cpu, {}},
-      stages_(workspace_, dataset, request.config) {
-  report_.input = request.data.input;
-  report_.photosFound = dataset.photos.size() + dataset.skipped.size();
-  report_.warnings = dataset.warnings;
-  report_.crs = request.config.input.crs;
+void noteSavedScale(const ExportScale& scale, const WorldFrame& frame, RunReport& report) {
+  std::vector<WorldFrame::Evidence>& sources = report.evidence.scale;
+  if (scale.status == ExportScale::Status::Set) {
+    std::erase(sources, WorldFrame::Evidence::Convention);
+    sources.insert(sources.begin(), WorldFrame::Evidence::SavedScale);
+    return;
+  }
+  if (scale.status == ExportScale::Status::Overruled) sources.push_back(WorldFrame::Evidence::SavedScale);
+  report.warnings.push_back(warningOf(scale, frame));
 }
 
-StageKeys Runner::keys() {
-  StageKeys keys(list_.size());
-  const uint64_t photos = digestOf(dataset_);
-  uint64_t control = digestOf(dataset_.control);
-  for (const Path& file : {anchorFileOf(workspace_.folder), editsFileOf(workspace_.folder)})
-    control += fs::exists(file) ? digestOfFile(file) : 0;
-  for (size_t i = 0; i < keys.size(); ++i) {
-    const StageType& type = list_[i];
-    std::string inputs = fmt::format("{} {}", photos, type.readsMasks(request_.config) ? digestOfMasks(dataset_) : 0);
-    if (type.setsFrame) inputs += fmt::format(" {}", control);
-    for (const std::string_view input : type.inputs) inputs += fmt::format(" {}", keys[positionIn(list_, input)]);
-    keys[i] = stages_.at(i).keyFor(inputs + textOf(listOptions(request_.config, type.name)));
-  }
-  return keys;
+}  // namespace
+
+Runner::Runner(const RunRequest& request, const Project& project, Console& console)
+    : request_(request),
+      project_(project),
+      device_(std::async(std::launch::async, chooseDevice, request.device, std::ref(deviceWarnings_))),
+      workspace_{request.data.output, console, Device::Cpu, {}},
+      stages_(workspace_, project, request.config) {
+  report_.input = request.data.input;
+  report_.photosFound = dataset_.photos.size() + dataset_.skipped.size();
+  report_.warnings = dataset_.warnings;
+  report_.crs = project.flags.crs;
+  report_.editsDigest = digestOf(project.edits);
 }
 
 void Runner::eraseRedone(const StageKeys& keys) {
@@ -72,8 +69,18 @@ void Runner::runStages(const StageKeys& keys) {
     if (i == 0) allotMemory(first, last, true);
   }
   listStages();
-  preview_ = stages_.preview(report_);
+  describeCameras();
   workspace_.finishWriting();
+}
+
+std::vector<Dataset> Runner::otherGroups() {
+  std::vector<Dataset> groups;
+  if (!report_.frame) return groups;
+  for (const std::vector<uint32_t>& photos : stages_.resultOf<Cameras>(stage::kSparse).otherGroups) {
+    Dataset& group = groups.emplace_back();
+    for (const uint32_t photo : photos) group.photos.push_back(report_.photos[photo]);
+  }
+  return groups;
 }
 
 void Runner::runTask(const StageKeys& keys, size_t stage, std::string_view step, size_t share, size_t shares) {
@@ -124,7 +131,7 @@ const RunReport& Runner::reportFailure(const std::string& message, const Stopwat
   bool isWritten = true;
   try {
     workspace_.finishWriting();
-    preview_ = stages_.preview(report_);
+    describeCameras();
   } catch (const std::exception&) {
     isWritten = false;
   }
@@ -140,7 +147,10 @@ void Runner::allotMemory(size_t first, size_t last, bool isIngested) {
                     request_.maxGpuMemory > 0);
   }
   if (isIngested) {
+    const auto& set = stages_.resultOf<PhotoSet>(stage::kIngest);
     report_.photos = stages_.photos();
+    report_.hasGivenCameras = set.hasCameras();
+    report_.hasCorrections = std::ranges::any_of(set.corrections, &PhotoCorrection::changesPhoto);
     useDevice(device_.get());
     report_.warnings.insert(report_.warnings.end(), deviceWarnings_.begin(), deviceWarnings_.end());
   }
@@ -150,8 +160,8 @@ void Runner::allotMemory(size_t first, size_t last, bool isIngested) {
 void Runner::weighAgain(size_t stage, size_t last) {
   if (!list_[stage].isWeighedByPoints(request_.config)) return;
   for (const std::string_view input : list_[stage].inputs) {
-    if (const std::optional<double> points = stages_.at(positionIn(list_, input)).report().notes.find("points"))
-      budget_->setPointCount(static_cast<size_t>(*points));  // the last input's count stays
+    if (const std::optional<size_t> points = stages_.at(positionIn(list_, input)).pointCount())
+      budget_->setPointCount(*points);  // the last input's count stays
   }
   budget_->allot(request_.config, stage, last, workspace_.device, false, report_.warnings);
 }
@@ -169,6 +179,31 @@ void Runner::listStages() {
     const auto made = std::ranges::find(credited_, list_[i].name, &StageReport::name);
     report_.stages.push_back(made == credited_.end() ? stages_.at(i).report() : *made);
   }
+}
+
+// The frame, with what the stages do not know of it, and the preview of the finest result.
+void Runner::describeCameras() {
+  if (report_.stage(stage::kSparse) == nullptr || report_.frame) return;
+  const auto& cameras = stages_.resultOf<Cameras>(stage::kSparse);
+  report_.frame = cameras.frame;
+  report_.evidence = cameras.evidence;
+  if (const std::optional<SavedScale>& saved = project_.scale) {
+    const std::vector<std::string>& names = stages_.resultOf<PhotoSet>(stage::kIngest).names;
+    noteSavedScale(resolveScale(*saved, cameras.frame, fitToNamedPoses(cameras.model, names, saved->poses)),
+                   cameras.frame, report_);
+  }
+  if (!project_.flags.crs.empty() && cameras.frame.coordinateSystem == WorldFrame::CoordinateSystem::Local) {
+    report_.warnings.emplace_back(
+        "--crs is not used, since nothing places the model on the Earth. Add GPS or control points, or give --crs "
+        "none.");
+  }
+  std::optional<CloudInParts> dense;
+  if (report_.stage(stage::kVote) != nullptr) {
+    const auto& tiling = stages_.resultOf<Tiling>(stage::kVote);
+    dense = {tiling.parts.size(), tiling.pointCount,
+             stages_.find<JobOwner<VoteJob>>({&stage::kVote, 1}).job().clouds().source()};
+  }
+  preview_ = previewOf(cameras.local(), cameras.frame.up, dense);
 }
 
 void Runner::writeReports(const std::string& ending, const Stopwatch& stopwatch) {

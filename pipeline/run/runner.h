@@ -1,6 +1,8 @@
 // Takes the stages of a run, or one task of it, in turn, and reports on them.
 #pragma once
 
+#include "pipeline/report/preview.h"
+#include "pipeline/report/report.h"
 #include "pipeline/run/memory_budget.h"
 #include "pipeline/run/request.h"
 #include "pipeline/stages/stages.h"
@@ -11,10 +13,10 @@ using StageKeys = std::vector<uint64_t>;
 
 class Runner {
  public:
-  Runner(const RunRequest& request, const Dataset& dataset, Console& console);
+  Runner(const RunRequest& request, const Project& project, Console& console);
 
   // Reads every photo whose digest was not noted.
-  [[nodiscard]] StageKeys keys();
+  [[nodiscard]] StageKeys keys() const { return stages_.keys(); }
   // Removes the stored results of the stages that the request says to redo.
   void eraseRedone(const StageKeys& keys);
   // What the record of a stored stage says.
@@ -26,6 +28,9 @@ class Runner {
   // Says in the report that other processes made these stages just now.
   void credit(std::vector<StageReport> stages, const std::string& hardware);
 
+  // The photos of each group that the sparse stage found beside the model.
+  [[nodiscard]] std::vector<Dataset> otherGroups();
+
   const RunReport& publish(const Stopwatch& stopwatch);
   const RunReport& reportFailure(const std::string& message, const Stopwatch& stopwatch);
 
@@ -35,11 +40,13 @@ class Runner {
   void useDevice(Device device);
   [[nodiscard]] bool holdsResult() const;
   void listStages();
+  void describeCameras();
   void writeReports(const std::string& ending, const Stopwatch& stopwatch);
 
   const RunRequest& request_;
   const StageList& list_ = request_.config.stages;
-  const Dataset& dataset_;
+  const Project& project_;
+  const Dataset& dataset_ = project_.dataset;
   std::vector<std::string> deviceWarnings_;
   std::future<Device> device_;  // CUDA starts while the photos are read
   std::optional<MemoryBudget> budget_;

@@ -11,15 +11,20 @@
 #include "datasets/io/limits.h"
 #include "datasets/io/word_reader.h"
 #include "gpu/base/error.h"
+#include "pipeline/base/stage_names.h"
 
 namespace resurface {
 namespace {
 
-void visitStage(Config& config, std::string_view stage, OptionVisitor& visitor) {
-  if (stage == "input") config.input.fields(visitor);
-  for (const StageType& type : config.stages) {
-    if (type.name == stage) type.options(config, visitor);
+void visitHeading(Config& config, std::string_view heading, OptionVisitor& visitor) {
+  if (heading == "input") {
+    config.input.fields(visitor);
+    config.project.fieldsOfInput(visitor);
   }
+  for (const StageType& type : config.stages) {
+    if (type.options && type.heading() == heading) type.options->visit(config, visitor);
+  }
+  if (heading == stage::kSparse) config.project.fieldsOfSparse(visitor);
 }
 
 class Lister : public OptionVisitor {
@@ -118,7 +123,7 @@ class Setter : public OptionVisitor {
 void assign(Config& config, std::string_view stage, std::string_view name, std::string_view text,
             std::string_view where) {
   Setter setter(name, text);
-  visitStage(config, stage, setter);
+  visitHeading(config, stage, setter);
   if (setter.problem().empty()) return;
   throw Error(Error::Kind::BadInput, fmt::format("{} {}.{}={}: {}.", where, stage, name, text, setter.problem()));
 }
@@ -146,6 +151,7 @@ void Config::set(std::string_view assignment) {
   }
   assign(*this, assignment.substr(0, dot), assignment.substr(dot + 1, equals - dot - 1), assignment.substr(equals + 1),
          "--set");
+  assigned.emplace(assignment.substr(0, equals));
 }
 
 void Config::load(const Path& file) {
@@ -177,10 +183,10 @@ void Config::load(const Path& file) {
   }
 }
 
-std::vector<OptionText> listOptions(Config config, std::string_view stage) {
+std::vector<OptionText> listOptions(Config config, std::string_view heading) {
   std::vector<OptionText> options;
-  Lister lister(stage, options);
-  visitStage(config, stage, lister);
+  Lister lister(heading, options);
+  visitHeading(config, heading, lister);
   return options;
 }
 
@@ -191,7 +197,10 @@ std::vector<OptionText> listOptions(const Config& config) {
   return options;
 }
 
-std::string textOf(const std::vector<OptionText>& options) {
+std::string textOfOptions(Config config, const StageType& stage) {
+  std::vector<OptionText> options;
+  Lister lister(stage.heading(), options);
+  if (stage.options) stage.options->visit(config, lister);
   std::string text;
   for (const OptionText& option : options) text += fmt::format(" {}={}", option.name, option.value);
   return text;

@@ -14,8 +14,9 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
         .name = stage::kDepth,
         .version = 7,
         .inputs = {stage::kIngest, stage::kSparse},
-        .options = [](Config& config, OptionVisitor& visitor) { config.depth.fields(visitor); },
-        .readsMasks = [](const Config& /*config*/) { return true; },
+        .options = optionsOf<DepthOptions>(),
+        .reads = [](const Config& /*config*/) { return ProjectParts{ProjectPart::Masks}; },
+        .ignores = ignores,
         .steps = steps,
         .memory = memory,
         .knobs = {{"depth.max_size", [](Config& config) -> int& { return config.depth.maxSize; }, 64}},
@@ -26,11 +27,12 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
     if (job_) return *job_;
     store(plans_.emplace("plan", Device::Cpu, 1, [this](size_t /*only*/) {
       const Cameras& cameras = input<Cameras>();
-      std::vector<ViewPlan> plans = planViews(cameras.local(), config().depth.maxSize);
+      std::vector<ViewPlan> plans =
+          planViews(cameras.unplaced ? *cameras.unplaced : cameras.local(), options<DepthOptions>().maxSize);
       for (ViewPlan& plan : plans) plan.warp = cameras.warps.empty() ? PhotoWarp{} : cameras.warps[plan.photo];
       return plans;
     }));
-    job_.emplace(device(), (*plans_)[0], photosOfSubject(), config().depth, region()).forEachShelf(*this);
+    job_.emplace(device(), (*plans_)[0], photosOfSubject(), options<DepthOptions>(), region()).forEachShelf(*this);
     return *job_;
   }
 
@@ -40,6 +42,18 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
   }
 
  private:
+  // The maps are made in the measured frame. Only a region, which is given in the result's, ties them to the level.
+  static ProjectParts ignores(const Config& config) {
+    return config.depth.region.empty() ? ProjectParts{ProjectPart::Level, ProjectPart::Crop}
+                                       : ProjectParts{ProjectPart::Crop};
+  }
+
+  [[nodiscard]] Box region() const {
+    const auto& cameras = input<Cameras>();
+    const Box asked = options<DepthOptions>().regionAbout(cameras.origin);
+    return asked.isBounded() && cameras.unplaced ? boundsOfMoved(asked, cameras.placement.inverse()) : asked;
+  }
+
   static std::vector<TaskStep> steps(const Config& config) {
     std::vector<TaskStep> steps{{"plan", 0}, {"photos"}, {"start"}};
     for (int level = mostHalvings(config.depth.maxSize); level > 0; --level)

@@ -16,8 +16,11 @@ class FeaturesStage : public PipelineStage<FeatureSet> {
         .name = stage::kFeatures,
         .version = 1,
         .inputs = {stage::kIngest},
-        .options = [](Config& config, OptionVisitor& visitor) { config.features.fields(visitor); },
-        .readsMasks = [](const Config& config) { return config.features.masks; },
+        .options = optionsOf<FeatureOptions>(),
+        .reads =
+            [](const Config& config) {
+              return config.features.masks ? ProjectParts{ProjectPart::Masks} : ProjectParts{};
+            },
         .steps = [](const Config& /*config*/) { return std::vector<TaskStep>{{"photos"}}; },
         .memory = memory,
         .knobs = {{"features.max_size", [](Config& config) -> int& { return config.features.maxSize; }, 128}},
@@ -35,21 +38,21 @@ class FeaturesStage : public PipelineStage<FeatureSet> {
   StageWork work() override {
     if (!photoFeatures_) {
       // A photo whose pixels and settings are unchanged keeps its features, even if other photos were added.
-      const auto detect = [this, decoded = photos(), settings = keyFor(textOf(listOptions(config(), stage::kFeatures))),
+      const auto detect = [this, decoded = photos(), settings = keyFor(optionsText()),
                            earlier = std::make_shared<FeatureSet>(earlierResult().value_or(FeatureSet{}))](size_t i) {
         const auto bytesIn = [](const auto& image) {
           return bytesOf(std::span(image.pixels.data(), image.pixels.size()));
         };
         const auto [colours, mask] = decoded[i];
         uint64_t source = digestOf(bytesIn(*colours), settings + colours->width);
-        if (config().features.masks) source = digestOf(bytesIn(*mask), source);
+        if (options<FeatureOptions>().masks) source = digestOf(bytesIn(*mask), source);
         const size_t same = std::ranges::find(earlier->sources, source) - earlier->sources.begin();
         if (same < earlier->photos.size()) return PhotoFeatures{earlier->photos[same], source, true};
-        return PhotoFeatures{detectFeatures(device(), *colours, *mask, config().features), source};
+        return PhotoFeatures{detectFeatures(device(), *colours, *mask, options<FeatureOptions>()), source};
       };
       store(photoFeatures_.emplace("photo", Device::Cpu, photos().size(), detect));
     }
-    return {{{"photos", {&*photoFeatures_}, {}, featureBytesFor(stages().photoSizes(), config().features), device()}},
+    return {{{"photos", {&*photoFeatures_}, {}, featureBytesFor(photoSizes(), options<FeatureOptions>()), device()}},
             {}};
   }
 

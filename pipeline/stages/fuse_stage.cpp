@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "densify/depth/resample.h"
 #include "pipeline/alignment/verdict.h"
 #include "pipeline/stages/pipeline_stage.h"
 
@@ -14,9 +15,9 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
   static StageType type() {
     return {
         .name = stage::kFuse,
-        .version = 7,
+        .version = 8,
         .inputs = {stage::kIngest, stage::kSparse, stage::kDepth},
-        .options = [](Config& config, OptionVisitor& visitor) { config.fuse.fields(visitor); },
+        .options = optionsOf<FuseOptions>(),
         .steps =
             [](const Config& /*config*/) {
               return std::vector<TaskStep>{{"thumbnails"}, {"consensus", 0}, {"sights"}, {"points"}};
@@ -28,18 +29,42 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
   FusionJob& job() override {
     if (job_) return *job_;
     const DepthJob& depth = inputJob<DepthJob>();
-    job_.emplace(device(), depth.plans(), depth.maps().source(), depth.colours().source(), config().fuse,
-                 Region{region()})
-        .forEachShelf(*this);
+    const auto& cameras = input<Cameras>();
+    std::span<const ViewPlan> plans = depth.plans();
+    ItemSource<Image<DepthPixel>> maps = depth.maps().source();
+    if (cameras.unplaced) {
+      plans = placedPlans_ = placed({plans.begin(), plans.end()});
+      const auto scale = [maps, factor = static_cast<float>(cameras.placement.scale)](size_t view) {
+        return withScaledDepths(*maps(view), factor);
+      };
+      maps = placedMaps_.emplace("placed", device(), plans.size(), scale).source();
+    }
+    job_.emplace(device(), plans, maps, depth.colours().source(), options<FuseOptions>(), region()).forEachShelf(*this);
     return *job_;
   }
 
   void afterLastReader() override { releaseParts(); }
+  std::optional<size_t> pointCount() override { return result().tiling.pointCount; }
 
  private:
   static StageMemory memory(const SetSize& set, const Config& config, Device /*device*/) {
     // Fusion reads all of a view's neighbours, however few were its stereo sources.
     return {0, set.bytesToDecode(), set.bytesOfDepthWork(config.depth.maxSize, DepthOptions{}.sources)};
+  }
+
+  // From here on, all is in the result's frame.
+  [[nodiscard]] std::vector<ViewPlan> placed(std::vector<ViewPlan> plans) const {
+    const auto& cameras = input<Cameras>();
+    for (size_t i = 0; i < plans.size() && cameras.unplaced; ++i) transform(plans[i], cameras.placement);
+    return plans;
+  }
+
+  // What both --region and the crop hold.
+  [[nodiscard]] Region region() const {
+    Region region = input<Cameras>().region;
+    const Box asked = options<DepthOptions>().regionAbout(input<Cameras>().origin);
+    region.box = {region.box.nearestTo(asked.low), region.box.nearestTo(asked.high)};
+    return region;
   }
 
   StageWork work() override {
@@ -62,13 +87,18 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
   }
 
   FusedSet run(StageNotes& notes, const Progress& /*progress*/) override {
-    const std::span<const ViewPlan> plans = inputJob<DepthJob>().plans();
-    FusedSet fused{planTiles(plans.size(), job_->cloudSummaries().source(), config().fuse.tilePoints), {}};
+    const std::vector<ViewPlan> plans = placed(input<std::vector<ViewPlan>>());
+    FusedSet fused{planTiles(plans.size(), job_->cloudSummaries().source(), options<FuseOptions>().tilePoints),
+                   {},
+                   region(),
+                   plans};
+    if (placedMaps_) placedMaps_->forget();
     const size_t count = fused.tiling.pointCount;
-    if (count == 0 && region().isBounded()) {
-      throw Error(Error::Kind::NoReconstruction,
-                  "no surface was found within the region. Read its corners off sparse/points3D.txt, or off the "
-                  "points.ply of a run without it.");
+    if (count == 0 && fused.region.box.isBounded()) {
+      throw Error(
+          Error::Kind::NoReconstruction,
+          "no surface was found within the region or the crop. Read its corners off sparse/points3D.txt, or off the "
+          "points.ply of a run without it.");
     }
     requireSome(count, "the depth maps agree nowhere", {stage::kDepth, stage::kFuse});
     const Held<SetConsensus> consensus = job_->consensus();
@@ -98,6 +128,8 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
     return fused;
   }
 
+  std::vector<ViewPlan> placedPlans_;
+  std::optional<Shelf<Image<DepthPixel>>> placedMaps_;
   std::optional<FusionJob> job_;
 };
 

@@ -12,14 +12,14 @@ class IngestStage : public PipelineStage<PhotoSet> {
     return {
         .name = stage::kIngest,
         .version = 6,
-        .options = [](Config& config, OptionVisitor& visitor) { config.ingest.fields(visitor); },
+        .options = optionsOf<IngestOptions>(),
         .usesGpu = false,
     };
   }
 
  private:
   PhotoSet run(StageNotes& notes, const Progress& progress) override {
-    return ingest(stages().decoded(), config().ingest, notes, progress);
+    return ingest(allPhotos(), options<IngestOptions>(), notes, progress);
   }
 };
 

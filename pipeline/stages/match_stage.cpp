@@ -33,7 +33,7 @@ class MatchStage : public PipelineStage<MatchSet> {
         .name = stage::kMatch,
         .version = 4,
         .inputs = {stage::kIngest, stage::kFeatures},
-        .options = [](Config& config, OptionVisitor& visitor) { config.match.fields(visitor); },
+        .options = optionsOf<MatchOptions>(),
         .steps =
             [](const Config& /*config*/) {
               return std::vector<TaskStep>{{"choice", 0}, {"pairs", kPhotosPerBlock}};
@@ -51,7 +51,7 @@ class MatchStage : public PipelineStage<MatchSet> {
 
   // A digest of all that a pair's matches depend on. The photos' indices seed its RANSAC.
   [[nodiscard]] uint64_t sourceOf(const PhotoPair& pair) const {
-    std::string inputs = textOf(listOptions(config(), stage::kMatch));
+    std::string inputs = optionsText_;
     const SparseModel& start = input<PhotoSet>().start;
     for (const uint32_t photo : {pair.first, pair.second}) {
       inputs += fmt::format(" {} {} {}", photo, input<FeatureSet>().sources[photo],
@@ -69,7 +69,7 @@ class MatchStage : public PipelineStage<MatchSet> {
   [[nodiscard]] std::vector<ViewPair> match(std::span<const PhotoPair> pairs) const {
     const PhotoSet& set = input<PhotoSet>();
     const std::vector<Features>& features = input<FeatureSet>().photos;
-    if (set.hasCameras()) return matchPairsWithCameras(device(), features, pairs, set.start, config().match);
+    if (set.hasCameras()) return matchPairsWithCameras(device(), features, pairs, set.start, options<MatchOptions>());
     std::vector<ViewPair> matched;
     std::vector<PhotoPair> untried;
     for (const PhotoPair& pair : pairs) {
@@ -80,7 +80,7 @@ class MatchStage : public PipelineStage<MatchSet> {
         matched.push_back(*known->second);
       }
     }
-    std::ranges::move(matchPairsWithLenses(device(), features, untried, set.start, config().match),
+    std::ranges::move(matchPairsWithLenses(device(), features, untried, set.start, options<MatchOptions>()),
                       std::back_inserter(matched));
     std::ranges::sort(matched, {}, photosOf);
     return matched;
@@ -105,11 +105,11 @@ class MatchStage : public PipelineStage<MatchSet> {
       recall(earlierResult().value_or(MatchSet{}));
       store(pairsToTry_.emplace("tried", Device::Cpu, 1, [this](size_t /*only*/) {
         const std::vector<Features>& features = input<FeatureSet>().photos;
-        const MatchOptions& options = config().match;
+        const auto chosen = options<MatchOptions>();
         std::vector<PhotoPair> pairs =
-            choosePairs(device(), features, knownCentresOf(input<PhotoSet>()), options.exhaustiveUpTo);
-        if (std::ssize(features) > options.exhaustiveUpTo || input<PhotoSet>().hasCameras()) return pairs;
-        return withoutRedundantPairs(device(), features, std::move(pairs), options);
+            choosePairs(device(), features, knownCentresOf(input<PhotoSet>()), chosen.exhaustiveUpTo);
+        if (std::ssize(features) > chosen.exhaustiveUpTo || input<PhotoSet>().hasCameras()) return pairs;
+        return withoutRedundantPairs(device(), features, std::move(pairs), chosen);
       }));
       const size_t blocks = (photos().size() - 1) / kPhotosPerBlock + 1;
       store(pairBlocks_.emplace("block", Device::Cpu, blocks, [this, blocks](size_t block) {
@@ -167,6 +167,7 @@ class MatchStage : public PipelineStage<MatchSet> {
                 "Photograph one scene, so that each photo shares about two thirds of its view with the next");
   }
 
+  std::string optionsText_ = optionsText();
   std::optional<Shelf<std::vector<PhotoPair>>> pairsToTry_;
   std::optional<Shelf<std::vector<ViewPair>>> pairBlocks_;
   std::map<uint64_t, std::optional<ViewPair>> earlier_;  // by source; nothing for no overlap

@@ -16,7 +16,7 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
         .name = stage::kMesh,
         .version = 6,
         .inputs = {stage::kIngest, stage::kSparse, stage::kFuse, stage::kVote},
-        .options = [](Config& config, OptionVisitor& visitor) { config.mesh.fields(visitor); },
+        .options = optionsOf<MeshOptions>(),
         .steps = [](const Config& /*config*/) { return std::vector<TaskStep>{{"tiles"}}; },
         .memory = memory,
         .isWeighedByPoints = [](const Config& config) { return config.mesh.watertight; },
@@ -29,10 +29,10 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
   MeshJob& job() override {
     if (job_) return *job_;
     const VoteJob& votes = inputJob<VoteJob>();
-    MeshOptions options = config().mesh;
-    options.carves = config().fuse.outlines;
+    auto chosen = options<MeshOptions>();
+    chosen.carves = options<FuseOptions>().outlines;
     job_.emplace(device(), TiledCloud{input<Tiling>(), votes.clouds().source()}, input<FusedSet>().ranges,
-                 inputJob<FusionJob>().sights().source(), options, Region{region()})
+                 inputJob<FusionJob>().sights().source(), chosen, input<FusedSet>().region)
         .forEachShelf(*this);
     return *job_;
   }
@@ -56,12 +56,13 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
     notes.add("unseen_percent", 100 * solid.unseenShare);
     notes.summary += fmt::format(", {:.0f}% closed by guess", 100 * solid.unseenShare);
     if (solid.pieces > 1) {
-      notes.warnings.push_back(fmt::format(
-          "the solid is in {} pieces. {}", solid.pieces,
-          config().mesh.onePiece ? "Add photos of what links them." : "For one object alone, use --subject object."));
+      notes.warnings.push_back(fmt::format("the solid is in {} pieces. {}", solid.pieces,
+                                           options<MeshOptions>().onePiece
+                                               ? "Add photos of what links them."
+                                               : "For one object alone, use --subject object."));
     }
     const auto isMasked = [](const DatasetPhoto& photo) { return !photo.mask.empty(); };
-    if (!config().fuse.outlines && std::ranges::any_of(stages().photos(), isMasked)) {
+    if (!options<FuseOptions>().outlines && std::ranges::any_of(photoFiles(), isMasked)) {
       notes.warnings.emplace_back(
           "the solid may reach outside the masks. If they are the subject's outlines, add --set fuse.outlines=true.");
     }
@@ -77,7 +78,7 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
     notes.add("seam_edges_with_lids", weld.lids.faces.size());
     notes.add("seam_edges_open", weld.openSeamEdges);
     notes.summary = fmt::format("{} triangles", weld.faceCount);
-    if (config().mesh.watertight) noteSolid(summaryOfSolid(job_->pieces()[0]->mesh), notes);
+    if (options<MeshOptions>().watertight) noteSolid(summaryOfSolid(job_->pieces()[0]->mesh), notes);
     return weld;
   }
 
@@ -91,7 +92,7 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
     };
     return [mesh = MeshInParts{weld->joints.size(), weld->vertexCount, weld->faceCount, welded(&Weld::verticesOf),
                                welded(&Weld::facesOf)},
-            origin = stages().frame().localOrigin](const Path& folder) { writePly(folder / "mesh.ply", mesh, origin); };
+            origin = input<Cameras>().origin](const Path& folder) { writePly(folder / "mesh.ply", mesh, origin); };
   }
 
   std::optional<MeshJob> job_;

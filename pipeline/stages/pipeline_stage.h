@@ -21,7 +21,7 @@ class JobOwner {
   virtual Job& job() = 0;
 };
 
-// What a stage may reach of its run.
+// What a stage may reach of its run: what it has declared, which is what its cache key covers.
 class StageInputs {
  public:
   StageInputs(Stages& stages, const StageType& type) : stages_(stages), type_(type) {}
@@ -36,15 +36,27 @@ class StageInputs {
     return stages_.find<JobOwner<Job>>(type_.inputs).job();
   }
 
-  [[nodiscard]] Stages& stages() const { return stages_; }
-  [[nodiscard]] const Config& config() const { return stages_.config(); }
-  [[nodiscard]] Device device() const { return stages_.workspace().device; }
-  // The usable photos, decoded on demand.
-  [[nodiscard]] Photos photos() const { return stages_.decoded().of(input<PhotoSet>()); }
+  // Its own options, or those of a declared input.
+  template <class Options>
+  [[nodiscard]] Options options() const {
+    requireOptions(typeid(Options));
+    return stages_.config_.of<Options>();
+  }
+  // Its own, as the text that a key is made from.
+  [[nodiscard]] std::string optionsText() const { return textOfOptions(stages_.config_, type_); }
+
+  // For a stage that reads its measurements, its level and its crop.
+  [[nodiscard]] const Project& project() const;
+  [[nodiscard]] Device device() const { return stages_.workspace_.device; }
+
+  // Every photo of the project, decoded on demand. Only the first stage has not sorted them out yet.
+  [[nodiscard]] const DecodedPhotos& allPhotos() const { return stages_.decoded_; }
+  // The usable photos: their files, their sizes, and their pixels.
+  [[nodiscard]] std::vector<DatasetPhoto> photoFiles() const { return stages_.photos(); }
+  [[nodiscard]] std::vector<Vec2<int>> photoSizes() const { return stages_.photoSizes(); }
+  [[nodiscard]] Photos photos() const { return stages_.decoded_.of(input<PhotoSet>()); }
   // The same with the subject's masks, for a stage that comes after the cameras.
   [[nodiscard]] Photos photosOfSubject() const { return withMasks(photos(), input<Cameras>().masks); }
-  // The box that is to get a surface, about the local origin.
-  [[nodiscard]] Box region() const;
 
   // For an empty result. The masks, or the options of `suspects`, are named before the photos get the blame.
   [[noreturn]] void failAsEmpty(std::string_view finding, std::initializer_list<std::string_view> suspects,
@@ -54,7 +66,12 @@ class StageInputs {
   // Throws if the given cameras would fit the features under another convention.
   void failIfCamerasAreMixedUp() const;
 
+ protected:
+  static Workspace& workspaceOf(Stages& stages) { return stages.workspace_; }
+
  private:
+  void requireOptions(std::type_index options) const;
+
   Stages& stages_;
   const StageType& type_;
 };
@@ -67,7 +84,7 @@ class PipelineStage : public Stage<Result>, public StageInputs {
 
   PipelineStage(Stages& stages, const StageType& type)
       : Stage<Result>(
-            stages.workspace(), type.name, type.version,
+            workspaceOf(stages), type.name, type.version,
             [this, &type](StageReport& report, const Progress& progress) {
               if (!type.usesGpu) report.device = Device::Cpu;
               return run(report.notes, progress);

@@ -1,13 +1,10 @@
-// Structure from motion: finds the cameras, or triangulates with the given ones, and sets the world frame.
+// Puts the aligned model into the result's frame, checks it, and prepares its cameras for the dense stages.
 #include <fmt/format.h>
 
 #include "datasets/cameras/colmap_writer.h"
 #include "geometry/model/photo_groups.h"
-#include "pipeline/alignment/subject.h"
 #include "pipeline/alignment/verdict.h"
-#include "pipeline/frame/control.h"
-#include "pipeline/frame/gauge.h"
-#include "pipeline/frame/scale_bar.h"
+#include "pipeline/frame/resolve_frame.h"
 #include "pipeline/frame/survey_notes.h"
 #include "pipeline/stages/pipeline_stage.h"
 
@@ -33,9 +30,8 @@ void noteUnregistered(const PhotoSet& set, const SparseModel& model, std::span<c
   }
 }
 
-// run() reads the figure, and makes a model of each further group.
-void noteGroups(const PhotoSet& set, const SparseModel& model, std::span<const ViewPair> pairs, StageNotes& notes) {
-  const std::vector<std::vector<uint32_t>> groups = groupsOutside(model, pairs);
+void noteGroups(const PhotoSet& set, const SparseModel& model, const std::vector<std::vector<uint32_t>>& groups,
+                StageNotes& notes) {
   if (groups.empty()) return;
   std::vector<double> numbers(set.names.size(), NAN);
   for (const uint32_t photo : model.registeredPhotos()) numbers[photo] = 1;
@@ -59,19 +55,38 @@ std::vector<double> errorsPerPhoto(const SparseModel& model) {
   return errors;
 }
 
-// The box that the surface must stay in, about the local origin.
-Box boundsOf(const WorldFrame& frame, size_t passes, const Edits& edits, const StageNotes& notes) {
-  // A crop holds only in the frame that it was drawn in.
-  const bool isLocal = frame.coordinateSystem == WorldFrame::CoordinateSystem::Local;
-  const double scale = isLocal ? notes.figure("placement_scale") : static_cast<double>(edits.poses.empty());
-  if (edits.crop && scale > 0) {
-    const auto [low, high] = *edits.crop;
-    return {(low * scale - frame.localOrigin).as<float>(), (high * scale - frame.localOrigin).as<float>()};
+// report.json has the frame as a member too, but readers of its first version know only these.
+void noteFrame(const WorldFrame& frame, StageNotes& notes) {
+  notes.add("local_origin", frame.localOrigin);
+  notes.add("up", frame.up);
+  if (frame.gpsErrorMetres) notes.add("gps_error_metres", *frame.gpsErrorMetres);
+  if (!frame.geodeticOrigin) return;
+  notes.add("origin_latitude", frame.geodeticOrigin->latitude);
+  notes.add("origin_longitude", frame.geodeticOrigin->longitude);
+  notes.add("origin_altitude", frame.geodeticOrigin->altitude);
+}
+
+// Takes cameras from the measured frame into the result's.
+void place(const ResolvedFrame& resolved, Cameras& cameras) {
+  if (resolved.placement) {
+    cameras.unplaced = cameras.local();
+    cameras.placement =
+        Similarity{.shift = -resolved.frame.localOrigin} * *resolved.placement * Similarity{.shift = cameras.origin};
+    transform(cameras.model, *resolved.placement);
+    cameras.polished = cameras.model.shots;  // only given cameras are polished, and those are never moved
   }
-  Box bounds;
-  // Once it was turned over, the photos show where it stood.
-  if (frame.upFrom == WorldFrame::Evidence::Support && passes == 1) bounds.low.z = 0;
-  return bounds;
+  cameras.origin = resolved.frame.localOrigin;
+  cameras.region = resolved.region;
+  cameras.frame = resolved.frame;
+  cameras.evidence = resolved.evidence;
+}
+
+SparseModel croppedModelOf(const Cameras& cameras) {
+  SparseModel model = cameras.model;
+  std::erase_if(model.points, [&](const SparsePoint& point) {
+    return !cameras.region.holds((point.position - cameras.origin).as<float>());
+  });
+  return model;
 }
 
 }  // namespace
@@ -83,16 +98,13 @@ class SparseStage : public PipelineStage<Cameras> {
   static StageType type() {
     return {
         .name = stage::kSparse,
-        .version = 7,
-        .inputs = {stage::kIngest, stage::kFeatures, stage::kMatch},
-        .options =
-            [](Config& config, OptionVisitor& visitor) {
-              config.sparse.fields(visitor);
-              config.of<ScaleBarOptions>().fields(visitor);
-              config.of<ControlOptions>().fields(visitor);
+        .version = 8,
+        .inputs = {stage::kIngest, stage::kFeatures, stage::kMatch, stage::kAlign},
+        .options = optionsOf<SparseOptions>(),
+        .reads =
+            [](const Config& /*config*/) {
+              return ProjectParts{ProjectPart::Measurements, ProjectPart::Level, ProjectPart::Crop};
             },
-        .readsMasks = [](const Config& config) { return config.sparse.subject == "object"; },
-        .setsFrame = true,
         .memory = memory,
         .products = {"cameras", "sparse/", {"sparse/cameras.txt", "sparse/images.txt", "sparse/points3D.txt"}},
     };
@@ -103,56 +115,25 @@ class SparseStage : public PipelineStage<Cameras> {
     return {set.bytesOfAllFeatures(config), set.bytesToDecode()};
   }
 
-  [[nodiscard]] SparseOptions options() const {
-    SparseOptions options = config().sparse;
-    options.triesFisheye = config().ingest.lens == "auto";
-    return options;
-  }
-
-  [[nodiscard]] bool wantsObject() const { return config().sparse.subject == "object"; }
-
-  void requireDepth(const SparseModel& model) const {
-    if (!model.points.empty()) return;
-    failAsEmpty("the photos overlap, but give no depth: they seem to be taken from one spot",
-                {stage::kMatch, stage::kSparse},
-                "Walk round the subject between photos, instead of turning the camera");
-  }
-
-  SparseModel solve(const MatchedPhotos& matched, StageNotes& notes, const Progress& progress) const {
-    const PhotoSet& set = input<PhotoSet>();
-    SparseOptions first = options();
-    first.bridge &= !wantsObject();  // that is done under the masks
-    SparseModel model = set.hasCameras() ? triangulateWithCameras(set.start, matched)
-                                         : estimateCameras(device(), set.start, matched, first, progress);
-    // Wrong cameras still give a few points by chance.
-    if (model.points.size() < 20 * set.names.size()) failIfCamerasAreMixedUp();
-    adviseOnParallax(model, notes);
-    requireDepth(model);
-    return model;
-  }
-
-  FoundObject findSubject(const MatchedPhotos& matched, SparseModel& model, StageNotes& notes) const {
-    const PhotoSet& set = input<PhotoSet>();
-    FoundObject object;
-    if (wantsObject()) {
-      const std::vector<DatasetPhoto> files = stages().photos();
-      const auto hasOwnMask = [&](size_t photo) { return !files[photo].mask.empty(); };
-      object = findObject(device(), set, matched, options(), hasOwnMask, model, notes);
-      requireDepth(model);
-    } else if (!set.hasCameras()) {
-      doubtIfTurnedOver(set, model, notes);
-    }
+  void writeSubjectMasks(const FoundObject& object) const {
     // The user may have handed these back as the run's own masks.
-    const Path folder = stages().workspace().folder / "stages/sparse";
-    if (std::error_code absent; !std::filesystem::equivalent(config().input.masks, folder / "masks", absent))
-      writeMasks(folder, set, object.masks);
-    return object;
+    const auto isAmongThem = [own = std::filesystem::weakly_canonical(folder() / "masks").string() +
+                                    '/'](const DatasetPhoto& photo) {
+      return !photo.mask.empty() && std::filesystem::weakly_canonical(photo.mask).string().starts_with(own);
+    };
+    if (std::ranges::none_of(photoFiles(), isAmongThem)) writeMasks(folder(), input<PhotoSet>(), object.masks);
   }
 
-  void check(const SparseModel& model, const MatchedPhotos& matched, StageNotes& notes) const {
-    const PhotoSet& set = input<PhotoSet>();
+  void check(Cameras& cameras, StageNotes& notes) const {
+    const auto& set = input<PhotoSet>();
+    const SparseModel& model = cameras.model;
+    const std::optional<std::vector<ViewPair>>& ownPairs = input<Alignment>().object.pairs;
+    const MatchedPhotos matched{photos(), input<FeatureSet>().photos, ownPairs ? *ownPairs : input<MatchSet>().pairs,
+                                options<MatchOptions>()};
     noteUnregistered(set, model, matched.pairs, notes);
-    if (options().otherGroups && !set.hasCameras()) noteGroups(set, model, matched.pairs, notes);
+    if (options<SparseOptions>().otherGroups && !set.hasCameras())
+      cameras.otherGroups = groupsOutside(model, matched.pairs);
+    noteGroups(set, model, cameras.otherGroups, notes);
     const CameraFaults faults =
         set.hasCameras() ? checkGivenCameras(device(), model, matched) : checkEstimatedCameras(model, matched);
     doubtCameras(set.names, faults, set.hasCameras(), notes);
@@ -163,54 +144,47 @@ class SparseStage : public PipelineStage<Cameras> {
     notes.add("registered", registered);
     notes.add("points", model.points.size());
     notes.add("mean_error_pixels", error);
-    notes.summary = fmt::format("{} of {} cameras, {} points, {:.2f} pixels mean error", registered, set.names.size(),
-                                model.points.size(), error);
-    if (const std::optional<double> uncertainty = notes.find("scale_uncertainty_percent"))
-      notes.summary += fmt::format(", in metres to {:.2f}%", *uncertainty);
+    notes.summary = fmt::format("{} of {} cameras, {} points, {:.2f} pixels mean error{}", registered, set.names.size(),
+                                model.points.size(), error, notes.summary);
     notes.add("error_pixels", errorsPerPhoto(model));
   }
 
   void prepareForDepth(Cameras& cameras, StageNotes& notes) const {
     const bool areGiven = input<PhotoSet>().hasCameras();
-    if (areGiven && config().sparse.polish) {
+    if (areGiven && options<SparseOptions>().polish) {
       const std::optional<std::vector<Shot>> polished = polishPoses(cameras.model, photos());
       notes.add("poses_polished", polished ? 1.0 : 0.0);
       cameras.polished = polished.value_or(cameras.model.shots);
     }
-    if (!config().sparse.warps) return;
-    WarpFit fit = estimateWarps(cameras.local(), photos(), !areGiven && config().sparse.alignPatches);
+    if (!options<SparseOptions>().warps) return;
+    WarpFit fit = estimateWarps(cameras.local(), photos(), !areGiven && options<AlignOptions>().alignPatches);
     notes.add("photos_warped", fit.warps.empty() ? 0.0 : 1.0);
     notes.add("error_before_warps_pixels", fit.errorBefore);
     notes.add("error_after_warps_pixels", fit.errorAfter);
     cameras.warps = std::move(fit.warps);
   }
 
-  Cameras run(StageNotes& notes, const Progress& progress) override {
-    const PhotoSet& set = input<PhotoSet>();
-    ScaleBars bars = scaleBarOf(config().of<ScaleBarOptions>(), set.names, set.start);
-    const Edits edits = readEdits(stages().workspace().folder);
-    addScaleBars(edits, set.names, bars);
-    MatchedPhotos matched{photos(), input<FeatureSet>().photos, input<MatchSet>().pairs, config().match};
-    SparseModel model = solve(matched, notes, progress);
-    FoundObject object = findSubject(matched, model, notes);
-    if (object.pairs) matched.pairs = *object.pairs;
-    const GaugeInputs gauge{stages().workspace().folder, set, photos(), options(), object, std::move(bars), edits};
-    WorldFrame frame = chooseFrame(gauge, model, notes);
-    frame =
-        applyControl(stages().decoded().dataset().control, config().of<ControlOptions>(), gauge, frame, model, notes);
-    noteSurvey(model, frame, set, notes);
-    check(model, matched, notes);
-    frame.localOrigin = localOriginOf(model);
-    notes.setFrame(frame);
-    Cameras cameras{{}, model.shots, frame.localOrigin, {}, std::move(object.masks)};
-    cameras.model = std::move(model);
-    cameras.bounds = boundsOf(frame, object.passes.size(), edits, notes);
+  Cameras run(StageNotes& notes, const Progress& /*progress*/) override {
+    const auto& set = input<PhotoSet>();
+    const auto& [aligned, object] = input<Alignment>();
+    writeSubjectMasks(object);
+    Cameras cameras{.model = aligned, .polished = {}, .masks = object.masks};
+    const ResolvedFrame resolved =
+        resolveFrame({project(), set, photos(), object, options<AlignOptions>().observations}, cameras.model, notes);
+    // What the depth maps rest on is settled in the measured frame, so that no bit of it depends on the placement.
+    cameras.polished = cameras.model.shots;
+    cameras.origin = localOriginOf(cameras.model);
+    check(cameras, notes);
     prepareForDepth(cameras, notes);
+    place(resolved, cameras);
+    noteFrame(cameras.frame, notes);
+    noteSurvey(cameras.model, cameras.frame, set, notes);
     return cameras;
   }
 
   ProductWriter productWriter(const Held<Cameras>& cameras) override {
     return [cameras, names = input<PhotoSet>().names](const Path& folder) {
+      if (cameras->region.box.isBounded()) return writeColmapModel(folder / "sparse", croppedModelOf(*cameras), names);
       writeColmapModel(folder / "sparse", cameras->model, names);
     };
   }

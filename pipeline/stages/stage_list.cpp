@@ -14,7 +14,8 @@ constexpr std::array kStandardStages{
     describe<class IngestStage>,    // photos and lenses
     describe<class FeaturesStage>,  // keypoints and descriptors
     describe<class MatchStage>,     // verified pairs
-    describe<class SparseStage>,    // cameras and sparse points
+    describe<class AlignStage>,     // cameras and tie points, in a frame of their own
+    describe<class SparseStage>,    // those in the result's frame, and checked
     describe<class DepthStage>,     // depth maps
     describe<class FuseStage>,      // the points that they agree on
     describe<class VoteStage>,      // the points that form a surface

@@ -3,12 +3,15 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <typeindex>
 #include <vector>
 
 #include "gpu/base/options.h"
 #include "gpu/launch/device.h"
+#include "pipeline/project/project.h"
 
 namespace resurface {
 
@@ -45,15 +48,23 @@ struct StageProducts {
   std::vector<std::string> files;
 };
 
+// A stage's options, which optionsOf() describes.
+struct StageOptions {
+  std::type_index type;
+  void (*visit)(Config&, OptionVisitor&);
+  std::string_view heading;  // in --set and --config; if empty, the stage's name
+};
+
 struct StageType {
   std::string_view name;
   // Raise it whenever the result changes, so that stored results are not reused.
   int version = 1;
   // The earlier stages that it reads. Their keys are part of its own, and it can reach no others.
   std::vector<std::string_view> inputs{};
-  void (*options)(Config&, OptionVisitor&) = [](Config& /*config*/, OptionVisitor& /*visitor*/) {};
-  bool (*readsMasks)(const Config&) = [](const Config& /*config*/) { return false; };
-  bool setsFrame = false;  // and so reads the control points and the anchor
+  std::optional<StageOptions> options{};
+  // What it reads of the project besides the photos, and what it does not depend on though an input does.
+  ProjectParts (*reads)(const Config&) = [](const Config& /*config*/) { return ProjectParts(); };
+  ProjectParts (*ignores)(const Config&) = [](const Config& /*config*/) { return ProjectParts(); };
   bool usesGpu = true;
   // All that it may have, which must be known before any photo is read. One that it turns out to lack does nothing.
   std::vector<TaskStep> (*steps)(const Config&) = [](const Config& /*config*/) { return std::vector<TaskStep>(); };
@@ -64,6 +75,10 @@ struct StageType {
   std::vector<MemoryKnob> knobs{};
   StageProducts products{};
   std::unique_ptr<StageBase> (*create)(Stages&, const StageType&) = nullptr;  // set by describe()
+
+  [[nodiscard]] std::string_view heading() const {
+    return options && !options->heading.empty() ? options->heading : name;
+  }
 };
 
 // In the order that they run.

@@ -3,17 +3,12 @@
 #include <fmt/core.h>
 #include <malloc.h>
 
+#include "pipeline/input/input_digests.h"
 #include "pipeline/stages/pipeline_stage.h"
 
 namespace resurface {
-namespace {
-
-const PhotoSet& photoSetOf(Stages& stages) { return stages.find<Stage<PhotoSet>>({&stage::kIngest, 1}).result(); }
-
-}  // namespace
-
-Stages::Stages(Workspace& workspace, const Dataset& dataset, const Config& config)
-    : workspace_(workspace), config_(config), decoded_(dataset) {
+Stages::Stages(Workspace& workspace, const Project& project, const Config& config)
+    : workspace_(workspace), project_(project), config_(config), decoded_(project.dataset) {
   decoded_.spillInto(workspace.decodedPhotos(), [&workspace] { return workspace.isShared; });
   for (const StageType& type : config.stages) {
     const auto isEarlier = [&](std::string_view name) { return positionIn(config.stages, name) < stages_.size(); };
@@ -32,33 +27,42 @@ Stages::~Stages() {
 
 std::vector<DatasetPhoto> Stages::photos() {
   std::vector<DatasetPhoto> usable;
-  for (const uint32_t index : photoSetOf(*this).datasetIndices) usable.push_back(decoded_.dataset().photos[index]);
+  for (const uint32_t index : resultOf<PhotoSet>(stage::kIngest).datasetIndices)
+    usable.push_back(decoded_.dataset().photos[index]);
   return usable;
 }
 
 std::vector<Vec2<int>> Stages::photoSizes() {
-  const SparseModel& start = photoSetOf(*this).start;
+  const SparseModel& start = resultOf<PhotoSet>(stage::kIngest).start;
   std::vector<Vec2<int>> sizes;
   for (size_t photo = 0; photo < start.shots.size(); ++photo)
     sizes.push_back({start.intrinsicsOf(photo).width, start.intrinsicsOf(photo).height});
   return sizes;
 }
 
-WorldFrame Stages::frame() const {
-  std::vector<StageReport> reports(stages_.size());
-  std::ranges::transform(stages_, reports.begin(), &StageBase::report);
-  return frameOf(reports).value();
-}
-
-Preview Stages::preview(const RunReport& report) {
-  if (report.stage(stage::kSparse) == nullptr) return {};
-  std::optional<CloudInParts> dense;
-  if (report.stage(stage::kVote) != nullptr) {
-    const Shelf<PointCloud>& clouds = find<JobOwner<VoteJob>>({&stage::kVote, 1}).job().clouds();
-    const Tiling& tiling = find<Stage<Tiling>>({&stage::kVote, 1}).result();
-    dense = {tiling.parts.size(), tiling.pointCount, clouds.source()};
-  }
-  return previewOf(find<Stage<Cameras>>({&stage::kSparse, 1}).result().local(), frame().up, dense);
+std::vector<uint64_t> Stages::keys() const {
+  const StageList& list = config_.stages;
+  const uint64_t photos = digestOf(project_.dataset);
+  std::map<ProjectPart, uint64_t> parts;
+  std::map<std::pair<size_t, ProjectParts>, uint64_t> known;
+  // The key that a stage would have if the project lacked the ignored parts.
+  const std::function<uint64_t(size_t, ProjectParts)> keyOf = [&](size_t stage, ProjectParts ignored) {
+    const StageType& type = list[stage];
+    ignored.merge(type.ignores(config_));
+    uint64_t& key = known[{stage, ignored}];
+    if (key != 0) return key;
+    std::string inputs = fmt::format("{}", photos);
+    for (const ProjectPart part : type.reads(config_)) {
+      if (!parts.contains(part)) parts[part] = digestOf(project_, part);
+      inputs += fmt::format(" {}", ignored.contains(part) ? 0 : parts[part]);
+    }
+    for (const std::string_view input : type.inputs)
+      inputs += fmt::format(" {}", keyOf(positionIn(list, input), ignored));
+    return key = stages_[stage]->keyFor(inputs + textOfOptions(config_, type));
+  };
+  std::vector<uint64_t> keys(list.size());
+  for (size_t stage = 0; stage < keys.size(); ++stage) keys[stage] = keyOf(stage, {});
+  return keys;
 }
 
 void Stages::releaseAfter(std::string_view stage) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "pipeline/input/decoded_photos.h"
-#include "pipeline/report/preview.h"
 #include "pipeline/stages/config.h"
 #include "pipeline/store/stage.h"
 
@@ -11,7 +10,7 @@ namespace resurface {
 class Stages {
  public:
   // Throws unless each stage has a name of its own, and comes after its inputs.
-  Stages(Workspace& workspace, const Dataset& dataset, const Config& config);
+  Stages(Workspace& workspace, const Project& project, const Config& config);
   Stages(const Stages&) = delete;
   Stages& operator=(const Stages&) = delete;
   ~Stages();
@@ -22,18 +21,17 @@ class Stages {
   std::vector<DatasetPhoto> photos();
   std::vector<Vec2<int>> photoSizes();
 
-  // Of the finest result among those that `report` lists.
-  Preview preview(const RunReport& report);
+  // A key for each stage, from its options, its inputs and what it reads of the project. Reads every photo whose digest
+  // was not noted.
+  [[nodiscard]] std::vector<uint64_t> keys() const;
 
   // Frees what no stage after this one reads.
   void releaseAfter(std::string_view stage);
 
-  // What the stages share.
-  [[nodiscard]] Workspace& workspace() const { return workspace_; }
-  [[nodiscard]] const Config& config() const { return config_; }
-  [[nodiscard]] const DecodedPhotos& decoded() const { return decoded_; }
-  // Throws unless a stage has set it.
-  [[nodiscard]] WorldFrame frame() const;
+  template <class Result>
+  const Result& resultOf(std::string_view stage) {
+    return find<Stage<Result>>({&stage, 1}).result();
+  }
 
   // The last of the named stages that is a Wanted. Throws if none is.
   template <class Wanted>
@@ -45,7 +43,11 @@ class Stages {
   }
 
  private:
+  // A stage reaches these only through its declared inputs.
+  friend class StageInputs;
+
   Workspace& workspace_;
+  const Project& project_;
   const Config& config_;
   DecodedPhotos decoded_;
   std::vector<std::unique_ptr<StageBase>> stages_;

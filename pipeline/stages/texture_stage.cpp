@@ -16,7 +16,7 @@ class TextureStage : public PipelineStage<std::string> {
         .name = stage::kTexture,
         .version = 5,
         .inputs = {stage::kIngest, stage::kSparse, stage::kMesh},
-        .options = [](Config& config, OptionVisitor& visitor) { config.texture.fields(visitor); },
+        .options = optionsOf<TextureOptions>(),
         .steps = [](const Config& /*config*/) { return std::vector<TaskStep>{{"tiles"}}; },
         .memory = memory,
         .knobs = {{"texture.megapixels", [](Config& config) -> int& { return config.texture.megapixels; }, 1}},
@@ -45,7 +45,7 @@ class TextureStage : public PipelineStage<std::string> {
       store(thinPieces_.emplace("thin", Device::Cpu, pieces.size(),
                                 [this, &pieces, faces = input<Weld>().faceCount](size_t tile) {
                                   return thinPiece(input<Weld>().aligned(tile, pieces[tile]->mesh), faces,
-                                                   config().texture.grownFor(faces).faces);
+                                                   options<TextureOptions>().grownFor(faces).faces);
                                 }));
     }
     constexpr size_t kBytesPerFace = 80;  // that simplifying takes
@@ -57,9 +57,9 @@ class TextureStage : public PipelineStage<std::string> {
     HostMesh mesh = joinPieces(thinPieces_->size() + 1, [this, &lids = input<Weld>().lids](size_t i) {
       return i < thinPieces_->size() ? (*thinPieces_)[i] : borrowed(lids);
     });
-    Texturing texturing =
-        textureMesh(std::move(mesh), input<Cameras>().local(), photosOfSubject(),
-                    config().texture.grownFor(input<Weld>().faceCount), progress, input<Cameras>().warps, device());
+    Texturing texturing = textureMesh(std::move(mesh), input<Cameras>().local(), photosOfSubject(),
+                                      options<TextureOptions>().grownFor(input<Weld>().faceCount), progress,
+                                      input<Cameras>().warps, device());
     size_t faces = 0;
     size_t texels = 0;
     for (const TexturedPart& part : texturing.parts) {
@@ -72,7 +72,7 @@ class TextureStage : public PipelineStage<std::string> {
     notes.add("charts", texturing.charts);
     notes.add("texels", texels);
     notes.summary = fmt::format("{} triangles, {:.0f} megapixels of texture", faces, static_cast<double>(texels) / 1e6);
-    return encodeGlb(encodeAtlases(std::move(texturing.parts)), stages().frame().up);
+    return encodeGlb(encodeAtlases(std::move(texturing.parts)), input<Cameras>().frame.up);
   }
 
   ProductWriter productWriter(const Held<std::string>& bytes) override {

@@ -15,7 +15,7 @@ class VoteStage : public PipelineStage<Tiling>, public JobOwner<VoteJob> {
         .name = stage::kVote,
         .version = 5,
         .inputs = {stage::kIngest, stage::kSparse, stage::kFuse},
-        .options = [](Config& config, OptionVisitor& visitor) { config.vote.fields(visitor); },
+        .options = optionsOf<VoteOptions>(),
         .steps = [](const Config& /*config*/) { return std::vector<TaskStep>{{"tiles"}}; },
         .products = {"points", "points.ply", {"points.ply"}},
     };
@@ -24,16 +24,18 @@ class VoteStage : public PipelineStage<Tiling>, public JobOwner<VoteJob> {
   VoteJob& job() override {
     if (job_) return *job_;
     const FusionJob& fusion = inputJob<FusionJob>();
-    job_.emplace(device(), TiledCloud{input<FusedSet>().tiling, fusion.clouds().source()}, config().vote)
+    job_.emplace(device(), TiledCloud{input<FusedSet>().tiling, fusion.clouds().source()}, options<VoteOptions>())
         .forEachShelf(*this);
     return *job_;
   }
+
+  std::optional<size_t> pointCount() override { return result().pointCount; }
 
  private:
   StageWork work() override { return {{job().step()}, {&job().clouds()}}; }
 
   Tiling run(StageNotes& notes, const Progress& /*progress*/) override {
-    Tiling tiling = planTiles(job_->clouds().size(), job_->summaries().source(), config().fuse.tilePoints);
+    Tiling tiling = planTiles(job_->clouds().size(), job_->summaries().source(), options<FuseOptions>().tilePoints);
     const size_t kept = tiling.pointCount;
     const size_t outliers = input<FusedSet>().tiling.pointCount - kept;
     requireSome(kept, "the points form no surface", {stage::kFuse, stage::kVote});
@@ -44,9 +46,8 @@ class VoteStage : public PipelineStage<Tiling>, public JobOwner<VoteJob> {
   }
 
   ProductWriter productWriter(const Held<Tiling>& tiling) override {
-    return
-        [cloud = CloudInParts{tiling->parts.size(), tiling->pointCount, job().clouds().source()},
-         origin = stages().frame().localOrigin](const Path& folder) { writePly(folder / "points.ply", cloud, origin); };
+    return [cloud = CloudInParts{tiling->parts.size(), tiling->pointCount, job().clouds().source()},
+            origin = input<Cameras>().origin](const Path& folder) { writePly(folder / "points.ply", cloud, origin); };
   }
 
   std::optional<VoteJob> job_;

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <fstream>
+#include <map>
 #include <optional>
+#include <set>
 
 #include "datasets/io/files.h"
 #include "gpu/memory/image.h"
@@ -65,6 +67,33 @@ class Archive {
   template <class First, class Second>
   void move(std::pair<First, Second>& pair) {
     (*this)(pair.first, pair.second);
+  }
+
+  void move(Path& path) {
+    std::string text = path;
+    move(text);
+    if (isReading()) path = text;
+  }
+
+  template <class T>
+  void move(std::set<T>& items) {
+    std::vector<T> listed(items.begin(), items.end());
+    move(listed);
+    if (isReading()) items = std::set<T>(listed.begin(), listed.end());
+  }
+
+  template <class Key, class Value>
+  void move(std::map<Key, Value>& items) {
+    std::vector<std::pair<Key, Value>> listed(items.begin(), items.end());
+    move(listed);
+    if (isReading()) items = std::map<Key, Value>(listed.begin(), listed.end());
+  }
+
+  template <class T>
+  requires(!std::is_trivially_copyable_v<T>) void move(std::optional<T>& value) {
+    bool isPresent = value.has_value();
+    move(isPresent);
+    if (isPresent) move(isReading() ? value.emplace() : value.value());
   }
 
   template <class T>

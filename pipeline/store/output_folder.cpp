@@ -35,6 +35,7 @@ Path lockFileOfUsable(const Path& folder) {
 
 bool isRunFolder(const Path& folder) {
   if (fs::exists(folder / "stages/lock") || fs::exists(folder / "stages/ingest/record")) return true;
+  if (readFileStart(folder / "project.json", 1U << 16U).find("\"marker_size\"") != std::string::npos) return true;
   return fs::is_regular_file(folder / "report.json") &&
          readFileStart(folder / "report.json", 65536).find("\"peak_memory_mib\"") != std::string::npos;
 }

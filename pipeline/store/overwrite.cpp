@@ -30,7 +30,8 @@ void requireOutsideRuns(const Path& path) {
                                "scale.json",   "edits.json",
                                "report.json",  "report-failed.json",
                                "report.html",  "report-failed.html",
-                               "options.toml", "options-failed.toml"};
+                               "options.toml", "options-failed.toml",
+                               "project.json", "set-aside"};
   std::error_code unreachable;  // writing there fails, and says why
   for (Path at = fs::weakly_canonical(fs::absolute(path), unreachable); at.has_relative_path(); at = at.parent_path()) {
     if (std::ranges::count(kOfARun, at.filename()) > 0 && isRunFolder(at.parent_path()))

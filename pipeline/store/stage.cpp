@@ -7,6 +7,7 @@
 
 #include "gpu/base/digest.h"
 #include "gpu/launch/async.h"
+#include "pipeline/store/stored_types.h"
 
 namespace resurface {
 namespace {
@@ -47,8 +48,6 @@ void removeNeedlessParts(const Path& folder, uint64_t key, std::span<const AnySh
 
 }  // namespace
 
-void transfer(Archive& archive, SkippedFile& skipped) { archive(skipped.file, skipped.reason); }
-
 struct StageBase::Record {
   uint32_t format = kStoreFormat;
   uint64_t key = 0;
@@ -62,7 +61,8 @@ struct StageBase::Record {
     if (!isReadableFormat(format)) throw Archive::Damaged{};
     archive(key, productStamp, resultStamp, device, notes.summary, notes.figures, notes.perPhoto, notes.warnings,
             notes.advice, notes.skipped);
-    if (format >= 4) archive(notes.frame, notes.doubts);
+    if (std::optional<WorldFrame> unused; format >= 4 && format <= 6) archive(unused);
+    if (format >= 4) archive(notes.doubts);
     if (format >= 5) archive(notes.details);
   }
 

@@ -6,7 +6,7 @@
 
 #include "gpu/cache/steps.h"
 #include "pipeline/base/console.h"
-#include "pipeline/report/report.h"
+#include "pipeline/base/stage_notes.h"
 #include "pipeline/store/stage_files.h"
 
 namespace resurface {
@@ -71,6 +71,9 @@ class StageBase {
   // Called when no later stage reads this one. A stage that the report does not need may then release itself.
   virtual void afterLastReader() {}
 
+  // For a stage that makes a point cloud, so that the memory plan need not guess its size.
+  [[nodiscard]] virtual std::optional<size_t> pointCount() { return std::nullopt; }
+
   [[nodiscard]] const StageReport& report() const { return report_; }
   [[nodiscard]] const std::vector<std::string>& products() const { return products_; }
 
@@ -85,6 +88,8 @@ class StageBase {
   virtual void readResult(Archive& archive) = 0;
   virtual WriteJobs writeJobs() = 0;
 
+  [[nodiscard]] Path folder() const { return workspace_.folder / "stages" / report_.name; }
+
   // Reads the stored result; if that is damaged, computes it again.
   void load();
   // Reads the stored result, whatever its key.
@@ -98,7 +103,6 @@ class StageBase {
   void compute();
   void computeAgain(const Path& damaged);
   void writeBehind(bool withResult);
-  [[nodiscard]] Path folder() const { return workspace_.folder / "stages" / report_.name; }
 
   Workspace& workspace_;
   int version_;

@@ -7,7 +7,7 @@
 
 namespace resurface {
 
-inline constexpr uint32_t kStoreFormat = 6;
+inline constexpr uint32_t kStoreFormat = 7;
 inline constexpr uint32_t kOldestStoreFormat = 3;  // that is still read
 
 inline bool isReadableFormat(uint32_t format) { return format >= kOldestStoreFormat && format <= kStoreFormat; }

@@ -9,10 +9,13 @@
 #include "geometry/frame/world_frame.h"
 #include "geometry/model/mesh.h"
 #include "geometry/model/view_graph.h"
+#include "pipeline/alignment/alignment.h"
 #include "pipeline/input/ingest.h"
 #include "pipeline/store/archive.h"
 
 namespace resurface {
+
+inline void transfer(Archive& archive, SkippedFile& skipped) { archive(skipped.file, skipped.reason); }
 
 inline void transfer(Archive& archive, Features& features) {
   archive(features.keypoints, features.darkCount, features.dimensions, features.descriptors, features.pixelSize);
@@ -71,13 +74,29 @@ inline void transfer(Archive& archive, SparseModel& model) {
   for (Lens& lens : model.lenses) migrate(archive, lens.intrinsics);
 }
 
+inline void transfer(Archive& archive, RunLengthMask& mask) { archive(mask.width, mask.height, mask.changes); }
+
+inline void transfer(Archive& archive, Alignment& alignment) {
+  archive(alignment.model, alignment.model.isConverged, alignment.object.masks, alignment.object.passes,
+          alignment.object.pairs);
+}
+
+// The result of the sparse stage, in the result's frame.
 struct Cameras {
   SparseModel model;
   std::vector<Shot> polished;          // the model's own, unless they were given
   Vec3d origin{};                      // the dense stages work in floats about this point
   std::vector<PhotoWarp> warps{};      // per photo, or none
   std::vector<RunLengthMask> masks{};  // of the subject, per photo, or none
-  Box bounds{};                        // that the subject lies in, about the origin
+  Region region{};                     // that gets a surface, about the origin
+  // Formats before 7 have none of the rest.
+  WorldFrame frame{};
+  FrameEvidence evidence{};
+  std::vector<std::vector<uint32_t>> otherGroups{};  // of photos that overlap each other but not the model
+  // If the model was moved as a whole: local() as it was before, and the way from there. Depth maps are made in that
+  // frame, so that they outlast a new level.
+  std::optional<SparseModel> unplaced{};
+  Similarity placement{};
 
   // The model as the dense stages see it: with the polished poses, about the local origin.
   [[nodiscard]] SparseModel local() const {
@@ -89,12 +108,13 @@ struct Cameras {
 
 inline void transfer(Archive& archive, PhotoWarp& warp) { archive(warp.shifts); }
 
-inline void transfer(Archive& archive, RunLengthMask& mask) { archive(mask.width, mask.height, mask.changes); }
-
 inline void transfer(Archive& archive, Cameras& cameras) {
   archive(cameras.model, cameras.polished, cameras.origin);
   if (archive.format >= 4) archive(cameras.warps);
-  if (archive.format >= 5) archive(cameras.masks, cameras.bounds);
+  if (archive.format >= 5) archive(cameras.masks, cameras.region.box);
+  if (archive.format < 7) return;
+  archive(cameras.region.rotation, cameras.region.rotatedBox, cameras.frame, cameras.evidence.scale,
+          cameras.evidence.level, cameras.evidence.position, cameras.otherGroups, cameras.unplaced, cameras.placement);
 }
 
 inline void transfer(Archive& archive, Overlay& overlay) {
@@ -154,9 +174,15 @@ inline void transfer(Archive& archive, Tiling& tiling) {
 struct FusedSet {
   Tiling tiling;
   std::vector<SightRange> ranges;
+  // Formats before 7 have neither. Their depth stage's views are in the result's frame.
+  Region region{};
+  std::vector<ViewPlan> views{};
 };
 
-inline void transfer(Archive& archive, FusedSet& set) { archive(set.tiling, set.ranges); }
+inline void transfer(Archive& archive, FusedSet& set) {
+  archive(set.tiling, set.ranges);
+  if (archive.format >= 7) archive(set.region, set.views);
+}
 
 inline void transfer(Archive& archive, HostMesh& mesh) { archive(mesh.vertices, mesh.faces); }
 

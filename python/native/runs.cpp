@@ -8,8 +8,9 @@ using std::filesystem::path;
 
 void runInto(const Job& job, const path& input, const path& output, const path& config, std::optional<int> quality,
              bool ignoreCalibration, const path& masks, bool watertight, const std::vector<std::string>& settings,
-             const std::string& until, const std::string& redo, std::optional<int> subject, double markerSize,
-             const path& control, const std::vector<std::string>& checks, const std::string& crs) {
+             const std::string& until, const std::string& redo, std::optional<int> subject,
+             std::optional<double> markerSize, const path& control, const std::vector<std::string>& checks,
+             const std::string& crs, bool replace) {
   const RunOptions options{.configFile = config,
                            .quality = quality ? std::optional(static_cast<Quality>(*quality)) : std::nullopt,
                            .ignoreCalibration = ignoreCalibration,
@@ -23,7 +24,8 @@ void runInto(const Job& job, const path& input, const path& output, const path& 
                            .markerSize = markerSize,
                            .control = control,
                            .checks = checks,
-                           .crs = crs};
+                           .crs = crs,
+                           .replace = replace};
   withoutGil([&] { run(input, output, options, job.context()); });
 }
 
@@ -94,7 +96,7 @@ Array<double> project(const std::string& lens, const std::array<double, 8>& coef
 void bindRuns(py::module_& module) {
   module.def("run", runInto, "job"_a, "input"_a, "output"_a, "config"_a, "quality"_a, "ignore_calibration"_a, "masks"_a,
              "watertight"_a, "settings"_a, "until"_a, "redo"_a, "subject"_a, "marker_size"_a, "control"_a, "checks"_a,
-             "crs"_a);
+             "crs"_a, "replace"_a);
   module.def("project", project, "lens"_a, "coefficients"_a, "directions"_a);
   py::class_<Reconstruction>(module, "Reconstruction")
       .def(py::init([](const path& folder) { return withoutGil([&] { return Reconstruction(folder); }); }), "folder"_a)

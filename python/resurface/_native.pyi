@@ -68,10 +68,11 @@ def run(
     until: str,
     redo: str,
     subject: int | None,
-    marker_size: float,
+    marker_size: float | None,
     control: _Path,
     checks: list[str],
     crs: str,
+    replace: bool,
 ) -> None: ...
 def project(lens: _Lens, coefficients: list[float], directions: _Doubles) -> _Doubles: ...
 def blur(job: Job, image: _Floats, sigma: float) -> _Floats: ...

@@ -12,7 +12,7 @@ from ._checks import choice, positive, require
 from ._job import Device, OnMessage, OnProgress, perform
 from ._reconstruction import AnyPath, Reconstruction
 
-Stage = Literal["ingest", "features", "match", "sparse", "depth", "fuse", "vote", "mesh", "texture"]
+Stage = Literal["ingest", "features", "match", "align", "sparse", "depth", "fuse", "vote", "mesh", "texture"]
 Setting = bool | int | float | AnyPath | Sequence[float]
 
 
@@ -20,6 +20,12 @@ def _text_of(value: Setting) -> str:
     if isinstance(value, (str, os.PathLike)):
         return os.fspath(value)
     return ",".join(str(number).lower() for number in np.ravel(value))
+
+
+def _marker_size_of(given: float | Literal["none"] | None) -> float | None:
+    if given is None:
+        return None
+    return 0 if given == "none" else positive("marker_size", given)
 
 
 def run(
@@ -31,10 +37,11 @@ def run(
     ignore_calibration: bool = False,
     masks: AnyPath | None = None,
     watertight: bool = False,
-    marker_size: float | None = None,
+    marker_size: float | Literal["none"] | None = None,
     control: AnyPath | None = None,
     checks: Iterable[str] = (),
     crs: str | None = None,
+    replace: bool = False,
     config: AnyPath | None = None,
     settings: Mapping[str, Setting] | None = None,
     until: Stage | None = None,
@@ -70,10 +77,11 @@ def run(
             until=until or "",
             redo=redo or "",
             subject=None if subject is None else choice("subject", subject, ("scene", "object")),
-            marker_size=0 if marker_size is None else positive("marker_size", marker_size),
+            marker_size=_marker_size_of(marker_size),
             control=control or "",
             checks=[checks] if isinstance(checks, str) else list(checks),
             crs=crs or "",
+            replace=replace,
         )
 
     perform(

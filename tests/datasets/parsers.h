@@ -16,6 +16,8 @@
 #include "datasets/pmvs/pmvs_set.h"
 #include "gpu/base/error.h"
 #include "pipeline/project/edits.h"
+#include "pipeline/project/project_record.h"
+#include "pipeline/project/saved_scale.h"
 
 namespace resurface {
 
@@ -157,6 +159,15 @@ inline std::vector<Parser> allParsers() {
                        if (bare.empty()) throw Error(Error::Kind::BadInput, "no JPEG");
                        readExif(withGpsTags(bare, {1, 2, 3}));
                      }});
+  parsers.push_back(
+      {"project",
+       {{"project.json", R"({"format":1,"photos":[{"file":"a%20","digest":"1f","present":true,"taken":2}],"flags":)"
+                         R"({"control":"","crs":"","check":"","marker_size":0,"bar_length":0,"bar_marks":""}})"},
+        {"scale.json", R"({"format":1,"factor":2,"cameras":"","poses":{"a":[1,0,0,0,1,0,0,0,1,0,0,0]}})"}},
+       [](const Path& in) {
+         readProjectRecord(in);
+         readSavedScale(in);
+       }});
   parsers.push_back({"xmp",
                      {{"t",
                        "<a b:c = '+1.5' drone-dji:CalibratedFocalLength='300' drone-dji:CalibratedOpticalCenterX='200' "

@@ -27,7 +27,7 @@ class CountStage : public PipelineStage<size_t> {
     return {
         .name = "count",
         .inputs = {stage::kIngest},
-        .options = [](Config& config, OptionVisitor& visitor) { config.of<CountOptions>().fields(visitor); },
+        .options = optionsOf<CountOptions>(),
         .memory = [](const SetSize& /*set*/, const Config& config,
                      Device /*device*/) { return StageMemory{1e9 * config.of<CountOptions>().gigabytes}; },
         .products = {"count", "count.txt", {"count.txt"}},
@@ -37,7 +37,7 @@ class CountStage : public PipelineStage<size_t> {
  private:
   size_t run(StageNotes& notes, const Progress& /*progress*/) override {
     notes.add("counted", photos().size());
-    return photos().size() * config().of<CountOptions>().times;
+    return photos().size() * options<CountOptions>().times;
   }
 
   ProductWriter productWriter(const Held<size_t>& count) override {

@@ -5,6 +5,9 @@
 
 #include <future>
 
+#include "datasets/photos/photo_file.h"
+#include "gpu/base/digest.h"
+#include "pipeline/store/archive.h"
 #include "tests/pipeline/run_fixture.h"
 
 namespace resurface {
@@ -68,10 +71,10 @@ TEST_F(Cluster, ListedTasksGiveTheSameBytesThoughRepeated) {
   }
   EXPECT_TRUE(products() == plain);
   // The tasks that finish the stages found every step done: the list lacks none.
-  const std::vector<int> items{0, 9, 2, 0, 9 * 9, 3 * 9 + 1};
+  const std::vector<int> items{0, 9, 2, 0, 0, 9 * 9, 3 * 9 + 1};
   for (size_t stage = 0; stage < items.size(); ++stage)
     EXPECT_EQ(report()["stages"][stage].value("parts_reused", 0), items[stage]) << stage;
-  EXPECT_EQ(report()["stages"][7]["parts_reused"], report()["stages"][7]["tiles"]);
+  EXPECT_EQ(report()["stages"][8]["parts_reused"], report()["stages"][8]["tiles"]);
   EXPECT_EQ(tasks().size(), 1U);
 }
 
@@ -86,10 +89,59 @@ TEST_F(Cluster, LocalProcessesGiveTheSameBytes) {
   const std::string plain = plainProducts();
   request_.cluster.kind = ClusterOptions::Kind::Local;
   request_.cluster.mostTasks = 2;
-  EXPECT_EQ(computed(), "ifmsdfvmt");
+  EXPECT_EQ(computed(), "ifmasdfvmt");
   EXPECT_TRUE(products() == plain);
   request_.redo = "mesh";
-  EXPECT_EQ(computed(), "-------mt");
+  EXPECT_EQ(computed(), "--------mt");
+  EXPECT_TRUE(products() == plain);
+}
+
+TEST_F(Cluster, TakesControlPointsEditsAndGroupsAsOneProcessDoes) {
+  const std::vector<Camera> cameras = scene::orbit(9, 260);
+  fs::create_directory(request_.data.input = scratch_ / "two scenes");
+  for (uint32_t i = 0; i < 9; ++i)
+    writePhoto(request_.data.input / fmt::format("{}.jpg", i), scene::render(cameras[i], i < 6 ? 0 : 1));
+  std::string list = "local\n";
+  for (const Vec3d& place : {Vec3d{-0.8, -0.6, 0}, {0.8, -0.6, 0}, {0, 0.8, 0}}) {
+    for (const int photo : {0, 4}) {
+      const Vec2d pixel = cameras[photo].project(place).value();
+      list += fmt::format("{} {} {} {} {} {}.jpg\n", place.x, place.y, place.z, pixel.x, pixel.y, photo);
+    }
+  }
+  writeFile(request_.config.project.control = scratch_ / "points.txt", list);
+  request_.config.depth.maxSize = 100;
+  const auto productsIn = [&](const char* folder) {
+    request_.data.output = scratch_ / folder;
+    writeFile(request_.data.output / "stages/lock", "");
+    writeFile(request_.data.output / "edits.json", R"({"format": 1, "left_out": {"2.jpg": true}})");
+    go();
+    return products() + readFile(request_.data.output / "groups/2/model.glb");
+  };
+  const std::string plain = productsIn("plain");
+  request_.cluster.kind = ClusterOptions::Kind::Local;
+  EXPECT_TRUE(productsIn("shared") == plain);
+  EXPECT_EQ(report()["frame"]["origin_from"], "control_points");
+  EXPECT_EQ(report()["photos"]["registered"], 5);
+}
+
+// Release 4b49000 wrote the input and nine keys, and had no task for the alignment.
+TEST_F(Cluster, AnEarlierReleasesTasksStillGiveTheSameBytes) {
+  request_.config.depth.maxSize = 100;
+  const std::string plain = plainProducts();
+  const nlohmann::json all = tasks();
+  OutputFile file(request_.data.output / "stages/cluster/job");
+  Archive archive(file);
+  uint32_t format = 6;
+  uint64_t key = digestOf("job", 0);
+  std::string input = request_.data.input;
+  std::vector<uint64_t> keys(9, 1);
+  archive(format, key, input, keys);
+  file.commit();
+  for (const nlohmann::json& task : all) {
+    if (task["name"] == "align-0") continue;
+    const CommandResult result = runCommand(task["command"]);
+    ASSERT_EQ(result.status, 0) << result.output;
+  }
   EXPECT_TRUE(products() == plain);
 }
 

@@ -8,7 +8,7 @@ namespace {
 TEST(Config, TakesBackEveryValueThatItLists) {
   Config changed;
   changed.features.kind = "sift";
-  changed.sparse.alignPatches = false;
+  changed.align.alignPatches = false;
   changed.depth.sources = 5;
   changed.mesh.cell = 2.1;
   Config copy;
@@ -16,7 +16,7 @@ TEST(Config, TakesBackEveryValueThatItLists) {
     for (const OptionText& option : listOptions(changed, stage)) copy.set(option.name + "=" + option.value);
   }
   EXPECT_EQ(copy.features.kind, "sift");
-  EXPECT_FALSE(copy.sparse.alignPatches);
+  EXPECT_FALSE(copy.align.alignPatches);
   EXPECT_EQ(copy.depth.sources, 5);
   EXPECT_EQ(copy.mesh.cell, 2.1);
 }
@@ -39,7 +39,7 @@ TEST(Config, LoadsTomlAndNamesABadLine) {
             "\xEF\xBB\xBF[mesh]\r\ncell = 3\r\nsmoothness = 0.1\r\n[features]\r\nkind = 'sift'\r\n[sparse]\r\nrematch "
             "= false\r\n");
   config.load(scratch / "a.toml");
-  EXPECT_EQ(std::tuple(config.mesh.cell, config.mesh.smoothness, config.features.kind, config.sparse.rematch),
+  EXPECT_EQ(std::tuple(config.mesh.cell, config.mesh.smoothness, config.features.kind, config.align.rematch),
             std::tuple(3, 0.1, "sift", false));
   for (const char* text : {"[mesh]\ncell = 100", "[mesh]\ncell = = 2", "\ncell = 2"}) {
     writeFile(scratch / "a.toml", text);

@@ -169,7 +169,7 @@ TEST_F(Control, AChangeOfDatumThatLacksItsGridIsRefusedWhereTheModelIsBetter) {
 
 TEST_F(Control, FaultsAreNamed) {
   fly({}, 1);
-  request_.config.input.control = scratch_ / "points.txt";
+  request_.config.project.control = scratch_ / "points.txt";
   const auto refusalOf = [&](const std::string& text) {
     writeFile(scratch_ / "points.txt", text);
     return errorOf(Error::Kind::BadInput, [&] { go(); });
@@ -186,7 +186,7 @@ TEST_F(Control, FaultsAreNamed) {
   checkWith("p11");
   EXPECT_THAT(refusalOf(list()), HasSubstr("no point \"p11\""));
 
-  checkWith("");
+  checkWith("none");
   writeFile(scratch_ / "points.txt", list("local", [](size_t number, Vec3d& at) { at.x += number == 6 ? 20 : 0; }));
   go();
   EXPECT_THAT(Reconstruction(scratch_ / "out").warnings(),
@@ -194,7 +194,7 @@ TEST_F(Control, FaultsAreNamed) {
   EXPECT_LT(norm(Reconstruction(scratch_ / "out").cameras()[5].camera.pose.centre - flight()[5].pose.centre * 10), 2);
 
   // A list that was not asked for does not fail the run.
-  request_.config.input.control = "";
+  request_.config.set("input.control=");
   writeFile(scratch_ / "site/gcp_list.txt", "EPSG:32629\nnonsense\n");
   EXPECT_THAT(go().doubts(), ElementsAre(HasSubstr("gcp_list.txt, line 2")));
 }

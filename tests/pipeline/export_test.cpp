@@ -157,7 +157,7 @@ TEST_F(Export, MeshesOpenInAssimpAndGlbIsValidAndYUp) {
        {exported("m.ply"), exported("n.ply", as("ply-ascii", "mesh")), exported("m.stl"), exported("plain.obj")})
     EXPECT_GT(shareOnScene(throughAssimp(file)), 0.95) << file;
   EXPECT_THAT(outputOf({"assimp", "info", scratch_ / "m.stl", "-r"}),
-              testing::ContainsRegex("Faces: +" + report()["stages"][7]["faces"].dump()));
+              testing::ContainsRegex("Faces: +" + report()["stages"][8]["faces"].dump()));
 
   request_.until = "";
   go();
@@ -187,8 +187,8 @@ TEST_F(Export, ColmapReadsItsModelsAndCamerasSurvive) {
     outputOf({"colmap", "model_converter", "--input_path", exported(format, as(format)), "--output_path", back,
               "--output_type", "TXT"});
     const SparseModel model = readWholeColmapModel(back, 5);
-    EXPECT_EQ(model.points.size(), report()["stages"][3]["points"]);
-    EXPECT_NEAR(model.meanReprojectionError(), report()["stages"][3]["mean_error_pixels"].get<double>(), 0.001);
+    EXPECT_EQ(model.points.size(), report()["stages"][4]["points"]);
+    EXPECT_NEAR(model.meanReprojectionError(), report()["stages"][4]["mean_error_pixels"].get<double>(), 0.001);
     for (const SparsePoint& point : model.points)
       ASSERT_LT(norm(*model.camera(4).project(point.position) - *cameras_[4].project(point.position)), 0.001);
   }
@@ -281,8 +281,14 @@ TEST_F(Export, DepthMapsAndAScaleFromTwoCameras) {
   EXPECT_NEAR(depths.at<float>(170, 150), 3 * scene::depthAt(cameras_[2], {150, 170}).value(), 0.03);
   RunFolder(scratch_ / "out").saveScale(2);
   EXPECT_GT(shareOnScene(readPointTable(exported("double.pcd")), [](const Vec3d& at) { return at / 2; }), 0.95);
+  // The scale follows the cameras into a frame of another size.
   request_.data.ignoreCalibration = true;
   go();
+  const RunFolder run(scratch_ / "out");
+  EXPECT_NEAR(norm(run.cameras().camera(0).pose.centre - run.cameras().camera(4).pose.centre) * run.scale().factor /
+                  known.distance,
+              2.0 / 3, 0.005);
+  writeFile(scratch_ / "out/scale.json", R"({"format": 1, "factor": 2, "cameras": "others"})");
   EXPECT_THAT(runProgram({"export", scratch_ / "out", scratch_ / "x.xyz"}).output,
               HasSubstr("scale.json was set for other cameras"));
 }

@@ -60,7 +60,7 @@ TEST_F(Faults, TheDepthStageResumesByPhoto) {
   errorOf(Error::Kind::BadInput, [&] { go(); });
   fs::remove_all(request_.data.output / obstacle);
   // The three steps before it are whole, for five photos each.
-  EXPECT_THAT(go().stages[4].notes.figure("parts_reused"), AllOf(testing::Gt(3 * 5), testing::Lt(4 * 5)));
+  EXPECT_THAT(go().stages[5].notes.figure("parts_reused"), AllOf(testing::Gt(3 * 5), testing::Lt(4 * 5)));
   EXPECT_TRUE(products() == whole);
   EXPECT_EQ(std::distance(fs::directory_iterator(partsOf("depth", request_.data.output)), {}), 1 + 5);
 }
@@ -80,11 +80,11 @@ TEST_F(Faults, ADamagedStageIsNoticedThoughNothingElseChanged) {
   go();
   fs::resize_file(scratch_ / "out/stages/match/result", 100);
   fs::remove(scratch_ / "out/stages/vote/result");
-  EXPECT_EQ(computed(), "--m---v--");
+  EXPECT_EQ(computed(), "--m----v--");
   const std::string whole = products();
   fs::resize_file(partsOf("depth", scratch_ / "out") / "map.2", 1000);
   fs::remove(partsOf("mesh", scratch_ / "out") / "piece.0");
-  EXPECT_EQ(computed(), "----d--m-");
+  EXPECT_EQ(computed(), "-----d--m-");
   EXPECT_TRUE(products() == whole);
 }
 

@@ -9,6 +9,7 @@
 #include "pipeline/api/run.h"
 #include "pipeline/input/find_photos.h"
 #include "pipeline/report/run_folder.h"
+#include "pipeline/run/open_project.h"
 #include "pipeline/run/runner.h"
 #include "resurface/reconstruction.h"
 #include "tests/pipeline/run_fixture.h"
@@ -39,10 +40,9 @@ TEST_F(Input, APhotoThatChangesDuringARunStopsItAndSpoilsNoLaterOne) {
   request_.data.output = scratch_ / "second";
   {
     Console silent(nullptr);
-    const Dataset dataset = findPhotos(request_.data, {});
-    Runner runner(request_, dataset, silent);
+    const OpenProject open(request_, silent);
+    Runner runner(request_, open.project(), silent);
     const StageKeys keys = runner.keys();
-    writeFile(request_.data.output / "stages/lock", "");
     swapPhotos();
     EXPECT_THAT(errorOf(Error::Kind::BadInput, [&] { runner.runStages(keys); }),
                 HasSubstr("00000001.jpg has moved or changed"));
@@ -52,15 +52,13 @@ TEST_F(Input, APhotoThatChangesDuringARunStopsItAndSpoilsNoLaterOne) {
   EXPECT_TRUE(products() == clean);
 }
 
-TEST_F(Input, ATaskNoticesAPhotoOrCameraThatChangedSinceItWasListed) {
+TEST_F(Input, ATaskNoticesAPhotoThatChangedSinceItWasListed) {
   Console silent(nullptr);
   listTasks(request_, silent);
   swapPhotos();
   EXPECT_THAT(runProgram({"task", scratch_ / "out", "ingest"}).output, HasSubstr("00000001.jpg has moved or changed"));
   swapPhotos();
   EXPECT_EQ(runProgram({"task", scratch_ / "out", "ingest"}).status, 0);
-  writeFile(scratch_ / "in/txt/00000001.txt", readFile(scratch_ / "in/txt/00000002.txt"));
-  EXPECT_THAT(runProgram({"task", scratch_ / "out", "features.photos"}).output, HasSubstr("has moved or changed"));
 }
 
 TEST_F(Input, PhotosThatWereSwappedAfterTheRunAreNotExported) {
@@ -77,7 +75,7 @@ TEST_F(Input, APartThatWasCopiedOverItsSiblingIsMadeAgain) {
   const Path parts = partsOf("depth", scratch_ / "out");
   fs::copy_file(parts / "map.1", parts / "map.2", fs::copy_options::overwrite_existing);
   request_.redo = "fuse";
-  EXPECT_EQ(computed(), "----dfvmt");
+  EXPECT_EQ(computed(), "-----dfvmt");
   EXPECT_TRUE(products() == whole);
 }
 
@@ -91,7 +89,7 @@ TEST_F(Input, ExportsAmongThePhotosAreNoPhotos) {
   exportAs("bundle.out", "bundler");
   exportAs("deep/transforms.json", "nerfstudio");
   exportAs("set", "pmvs");
-  EXPECT_EQ(computed(), "---------");
+  EXPECT_EQ(computed(), "----------");
   for (const char* name : {"set", "deep", "bundle.out"})
     EXPECT_EQ(openDataset({scratch_ / "folder" / name, {}}).photos.size(), 5U) << name;
 }

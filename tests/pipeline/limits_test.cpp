@@ -88,6 +88,7 @@ TEST_F(Masks, OfEveryUsualKindGiveTheSameBytes) {
   EXPECT_TRUE(meshBytes() == expected);
 
   fs::remove_all(scratch_ / "in/masks");
+  request_.replaces = true;
   for (size_t i = 0; i < cameras_.size(); ++i) {
     const Path photo = scratch_ / fmt::format("in/visualize/{:08}.jpg", i);
     cv::Mat cutOut;
@@ -102,13 +103,13 @@ TEST_F(Masks, SavedByTheViewerRedoOnlyWhatTheyAffect) {
   go();
   fs::create_directories(scratch_ / "out/masks");
   cv::imwrite(savedMaskPath(scratch_ / "out", "00000002.jpg"), maskFor(2));
-  EXPECT_EQ(computed(), "-fmsdfvm");
+  EXPECT_EQ(computed(), "-fmasdfvm");
   EXPECT_EQ(report()["stages"][1]["photos_reused"], 4);
   request_.config.features.masks = false;
   request_.config.fuse.outlines = true;
   go();
   cv::imwrite(savedMaskPath(scratch_ / "out", "00000001.jpg"), maskFor(1));
-  EXPECT_EQ(computed(), "----dfvm");
+  EXPECT_EQ(computed(), "-----dfvm");
   for (const Vec3d& at : positionsIn(scratch_ / "out/points.ply")) {
     const Vec2d pixel = cameras_[2].project(at).value();
     const auto depth = scene::depthAt(cameras_[2], pixel);
@@ -154,17 +155,17 @@ TEST_F(Run, ARegionBoundsPointsAndMeshAndAWatertightMeshIsClosed) {
 
 TEST_F(Run, RoughPosesAreKeptButPolishedForTheSurface) {
   request_.until = "vote";
-  EXPECT_EQ(go().stages[3].notes.figure("poses_polished"), 0);
+  EXPECT_EQ(go().stages[4].notes.figure("poses_polished"), 0);
   Random random(3);
   for (size_t i = 0; i < cameras_.size(); ++i) {
     cameras_[i].pose.rotation = randomRotation(random, 0.004) * cameras_[i].pose.rotation;
     writePmvsCamera(scratch_ / fmt::format("in/txt/{:08}.txt", i), cameras_[i]);
   }
-  const double polished = go().stages[6].notes.figure("points");
-  EXPECT_EQ(report()["stages"][3]["poses_polished"], 1);
+  const double polished = go().stages[7].notes.figure("points");
+  EXPECT_EQ(report()["stages"][4]["poses_polished"], 1);
   EXPECT_LT(angleBetween(readColmapModel(scratch_ / "out/sparse")[1].pose->rotation, cameras_[1].pose.rotation), 1e-7);
   request_.config.sparse.polish = false;
-  EXPECT_GT(polished, 1.02 * go().stages[6].notes.figure("points"));
+  EXPECT_GT(polished, 1.02 * go().stages[7].notes.figure("points"));
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 #include "datasets/photos/photo_file.h"
 #include "geometry/camera/rotation.h"
-#include "pipeline/project/anchor.h"
+#include "pipeline/project/project_record.h"
 #include "pipeline/report/run_folder.h"
 #include "resurface/reconstruction.h"
 #include "tests/pipeline/run_fixture.h"
@@ -44,15 +44,15 @@ TEST_F(MorePhotos, KeepTheFrameAndTheScaleAndReuseWhatWasFound) {
       EXPECT_LT(norm(after[i].camera.pose.centre - before[i].camera.pose.centre), 0.03);
       EXPECT_LT(angleBetween(after[i].camera.pose.rotation, before[i].camera.pose.rotation), radians(0.3));
     }
-    EXPECT_EQ(RunFolder(scratch_ / "out").scale(), 0.25);
+    EXPECT_NEAR(RunFolder(scratch_ / "out").scale().factor, 0.25, 1e-6);
   }
 
-  const std::string whole = readFile(anchorFileOf(scratch_ / "out"));
+  const std::string whole = readFile(projectFileOf(scratch_ / "out"));
   Random random(2);
   for (int i = 0; i < 40; ++i) {
-    writeFile(anchorFileOf(scratch_ / "out"), whole.substr(0, random.below(whole.size() - 2)));
-    EXPECT_THAT(errorOf(Error::Kind::BadInput, [&] { readAnchor(scratch_ / "out"); }),
-                AllOf(HasSubstr("anchor.json"), HasSubstr("Remove it")));
+    writeFile(projectFileOf(scratch_ / "out"), whole.substr(0, random.below(whole.size() - 2)));
+    EXPECT_THAT(errorOf(Error::Kind::BadInput, [&] { readProjectRecord(scratch_ / "out"); }),
+                AllOf(HasSubstr("project.json"), HasSubstr("Remove it")));
   }
 }
 
@@ -75,15 +75,16 @@ TEST_F(MorePhotos, AreNotNeededForTheScaleToOutlastNewCameras) {
   go();
   const auto baseline = [&] {
     const std::vector<PhotoCamera> cameras = Reconstruction(scratch_ / "out").cameras();
-    return norm(cameras[0].camera.pose.centre - cameras[4].camera.pose.centre) * RunFolder(scratch_ / "out").scale();
+    return norm(cameras[0].camera.pose.centre - cameras[4].camera.pose.centre) *
+           RunFolder(scratch_ / "out").scale().factor;
   };
   RunFolder(scratch_ / "out").saveScale(0.25);
   const double before = baseline();
-  EXPECT_EQ(computed(), "----");
+  EXPECT_EQ(computed(), "-----");
   request_.config.features.count = 700;
-  EXPECT_EQ(computed(), "-fms");
+  EXPECT_EQ(computed(), "-fmas");
   EXPECT_NEAR(baseline() / before, 1, 0.002);
-  EXPECT_EQ(computed(), "----");
+  EXPECT_EQ(computed(), "-----");
 }
 
 TEST_F(MorePhotos, ComeInTheOrderOfTheirNumbers) {

@@ -115,7 +115,7 @@ TEST_F(OnATurntable, TwoMarkedPointsGiveTheScale) {
 
 TEST_F(Run, KeepsTheModelUnscaledIfItFindsNoMarker) {
   request_.data.ignoreCalibration = true;
-  request_.config.sparse.markerSize = 0.1;
+  request_.config.project.markerSize = 0.1;
   request_.until = "sparse";
   go();
   EXPECT_EQ(report()["units"], "arbitrary");

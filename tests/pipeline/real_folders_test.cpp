@@ -67,7 +67,7 @@ class Folders : public Run {
     ASSERT_EQ(model.registeredPhotos().size(), cameras_.size());
     EXPECT_LT(worstCentreError(model, cameras_), 0.02);
     EXPECT_LT(model.meanReprojectionError(), 0.3);
-    EXPECT_GT(report()["stages"][6]["points"], 40000);
+    EXPECT_GT(report()["stages"][7]["points"], 40000);
   }
 
   std::vector<Image<Rgb>> photos_;
@@ -92,6 +92,7 @@ TEST_F(Folders, OddNamesStraysAndCopiesChangeNoByte) {
 
 TEST_F(Folders, LosslessFormatsChangeNoByte) {
   const std::string clean = cleanCloud();
+  request_.replaces = true;
   convert(0, {}, "PNG48:0.png");
   convert(1, {"-depth", "16"}, "1.TIFF");
   convert(2, {"-depth", "16", "-evaluate", "Multiply", "0.062486"}, "2.tif");
@@ -167,6 +168,7 @@ TEST_F(Folders, OneMatrixServesTurnedAndResizedPhotos) {
 TEST_F(Folders, AWrongFocalLengthOrGpsAtZeroDoesNoHarm) {
   cameras_ = scene::orbit(8, 300);
   photos_ = renderAll(cameras_);
+  request_.replaces = true;
   for (const uint16_t millimetres : {0, 20, 80, 400, 60000}) {
     for (size_t i = 0; i < 8; ++i) {
       const Path file = put(i, fmt::format("{}.jpg", i));
@@ -247,7 +249,7 @@ TEST_F(Folders, AVideoGivesSharpWellSpacedFrames) {
   EXPECT_EQ(report()["photos"]["registered"], result.photos.size());
   for (const DatasetPhoto& photo : result.photos) EXPECT_EQ(std::stoi(photo.name) % 3, 0) << photo.name;
   EXPECT_GT(std::stoi(result.photos[1].name), 30);
-  EXPECT_EQ(computed(), "-------");
+  EXPECT_EQ(computed(), "--------");
   writeFile(request_.data.input, "not a film");
   EXPECT_THAT(errorOf(Error::Kind::BadInput, [&] { go(); }), HasSubstr("ffmpeg cannot read"));
 }

@@ -53,8 +53,8 @@ class RealPhotos : public testing::Test {
 
 TEST_F(RealPhotos, KermitFromSnapshotsToMesh) {
   const RunReport report = reconstruct("kermit", "");
-  EXPECT_EQ(report.stages[3].notes.figure("registered"), 11);
-  EXPECT_GT(report.stages[7].notes.figure("faces"), 200000);
+  EXPECT_EQ(report.stages[4].notes.figure("registered"), 11);
+  EXPECT_GT(report.stages[8].notes.figure("faces"), 200000);
 }
 
 TEST_F(RealPhotos, KermitExplainsThePhotosLeftOutBetterThanOpenMvs) {
@@ -67,24 +67,24 @@ TEST_F(RealPhotos, KermitExplainsThePhotosLeftOutBetterThanOpenMvs) {
 
 TEST_F(RealPhotos, KermitFromItsPmvsCameras) {
   const RunReport report = reconstruct("kermit-pmvs", "fuse");
-  EXPECT_LT(report.stages[3].notes.figure("mean_error_pixels"), 0.5);
-  EXPECT_GT(report.stages[5].notes.figure("points"), 300000);
+  EXPECT_LT(report.stages[4].notes.figure("mean_error_pixels"), 0.5);
+  EXPECT_GT(report.stages[6].notes.figure("points"), 300000);
 }
 
 TEST_F(RealPhotos, FountainCamerasAreWithinTheirTarget) {
-  EXPECT_EQ(reconstruct("fountain-P11", "sparse").stages[3].notes.figure("registered"), 11);
+  EXPECT_EQ(reconstruct("fountain-P11", "sparse").stages[4].notes.figure("registered"), 11);
   EXPECT_LE(meanCentreError("fountain-P11"), 2.5);
 }
 
 TEST_F(RealPhotos, CastleIsNotMisledByItsWindows) {
   const RunReport report = reconstruct("castle-P19", "sparse");
-  EXPECT_EQ(report.stages[3].notes.figure("registered"), 19);
+  EXPECT_EQ(report.stages[4].notes.figure("registered"), 19);
   EXPECT_THAT(report.doubts(), testing::IsEmpty());
   EXPECT_LE(meanCentreError("castle-P19"), 25);
 }
 
 TEST_F(RealPhotos, LundFollowsItsGpsTrack) {
-  const StageNotes notes = reconstruct("lund", "sparse").stages[3].notes;
+  const StageNotes notes = reconstruct("lund", "sparse").stages[4].notes;
   EXPECT_GE(notes.figure("registered"), 27);
   EXPECT_THAT(notes.figure("gps_error_metres"), AllOf(testing::Gt(0), testing::Lt(7)));  // the phone claims 5 to 10
 }
@@ -95,7 +95,7 @@ TEST_F(RealPhotos, DinoGoesRoundInStepsOfTenDegrees) {
 }
 
 TEST_F(RealPhotos, PipesHasNoMisplacedPhoto) {
-  EXPECT_GE(reconstruct("pipes", "sparse").stages[3].notes.figure("registered"), 13);
+  EXPECT_GE(reconstruct("pipes", "sparse").stages[4].notes.figure("registered"), 13);
   EXPECT_LE(meanCentreError("pipes"), 15);
 }
 

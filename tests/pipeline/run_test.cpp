@@ -17,14 +17,14 @@ namespace {
 TEST_F(Run, DebugAddsPicturesToAFinishedRunUntilTheyAreOutdated) {
   go();
   request_.debug = true;
-  EXPECT_EQ(computed(), "---------");
+  EXPECT_EQ(computed(), "----------");
   const Path stages = scratch_ / "out/stages";
   for (const char* name : {"features/debug/0002-00000001-keypoints.png", "sparse/debug/0001-00000000-residuals.png",
                            "depth/debug/0005-00000004-depth.png", "depth/debug/0005-00000004-edges.png"})
     EXPECT_EQ(readPhoto(stages / name).width, 300) << name;
   EXPECT_EQ(readPhoto(stages / "match/debug/0001-0002-matches.png").width, 600);
-  EXPECT_EQ(readPointTable(stages / "vote/debug/curve-saliency.ply").rowCount(), report()["stages"][5]["points"]);
-  EXPECT_EQ(readPointTable(stages / "vote/debug/rejected.ply").rowCount(), report()["stages"][6]["outliers"]);
+  EXPECT_EQ(readPointTable(stages / "vote/debug/curve-saliency.ply").rowCount(), report()["stages"][6]["points"]);
+  EXPECT_EQ(readPointTable(stages / "vote/debug/rejected.ply").rowCount(), report()["stages"][7]["outliers"]);
   EXPECT_GT(readPlyMesh(stages / "mesh/debug/before-cut.ply").second.size(), 10000U);
   request_.debug = false;
   request_.config.vote.sigma = 3;
@@ -40,7 +40,7 @@ TEST_F(Run, RecordsOptionsThatRepeatIt) {
   go();
   request_ = {.data = {scratch_ / "in", scratch_ / "out"}, .config = {}, .device = {}, .until = "", .redo = ""};
   request_.config.load(scratch_ / "out/options.toml");
-  EXPECT_EQ(computed(), "---------");
+  EXPECT_EQ(computed(), "----------");
 }
 
 TEST_F(Run, KeepsGivenCamerasAndMeshesTheSceneInTheirFrame) {
@@ -50,7 +50,7 @@ TEST_F(Run, KeepsGivenCamerasAndMeshesTheSceneInTheirFrame) {
   for (size_t i = 0; i < 5; ++i) EXPECT_LT(norm(written[i].pose->centre - cameras_[i].pose.centre), 1e-9);
 
   const std::string ply = readFile(scratch_ / "out/mesh.ply");
-  const size_t vertices = report()["stages"][7]["vertices"];
+  const size_t vertices = report()["stages"][8]["vertices"];
   ASSERT_GT(vertices, 10000U);
   size_t onSurface = 0;
   for (size_t i = 0; i < vertices; ++i) {
@@ -63,20 +63,20 @@ TEST_F(Run, KeepsGivenCamerasAndMeshesTheSceneInTheirFrame) {
 
 TEST_F(Run, ReusesStagesUntilTheirInputsChange) {
   request_.until = "sparse";
-  EXPECT_EQ(computed(), "ifms");
+  EXPECT_EQ(computed(), "ifmas");
   EXPECT_FALSE(fs::exists(scratch_ / "out/points.ply"));
   request_.until = "";
-  EXPECT_EQ(computed(), "----dfvmt");
+  EXPECT_EQ(computed(), "-----dfvmt");
   const std::string first = products();
   fs::rename(scratch_ / "in", request_.data.input = scratch_ / "moved");
-  EXPECT_EQ(computed(), "---------");
+  EXPECT_EQ(computed(), "----------");
   EXPECT_EQ(report()["photos"]["registered"], 5);
   request_.redo = "fuse";
-  EXPECT_EQ(computed(), "-----fvmt");
+  EXPECT_EQ(computed(), "------fvmt");
   EXPECT_TRUE(products() == first);
   request_.redo = "";
   request_.config.set("vote.sigma=3");
-  EXPECT_EQ(computed(), "------vmt");
+  EXPECT_EQ(computed(), "-------vmt");
   writePhoto(scratch_ / "moved/visualize/00000000.jpg", scene::render(cameras_[0], 1));
   request_.until = "features";
   EXPECT_EQ(computed(), "if");
@@ -88,14 +88,14 @@ TEST_F(Run, MendsDeletedProductsAndDamagedStages) {
   const std::string first = products();
   fs::remove(scratch_ / "out/mesh.ply");
   writeFile(scratch_ / "out/sparse/images.txt", "edited");
-  EXPECT_EQ(computed(), "---------");
+  EXPECT_EQ(computed(), "----------");
   EXPECT_TRUE(products() == first);
 
   std::string stored = readFile(scratch_ / "out/stages/depth/result");
   stored[stored.size() / 2] ^= 1;
   writeFile(scratch_ / "out/stages/depth/result", stored);
   writeFile(scratch_ / "out/stages/fuse/record", "cut off");
-  EXPECT_EQ(computed(), "----df---");
+  EXPECT_EQ(computed(), "-----df---");
   EXPECT_TRUE(products() == first);
 }
 
@@ -143,7 +143,7 @@ TEST_F(Run, WithGpsIsInMetresAndNamesAStrayFix) {
               ExifWriter().position(45 + place.y / 111132, 7 - place.x / 78847, place.z).insertInto(readFile(path)));
   }
   go();
-  const nlohmann::json sparse = report()["stages"][3];
+  const nlohmann::json sparse = report()["stages"][4];
   const Vec3d origin{(7 + sparse["origin_longitude"].get<double>()) * 78847,
                      (sparse["origin_latitude"].get<double>() - 45) * 111132, sparse["origin_altitude"].get<double>()};
   const std::vector<DatasetPhoto> written = readColmapModel(scratch_ / "out/sparse");
@@ -168,7 +168,7 @@ TEST_F(Run, ScalesAModelsCamerasToSmallerPhotos) {
   request_.data = {scratch_ / "out", scratch_ / "second"};
   const RunReport second = go();
   EXPECT_THAT(second.stages[0].notes.skipped.at(0).reason, HasSubstr("240x240"));
-  EXPECT_GT(second.stages[3].notes.figure("points"), 100);
+  EXPECT_GT(second.stages[4].notes.figure("points"), 100);
   EXPECT_NEAR(readColmapModel(scratch_ / "second/sparse").at(0).intrinsics->fx, 1.1 * 240, 1e-6);
 }
 

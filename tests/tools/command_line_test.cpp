@@ -95,7 +95,7 @@ TEST_F(CommandLine, QualityCapsTheDepthMaps) {
   for (int i = 0; i < 2; ++i)
     addPhoto(fmt::format("{}.jpg", i), {Intrinsics::centred(1000, 200, 1100), cameras_[i].pose});
   ASSERT_EQ(run({"--quality", "preview", "--until", "depth"}).status, 0);
-  EXPECT_EQ(nlohmann::json::parse(readFile(scratch_ / "out/report.json"))["stages"][4]["pixels"], 2 * 800 * 160);
+  EXPECT_EQ(nlohmann::json::parse(readFile(scratch_ / "out/report.json"))["stages"][5]["pixels"], 2 * 800 * 160);
 }
 
 TEST_F(CommandLine, BarsOnlyOnATerminal) {
@@ -115,12 +115,12 @@ TEST_F(CommandLine, ColmapAndPclOpenTheResults) {
   ASSERT_EQ(run({"--ignore-calibration"}).status, 0);
   const nlohmann::json stages = nlohmann::json::parse(readFile(scratch_ / "out/report.json"))["stages"];
   EXPECT_THAT(runCommand({"colmap", "model_analyzer", "--path", scratch_ / "out/sparse"}).output,
-              AllOf(HasSubstr("Registered images: 4"), HasSubstr("Points: " + stages[3]["points"].dump())));
+              AllOf(HasSubstr("Registered images: 4"), HasSubstr("Points: " + stages[4]["points"].dump())));
   EXPECT_THAT(
       runCommand({"pcl_ply2pcd", scratch_ / "out/points.ply", scratch_ / "points.pcd"}).output,
-      AllOf(HasSubstr(stages[6]["points"].dump() + " points"), HasSubstr("x y z normal_x normal_y normal_z rgb")));
+      AllOf(HasSubstr(stages[7]["points"].dump() + " points"), HasSubstr("x y z normal_x normal_y normal_z rgb")));
   runCommand({"pcl_ply2obj", scratch_ / "out/mesh.ply", scratch_ / "mesh.obj"});
-  EXPECT_EQ(std::ranges::count(readFile(scratch_ / "mesh.obj"), 'f'), stages[7]["faces"]);
+  EXPECT_EQ(std::ranges::count(readFile(scratch_ / "mesh.obj"), 'f'), stages[8]["faces"]);
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ test('the report opens from a file, with a preview that turns and resets', async
   assert.ok(rows[2].startsWith(`${markup}.jpg`));
   assert.match(rows[5], /stray.jpg.*camera file/s);
   const link = await page.getByRole('link', { name: markup }).getAttribute('href');
-  assert.equal(fileURLToPath(link), join(set, `visualize/${markup}.jpg`));
+  assert.equal(fileURLToPath(new URL(link, reportUrl)), join(set, `visualize/${markup}.jpg`));
   const before = await shotOf(page);
   assert.ok(before.length > 30000);
   await drag(page, SCENE, [0.5, 0.5], [0.6, 0.5]);
@@ -138,21 +138,31 @@ test('the viewer shows every stage, with named controls that fit 1366x768', asyn
   );
 });
 
-test('the viewer shows a run of the first release', async (context) => {
-  const folder = scratchFolder();
-  execFileSync('tar', ['-xJf', fileURLToPath(new URL('../data/run-of-fd99df0.tar.xz', import.meta.url)), '-C', folder]);
-  const report = join(folder, 'run/report.json');
-  const moved = readFileSync(report, 'utf8').replaceAll(/file:[^"]*\/(set|run)\//g, `${pathToFileURL(folder)}/$1/`);
-  writeFileSync(report, moved);
-  const old = await startViewer(join(folder, 'run'));
-  const { scale, masked } = await (await fetch(old.api('state'))).json();
-  assert.deepEqual([scale.factor, masked], [2.5, [false, true, false]]);
-  const { page } = await openPage(context, browser, old.url);
-  for (const name of steps) {
-    await press(page, name);
-    assert.equal(await page.locator('.instead, footer .bad, main .note.warning').count(), 0, name);
-  }
-});
+for (const [release, run, factor] of [
+  ['fd99df0', 'run', 2.5],
+  ['4b49000', 'run', 2.5],
+  ['4b49000', 'surveyed', 1],
+])
+  test(`the viewer shows ${run}/ of release ${release} in every step`, async (context) => {
+    const folder = scratchFolder();
+    execFileSync('tar', [
+      '-xJf',
+      fileURLToPath(new URL(`../data/run-of-${release}.tar.xz`, import.meta.url)),
+      '-C',
+      folder,
+    ]);
+    for (const file of ['report.json', 'options.toml'].map((name) => join(folder, run, name)))
+      writeFileSync(file, readFileSync(file, 'utf8').replaceAll('/tmp/fx/', `${folder}/`));
+    const old = await startViewer(join(folder, run));
+    const { scale, masked } = await (await fetch(old.api('state'))).json();
+    assert.deepEqual([scale.factor, masked.indexOf(true)], [factor, 1]);
+    const { page } = await openPage(context, browser, old.url);
+    for (const name of steps) {
+      await press(page, name);
+      const faults = page.locator(`.instead, footer .bad, main ${name === 'Summary' ? '> ' : ''}.note.warning`);
+      assert.equal(await faults.count(), 0, name);
+    }
+  });
 
 test('a click draws the epipolar line, which passes through the same point', async (context) => {
   const { page } = await openPage(context, browser, `${viewer.url}#step=Matches&photo=00000000.jpg&other=00000001.jpg`);

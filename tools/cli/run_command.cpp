@@ -13,7 +13,10 @@ namespace resurface {
 namespace {
 
 std::string optionsHelp() {
-  std::string text = "Options for --set and --config, with their defaults:\n";
+  std::string text =
+      "The folder keeps --control, --check, --crs, --scale-bar and --marker-size for later runs; `none` clears "
+      "each.\n\n"
+      "Options for --set and --config, with their defaults:\n";
   for (const OptionText& option : listOptions({}))
     text += fmt::format("  {:<31} {}\n", option.name + "=" + option.value, option.help);
   return text;
@@ -49,7 +52,10 @@ void addObjectOptions(CLI::App& command, RunOptions& options) {
       ->check(CLI::IsMember({"scene", "object"}));
   command
       .add_option_function<std::string>(
-          "--marker-size", [&](const std::string& text) { options.markerSize = lengthFrom("--marker-size", text); },
+          "--marker-size",
+          [&](const std::string& text) {
+            options.markerSize = text == ProjectFlags::kNone ? 0 : lengthFrom("--marker-size", text);
+          },
           "Such as 28.5mm: the side of the ArUco or AprilTag markers in the photos, for a true scale")
       ->type_name("LENGTH");
 }
@@ -80,6 +86,14 @@ void addClusterOptions(CLI::App& command, RunArguments& given) {
   command.add_option("--time", options.time, "For Slurm, per task")->needs(cluster);
 }
 
+void addScaleBar(std::span<const std::string> words, RunOptions& options) {
+  const bool clears = words.size() == 1 && words[0] == ProjectFlags::kNone;
+  if (!clears && words.size() < 3)
+    throw CLI::ValidationError("--scale-bar", "give a length and its marks in two or more photos, or none");
+  options.settings.push_back(fmt::format("sparse.bar_length={}", clears ? 0 : lengthFrom("--scale-bar", words[0])));
+  options.settings.push_back(fmt::format("sparse.bar_marks={}", fmt::join(words.subspan(1), ";")));
+}
+
 void requireClusterFlagsApply(const RunArguments& given) {
   const ClusterOptions& options = given.request.cluster;
   if (options.mostTasks > 0 && given.cluster.empty() && !given.listsTasks)
@@ -100,6 +114,8 @@ void addRunCommand(CLI::App& app, Console& console) {
   CLI::App* command = app.add_subcommand("run", "Turn photos into cameras, a point cloud and a textured mesh");
   command->add_option("INPUT", request.data.input, "A folder of photos, a set with cameras, or a video")->required();
   command->add_option("-o,--output", request.data.output, "The folder for the results")->required();
+  command->add_flag("--replace", options.replace,
+                    "Start a new project in the folder, and set the earlier one's files aside");
   command->add_option("--quality", given->quality, "Depth maps of at most 800, 1600 (the default) or 3200 pixels")
       ->check(CLI::IsMember({"preview", "normal", "high"}));
   given->machine.addOptionsTo(*command);
@@ -113,7 +129,7 @@ void addRunCommand(CLI::App& app, Console& console) {
       ->check(CLI::IsMember({"auto", "ordinary", "fisheye", "spherical"}));
   addObjectOptions(*command, options);
   command->add_option("--scale-bar", given->scaleBar, "A known distance, then both its ends in two or more photos")
-      ->expected(3, CLI::detail::expected_max_vector_size)
+      ->expected(1, CLI::detail::expected_max_vector_size)
       ->type_name("LENGTH PHOTO:X1,Y1,X2,Y2");
   addSurveyOptions(*command, options);
   command->add_option("--masks", options.masks, "A folder of images named like the photos; black is left out");
@@ -128,10 +144,7 @@ void addRunCommand(CLI::App& app, Console& console) {
     if (!given->quality.empty()) chosen.quality = kQualities.at(given->quality);
     if (!given->region.empty()) chosen.settings.insert(chosen.settings.begin(), "depth.region=" + given->region);
     if (!given->lens.empty()) chosen.settings.insert(chosen.settings.begin(), "ingest.lens=" + given->lens);
-    if (const std::span<const std::string> bar = given->scaleBar; !bar.empty()) {
-      chosen.settings.push_back(fmt::format("sparse.bar_length={}", lengthFrom("--scale-bar", bar[0])));
-      chosen.settings.push_back(fmt::format("sparse.bar_marks={}", fmt::join(bar.subspan(1), ";")));
-    }
+    if (!given->scaleBar.empty()) addScaleBar(given->scaleBar, chosen);
     chosen.device = given->machine.apply();
     applyOptions(chosen, given->request);
     ClusterOptions& cluster = given->request.cluster;

@@ -10,7 +10,7 @@ namespace {
 
 std::vector<std::string> controlPointsOf(const ShownRun& run) try {
   std::vector<std::string> names;
-  for (const ControlPoint& point : findControl(run.input(), run.config.input).points) names.push_back(point.name);
+  for (const ControlPoint& point : findControl(run.input(), run.config.project).points) names.push_back(point.name);
   return names;
 } catch (const Error&) {
   return {};  // the run's own report names the fault
@@ -41,13 +41,27 @@ nlohmann::json placementOf(ShownRun& run, const nlohmann::json& request) {
     for (Vec3d& corner : corners) corner += frame.localOrigin;
     placement["crop"] = bitCast<std::array<double, 6>>(corners);
   }
-  if (frame.coordinateSystem != WorldFrame::CoordinateSystem::Local) return placement;
+  // GPS, control points and given cameras fix the axes, so the poses of such a model only tie down its crop.
+  const bool levels = frame.coordinateSystem == WorldFrame::CoordinateSystem::Local;
   SparseModel model{{}, run.inspection.model().shots, {}};
-  transform(model, {1, bitCast<Mat3d>(request.at("rotation").get<std::array<double, 9>>()), frame.localOrigin});
-  for (const uint32_t photo : model.registeredPhotos())
-    placement["poses"][run.folder().report().photos[photo].name] =
-        bitCast<std::array<double, 12>>(model.shots[photo].pose.value());
+  transform(model, {1, levels ? bitCast<Mat3d>(request.at("rotation").get<std::array<double, 9>>()) : Mat3d::identity(),
+                    frame.localOrigin});
+  placement["poses"] = posesToJson(namedPosesOf(model, run.folder().photoNames()));
+  if (!levels) placement["levels"] = false;
   return placement;
+}
+
+// A crop that an earlier run's page has saved, as the box round it in the frame of the shown one, which may have
+// changed.
+std::optional<std::array<double, 6>> shownCropOf(ShownRun& run) {
+  const Edits edits = readEdits(run.folder().path());
+  if (!edits.crop || run.folder().report().editsDigest != digestOf(edits) || !run.inspection.reached(stage::kSparse))
+    return std::nullopt;
+  const auto cameras = run.folder().stored<Cameras>(stage::kSparse);
+  const Box& box = cameras.region.box;
+  if (!box.isBounded()) return std::nullopt;
+  return bitCast<std::array<double, 6>>(
+      std::array{box.low.as<double>() + cameras.origin, box.high.as<double>() + cameras.origin});
 }
 
 }  // namespace
@@ -55,9 +69,10 @@ nlohmann::json placementOf(ShownRun& run, const nlohmann::json& request) {
 void addEditRoutes(httplib::Server& server, FollowedFolder& folder) {
   using httplib::Request;
   using httplib::Response;
-  const auto send = [](const ShownRun& run, Response& response) {
+  const auto send = [](ShownRun& run, Response& response) {
     nlohmann::json edits = readEditsJson(run.folder().path());
     edits["control"] = controlPointsOf(run);
+    if (const auto crop = shownCropOf(run)) edits["placement"]["crop"] = *crop;
     sendJson(response, edits);
   };
   const auto writing = std::make_shared<std::mutex>();

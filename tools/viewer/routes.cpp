@@ -36,6 +36,8 @@ nlohmann::json savedMasksOf(const ShownRun& run) {
   return masked;
 }
 
-nlohmann::json editsOf(const ShownRun& run) { return {{"scale", run.folder().scale()}, {"masked", savedMasksOf(run)}}; }
+nlohmann::json editsOf(const ShownRun& run) {
+  return {{"scale", run.folder().scale().factor}, {"masked", savedMasksOf(run)}};
+}
 
 }  // namespace resurface

@@ -15,11 +15,13 @@ class ScaleMemo {
     const Path file = folder.path() / "scale.json";
     if (!std::filesystem::exists(file) || !folder.has("sparse/images.txt")) return {{"status", "none"}, {"factor", 1}};
     const std::scoped_lock lock(mutex_);
-    if (std::string key = run.id + readFile(file, limits::kSmallFileBytes); key != key_) {
-      factor_ = folder.hasOutdatedScale() ? std::nullopt : std::optional(folder.scale());
+    if (std::string key = run.id + readFile(file, limits::kListBytes); key != key_) {
+      scale_ = folder.scale();
       key_ = std::move(key);
     }
-    return {{"status", factor_ ? "set" : "dropped"}, {"factor", factor_.value_or(1)}};
+    if (scale_.status == ExportScale::Status::Overruled)
+      return {{"status", "overruled"}, {"factor", 1}, {"problem", "Here " + warningOf(scale_, folder.worldFrame())}};
+    return {{"status", scale_.status == ExportScale::Status::Set ? "set" : "dropped"}, {"factor", scale_.factor}};
   } catch (const Error& error) {
     return {{"status", "damaged"}, {"factor", 1}, {"problem", error.what()}};
   }
@@ -27,7 +29,7 @@ class ScaleMemo {
  private:
   std::mutex mutex_;
   std::string key_;
-  std::optional<double> factor_;  // none if it no longer holds
+  ExportScale scale_;
 };
 
 std::vector<int> quarterTurnsIn(ShownRun& run) try {

@@ -21,7 +21,7 @@ class ScaleNotes {
         : `Scale: ${report.units ? own[report.units] : 'not set'}`;
     this.inForce.hidden = !reached('sparse') || Boolean(report.error);
     this.clear.hidden = status !== 'set';
-    this.warning.hidden = status !== 'dropped' && status !== 'damaged';
+    this.warning.hidden = status === 'none' || status === 'set';
     this.reason.textContent =
       problem ??
       'A run has changed the cameras and dropped the scale that you set. Exports lack it until you measure again.';

@@ -2,7 +2,7 @@
 
 interface FolderState {
   run: string;
-  scale: { status: 'none' | 'set' | 'dropped' | 'damaged'; factor: number; problem?: string };
+  scale: { status: 'none' | 'set' | 'dropped' | 'overruled' | 'damaged'; factor: number; problem?: string };
   masked: boolean[];
   quarterTurns: number[];
 }

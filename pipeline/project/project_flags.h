@@ -1,0 +1,34 @@
+// The flags of `resurface run` that say something about the subject, and that later runs in the folder therefore keep.
+#pragma once
+
+#include "gpu/base/options.h"
+
+namespace resurface {
+
+struct ProjectFlags {
+  static constexpr std::string_view kNone = "none";  // as a flag's value, it clears the flag
+
+  std::string control{};  // empty: the input's gcp_list.txt. kNone: not even that
+  std::string crs{};
+  std::string checks{};
+  double markerSize = 0;
+  double barLength = 0;
+  std::string barMarks{};
+
+  // Their options stand under two headings.
+  void fieldsOfInput(OptionVisitor& field) {
+    field("control", control, {}, "as --control");
+    field("crs", crs, {}, "as --crs");
+  }
+
+  void fieldsOfSparse(OptionVisitor& field) {
+    field("marker_size", markerSize, 0, 1000, "as --marker-size, in metres; 0 for no markers");
+    field("bar_length", barLength, 0, 1e6, "as --scale-bar, in metres; 0 for no bar");
+    field("bar_marks", barMarks, {}, "as --scale-bar: PHOTO:X1,Y1,X2,Y2 for each photo, joined by semicolons");
+    field("check", checks, {}, "as --check: the points' names, joined by commas");
+  }
+
+  bool operator==(const ProjectFlags&) const = default;
+};
+
+}  // namespace resurface

@@ -1,0 +1,160 @@
+#include "pipeline/run/open_project.h"
+
+#include <fmt/core.h>
+
+#include "gpu/base/error.h"
+#include "pipeline/input/find_photos.h"
+#include "pipeline/input/video_frames.h"
+#include "pipeline/project/find_control.h"
+#include "pipeline/project/project_update.h"
+#include "pipeline/run/earlier_result.h"
+#include "pipeline/run/kept_flags.h"
+#include "pipeline/stages/stages.h"
+
+namespace resurface {
+namespace {
+
+// The flags and the options of [input] say the same, so each takes what the other has.
+RunRequest withInputOptions(RunRequest request) {
+  InputOptions& input = request.config.input;
+  request.data.ignoreCalibration = input.ignoreCalibration = input.ignoreCalibration || request.data.ignoreCalibration;
+  if (request.data.masks.empty()) request.data.masks = input.masks;
+  if (!request.data.masks.empty()) input.masks = std::filesystem::absolute(request.data.masks);
+  return request;
+}
+
+void sayWhatWasRenamed(const Renames& renames, const Path& aside, Console& console) {
+  const auto replaced = std::ranges::find_if(renames, [](const auto& rename) { return !rename.second; });
+  console.line(
+      replaced == renames.end()
+          ? fmt::format("Photos were renamed, and their masks and edits follow them. The earlier files are in {}.",
+                        aside.string())
+          : fmt::format("warning: {} is another photo than before, so what was saved for it no longer applies. The "
+                        "earlier masks "
+                        "and edits are in {}.",
+                        replaced->first, aside.string()));
+}
+
+}  // namespace
+
+OpenProject::OpenProject(RunRequest request, Console& console)
+    : request_(withInputOptions(std::move(request))), console_(console) {
+  // A wrong input must leave no output folder behind, so a new one is made as late as possible.
+  const bool isKnownFolder = !folder_.empty() && isRunFolder(folder_);
+  if (isKnownFolder) {
+    hold();
+    finishProjectUpdate(folder_);
+  }
+  const bool restarts = isKnownFolder && request_.replaces;
+  const bool hasRecord = std::filesystem::exists(projectFileOf(folder_));
+  if (isKnownFolder && !restarts) recall();
+  findPhotosAndMasks();
+  PhotoIdentities found = identifyPhotos(
+      record_.photos, describePhotos(project_.dataset, hasRecord ? record_.photos : std::vector<KnownPhoto>()));
+  if (found.inCommon == 0 && !record_.photos.empty() && std::ranges::any_of(found.photos, &KnownPhoto::isPresent)) {
+    requireSameProject();
+    record_ = {};
+    std::erase_if(found.photos, [](const KnownPhoto& photo) { return !photo.isPresent; });
+  }
+  earlierFlags_ = record_.flags;
+  project_.flags = request_.config.project =
+      mergeFlags(request_.config, record_.flags, found.renames, request_.data.input, console);
+  const ControlFile control = findControl(request_.data.input, project_.flags);
+  hold();
+  console.line(fmt::format("Reading {} ({})", request_.data.input.string(), project_.dataset.kind));
+
+  if (earlier_) addMissingPoses(*earlier_);
+  const std::vector<KnownPhoto> earlierPhotos = std::exchange(record_.photos, found.photos);
+  record_.flags = project_.flags;
+  if (record_.anchor) record_.anchor->poses = renamed(record_.anchor->poses, found.renames);
+  if (restarts || !found.renames.empty()) {
+    const std::optional<Path> aside =
+        restarts ? restartProject(folder_, record_) : renameInProject(folder_, record_, found.renames);
+    if (aside && restarts)
+      console.line(fmt::format("Starting afresh. The earlier results, masks and edits are in {}.", aside->string()));
+    if (aside && !restarts) sayWhatWasRenamed(found.renames, *aside, console);
+    if (aside) findPhotosAndMasks();
+  }
+  project_.dataset.control = control;
+  takeEdits();
+
+  // A region must keep its meaning when photos come or go, and a saved scale its figure when the cameras are found
+  // anew.
+  if (earlier_ && !project_.edits.levels && (found.areOthers || (project_.scale && wouldAlignAgain()))) {
+    if (const std::optional<Anchor> anchor = anchorOf(*earlier_, earlierPhotos))
+      record_.anchor = {anchor->frame, renamed(anchor->poses, found.renames)};
+  }
+  project_.anchor = record_.anchor;
+  writeProjectRecord(folder_, record_);
+  std::filesystem::remove(folder_ / "stages/anchor.json");  // the record has taken it up
+}
+
+void OpenProject::forgetNewFlags() {
+  record_.flags = earlierFlags_;
+  writeProjectRecord(folder_, record_);
+}
+
+void OpenProject::hold() {
+  if (!held_) held_.emplace(folder_);
+}
+
+void OpenProject::findPhotosAndMasks() {
+  project_.dataset = findPhotos(request_.data, [&](const Path& video) {
+    hold();
+    return framesOf(video, folder_, console_);
+  });
+  noteDigests(project_.dataset);
+}
+
+void OpenProject::recall() {
+  earlier_ = earlierResultIn(folder_);
+  if (const std::optional<ProjectRecord> stored = readProjectRecord(folder_)) {
+    record_ = *stored;
+  } else if (earlier_) {
+    record_ = recordOf(*earlier_);
+  }
+}
+
+// A run that failed before it had cameras, and whose folder nobody has worked in, leaves nothing to lose.
+void OpenProject::requireSameProject() const {
+  const auto holds = [&](const char* name) { return std::filesystem::exists(folder_ / name); };
+  if (earlier_ && !earlier_->report().error.empty() &&
+      std::ranges::none_of(std::array{"sparse", "masks", "edits.json"}, holds))
+    return;
+  throw Error(
+      Error::Kind::BadInput,
+      fmt::format("{} holds another project: none of its photos is in {}. Give -o another folder, or add --replace to "
+                  "start afresh, which sets its results, masks and edits aside.",
+                  folder_.string(), request_.data.input.string()));
+}
+
+void OpenProject::takeEdits() {
+  readEditsAndScale(folder_, project_);
+  project_.absentPhotos = project_.edits.leftOut;
+  for (const KnownPhoto& photo : record_.photos) {
+    if (!photo.isPresent) project_.absentPhotos.insert(photo.name);
+  }
+  for (DatasetPhoto& photo : project_.dataset.photos) {
+    if (project_.edits.leftOut.contains(photo.name))
+      photo.problem = "you left it out; the viewer's Run step puts it back";
+  }
+}
+
+bool OpenProject::wouldAlignAgain() const {
+  Workspace workspace{folder_, console_, Device::Cpu, {}};
+  const StageReport* aligned = earlier_ ? earlier_->report().stage(stage::kAlign) : nullptr;
+  return aligned == nullptr ||
+         aligned->key !=
+             Stages(workspace, project_, request_.config).keys().at(positionIn(request_.config.stages, stage::kAlign));
+}
+
+void readEditsAndScale(const Path& folder, Project& project) {
+  project.edits = readEdits(folder);
+  try {
+    project.scale = readSavedScale(folder);
+  } catch (const Error& error) {
+    project.dataset.warnings.emplace_back(error.what());
+  }
+}
+
+}  // namespace resurface

@@ -1,0 +1,71 @@
+// Structure from motion: finds the cameras, in a frame of their own, or triangulates with the given ones.
+#include <fmt/format.h>
+
+#include "pipeline/base/advice.h"
+#include "pipeline/stages/pipeline_stage.h"
+
+namespace resurface {
+
+class AlignStage : public PipelineStage<Alignment> {
+ public:
+  using PipelineStage::PipelineStage;
+
+  static StageType type() {
+    return {
+        .name = stage::kAlign,
+        .version = 1,
+        .inputs = {stage::kIngest, stage::kFeatures, stage::kMatch},
+        .options = optionsOf<AlignOptions>(stage::kSparse),
+        .reads =
+            [](const Config& config) {
+              return config.align.subject == "object" ? ProjectParts{ProjectPart::Masks} : ProjectParts{};
+            },
+        .memory = memory,
+    };
+  }
+
+  void afterLastReader() override { release(); }
+
+ private:
+  static StageMemory memory(const SetSize& set, const Config& config, Device /*device*/) {
+    return {set.bytesOfAllFeatures(config), set.bytesToDecode()};
+  }
+
+  void requireDepth(const SparseModel& model) const {
+    if (!model.points.empty()) return;
+    failAsEmpty("the photos overlap, but give no depth: they seem to be taken from one spot",
+                {stage::kMatch, stage::kSparse},
+                "Walk round the subject between photos, instead of turning the camera");
+  }
+
+  Alignment run(StageNotes& notes, const Progress& progress) override {
+    const auto& set = input<PhotoSet>();
+    const MatchedPhotos matched{photos(), input<FeatureSet>().photos, input<MatchSet>().pairs, options<MatchOptions>()};
+    auto chosen = options<AlignOptions>();
+    chosen.triesFisheye = options<IngestOptions>().lens == "auto";
+    const bool wantsObject = chosen.subject == "object";
+    SfmOptions first = chosen;
+    first.bridge &= !wantsObject;  // that is done under the masks
+    SparseModel model = set.hasCameras() ? triangulateWithCameras(set.start, matched)
+                                         : estimateCameras(device(), set.start, matched, first, progress);
+    // Wrong cameras still give a few points by chance.
+    if (model.points.size() < 20 * set.names.size()) failIfCamerasAreMixedUp();
+    adviseOnParallax(model, notes);
+    requireDepth(model);
+
+    FoundObject object;
+    if (wantsObject) {
+      const auto hasOwnMask = [files = photoFiles()](size_t photo) { return !files[photo].mask.empty(); };
+      object = findObject(device(), set, matched, chosen, hasOwnMask, model, notes);
+      requireDepth(model);
+    } else if (!set.hasCameras()) {
+      doubtIfTurnedOver(set, model, notes);
+    }
+    notes.summary = fmt::format("{} of {} photos aligned", model.registeredPhotos().size(), set.names.size());
+    return {std::move(model), std::move(object)};
+  }
+};
+
+template StageType describe<AlignStage>();
+
+}  // namespace resurface

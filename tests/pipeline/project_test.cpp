@@ -1,0 +1,185 @@
+// What a folder remembers of its photos and flags.
+#include "datasets/render/site.h"
+#include "pipeline/project/project_update.h"
+#include "tests/pipeline/project_fixture.h"
+
+namespace resurface {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::Not;
+
+TEST_F(ProjectFolder, OtherPhotosOfTheSameNamesAreRefusedUnlessTheyReplaceIt) {
+  runWith({"--until", "ingest"});
+  runWith({"--until", "sparse", "--control", controlFile()});
+  saveMask(1, 190);
+  edit({{"left_out", {{"2.jpg", true}}}});
+  const std::string model = readFile(out_ / "sparse/images.txt");
+  photos_ = scratch_ / "site";
+  size_t count = 0;
+  for (const Camera& camera : site::flight(4, 200))
+    writeFile(photos_ / nameOf(count++), encodeJpeg(site::render(camera), 95));
+  EXPECT_THAT(runWith({}, 2), AllOf(HasSubstr("holds another project"), HasSubstr("--replace")));
+  EXPECT_EQ(readFile(out_ / "sparse/images.txt"), model);
+
+  EXPECT_THAT(runWith({"--until", "sparse", "--replace"}),
+              AllOf(HasSubstr("4 of 4 cameras"), HasSubstr("set-aside/1"), Not(HasSubstr("Keeping"))));
+  EXPECT_FALSE(fs::exists(out_ / "masks") || fs::exists(out_ / "edits.json"));
+  EXPECT_TRUE(fs::exists(out_ / "set-aside/1/masks/1.jpg.png") &&
+              readEdits(out_ / "set-aside/1").leftOut.contains("2.jpg"));
+  EXPECT_EQ(readFile(out_ / "set-aside/1/sparse/images.txt"), model);
+}
+
+TEST_F(ProjectFolder, MasksAndEditsFollowAPhotoThatIsRenamedOrRetouched) {
+  runWith({"--until", "sparse"});
+  saveMask(1, 30);
+  saveMask(3, 60);
+  edit({{"left_out", {{"4.jpg", true}}}});
+  RunFolder(out_).saveScale(3);
+  const double size = fromScene().scale;
+  const std::string mask = readFile(savedMaskPath(out_, "1.jpg"));
+  // The second photo is retouched, and then swaps names with the last. Another takes the fourth's name.
+  shoot(1, false, 80);
+  fs::rename(photos_ / "1.jpg", scratch_ / "moved");
+  fs::rename(photos_ / "4.jpg", photos_ / "1.jpg");
+  fs::rename(scratch_ / "moved", photos_ / "4.jpg");
+  shoot(5);
+  fs::rename(photos_ / "5.jpg", photos_ / "3.jpg");
+  EXPECT_THAT(runWith({"--until", "sparse"}), AllOf(HasSubstr("3.jpg is another photo"), HasSubstr("left out 1.jpg")));
+  EXPECT_EQ(readFile(savedMaskPath(out_, "4.jpg")), mask);
+  EXPECT_FALSE(fs::exists(savedMaskPath(out_, "1.jpg")) || fs::exists(savedMaskPath(out_, "3.jpg")));
+  EXPECT_TRUE(fs::exists(savedMaskPath(out_ / "set-aside/1", "3.jpg")));
+  const RunFolder run(out_);
+  const NamedPoses poses = namedPosesOf(run.cameras(), run.photoNames());
+  EXPECT_NEAR(norm(poses.at("0.jpg").centre - poses.at("4.jpg").centre) * run.scale().factor / size,
+              norm(cameras_[0].pose.centre - cameras_[1].pose.centre), 0.02);
+}
+
+TEST_F(ProjectFolder, AChangeThatAKillCutOffIsFinishedOrDropped) {
+  runWith({"--until", "ingest"});
+  edit({{"left_out", {{"4.jpg", true}}}});
+  const Path journal = out_ / ".resurface-update";
+  const auto leftOutAfter = [&](const char* step) {
+    writeFile(journal / "new/edits.json", R"({"format": 1, "left_out": {"3.jpg": true}})");
+    writeFile(journal / step, "edits.json\n");
+    finishProjectUpdate(out_);
+    return readEdits(out_).leftOut;
+  };
+  EXPECT_THAT(leftOutAfter("not committed"), ElementsAre("4.jpg"));
+  EXPECT_THAT(leftOutAfter("to-set-aside"), ElementsAre("3.jpg"));
+  EXPECT_THAT(readEdits(out_ / "set-aside/1").leftOut, ElementsAre("4.jpg"));
+  EXPECT_FALSE(fs::exists(journal));
+}
+
+TEST_F(ProjectFolder, FlagsAreKeptUntilTheyAreCleared) {
+  runWith({"--until", "sparse"});
+  const auto mark = [&](size_t photo) {
+    const auto [a, b] =
+        std::pair(cameras_[photo].project(kPlaces[0]).value(), cameras_[photo].project(kPlaces[1]).value());
+    return fmt::format("{}:{},{},{},{}", nameOf(photo), a.x, a.y, b.x, b.y);
+  };
+  runWith({"--until", "sparse", "--control", controlFile(), "--crs", "EPSG:32631", "--marker-size", "3cm",
+           "--scale-bar", "3.2", mark(0), mark(2), mark(4)});
+  const std::string placed = readFile(out_ / "sparse/images.txt");
+  // A flag that fails its run is not kept.
+  runWith({"--until", "sparse", "--check", "nowhere"}, 2);
+  EXPECT_THAT(runWith({"--until", "sparse"}),
+              AllOf(HasSubstr("Keeping --control " + (scratch_ / "points.txt").string()),
+                    HasSubstr("--crs EPSG:32631, --marker-size 0.03, --scale-bar 3.2"),
+                    HasSubstr("scale by the control points, overruling the scale bars")));
+  EXPECT_EQ(readFile(out_ / "sparse/images.txt"), placed);
+  EXPECT_THAT(readFile(out_ / "options.toml"), AllOf(HasSubstr("points.txt"), HasSubstr("bar_length = 3.2")));
+
+  fs::remove(scratch_ / "points.txt");
+  EXPECT_THAT(runWith({}, 2), HasSubstr("--control none"));
+  edit({{"left_out", {{"4.jpg", true}}}});
+  EXPECT_THAT(runWith({"--until", "sparse", "--control", "none", "--marker-size", "none"}),
+              HasSubstr("warning: --crs is not used"));
+  EXPECT_NEAR(fromScene().scale, 2, 0.04);
+  runWith({"--until", "sparse", "--scale-bar", "none", "--crs", "none"});
+  EXPECT_THAT(runWith({"--until", "sparse"}), Not(testing::AnyOf(HasSubstr("Keeping"), HasSubstr("warning"))));
+  EXPECT_EQ(report()["units"], "arbitrary");
+}
+
+TEST_F(ProjectFolder, AnExportWarnsOfEditsAndMasksByTheirContent) {
+  runWith({"--until", "ingest"});
+  // Saved while the run is under way, and so older than its report.
+  const Context context({.onProgress = [&](std::string_view stage, double /*share*/) {
+    if (stage == "features") edit({{"left_out", {{"4.jpg", true}}}});
+  }});
+  run(photos_, out_, {.until = "sparse"}, context);
+  EXPECT_THAT(exportSays(), HasSubstr("edits are not in this result"));
+  edit({{"left_out", {{"4.jpg", false}}}});
+  EXPECT_THAT(exportSays(), Not(HasSubstr("warning")));
+  saveMask(1, 30);
+  EXPECT_THAT(exportSays(), HasSubstr("masks, such as that of 1.jpg, are not in this result"));
+  runWith({"--until", "sparse"});
+  saveMask(1, 30);
+  EXPECT_THAT(exportSays(), Not(HasSubstr("warning")));
+  fs::remove(savedMaskPath(out_, "1.jpg"));
+  EXPECT_THAT(exportSays(), HasSubstr("masks"));
+}
+
+TEST_F(ProjectFolder, AnySequenceOfChangesGivesTheResultOfOneFreshRun) {
+  const Path played = out_;
+  for (const uint32_t seed : {1, 2, 3}) {
+    Random random(seed);
+    fs::remove_all(played);
+    for (size_t photo = 0; photo < 5; ++photo) shoot(photo, seed == 3);
+    runWith();
+    std::vector<std::string> flags;
+    const auto coin = [&] { return random.below(2) == 0; };
+    const std::vector<std::function<void()>> changes{
+        [&] { saveMask(random.below(5), 10 + static_cast<int>(random.below(30))); },
+        [&] {
+          edit({{"left_out", {{"4.jpg", coin()}}}});
+        },
+        [&] { addBar(random.uniform(9.8F, 10.2F)); },
+        [&] {
+          edit({{"bars", nullptr}});
+        },
+        [&] { place(random.uniform(0, 90)); },
+        [&] {
+          const Vec3d middle = Similarity{1 / RunFolder(out_).scale().factor}(fromScene()(Vec3d{}));
+          place(0, std::array{middle.x - 99, middle.y - 99, middle.z - 99, middle.x, middle.y + 99, middle.z + 99});
+        },
+        [&] {
+          edit({{"placement", nullptr}});
+        },
+        [&] {
+          if (report()["frame"]["units_from"] != "control_points") RunFolder(out_).saveScale(random.uniform(1, 5));
+        },
+        [&] {
+          flags = {"--control", coin() ? controlFile() : "none"};
+        },
+        [&] {
+          flags = {"--crs", coin() ? "EPSG:32631" : "none"};
+        },
+        [&] { fs::exists(photos_ / "5.jpg") ? static_cast<void>(fs::remove(photos_ / "5.jpg")) : shoot(5, seed == 3); },
+        [&] { shoot(random.below(5), seed == 3, 85 + static_cast<int>(random.below(10))); }};
+    for (int step = 0; step < 8; ++step) {
+      SCOPED_TRACE(fmt::format("seed {}, step {}", seed, step));
+      for (int i = 0; i < 2; ++i) changes[random.below(changes.size())]();
+      if (coin()) {
+        flags.insert(flags.end(), {"--until", coin() ? "sparse" : "depth"});
+        runWith(std::exchange(flags, {}));
+      }
+      runWith(std::exchange(flags, {}));
+
+      fs::remove_all(out_ = scratch_ / "fresh");
+      fs::create_directory(out_);
+      for (const char* name : {"project.json", "edits.json", "scale.json", "masks"}) {
+        if (fs::exists(played / name)) fs::copy(played / name, out_ / name);
+      }
+      runWith();
+      for (const char* name : {"sparse/images.txt", "sparse/points3D.txt", "points.ply", "mesh.ply", "model.glb"})
+        EXPECT_TRUE(readFile(out_ / name) == readFile(played / name)) << name;
+      EXPECT_EQ(RunFolder(out_).scale().factor, RunFolder(played).scale().factor);
+      EXPECT_EQ(RunFolder(out_).report().crs, RunFolder(played).report().crs);
+      out_ = played;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace resurface
