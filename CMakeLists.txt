@@ -11,7 +11,7 @@ option(RESURFACE_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/compilers.cmake)
 include(cmake/cuda.cmake)
-include(cmake/lazy_library.cmake)
+include(cmake/modules.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 include(cmake/unity.cmake)

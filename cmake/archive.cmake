@@ -6,20 +6,20 @@ endif()
 # Unlike RUNPATH, RPATH also holds for the libraries that a library needs.
 foreach(target resurface resurface_shared)
   target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
 endforeach()
-
-set(lazy_libraries ${RESURFACE_LAZY_LIBRARIES})
-if(LASZIP)
-  list(APPEND lazy_libraries ${LASZIP}.8)
-endif()
+foreach(module IN LISTS modules)
+  target_link_options(${module} PRIVATE LINKER:--disable-new-dtags)
+  set_target_properties(${module} PROPERTIES INSTALL_RPATH $ORIGIN/.. INSTALL_RPATH_USE_LINK_PATH OFF)
+  list(APPEND module_files $<TARGET_FILE:${module}>)
+endforeach()
 install(CODE "set(program [[$<TARGET_FILE:resurface>]])
-              set(lazy_libraries [[${lazy_libraries}]])
+              set(modules [[${module_files}]])
               set(folder \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_LIBDIR}\")")
 install(CODE [[
-  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${program} LIBRARIES ${lazy_libraries} RESOLVED_DEPENDENCIES_VAR needed
+  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${program} MODULES ${modules} RESOLVED_DEPENDENCIES_VAR needed
        PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|m|mvec|pthread|resolv|rt|util)[.]so")
-  foreach(library IN LISTS lazy_libraries needed)
+  foreach(library IN LISTS needed)
     cmake_path(GET library FILENAME name)
     file(COPY_FILE ${library} ${folder}/${name})  # the file itself, where the name is a link
   endforeach()

@@ -1,9 +1,19 @@
-resurface_library(datasets
+resurface_library(datasets EXCLUDE ^modules/
   PUBLIC resurface::geometry
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json opencv_base PkgConfig::geographiclib PkgConfig::lzf PkgConfig::jpeg
-          PkgConfig::lcms PkgConfig::png PkgConfig::pugixml PkgConfig::zip PkgConfig::zlib
-          lazy::gdal lazy::heif lazy::imgcodecs lazy::proj lazy::raw)
+          PkgConfig::lcms PkgConfig::png PkgConfig::pugixml PkgConfig::zip PkgConfig::zlib ${CMAKE_DL_LIBS})
+
+resurface_module(imgcodecs opencv)
+foreach(name gdal heif proj raw)
+  resurface_module(${name} PkgConfig::${name})
+endforeach()
 if(LASZIP_INCLUDE AND LASZIP)
-  set_source_files_properties(clouds/laz.cpp PROPERTIES COMPILE_DEFINITIONS RESURFACE_LASZIP="${LASZIP}"
-                              COMPILE_OPTIONS -idirafter${LASZIP_INCLUDE})
+  add_library(laszip INTERFACE IMPORTED)
+  target_include_directories(laszip INTERFACE ${LASZIP_INCLUDE})
+  target_link_libraries(laszip INTERFACE ${LASZIP})
+  resurface_module(laszip laszip)
+  # It may lie in the build folder, which an installation's run path would otherwise leave out.
+  cmake_path(GET LASZIP PARENT_PATH laszip_folder)
+  set_target_properties(resurface_laszip PROPERTIES INSTALL_RPATH ${laszip_folder})
+  target_compile_definitions(resurface_datasets PRIVATE RESURFACE_LASZIP)
 endif()

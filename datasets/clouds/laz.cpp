@@ -1,4 +1,3 @@
-// LASzip is loaded only when it is needed, so a program that was built with it also starts where it is missing.
 #include <fmt/core.h>
 
 #include <sstream>
@@ -7,40 +6,23 @@
 #include "gpu/base/error.h"
 
 #ifdef RESURFACE_LASZIP
-#include <dlfcn.h>
-#include <laszip/laszip_api.h>
+#include "datasets/modules/laszip.h"
 #endif
 
 namespace resurface {
-namespace {
-
-[[noreturn]] void failWithoutLaszip(std::string_view cause) {
-  throw Error(Error::Kind::BadInput, fmt::format("LAZ needs LASzip, {}, or export to .las.", cause));
-}
-
-}  // namespace
 
 #ifndef RESURFACE_LASZIP
 
-void requireLaszip() { failWithoutLaszip("which this build did not find. Build again with it"); }
+void requireLaszip() {
+  throw Error(Error::Kind::BadInput,
+              "LAZ needs LASzip, which this build did not find. Build again with it, or export to .las.");
+}
 
 void writeLaz(const Path& /*path*/, const LasCloud& /*cloud*/) { requireLaszip(); }
 
 #else
 
 namespace {
-
-void* laszipFunction(const char* name) {
-  static void* const kLibrary = [] {
-    void* own = dlopen(RESURFACE_LASZIP, RTLD_NOW);
-    return own != nullptr ? own : dlopen("liblaszip.so.8", RTLD_NOW);
-  }();
-  void* function = kLibrary == nullptr ? nullptr : dlsym(kLibrary, name);
-  if (function == nullptr) failWithoutLaszip("and liblaszip.so.8 cannot be loaded. Install it");
-  return function;
-}
-
-#define RS_LASZIP(name) reinterpret_cast<decltype(&laszip_##name)>(laszipFunction("laszip_" #name))
 
 void describeCloud(const las::Quantisation& stored, uint64_t count, laszip_header& header) {
   header.global_encoding = las::kSystemIsWkt;
@@ -65,43 +47,41 @@ void describeCloud(const las::Quantisation& stored, uint64_t count, laszip_heade
 
 }  // namespace
 
-void requireLaszip() { laszipFunction("laszip_create"); }
+void requireLaszip() { libLaszip(); }
 
 void writeLaz(const Path& path, const LasCloud& cloud) {
-  // LASzip does not notice a full disk, so it writes to memory. The function for that has C++ linkage.
-  const auto openOnStream =
-      reinterpret_cast<decltype(&laszip_open_writer_stream)>(laszipFunction("_Z25laszip_open_writer_streamPvRSoii"));
+  // LASzip does not notice a full disk, so it writes to memory.
   std::ostringstream bytes;
   laszip_POINTER writer = nullptr;
-  if (RS_LASZIP(create)(&writer) != 0) throw std::bad_alloc();
-  const std::shared_ptr<void> owner(writer,
-                                    [close = RS_LASZIP(close_writer), destroy = RS_LASZIP(destroy)](void* open) {
-                                      close(open);  // after a failure; an open writer cannot be destroyed
-                                      destroy(open);
-                                    });
+  if (libLaszip().laszip_create(&writer) != 0) throw std::bad_alloc();
+  const std::shared_ptr<void> owner(
+      writer, [close = libLaszip().laszip_close_writer, destroy = libLaszip().laszip_destroy](void* open) {
+        close(open);  // after a failure; an open writer cannot be destroyed
+        destroy(open);
+      });
   const auto require = [&](laszip_I32 status) {
     if (status == 0) return;
     laszip_CHAR* cause = nullptr;
-    RS_LASZIP(get_error)(writer, &cause);
+    libLaszip().laszip_get_error(writer, &cause);
     throw Error(Error::Kind::Internal, fmt::format("cannot write {}: LASzip says \"{}\". Export to .las instead.",
                                                    path.filename().string(), cause));
   };
   const las::Quantisation stored(cloud);
   laszip_header* header = nullptr;
-  require(RS_LASZIP(get_header_pointer)(writer, &header));
+  require(libLaszip().laszip_get_header_pointer(writer, &header));
   describeCloud(stored, cloud.positions.size(), *header);
   if (!cloud.wkt.empty()) {
-    require(RS_LASZIP(add_vlr)(writer, las::kWktOwner, las::kWktRecord, cloud.wkt.size() + 1, "",
-                               reinterpret_cast<const laszip_U8*>(cloud.wkt.c_str())));
+    require(libLaszip().laszip_add_vlr(writer, las::kWktOwner, las::kWktRecord, cloud.wkt.size() + 1, "",
+                                       reinterpret_cast<const laszip_U8*>(cloud.wkt.c_str())));
   }
-  require(RS_LASZIP(preserve_generating_software)(writer, 1));
-  require(RS_LASZIP(request_native_extension)(writer, 1));
-  require(openOnStream(writer, bytes, 1, 0));
+  require(libLaszip().laszip_preserve_generating_software(writer, 1));
+  require(libLaszip().laszip_request_native_extension(writer, 1));
+  require(libLaszip().laszip_open_writer_stream(writer, bytes, 1, 0));
   laszip_point* point = nullptr;
-  require(RS_LASZIP(get_point_pointer)(writer, &point));
+  require(libLaszip().laszip_get_point_pointer(writer, &point));
   point->extended_point_type = point->extended_return_number = point->extended_number_of_returns = 1;
   point->return_number = point->number_of_returns = 1;
-  const auto writePoint = RS_LASZIP(write_point);
+  const auto writePoint = libLaszip().laszip_write_point;
   for (size_t i = 0; i < cloud.positions.size(); ++i) {
     const Vec3i position = stored(cloud.positions[i]);
     point->X = position.x;
@@ -111,7 +91,7 @@ void writeLaz(const Path& path, const LasCloud& cloud) {
     std::ranges::copy(bitCast<std::array<uint16_t, 3> >(las::colourOf(cloud, i)), point->rgb);
     require(writePoint(writer));
   }
-  require(RS_LASZIP(close_writer)(writer));
+  require(libLaszip().laszip_close_writer(writer));
   writeFile(path, bytes.view());
 }
 

@@ -32,27 +32,29 @@ std::string asProjTakesIt(const std::string& text) {
 
 // Without the way to WGS 84 that it may be bound to.
 ProjOwned<> unbound(PJ_CONTEXT* context, const PJ* crs) {
-  return ProjOwned<>(proj_get_type(crs) == PJ_TYPE_BOUND_CRS ? proj_get_source_crs(context, crs)
-                                                             : proj_clone(context, crs));
+  return ProjOwned<>(libProj().proj_get_type(crs) == PJ_TYPE_BOUND_CRS ? libProj().proj_get_source_crs(context, crs)
+                                                                       : libProj().proj_clone(context, crs));
 }
 
 // Programs show a system by its code, which a PROJ string lacks. 70 is PROJ's confidence in an equivalent of another
 // name.
 std::optional<std::string> equivalentCode(PJ_CONTEXT* context, const PJ* crs) {
-  if (proj_get_type(crs) != PJ_TYPE_PROJECTED_CRS) return std::nullopt;
+  if (libProj().proj_get_type(crs) != PJ_TYPE_PROJECTED_CRS) return std::nullopt;
   int* confidences = nullptr;
-  const ProjOwned<PJ_OBJ_LIST> found(proj_identify(context, crs, "EPSG", nullptr, &confidences));
-  const bool isSure = found && proj_list_get_count(found.get()) == 1 && confidences[0] >= 70;
-  proj_int_list_destroy(confidences);
+  const ProjOwned<PJ_OBJ_LIST> found(libProj().proj_identify(context, crs, "EPSG", nullptr, &confidences));
+  const bool isSure = found && libProj().proj_list_get_count(found.get()) == 1 && confidences[0] >= 70;
+  libProj().proj_int_list_destroy(confidences);
   if (!isSure) return std::nullopt;
-  return fmt::format("EPSG:{}", proj_get_id_code(ProjOwned<>(proj_list_get(context, found.get(), 0)).get(), 0));
+  return fmt::format(
+      "EPSG:{}", libProj().proj_get_id_code(ProjOwned<>(libProj().proj_list_get(context, found.get(), 0)).get(), 0));
 }
 
 // In metres or radians; 0 if there is no such axis.
 double unitOfAxis(PJ_CONTEXT* context, const PJ* crs, int axis) {
   double unit = 0;
-  if (const ProjOwned<> axes(proj_crs_get_coordinate_system(context, crs)); axes)
-    proj_cs_get_axis_info(context, axes.get(), axis, nullptr, nullptr, nullptr, &unit, nullptr, nullptr, nullptr);
+  if (const ProjOwned<> axes(libProj().proj_crs_get_coordinate_system(context, crs)); axes)
+    libProj().proj_cs_get_axis_info(context, axes.get(), axis, nullptr, nullptr, nullptr, &unit, nullptr, nullptr,
+                                    nullptr);
   return unit;
 }
 
@@ -60,18 +62,19 @@ double unitOfAxis(PJ_CONTEXT* context, const PJ* crs, int axis) {
 bool readAxes(PJ_CONTEXT* context, const PJ* crs, CoordinateSystem& system) {
   using Kind = CoordinateSystem::Kind;
   ProjOwned<> plan = unbound(context, crs);
-  if (proj_get_type(plan.get()) == PJ_TYPE_COMPOUND_CRS) {
-    const ProjOwned<> vertical = unbound(context, ProjOwned<>(proj_crs_get_sub_crs(context, plan.get(), 1)).get());
-    if (proj_get_type(vertical.get()) != PJ_TYPE_VERTICAL_CRS) return false;
-    system.heights = proj_get_name(vertical.get());
+  if (libProj().proj_get_type(plan.get()) == PJ_TYPE_COMPOUND_CRS) {
+    const ProjOwned<> vertical =
+        unbound(context, ProjOwned<>(libProj().proj_crs_get_sub_crs(context, plan.get(), 1)).get());
+    if (libProj().proj_get_type(vertical.get()) != PJ_TYPE_VERTICAL_CRS) return false;
+    system.heights = libProj().proj_get_name(vertical.get());
     system.heightUnit = unitOfAxis(context, vertical.get(), 0);
-    plan = unbound(context, ProjOwned<>(proj_crs_get_sub_crs(context, plan.get(), 0)).get());
+    plan = unbound(context, ProjOwned<>(libProj().proj_crs_get_sub_crs(context, plan.get(), 0)).get());
   } else if (const double unit = unitOfAxis(context, plan.get(), 2); unit > 0) {
     system.heights = "ellipsoidal height";
     system.heightUnit = unit;
   }
   system.unit = unitOfAxis(context, plan.get(), 0);
-  const PJ_TYPE type = proj_get_type(plan.get());
+  const PJ_TYPE type = libProj().proj_get_type(plan.get());
   if (type == PJ_TYPE_GEOCENTRIC_CRS) system.kind = Kind::Geocentric;
   if (type == PJ_TYPE_GEOGRAPHIC_2D_CRS || type == PJ_TYPE_GEOGRAPHIC_3D_CRS) system.kind = Kind::Geographic;
   return system.kind != Kind::Projected || type == PJ_TYPE_PROJECTED_CRS;
@@ -80,9 +83,9 @@ bool readAxes(PJ_CONTEXT* context, const PJ* crs, CoordinateSystem& system) {
 }  // namespace
 
 ProjOwned<PJ_CONTEXT> openProj() {
-  ProjOwned<PJ_CONTEXT> context(proj_context_create());
-  proj_log_func(context.get(), nullptr, [](void* /*data*/, int /*level*/, const char* /*message*/) {});
-  if (proj_context_get_database_path(context.get()) != nullptr) return context;
+  ProjOwned<PJ_CONTEXT> context(libProj().proj_context_create());
+  libProj().proj_log_func(context.get(), nullptr, [](void* /*data*/, int /*level*/, const char* /*message*/) {});
+  if (libProj().proj_context_get_database_path(context.get()) != nullptr) return context;
   throw Error(Error::Kind::OutOfResource,
               "PROJ cannot open proj.db, its list of coordinate systems. Install proj-data, or name its folder in "
               "PROJ_DATA.");
@@ -97,23 +100,25 @@ CoordinateSystem CoordinateSystem::named(const std::string& text) {
     throw refuse("is longer, or nests deeper, than the limit for a coordinate system");
   const ProjOwned<PJ_CONTEXT> context = openProj();
   const std::string given = asProjTakesIt(text);
-  const ProjOwned<> crs(proj_create(context.get(), given.c_str()));
+  const ProjOwned<> crs(libProj().proj_create(context.get(), given.c_str()));
   // For any other word, PROJ would take the first system whose name contains it.
   const bool isName = given.find_first_of(":=[{") == std::string::npos;
-  if (!crs || proj_is_crs(crs.get()) == 0 || (isName && lowerCase(proj_get_name(crs.get())) != lowerCase(given)))
+  if (!crs || libProj().proj_is_crs(crs.get()) == 0 ||
+      (isName && lowerCase(libProj().proj_get_name(crs.get())) != lowerCase(given)))
     throw refuse("is not a coordinate system that PROJ knows");
   if (const auto code = given.ends_with("+type=crs") ? equivalentCode(context.get(), crs.get()) : std::nullopt)
     return named(*code);
   const auto asWkt = [&](PJ_WKT_TYPE version) {
     constexpr std::array<const char*, 2> kOptions{"MULTILINE=NO", nullptr};
-    const char* wkt = proj_as_wkt(context.get(), crs.get(), version, kOptions.data());
+    const char* wkt = libProj().proj_as_wkt(context.get(), crs.get(), version, kOptions.data());
     return std::string(wkt == nullptr ? "" : wkt);
   };
-  CoordinateSystem system{asWkt(PJ_WKT2_2019), proj_get_name(crs.get()), asWkt(PJ_WKT1_GDAL)};
+  CoordinateSystem system{asWkt(PJ_WKT2_2019), libProj().proj_get_name(crs.get()), asWkt(PJ_WKT1_GDAL)};
   if (system.wkt1.empty()) system.wkt1 = system.definition;
   if (system.name.starts_with("unknown")) system.name = printable(text.substr(0, 100));
-  if (const char* code = proj_get_id_code(crs.get(), 0); code != nullptr && given.find('[') == std::string::npos)
-    system.definition = fmt::format("{}:{}", proj_get_id_auth_name(crs.get(), 0), code);
+  if (const char* code = libProj().proj_get_id_code(crs.get(), 0);
+      code != nullptr && given.find('[') == std::string::npos)
+    system.definition = fmt::format("{}:{}", libProj().proj_get_id_auth_name(crs.get(), 0), code);
   if (!readAxes(context.get(), crs.get(), system)) throw refuse("gives no position on the Earth");
   return system;
 }

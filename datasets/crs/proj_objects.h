@@ -3,15 +3,17 @@
 
 #include <memory>
 
-#include "datasets/crs/proj_functions.h"
+#include "datasets/modules/proj.h"
 
 namespace resurface {
 
 struct ProjDeleter {
-  void operator()(PJ* object) const { proj_destroy(object); }
-  void operator()(PJ_CONTEXT* context) const { proj_context_destroy(context); }
-  void operator()(PJ_OBJ_LIST* list) const { proj_list_destroy(list); }
-  void operator()(PJ_OPERATION_FACTORY_CONTEXT* search) const { proj_operation_factory_context_destroy(search); }
+  void operator()(PJ* object) const { libProj().proj_destroy(object); }
+  void operator()(PJ_CONTEXT* context) const { libProj().proj_context_destroy(context); }
+  void operator()(PJ_OBJ_LIST* list) const { libProj().proj_list_destroy(list); }
+  void operator()(PJ_OPERATION_FACTORY_CONTEXT* search) const {
+    libProj().proj_operation_factory_context_destroy(search);
+  }
 };
 
 template <class T = PJ>

@@ -15,40 +15,41 @@ namespace {
 ProjOwned<PJ_OBJ_LIST> operationsBetween(PJ_CONTEXT* context, const PJ* source, const PJ* target,
                                          const std::optional<Vec2d>& site, PROJ_GRID_AVAILABILITY_USE grids) {
   constexpr double kReach = 1e-4;  // degrees
-  const ProjOwned<PJ_OPERATION_FACTORY_CONTEXT> search(proj_create_operation_factory_context(context, nullptr));
+  const ProjOwned<PJ_OPERATION_FACTORY_CONTEXT> search(
+      libProj().proj_create_operation_factory_context(context, nullptr));
   if (site) {
-    proj_operation_factory_context_set_area_of_interest(context, search.get(), site->x - kReach, site->y - kReach,
-                                                        site->x + kReach, site->y + kReach);
+    libProj().proj_operation_factory_context_set_area_of_interest(context, search.get(), site->x - kReach,
+                                                                  site->y - kReach, site->x + kReach, site->y + kReach);
   }
-  proj_operation_factory_context_set_spatial_criterion(context, search.get(),
-                                                       PROJ_SPATIAL_CRITERION_PARTIAL_INTERSECTION);
-  proj_operation_factory_context_set_grid_availability_use(context, search.get(), grids);
-  return ProjOwned<PJ_OBJ_LIST>(proj_create_operations(context, source, target, search.get()));
+  libProj().proj_operation_factory_context_set_spatial_criterion(context, search.get(),
+                                                                 PROJ_SPATIAL_CRITERION_PARTIAL_INTERSECTION);
+  libProj().proj_operation_factory_context_set_grid_availability_use(context, search.get(), grids);
+  return ProjOwned<PJ_OBJ_LIST>(libProj().proj_create_operations(context, source, target, search.get()));
 }
 
 // The most accurate one whose grids are installed, with x east.
 ProjOwned<> bestOperation(PJ_CONTEXT* context, const PJ* source, const PJ* target, const std::optional<Vec2d>& site) {
   const auto found =
       operationsBetween(context, source, target, site, PROJ_GRID_AVAILABILITY_DISCARD_OPERATION_IF_MISSING_GRID);
-  for (int i = 0; found && i < proj_list_get_count(found.get()); ++i) {
-    const ProjOwned<> operation(proj_list_get(context, found.get(), i));
-    if (proj_coordoperation_is_instantiable(context, operation.get()) != 0)
-      return ProjOwned<>(proj_normalize_for_visualization(context, operation.get()));
+  for (int i = 0; found && i < libProj().proj_list_get_count(found.get()); ++i) {
+    const ProjOwned<> operation(libProj().proj_list_get(context, found.get(), i));
+    if (libProj().proj_coordoperation_is_instantiable(context, operation.get()) != 0)
+      return ProjOwned<>(libProj().proj_normalize_for_visualization(context, operation.get()));
   }
   return site ? bestOperation(context, source, target, std::nullopt) : nullptr;
 }
 
 double accuracyOf(PJ_CONTEXT* context, const PJ* operation) {
-  const double metres = operation == nullptr ? -1 : proj_coordoperation_get_accuracy(context, operation);
+  const double metres = operation == nullptr ? -1 : libProj().proj_coordoperation_get_accuracy(context, operation);
   return metres < 0 ? INFINITY : metres;
 }
 
 std::string missingGridOf(PJ_CONTEXT* context, const PJ* operation) {
-  for (int i = 0; i < proj_coordoperation_get_grid_used_count(context, operation); ++i) {
+  for (int i = 0; i < libProj().proj_coordoperation_get_grid_used_count(context, operation); ++i) {
     const char* name = nullptr;
     int isAvailable = 1;
-    proj_coordoperation_get_grid_used(context, operation, i, &name, nullptr, nullptr, nullptr, nullptr, nullptr,
-                                      &isAvailable);
+    libProj().proj_coordoperation_get_grid_used(context, operation, i, &name, nullptr, nullptr, nullptr, nullptr,
+                                                nullptr, &isAvailable);
     if (isAvailable == 0) return name;
   }
   return {};
@@ -58,7 +59,8 @@ bool isMeantFor(PJ_CONTEXT* context, const PJ* crs, const Vec2d& site) {
   constexpr double kMargin = 1;  // degrees; a site near a zone's edge is often mapped in the next
   Vec2d low{};
   Vec2d high{};
-  if (proj_get_area_of_use(context, crs, &low.x, &low.y, &high.x, &high.y, nullptr) == 0 || low.x < -360) return true;
+  if (libProj().proj_get_area_of_use(context, crs, &low.x, &low.y, &high.x, &high.y, nullptr) == 0 || low.x < -360)
+    return true;
   const bool isEastOfLow = site.x >= low.x - kMargin;
   const bool isWestOfHigh = site.x <= high.x + kMargin;
   return site.y >= low.y - kMargin && site.y <= high.y + kMargin &&
@@ -82,16 +84,16 @@ DatumShift DatumShift::between(const CoordinateSystem& source, const CoordinateS
   if (source.definition == target.definition) return {};
   const ProjOwned<PJ_CONTEXT> owned = openProj();
   PJ_CONTEXT* context = owned.get();
-  ProjOwned<> from(proj_create(context, source.definition.c_str()));
-  const ProjOwned<> to(proj_create(context, target.definition.c_str()));
+  ProjOwned<> from(libProj().proj_create(context, source.definition.c_str()));
+  const ProjOwned<> to(libProj().proj_create(context, target.definition.c_str()));
   if (!target.heights.empty() && source.heights.empty())
-    from.reset(proj_crs_promote_to_3D(context, nullptr, from.get()));
+    from.reset(libProj().proj_crs_promote_to_3D(context, nullptr, from.get()));
   const Vec2d place{site.longitude, site.latitude};
   DatumShift shift{accuracyOf(context, bestOperation(context, from.get(), to.get(), place).get())};
   const auto known = operationsBetween(context, from.get(), to.get(), place, PROJ_GRID_AVAILABILITY_IGNORED);
   double best = shift.accuracy;
-  for (int i = 0; known && i < proj_list_get_count(known.get()); ++i) {
-    const ProjOwned<> operation(proj_list_get(context, known.get(), i));
+  for (int i = 0; known && i < libProj().proj_list_get_count(known.get()); ++i) {
+    const ProjOwned<> operation(libProj().proj_list_get(context, known.get(), i));
     const std::string grid = missingGridOf(context, operation.get());
     if (grid.empty() || accuracyOf(context, operation.get()) >= best) continue;
     best = accuracyOf(context, operation.get());
@@ -124,12 +126,13 @@ Reprojection::Reprojection(const CoordinateSystem& source, const Vec3d& site, Co
 void Reprojection::choose(const CoordinateSystem& source, const Vec3d& site, bool isWayBack) {
   const auto operation = std::make_shared<Operation>();
   PJ_CONTEXT* context = operation->context.get();
-  ProjOwned<> from(proj_create(context, source.definition.c_str()));
-  const ProjOwned<> to(proj_create(context, target_.definition.c_str()));
-  const ProjOwned<> wgs84(proj_create(context, "EPSG:4326"));
+  ProjOwned<> from(libProj().proj_create(context, source.definition.c_str()));
+  const ProjOwned<> to(libProj().proj_create(context, target_.definition.c_str()));
+  const ProjOwned<> wgs84(libProj().proj_create(context, "EPSG:4326"));
   const ProjOwned<> toWgs84 = bestOperation(context, from.get(), wgs84.get(), std::nullopt);
-  const PJ_XYZ place = toWgs84 ? proj_trans(toWgs84.get(), PJ_FWD, proj_coord(site.x, site.y, site.z, HUGE_VAL)).xyz
-                               : PJ_XYZ{NAN, NAN, NAN};
+  const PJ_XYZ place =
+      toWgs84 ? libProj().proj_trans(toWgs84.get(), PJ_FWD, libProj().proj_coord(site.x, site.y, site.z, HUGE_VAL)).xyz
+              : PJ_XYZ{NAN, NAN, NAN};
   site_ = {place.y, place.x, place.z};
   if (!std::isfinite(place.x) || !isMeantFor(context, to.get(), {place.x, place.y}))
     warnings_.push_back(fmt::format("the site lies outside the area that {} is meant for.", target_.title()));
@@ -147,10 +150,10 @@ void Reprojection::choose(const CoordinateSystem& source, const Vec3d& site, boo
   }
   if (source.definition == target_.definition) return;
 
-  if (hasHeights && source.heights.empty()) from.reset(proj_crs_promote_to_3D(context, nullptr, from.get()));
+  if (hasHeights && source.heights.empty()) from.reset(libProj().proj_crs_promote_to_3D(context, nullptr, from.get()));
   if (std::isfinite(place.x)) operation->steps = bestOperation(context, from.get(), to.get(), Vec2d{place.x, place.y});
   const bool isGuess = !isWayBack && operation->steps &&
-                       proj_coordoperation_has_ballpark_transformation(context, operation->steps.get()) != 0;
+                       libProj().proj_coordoperation_has_ballpark_transformation(context, operation->steps.get()) != 0;
   if (!operation->steps || (isGuess && hasHeights)) {
     throw Error(Error::Kind::BadInput,
                 fmt::format("PROJ knows no way to {} at this site. {}", target_.title(),
@@ -172,8 +175,8 @@ void Reprojection::choose(const CoordinateSystem& source, const Vec3d& site, boo
 
 std::vector<GeoPosition> Reprojection::toGeodetic(const CoordinateSystem& source, std::span<const Vec3d> points) {
   const auto along = [&](PJ* operation, PJ_DIRECTION direction, const Vec3d& point) {
-    const PJ_COORD given = proj_coord(point.x, point.y, point.z, HUGE_VAL);
-    const PJ_XYZ found = operation == nullptr ? given.xyz : proj_trans(operation, direction, given).xyz;
+    const PJ_COORD given = libProj().proj_coord(point.x, point.y, point.z, HUGE_VAL);
+    const PJ_XYZ found = operation == nullptr ? given.xyz : libProj().proj_trans(operation, direction, given).xyz;
     if (!(magnitude(found.x) <= 360 && magnitude(found.y) <= 90)) {
       throw Error(
           Error::Kind::BadInput,
@@ -186,8 +189,8 @@ std::vector<GeoPosition> Reprojection::toGeodetic(const CoordinateSystem& source
                        std::round((source.heights.empty() ? point.z * unit : found.z) * 1e5) / 1e5};
   };
   const ProjOwned<PJ_CONTEXT> context = openProj();
-  const ProjOwned<> from(proj_create(context.get(), source.definition.c_str()));
-  const ProjOwned<> wgs84(proj_create(context.get(), "EPSG:4326"));
+  const ProjOwned<> from(libProj().proj_create(context.get(), source.definition.c_str()));
+  const ProjOwned<> wgs84(libProj().proj_create(context.get(), "EPSG:4326"));
   const ProjOwned<> rough = bestOperation(context.get(), from.get(), wgs84.get(), std::nullopt);
   const Reprojection back(along(rough.get(), PJ_FWD, points.front()), source, true);
   std::vector<GeoPosition> positions;
@@ -200,8 +203,8 @@ void Reprojection::apply(std::span<Vec3d> points) const {
   if (origin_) fromEastNorthUp(*origin_, points);
   if (!operation_) return;
   for (Vec3d& point : points) {
-    const PJ_COORD given = proj_coord(point.x, point.y, point.z * operation_->heightFactor, HUGE_VAL);
-    const PJ_XYZ moved = proj_trans(operation_->steps.get(), PJ_FWD, given).xyz;
+    const PJ_COORD given = libProj().proj_coord(point.x, point.y, point.z * operation_->heightFactor, HUGE_VAL);
+    const PJ_XYZ moved = libProj().proj_trans(operation_->steps.get(), PJ_FWD, given).xyz;
     point = {moved.x, moved.y, target_.heights.empty() ? point.z : moved.z};
     if (std::isfinite(point.x + point.y + point.z)) continue;
     throw Error(Error::Kind::BadInput,

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
-#include "datasets/io/lazy_library.h"
+#include "datasets/modules/imgcodecs.h"
 #include "datasets/photos/colour_space.h"
 #include "datasets/photos/image_header.h"
 #include "datasets/photos/opencv_view.h"
@@ -15,23 +15,14 @@ namespace resurface {
 
 namespace {
 
-constexpr LazyLibrary kOpenCvCodecs{RESURFACE_LAZY_IMGCODECS, "an image that is not a sound JPEG or PNG"};
-// cv::imdecode and cv::imencode, by the names that they have throughout OpenCV 4.
-constinit LazyFunction<cv::Mat(cv::InputArray, int)> decodeByOpenCv(kOpenCvCodecs,
-                                                                    "_ZN2cv8imdecodeERKNS_11_InputArrayEi");
-constinit LazyFunction<bool(const std::string&, cv::InputArray, std::vector<uchar>&, const std::vector<int>&)>
-    encodeByOpenCv(kOpenCvCodecs,
-                   "_ZN2cv8imencodeERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEERKNS_11_"
-                   "InputArrayERSt6vectorIhSaIhEERKSB_IiSaIiEE");
-
 cv::Mat decodeSamples(std::string_view bytes, int flags) {
   if (bytes.empty()) return {};
   if (flags == cv::IMREAD_UNCHANGED && bytes.starts_with("\x89PNG")) return decodePngSamples(bytes);
   if (flags == cv::IMREAD_UNCHANGED && bytes.starts_with("\xFF\xD8")) {
     if (cv::Mat samples = decodeJpegSamples(bytes); !samples.empty()) return samples;
   }
-  return decodeByOpenCv(cv::_InputArray(reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())),
-                        flags);
+  return libImgcodecs().decode(
+      cv::_InputArray(reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())), flags);
 }
 
 // Empty if the format cannot hold the pixels.
@@ -42,7 +33,7 @@ std::string encodeSamples(const std::string& suffix, const cv::Mat& pixels) try 
   if ((suffix == ".jpg" || suffix == ".jpeg") && pixels.depth() == CV_8U)
     return encodeJpegSamples(pixels, kJpegQuality);
   std::vector<uchar> bytes;
-  if (!encodeByOpenCv(suffix, pixels, bytes, {})) return {};
+  if (!libImgcodecs().encode(suffix, pixels, bytes, {})) return {};
   return {bytes.begin(), bytes.end()};
 } catch (const cv::Exception&) {
   return {};

@@ -1,28 +1,15 @@
+#include "datasets/modules/raw.h"
+
 #include <fmt/core.h>
-#include <libraw/libraw.h>
 
 #include <opencv2/imgproc.hpp>
 
-#include "datasets/io/lazy_library.h"
 #include "datasets/photos/codecs.h"
 #include "datasets/photos/dji_xmp.h"
 #include "datasets/photos/gain_map.h"
 
 namespace resurface {
 namespace {
-
-constexpr LazyLibrary kLibRaw{RESURFACE_LAZY_RAW, "a RAW photo"};
-RS_LAZY(kLibRaw, libraw_COLOR);
-RS_LAZY(kLibRaw, libraw_close);
-RS_LAZY(kLibRaw, libraw_dcraw_clear_mem);
-RS_LAZY(kLibRaw, libraw_dcraw_make_mem_image);
-RS_LAZY(kLibRaw, libraw_dcraw_process);
-RS_LAZY(kLibRaw, libraw_init);
-RS_LAZY(kLibRaw, libraw_open_buffer);
-RS_LAZY(kLibRaw, libraw_set_dataerror_handler);
-RS_LAZY(kLibRaw, libraw_strerror);
-RS_LAZY(kLibRaw, libraw_unpack);
-RS_LAZY(kLibRaw, libraw_version);
 
 Exif exifOfRaw(const libraw_data_t& raw) {
   // LibRaw numbers the orientations differently from EXIF.
@@ -86,7 +73,7 @@ void applyGainMaps(const std::vector<GainMap>& maps, libraw_data_t& raw) {
     for (int x = 0; x < size.x; ++x) {
       const unsigned ofPattern = blacks[4] * blacks[5] == 0 ? 0 : blacks[6 + y % blacks[4] * blacks[5] + x % blacks[5]];
       for (int plane = 0; plane < lesser(samplesPerPixel, 3); ++plane) {
-        const int colour = isMosaic ? libraw_COLOR(&raw, y, x) % 4 : plane;  // 3 is the second green
+        const int colour = isMosaic ? libRaw().libraw_COLOR(&raw, y, x) % 4 : plane;  // 3 is the second green
         double gain = 1;
         for (const GainMap& map : maps)
           gain *= map.gainAt({x, y}, map.isAfterDemosaicing ? (colour == 3 ? 1 : colour) : plane, size);
@@ -120,29 +107,29 @@ LoadedPhoto failureOfRaw(int status) {
           {},
           fmt::format(
               "LibRaw {} says \"{}\"; copy it again, or if the camera is newer than that, convert it to DNG or JPEG",
-              libraw_version(), libraw_strerror(status))};
+              libRaw().libraw_version(), libRaw().libraw_strerror(status))};
 }
 
 }  // namespace
 
 LoadedPhoto decodeRaw(std::string_view bytes, const SizeTest& accepts) {
-  const std::shared_ptr<libraw_data_t> raw(libraw_init(0), std::ref(libraw_close));
+  const std::shared_ptr<libraw_data_t> raw(libRaw().libraw_init(0), libRaw().libraw_close);
   if (!raw) throw std::bad_alloc();
   // LibRaw goes on after most damage, and by default only prints it.
   bool isDamaged = false;
-  libraw_set_dataerror_handler(
+  libRaw().libraw_set_dataerror_handler(
       raw.get(), [](void* flag, auto... /*place*/) { *static_cast<bool*>(flag) = true; }, &isDamaged);
-  int status = libraw_open_buffer(raw.get(), const_cast<char*>(bytes.data()), bytes.size());
+  int status = libRaw().libraw_open_buffer(raw.get(), const_cast<char*>(bytes.data()), bytes.size());
   if (status != LIBRAW_SUCCESS) return failureOfRaw(status);
   const Exif exif = exifWithTags(*raw, bytes);
   if (!accepts(raw->sizes.width, raw->sizes.height)) return {{}, exif, ""};
   chooseDevelopment(raw->params);
-  status = libraw_unpack(raw.get());
+  status = libRaw().libraw_unpack(raw.get());
   if (status == LIBRAW_SUCCESS) applyGainMaps(gainMapsOf(bytes), *raw);
-  if (status == LIBRAW_SUCCESS) status = isDamaged ? LIBRAW_DATA_ERROR : libraw_dcraw_process(raw.get());
+  if (status == LIBRAW_SUCCESS) status = isDamaged ? LIBRAW_DATA_ERROR : libRaw().libraw_dcraw_process(raw.get());
   if (status != LIBRAW_SUCCESS) return failureOfRaw(status);
-  const std::shared_ptr<libraw_processed_image_t> image(libraw_dcraw_make_mem_image(raw.get(), &status),
-                                                        std::ref(libraw_dcraw_clear_mem));
+  const std::shared_ptr<libraw_processed_image_t> image(libRaw().libraw_dcraw_make_mem_image(raw.get(), &status),
+                                                        libRaw().libraw_dcraw_clear_mem);
   if (!image) return failureOfRaw(status == ENOMEM ? LIBRAW_UNSUFFICIENT_MEMORY : status);
   cv::Mat developed(image->height, image->width, CV_8UC(image->colors), image->data);
   if (image->colors >= 3)

@@ -1,10 +1,6 @@
 #include "datasets/rasters/gdal_file.h"
 
-#include <cpl_error.h>
-#include <cpl_vsi.h>
 #include <fmt/core.h>
-#include <gdal.h>
-#include <gdal_frmts.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -12,33 +8,12 @@
 #include <mutex>
 #include <system_error>
 
-#include "datasets/io/lazy_library.h"
+#include "datasets/modules/gdal.h"
 #include "gpu/base/error.h"
 #include "gpu/launch/device.h"
 
 namespace resurface {
 namespace {
-
-constexpr LazyLibrary kGdal{RESURFACE_LAZY_GDAL, "a GeoTIFF"};
-RS_LAZY(kGdal, CPLGetErrorHandlerUserData);
-RS_LAZY(kGdal, CPLPopErrorHandler);
-RS_LAZY(kGdal, CPLPushErrorHandlerEx);
-RS_LAZY(kGdal, GDALBuildOverviews);
-RS_LAZY(kGdal, GDALClose);
-RS_LAZY(kGdal, GDALCreate);
-RS_LAZY(kGdal, GDALGetDriverByName);
-RS_LAZY(kGdal, GDALGetOverview);
-RS_LAZY(kGdal, GDALGetRasterBand);
-RS_LAZY(kGdal, GDALRegister_GTiff);
-RS_LAZY(kGdal, GDALSetGeoTransform);
-RS_LAZY(kGdal, GDALSetMetadataItem);
-RS_LAZY(kGdal, GDALSetProjection);
-RS_LAZY(kGdal, GDALSetRasterNoDataValue);
-RS_LAZY(kGdal, GDALSetRasterUnitType);
-RS_LAZY(kGdal, GDALWriteBlock);
-RS_LAZY(kGdal, VSIAllocFilesystemPluginCallbacksStruct);
-RS_LAZY(kGdal, VSIFreeFilesystemPluginCallbacksStruct);
-RS_LAZY(kGdal, VSIInstallPluginHandler);
 
 // With libtiff 4.5 and later, GDAL only prints some failed writes, and calls the truncated file written. So it writes
 // through a virtual file system of ours, which keeps the first failure.
@@ -53,7 +28,7 @@ bool noted(bool isDone) {
 FILE* streamOf(void* file) { return static_cast<FILE*>(file); }
 
 void installCheckedFiles() {
-  VSIFilesystemPluginCallbacksStruct* calls = VSIAllocFilesystemPluginCallbacksStruct();
+  VSIFilesystemPluginCallbacksStruct* calls = libGdal().VSIAllocFilesystemPluginCallbacksStruct();
   calls->open = [](void* /*data*/, const char* name, const char* mode) -> void* {
     FILE* stream = std::fopen(name, mode);
     noted(stream != nullptr || mode[0] == 'r');           // GDAL looks for files that need not exist
@@ -78,35 +53,35 @@ void installCheckedFiles() {
     return noted(ftruncate(fileno(streamOf(file)), static_cast<off_t>(size)) == 0) ? 0 : -1;
   };
   calls->close = [](void* file) { return noted(std::fclose(streamOf(file)) == 0) ? 0 : -1; };
-  VSIInstallPluginHandler(kCheckedPrefix, calls);
-  VSIFreeFilesystemPluginCallbacksStruct(calls);
+  libGdal().VSIInstallPluginHandler(kCheckedPrefix, calls);
+  libGdal().VSIFreeFilesystemPluginCallbacksStruct(calls);
 }
 
 void noteError(CPLErr severity, CPLErrorNum /*number*/, const char* message) {
-  std::string& first = *static_cast<std::string*>(CPLGetErrorHandlerUserData());
+  std::string& first = *static_cast<std::string*>(libGdal().CPLGetErrorHandlerUserData());
   if (severity >= CE_Failure && first.empty()) first = message;
 }
 
 GDALRasterBandH bandOf(GDALDatasetH dataset, int index, int level) {
-  GDALRasterBandH full = GDALGetRasterBand(dataset, index + 1);
-  return level == 0 ? full : GDALGetOverview(full, level - 1);
+  GDALRasterBandH full = libGdal().GDALGetRasterBand(dataset, index + 1);
+  return level == 0 ? full : libGdal().GDALGetOverview(full, level - 1);
 }
 
 }  // namespace
 
 GdalFile::GdalFile(Path path) : path_(std::move(path)) {
   static std::once_flag registered;
-  CPLPushErrorHandlerEx(noteError, &error_);
+  libGdal().CPLPushErrorHandlerEx(noteError, &error_);
   std::call_once(registered, [] {
-    GDALRegister_GTiff();
+    libGdal().GDALRegister_GTiff();
     installCheckedFiles();
   });
   firstFailure = 0;
 }
 
 GdalFile::~GdalFile() {
-  if (dataset_ != nullptr) GDALClose(dataset_);
-  CPLPopErrorHandler();
+  if (dataset_ != nullptr) libGdal().GDALClose(dataset_);
+  libGdal().CPLPopErrorHandler();
 }
 
 void GdalFile::create(const GeoTiffLayout& layout, int bands, Samples samples,
@@ -116,32 +91,33 @@ void GdalFile::create(const GeoTiffLayout& layout, int bands, Samples samples,
                                    "ZLEVEL=1",  "BIGTIFF=IF_SAFER", threads.c_str()};
   options.insert(options.end(), ownOptions.begin(), ownOptions.end());
   options.push_back(nullptr);
-  dataset_ = GDALCreate(GDALGetDriverByName("GTiff"), (kCheckedPrefix + path_.string()).c_str(), layout.width,
-                        layout.height, bands, samples == Samples::Bytes ? GDT_Byte : GDT_Float32, options.data());
+  dataset_ = libGdal().GDALCreate(libGdal().GDALGetDriverByName("GTiff"), (kCheckedPrefix + path_.string()).c_str(),
+                                  layout.width, layout.height, bands,
+                                  samples == Samples::Bytes ? GDT_Byte : GDT_Float32, options.data());
   require(dataset_ != nullptr);
   std::array transform{layout.corner.x, layout.pixel.x, 0.0, layout.corner.y, 0.0, -layout.pixel.y};
-  GDALSetGeoTransform(dataset_, transform.data());
-  if (!layout.system.empty()) require(GDALSetProjection(dataset_, layout.system.c_str()) == CE_None);
+  libGdal().GDALSetGeoTransform(dataset_, transform.data());
+  if (!layout.system.empty()) require(libGdal().GDALSetProjection(dataset_, layout.system.c_str()) == CE_None);
   if (!layout.remarks.empty())
-    GDALSetMetadataItem(dataset_, "TIFFTAG_IMAGEDESCRIPTION", layout.remarks.c_str(), nullptr);
+    libGdal().GDALSetMetadataItem(dataset_, "TIFFTAG_IMAGEDESCRIPTION", layout.remarks.c_str(), nullptr);
   if (samples == Samples::Bytes) return;
-  GDALSetRasterNoDataValue(bandOf(dataset_, 0, 0), kNoHeight);
-  GDALSetRasterUnitType(bandOf(dataset_, 0, 0), layout.unit.c_str());
+  libGdal().GDALSetRasterNoDataValue(bandOf(dataset_, 0, 0), kNoHeight);
+  libGdal().GDALSetRasterUnitType(bandOf(dataset_, 0, 0), layout.unit.c_str());
 }
 
 void GdalFile::addOverviews(int count) {
   std::vector<int> factors;
   for (int level = 1; level <= count; ++level) factors.push_back(1 << level);
-  require(count == 0 ||
-          GDALBuildOverviews(dataset_, "NONE", count, factors.data(), 0, nullptr, nullptr, nullptr) == CE_None);
+  require(count == 0 || libGdal().GDALBuildOverviews(dataset_, "NONE", count, factors.data(), 0, nullptr, nullptr,
+                                                     nullptr) == CE_None);
 }
 
 void GdalFile::writeBlock(int index, int level, int column, int row, void* samples) {
-  require(GDALWriteBlock(bandOf(dataset_, index, level), column, row, samples) == CE_None);
+  require(libGdal().GDALWriteBlock(bandOf(dataset_, index, level), column, row, samples) == CE_None);
 }
 
 void GdalFile::close() {
-  GDALClose(std::exchange(dataset_, nullptr));
+  libGdal().GDALClose(std::exchange(dataset_, nullptr));
   require(true);
 }
 

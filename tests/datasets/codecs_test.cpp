@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "datasets/io/lazy_library.h"
+#include "datasets/io/module.h"
 #include "datasets/render/scene.h"
 #include "tests/support.h"
 
@@ -103,11 +103,8 @@ TEST(LazyLibraries, AreLoadedOnlyForWhatNeedsThem) {
 }
 
 TEST(LazyLibraries, AMissingOneIsNamed) {
-  const LazyFunction<int()> absent({"libresurface-absent.so.1", "a test"}, "function");
-  EXPECT_THAT(errorOf(Error::Kind::OutOfResource, [&] { absent(); }),
-              HasSubstr("a test needs libresurface-absent.so.1"));
-  const LazyFunction<int()> tooNew({"libm.so.6", "a test"}, "laterFunction");
-  EXPECT_THAT(errorOf(Error::Kind::OutOfResource, [&] { tooNew(); }), HasSubstr("undefined symbol: laterFunction"));
+  EXPECT_THAT(errorOf(Error::Kind::OutOfResource, [&] { tableOfModule("absent", "a test"); }),
+              HasSubstr("a test needs libresurface_absent.so"));
 }
 
 }  // namespace

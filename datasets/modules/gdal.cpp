@@ -1,0 +1,3 @@
+#include "datasets/modules/gdal.h"
+
+extern "C" const resurface::GdalFunctions kResurfaceModule{};

@@ -1,0 +1,3 @@
+#include "datasets/modules/heif.h"
+
+extern "C" const resurface::HeifFunctions kResurfaceModule{};

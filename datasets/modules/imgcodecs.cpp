@@ -1,0 +1,3 @@
+#include "datasets/modules/imgcodecs.h"
+
+extern "C" const resurface::ImgcodecsFunctions kResurfaceModule{};

@@ -1,0 +1,3 @@
+#include "datasets/modules/laszip.h"
+
+extern "C" const resurface::LaszipFunctions kResurfaceModule{};

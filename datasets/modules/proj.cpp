@@ -1,0 +1,3 @@
+#include "datasets/modules/proj.h"
+
+extern "C" const resurface::ProjFunctions kResurfaceModule{};

@@ -1,0 +1,3 @@
+#include "datasets/modules/raw.h"
+
+extern "C" const resurface::RawFunctions kResurfaceModule{};
