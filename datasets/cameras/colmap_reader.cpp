@@ -150,7 +150,7 @@ std::vector<DatasetPhoto> readTextImages(const Path& folder) {
     const std::string words(WordReader(line).restOfLine());
     // A line of observations, which has numbers alone, may be empty or missing.
     const std::string last = words.substr(words.find_last_of(" \t") + 1);
-    if (WordReader::parse(last)) continue;
+    if (parseNumber(last)) continue;
     TextFields fields(std::move(line));
     noteProblemOf(photos.emplace_back(DatasetPhoto{{}, last, {}, {}}),
                   [&] { readImage(fields, cameras, photos.back()); });

@@ -11,30 +11,11 @@
 namespace resurface {
 namespace {
 
-using Cells = std::vector<std::string>;
-
-// Without the empty ones, and without the spaces and quotes round each.
-Cells cellsOf(std::string_view line, std::string_view separators) {
-  Cells cells;
-  for (size_t begin = 0, end = 0; begin < line.size(); begin = end + 1) {
-    end = std::min(line.find_first_of(separators, begin), line.size());
-    const std::string_view cell = line.substr(begin, end - begin);
-    const size_t first = cell.find_first_not_of(" \t\"");
-    if (first != std::string::npos) cells.emplace_back(cell.substr(first, cell.find_last_not_of(" \t\"") + 1 - first));
-  }
-  return cells;
-}
-
-std::optional<double> numberIn(std::string cell) {
-  if (!cell.ends_with(',')) std::ranges::replace(cell, ',', '.');
-  return WordReader::parse(cell);
-}
-
 // The numbers in the cells from `first` on, up to one that holds none. Only the third, a height, may be NaN.
 std::vector<double> numbersIn(const Cells& cells, size_t first) {
   std::vector<double> numbers;
   for (size_t i = first; i < cells.size(); ++i) {
-    const double value = numberIn(cells[i]).value_or(INFINITY);
+    const double value = parseLocalNumber(cells[i]).value_or(INFINITY);
     if (!(magnitude(value) < 1e9) && !(std::isnan(value) && numbers.size() == 2)) break;
     numbers.push_back(value);
   }
@@ -42,26 +23,31 @@ std::vector<double> numbersIn(const Cells& cells, size_t first) {
 }
 
 // X Y Z COLUMN ROW PHOTO [NAME], or NAME X Y Z [ACROSS [HEIGHT]].
-std::optional<ControlPoint> rowOf(const Cells& cells) {
+std::optional<ControlPoint> rowOf(Cells cells) {
+  std::erase(cells, "");
   if (const std::vector<double> n = numbersIn(cells, 0); n.size() == 5 && cells.size() > 5)
-    return ControlPoint{cells.size() > 6 ? cells[6] : "", {n[0], n[1], n[2]}, {}, {{cells[5], {n[3], n[4]}}}};
+    return ControlPoint{
+        std::string(cells.size() > 6 ? cells[6] : ""), {n[0], n[1], n[2]}, {}, {{std::string(cells[5]), {n[3], n[4]}}}};
   const std::vector<double> n = numbersIn(cells, 1);
   if (n.size() < 3 || n.size() > 5 || (n.size() > 3 && !(n[3] > 0 && n.back() > 0))) return std::nullopt;
   // Whatever follows the numbers is a remark, unless the row starts like a mark whose pixel is unreadable.
-  if (cells.size() > n.size() + 1 && cells.size() > 5 && numberIn(cells[0])) return std::nullopt;
-  return ControlPoint{cells[0], {n[0], n[1], n[2]}, n.size() > 3 ? std::optional(Vec2d{n[3], n.back()}) : std::nullopt};
+  if (cells.size() > n.size() + 1 && cells.size() > 5 && parseLocalNumber(cells[0])) return std::nullopt;
+  return ControlPoint{
+      std::string(cells[0]), {n[0], n[1], n[2]}, n.size() > 3 ? std::optional(Vec2d{n[3], n.back()}) : std::nullopt};
 }
 
 // The separator is the first that makes sense of the line, so decimal commas and names with spaces can both occur.
 std::optional<ControlPoint> rowOf(std::string_view line) {
-  for (const char* separators : {";", "\t", " \t", ","}) {
-    if (std::optional<ControlPoint> row = rowOf(cellsOf(line, separators))) return row;
-  }
-  return std::nullopt;
+  std::optional<ControlPoint> row;
+  splitRow(line, [&](const Cells& cells, Separator /*separator*/) { return (row = rowOf(cells)).has_value(); });
+  return row;
 }
 
 bool isColumnHeadings(std::string_view line) {
-  return cellsOf(line, " \t,;").size() >= 4 && line.find_first_of("0123456789") == std::string::npos;
+  const auto hasFour = [](const Cells& cells, Separator /*separator*/) {
+    return std::ssize(cells) - std::ranges::count(cells, "") >= 4;
+  };
+  return line.find_first_of("0123456789") == std::string::npos && splitRow(line, hasFour);
 }
 
 // PROJ and WKT hold commas and quotes of their own, so only what a spreadsheet puts round them goes.

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 
 #include "gpu/base/error.h"
 
@@ -16,12 +14,6 @@ WordReader::WordReader(Path path, std::string layout, std::string_view separator
       separators_(" \t\r\n" + std::string(separators)),
       text_(readFile(path_, maxBytes)),
       at_(text_.starts_with("\xEF\xBB\xBF") ? 3 : 0) {}
-
-bool startsComment(std::string_view text) {
-  constexpr std::array kSpreadsheetErrors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
-  return text.starts_with('#') &&
-         std::ranges::none_of(kSpreadsheetErrors, [&](const char* error) { return text.starts_with(error); });
-}
 
 bool WordReader::atEnd() {
   bool inComment = false;
@@ -56,26 +48,15 @@ std::string_view WordReader::word() {
   return std::string_view(text_).substr(begin, at_ - begin);
 }
 
-std::optional<double> WordReader::parse(std::string_view word) {
-  double value = 0;
-  const auto [end, problem] = std::from_chars(word.begin() + (word.starts_with('+') ? 1 : 0), word.end(), value);
-  return problem == std::errc() && end == word.end() ? std::optional(value) : std::nullopt;
-}
-
 double WordReader::anyNumber(std::string_view word) const {
-  const std::optional<double> value = parse(word);
+  const std::optional<double> value = parseNumber(word);
   if (!value) fail(fmt::format("\"{}\" is not a number with a decimal point", printable(word.substr(0, 40))));
   return *value;
 }
 
 double WordReader::number() {
   const std::string_view text = word();
-  std::optional<double> value = parse(text);
-  if (!value && !text.ends_with(',')) {
-    std::string withPoint(text);
-    std::ranges::replace(withPoint, ',', '.');
-    value = parse(withPoint);
-  }
+  const std::optional<double> value = parseLocalNumber(text);
   if (!value || !std::isfinite(*value)) {
     fail(fmt::format("\"{}\" is not a finite number", printable(text.substr(0, 40))));
   }

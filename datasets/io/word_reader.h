@@ -4,13 +4,10 @@
 #include <optional>
 
 #include "datasets/io/files.h"
+#include "datasets/io/text_table.h"
 #include "gpu/base/linear.h"
 
 namespace resurface {
-
-// Whether `text` starts a # comment. A spreadsheet's error value, such as #N/A, does not, or its row would vanish
-// unnoticed.
-bool startsComment(std::string_view text);
 
 // Reads a text file of words and numbers. Any line ending, a byte-order mark, # comments and decimal commas are
 // accepted. Errors name the file and the line.
@@ -40,8 +37,7 @@ class WordReader {
   [[nodiscard]] std::string_view comment() const { return comment_; }
   // At the end of a line: all bytes after it.
   [[nodiscard]] std::string_view bytesAfterLine() const;
-  // These two also accept NaN and infinity, which number() refuses.
-  static std::optional<double> parse(std::string_view word);
+  // It also accepts NaN and infinity, which number() refuses.
   [[nodiscard]] double anyNumber(std::string_view word) const;
 
   [[noreturn]] void fail(std::string_view cause) const;

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <cstdio>
 
-#include "datasets/io/word_reader.h"
+#include "datasets/io/text_table.h"
 #include "datasets/photos/dji_xmp.h"
 #include "datasets/photos/tiff_tags.h"
 #include "datasets/photos/xmp.h"
@@ -63,7 +63,7 @@ std::optional<double> captureTimeFromTags(const TiffTags& tags) {
   const std::string_view digits = tags.text(Directory::Exif, kSubSecTimeOriginal);
   return 86400.0 * static_cast<double>(chrono::sys_days(date).time_since_epoch().count()) + 3600.0 * hour +
          60.0 * minute + second +
-         WordReader::parse("0." + std::string(digits.substr(0, digits.find_first_not_of("0123456789")))).value_or(0);
+         parseNumber("0." + std::string(digits.substr(0, digits.find_first_not_of("0123456789")))).value_or(0);
 }
 
 // DJI's pitch is 0 for a level view and -90 straight down; a positive roll lowers the right side.

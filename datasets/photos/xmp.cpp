@@ -4,7 +4,7 @@
 #include <cmath>
 #include <pugixml.hpp>
 
-#include "datasets/io/word_reader.h"
+#include "datasets/io/text_table.h"
 
 namespace resurface {
 namespace {
@@ -55,7 +55,7 @@ std::string_view Xmp::text(std::string_view name) const {
 }
 
 std::optional<double> Xmp::number(std::string_view name) const {
-  const std::optional<double> value = WordReader::parse(text(name));
+  const std::optional<double> value = parseNumber(text(name));
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 

@@ -9,7 +9,7 @@
 #include <sstream>
 
 #include "datasets/io/limits.h"
-#include "datasets/io/word_reader.h"
+#include "datasets/io/text_table.h"
 #include "gpu/base/error.h"
 #include "pipeline/base/stage_names.h"
 
@@ -96,7 +96,7 @@ class Setter : public OptionVisitor {
     bool valid = true;
     for (size_t at = text_.find_first_not_of(kSeparators); at < text_.size() && valid;) {
       const size_t end = text_.find_first_of(kSeparators, at);
-      parsed.push_back(WordReader::parse(text_.substr(at, end - at)).value_or(NAN));
+      parsed.push_back(parseNumber(text_.substr(at, end - at)).value_or(NAN));
       valid = std::isfinite(parsed.back());
       at = text_.find_first_not_of(kSeparators, end);
     }
