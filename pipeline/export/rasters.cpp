@@ -8,9 +8,9 @@
 #include "densify/raster/orthophoto.h"
 #include "geometry/camera/rotation.h"
 #include "gpu/context.h"
+#include "pipeline/base/host_memory.h"
 #include "pipeline/export/georeference.h"
 #include "pipeline/export/ground.h"
-#include "pipeline/run/memory_budget.h"
 #include "pipeline/store/product_table.h"
 
 namespace resurface {

@@ -9,7 +9,6 @@
 #include "gpu/launch/tasks.h"
 #include "pipeline/input/input_digests.h"
 #include "pipeline/input/lenses.h"
-#include "pipeline/input/photo_spill.h"
 
 namespace resurface {
 namespace {
@@ -96,10 +95,6 @@ std::vector<Vec2<int>> sizesInHeaders(const Dataset& dataset) {
     }
   });
   return sizes;
-}
-
-void DecodedPhotos::spillInto(const Path& folder, std::function<bool()> isShared) {
-  shelf_.keepWith(photoSpill(dataset_, folder, std::move(isShared)));
 }
 
 Photos DecodedPhotos::of(const PhotoSet& set) const {

@@ -50,9 +50,8 @@ class DecodedPhotos {
           return loadPhoto(dataset.photos[i]);
         }) {}
 
-  // Photos that are slow to decode are written to `folder` when they are evicted from memory, or at once if `isShared`
-  // says that other processes need them.
-  void spillInto(const Path& folder, std::function<bool()> isShared);
+  // Photos that leave memory then go to the store, and need not be decoded again.
+  void spillInto(std::unique_ptr<BackingStore> store) { shelf_.keepWith(std::move(store)); }
 
   [[nodiscard]] const Dataset& dataset() const { return dataset_; }
   [[nodiscard]] const Shelf<LoadedPhoto>& shelf() const { return shelf_; }

@@ -1,14 +1,10 @@
 // What a run will need, against what it may have.
 #pragma once
 
-#include "datasets/io/files.h"
+#include "pipeline/base/host_memory.h"
 #include "pipeline/stages/set_size.h"
 
 namespace resurface {
-
-// In bytes: what the system, a container's control group or `ulimit -v` leaves this process, with what it holds now.
-// `root` is where proc/ and sys/ are.
-double availableHostBytes(const Path& root = "/");
 
 struct MemoryNeed {
   double host = 0;

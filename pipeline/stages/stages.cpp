@@ -5,11 +5,13 @@
 
 #include "pipeline/input/input_digests.h"
 #include "pipeline/stages/pipeline_stage.h"
+#include "pipeline/store/photo_spill.h"
 
 namespace resurface {
 Stages::Stages(Workspace& workspace, const Project& project, const Config& config)
     : workspace_(workspace), project_(project), config_(config), decoded_(project.dataset) {
-  decoded_.spillInto(workspace.decodedPhotos(), [&workspace] { return workspace.isShared; });
+  decoded_.spillInto(
+      photoSpill(project.dataset, workspace.decodedPhotos(), [&workspace] { return workspace.isShared; }));
   for (const StageType& type : config.stages) {
     const auto isEarlier = [&](std::string_view name) { return positionIn(config.stages, name) < stages_.size(); };
     if (isEarlier(type.name) || !std::ranges::all_of(type.inputs, isEarlier))

@@ -8,9 +8,11 @@
 #include "datasets/photos/picture_file.h"
 #include "pipeline/api/run.h"
 #include "pipeline/input/find_photos.h"
+#include "pipeline/input/input_digests.h"
 #include "pipeline/report/run_folder.h"
 #include "pipeline/run/open_project.h"
 #include "pipeline/run/runner.h"
+#include "pipeline/store/photo_spill.h"
 #include "resurface/reconstruction.h"
 #include "tests/pipeline/run_fixture.h"
 
@@ -202,9 +204,10 @@ TEST_F(Input, ATimestampStaysOffTheModel) {
 
 TEST_F(Input, ASlowFormatIsDecodedOnce) {
   useFolder([&](int i, const Path& folder) { writePhoto(folder / fmt::format("{}.png", i), readPhoto(photo(i))); });
-  const Dataset dataset = findPhotos(request_.data, {});
+  Dataset dataset = findPhotos(request_.data, {});
+  noteDigests(dataset);
   DecodedPhotos decoded(dataset);
-  decoded.spillInto(scratch_ / "spilled", [] { return false; });
+  decoded.spillInto(photoSpill(dataset, scratch_ / "spilled", [] { return false; }));
   limitShelfBytes(Device::Cpu, 0);
   for (int i = 0; i < 5; ++i) static_cast<void>(decoded.shelf()[i]);
   limitShelfBytes(Device::Cpu, SIZE_MAX);

@@ -1,4 +1,4 @@
-#include "pipeline/input/photo_spill.h"
+#include "pipeline/store/photo_spill.h"
 
 #include <fmt/core.h>
 
