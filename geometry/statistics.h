@@ -19,11 +19,11 @@ T median(std::vector<T> values) {
   return quantile(std::move(values), 0.5);
 }
 
-// At most `most` of the values, evenly spaced.
+// At most `maximum` of the values, evenly spaced.
 template <class T>
-std::vector<T> evenSample(const std::vector<T>& values, size_t most) {
+std::vector<T> evenSample(const std::vector<T>& values, size_t maximum) {
   std::vector<T> sample;
-  const size_t count = std::min(values.size(), most);
+  const size_t count = std::min(values.size(), maximum);
   for (size_t i = 0; i < count; ++i) sample.push_back(values[i * values.size() / count]);
   return sample;
 }

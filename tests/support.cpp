@@ -65,9 +65,9 @@ Vec3d randomVector(Random& random, double reach) {
   return Vec3d{random.uniform(-1, 1), random.uniform(-1, 1), random.uniform(-1, 1)} * reach;
 }
 
-Mat3d randomRotation(Random& random, double mostRadians) {
+Mat3d randomRotation(Random& random, double maxRadians) {
   const Vec3d axis = normalized(randomVector(random));
-  return fromRotationVector(axis * random.uniform(0, mostRadians));
+  return fromRotationVector(axis * random.uniform(0, maxRadians));
 }
 
 double gaussian(Random& random) {

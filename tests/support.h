@@ -58,7 +58,7 @@ Path programPath();
 Path sharedData(const std::string& name);
 
 Vec3d randomVector(Random& random, double reach = 1);
-Mat3d randomRotation(Random& random, double mostRadians = kPi);
+Mat3d randomRotation(Random& random, double maxRadians = kPi);
 double gaussian(Random& random);
 Image<uint8_t> noiseImage(int width, int height, uint32_t seed);
 

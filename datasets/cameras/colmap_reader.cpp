@@ -89,7 +89,7 @@ class BinaryFields {
 template <class Fields>
 Intrinsics readLens(Fields& fields) {
   // A model that we lack is approximated by one of ours. A worse fit than this would show as error in the depth maps.
-  constexpr double kMostPixelsOff = 0.25;
+  constexpr double kMaxPixelsOff = 0.25;
   constexpr const char* kRemedy = "run `colmap image_undistorter` first, or use --ignore-calibration";
   const std::string name = fields.modelName();
   const auto exact = std::ranges::find(colmapCameraModels(), name, &ColmapCameraModel::name);
@@ -105,7 +105,7 @@ Intrinsics readLens(Fields& fields) {
   const auto height = static_cast<int>(size[1]);
   if (isExact) return exact->intrinsicsOf(width, height, parameters);
   const auto [lens, worstPixels] = fitted->fit(width, height, parameters);
-  if (worstPixels > kMostPixelsOff)
+  if (worstPixels > kMaxPixelsOff)
     fields.fail(fmt::format("our nearest lens model is up to {:.1f} pixels off this {} camera; {}", worstPixels, name,
                             kRemedy));
   return lens;

@@ -68,7 +68,7 @@ void reduceToBytes(cv::Mat& values, int bits) {
 
 }  // namespace
 
-bool isWithinPixelLimit(int width, int height) { return int64_t{width} * height <= kMostPhotoPixels; }
+bool isWithinPixelLimit(int width, int height) { return int64_t{width} * height <= kMaxPhotoPixels; }
 
 cv::Mat decodeImage(std::string_view bytes, int flags, const SizeTest& accepts) {
   if (isRefusedByHeader(bytes, accepts)) return {};

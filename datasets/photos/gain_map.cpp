@@ -87,13 +87,13 @@ std::vector<GainMap> gainMapsOf(std::string_view dng) {
   constexpr int kOpcodeList2 = 51009;
   constexpr int kOpcodeList3 = 51022;
   constexpr uint32_t kGainMapOpcode = 9;
-  constexpr uint32_t kMostOpcodes = 64;  // each costs a pass over the image; a Bayer sensor has four
+  constexpr uint32_t kMaxOpcodes = 64;  // each costs a pass over the image; a Bayer sensor has four
   const TiffTags tags(dng);
   std::vector<GainMap> maps;
   for (const int tag : {kOpcodeList2, kOpcodeList3}) {
     OpcodeReader list{tags.bytes(TiffTags::Directory::Image, tag)};
     if (list.rest.empty()) list.rest = tags.bytes(TiffTags::Directory::SubImage, tag);
-    for (uint32_t left = lesser(list.word(), kMostOpcodes); left > 0; --left) {
+    for (uint32_t left = lesser(list.word(), kMaxOpcodes); left > 0; --left) {
       const uint32_t opcode = list.word();
       list.take(8);  // the version of DNG, and flags
       const OpcodeReader parameters{list.take(list.word())};

@@ -118,15 +118,15 @@ Image<uint8_t> readMask(const Path& path, int width, int height, const Vec2d& up
   // A cut-out holds its mask in the alpha channel, and a label map holds it as 0 and 1.
   std::vector<cv::Mat> channels;
   cv::split(decoded, channels);
-  double least = 0;
-  double most = 0;
-  cv::minMaxLoc(channels.back(), &least, &most);
+  double minimum = 0;
+  double maximum = 0;
+  cv::minMaxLoc(channels.back(), &minimum, &maximum);
   cv::Mat values = channels.back();
-  if (channels.size() == 3 || (channels.size() == 4 && least == most))
+  if (channels.size() == 3 || (channels.size() == 4 && minimum == maximum))
     values = cv::max(channels[0], cv::max(channels[1], channels[2]));
-  cv::minMaxLoc(values, &least, &most);
+  cv::minMaxLoc(values, &minimum, &maximum);
   Image<uint8_t> mask(Device::Cpu, width, height);
-  const cv::Mat kept = values > (most <= 1 ? 0.5 : (most <= 255 ? 127 : 32767));
+  const cv::Mat kept = values > (maximum <= 1 ? 0.5 : (maximum <= 255 ? 127 : 32767));
   cv::resize(kept, asMat(mask, CV_8U), {width, height}, 0, 0, cv::INTER_NEAREST_EXACT);
   return mask;
 }

@@ -64,7 +64,7 @@ LoadedPhoto decodePhoto(std::string_view bytes, const Path& name) {
   if (!isSmallEnough) {
     photo.problem =
         fmt::format("its header claims more than the limit of {} megapixels; scale it down, or copy it again",
-                    kMostPhotoPixels / 1000000);
+                    kMaxPhotoPixels / 1000000);
   } else if (photo.pixels.pixels.empty() && photo.problem.empty()) {
     photo.problem = "it is empty, cut off, damaged or not an image; copy or export it again";
   }

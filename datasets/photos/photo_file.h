@@ -10,7 +10,7 @@
 namespace resurface {
 
 // A damaged header can claim any size, so a larger one is refused before memory is taken for it.
-inline constexpr int64_t kMostPhotoPixels = 300'000'000;
+inline constexpr int64_t kMaxPhotoPixels = 300'000'000;
 
 // These judge by the suffix, in upper or lower case.
 bool looksLikePhoto(const Path& path);

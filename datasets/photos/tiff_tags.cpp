@@ -15,7 +15,7 @@ constexpr uint64_t kFloat = 11;
 constexpr std::array<uint64_t, 7> kUnsignedTypes{1, 3, 4, 7, 13, 16, 18};
 
 constexpr int kSubImagePointers = 330;
-constexpr size_t kMostSubImages = 8;
+constexpr size_t kMaxSubImages = 8;
 constexpr int kExifPointer = 0x8769;
 constexpr int kGpsPointer = 0x8825;
 constexpr int kInteroperabilityPointer = 0xA005;
@@ -32,7 +32,7 @@ TiffTags::TiffTags(std::string_view bytes) : file_(bytes), isBigEndian_(bytes.st
     const std::string_view value = entry(from, tag).values;
     return wordAt(value, 0, std::min<size_t>(value.size(), 8));
   };
-  for (size_t i = 0; i < kMostSubImages; ++i) {
+  for (size_t i = 0; i < kMaxSubImages; ++i) {
     const Entry pointers = entry(Directory::Image, kSubImagePointers);
     const size_t size = kTypeSizes.at(pointers.type);
     readDirectory(Directory::SubImage, wordAt(pointers.values, i * size, size));

@@ -30,12 +30,12 @@ ColourSpace colourSpaceOf(const Path& video) {
 // Deinterlaces the frames marked as interlaced and makes pixels square, by arithmetic that is the same on every
 // processor. The frames are then timed one a second to match the output rate, so that none is dropped or repeated; no
 // flag for that works in every version of ffmpeg.
-std::string filtersFor(int mostWidth) {
+std::string filtersFor(int maxWidth) {
   return fmt::format(
       "bwdif=mode=send_frame:deint=interlaced,"
       "scale='min({},round(iw*max(sar,1)))':'round(ow/dar)':flags=bicubic+accurate_rnd+full_chroma_int+bitexact,"
       "settb=1,setpts=N",
-      mostWidth);
+      maxWidth);
 }
 
 // Reads one frame from a stream of PPM files, which have 16 bits a sample if there is a converter.
@@ -68,11 +68,11 @@ bool looksLikeVideo(const Path& path) {
          std::filesystem::is_regular_file(path);
 }
 
-void forEachFrame(const Path& video, int mostWidth, const std::function<void(size_t, const Image<Rgb>&)>& use) {
+void forEachFrame(const Path& video, int maxWidth, const std::function<void(size_t, const Image<Rgb>&)>& use) {
   std::optional<SrgbConverter> convert;
   if (const ColourSpace space = colourSpaceOf(video); space != ColourSpace{}) convert.emplace(space, 16);
   std::vector<std::string> words = inputWordsFor("ffmpeg", video);
-  words.insert(words.end(), {"-nostdin", "-map", "0:v:0", "-vf", filtersFor(mostWidth), "-r", "1", "-pix_fmt",
+  words.insert(words.end(), {"-nostdin", "-map", "0:v:0", "-vf", filtersFor(maxWidth), "-r", "1", "-pix_fmt",
                              convert ? "rgb48be" : "rgb24", "-c:v", "ppm", "-f", "image2pipe", "pipe:1"});
   ChildProcess ffmpeg(words);
   if (ffmpeg.output() == nullptr) {

@@ -17,7 +17,7 @@ class UnreadableVideo : public Error {
   explicit UnreadableVideo(const std::string& message) : Error(Kind::BadInput, message) {}
 };
 
-// Calls use(index, frame) for every frame in turn, as it is displayed, in sRGB, and no wider than `mostWidth`.
-void forEachFrame(const Path& video, int mostWidth, const std::function<void(size_t, const Image<Rgb>&)>& use);
+// Calls use(index, frame) for every frame in turn, as it is displayed, in sRGB, and no wider than `maxWidth`.
+void forEachFrame(const Path& video, int maxWidth, const std::function<void(size_t, const Image<Rgb>&)>& use);
 
 }  // namespace resurface

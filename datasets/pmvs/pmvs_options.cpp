@@ -12,11 +12,11 @@ namespace resurface {
 namespace {
 
 // Bounds what a damaged count can make us allocate.
-constexpr int kMostPhotos = 1000000;
+constexpr int kMaxPhotos = 1000000;
 
-int wholeWithin(WordReader& reader, std::string_view what, int least, int most) {
+int wholeWithin(WordReader& reader, std::string_view what, int minimum, int maximum) {
   const int64_t value = reader.whole();
-  if (value < least || value > most) reader.fail(fmt::format("{} must be from {} to {}", what, least, most));
+  if (value < minimum || value > maximum) reader.fail(fmt::format("{} must be from {} to {}", what, minimum, maximum));
   return static_cast<int>(value);
 }
 
@@ -26,20 +26,20 @@ std::vector<uint32_t> readNumbers(WordReader& reader, int count) {
   return photos;
 }
 
-int readCount(WordReader& reader) { return wholeWithin(reader, "a count", 0, kMostPhotos); }
+int readCount(WordReader& reader) { return wholeWithin(reader, "a count", 0, kMaxPhotos); }
 
 // After a count of -1 comes a range.
 std::vector<uint32_t> readChoice(WordReader& reader, int count) {
   if (count != -1) return readNumbers(reader, count);
   const int first = wholeWithin(reader, "the first photo", 0, 99999999);
-  std::vector<uint32_t> photos(wholeWithin(reader, "the end of the range", first, first + kMostPhotos) - first);
+  std::vector<uint32_t> photos(wholeWithin(reader, "the end of the range", first, first + kMaxPhotos) - first);
   std::iota(photos.begin(), photos.end(), first);
   return photos;
 }
 
 // False for a key that PMVS does not have.
 bool readOption(WordReader& reader, const std::string& key, PmvsOptions& options) {
-  const auto whole = [&](int least, int most) { return wholeWithin(reader, key, least, most); };
+  const auto whole = [&](int minimum, int maximum) { return wholeWithin(reader, key, minimum, maximum); };
   if (key == "level") {
     options.level = whole(0, 10);
   } else if (key == "csize") {
@@ -55,13 +55,13 @@ bool readOption(WordReader& reader, const std::string& key, PmvsOptions& options
   } else if (key == "useVisData") {
     options.useVisData = whole(0, 1) == 1;
   } else if (key == "sequence") {
-    options.sequence = whole(-1, kMostPhotos);
+    options.sequence = whole(-1, kMaxPhotos);
   } else if (key == "maxAngle") {
     options.maxAngle = reader.number();
   } else if (key == "timages") {
-    options.photos.targets = readChoice(reader, whole(-1, kMostPhotos));
+    options.photos.targets = readChoice(reader, whole(-1, kMaxPhotos));
   } else if (key == "oimages") {
-    const int count = whole(-3, kMostPhotos);
+    const int count = whole(-3, kMaxPhotos);
     options.othersFromVisData = count == -2;
     options.photos.others = readChoice(reader, count);
   } else if (key == "wsize" || key == "quad" || key == "setEdge") {

@@ -36,10 +36,10 @@ Rgba meanColourOf(const Cells& cells, const CellRegion& region) {
 // The backdrop is the wide regions that leave the frame, and others of their colour, as between branches or legs.
 std::vector<CellRegion> backdropRegions(const Cells& cells, const Image<uint16_t>& planeLabels) {
   // Even small regions count, since the backdrop also shows through narrow gaps in the subject.
-  constexpr size_t kLeastCells = 4;
+  constexpr size_t kMinCells = 4;
   // This is an L1 distance in RGB. If it is higher, plain parts of the subject pass for backdrop.
   constexpr int kSameColour = 12;
-  std::vector<CellRegion> regions = findPlainRegions(cells, kLeastCells);
+  std::vector<CellRegion> regions = findPlainRegions(cells, kMinCells);
   std::erase_if(regions, [&](const CellRegion& region) {
     const size_t onPlanes =
         std::ranges::count_if(region.cells, [&](const Vec2<int>& at) { return planeLabels.view()(at.x, at.y) != 0; });

@@ -12,15 +12,15 @@ namespace {
 constexpr size_t kSeedNeighbours = 4;  // views that may confirm a corner seed; each adds a patch per candidate
 // The coarsest pass searches the whole depth range, so a larger side is slow. At a smaller one, small objects vanish.
 constexpr int kCoarsestSide = 256;
-constexpr int kLeastSide = 8;  // pixels; a smaller level would hardly hold a patch
+constexpr int kMinSide = 8;  // pixels; a smaller level would hardly hold a patch
 // The repair pass skips depths that agree within this many pixels. It is stricter than fusion's default, so that
 // marginal depths are searched again.
 constexpr double kSettledDisparity = 0.4;
 // A match this good, that a sweep has hardly bettered, gains nothing from another.
 constexpr float kSettledCost = 0.3F;
 constexpr float kSettledGain = 0.05F;
-constexpr double kMostAgreedUncertainty = 0.01;  // depths too loose for a point still bear a plane
-constexpr size_t kPixelsPerThread = 50000;       // with fewer, a thread costs more than it saves
+constexpr double kMaxAgreedUncertainty = 0.01;  // depths too loose for a point still bear a plane
+constexpr size_t kPixelsPerThread = 50000;      // with fewer, a thread costs more than it saves
 
 int levelCount(std::span<const ViewPlan> plans) {
   int longest = 0;
@@ -30,13 +30,13 @@ int levelCount(std::span<const ViewPlan> plans) {
     shortest = std::min({shortest, plan.camera.intrinsics.width, plan.camera.intrinsics.height});
   }
   int levels = 1;
-  while (levels <= mostHalvings(longest) && shortest >> levels >= kLeastSide) ++levels;
+  while (levels <= maxHalvings(longest) && shortest >> levels >= kMinSide) ++levels;
   return levels;
 }
 
 }  // namespace
 
-int mostHalvings(int longerSide) {
+int maxHalvings(int longerSide) {
   int halvings = 0;
   while (longerSide >> halvings > kCoarsestSide) ++halvings;
   return halvings;
@@ -101,7 +101,7 @@ DepthJob::DepthJob(Device device, Held<std::vector<ViewPlan>> plans, Photos phot
 }
 
 Step DepthJob::stepFor(const std::string& name, std::vector<const AnyShelf*> makes, size_t work) const {
-  return {name, std::move(makes), {}, 40 * mostPixelsOf(*plans_), device_, 1, order_, work};
+  return {name, std::move(makes), {}, 40 * maxPixelsOf(*plans_), device_, 1, order_, work};
 }
 
 void DepthJob::addPass(const std::string& name, Pass pass) {
@@ -112,7 +112,7 @@ void DepthJob::addPass(const std::string& name, Pass pass) {
   const bool searchesAll = pass.search.effort == PatchMatchPass::Effort::Search && pass.agreed == nullptr;
   Step& step = steps_.emplace_back(
       stepFor(name, {&maps_.back()}, (size_t{4096} >> (2 * pass.level)) * pass.search.sweeps * (searchesAll ? 2 : 1)));
-  const size_t pixels = mostPixelsOf(*plans_) >> (2 * pass.level);
+  const size_t pixels = maxPixelsOf(*plans_) >> (2 * pass.level);
   step.bytesEach = depthBytesFor(pixels, options_.sources);
   // The GPU overlaps views on streams. The CPU shares out one view's rows, which keeps few atlases in memory.
   if (device_ == Device::Cpu) step.threadsEach = static_cast<int>(std::min<size_t>(pixels / kPixelsPerThread + 1, 4));
@@ -121,7 +121,7 @@ void DepthJob::addPass(const std::string& name, Pass pass) {
 
 const Shelf<SightMap>& DepthJob::addAgreement(const std::string& name, double maxDisparity) {
   agreed_.emplace_back(name, device_, order_.size(), [this, maxDisparity, maps = maps_.back().source()](size_t i) {
-    return agreeOnDepths(*plans_, i, maps, {.maxDisparity = maxDisparity, .maxUncertainty = kMostAgreedUncertainty})
+    return agreeOnDepths(*plans_, i, maps, {.maxDisparity = maxDisparity, .maxUncertainty = kMaxAgreedUncertainty})
         .sight;
   });
   steps_.push_back(agreementStep(name, {&agreed_.back()}, *plans_, order_));

@@ -29,7 +29,7 @@ struct DepthOptions {
 
   void fields(OptionVisitor& field) {
     field("max_size", maxSize, 64, 8192, "the longer side of the depth maps; --quality sets it too");
-    field("sources", sources, 1, kMostStereoSources, "photos that each one is compared with");
+    field("sources", sources, 1, kMaxStereoSources, "photos that each one is compared with");
     field("sweeps", sweeps, 1, 8, "PatchMatch sweeps at the finest scale");
     field("consistency", consistency, 0, 1, "the cost of disagreeing with another photo's depth map");
     field("noise", noise, 0.01, 20, "grey levels of texture that count as none");
@@ -45,7 +45,7 @@ struct DepthOptions {
 };
 
 // Returns the most times that a map of this size is halved for the coarsest pass.
-int mostHalvings(int longerSide);
+int maxHalvings(int longerSide);
 
 // Returns the memory needed to make one map of so many pixels, including its source views' maps.
 size_t depthBytesFor(size_t pixels, int sources);

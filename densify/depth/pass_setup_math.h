@@ -54,14 +54,14 @@ struct FillInverseDepths {
 // Starts each pixel at its earlier plane, or else at a random fronto-parallel one, and chooses its patch size.
 struct StartPlanes {
   // Under this contrast of two grey levels, a small patch would see mostly noise.
-  static constexpr int kLeastContrast = 2 * 256;
+  static constexpr int kMinContrast = 2 * 256;
 
   StereoProblem problem;
   ImageView<const uint16_t> grey;
   EarlierMap earlier;
   ImageView<const float> agreed;  // may be empty
   uint32_t seed;
-  int leastSpacing;
+  int minSpacing;
 
   // Returns the mean absolute difference from eight pixels around, in 256ths of a grey level.
   [[nodiscard]] RS_SHARED int contrastAt(int x, int y) const {
@@ -74,14 +74,14 @@ struct StartPlanes {
   RS_SHARED void operator()(int x, int y) const {
     const int pixel = y * problem.camera.width + x;
     Plane<float> plane = earlier.planeAt(problem.camera, x, y);
-    if (!(plane.inverseDepth > problem.leastInverseDepth && plane.inverseDepth < problem.mostInverseDepth)) {
+    if (!(plane.inverseDepth > problem.minInverseDepth && plane.inverseDepth < problem.maxInverseDepth)) {
       const auto share = static_cast<float>(square(Random(seed, pixel).uniform()));
-      plane = {problem.leastInverseDepth + share * (problem.mostInverseDepth - problem.leastInverseDepth), 0, 0};
+      plane = {problem.minInverseDepth + share * (problem.maxInverseDepth - problem.minInverseDepth), 0, 0};
     }
     problem.field.store<gpu::OneLane>(pixel, plane, true);
-    const bool isPlain = contrastAt(x, y) < kLeastContrast;
+    const bool isPlain = contrastAt(x, y) < kMinContrast;
     // A small patch follows curves and thin parts; a larger one finds texture where there is little.
-    const int spacing = isPlain ? 2 : leastSpacing;
+    const int spacing = isPlain ? 2 : minSpacing;
     const bool isUsable = (grey(x, y) & 1) != 0;
     const bool isSettled = agreed.width > 0 && (agreed(x, y) > 0 || isPlain);
     const float cost = isSettled ? unpackCost<gpu::OneLane>(earlier.map(x, y).normalAndCost) : kWorstCost;

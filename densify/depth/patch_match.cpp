@@ -10,7 +10,7 @@ namespace {
 
 using kernels::Hypothesis;
 using kernels::kAtlasBorder;
-static_assert(kMostStereoSources <= 16, "a source's number has four bits");
+static_assert(kMaxStereoSources <= 16, "a source's number has four bits");
 
 // A sample this far from the centre's grey has half the weight. If it is lower, few samples count and the NCC is noisy;
 // if it is higher, patches mix the two sides of a depth edge.

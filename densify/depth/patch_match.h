@@ -33,7 +33,7 @@ struct PatchMatchPass {
 };
 
 // A source's index must fit in four bits, and each source adds to the time of view selection.
-inline constexpr int kMostStereoSources = 12;
+inline constexpr int kMaxStereoSources = 12;
 
 Image<DepthPixel> runPatchMatch(const StereoView& reference, std::span<const StereoView> sources, double nearest,
                                 double farthest, const PatchMatchPass& pass);

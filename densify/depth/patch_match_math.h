@@ -9,9 +9,9 @@ namespace resurface::kernels {
 // Sorts its two arguments, as one step of a sorting network.
 template <class T>
 RS_SHARED void compareExchange(T& low, T& high) {
-  const T least = lesser(low, high);
+  const T minimum = lesser(low, high);
   high = greater(low, high);
-  low = least;
+  low = minimum;
 }
 
 // The second best source, and the third and fourth, count as occluded above these costs. Higher caps let an occluded
@@ -147,8 +147,8 @@ class PixelSearch {
     Mask wanted = x_ >= 0;
     const Plane<Float> plane = propose(hypothesis, wanted);
     const Vec3<Float> normal = plane.scaledNormal(problem_.camera, ray_);
-    wanted &= (plane.inverseDepth > problem_.leastInverseDepth) & (plane.inverseDepth < problem_.mostInverseDepth) &
-              (square(plane.inverseDepth) > square(kLeastFacing) * dot(normal, normal) * dot(ray_, ray_));
+    wanted &= (plane.inverseDepth > problem_.minInverseDepth) & (plane.inverseDepth < problem_.maxInverseDepth) &
+              (square(plane.inverseDepth) > square(kMinFacing) * dot(normal, normal) * dot(ray_, ray_));
     Float cost = Float{} + 2 * kWorstCost;
     CombinedCost<Float> combined{cost, Float{}};
     if (L::any(wanted)) combined = costOf(plane);
@@ -183,12 +183,12 @@ class PixelSearch {
   // less.
   [[nodiscard]] RS_SHARED Float disparityVariance() const {
     constexpr float kPerResidual = 0.1F;     // about two over the independent samples; checked against rendered depths
-    constexpr float kLeastResidual = 0.01F;  // keeps a perfect match from having a variance of 0
+    constexpr float kMinResidual = 0.01F;    // keeps a perfect match from having a variance of 0
     const Float unknown = Float{} + 100.0F;  // so large that any measured depth outweighs it
     const Float curvature = (nearerCost_ + fartherCost_ - 2.0F * middleCost_) * (1 / square(kStep));
     const Float residual = greater(cost_ - kOccludedCost * occludedShare_, Float{}) / (1.01F - occludedShare_);
     const Float signalShare = greater(1.0F - residual * 1.2F, Float{} + 0.1F);
-    const Float variance = (residual + kLeastResidual) * kPerResidual / (curvature * square(square(signalShare)));
+    const Float variance = (residual + kMinResidual) * kPerResidual / (curvature * square(square(signalShare)));
     const Mask isMeasured = (curvature > 1e-4F) & (greater(nearerCost_, fartherCost_) < 2 * kWorstCost);
     return isMeasured ? lesser(variance, unknown) : unknown;
   }
@@ -212,9 +212,9 @@ class PixelSearch {
       case Hypothesis::RandomPlane: {
         // A random plane seldom beats an NCC of 0.7, so it is not worth evaluating there.
         wanted = cost_ > 0.3F;
-        const float range = problem_.mostInverseDepth - problem_.leastInverseDepth;
+        const float range = problem_.maxInverseDepth - problem_.minInverseDepth;
         return withPerturbedNormal(
-            {problem_.leastInverseDepth + square(uniform() * 0.5F + 0.5F) * range, Float{}, Float{}}, 1.2F);
+            {problem_.minInverseDepth + square(uniform() * 0.5F + 0.5F) * range, Float{}, Float{}}, 1.2F);
       }
       case Hypothesis::PerturbPlane:
         return withPerturbedNormal(

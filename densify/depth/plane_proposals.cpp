@@ -12,11 +12,11 @@ namespace {
 
 // A cell is textureless if the structure tensor's trace is under this, in squared grey levels per cell. A higher limit
 // puts planes on surfaces that match well; a lower one lets noise break regions up.
-constexpr float kMostGradientSquared = 6;
-constexpr size_t kLeastRegionCells = 100;  // a smaller region has few cells away from its rim
-constexpr size_t kLeastSupport = 12;       // inliers; fewer may be coplanar by chance
-constexpr int kRim = 3;                    // cells; nearer to the rim, a depth may have spilled over from an outline
-constexpr int kInnerDistance = 8;          // cells; the widest patch reaches no farther
+constexpr float kMaxGradientSquared = 6;
+constexpr size_t kMinRegionCells = 100;  // a smaller region has few cells away from its rim
+constexpr size_t kMinSupport = 12;       // inliers; fewer may be coplanar by chance
+constexpr int kRim = 3;                  // cells; nearer to the rim, a depth may have spilled over from an outline
+constexpr int kInnerDistance = 8;        // cells; the widest patch reaches no farther
 // Grey levels beyond these may be clipped, and then look alike at any depth.
 constexpr int kBlack = 20;
 constexpr int kWhite = 245;
@@ -60,7 +60,7 @@ Image<uint8_t> weakCells(const Image<kernels::CoarseCell>& cells, int black, int
   const StructureTensor tensor = structureTensor(std::span(&values, 1), 0.5);
   Image<uint8_t> weak = edgesAmong(cells);
   for (size_t i = 0; i < cells.pixels.size(); ++i) {
-    const bool isPlain = tensor.xx.pixels.data()[i] + tensor.yy.pixels.data()[i] < kMostGradientSquared &&
+    const bool isPlain = tensor.xx.pixels.data()[i] + tensor.yy.pixels.data()[i] < kMaxGradientSquared &&
                          grey.pixels.data()[i] > black && grey.pixels.data()[i] < white;
     weak.pixels.data()[i] = isPlain && weak.pixels.data()[i] == 0 && cells.pixels.data()[i].colour.a == kUsable ? 1 : 0;
   }
@@ -78,16 +78,16 @@ Image<uint8_t> distancesFromRim(const Image<uint8_t>& weak) {
       if (at.pixels[i] == 0) continue;
       const int x = i % weak.width;
       const int y = i / weak.width;
-      const int least = std::min(
+      const int minimum = std::min(
           {at.clamped(x - step, y), at.clamped(x - 1, y - step), at.clamped(x, y - step), at.clamped(x + 1, y - step)});
-      at.pixels[i] = lesser<int>(at.pixels[i], least + 1);
+      at.pixels[i] = lesser<int>(at.pixels[i], minimum + 1);
     }
   }
   return distances;
 }
 
 std::vector<CellRegion> regionsOf(const Image<kernels::CoarseCell>& cells, const Image<uint8_t>& weak,
-                                  size_t leastCells) {
+                                  size_t minCells) {
   const Image<uint8_t> distances = distancesFromRim(weak);
   Image<uint8_t> unvisited = weak.copyTo(Device::Cpu);
   std::vector<CellRegion> regions;
@@ -107,7 +107,7 @@ std::vector<CellRegion> regionsOf(const Image<kernels::CoarseCell>& cells, const
       const auto [x, y] = region.cells[next];
       for (const auto& [dx, dy] : {std::pair{1, 0}, {-1, 0}, {0, 1}, {0, -1}}) visit(x + dx, y + dy);
     }
-    if (region.cells.size() >= leastCells) regions.push_back(std::move(region));
+    if (region.cells.size() >= minCells) regions.push_back(std::move(region));
   }
   return regions;
 }
@@ -117,11 +117,11 @@ std::vector<CellRegion> regionsOf(const Image<kernels::CoarseCell>& cells, const
 Image<uint8_t> edgesAmong(const Image<kernels::CoarseCell>& cells) { return cannyEdges(greyOf(cells), {6, 12, 0.8}); }
 
 std::vector<CellRegion> findWeakRegions(const Image<kernels::CoarseCell>& cells) {
-  return regionsOf(cells, weakCells(cells, kBlack, kWhite), kLeastRegionCells);
+  return regionsOf(cells, weakCells(cells, kBlack, kWhite), kMinRegionCells);
 }
 
-std::vector<CellRegion> findPlainRegions(const Image<kernels::CoarseCell>& cells, size_t leastCells) {
-  return regionsOf(cells, weakCells(cells, -1, UINT8_MAX + 1), leastCells);
+std::vector<CellRegion> findPlainRegions(const Image<kernels::CoarseCell>& cells, size_t minCells) {
+  return regionsOf(cells, weakCells(cells, -1, UINT8_MAX + 1), minCells);
 }
 
 std::vector<PlaneProposal> proposePlanes(const Image<kernels::CoarseCell>& cells, const CellRegion& region,
@@ -138,11 +138,11 @@ std::vector<PlaneProposal> proposePlanes(const Image<kernels::CoarseCell>& cells
   }
   // A sample bounds RANSAC's time. A plane must explain 15% of it, so that stray depths propose none.
   agreed = evenSample(agreed, 2000);
-  const size_t leastSupport = std::max(kLeastSupport, agreed.size() * 15 / 100);
+  const size_t minSupport = std::max(kMinSupport, agreed.size() * 15 / 100);
   std::vector<PlaneProposal> proposals;
-  while (agreed.size() >= leastSupport) {
+  while (agreed.size() >= minSupport) {
     const auto found = Ransac<PlaneProblem>(agreed, {2, 30, 200}).run();
-    if (!found || found->inliers.size() < leastSupport) break;
+    if (!found || found->inliers.size() < minSupport) break;
     Mat3d moments{};
     for (const uint32_t i : found->inliers) {
       const Vec3d& at = agreed[i].position;

@@ -21,8 +21,8 @@ Image<uint8_t> edgesAmong(const Image<kernels::CoarseCell>& cells);
 // Black and white cells are left out: a backdrop or a burnt-out sky looks alike at any depth.
 std::vector<CellRegion> findWeakRegions(const Image<kernels::CoarseCell>& cells);
 
-// As findWeakRegions, but with black and white cells, and down to `leastCells`.
-std::vector<CellRegion> findPlainRegions(const Image<kernels::CoarseCell>& cells, size_t leastCells);
+// As findWeakRegions, but with black and white cells, and down to `minCells`.
+std::vector<CellRegion> findPlainRegions(const Image<kernels::CoarseCell>& cells, size_t minCells);
 
 struct PlaneProposal {
   kernels::Plane<float> plane;  // over cells, at cell (0, 0)

@@ -44,7 +44,7 @@ Image<Rgba> resampleToView(const Image<Rgb>& photo, const Intrinsics& lens, cons
   Image<Rgba> result(photo.device(), target.width, target.height);
   const int taps = lens.isWide() ? static_cast<int>(std::ceil(lens.fx / (2 * target.fx)))
                                  : (lens.width + 2 * target.width - 1) / (2 * target.width);
-  const double leastCosine = lens.distortion.fisheye ? sineCosine(fieldAngleOf(lens)).cosine : -2;
+  const double minCosine = lens.distortion.fisheye ? sineCosine(fieldAngleOf(lens)).cosine : -2;
   const Buffer<Vec2f> shifts = upload(photo.device(), warp.shifts);
   gpu::forEachPixel(photo.device(), target.width, target.height,
                     kernels::Undistort{photo.view(),
@@ -53,7 +53,7 @@ Image<Rgba> resampleToView(const Image<Rgb>& photo, const Intrinsics& lens, cons
                                        lens,
                                        target,
                                        view.turn.transposed(),
-                                       leastCosine,
+                                       minCosine,
                                        taps,
                                        result.view()});
   return result;

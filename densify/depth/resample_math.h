@@ -17,7 +17,7 @@ struct Undistort {
   Intrinsics target;
   // Of a wide lens: the rotation from the target's camera frame to its own, and the cosine of its field angle.
   Mat3d toLens;
-  double leastCosine;
+  double minCosine;
   int taps;  // bilinear samples along each side of a target pixel
   ImageView<Rgba> result;
 
@@ -39,7 +39,7 @@ struct Undistort {
     Vec2d point{};
     if (lens.distortion.fisheye || lens.distortion.spherical) {
       const Vec3d direction = toLens * homogeneous(onPlane);
-      if (direction.z < leastCosine * norm(direction)) {
+      if (direction.z < minCosine * norm(direction)) {
         result(x, y) = {0, 0, 0, kNotNeeded};
         return;
       }

@@ -13,7 +13,7 @@ namespace {
 constexpr int kCell = 12;             // pixels; smaller cells give more seeds, and more candidates for each
 constexpr int kRadius = 2;            // the same 5x5 window as PatchMatch's
 constexpr double kLineTolerance = 1;  // pixels from the epipolar line; the points lie on whole pixels
-constexpr double kLeastNcc = 0.8;     // a lower one lets chance matches through
+constexpr double kMinNcc = 0.8;       // a lower one lets chance matches through
 constexpr size_t kViewsSearched = 2;  // these views propose depths; the others only check them
 
 using Patch = std::array<double, static_cast<size_t>(2 * kRadius + 1) * (2 * kRadius + 1)>;
@@ -118,7 +118,7 @@ std::vector<Vec3d> matchSeedPoints(const SeedView& reference, std::span<const Se
                            depths);
       }
       const Patch own = patchAt(reference.grey, pixel, {1, 0}, {0, 1});
-      std::pair best{kLeastNcc, 0.0};
+      std::pair best{kMinNcc, 0.0};
       for (const double depth : depths) best = std::max(best, {nccAt(reference, own, pixel, depth, others), depth});
       if (best.second > 0) seeds.push_back(reference.camera.pose.centre + reference.camera.ray(pixel) * best.second);
     }

@@ -8,10 +8,10 @@ namespace resurface::kernels {
 // Takes the moments of the gradient's energy over the patch. The pixel lies outside its texture if the centroid is
 // several standard deviations away, measured along the line to it.
 struct RejectSpilledDepths {
-  static constexpr int kSide = 6;           // gradients along each side of a patch
-  static constexpr float kLeastPixels = 3;  // any nearer, blur alone may have brought the texture
+  static constexpr int kSide = 6;         // gradients along each side of a patch
+  static constexpr float kMinPixels = 3;  // any nearer, blur alone may have brought the texture
   // A patch with one evenly textured half gives about 1.8, and its pixel touches that texture, so it must pass.
-  static constexpr float kLeastDeviations = 2.5F;
+  static constexpr float kMinDeviations = 2.5F;
   static constexpr float kNoiseShare = 0.05F;  // of the strongest gradient's energy; anything weaker is ignored
 
   ImageView<const uint16_t> grey;
@@ -19,20 +19,20 @@ struct RejectSpilledDepths {
 
   RS_SHARED void operator()(int x, int y) const {
     DepthPixel& pixel = map(x, y);
-    if (pixel.reach <= kLeastPixels) return;
+    if (pixel.reach <= kMinPixels) return;
     const int step = (2 * pixel.reach + kSide - 1) / kSide;
     std::array<float, (kSide + 1) * (kSide + 1)> greys;
     RS_UNROLL
     for (int n = 0; n < square(kSide + 1); ++n)
       greys[n] = grey.clamped(x + (n % (kSide + 1) - kSide / 2) * step, y + (n / (kSide + 1) - kSide / 2) * step);
     std::array<float, kSide * kSide> energies;
-    float most = 0;
+    float maximum = 0;
     RS_UNROLL
     for (int n = 0; n < square(kSide); ++n) {
       const int corner = n + n / kSide;
       energies[n] =
           square(greys[corner] - greys[corner + kSide + 2]) + square(greys[corner + 1] - greys[corner + kSide + 1]);
-      most = greater(most, energies[n]);
+      maximum = greater(maximum, energies[n]);
     }
     float total = 1;
     Vec2f firstMoment{};
@@ -40,18 +40,18 @@ struct RejectSpilledDepths {
     RS_UNROLL
     for (int n = 0; n < square(kSide); ++n) {
       const Vec2f at = Vec2<int>{2 * (n % kSide) + 1 - kSide, 2 * (n / kSide) + 1 - kSide}.as<float>() * 0.5F;
-      const float energy = greater(energies[n] - kNoiseShare * most, 0.0F);
+      const float energy = greater(energies[n] - kNoiseShare * maximum, 0.0F);
       total += energy;
       firstMoment = firstMoment + at * energy;
       secondMoments += Vec3f{at.x * at.x, 2 * at.x * at.y, at.y * at.y} * energy;
     }
     const Vec2f centroid = firstMoment * (1 / total);
     const float squaredDistance = dot(centroid, centroid);
-    if (squaredDistance * static_cast<float>(square(step)) < square(kLeastPixels)) return;
+    if (squaredDistance * static_cast<float>(square(step)) < square(kMinPixels)) return;
     const float momentAlong =
         dot(secondMoments, Vec3f{square(centroid.x), centroid.x * centroid.y, square(centroid.y)}) /
         (total * squaredDistance);
-    if (squaredDistance > square(kLeastDeviations) * (momentAlong - squaredDistance))
+    if (squaredDistance > square(kMinDeviations) * (momentAlong - squaredDistance))
       pixel.normalAndCost =
           packNormalAndCost<gpu::OneLane>(unpackNormal<gpu::OneLane>(pixel.normalAndCost), kWorstCost);
   }

@@ -8,7 +8,7 @@ namespace resurface::kernels {
 inline constexpr int kChosenSources = 4;  // per pixel; each costs one more NCC for every hypothesis
 inline constexpr int kSpacingShift = 4 * kChosenSources;
 // The least cosine between normal and line of sight, about 87 degrees. Nearer to edge-on, the homography degenerates.
-inline constexpr float kLeastFacing = 0.06F;
+inline constexpr float kMinFacing = 0.06F;
 
 inline constexpr float kSkippedCost = 3 * kWorstCost;  // of the pixels that need no depth
 inline constexpr int32_t kNoSources = -1;              // marks the pixels that a pass leaves alone
@@ -56,7 +56,7 @@ struct StereoProblem {
   const ScalarSourceWarp* sources;
   int sourceCount;
   CostSettings settings;
-  float leastInverseDepth, mostInverseDepth;
+  float minInverseDepth, maxInverseDepth;
   PlaneField field;
   PendingPixels pending;
 

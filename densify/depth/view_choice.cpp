@@ -222,11 +222,11 @@ void transform(ViewPlan& plan, const Similarity& similarity) {
   plan.farthest *= similarity.scale;
 }
 
-size_t mostPixelsOf(std::span<const ViewPlan> plans) {
-  size_t most = 0;
+size_t maxPixelsOf(std::span<const ViewPlan> plans) {
+  size_t maximum = 0;
   for (const ViewPlan& plan : plans)
-    most = std::max(most, size_t{1} * plan.camera.intrinsics.width * plan.camera.intrinsics.height);
-  return most;
+    maximum = std::max(maximum, size_t{1} * plan.camera.intrinsics.width * plan.camera.intrinsics.height);
+  return maximum;
 }
 
 std::vector<uint32_t> orderByTarget(std::span<const ViewPlan> plans) {

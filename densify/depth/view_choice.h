@@ -32,7 +32,7 @@ std::vector<ViewPlan> planViews(const SparseModel& model, int maxSize, const Pai
 
 void transform(ViewPlan& plan, const Similarity& similarity);
 
-size_t mostPixelsOf(std::span<const ViewPlan> plans);
+size_t maxPixelsOf(std::span<const ViewPlan> plans);
 
 // Returns the plans' indices in the Morton order of a point on each line of sight, so that views that share sources
 // come together.

@@ -9,8 +9,8 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kMostPlanes = 48;        // each is tested against the neighbours
-constexpr double kMostExtrapolation = 8;  // Mahalanobis distance; farther out, a plane's error of tilt grows too large
+constexpr size_t kMaxPlanes = 48;        // each is tested against the neighbours
+constexpr double kMaxExtrapolation = 8;  // Mahalanobis distance; farther out, a plane's error of tilt grows too large
 
 // The MRF's data costs. A plane that nothing contradicts costs at most kNoPlaneCost, so it spreads. A contradiction
 // costs several times what a cell can gain, so a few of them stop it. Outside its region, a plane is forbidden.
@@ -48,10 +48,10 @@ class PlaneChoice {
     std::vector<CellRegion> regions = findWeakRegions(own.cells);
     std::ranges::stable_sort(regions, std::greater{}, [](const CellRegion& region) { return region.cells.size(); });
     for (const CellRegion& region : regions) {
-      if (planes_.size() == kMostPlanes) break;
+      if (planes_.size() == kMaxPlanes) break;
       size_t label = 0;
       for (const PlaneProposal& proposal : proposePlanes(own.cells, region, tolerance_)) {
-        if (planes_.size() < kMostPlanes) addPlane(proposal, region, ++label);
+        if (planes_.size() < kMaxPlanes) addPlane(proposal, region, ++label);
       }
     }
   }
@@ -94,7 +94,7 @@ class PlaneChoice {
     for (const auto& [x, y] : region.witnesses) isWitness[grid_.view<4>().nodeAt({x, y, 0})] = true;
     for (const Vec2<int>& cell : region.cells) {
       const float inverseDepth = proposal.inverseDepthAt(cell);
-      const double extrapolation = proposal.reachAt(cell) / kMostExtrapolation;
+      const double extrapolation = proposal.reachAt(cell) / kMaxExtrapolation;
       if (!(inverseDepth > 0) || extrapolation > 1) continue;
       const uint32_t node = grid_.view<4>().nodeAt({cell.x, cell.y, 0});
       const kernels::CoarseCell& matched = own_.cells.view()(cell.x, cell.y);

@@ -73,13 +73,13 @@ struct ApplyPlanes {
     const Rgba own = colour(x, y);
     if (own.a != kUsable) return;
     int label = labels.clamped(x / side, y / side);
-    int least = label > 0 ? 0 : kColourLimit;
-    for (int k = 0; k < square(2 * kReach + 1) && least > 0; ++k) {
+    int minimum = label > 0 ? 0 : kColourLimit;
+    for (int k = 0; k < square(2 * kReach + 1) && minimum > 0; ++k) {
       const Vec2<int> at{x / side + k % (2 * kReach + 1) - kReach, y / side + k / (2 * kReach + 1) - kReach};
       if (labels.clamped(at.x, at.y) == 0) continue;
       const int difference = colourDistance(own, cells.clamped(at.x, at.y).colour);
-      label = difference < least ? labels.clamped(at.x, at.y) : label;
-      least = lesser(difference, least);
+      label = difference < minimum ? labels.clamped(at.x, at.y) : label;
+      minimum = lesser(difference, minimum);
     }
     if (label == 0) return;
     const Vec2f at = Vec2<int>{x, y}.as<float>();

@@ -39,9 +39,8 @@ Step agreementStep(const std::string& name, std::vector<const AnyShelf*> makes, 
                    std::span<const uint32_t> order) {
   constexpr size_t kBytesPerPixel = 15 * sizeof(DepthPixel) + 32;  // the neighbours' maps, and what is made
   const Device device = makes[0]->device();
-  return {
-      name, std::move(makes), {}, kBytesPerPixel * mostPixelsOf(plans), device, device == Device::Cpu ? 4 : 1, order,
-      400};
+  return {name, std::move(makes), {}, kBytesPerPixel * maxPixelsOf(plans), device, device == Device::Cpu ? 4 : 1, order,
+          400};
 }
 
 }  // namespace resurface

@@ -13,13 +13,13 @@ namespace {
 
 constexpr int kSquaresAlong = 96;         // on the longer side; more take memory, and fewer miss small movements
 constexpr size_t kSampleCount = 797;      // a prime, so that samples do not line up in columns
-constexpr int kLeastShared = 60;          // samples; with fewer, a pair's conflict ratio is mostly chance
+constexpr int kMinShared = 60;            // samples; with fewer, a pair's conflict ratio is mostly chance
 constexpr float kDepthTolerance = 0.01F;  // of the depth; twice the uncertainty that a thumbnail admits
 // Two views conflict above this ratio of free-space violations. If it is lower, stray depths make conflicts; if it is
 // higher, small moving objects go unnoticed.
-constexpr float kLeastConflict = 0.04F;
-constexpr int kLeastRivals = 3;     // fewer conflicting views are no majority
-constexpr size_t kMostRivals = 64;  // bounds the time of yieldToRivals
+constexpr float kMinConflict = 0.04F;
+constexpr int kMinRivals = 3;      // fewer conflicting views are no majority
+constexpr size_t kMaxRivals = 64;  // bounds the time of yieldToRivals
 
 int squareSideOf(const Pinhole& camera) { return (greater(camera.width, camera.height) - 1) / kSquaresAlong + 1; }
 
@@ -76,7 +76,7 @@ std::vector<Overlap> overlapsOf(size_t view, std::span<const Held<DepthThumbnail
       return shared;
     };
     // In a large set most pairs share nothing, which a few samples show.
-    if (other != view && compare(23) > 0 && compare(1) >= kLeastShared)
+    if (other != view && compare(23) > 0 && compare(1) >= kMinShared)
       overlaps.push_back({other, static_cast<float>(violations) / static_cast<float>(shared)});
   }
   return overlaps;
@@ -106,7 +106,7 @@ std::vector<bool> findOutvoted(std::span<const std::vector<Overlap>> overlaps, f
       ++all;
       against += overlap.conflict > limit ? 1 : 0;
     }
-    return isOutvoted[view] || against < kLeastRivals ? 0 : against / all;
+    return isOutvoted[view] || against < kMinRivals ? 0 : against / all;
   };
   std::vector<double> shares(overlaps.size());
   while (true) {
@@ -139,7 +139,7 @@ DepthThumbnail thumbnailOf(const Pinhole& camera, const Image<DepthPixel>& map) 
                     kernels::FindDepthRanges{map.view(), side, ranges.view()});
   std::vector<uint16_t> uncertainties{0};
   for (const DepthPixel& pixel : gpu::evenSample(map.pixels, kSampleCount)) {
-    if (unpackCost<gpu::OneLane>(pixel.normalAndCost) < kernels::FindDepthRanges::kMostCost)
+    if (unpackCost<gpu::OneLane>(pixel.normalAndCost) < kernels::FindDepthRanges::kMaxCost)
       uncertainties.push_back(pixel.uncertainty);
   }
   return {camera, movedTo(Device::Cpu, std::move(ranges)), unpackUncertainty(median(uncertainties))};
@@ -153,9 +153,9 @@ SetConsensus findConsensus(size_t viewCount, const ItemSource<DepthThumbnail>& t
   gpu::forEachTask(viewCount, [&](size_t i) { overlaps[i] = overlapsOf(i, views, samples); });
   // Poor cameras or shiny surfaces make all pairs conflict somewhat, so the limit rises with the usual conflict. A low
   // quantile measures that even where half the pairs really conflict.
-  const float limit = greater(kLeastConflict, 10 * conflictQuantile(overlaps, std::vector<bool>(viewCount), 0.3));
+  const float limit = greater(kMinConflict, 10 * conflictQuantile(overlaps, std::vector<bool>(viewCount), 0.3));
   const std::vector<bool> isOutvoted = findOutvoted(overlaps, limit);
-  const bool majorityAgrees = conflictQuantile(overlaps, isOutvoted, 0.5) < kLeastConflict / 4;
+  const bool majorityAgrees = conflictQuantile(overlaps, isOutvoted, 0.5) < kMinConflict / 4;
   std::vector<std::vector<uint32_t>> rivals(viewCount);
   for (size_t view = 0; view < viewCount && majorityAgrees; ++view) {
     // It takes a group to agree on a copy. A lone view that conflicts is only noisy, which fusion deals with.
@@ -166,7 +166,7 @@ SetConsensus findConsensus(size_t viewCount, const ItemSource<DepthThumbnail>& t
     for (const Overlap& overlap : overlaps[view]) {
       if (!isOutvoted[overlap.other]) rivals[view].push_back(overlap.other);
     }
-    rivals[view] = evenSample(rivals[view], kMostRivals);
+    rivals[view] = evenSample(rivals[view], kMaxRivals);
   }
   std::vector<float> conflicts = usualConflicts(overlaps, rivals);
   std::vector<float> uncertainties;

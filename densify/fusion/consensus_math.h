@@ -7,8 +7,8 @@ namespace resurface::kernels {
 
 struct FindDepthRanges {
   // Only good depths count, since one outlier would widen the range of its whole square.
-  static constexpr float kMostCost = 0.45F;
-  static constexpr float kMostUncertainty = 0.005F;
+  static constexpr float kMaxCost = 0.45F;
+  static constexpr float kMaxUncertainty = 0.005F;
 
   ImageView<const DepthPixel> map;
   int side;
@@ -19,8 +19,8 @@ struct FindDepthRanges {
     int count = 0;
     for (int k = 0; k < side * side; ++k) {
       const DepthPixel& pixel = map.clamped(x * side + k % side, y * side + k / side);
-      if (unpackCost<gpu::OneLane>(pixel.normalAndCost) > kMostCost ||
-          unpackUncertainty(pixel.uncertainty) > kMostUncertainty)
+      if (unpackCost<gpu::OneLane>(pixel.normalAndCost) > kMaxCost ||
+          unpackUncertainty(pixel.uncertainty) > kMaxUncertainty)
         continue;
       range = {lesser(range.nearest, pixel.depth), greater(range.farthest, pixel.depth)};
       ++count;

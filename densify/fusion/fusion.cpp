@@ -48,7 +48,7 @@ FusionJob::FusionJob(Device device, std::span<const ViewPlan> plans, ItemSource<
       clouds_("points", device, plans.size(), [this](size_t i) { return pointsOf(i); }),
       cloudSummaries_("points-summary", Device::Cpu, plans.size(),
                       [this](size_t i) { return summaryOf(*clouds_[i]); }) {
-  steps_ = {{"thumbnails", {&thumbnails_}, {}, sizeof(DepthPixel) * mostPixelsOf(plans), device, 1, order_, 20},
+  steps_ = {{"thumbnails", {&thumbnails_}, {}, sizeof(DepthPixel) * maxPixelsOf(plans), device, 1, order_, 20},
             {"consensus", {&consensus_}},
             agreementStep("sights", {&sights_, &sightSummaries_}, plans, order_),
             agreementStep("points", {&clouds_, &cloudSummaries_}, plans, order_)};

@@ -9,7 +9,7 @@ namespace resurface::kernels {
 
 // Looseness is the scale, in pixels, at which noisy depths form a smooth surface; a point's footprint is widened by it.
 // Its square root is packed in place of a cost, and this is the largest value that fits.
-inline constexpr float kMostLooseness = 32;
+inline constexpr float kMaxLooseness = 32;
 
 // A neighbouring view. AgreeOnDepths reads its `estimates`, and FlagFinestPixels its `agreedDepths`.
 struct FusionView {
@@ -73,20 +73,20 @@ class NextPoints {
 
 // Averages each pixel's depth and normal with those of the neighbours that agree, by inverse variance, or clears it.
 struct AgreeOnDepths {
-  static constexpr float kLeastDeviation = 0.1F;  // footprints; keeps any one view from taking all the weight
-  static constexpr float kMostChange = 0.03F;  // of the depth; however uncertain, depths farther apart are not averaged
+  static constexpr float kMinDeviation = 0.1F;  // footprints; keeps any one view from taking all the weight
+  static constexpr float kMaxChange = 0.03F;  // of the depth; however uncertain, depths farther apart are not averaged
   // Small errors of pose part the views by a few tolerances. Such views are averaged too, or they would give two
   // sheets.
   static constexpr float kSquaredTolerancesAveraged = 6;
-  // A depth that only two views agree on is less safe, so it must stay under this share of `mostUncertainty`.
+  // A depth that only two views agree on is less safe, so it must stay under this share of `maxUncertainty`.
   static constexpr float kPairUncertainty = 0.7F;
 
   AgreedPixels<float, int32_t> own;
   const DepthPixel* estimates;
   const FusionView* neighbours;
   int neighbourCount;
-  int leastViews;
-  float mostCost, mostDisparity, leastCosine, mostUncertainty;
+  int minViews;
+  float maxCost, maxDisparity, minCosine, maxUncertainty;
 
   // `tolerance` is squared. Its disparity term is capped at 1% of the depth, or a short baseline would confirm
   // anything, and the neighbour's variance so that a vague depth does not agree with everything. `deviation` is the
@@ -105,8 +105,8 @@ struct AgreeOnDepths {
     const Mat3f toWorld = own.camera.rotation.transposed();
     const Vec3<Float> ray = toWorld * own.camera.localRay(L::toFloat(x), L::toFloat(Int{} + y));
     const Vec3<Float> normal = toWorld * estimate.normal;
-    const Mask usable = estimate.cost < mostCost;
-    const float varianceFloor = square(kLeastDeviation / own.camera.fx);  // from here, lengths are shares of the depth
+    const Mask usable = estimate.cost < maxCost;
+    const float varianceFloor = square(kMinDeviation / own.camera.fx);  // from here, lengths are shares of the depth
     const Float variance = square(estimate.uncertainty) + varianceFloor;
     const Float perDepth = 1.0F / depth;
     Float weightSum = 1.0F / variance;
@@ -136,13 +136,13 @@ struct AgreeOnDepths {
           (perZ * other.camera.fx * depth);
       const Float otherVariance = square(found.uncertainty * point.z * perDepth) + varianceFloor;
       const Float tolerance =
-          lesser(square(mostDisparity) / dot(disparityJacobian, disparityJacobian), Float{} + square(0.01F)) +
+          lesser(square(maxDisparity) / dot(disparityJacobian, disparityJacobian), Float{} + square(0.01F)) +
           2.0F * (variance + lesser(otherVariance, 4.0F * variance));
       const Vec3<Float> worldNormal = other.camera.rotation.transposed() * found.normal;
-      const Mask compared = usable & seen.inside & (found.cost < mostCost);
+      const Mask compared = usable & seen.inside & (found.cost < maxCost);
       const Mask isAlike =
-          compared & (square(change) < lesser(tolerance * kSquaredTolerancesAveraged, Float{} + square(kMostChange))) &
-          (dot(worldNormal, normal) > leastCosine);
+          compared & (square(change) < lesser(tolerance * kSquaredTolerancesAveraged, Float{} + square(kMaxChange))) &
+          (dot(worldNormal, normal) > minCosine);
       const Mask agrees = isAlike & (square(change) < tolerance);
       const Float weight = isAlike ? 1.0F / otherVariance : Float{};
       const Float accepted = isAlike ? change : Float{};
@@ -154,14 +154,13 @@ struct AgreeOnDepths {
       agreeing |= agrees ? Int{} + (1 << n) : Int{};
       // A view dissents if it faces the point, and has it neither confirmed nor occluded by a depth over 2% nearer.
       const Mask faces = dot(other.camera.rotation * normal, point) < -0.3F * point.z;
-      const Mask isOccluded = (found.depth > 0.0F) & (found.depth < 0.98F * point.z) & (found.cost < mostCost);
+      const Mask isOccluded = (found.depth > 0.0F) & (found.depth < 0.98F * point.z) & (found.cost < maxCost);
       dissenters += (seen.inside & faces & !agrees & !isOccluded) ? Float{} + 1.0F : Float{};
     }
     const Float meanVariance = 1.0F / weightSum;
     const Mask isLonePair =
-        (views >= 2.0F) & (dissenters < 2.0F) & (meanVariance < square(kPairUncertainty * mostUncertainty));
-    const Mask kept =
-        isLonePair | ((views >= static_cast<float>(leastViews)) & (meanVariance < square(mostUncertainty)));
+        (views >= 2.0F) & (dissenters < 2.0F) & (meanVariance < square(kPairUncertainty * maxUncertainty));
+    const Mask kept = isLonePair | ((views >= static_cast<float>(minViews)) & (meanVariance < square(maxUncertainty)));
     const Float mean = changeSum * meanVariance;
     L::scatter(own.depths, pixel, kept ? depth + depth * mean : Float{}, lane == x);
     const Vec3<Float> meanNormal = normalSum / L::sqrt(dot(normalSum, normalSum));
@@ -170,7 +169,7 @@ struct AgreeOnDepths {
     const Float deviation =
         L::sqrt(meanVariance + scatter) * own.camera.fx * greater(magnitude(dot(meanNormal, ray)), Float{} + 0.5F);
     const Float looseness = greater(deviation * 2.5F, estimate.patchRadius * (1.0F / 16));
-    L::scatter(own.normals, pixel, packNormalAndCost<L>(meanNormal, L::sqrt(looseness * (1 / kMostLooseness))),
+    L::scatter(own.normals, pixel, packNormalAndCost<L>(meanNormal, L::sqrt(looseness * (1 / kMaxLooseness))),
                lane == x);
     L::scatter(own.agreeing, pixel, agreeing, lane == x);
   }
@@ -218,7 +217,7 @@ RS_SHARED float loosenessAround(const AgreedView& view, int x, int y) {
     sum += unpackCost<gpu::OneLane>(view.normals[pixel]);
     ++count;
   }
-  return greater(kMostLooseness * square(sum / count), 1.0F);
+  return greater(kMaxLooseness * square(sum / count), 1.0F);
 }
 
 // Loose depths give one point for a square of pixels this wide. It is a power of two, so that the grids of all strides

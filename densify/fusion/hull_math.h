@@ -12,8 +12,8 @@ inline constexpr int kHullStride = 3;  // pixels between the rays
 // The depth at which each ray enters the hull, or 0. The hull is near the surface only where it is thin: across a
 // slender part, or along an outline. Elsewhere it may span a hollow.
 struct TraceHull {
-  static constexpr float kMostThickness = 0.04F;  // of the depth
-  static constexpr int kClearance = 5;            // pixels from any agreed depth
+  static constexpr float kMaxThickness = 0.04F;  // of the depth
+  static constexpr int kClearance = 5;           // pixels from any agreed depth
 
   SightView own;
   const SightView* views;
@@ -55,8 +55,8 @@ struct TraceHull {
     float entry = nearest;
     while (entry < farthest && !isInAt(entry)) entry *= step;
     float exit = entry;
-    while (exit < entry * (1 + kMostThickness) && isInAt(exit)) exit *= step;
-    if (entry == nearest || entry >= farthest || exit >= entry * (1 + kMostThickness)) return;
+    while (exit < entry * (1 + kMaxThickness) && isInAt(exit)) exit *= step;
+    if (entry == nearest || entry >= farthest || exit >= entry * (1 + kMaxThickness)) return;
     float outside = entry / step;
     for (int halving = 0; halving < 3; ++halving) {
       const float middle = (outside + entry) / 2;

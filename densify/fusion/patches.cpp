@@ -15,14 +15,14 @@ struct PatchInCell {
   uint64_t cell;
 };
 
-bool spansAngle(const std::vector<Vec3f>& rays, float mostCosine) {
+bool spansAngle(const std::vector<Vec3f>& rays, float maxCosine) {
   return std::ranges::any_of(rays, [&](const Vec3f& a) {
-    return std::ranges::any_of(rays, [&](const Vec3f& b) { return dot(a, b) <= mostCosine; });
+    return std::ranges::any_of(rays, [&](const Vec3f& b) { return dot(a, b) <= maxCosine; });
   });
 }
 
 std::optional<PatchInCell> describe(const Point& point, std::span<const DepthView> views,
-                                    std::span<const SightMap> sights, const PatchRules& rules, float mostCosine) {
+                                    std::span<const SightMap> sights, const PatchRules& rules, float maxCosine) {
   PatchInCell found{{point, 0, {}, {}}, 0};
   Patch& patch = found.patch;
   std::vector<Vec3f> rays;
@@ -53,8 +53,7 @@ std::optional<PatchInCell> describe(const Point& point, std::span<const DepthVie
           i << 40U | static_cast<uint64_t>(seen.y) / rules.cell << 20U | static_cast<uint64_t>(seen.x) / rules.cell;
     }
   }
-  if (bestFacing == 0 || patch.agreeing.size() < rules.leastPhotos || !spansAngle(rays, mostCosine))
-    return std::nullopt;
+  if (bestFacing == 0 || patch.agreeing.size() < rules.minPhotos || !spansAngle(rays, maxCosine)) return std::nullopt;
   const auto [r, g, b] = toColour(colour / static_cast<float>(rays.size()));
   patch.point.colour = {r, g, b, 255};
   return found;
@@ -64,10 +63,10 @@ std::optional<PatchInCell> describe(const Point& point, std::span<const DepthVie
 
 std::vector<Patch> patchesOf(std::span<const Point> points, std::span<const DepthView> views,
                              std::span<const SightMap> sights, const PatchRules& rules) {
-  const auto mostCosine = static_cast<float>(sineCosine(rules.leastAngle).cosine);
+  const auto maxCosine = static_cast<float>(sineCosine(rules.minAngle).cosine);
   std::vector<PatchInCell> all =
       gpu::collect<PatchInCell>(points.size(), [&](size_t i, std::vector<PatchInCell>& found) {
-        if (auto patch = describe(points[i], views, sights, rules, mostCosine)) found.push_back(std::move(*patch));
+        if (auto patch = describe(points[i], views, sights, rules, maxCosine)) found.push_back(std::move(*patch));
       });
   std::vector<Patch> patches;
   std::unordered_set<uint64_t> taken;

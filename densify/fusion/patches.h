@@ -10,8 +10,8 @@ struct PatchRules {
   std::vector<bool> isTarget;      // per photo; a target must see the point
   std::vector<uint32_t> bounding;  // photos whose frames the point must lie in
   int cell = 1;                    // one point is kept for each square of so many pixels in its reference
-  size_t leastPhotos = 2;
-  double leastAngle = 0;  // radians, between some two lines of sight
+  size_t minPhotos = 2;
+  double minAngle = 0;  // radians, between some two lines of sight
 };
 
 // The views and their sights are on the host.

@@ -59,8 +59,8 @@ class TileCopier {
 
   // Returns the tree in which all the tile's nodes start as roots, or None if they differ.
   [[nodiscard]] Tree wholeTreeOf(uint32_t tile) const {
-    const auto [least, most] = std::ranges::minmax(excessesOf(tile, [](int, const Values&) {}));
-    return least > 0 ? Tree::Source : (most < 0 ? Tree::Sink : Tree::None);
+    const auto [minimum, maximum] = std::ranges::minmax(excessesOf(tile, [](int, const Values&) {}));
+    return minimum > 0 ? Tree::Source : (maximum < 0 ? Tree::Sink : Tree::None);
   }
 
   void load(uint32_t tile) const {

@@ -26,9 +26,9 @@ const Buffer<uint8_t>& MaxFlow<Topology>::cut(const Capacities& capacities, Flow
                 "a cut needs a capacity per arc, a terminal per node, and a flow per edge or none.");
   }
   auto faults = Buffer<uint32_t>::zeros(device, 1);
-  const auto check = [&](const Buffer<int32_t>& values, int32_t least, int32_t most) {
+  const auto check = [&](const Buffer<int32_t>& values, int32_t minimum, int32_t maximum) {
     gpu::forEach(device, values.size() / kernels::CheckRange::kRun + 1,
-                 kernels::CheckRange{values.data(), values.size(), least, most, faults.data()});
+                 kernels::CheckRange{values.data(), values.size(), minimum, maximum, faults.data()});
   };
   check(capacities.arcs, 0, kMostCapacity);
   check(capacities.terminals, -kMostTerminal, kMostTerminal);

@@ -18,18 +18,18 @@ struct CheckRange {
 
   const int32_t* values;
   size_t count;
-  int32_t least, most;
+  int32_t minimum, maximum;
   uint32_t* faults;
 
   RS_SHARED void operator()(uint32_t run) const {
-    uint32_t highest = 0;  // measured from `least`, so that values below it wrap round to large ones
-    const auto see = [&](size_t i) { highest = greater(highest, static_cast<uint32_t>(values[i]) - least); };
+    uint32_t highest = 0;  // measured from `minimum`, so that values below it wrap round to large ones
+    const auto see = [&](size_t i) { highest = greater(highest, static_cast<uint32_t>(values[i]) - minimum); };
     if ((run + 1) * kRun <= count) {
       for (size_t i = 0; i < kRun; ++i) see(run * kRun + i);
     } else {
       for (size_t i = run * kRun; i < count; ++i) see(i);
     }
-    if (highest > static_cast<uint32_t>(most) - least) gpu::storeShared(faults, 1U);
+    if (highest > static_cast<uint32_t>(maximum) - minimum) gpu::storeShared(faults, 1U);
   }
 };
 

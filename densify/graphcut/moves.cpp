@@ -11,9 +11,9 @@
 namespace resurface {
 namespace {
 
-constexpr int kMostLabels = 4096;  // the table of pair costs grows with its square
+constexpr int kMaxLabels = 4096;  // the table of pair costs grows with its square
 // If a flow per label would take more than this, the labels share one. That changes the time, and never the result.
-constexpr size_t kMostFlowBytes = size_t{1} << 30;
+constexpr size_t kMaxFlowBytes = size_t{1} << 30;
 
 void requireOfCosts(bool holds, const std::string& rule) {
   if (!holds) throw Error(Error::Kind::BadInput, "the costs of a labelling are refused: " + rule);
@@ -28,7 +28,7 @@ kernels::EnergyView<View> energyOver(const View& view, const LabelCosts& costs, 
 template <class Topology>
 void checkShapes(const Topology& topology, const LabelCosts& costs, const Labelling& labelling) {
   const int count = costs.labelCount;
-  requireOfCosts(count >= 1 && count <= kMostLabels, "there must be 1 to 4096 labels.");
+  requireOfCosts(count >= 1 && count <= kMaxLabels, "there must be 1 to 4096 labels.");
   requireOfCosts(costs.data.size() == count * topology.nodeCount() && costs.weights.size() == topology.edgeCount() &&
                      std::ssize(costs.pair) == int64_t{count} * count && costs.dataWeight >= 0 &&
                      (costs.colours.empty() || costs.colours.size() == costs.data.size()) &&
@@ -58,12 +58,12 @@ class MoveSolver {
   }
 
   [[nodiscard]] bool isInRange() const {
-    const int64_t mostPairCost =
-        int64_t{std::ranges::max(costs_.pair)} + (costs_.colours.empty() ? 0 : kernels::kMostColourCost);
+    const int64_t maxPairCost =
+        int64_t{std::ranges::max(costs_.pair)} + (costs_.colours.empty() ? 0 : kernels::kMaxColourCost);
     auto faults = Buffer<uint32_t>::zeros(device(), 1);
     withEnergy([&]<class View>(const kernels::EnergyView<View>& energy) {
       gpu::forEach(device(), topology_.nodeCount(),
-                   kernels::CheckEnergy<View>{energy, mostPairCost, labelling_.labels.data(), faults.data()});
+                   kernels::CheckEnergy<View>{energy, maxPairCost, labelling_.labels.data(), faults.data()});
     });
     return faults.read(0) == 0;
   }
@@ -71,7 +71,7 @@ class MoveSolver {
   void run(const MoveOptions& options, const Progress& progress) {
     const std::vector<int> order = orderOfLabels(costs_.labelCount);
     const bool hasFlowPerLabel = options.incremental && !options.swaps &&
-                                 order.size() * topology_.edgeCount() * sizeof(int32_t) <= kMostFlowBytes;
+                                 order.size() * topology_.edgeCount() * sizeof(int32_t) <= kMaxFlowBytes;
     labelling_.flows.resize(hasFlowPerLabel ? order.size() : 1);
     labelling_.energy = energy();
     const Flows* last = nullptr;
@@ -170,7 +170,7 @@ void startFromCoarser(const Lattice& grid, const LabelCosts& costs, MoveOptions 
         device, grid.nodeCount(),
         kernels::InheritLabels<N>{{view, halving.coarse().view<N>()}, coarse.labels.data(), labelling.labels.data()});
   });
-  if (!options.incremental || coarse.flows.size() * grid.edgeCount() * sizeof(int32_t) > kMostFlowBytes) return;
+  if (!options.incremental || coarse.flows.size() * grid.edgeCount() * sizeof(int32_t) > kMaxFlowBytes) return;
   labelling.flows.clear();
   for (const Flows& flows : coarse.flows) {
     labelling.flows.push_back(flows.empty() ? Flows() : halving.spreadFlows(flows, sums.weights, costs.weights));
@@ -183,10 +183,11 @@ constexpr const char* kRangeRule =
 
 }  // namespace
 
-std::vector<int32_t> truncatedDistances(int labelCount, int power, int32_t most) {
+std::vector<int32_t> truncatedDistances(int labelCount, int power, int32_t maximum) {
   std::vector<int32_t> costs;
   for (int a = 0; a < labelCount; ++a) {
-    for (int b = 0; b < labelCount; ++b) costs.push_back(std::min(power == 1 ? magnitude(a - b) : square(a - b), most));
+    for (int b = 0; b < labelCount; ++b)
+      costs.push_back(std::min(power == 1 ? magnitude(a - b) : square(a - b), maximum));
   }
   return costs;
 }

@@ -23,7 +23,7 @@ struct LabelCosts {
 };
 
 // Returns the pair costs min(|a - b|^power, most), for a power of 1 or 2. With most = 1 that is the Potts model.
-std::vector<int32_t> truncatedDistances(int labelCount, int power, int32_t most);
+std::vector<int32_t> truncatedDistances(int labelCount, int power, int32_t maximum);
 
 struct MoveOptions {
   // Expansion needs pair costs that obey the triangle inequality, so that each move is submodular. Where an edge's do

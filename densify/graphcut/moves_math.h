@@ -7,7 +7,7 @@
 
 namespace resurface::kernels {
 
-inline constexpr int32_t kMostColourCost = 2 * 3 * 255;  // two ends of an edge, and three channels
+inline constexpr int32_t kMaxColourCost = 2 * 3 * 255;  // two ends of an edge, and three channels
 
 template <class View>
 struct EnergyView {
@@ -41,7 +41,7 @@ struct EnergyView {
 template <class View>
 struct CheckEnergy {
   EnergyView<View> energy;
-  int64_t mostPairCost;
+  int64_t maxPairCost;
   const uint16_t* labels;
   uint32_t* faults;
 
@@ -49,9 +49,9 @@ struct CheckEnergy {
     bool isFaulty = labels[node] >= energy.labelCount;
     int64_t total = int64_t{energy.dataWeight} * UINT16_MAX;
     energy.view.forEachArc(node, [&](const Arc& arc) {
-      const int64_t most = energy.weights[arc.edge] * mostPairCost;
-      isFaulty |= most < 0 || most > kMostCapacity / 2;
-      total += isFaulty ? 0 : most;
+      const int64_t maximum = energy.weights[arc.edge] * maxPairCost;
+      isFaulty |= maximum < 0 || maximum > kMostCapacity / 2;
+      total += isFaulty ? 0 : maximum;
     });
     if (isFaulty || total > kMostTerminal) gpu::storeShared(faults, 1U);
   }

@@ -114,11 +114,11 @@ class BoykovKolmogorov {
   }
 
   template <Tree Own>
-  [[nodiscard]] int32_t bottleneck(uint32_t i, int32_t least) const {
+  [[nodiscard]] int32_t bottleneck(uint32_t i, int32_t minimum) const {
     for (; network_.node(i).parent != Node::kRoot; i = network_.node(i).parent) {
-      least = lesser(least, residualToParent<Own>(i, network_.node(i).toParent, network_.node(i).parent));
+      minimum = lesser(minimum, residualToParent<Own>(i, network_.node(i).toParent, network_.node(i).parent));
     }
-    return static_cast<int32_t>(lesser<int64_t>(least, magnitude(network_.node(i).excess)));
+    return static_cast<int32_t>(lesser<int64_t>(minimum, magnitude(network_.node(i).excess)));
   }
 
   template <Tree Own>
@@ -172,13 +172,13 @@ class BoykovKolmogorov {
   template <Tree Own>
   void adopt(uint32_t i) {
     Node& node = network_.node(i);
-    uint32_t leastDepth = UINT32_MAX;
+    uint32_t minDepth = UINT32_MAX;
     uint32_t parent = Node::kOrphan;
     network_.forEachArc(i, [&](uint32_t arc, uint32_t head) {
       if (network_.node(head).tree != Own || residualToParent<Own>(i, arc, head) == 0) return false;
       const uint32_t depth = depthOf(head);
-      if (depth == 0 || depth >= leastDepth) return false;
-      leastDepth = depth;
+      if (depth == 0 || depth >= minDepth) return false;
+      minDepth = depth;
       parent = head;
       node.toParent = arc;
       return depth == 1;
@@ -186,7 +186,7 @@ class BoykovKolmogorov {
     node.parent = parent;
     if (parent != Node::kOrphan) {
       node.checked = time_;
-      node.depth = leastDepth + 1;
+      node.depth = minDepth + 1;
       return;
     }
     node.tree = Tree::None;

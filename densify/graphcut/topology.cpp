@@ -8,7 +8,7 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kMostTiles = (size_t{1} << 21) - 1;  // so that nodes have 31 bits
+constexpr size_t kMaxTiles = (size_t{1} << 21) - 1;  // so that nodes have 31 bits
 
 void requireOfLattice(bool holds, const std::string& cause) {
   if (!holds) throw Error(Error::Kind::BadInput, "a lattice " + cause);
@@ -39,7 +39,7 @@ Lattice Lattice::grid(Device device, int neighbours, Vec3i size) {
   requireOfLattice(std::min({size.x, size.y, size.z}) > 0 && (size.z == 1 || !lattice.isFlat()),
                    "needs a size above 0, and with 4 or 8 neighbours a depth of 1.");
   const Vec3i tiles = (size - Vec3i{1, 1, 1}) / (lattice.isFlat() ? 32 : 8) + Vec3i{1, 1, 1};
-  requireOfLattice(1.0 * tiles.x * tiles.y * tiles.z <= kMostTiles, "of over a billion nodes is too large. Split it.");
+  requireOfLattice(1.0 * tiles.x * tiles.y * tiles.z <= kMaxTiles, "of over a billion nodes is too large. Split it.");
   std::vector<Vec3i> positions(static_cast<size_t>(tiles.x) * tiles.y * tiles.z);
   for (int i = 0; i < std::ssize(positions); ++i)
     positions[i] = {i % tiles.x, i / tiles.x % tiles.y, i / tiles.x / tiles.y};
@@ -54,7 +54,7 @@ Lattice Lattice::grid(Device device, int neighbours, Vec3i size) {
 
 Lattice Lattice::bricks(Device device, int neighbours, const std::vector<Vec3i>& positions) {
   checkNeighbours(neighbours);
-  requireOfLattice(positions.size() <= kMostTiles, "of over a billion nodes is too large. Split it.");
+  requireOfLattice(positions.size() <= kMaxTiles, "of over a billion nodes is too large. Split it.");
   std::map<std::array<int, 3>, int32_t> tiles;
   for (const Vec3i& at : positions) {
     requireOfLattice(tiles.try_emplace({at.x, at.y, at.z}, tiles.size()).second, "has two bricks in one place.");

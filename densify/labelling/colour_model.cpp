@@ -66,11 +66,11 @@ ColourModel fitColourModel(std::span<const Rgb> samples) {
     Clusters clusters;
     for (const Rgb sample : samples) {
       int likeliest = 0;
-      float least = INFINITY;
+      float minimum = INFINITY;
       for (int k = 0; k < model.count; ++k) {
         const float cost = model.components[k].costOf(vectorOf(sample));
-        likeliest = cost < least ? k : likeliest;
-        least = lesser(cost, least);
+        likeliest = cost < minimum ? k : likeliest;
+        minimum = lesser(cost, minimum);
       }
       clusters[likeliest].add(sample);
     }

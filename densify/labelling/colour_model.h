@@ -27,9 +27,9 @@ struct ColourModel {
 
   // Returns the negative log-likelihood under the likeliest component, less a constant.
   [[nodiscard]] RS_SHARED float costOf(const Vec3f& colour) const {
-    float least = 1e4F;
-    for (int k = 0; k < count; ++k) least = lesser(least, components[k].costOf(colour));
-    return least;
+    float minimum = 1e4F;
+    for (int k = 0; k < count; ++k) minimum = lesser(minimum, components[k].costOf(colour));
+    return minimum;
   }
 };
 

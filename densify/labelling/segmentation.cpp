@@ -11,14 +11,14 @@ namespace {
 
 // This is GrabCut's gamma. A higher one cuts thin parts off; a lower one leaves specks.
 constexpr float kSmoothness = 30;
-constexpr int kMostRounds = 5;                      // of learning and cutting, if the mask has not settled sooner
-constexpr size_t kMostSamples = 20000;              // plenty for five Gaussians; more only take time
-constexpr size_t kMostPixelsToLearnOn = 1'000'000;  // a larger photo is cut only once at its full size
+constexpr int kMaxRounds = 5;                      // of learning and cutting, if the mask has not settled sooner
+constexpr size_t kMaxSamples = 20000;              // plenty for five Gaussians; more only take time
+constexpr size_t kMaxPixelsToLearnOn = 1'000'000;  // a larger photo is cut only once at its full size
 
-// Calls visit(i) for about kMostSamples pixels, or for all if they are fewer. They are jittered, so no pattern aliases.
+// Calls visit(i) for about kMaxSamples pixels, or for all if they are fewer. They are jittered, so no pattern aliases.
 template <class Visit>
 void forSomePixels(size_t count, const Visit& visit) {
-  const size_t stride = count / kMostSamples + 1;
+  const size_t stride = count / kMaxSamples + 1;
   Random random(1);
   for (size_t i = 0; i < count; i += stride) visit(i + random.below(std::min(stride, count - i)));
 }
@@ -138,9 +138,9 @@ size_t Segmenter::cut(const SegmentationGraph& graph) {
   return changed;
 }
 
-void Segmenter::learnAndCut(const Image<Rgb>& photo, const Image<Hint>& hints, int mostRounds) {
+void Segmenter::learnAndCut(const Image<Rgb>& photo, const Image<Hint>& hints, int maxRounds) {
   SegmentationGraph graph(grid_, photo);
-  for (int round = 0; round < mostRounds; ++round) {
+  for (int round = 0; round < maxRounds; ++round) {
     graph.setTerminals(models_, hints);
     if (cut(graph) * 1000 <= mask_.pixels.size() && round > 0) break;
     const ColourModels learnt = learnColours(photo, hints, mask_);
@@ -150,9 +150,9 @@ void Segmenter::learnAndCut(const Image<Rgb>& photo, const Image<Hint>& hints, i
 
 const Image<uint8_t>& Segmenter::segment(const Image<Rgb>& photo, const Image<Hint>& hints) {
   flows_ = {};
-  if (photo.pixels.size() <= kMostPixelsToLearnOn) {
+  if (photo.pixels.size() <= kMaxPixelsToLearnOn) {
     models_ = learnColours(photo, hints);
-    learnAndCut(photo, hints, kMostRounds);
+    learnAndCut(photo, hints, kMaxRounds);
     return mask_;
   }
   // The copy takes one pixel of four. Their mean would have less noise than the colours that the models must explain.

@@ -46,7 +46,7 @@ class Segmenter {
  private:
   // Returns how many pixels changed side.
   size_t cut(const SegmentationGraph& graph);
-  void learnAndCut(const Image<Rgb>& photo, const Image<Hint>& hints, int mostRounds);
+  void learnAndCut(const Image<Rgb>& photo, const Image<Hint>& hints, int maxRounds);
 
   Lattice grid_;
   MaxFlow<Lattice> solver_;

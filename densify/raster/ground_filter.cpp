@@ -9,23 +9,23 @@ namespace {
 std::span<float> cellsOf(Image<float>& image) { return {image.pixels.data(), image.pixels.size()}; }
 
 // Gives each cell the least of itself and the eight that lie `step` away.
-void takeLeastOfNine(Image<float>& values, int step, Image<float>& scratch) {
+void takeMinOfNine(Image<float>& values, int step, Image<float>& scratch) {
   const int width = values.width;
   for (int y = 0; y < values.height; ++y) {
     const float* own = &values.view()(0, y);
     const float* above = &values.view().clamped(0, y - step);
     const float* below = &values.view().clamped(0, y + step);
-    float* least = &scratch.view()(0, y);
-    for (int x = 0; x < width; ++x) least[x] = lesser(own[x], lesser(above[x], below[x]));
+    float* minimum = &scratch.view()(0, y);
+    for (int x = 0; x < width; ++x) minimum[x] = lesser(own[x], lesser(above[x], below[x]));
   }
   for (int y = 0; y < values.height; ++y) {
     const float* own = &scratch.view()(0, y);
-    float* least = &values.view()(0, y);
+    float* minimum = &values.view()(0, y);
     const int shift = lesser(step, width);
-    for (int x = 0; x < shift; ++x) least[x] = lesser(own[x], own[0]);
-    for (int x = shift; x < width; ++x) least[x] = lesser(own[x], own[x - shift]);
-    for (int x = 0; x < width - shift; ++x) least[x] = lesser(least[x], own[x + shift]);
-    for (int x = width - shift; x < width; ++x) least[x] = lesser(least[x], own[width - 1]);
+    for (int x = 0; x < shift; ++x) minimum[x] = lesser(own[x], own[0]);
+    for (int x = shift; x < width; ++x) minimum[x] = lesser(own[x], own[x - shift]);
+    for (int x = 0; x < width - shift; ++x) minimum[x] = lesser(minimum[x], own[x + shift]);
+    for (int x = width - shift; x < width; ++x) minimum[x] = lesser(minimum[x], own[width - 1]);
   }
 }
 
@@ -36,7 +36,7 @@ Image<float> eroded(const Image<float>& heights, float sign, int radius) {
   Image<float> scratch(Device::Cpu, values.width, values.height);
   for (int reached = 0; reached < radius;) {
     const int step = lesser(2 * reached + 1, radius - reached);
-    takeLeastOfNine(values, step, scratch);
+    takeMinOfNine(values, step, scratch);
     reached += step;
   }
   for (size_t i = 0; i < values.pixels.size(); ++i) {
@@ -54,7 +54,7 @@ Image<float> opened(const Image<float>& heights, int radius) {
 // Drops the small patches that gaps or steps part from the rest. One that lay too low, as wrong matches often do, would
 // make all the ground round it look like an object.
 Image<float> withoutSpeckles(const Image<float>& surface, float largestStep) {
-  constexpr size_t kLeastCells = 400;
+  constexpr size_t kMinCells = 400;
   Image<float> heights = surface.copyTo(Device::Cpu);
   const ImageView<const float> given = surface.view();
   Image<uint8_t> isReached = filledImage<uint8_t>(given.width, given.height, 0);
@@ -73,7 +73,7 @@ Image<float> withoutSpeckles(const Image<float>& surface, float largestStep) {
       }
     }
     largest = greater(largest, patch.size());
-    if (patch.size() < kLeastCells) small.push_back(std::move(patch));
+    if (patch.size() < kMinCells) small.push_back(std::move(patch));
   }
   for (const std::vector<Vec2<int>>& patch : small) {
     if (10 * patch.size() >= largest) continue;
@@ -95,9 +95,9 @@ Image<float> groundMaskOf(const Image<float>& heights, double cell, const Ground
     std::vector<Image<float>> openings(lesser(kAtOnce, radii.size() - first));
     gpu::forEachTask(openings.size(), [&](size_t k) { openings[k] = opened(heights, radii[first + k]); });
     for (size_t k = 0; k < openings.size(); ++k) {
-      const auto most = static_cast<float>(greater(options.slope * radii[first + k] * cell, options.tolerance));
+      const auto maximum = static_cast<float>(greater(options.slope * radii[first + k] * cell, options.tolerance));
       for (size_t i = 0; i < mask.pixels.size(); ++i) {
-        if (before.pixels.data()[i] - openings[k].pixels.data()[i] > most) mask.pixels.data()[i] = 0;
+        if (before.pixels.data()[i] - openings[k].pixels.data()[i] > maximum) mask.pixels.data()[i] = 0;
       }
       before = std::move(openings[k]);
     }

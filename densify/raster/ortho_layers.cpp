@@ -66,12 +66,12 @@ void rectify(const LoadedView& loaded, const SurfaceModel& surface, const Height
 
 OrthoLayers rectifyCoarsely(const SurfaceModel& surface, std::span<const OrthoView> views,
                             const ItemSource<LoadedView>& loaded, double pixel, const Progress& progress) {
-  constexpr double kMostLayerCells = 12e6;
+  constexpr double kMaxLayerCells = 12e6;
   const std::vector<Extent> footprints = footprintsOf(surface, views);
   double area = 0;
   for (const Extent& footprint : footprints) area += footprint.area();
   const RasterGrid grid = RasterGrid::covering(
-      surface.extent(), std::max({8 * pixel, surface.coarse().grid.pixel, std::sqrt(area / kMostLayerCells)}));
+      surface.extent(), std::max({8 * pixel, surface.coarse().grid.pixel, std::sqrt(area / kMaxLayerCells)}));
   const HeightGrid cells{grid, surface.heights(grid)};
   OrthoLayers all{grid, std::vector<OrthoLayer>(views.size())};
   const auto make = [&](size_t i) {

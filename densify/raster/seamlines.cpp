@@ -13,13 +13,13 @@ constexpr int32_t kSeamLength = 8;  // what an edge costs even between equal col
 
 Image<int32_t> cheapestLayers(const OrthoLayers& all) {
   Image<int32_t> chosen = filledImage(all.grid.width, all.grid.height, kNoLayer);
-  Image<uint16_t> least = filledImage(all.grid.width, all.grid.height, kUnseen);
+  Image<uint16_t> minimum = filledImage(all.grid.width, all.grid.height, kUnseen);
   for (size_t i = 0; i < all.layers.size(); ++i) {
     const OrthoLayer& layer = all.layers[i];
     for (int y = layer.first.y; y < layer.first.y + layer.cells.height; ++y) {
       for (int x = layer.first.x; x < layer.first.x + layer.cells.width; ++x) {
-        if (layer.at(x, y).cost >= least.view()(x, y)) continue;
-        least.view()(x, y) = layer.at(x, y).cost;
+        if (layer.at(x, y).cost >= minimum.view()(x, y)) continue;
+        minimum.view()(x, y) = layer.at(x, y).cost;
         chosen.view()(x, y) = static_cast<int32_t>(i);
       }
     }

@@ -49,8 +49,8 @@ HostMesh partOf(const HostMesh& mesh, std::span<const uint32_t> faces) {
 }  // namespace
 
 RasterGrid coarseGridOver(const Extent& extent, double groundPixel) {
-  constexpr double kMostCells = 4e6;
-  return RasterGrid::covering(extent, greater(8 * groundPixel, std::sqrt(extent.area() / kMostCells)));
+  constexpr double kMaxCells = 4e6;
+  return RasterGrid::covering(extent, greater(8 * groundPixel, std::sqrt(extent.area() / kMaxCells)));
 }
 
 SurfaceModel::SurfaceModel(const HostMesh& mesh, const MapFrame& frame, double groundPixel, double widestMouth)

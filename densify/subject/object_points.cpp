@@ -13,14 +13,14 @@ constexpr int kPlanSide = 128;
 
 std::vector<Point> centralComponents(std::vector<Point> points, const Stand& stand) {
   constexpr int kSide = 64;  // voxels across the ball; points in touching ones are connected
-  constexpr float kMostLooseness = 1.5F;
-  constexpr double kLeastShare = 0.1;  // stereo may miss what links a part, such as a thin neck
+  constexpr float kMaxLooseness = 1.5F;
+  constexpr double kMinShare = 0.1;  // stereo may miss what links a part, such as a thin neck
   std::erase_if(points, [&](const Point& point) { return !stand.holds(point.position.as<double>()); });
   if (points.empty()) return points;
   // Wide patches carry the object's depth out over a plain background, and leave such points loose.
   std::vector<float> footprints(points.size());
   std::ranges::transform(points, footprints.begin(), &Point::footprint);
-  const float widest = kMostLooseness * median(footprints);
+  const float widest = kMaxLooseness * median(footprints);
   std::erase_if(points, [&](const Point& point) { return point.footprint > widest; });
   const auto offsetOf = [&](const Point& point) { return (point.position.as<double>() - stand.centre) / stand.radius; };
   // An empty layer of voxels all round spares the tests for the border.
@@ -39,8 +39,8 @@ std::vector<Point> centralComponents(std::vector<Point> points, const Stand& sta
   }
   std::vector<double> totals(weights.size());
   for (uint32_t voxel = 0; voxel < weights.size(); ++voxel) totals[components.rootOf(voxel)] += weights[voxel];
-  const double least = kLeastShare * std::ranges::max(totals);
-  std::erase_if(points, [&](const Point& point) { return totals[components.rootOf(voxelOf(point))] < least; });
+  const double minimum = kMinShare * std::ranges::max(totals);
+  std::erase_if(points, [&](const Point& point) { return totals[components.rootOf(voxelOf(point))] < minimum; });
   return points;
 }
 

@@ -14,7 +14,7 @@ constexpr float kInCore = 6;
 constexpr float kCovered = 1;
 constexpr float kUncovered = -1;
 constexpr float kSeenPast = -3;
-constexpr float kMostByColour = 4;
+constexpr float kMaxByColour = 4;
 // Against GrabCut's smoothness, which would cut off a tail at such small odds.
 constexpr float kDataWeight = 3;
 
@@ -44,11 +44,11 @@ std::vector<Splat> splatsOf(std::span<const Point> points, const Camera& camera)
   return splats;
 }
 
-PixelSet coverOf(std::span<const Splat> splats, const Window& window, double mostRadius) {
+PixelSet coverOf(std::span<const Splat> splats, const Window& window, double maxRadius) {
   PixelSet cover{window.size.x, window.size.y};
   for (const Splat& splat : splats) {
     const Vec2f at = window.fromPhoto(splat.centre).as<float>();
-    const auto reach = static_cast<float>(lesser(splat.radius, mostRadius) / window.shrink / 2);
+    const auto reach = static_cast<float>(lesser(splat.radius, maxRadius) / window.shrink / 2);
     for (int y = greater(roundToInt(at.y - reach), 0); y <= lesser(roundToInt(at.y + reach), cover.height - 1); ++y) {
       for (int x = greater(roundToInt(at.x - reach), 0); x <= lesser(roundToInt(at.x + reach), cover.width - 1); ++x)
         cover.members[y * cover.width + x] = 1;
@@ -102,8 +102,8 @@ PixelSet cutWithPrior(const Image<Rgb>& photo, const Trimap& trimap, const std::
     for (int i = 0; i < std::ssize(prior); ++i) {
       const Vec3f colour = vectorOf(photo.pixels.data()[i]);
       const float byColour = colours.background.costOf(colour) - colours.object.costOf(colour);
-      capacities.terminals.data()[nodeOf(i)] = roundToInt(
-          kernels::kCostsPerNat * kDataWeight * (prior[i] + clampTo(byColour, -kMostByColour, kMostByColour)));
+      capacities.terminals.data()[nodeOf(i)] =
+          roundToInt(kernels::kCostsPerNat * kDataWeight * (prior[i] + clampTo(byColour, -kMaxByColour, kMaxByColour)));
     }
     const uint8_t* isBackground = solver.cut(capacities, flows).data();
     for (int i = 0; i < std::ssize(prior); ++i) object.members[i] = isBackground[nodeOf(i)] == 0 ? 1 : 0;
@@ -140,25 +140,25 @@ PhotoMask enlarged(const PixelSet& object, const Window& window, int width, int 
 
 PhotoMask cutSilhouette(const Image<Rgb>& photo, const Camera& camera, std::span<const Point> object,
                         std::span<const Point> surroundings) {
-  constexpr size_t kLeastSplats = 50;
+  constexpr size_t kMinSplats = 50;
   const std::vector<Splat> splats = splatsOf(object, camera);
-  if (splats.size() < kLeastSplats) return {};
+  if (splats.size() < kMinSplats) return {};
   const Image<Rgb> small = overlayThumbnailOf(photo);
   const int shrink = photo.width / small.width;
   // How exact the points are, and how far a part that has none may reach.
   const int blur = greater(greater(small.width, small.height) / 250, 1);
   const int reach = 14 * blur;
-  const double mostRadius = 2.0 * blur * shrink;
-  const PixelSet whole = coverOf(splats, {{{0, 0}, {small.width, small.height}}, shrink}, mostRadius);
+  const double maxRadius = 2.0 * blur * shrink;
+  const PixelSet whole = coverOf(splats, {{{0, 0}, {small.width, small.height}}, shrink}, maxRadius);
   const std::optional<PixelBox> box = boxAround({whole.members.data(), whole.width, whole.height}, reach + 2 * blur);
   if (!box) return {};
   const Window window{*box, shrink};
 
-  const PixelSet cover = eroded(coverOf(splats, window, mostRadius).dilated(blur), blur);
+  const PixelSet cover = eroded(coverOf(splats, window, maxRadius).dilated(blur), blur);
   Trimap trimap{eroded(cover, 3 * blur), cover, cover.dilated(2 * blur), cover.dilated(reach)};
   if (std::ranges::count(trimap.core.members, 1) < std::ranges::count(cover.members, 1) / 10)
     trimap.core = eroded(cover, blur);
-  const std::vector<float> prior = priorOf(trimap, coverOf(splatsOf(surroundings, camera), window, mostRadius));
+  const std::vector<float> prior = priorOf(trimap, coverOf(splatsOf(surroundings, camera), window, maxRadius));
   return enlarged(cutWithPrior(cropped(small, window), trimap, prior), window, photo.width, photo.height);
 }
 

@@ -37,7 +37,7 @@ std::optional<SupportPlane> supportInDepths(const Stand& stand, const SparseMode
 
 bool maskObject(Device device, const SparseModel& model, const Pass& pass, const Photos& photos,
                 std::vector<RunLengthMask>& masks) {
-  constexpr size_t kLeastPoints = 200;
+  constexpr size_t kMinPoints = 200;
   // About the object, so that floats resolve it.
   SparseModel part = partOf(model, pass.photos);
   transform(part, {1, Mat3d::identity(), -pass.stand.centre});
@@ -51,7 +51,7 @@ bool maskObject(Device device, const SparseModel& model, const Pass& pass, const
   const Fusion fusion = fuse(device, views, {.maxUncertainty = 0.01});
   if (!stand.support) stand.support = supportInDepths(stand, part, views, fusion.sights);
   const ObjectPoints object(fusion.points.download(), stand);
-  if (object.points().size() < kLeastPoints) return false;
+  if (object.points().size() < kMinPoints) return false;
 
   gpu::forEachTask(pass.photos.size(), [&](size_t i) {
     const uint32_t photo = pass.photos[i];

@@ -44,9 +44,9 @@ void trimUnwanted(Mesh& mesh, const Buffer<uint8_t>& supported, const HeldSights
   keepFacesMarked(mesh, wanted, 1);
 }
 
-void dropSmallPieces(Mesh& mesh, uint32_t leastVertices, const Box& tile) {
+void dropSmallPieces(Mesh& mesh, uint32_t minVertices, const Box& tile) {
   const auto none = Buffer<uint8_t>::zeros(mesh.vertices.device(), mesh.vertices.size());
-  keepFacesMarked(mesh, markLargeSets(mesh, none, leastVertices, tile), 1);
+  keepFacesMarked(mesh, markLargeSets(mesh, none, minVertices, tile), 1);
 }
 
 void makeManifold(Mesh& mesh) {

@@ -14,8 +14,8 @@ void trimUnsupported(Mesh& mesh, const Buffer<uint8_t>& supported, uint32_t open
 // Removes the faces that leave the region, and the unsupported ones that most photos mask.
 void trimUnwanted(Mesh& mesh, const Buffer<uint8_t>& supported, const HeldSights& sights, const Region& region);
 
-// Removes the faces of connected components with fewer than `leastVertices` vertices.
-void dropSmallPieces(Mesh& mesh, uint32_t leastVertices, const Box& tile = {});
+// Removes the faces of connected components with fewer than `minVertices` vertices.
+void dropSmallPieces(Mesh& mesh, uint32_t minVertices, const Box& tile = {});
 
 // Removes the faces at edges that have more than two, splits vertices where fans only touch,
 // and drops vertices that no face uses.

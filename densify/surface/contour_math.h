@@ -31,7 +31,7 @@ struct FindCrossings {
 
 struct PlaceVertices {
   // Under this, no point supports a vertex. A lower limit lets rims overhang; a higher one opens holes in sparse parts.
-  static constexpr float kLeastSaliency = 0.2F;
+  static constexpr float kMinSaliency = 0.2F;
 
   OctreeView tree;
   const uint8_t* inside;
@@ -65,7 +65,7 @@ struct PlaceVertices {
     const bool onVotedSurface =
         inner.distance < 0.5F * size && outer.distance > -0.5F * size && magnitude(nearer.distance) < size;
     const bool isSupported =
-        onVotedSurface && nearer.saliency > kLeastSaliency && size < widestSupportedCell * nearer.footprint;
+        onVotedSurface && nearer.saliency > kMinSaliency && size < widestSupportedCell * nearer.footprint;
     // An unsupported vertex depends on distant votes, in which two tiles may differ. Its position is quantised to four
     // steps, so that both tiles choose the same.
     const float along = isSupported ? share : (floorf(share * 4) + 0.5F) / 4;

@@ -21,14 +21,14 @@ class Qef {
   // Finds the step to a corner within `cornerReach`, or else to a crease, by a truncated pseudo-inverse. Returns false
   // if the planes meet in neither.
   RS_SHARED bool findFeature(float cornerReach, Vec3f& step, bool& isCorner) const {
-    constexpr float kLeastShare = 0.08F;    // of the first eigenvalue; a fold of 32 degrees
-    constexpr float kMostResidual = 0.12F;  // RMS, in cells; a pole's or a rough patch's planes do not meet
+    constexpr float kMinShare = 0.08F;     // of the first eigenvalue; a fold of 32 degrees
+    constexpr float kMaxResidual = 0.12F;  // RMS, in cells; a pole's or a rough patch's planes do not meet
     const std::array matrix{normalMatrix_.x.x, normalMatrix_.y.x, normalMatrix_.y.y,
                             normalMatrix_.z.x, normalMatrix_.z.y, normalMatrix_.z.z};
     std::array<float, tensorSize(3)> values{};
     Decompose<3>{matrix.data(), 1, values.data()}.run<gpu::OneLane>(0, 0);
     const TensorView tensor{values.data(), 3};
-    const auto isSalient = [&](int k) { return tensor.eigenvalue(k) > kLeastShare * tensor.eigenvalue(0); };
+    const auto isSalient = [&](int k) { return tensor.eigenvalue(k) > kMinShare * tensor.eigenvalue(0); };
     const auto stepAlong = [&](int k) {
       const Vec3f direction{tensor.direction(k)[0], tensor.direction(k)[1], tensor.direction(k)[2]};
       return direction * (dot(direction, rightSide_) / tensor.eigenvalue(k));
@@ -38,7 +38,7 @@ class Qef {
     const Vec3f meeting = isSalient(2) ? step + stepAlong(2) : step;
     isCorner = isSalient(2) && norm(meeting) < cornerReach;
     if (isCorner) step = meeting;
-    return squaredHeights_ - dot(rightSide_, meeting) < square(kMostResidual) * normalMatrix_.trace();
+    return squaredHeights_ - dot(rightSide_, meeting) < square(kMaxResidual) * normalMatrix_.trace();
   }
 
   // Returns the step onto the mean plane, which is right only if the planes are nearly parallel.

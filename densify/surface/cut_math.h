@@ -13,8 +13,8 @@ inline constexpr float kVoteCost = 200;    // of contradicting a salient vote
 inline constexpr int32_t kSightCost = 40;  // of contradicting one line of sight
 // Six lines of sight through a cell outweigh any vote for it. Those that end just in front of it are capped below a
 // salient vote, since the object may be thinner than they assume.
-inline constexpr int32_t kMostSightsThrough = 16;
-inline constexpr int32_t kMostSightsBehind = 4;
+inline constexpr int32_t kMaxSightsThrough = 16;
+inline constexpr int32_t kMaxSightsBehind = 4;
 inline constexpr int32_t kCertain = 1 << 20;  // more than all of a cell's faces can cost
 
 // Space well in front of an agreed depth is free, and so outside; space just behind it is inside. The margins keep the
@@ -52,7 +52,7 @@ struct CountSights {
       count -= (known & (ahead < -0.5F * size) & (ahead > -3.0F * size)) ? Int{} + 1 : Int{};
     }
     const Int cell = L::laneIndex() + first;
-    L::scatter(outsideVotes, cell, clampTo(count, -kMostSightsBehind, kMostSightsThrough), cell < cellCount);
+    L::scatter(outsideVotes, cell, clampTo(count, -kMaxSightsBehind, kMaxSightsThrough), cell < cellCount);
   }
 };
 

@@ -11,9 +11,9 @@ struct JudgeGaps {
   static constexpr float kWidestFootprints = 128;  // a wider bridge would be mostly invention
   static constexpr float kFullCover = 0.15F;  // of a cell: a thin strip of points bounds a gap as well as a sheet does
   // The mean direction to the tokens is about 0.6 long on a straight rim, and 0 in the middle of a gap.
-  static constexpr float kMostLopsided = 0.4F;
+  static constexpr float kMaxLopsided = 0.4F;
   // A gap is flat if the tokens' mean normal is longer than this. Across a right angle it is 0.7 long.
-  static constexpr float kLeastFlatness = 0.85F;
+  static constexpr float kMinFlatness = 0.85F;
 
   OctreeView tree;
   Tokens tokens;
@@ -97,13 +97,13 @@ struct JudgeGaps {
     }
     if (!(sum.weight() > 0)) return {};
     const Point mean = sum.mean();
-    return {norm(directions) < kMostLopsided * sum.weight() && sum.weight() > kFullCover / 5, mean.normal,
+    return {norm(directions) < kMaxLopsided * sum.weight() && sum.weight() > kFullCover / 5, mean.normal,
             mean.footprint};
   }
 
   // Returns whether two photos face the position unoccluded, and few show the backdrop or something far behind it.
   [[nodiscard]] RS_SHARED bool isLookedAt(const Vec3f& position, const Vec3f& normal, float size) const {
-    const float mostAngle = norm(normal) > kLeastFlatness ? widestAngle : widestAngle / 3;
+    const float maxAngle = norm(normal) > kMinFlatness ? widestAngle : widestAngle / 3;
     int looking = 0;
     int through = 0;
     for (int i = 0; i < viewCount; ++i) {
@@ -115,8 +115,7 @@ struct JudgeGaps {
       if (depth > 0 && depth < local.z - size) continue;
       if (depth < 0 || depth > local.z + 2 * size) {
         ++through;
-      } else if (dot(normal, normalized(camera.centre - position)) > 0.2F * norm(normal) &&
-                 size < mostAngle * local.z) {
+      } else if (dot(normal, normalized(camera.centre - position)) > 0.2F * norm(normal) && size < maxAngle * local.z) {
         ++looking;
       }
     }

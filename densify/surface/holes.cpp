@@ -109,10 +109,10 @@ void putLids(Mesh& mesh, const std::vector<Rim>& rims, std::vector<Face> faces =
 
 }  // namespace
 
-void closeHoles(Mesh& mesh, size_t mostEdges, const HeldSights& sights) {
+void closeHoles(Mesh& mesh, size_t maxEdges, const HeldSights& sights) {
   const Device device = mesh.vertices.device();
   std::vector<Rim> rims = rimsOf(mesh);
-  std::erase_if(rims, [&](const Rim& rim) { return rim.size() > mostEdges || !surroundsHole(rim); });
+  std::erase_if(rims, [&](const Rim& rim) { return rim.size() > maxEdges || !surroundsHole(rim); });
   std::vector<kernels::Lid> lids(rims.size());
   std::ranges::transform(rims, lids.begin(), lidFor);
   const Buffer<kernels::Lid> lidsOnDevice = upload(device, lids);

@@ -6,8 +6,8 @@
 
 namespace resurface {
 
-// Closes the rims of up to `mostEdges` that surround a hole, unless the photos see through it or mask it.
-void closeHoles(Mesh& mesh, size_t mostEdges, const HeldSights& sights);
+// Closes the rims of up to `maxEdges` that surround a hole, unless the photos see through it or mask it.
+void closeHoles(Mesh& mesh, size_t maxEdges, const HeldSights& sights);
 
 void closeAllRims(Mesh& mesh);
 

@@ -127,7 +127,7 @@ struct FitVertices {
     Vec3f offsets{};
     float heights = 0;
     float total = 1;
-    float least = 1;
+    float minimum = 1;
     for (uint32_t n = fans.firsts[vertex]; n < fans.firsts[vertex + 1]; ++n) {
       const uint32_t other = fans.edges[n].from;
       const Vec3f offset = positions[other] - positions[vertex];
@@ -135,9 +135,9 @@ struct FitVertices {
       offsets += offset * weight;
       heights += weight * dot(normals[other] + (normal - normals[other]) * (0.5F * weight), offset);
       total += weight;
-      least = lesser(least, weight);
+      minimum = lesser(minimum, weight);
     }
-    const Vec3f tangential = (offsets - normal * dot(normal, offsets)) * (0.5F * least);
+    const Vec3f tangential = (offsets - normal * dot(normal, offsets)) * (0.5F * minimum);
     fitted[vertex] = positions[vertex] + (tangential + normal * heights) / total;
   }
 };

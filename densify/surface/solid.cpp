@@ -20,7 +20,7 @@ DisjointSets piecesOf(size_t vertexCount, const std::vector<Face>& faces) {
 }
 
 // A hollow's wall faces inward, so its signed volume is negative.
-void dropHollows(const std::vector<Vertex>& vertices, std::vector<Face>& faces, double leastShare) {
+void dropHollows(const std::vector<Vertex>& vertices, std::vector<Face>& faces, double minShare) {
   DisjointSets pieces = piecesOf(vertices.size(), faces);
   std::vector<double> volumes(vertices.size());
   for (const Face& face : faces) {
@@ -28,8 +28,8 @@ void dropHollows(const std::vector<Vertex>& vertices, std::vector<Face>& faces, 
     const auto corner = [&](int k) { return (vertices[face[k]].position - vertices[root].position).as<double>(); };
     volumes[root] += dot(corner(0), cross(corner(1), corner(2)));
   }
-  const double least = volumes.empty() ? 0 : leastShare * greater(std::ranges::max(volumes), 0.0);
-  std::erase_if(faces, [&](const Face& face) { return volumes[pieces.rootOf(face[0])] <= least; });
+  const double minimum = volumes.empty() ? 0 : minShare * greater(std::ranges::max(volumes), 0.0);
+  std::erase_if(faces, [&](const Face& face) { return volumes[pieces.rootOf(face[0])] <= minimum; });
 }
 
 }  // namespace
@@ -40,13 +40,13 @@ Box roomForSolid(const OrderedCloud& cloud, const Region& region) {
   return {region.box.nearestTo(cloud.bounds.low - margin), region.box.nearestTo(cloud.bounds.high + margin)};
 }
 
-void makeSolid(Mesh& mesh, const Box& room, double leastShare) {
+void makeSolid(Mesh& mesh, const Box& room, double minShare) {
   makeManifold(mesh);
   closeAllRims(mesh);
   std::vector<Vertex> vertices = mesh.vertices.download();
   std::vector<Face> faces = mesh.faces.download();
   for (Vertex& vertex : vertices) vertex.position = room.nearestTo(vertex.position);
-  dropHollows(vertices, faces, leastShare);
+  dropHollows(vertices, faces, minShare);
   mesh = {upload(mesh.vertices.device(), vertices), upload(mesh.vertices.device(), faces)};
   makeManifold(mesh);
 }

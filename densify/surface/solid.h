@@ -10,9 +10,9 @@ namespace resurface {
 Box roomForSolid(const OrderedCloud& cloud, const Region& region);
 
 // Makes an untrimmed contour manifold, closes what that opens, and removes its inner hollows.
-// Where it meets the room's walls it becomes flat. Pieces with less than `leastShare` of the largest one's volume go
+// Where it meets the room's walls it becomes flat. Pieces with less than `minShare` of the largest one's volume go
 // too.
-void makeSolid(Mesh& mesh, const Box& room, double leastShare = 0);
+void makeSolid(Mesh& mesh, const Box& room, double minShare = 0);
 
 struct SolidSummary {
   size_t pieces = 0;

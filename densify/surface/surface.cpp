@@ -13,16 +13,16 @@ namespace {
 
 // Both are multiples of MeshOptions::cell. Cell widths are powers of two, so from 0.7 they lie within a factor of 1.4
 // either side of it. A cell far wider than that is not one of the points' own, and supports no vertex.
-constexpr float kLeastCell = 0.7F;
+constexpr float kMinCell = 0.7F;
 constexpr float kWidestCell = 3;
 // Of the largest piece's volume. A larger piece is likelier a part of the object that has lost its link than litter.
-constexpr double kLeastPiece = 0.03;
+constexpr double kMinPiece = 0.03;
 
 Contour contourThrough(PointCloud points, const HeldSights& sights, const MeshOptions& options, const Region& region,
                        const std::optional<Cube>& cube) {
   const auto cell = static_cast<float>(options.cell);
   OrderedCloud cloud = sortInMortonOrder(std::exchange(points, {}), cell, cube);
-  const Octree tree = buildOctree(cloud, cell * kLeastCell);
+  const Octree tree = buildOctree(cloud, cell * kMinCell);
   const CellVotes voted = voteOntoCells(tree, cloud);
   const Box room = options.watertight ? roomForSolid(cloud, region) : Box{};
   cloud = {};
@@ -30,7 +30,7 @@ Contour contourThrough(PointCloud points, const HeldSights& sights, const MeshOp
       cutInsideFromOutside(tree, voted.votes, sights, static_cast<float>(options.smoothness), room, options.carves);
   Contour contour = extractContour(tree, voted, inside, kWidestCell * cell, options.creases);
   keepGaps(tree, voted, sights, static_cast<float>(radians(options.maxGap)), contour);
-  if (options.watertight) makeSolid(contour.mesh, room, options.onePiece ? kLeastPiece : 0);
+  if (options.watertight) makeSolid(contour.mesh, room, options.onePiece ? kMinPiece : 0);
   return contour;
 }
 
@@ -40,7 +40,7 @@ Mesh surfaceOfVotes(const PointCloud& points, const MeshOptions& options) {
   if (points.empty()) return {};
   const auto cell = static_cast<float>(options.cell);
   const OrderedCloud cloud = sortInMortonOrder(points, cell);
-  const Octree tree = buildOctree(cloud, cell * kLeastCell);
+  const Octree tree = buildOctree(cloud, cell * kMinCell);
   const CellVotes voted = voteOntoCells(tree, cloud);
   auto [mesh, supported] = extractContour(tree, voted, sidesOfVotes(voted.votes), kWidestCell * cell, options.creases);
   trimUnsupported(mesh, supported, 0);

@@ -96,7 +96,7 @@ TexturedMesh bakeAtlases(const HostMesh& mesh, const AtlasLayout& layout, const 
   for (size_t i = 0; i < layout.charts.size(); ++i)
     batches[lesser<size_t>(layout.charts[i].view, views.size()) * shares + i % shares].push_back(&layout.charts[i]);
   std::erase_if(batches, [](const std::vector<const Chart*>& charts) { return charts.empty(); });
-  const size_t bytesEach = ViewOnDevice::mostBytes(views) + 8 * painter.texelsPerLaunch();
+  const size_t bytesEach = ViewOnDevice::maxBytes(views) + 8 * painter.texelsPerLaunch();
   forEachThatFits(device, bytesEach, batches.size(), [&](size_t i) {
     const uint32_t view = batches[i][0]->view;
     if (view == kNone) return painter.paint(batches[i], {});

@@ -103,7 +103,7 @@ std::array<Vec2f, 3> AtlasLayout::texelsOf(const Chart& chart, uint32_t face) co
 }
 
 AtlasLayout layOutAtlas(const HostMesh& mesh, const FaceNeighbours& neighbours, const std::vector<uint32_t>& chosen,
-                        std::span<const TextureView> views, int photoSide, double mostTexels) {
+                        std::span<const TextureView> views, int photoSide, double maxTexels) {
   AtlasLayout layout;
   // A face that no photo sees gets a tiny triangle of its own, for its corners' colours.
   layout.pixels = gpu::collect<std::array<Vec2f, 3>>(mesh.faces.size(), [&](size_t face, auto& all) {
@@ -125,8 +125,8 @@ AtlasLayout layOutAtlas(const HostMesh& mesh, const FaceNeighbours& neighbours, 
     return sum;
   };
   // The padding does not shrink, so one step is not quite enough.
-  for (int step = 0; step < 3 && total() > mostTexels; ++step) {
-    const auto shrink = static_cast<float>(greater(0.97 * std::sqrt(mostTexels / total()), 0.1));
+  for (int step = 0; step < 3 && total() > maxTexels; ++step) {
+    const auto shrink = static_cast<float>(greater(0.97 * std::sqrt(maxTexels / total()), 0.1));
     for (Chart& chart : layout.charts) chart.scale *= chart.view == kNone ? 1 : shrink;
   }
   pack(layout, total());

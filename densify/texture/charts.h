@@ -35,8 +35,8 @@ struct AtlasLayout {
   [[nodiscard]] std::array<Vec2f, 3> texelsOf(const Chart& chart, uint32_t face) const;
 };
 
-// Photos count as at most `photoSide` pixels long, and less if the charts would exceed `mostTexels` in all.
+// Photos count as at most `photoSide` pixels long, and less if the charts would exceed `maxTexels` in all.
 AtlasLayout layOutAtlas(const HostMesh& mesh, const FaceNeighbours& neighbours, const std::vector<uint32_t>& chosen,
-                        std::span<const TextureView> views, int photoSide, double mostTexels);
+                        std::span<const TextureView> views, int photoSide, double maxTexels);
 
 }  // namespace resurface

@@ -63,11 +63,11 @@ FaceObservations::FaceObservations(const std::vector<std::vector<FaceObservation
 FaceObservations findFaceObservations(const HostMesh& mesh, std::span<const TextureView> views, Device device) {
   const size_t faces = mesh.faces.size();
   const Mesh onDevice{upload(device, mesh.vertices), upload(device, mesh.faces)};
-  Buffer<FaceObservation> best(device, faces * kernels::kMostObservations);
+  Buffer<FaceObservation> best(device, faces * kernels::kMaxObservations);
   auto counts = Buffer<uint32_t>::zeros(device, faces + 1);
   // One view at a time may change a stripe of the lists.
   std::vector<std::mutex> stripes(device == Device::Cpu ? 32 : 1);
-  const size_t bytesEach = ViewOnDevice::mostBytes(views) + sizeof(float) * square(kDepthBufferSide) +
+  const size_t bytesEach = ViewOnDevice::maxBytes(views) + sizeof(float) * square(kDepthBufferSide) +
                            sizeof(Vec3f) * mesh.vertices.size() + sizeof(FaceObservation) * faces;
   forEachThatFits(device, bytesEach, views.size(), [&](size_t view) {
     const Buffer<FaceObservation> found = observeFaces(onDevice, views[view], view);
@@ -76,7 +76,7 @@ FaceObservations findFaceObservations(const HostMesh& mesh, std::span<const Text
       const size_t first = faces * stripe / stripes.size();
       const std::scoped_lock lock(stripes[stripe]);
       gpu::forEach(device, faces * (stripe + 1) / stripes.size() - first,
-                   kernels::KeepBestObservations{found.data() + first, best.data() + first * kernels::kMostObservations,
+                   kernels::KeepBestObservations{found.data() + first, best.data() + first * kernels::kMaxObservations,
                                                  counts.data() + first});
       gpu::synchronize();
     }

@@ -6,7 +6,7 @@
 
 namespace resurface::kernels {
 
-inline constexpr uint32_t kMostObservations = 10;  // per face; enough for a median colour, and bounds the memory
+inline constexpr uint32_t kMaxObservations = 10;  // per face; enough for a median colour, and bounds the memory
 
 struct ProjectVertices {
   const Vertex* vertices;
@@ -38,7 +38,7 @@ struct DrawFaces {
 
 // Writes the view kNone for a face that this one does not see.
 struct ObserveFaces {
-  static constexpr float kMostOccluded = 0.3F;  // of a face's samples; more would paint the occluder onto the face
+  static constexpr float kMaxOccluded = 0.3F;  // of a face's samples; more would paint the occluder onto the face
 
   const Vertex* vertices;
   const Face* faces;
@@ -56,7 +56,7 @@ struct ObserveFaces {
         !isInFrame(face.pixels[1]) || !isInFrame(face.pixels[2]))
       return;
     const float occluded = occludedShare(face);
-    if (occluded > kMostOccluded) return;
+    if (occluded > kMaxOccluded) return;
     std::array<Vec2f, 3> inPhoto{};
     RS_UNROLL
     for (int k = 0; k < 3; ++k) {
@@ -73,7 +73,7 @@ struct ObserveFaces {
       if (!isKept(view.mask, at.x, at.y)) return;
       colour += sampleColour(view.photo, at) * 0.25F;
     }
-    const float doubt = occluded > 0 ? 0.5F + occluded / (2 * kMostOccluded) : (isBesideOutline(face) ? 0.25F : 0);
+    const float doubt = occluded > 0 ? 0.5F + occluded / (2 * kMaxOccluded) : (isBesideOutline(face) ? 0.25F : 0);
     observations[i] = {index, magnitude(ProjectedFace{inPhoto, {}}.area()), doubt, colour};
   }
 
@@ -129,13 +129,13 @@ struct KeepBestObservations {
 
   RS_SHARED void operator()(uint32_t face) const {
     if (found[face].view == kNone) return;
-    FaceObservation* list = best + size_t{face} * kMostObservations;
+    FaceObservation* list = best + size_t{face} * kMaxObservations;
     uint32_t at = counts[face];
-    counts[face] = lesser(at + 1, kMostObservations);
+    counts[face] = lesser(at + 1, kMaxObservations);
     for (; at > 0 && isBetter(found[face], list[at - 1]); --at) {
-      if (at < kMostObservations) list[at] = list[at - 1];
+      if (at < kMaxObservations) list[at] = list[at - 1];
     }
-    if (at < kMostObservations) list[at] = found[face];
+    if (at < kMaxObservations) list[at] = found[face];
   }
 };
 
@@ -146,7 +146,7 @@ struct PackObservations {
 
   RS_SHARED void operator()(uint32_t face) const {
     for (uint32_t i = firsts[face]; i < firsts[face + 1]; ++i)
-      packed[i] = best[size_t{face} * kMostObservations + (i - firsts[face])];
+      packed[i] = best[size_t{face} * kMaxObservations + (i - firsts[face])];
   }
 };
 

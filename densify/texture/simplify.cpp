@@ -10,9 +10,9 @@ namespace resurface {
 namespace {
 
 constexpr size_t kBlockFaces = 40000;  // smaller blocks hold more of the mesh fixed at their borders
-constexpr int kMostRounds = 8;         // the error allowed doubles in each
+constexpr int kMaxRounds = 8;          // the error allowed doubles in each
 // However flat it is, a block keeps this much of its share of the budget: one photo must see a face whole.
-constexpr double kLeastShare = 0.5;
+constexpr double kMinShare = 0.5;
 
 // Some faces of a mesh, with their vertices numbered apart.
 class Submesh {
@@ -79,7 +79,7 @@ void simplifyBlocks(HostMesh& mesh, size_t budget, const std::vector<float>& spa
     std::vector<float> sample;
     for (const uint32_t vertex : evenSample(block.originals(), 200)) sample.push_back(spacings[vertex]);
     const double share = static_cast<double>(budget) / static_cast<double>(mesh.faces.size());
-    block.simplify(static_cast<size_t>((round == 0 ? kLeastShare : 1) * share * static_cast<double>(kept[i].size())),
+    block.simplify(static_cast<size_t>((round == 0 ? kMinShare : 1) * share * static_cast<double>(kept[i].size())),
                    0.2F * static_cast<float>(1 << round) * median(sample), meshopt_SimplifyLockBorder);
     kept[i] = block.faces();
   });
@@ -90,7 +90,7 @@ void simplifyBlocks(HostMesh& mesh, size_t budget, const std::vector<float>& spa
 void thinInBlocks(HostMesh& mesh, size_t budget, size_t enough) {
   if (mesh.faces.size() <= enough) return;
   const std::vector<float> spacings = spacingsOf(mesh);
-  for (int round = 0; round < kMostRounds && mesh.faces.size() > enough; ++round)
+  for (int round = 0; round < kMaxRounds && mesh.faces.size() > enough; ++round)
     simplifyBlocks(mesh, budget, spacings, round);
 }
 

@@ -62,7 +62,7 @@ class ViewOnDevice {
   }
 
   // The most that one of these views takes.
-  static size_t mostBytes(std::span<const TextureView> views) {
+  static size_t maxBytes(std::span<const TextureView> views) {
     size_t pixels = 0;
     for (const TextureView& view : views)
       pixels = greater(pixels, size_t{1} * view.camera.intrinsics.width * view.camera.intrinsics.height);

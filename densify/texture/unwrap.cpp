@@ -11,10 +11,10 @@ namespace {
 
 // Cosines to a chart's axis. The smooth normal bounds the stretch; a face's own may stray further, so that rough
 // surfaces do not fall into crumbs.
-constexpr float kLeastSmoothCosine = 0.6F;
-constexpr float kLeastFaceCosine = 0.15F;
-constexpr size_t kMostChartFaces = 1500;  // each is tested against all the others
-constexpr int kChartTurns = 16;           // that are tried in a quarter circle
+constexpr float kMinSmoothCosine = 0.6F;
+constexpr float kMinFaceCosine = 0.15F;
+constexpr size_t kMaxChartFaces = 1500;  // each is tested against all the others
+constexpr int kChartTurns = 16;          // that are tried in a quarter circle
 
 // A face in a chart's plane. All have the same winding.
 struct FlatFace {
@@ -56,12 +56,12 @@ class ChartGrower {
 
   // Grows breadth first, which keeps a chart round.
   PlanarChart grow(uint32_t seed) {
-    const Vec3f axis = dot(smooth_[seed], own_[seed]) > kLeastSmoothCosine ? smooth_[seed] : own_[seed];
+    const Vec3f axis = dot(smooth_[seed], own_[seed]) > kMinSmoothCosine ? smooth_[seed] : own_[seed];
     const Vec3f right = normalized(cross(magnitude(axis.x) < 0.5F ? Vec3f{1, 0, 0} : Vec3f{0, 1, 0}, axis));
     PlanarChart chart{{seed}, right, cross(axis, right)};
     std::vector<FlatFace> taken{{chart, mesh_.cornersOf(seed)}};
     isFree_[seed] = false;
-    for (size_t next = 0; next < chart.faces.size() && chart.faces.size() < kMostChartFaces; ++next) {
+    for (size_t next = 0; next < chart.faces.size() && chart.faces.size() < kMaxChartFaces; ++next) {
       for (const uint32_t face : neighbours_[chart.faces[next]]) {
         if (face == kNone || !isFree_[face] || !facesAlong(face, axis)) continue;
         const FlatFace flat(chart, mesh_.cornersOf(face));
@@ -76,7 +76,7 @@ class ChartGrower {
 
  private:
   [[nodiscard]] bool facesAlong(uint32_t face, const Vec3f& axis) const {
-    return dot(smooth_[face], axis) > kLeastSmoothCosine && dot(own_[face], axis) > kLeastFaceCosine;
+    return dot(smooth_[face], axis) > kMinSmoothCosine && dot(own_[face], axis) > kMinFaceCosine;
   }
 
   const HostMesh& mesh_;

@@ -39,7 +39,7 @@ VoteJob::VoteJob(Device device, TiledCloud fused, const VoteOptions& options)
 
 size_t meshBytesFor(size_t points, size_t sightPixels, const MeshOptions& options) {
   return static_cast<size_t>(static_cast<double>(points) * (110 + 1250 / square(options.cell))) +
-         sizeof(float) * std::min(sightPixels, kMostSightPixels);
+         sizeof(float) * std::min(sightPixels, kMaxSightPixels);
 }
 
 // Where no photo looks, the surface of a solid is a guess that tiles would not share, so it is made as one.
@@ -68,7 +68,7 @@ size_t MeshJob::pixelsOf(std::span<const uint32_t> views) const {
 
 std::vector<uint32_t> MeshJob::viewsOf(const PointCloud& points) const {
   std::vector<uint32_t> views = allViews_;
-  if (pixelsOf(views) <= kMostSightPixels) return views;
+  if (pixelsOf(views) <= kMaxSightPixels) return views;
   const std::vector<Point> sample = gpu::evenSample(points, 1000);
   std::erase_if(views, [&](uint32_t view) {
     return std::ranges::none_of(sample, [&](const Point& point) {
@@ -76,7 +76,7 @@ std::vector<uint32_t> MeshJob::viewsOf(const PointCloud& points) const {
       return local.z < 1.2F * ranges_[view].farthest && ranges_[view].camera.nearestPixel<gpu::OneLane>(local).inside;
     });
   });
-  return evenSample(views, views.size() * kMostSightPixels / (pixelsOf(views) + 1));
+  return evenSample(views, views.size() * kMaxSightPixels / (pixelsOf(views) + 1));
 }
 
 Piece MeshJob::pieceOf(size_t tile) const {

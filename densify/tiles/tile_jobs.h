@@ -47,7 +47,7 @@ struct SightRange {
 };
 
 // A tile whose sight maps have more pixels than this takes an even sample of its views, which bounds its memory.
-inline constexpr size_t kMostSightPixels = 60000000;
+inline constexpr size_t kMaxSightPixels = 60000000;
 
 // Returns the memory needed to mesh so many points with sight maps of so many pixels.
 size_t meshBytesFor(size_t points, size_t sightPixels, const MeshOptions& options);

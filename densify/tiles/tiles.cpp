@@ -51,8 +51,8 @@ CloudSummary summaryOf(const PointCloud& points) {
   return summary;
 }
 
-Tiling planTiles(size_t partCount, const ItemSource<CloudSummary>& summaries, size_t mostPoints) {
-  const size_t stride = mostPoints / (kPointsPerSample * kSamplesPerTile) + 1;
+Tiling planTiles(size_t partCount, const ItemSource<CloudSummary>& summaries, size_t maxPoints) {
+  const size_t stride = maxPoints / (kPointsPerSample * kSamplesPerTile) + 1;
   Tiling tiling;
   std::vector<CloudSample> sample;
   std::vector<float> footprints;
@@ -70,7 +70,7 @@ Tiling planTiles(size_t partCount, const ItemSource<CloudSummary>& summaries, si
   }
   if (sample.empty()) return tiling;
   tiling.footprint = median(std::move(footprints));
-  splitInto((tiling.pointCount - 1) / mostPoints + 1, {}, sample, tiling.tiles);
+  splitInto((tiling.pointCount - 1) / maxPoints + 1, {}, sample, tiling.tiles);
   return tiling;
 }
 

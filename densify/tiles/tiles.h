@@ -40,7 +40,7 @@ struct Tiling {
   std::vector<Box> tiles;
 };
 
-Tiling planTiles(size_t partCount, const ItemSource<CloudSummary>& summaries, size_t mostPoints);
+Tiling planTiles(size_t partCount, const ItemSource<CloudSummary>& summaries, size_t maxPoints);
 
 // Returns the points that lie within `margin` of their own footprints of the box, in the order of the parts. So two
 // boxes get the points that they share in the same order.

@@ -12,7 +12,7 @@ void selectStrongest(Device device, const kernels::Selection& selection) {
     if (device == Device::Cuda) return kernels::selectOnCuda(selection);
   }
   const uint32_t found = selection.counts->found;
-  const uint32_t count = std::min(found, selection.most);
+  const uint32_t count = std::min(found, selection.maximum);
   std::nth_element(selection.found, selection.found + count, selection.found + found);
   const std::span keys(selection.keys, count);
   for (size_t i = 0; i < count; ++i) keys[i] = kernels::keyBySignAndIndex(selection.responses, selection.found[i]);
@@ -24,10 +24,10 @@ void selectStrongest(Device device, const kernels::Selection& selection) {
 
 }  // namespace
 
-ScaleSpace::ScaleSpace(Device device, int width, int height, int layers, int mostOctaves) {
+ScaleSpace::ScaleSpace(Device device, int width, int height, int layers, int maxOctaves) {
   size_t total = 0;
   pyramid_.layerCount = layers;
-  while (pyramid_.octaveCount < std::min(mostOctaves, kernels::kMostOctaves) && std::min(width, height) >= 32) {
+  while (pyramid_.octaveCount < std::min(maxOctaves, kernels::kMaxOctaves) && std::min(width, height) >= 32) {
     pyramid_.octaves.at(pyramid_.octaveCount++) = {static_cast<uint32_t>(total), width, height};
     pyramid_.layerRows += height;
     total += static_cast<size_t>(width) * height * layers;
@@ -38,14 +38,14 @@ ScaleSpace::ScaleSpace(Device device, int width, int height, int layers, int mos
   pyramid_.responses = values_.data();
 }
 
-Features describeStrongestExtrema(const ScaleSpace& responses, const kernels::ExtremumCriteria& criteria, int most,
+Features describeStrongestExtrema(const ScaleSpace& responses, const kernels::ExtremumCriteria& criteria, int maximum,
                                   uint32_t dimensions,
                                   const std::function<void(const kernels::FeatureSlots&)>& describe) {
   const Device device = responses.device();
   const kernels::ResponsePyramid& pyramid = responses.pyramid();
   Buffer<uint64_t> found(device, responses.size() / 8);  // no two extrema touch
   // Counts, keypoints and descriptors lie in one block, which comes back in one copy.
-  const auto capacity = static_cast<uint32_t>(std::min<size_t>(most, found.size()));
+  const auto capacity = static_cast<uint32_t>(std::min<size_t>(maximum, found.size()));
   constexpr size_t kKeypointsAt = sizeof(kernels::FeatureCounts);
   const size_t descriptorsAt = kKeypointsAt + capacity * sizeof(Keypoint);
   auto block = Buffer<int8_t>::zeros(device, descriptorsAt + size_t{capacity} * dimensions);

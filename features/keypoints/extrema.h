@@ -10,7 +10,7 @@ namespace resurface {
 // Octaves of `layers` images each. They halve in size, for as long as their shorter side has 32 pixels.
 class ScaleSpace {
  public:
-  ScaleSpace(Device device, int width, int height, int layers, int mostOctaves);
+  ScaleSpace(Device device, int width, int height, int layers, int maxOctaves);
 
   [[nodiscard]] Device device() const { return values_.device(); }
   [[nodiscard]] size_t size() const { return values_.size(); }
@@ -22,9 +22,9 @@ class ScaleSpace {
   Buffer<float> values_;
 };
 
-// Finds the `most` strongest extrema, and has `describe` launch a kernel that fills in the slots for them.
+// Finds the `maximum` strongest extrema, and has `describe` launch a kernel that fills in the slots for them.
 // The host waits for the device only once, for the result.
-Features describeStrongestExtrema(const ScaleSpace& responses, const kernels::ExtremumCriteria& criteria, int most,
+Features describeStrongestExtrema(const ScaleSpace& responses, const kernels::ExtremumCriteria& criteria, int maximum,
                                   uint32_t dimensions,
                                   const std::function<void(const kernels::FeatureSlots&)>& describe);
 

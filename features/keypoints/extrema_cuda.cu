@@ -31,7 +31,7 @@ __global__ __launch_bounds__(kThreads) void selectStrongest(Selection selection,
     }
   };
   if (thread == 0)
-    wanted = selection.most, chosenCount = darkCount = 0, limit = ~0ULL, settled = count <= selection.most;
+    wanted = selection.maximum, chosenCount = darkCount = 0, limit = ~0ULL, settled = count <= selection.maximum;
   __syncthreads();
   for (int high = 64; !settled; high -= kDigitBits) {
     const int low = greater(high - kDigitBits, 0);
@@ -87,9 +87,9 @@ __global__ void sortByRank(Selection selection, const uint64_t* chosen) {
 }  // namespace
 
 void selectOnCuda(const Selection& selection) {
-  Buffer<uint64_t> chosen(Device::Cuda, selection.most);
+  Buffer<uint64_t> chosen(Device::Cuda, selection.maximum);
   selectStrongest<<<1, kThreads, 0, gpu::cuda::stream()>>>(selection, chosen.data());
-  sortByRank<<<selection.most / 8 + 1, 8 * kWarp, 0, gpu::cuda::stream()>>>(selection, chosen.data());
+  sortByRank<<<selection.maximum / 8 + 1, 8 * kWarp, 0, gpu::cuda::stream()>>>(selection, chosen.data());
   gpu::cuda::checkLaunch();
 }
 

@@ -10,8 +10,8 @@
 
 namespace resurface::kernels {
 
-inline constexpr int kMostOctaves = 8;
-inline constexpr int kMostLayers = 5;
+inline constexpr int kMaxOctaves = 8;
+inline constexpr int kMaxLayers = 5;
 
 // Layers of one size, one after another. The response's sign is the Laplacian's.
 struct Octave {
@@ -47,7 +47,7 @@ struct ScaleSample {
 
 struct ResponsePyramid {
   float* responses;
-  std::array<Octave, kMostOctaves> octaves;
+  std::array<Octave, kMaxOctaves> octaves;
   int octaveCount;
   int layerCount;
   int layerRows;  // the heights of all octaves together, so that one launch can cover them
@@ -82,9 +82,9 @@ struct ResponsePyramid {
 
 struct ExtremumCriteria {
   // How far inside each layer to search, at least 1. The first and last layers are not searched.
-  std::array<std::array<int, kMostLayers>, kMostOctaves> borders;
+  std::array<std::array<int, kMaxLayers>, kMaxOctaves> borders;
   float threshold;
-  float mostCurvatureRatio;  // between the principal curvatures, which rejects edges; 0 for no limit
+  float maxCurvatureRatio;  // between the principal curvatures, which rejects edges; 0 for no limit
 };
 
 // 3x3x3 non-maximum suppression. Keys sort the strongest first, and end in the response's index.
@@ -104,19 +104,17 @@ struct FindExtrema {
       if (y < border || y >= grid.height - border || x + L::kCount <= border || x >= grid.width - border) continue;
       const float* centre = &pyramid.layer(octave, layer)(x, y);
       const auto at = [&](int offset) { return magnitude(gpu::loadLanes<Float>(centre + offset)); };
-      const auto mostOfThree = [&](int offset) { return greater(greater(at(offset - 1), at(offset)), at(offset + 1)); };
-      const auto mostOfNine = [&](int offset) {
-        return greater(greater(mostOfThree(offset - grid.width), mostOfThree(offset)),
-                       mostOfThree(offset + grid.width));
+      const auto maxOfThree = [&](int offset) { return greater(greater(at(offset - 1), at(offset)), at(offset + 1)); };
+      const auto maxOfNine = [&](int offset) {
+        return greater(greater(maxOfThree(offset - grid.width), maxOfThree(offset)), maxOfThree(offset + grid.width));
       };
       // Of equal neighbours, the first wins.
       const Float strength = at(0);
       typename L::Mask wins = (L::laneIndex() + x >= border) & (L::laneIndex() + x < grid.width - border) &
-                              (strength >= criteria.threshold) &
-                              (strength > greater(mostOfThree(-grid.width), at(-1))) &
-                              (strength >= greater(mostOfThree(grid.width), at(1)));
+                              (strength >= criteria.threshold) & (strength > greater(maxOfThree(-grid.width), at(-1))) &
+                              (strength >= greater(maxOfThree(grid.width), at(1)));
       if (!L::any(wins)) continue;
-      wins &= (strength > mostOfNine(-grid.layerSize())) & (strength >= mostOfNine(grid.layerSize()));
+      wins &= (strength > maxOfNine(-grid.layerSize())) & (strength >= maxOfNine(grid.layerSize()));
       for (int lane = 0; lane < L::kCount && L::any(wins); ++lane) {
         if (L::any(wins & (L::laneIndex() == lane))) addIfWellLocalised(centre + lane, grid);
       }
@@ -127,7 +125,7 @@ struct FindExtrema {
   RS_SHARED void addIfWellLocalised(const float* centre, const Octave& grid) const {
     const auto [hessian, peak] = fitPeak(centre, grid);
     const float determinant = hessian.x.x * hessian.y.y - square(hessian.x.y);
-    const float ratio = criteria.mostCurvatureRatio;
+    const float ratio = criteria.maxCurvatureRatio;
     if (ratio > 0 && square(hessian.x.x + hessian.y.y) * ratio > square(ratio + 1) * determinant) return;
     if (!(magnitude(peak.x) < 1 && magnitude(peak.y) < 1 && magnitude(peak.z) < 1)) return;
     keys[gpu::fetchAdd(count, 1U)] =
@@ -148,11 +146,11 @@ struct FeatureCounts {
   uint32_t all, dark;  // of those selected
 };
 
-// Of the extrema found, the `most` strongest go to `keys`, sorted by keyBySignAndIndex.
+// Of the extrema found, the `maximum` strongest go to `keys`, sorted by keyBySignAndIndex.
 struct Selection {
   const float* responses;
   uint64_t* found;
-  uint32_t most;
+  uint32_t maximum;
   uint64_t* keys;
   FeatureCounts* counts;
 };

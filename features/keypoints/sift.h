@@ -6,7 +6,8 @@
 
 namespace resurface {
 
-// Returns the `most` strongest blobs, with one orientation and 128 values each. Runs on the device that holds `grey`.
-Features detectSift(const Image<uint8_t>& grey, int most);
+// Returns the `maximum` strongest blobs, with one orientation and 128 values each. Runs on the device that holds
+// `grey`.
+Features detectSift(const Image<uint8_t>& grey, int maximum);
 
 }  // namespace resurface

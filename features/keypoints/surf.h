@@ -7,7 +7,7 @@
 
 namespace resurface {
 
-// Returns the `most` strongest blobs, with 64 values each. Runs on the device that holds `grey`.
-Features detectSurf(const Image<uint8_t>& grey, int most);
+// Returns the `maximum` strongest blobs, with 64 values each. Runs on the device that holds `grey`.
+Features detectSurf(const Image<uint8_t>& grey, int maximum);
 
 }  // namespace resurface

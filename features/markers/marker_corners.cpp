@@ -19,11 +19,11 @@ double greyAt(const ImageView<const uint8_t>& grey, const Vec2d& at) {
 std::optional<double> stepAlong(const ImageView<const uint8_t>& grey, const Vec2d& at, const Vec2d& outward,
                                 double reach) {
   constexpr int kSteps = 16;
-  constexpr double kLeastContrast = 20;
+  constexpr double kMinContrast = 20;
   const auto valueAt = [&](double offset) { return greyAt(grey, at + outward * offset); };
   const double black = valueAt(-reach);
   const double white = valueAt(reach);
-  if (white - black < kLeastContrast) return std::nullopt;
+  if (white - black < kMinContrast) return std::nullopt;
   double whiteness = 0;
   for (int i = 0; i < kSteps; ++i) whiteness += (valueAt(reach * (2.0 * i + 1 - kSteps) / kSteps) - black) / kSteps;
   return reach * (1 - 2 * whiteness / (white - black));
@@ -32,7 +32,7 @@ std::optional<double> stepAlong(const ImageView<const uint8_t>& grey, const Vec2
 // In homogeneous coordinates.
 std::optional<Vec3d> fitEdge(const ImageView<const uint8_t>& grey, const Vec2d& from, const Vec2d& to, double reach) {
   constexpr int kSamples = 24;
-  constexpr double kMostScatter = 0.15;  // of the reach
+  constexpr double kMaxScatter = 0.15;  // of the reach
   const Vec2d along = to - from;
   const Vec2d outward = Vec2d{along.y, -along.x} * (1 / norm(along));
   // The offset is fitted as a linear function of t, which runs from -1 to 1 between the corners.
@@ -47,7 +47,7 @@ std::optional<Vec3d> fitEdge(const ImageView<const uint8_t>& grey, const Vec2d& 
   Mat3d scatter{};
   for (const Vec2d& step : steps) scatter = scatter + outer(homogeneous(step - mean), homogeneous(step - mean));
   const double slope = scatter.x.y / scatter.x.x;
-  if (scatter.y.y - slope * scatter.x.y > kSamples * square(kMostScatter * reach)) return std::nullopt;
+  if (scatter.y.y - slope * scatter.x.y > kSamples * square(kMaxScatter * reach)) return std::nullopt;
   return cross(homogeneous(from + outward * (mean.y - slope)), homogeneous(to + outward * (mean.y + slope)));
 }
 

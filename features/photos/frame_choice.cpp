@@ -11,11 +11,11 @@ namespace {
 
 // Motion is found by block matching on a copy this small, so that a search of a few pixels covers a frame's motion.
 constexpr int kSmallSide = 200;
-constexpr int kBlock = 12;           // pixels; smaller blocks match by chance
-constexpr int kSearch = 6;           // pixels each way; faster motion is underestimated
-constexpr double kStretch = 0.05;    // image widths between keyframes; less adds frames with little parallax
-constexpr double kLeastFrames = 12;  // even a video that hardly moves gives enough views for stereo
-constexpr double kMostFrames = 400;  // bounds the time of the reconstruction
+constexpr int kBlock = 12;          // pixels; smaller blocks match by chance
+constexpr int kSearch = 6;          // pixels each way; faster motion is underestimated
+constexpr double kStretch = 0.05;   // image widths between keyframes; less adds frames with little parallax
+constexpr double kMinFrames = 12;   // even a video that hardly moves gives enough views for stereo
+constexpr double kMaxFrames = 400;  // bounds the time of the reconstruction
 
 int sumOfAbsoluteDifferences(const ImageView<const uint8_t>& from, const ImageView<const uint8_t>& to, Vec2<int> at,
                              Vec2<int> shift) {
@@ -64,7 +64,7 @@ std::vector<size_t> FrameChooser::choice() const {
   std::vector<size_t> chosen;
   if (frames_.empty()) return chosen;
   const double travel = frames_.back().travel + 1e-9;
-  const double stretch = travel / clampTo(std::round(travel / kStretch), kLeastFrames, kMostFrames);
+  const double stretch = travel / clampTo(std::round(travel / kStretch), kMinFrames, kMaxFrames);
   double reached = 0;
   int current = -1;
   double best = 0;

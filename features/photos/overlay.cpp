@@ -26,22 +26,22 @@ int halvingsFor(int width, int height) {
 // them. A dark backdrop fails the last test, since the subject comes up to its rim in only a few photos.
 PixelSet marginsOf(Thumbnails photos, int fill) {
   constexpr int kMeanNoise = 22;  // video puts black at 16
-  constexpr int kMostNoise = 48;  // in any one photo; leaves room for compression's ringing
+  constexpr int kMaxNoise = 48;   // in any one photo; leaves room for compression's ringing
   const auto count = static_cast<int>(photos.size());
   PixelSet filled{photos[0].width, photos[0].height};
   std::vector<int> timesUnlike(filled.members.size());
   gpu::forEachOnHost(timesUnlike.size(), 8192, [&](size_t i) {
     int sum = 0;
-    int most = 0;
+    int maximum = 0;
     int unlike = 0;
     for (const Image<Rgb>& photo : photos) {
       const int distance = magnitude(scaledLuma(photo.pixels.data()[i]) / 256 - fill);
       sum += distance;
-      most = greater(most, distance);
+      maximum = greater(maximum, distance);
       unlike += distance > kMeanNoise + 8 ? 1 : 0;
     }
     timesUnlike[i] = unlike;
-    filled.members[i] = sum <= kMeanNoise * count && most <= kMostNoise ? 1 : 0;
+    filled.members[i] = sum <= kMeanNoise * count && maximum <= kMaxNoise ? 1 : 0;
   });
   PixelSet margins{filled.width, filled.height};
   for (const std::vector<int>& region : filled.regions()) {
@@ -168,20 +168,20 @@ void addLineOfText(const std::vector<int>& region, PixelSet& marks) {
 PixelSet marksOf(const SharedEdges& edges, int width, int height) {
   constexpr int kWindow = 3;
   // Lower limits take still parts of the scene for marks; higher ones miss faint watermarks.
-  constexpr float kLeastEdge = 0.04F;
-  constexpr float kLeastCorner = 0.05F;
-  constexpr float kLeastLongTermShare = 0.85F;
-  constexpr int kLeastCorners = 40;  // pixels
+  constexpr float kMinEdge = 0.04F;
+  constexpr float kMinCorner = 0.05F;
+  constexpr float kMinLongTermShare = 0.85F;
+  constexpr int kMinCorners = 40;  // pixels
   std::vector<float> xx, xy, yy, energy, longTerm;
   const std::array fields{std::pair(&edges.xx, &xx), std::pair(&edges.xy, &xy), std::pair(&edges.yy, &yy),
                           std::pair(&edges.energy, &energy), std::pair(&edges.longTerm, &longTerm)};
   gpu::forEachTask(fields.size(), [&](size_t i) { *fields[i].second = boxMeans(*fields[i].first, width, kWindow); });
   PixelSet steady{width, height};
   for (size_t i = 0; i < xx.size(); ++i)
-    steady.members[i] = lesser(xx[i] + yy[i], longTerm[i]) > greater(0.3F * energy[i], kLeastEdge) ? 1 : 0;
+    steady.members[i] = lesser(xx[i] + yy[i], longTerm[i]) > greater(0.3F * energy[i], kMinEdge) ? 1 : 0;
   const auto isCorner = [&](int i) {
     const float smallerEigenvalue = (xx[i] + yy[i]) / 2 - norm(Vec2f{(xx[i] - yy[i]) / 2, xy[i]});
-    return xx[i] + yy[i] > 0.5F * energy[i] && smallerEigenvalue > kLeastCorner;
+    return xx[i] + yy[i] > 0.5F * energy[i] && smallerEigenvalue > kMinCorner;
   };
   steady = steady.dilated(kRim);
   PixelSet marks{width, height};
@@ -191,9 +191,9 @@ PixelSet marksOf(const SharedEdges& edges, int width, int height) {
     for (const int pixel : region) {
       if (!isCorner(pixel)) continue;
       ++corners;
-      excess += edges.longTerm[pixel] - kLeastLongTermShare * edges.consecutive[pixel];
+      excess += edges.longTerm[pixel] - kMinLongTermShare * edges.consecutive[pixel];
     }
-    if (corners < kLeastCorners) continue;
+    if (corners < kMinCorners) continue;
     PixelSet own{width, height};
     own.add(region);
     PixelSet ring = own.dilated(2 * kRim);
@@ -250,11 +250,11 @@ Overlay findMargins(Thumbnails thumbnails, int photoWidth, int photoHeight) {
 
 Overlay findOverlay(Thumbnails thumbnails, int photoWidth, int photoHeight) {
   // Above this the camera stands still, or nearly so, and the scene itself would pass for an overlay.
-  constexpr double kMostCoherence = 0.3;
+  constexpr double kMaxCoherence = 0.3;
   if (thumbnails.size() < 3) return {};
   PixelSet covered = allMarginsOf(thumbnails);
   const SharedEdges edges(thumbnails, covered);
-  if (thumbnails.size() >= 5 && edges.coherenceIn(covered.inverted()) < kMostCoherence) {
+  if (thumbnails.size() >= 5 && edges.coherenceIn(covered.inverted()) < kMaxCoherence) {
     std::ranges::transform(marksOf(edges, covered.width, covered.height).members, covered.members,
                            covered.members.begin(), std::bit_or());
   }

@@ -7,8 +7,8 @@
 namespace resurface {
 
 double sharpnessOf(const Image<Rgb>& photo) {
-  constexpr int kSamples = 40000;           // makes the time independent of the photo's size
-  constexpr int kLeastContrast = 12 * 256;  // well above noise
+  constexpr int kSamples = 40000;         // makes the time independent of the photo's size
+  constexpr int kMinContrast = 12 * 256;  // well above noise
   const int step = greater(photo.width, photo.height) / 2400 + 1;
   const ImageView<const Rgb> view = photo.view();
   std::array<Vec2d, 4> sums{};  // per direction: the squares of the short and the long differences
@@ -19,18 +19,18 @@ double sharpnessOf(const Image<Rgb>& photo) {
       const Vec2<int> along = std::array<Vec2<int>, 4>{{{1, 0}, {0, 1}, {1, 1}, {1, -1}}}.at(direction) * step;
       std::array<int, 5> greys{};
       for (int k = 0; k < 5; ++k) greys.at(k) = scaledLuma(view.clamped(at.x + k * along.x, at.y + k * along.y));
-      if (magnitude(greys[4] - greys[0]) < kLeastContrast) continue;
+      if (magnitude(greys[4] - greys[0]) < kMinContrast) continue;
       for (int k = 0; k < 4; ++k) sums.at(direction).x += square(1.0 * greys.at(k + 1) - greys.at(k));
       sums.at(direction).y += square(1.0 * greys[4] - greys[0]);
     }
   }
   // An even ramp gives 4 x / y = 1, and a step 4.
-  double least = NAN;
+  double minimum = NAN;
   for (const Vec2d& sum : sums) {
     // A direction with less contrast than 50 faint edges have would measure mostly chance.
-    if (sum.y > 50 * square(1.0 * kLeastContrast)) least = std::fmin(least, std::sqrt(4 * sum.x / sum.y) - 1);
+    if (sum.y > 50 * square(1.0 * kMinContrast)) minimum = std::fmin(minimum, std::sqrt(4 * sum.x / sum.y) - 1);
   }
-  return least;
+  return minimum;
 }
 
 }  // namespace resurface

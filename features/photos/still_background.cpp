@@ -75,16 +75,16 @@ std::optional<StillBackground> StillBackground::of(std::span<const Image<Rgb>> t
   // A logo has some still corners too. A room has many, or else the plain parts between them stay the same.
   constexpr double kSomeStill = 0.0007;
   constexpr double kMuchStill = 0.03;
-  constexpr double kLeastUnchanged = 0.4;
-  constexpr double kLeastChanged = 0.02;
+  constexpr double kMinUnchanged = 0.4;
+  constexpr double kMinChanged = 0.02;
   if (thumbnails.size() < 5) return std::nullopt;
   // The first and the last photo of a circle are neighbours, so the middle one is compared with each.
   for (const Image<Rgb>* end : {&thumbnails.front(), &thumbnails.back()}) {
     const Image<Rgb>& middle = thumbnails[thumbnails.size() / 2];
     const Likeness likeness(*end, middle);
-    const bool isCalm = shareUnchanged(*end, middle) > kLeastUnchanged && shareOf(likeness.changed) < 0.5;
-    const double least = isCalm ? kSomeStill : kMuchStill;
-    if (shareOf(likeness.still) < least || shareOf(likeness.changed) < kLeastChanged) return std::nullopt;
+    const bool isCalm = shareUnchanged(*end, middle) > kMinUnchanged && shareOf(likeness.changed) < 0.5;
+    const double minimum = isCalm ? kSomeStill : kMuchStill;
+    if (shareOf(likeness.still) < minimum || shareOf(likeness.changed) < kMinChanged) return std::nullopt;
   }
   return StillBackground(medianOf(thumbnails));
 }

@@ -10,14 +10,14 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kLeastInliers = 15;    // three times the minimal sample, which chance seldom reaches
+constexpr size_t kMinInliers = 15;      // three times the minimal sample, which chance seldom reaches
 constexpr size_t kRansacMatches = 300;  // more take longer, and bundle adjustment sets the accuracy anyway
 constexpr double kInlierUncertainties = 3;
 // A pair that disagrees with the averaged poses by more has matched a repeated pattern. Directions get more room,
 // since a short baseline fixes its own poorly.
 constexpr double kRotationTolerance = radians(5);
 constexpr double kDirectionTolerance = radians(15);
-constexpr double kLeastParallax = radians(0.4);  // below it, a depth is mostly noise
+constexpr double kMinParallax = radians(0.4);  // below it, a depth is mostly noise
 
 struct PosedPair {
   ViewPair pair;
@@ -27,7 +27,7 @@ struct PosedPair {
 };
 
 std::optional<PosedPair> estimatePairPose(const SparseModel& model, const ViewGraph& graph, const ViewPair& pair) {
-  if (pair.matches.size() < kLeastInliers) return std::nullopt;
+  if (pair.matches.size() < kMinInliers) return std::nullopt;
   const Intrinsics& first = model.intrinsicsOf(pair.first);
   const Intrinsics& second = model.intrinsicsOf(pair.second);
   std::vector<BearingPair> bearings;
@@ -47,7 +47,7 @@ std::optional<PosedPair> estimatePairPose(const SparseModel& model, const ViewGr
   for (size_t i = 0; i < bearings.size(); ++i) {
     if (!(essentialResidual(essential, bearings[i]).sampsonSquared() < square(options.threshold))) continue;
     const PairDepths depths = triangulateDepths(posed.pose, bearings[i].first.direction, bearings[i].second.direction);
-    const bool hasParallax = depths.sineSquared > square(kLeastParallax);
+    const bool hasParallax = depths.sineSquared > square(kMinParallax);
     if (hasParallax && !(depths.first > 0 && depths.second > 0)) continue;
     posed.pair.matches.push_back(pair.matches[i]);
     if (!hasParallax) continue;
@@ -59,8 +59,8 @@ std::optional<PosedPair> estimatePairPose(const SparseModel& model, const ViewGr
     depths.shrink_to_fit();
   }
   posed.pair.matches.shrink_to_fit();
-  posed.hasBaseline = posed.depths[0].size() >= std::max(kLeastInliers, posed.pair.matches.size() / 10);
-  if (posed.pair.matches.size() < kLeastInliers) return std::nullopt;
+  posed.hasBaseline = posed.depths[0].size() >= std::max(kMinInliers, posed.pair.matches.size() / 10);
+  if (posed.pair.matches.size() < kMinInliers) return std::nullopt;
   return posed;
 }
 

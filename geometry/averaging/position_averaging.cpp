@@ -12,7 +12,7 @@ namespace {
 // quadratic.
 constexpr size_t kAnchorsPerPhoto = 5;
 // With fewer, a false match or two could set the median ratio of depths.
-constexpr size_t kLeastSharedFeatures = 5;
+constexpr size_t kMinSharedFeatures = 5;
 // The scale of the robust losses, as a fraction of a baseline's length. Higher lets wrong baselines bend the result;
 // lower treats noisy ones as outliers.
 constexpr double kLengthTolerance = 0.05;
@@ -33,7 +33,7 @@ std::optional<NoisyDifference> compareLengths(const BaselineEnd& from, const Bas
       logRatios.push_back(depth.logDepth - other->logDepth);
     }
   }
-  if (logRatios.size() < kLeastSharedFeatures) return std::nullopt;
+  if (logRatios.size() < kMinSharedFeatures) return std::nullopt;
   const double interquartileRange = quantile(logRatios, 0.75) - quantile(logRatios, 0.25);
   const double weight = static_cast<double>(logRatios.size()) / (1 + square(interquartileRange / kLengthTolerance));
   return NoisyDifference{{from.baseline, to.baseline, {median(logRatios), 0, 0}, weight}, kLengthTolerance};

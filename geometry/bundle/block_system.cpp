@@ -147,7 +147,7 @@ void BlockSystem::multiply(const std::vector<Part>& vector, std::vector<Part>& p
   });
 }
 
-std::optional<std::vector<BlockSystem::Part>> BlockSystem::solve(double tolerance, int mostIterations) {
+std::optional<std::vector<BlockSystem::Part>> BlockSystem::solve(double tolerance, int maxIterations) {
   std::vector<SixBySix> factors(size());
   gpu::forEachOnHost(size(), 16, [&](size_t row) {
     factors[row] = valuesOf(at(row, row));
@@ -162,7 +162,7 @@ std::optional<std::vector<BlockSystem::Part>> BlockSystem::solve(double toleranc
   std::vector<Part> work;
   double initialNorm = 0;
   double previousNorm = 1;
-  for (int iteration = 0; iteration < mostIterations; ++iteration) {
+  for (int iteration = 0; iteration < maxIterations; ++iteration) {
     work = residual;
     for (size_t i = 0; i < size(); ++i) {
       solveLower(factors[i], work[i].data());

@@ -25,7 +25,7 @@ class BlockSystem {
 
   // By conjugate gradients with the block-Jacobi preconditioner, until the residual has shrunk by `tolerance`.
   // Nothing if the matrix turns out indefinite or not finite.
-  std::optional<std::vector<Part>> solve(double tolerance, int mostIterations);
+  std::optional<std::vector<Part>> solve(double tolerance, int maxIterations);
 
   // By a dense factorisation, whose time grows with the cube of the size. Nothing if rounding has left the matrix
   // indefinite.

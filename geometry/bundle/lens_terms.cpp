@@ -6,20 +6,20 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kLeastPhotos = 6;
-constexpr size_t kMostPhotos = 16;
-constexpr size_t kMostPoints = 700;
+constexpr size_t kMinPhotos = 6;
+constexpr size_t kMaxPhotos = 16;
+constexpr size_t kMaxPoints = 700;
 // Four more terms take about a thousandth of the cost by chance.
-constexpr double kLeastGain = 0.15;
+constexpr double kMinGain = 0.15;
 
 // Two runs of consecutive photos, which overlap within each run, and differ between them.
 std::vector<uint32_t> sampleOfPhotos(const SparseModel& model, uint32_t lens) {
   std::vector<uint32_t> photos = model.registeredPhotos();
   std::erase_if(photos, [&](uint32_t photo) { return model.shots[photo].lens != lens; });
-  if (photos.size() <= kMostPhotos) return photos;
-  const auto half = static_cast<int64_t>(kMostPhotos / 2);
+  if (photos.size() <= kMaxPhotos) return photos;
+  const auto half = static_cast<int64_t>(kMaxPhotos / 2);
   photos.erase(photos.begin() + half, photos.begin() + std::ssize(photos) / 2);
-  photos.resize(kMostPhotos);
+  photos.resize(kMaxPhotos);
   return photos;
 }
 
@@ -31,7 +31,7 @@ std::vector<SparsePoint> sampleOfPoints(const SparseModel& model, const std::vec
                          [&](const Observation& seen) { return std::ranges::binary_search(photos, seen.photo); });
     if (kept.track.size() >= 3) points.push_back(std::move(kept));
   }
-  return evenSample(points, kMostPoints);
+  return evenSample(points, kMaxPoints);
 }
 
 std::optional<Intrinsics> extended(const SparseModel& model, const Intrinsics& start,
@@ -60,7 +60,7 @@ std::optional<Intrinsics> extended(const SparseModel& model, const Intrinsics& s
   if (!plain.converged) return std::nullopt;  // further iterations would gain, with the terms or without
   lenses.push_back({1, start.distortion.k3, start.distortion.p1, start.distortion.p2, 0});
   const double full = solveDenseSchur(problem, options).finalCost;
-  if (!(full < (1 - kLeastGain) * plain.finalCost)) return std::nullopt;
+  if (!(full < (1 - kMinGain) * plain.finalCost)) return std::nullopt;
   return PreparedCameras(problem, problem.parameters).lenses[0].intrinsics;
 }
 
@@ -71,9 +71,9 @@ bool extendLenses(SparseModel& model) {
   for (uint32_t i = 0; i < model.lenses.size(); ++i) {
     Lens& lens = model.lenses[i];
     const std::vector<uint32_t> photos = sampleOfPhotos(model, i);
-    if (lens.source == Lens::Source::Given || lens.intrinsics.isWide() || photos.size() < kLeastPhotos) continue;
+    if (lens.source == Lens::Source::Given || lens.intrinsics.isWide() || photos.size() < kMinPhotos) continue;
     const std::vector<SparsePoint> sample = sampleOfPoints(model, photos);
-    if (2 * sample.size() < kMostPoints) continue;
+    if (2 * sample.size() < kMaxPoints) continue;
     if (const std::optional<Intrinsics> better = extended(model, lens.intrinsics, photos, sample)) {
       lens.intrinsics = *better;
       changed = true;

@@ -8,10 +8,10 @@ namespace resurface {
 namespace {
 
 BundleSummary minimise(BundleAdjustmentProblem& problem, const BundleSolverOptions& options, BundleSolver solver) {
-  constexpr double kLeastDamping = 1e-9;  // some must stay, since the gauge is free
+  constexpr double kMinDamping = 1e-9;  // some must stay, since the gauge is free
   // Under heavier damping any step is short, so a small gain shows no minimum. Under the last, the solver has stalled.
-  constexpr double kMostDampingToConverge = 0.02;
-  constexpr double kMostDamping = 1e4;
+  constexpr double kMaxDampingToConverge = 0.02;
+  constexpr double kMaxDamping = 1e4;
   // Exact data leaves only rounding errors, whose relative changes mean nothing.
   const double negligibleCost = 1e-12 * static_cast<double>(problem.observations.size());
   ReducedCameraSystem system(problem, options.lossScale);
@@ -21,20 +21,20 @@ BundleSummary minimise(BundleAdjustmentProblem& problem, const BundleSolverOptio
   std::vector<double> recent(options.useNonmonotonicSteps ? 5 : 1, cost);
   BundleParameters best = problem.parameters;
   double damping = 1e-6;  // the start is good, so the first step is nearly Gauss-Newton's
-  for (; summary.iterations < options.maxIterations && !summary.converged && damping < kMostDamping;
+  for (; summary.iterations < options.maxIterations && !summary.converged && damping < kMaxDamping;
        ++summary.iterations) {
     std::optional<BundleParameters> moved = system.step(damping, solver);
     // Embedded point iterations (Jeong et al. 2010). A long step along a curved valley of the cost, such as that of a
     // focal length against the distances, mostly errs in the points.
     if (moved) system.refinePoints(*moved);
     const double next = moved ? problem.costAt(*moved, options.lossScale) : INFINITY;
-    summary.converged = damping < kMostDampingToConverge &&
+    summary.converged = damping < kMaxDampingToConverge &&
                         magnitude(cost - next) < options.functionTolerance * greater(cost, negligibleCost);
     if (!(next < std::ranges::max(recent))) {
       damping *= 10;
       continue;
     }
-    if (next < cost) damping = greater(damping / 5, kLeastDamping);
+    if (next < cost) damping = greater(damping / 5, kMinDamping);
     problem.parameters = std::move(*moved);
     std::shift_left(recent.begin(), recent.end(), 1);
     cost = recent.back() = next;

@@ -5,10 +5,10 @@
 namespace resurface {
 namespace {
 
-constexpr int kMostNewtonSteps = 20;
+constexpr int kMaxNewtonSteps = 20;
 constexpr double kDifferenceStep = 1e-7;
 // A fitted model folds back on itself beyond the data that it saw. Its derivative falls to 0 there.
-constexpr double kLeastDerivative = 0.01;
+constexpr double kMinDerivative = 0.01;
 
 double derivativeOf(const FisheyeLens& lens, double angle) {
   return (lens.radiusAt(angle + kDifferenceStep) - lens.radiusAt(angle)) / kDifferenceStep;
@@ -20,14 +20,14 @@ double derivativeOf(const FisheyeLens& lens, double angle) {
 Vec3d PerspectiveLens::unproject(const Vec2d& point) const {
   if (coefficients == Distortion{}) return homogeneous(point);
   Vec2d ideal = point;
-  for (int step = 0; step < kMostNewtonSteps; ++step) {
+  for (int step = 0; step < kMaxNewtonSteps; ++step) {
     const Vec2d image = distort(ideal);
     const Vec2d residual = point - image;
     if (dot(residual, residual) < 1e-22) break;
     const Vec2d byX = (distort(ideal + Vec2d{kDifferenceStep, 0}) - image) * (1 / kDifferenceStep);
     const Vec2d byY = (distort(ideal + Vec2d{0, kDifferenceStep}) - image) * (1 / kDifferenceStep);
     const double determinant = byX.x * byY.y - byY.x * byX.y;
-    if (!(determinant > kLeastDerivative)) break;
+    if (!(determinant > kMinDerivative)) break;
     ideal = ideal +
             Vec2d{byY.y * residual.x - byY.x * residual.y, byX.x * residual.y - byX.y * residual.x} * (1 / determinant);
   }
@@ -49,10 +49,10 @@ Vec3d FisheyeLens::unproject(const Vec2d& point) const {
   const double radius = norm(point);
   if (!(radius > 0)) return {0, 0, 1};
   double angle = lesser(radius, 1.0);  // a start further out might lie past a fold
-  for (int step = 0; step < kMostNewtonSteps; ++step) {
+  for (int step = 0; step < kMaxNewtonSteps; ++step) {
     const double residual = radius - radiusAt(angle);
     const double derivative = derivativeOf(*this, angle);
-    if (magnitude(residual) < 1e-13 || !(derivative > kLeastDerivative)) break;
+    if (magnitude(residual) < 1e-13 || !(derivative > kMinDerivative)) break;
     angle = clampTo(angle + clampTo(residual / derivative, -0.3, 0.3), 0.0, kPi);
   }
   const auto [sine, cosine] = sineCosine(angle);

@@ -10,7 +10,7 @@ constexpr int kRounds = 12;
 // The weights of the priors on each node, in observations.
 constexpr double kPullToZero = 1;
 constexpr double kPullToNeighbours = 8;
-constexpr double kMostErrorLeft = 0.92;  // warps that explain less have mostly fitted noise
+constexpr double kMaxErrorLeft = 0.92;  // warps that explain less have mostly fitted noise
 constexpr int kNodes = PhotoWarp::kSide * PhotoWarp::kSide;
 
 // An observation, with the projection linearised about its point.
@@ -133,11 +133,11 @@ class WarpSolver {
 }  // namespace
 
 WarpFit fitWarps(const SparseModel& model) {
-  constexpr size_t kLeastTracks = 100;
+  constexpr size_t kMinTracks = 100;
   std::vector<LinearTrack> tracks = gpu::collect<LinearTrack>(model.points.size(), [&](size_t i, auto& all) {
     if (LinearTrack track = linearised(model, model.points[i]); track.size() >= 3) all.push_back(std::move(track));
   });
-  if (tracks.size() < kLeastTracks) return {};
+  if (tracks.size() < kMinTracks) return {};
   // Every fourth track goes to the front, to be held out.
   const size_t heldOut = tracks.size() / 4;
   for (size_t i = 0; i < heldOut; ++i) std::swap(tracks[i], tracks[4 * i]);
@@ -146,7 +146,7 @@ WarpFit fitWarps(const SparseModel& model) {
   WarpFit fit{{}, WarpSolver::medianLength(solver.errorsOf(all.first(heldOut)))};
   solver.fit(all.subspan(heldOut));
   fit.errorAfter = WarpSolver::medianLength(solver.errorsOf(all.first(heldOut)));
-  if (!(fit.errorAfter < kMostErrorLeft * fit.errorBefore)) return fit;
+  if (!(fit.errorAfter < kMaxErrorLeft * fit.errorBefore)) return fit;
   solver.fit(all);
   fit.warps = solver.warps();
   return fit;

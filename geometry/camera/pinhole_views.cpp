@@ -13,8 +13,8 @@ namespace {
 constexpr double kFaceReach = 1.2;
 // A field within 60 degrees fits one view. Further out, a pinhole image magnifies over four times.
 constexpr double kSingleReach = 1.73;
-constexpr int kSamples = 48;          // along a frame's side
-constexpr double kLeastShare = 0.02;  // of a face; a view that adds less is not worth its cost
+constexpr int kSamples = 48;        // along a frame's side
+constexpr double kMinShare = 0.02;  // of a face; a view that adds less is not worth its cost
 
 // Forward, right, back, left, up and down.
 constexpr std::array<Mat3d, 6> kFaces{{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
@@ -49,7 +49,7 @@ class FaceCover {
     const auto isBeyond = [&](const Vec3d& ray) {
       return greater(magnitude(ray.x), magnitude(ray.y)) > forwardReach * ray.z;
     };
-    return static_cast<double>(std::ranges::count_if(directions_, isBeyond)) > kLeastShare * kSamples * kSamples;
+    return static_cast<double>(std::ranges::count_if(directions_, isBeyond)) > kMinShare * kSamples * kSamples;
   }
 
   // Many readers take the principal point for the middle, so a view that the lens fills in part is aimed at that part.
@@ -85,13 +85,13 @@ double fieldAngleOf(const Intrinsics& lens) {
   constexpr double kStep = radians(0.25);
   constexpr double kWidest = radians(125);  // of any fisheye that is sold
   // Where the image is compressed fivefold, the model is about to fold, and the photo has no detail left.
-  constexpr double kLeastResolution = 0.2;
+  constexpr double kMinResolution = 0.2;
   const FisheyeLens model{lens.distortion};
   const double corner =
       norm(Vec2d{greater(lens.cx, lens.width - lens.cx) / lens.fx, greater(lens.cy, lens.height - lens.cy) / lens.fy});
   double angle = kStep;
   while (angle < kWidest && model.radiusAt(angle) < corner &&
-         model.radiusAt(angle + kStep) - model.radiusAt(angle) > kLeastResolution * kStep)
+         model.radiusAt(angle + kStep) - model.radiusAt(angle) > kMinResolution * kStep)
     angle += kStep;
   return angle;
 }

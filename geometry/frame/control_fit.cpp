@@ -56,11 +56,11 @@ bool lieInALine(const std::vector<Tie>& ties) {
 // A mistyped coordinate shows as a point that the others, fitted alone, put far from its place. Returns the worst such
 // point, and among many ties every other that the same fit puts as far off, by their indices among all points.
 std::set<size_t> blundersAmong(const std::vector<Tie>& ties, double pixel) {
-  constexpr size_t kLeastToTell = 5;
+  constexpr size_t kMinToTell = 5;
   constexpr size_t kSuspects = 32;  // among more, one tie barely moves the fit, so its residual gives it away
   constexpr double kDeviations = 12;
-  constexpr double kLeastPixels = 5;
-  if (ties.size() < kLeastToTell) return {};
+  constexpr double kMinPixels = 5;
+  if (ties.size() < kMinToTell) return {};
   std::vector<size_t> suspects(ties.size());
   std::iota(suspects.begin(), suspects.end(), 0);
   if (ties.size() > kSuspects) {
@@ -75,7 +75,7 @@ std::set<size_t> blundersAmong(const std::vector<Tie>& ties, double pixel) {
     others.erase(others.begin() + static_cast<int64_t>(i));
     if (lieInALine(others)) continue;
     const Similarity similarity = similarityOf(others);
-    const double usual = greater(norm(scatterOf(others, similarity)), kLeastPixels * pixel * similarity.scale);
+    const double usual = greater(norm(scatterOf(others, similarity)), kMinPixels * pixel * similarity.scale);
     const auto deviationsOf = [&](const Tie& tie) { return norm(tie.errorUnder(similarity)) / usual; };
     if (deviationsOf(ties[i]) <= worst) continue;
     worst = deviationsOf(ties[i]);

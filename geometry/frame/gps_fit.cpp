@@ -12,13 +12,13 @@ namespace resurface {
 namespace {
 
 // In metres. GPS drifts smoothly, so a small error in the fit does not show that it is better than this.
-constexpr double kLeastGpsError = 1;
+constexpr double kMinGpsError = 1;
 constexpr double kUnstatedError = 0.1;   // added to the scatter, so that a chance fit does not make the priors rigid
 constexpr double kSmallestOutlier = 5;   // nearer fixes are ordinary noise, however well the others fit
 constexpr double kOutlierSigmas = 5;     // about four times the median distance
 constexpr double kSmallestStep = 3;      // a phone's altitude jumps by less all the time
-constexpr size_t kLeastPerFlight = 3;    // fewer are outliers
-constexpr double kLeastGainOfStep = 6;   // in log likelihood; more than a wrong guess of the vertical costs
+constexpr size_t kMinPerFlight = 3;      // fewer are outliers
+constexpr double kMinGainOfStep = 6;     // in log likelihood; more than a wrong guess of the vertical costs
 constexpr double kDegreesOfFreedom = 4;  // the usual choice for a robust t distribution
 
 double weightOf(double error, double sigma) {
@@ -64,9 +64,9 @@ class Alignment {
         for (size_t i = at; i < split.size(); ++i) ++split[i].flight;
         Alignment trial(std::move(split), start, uprightError_);
         const double step = trial.stepBefore(trial.fixes_[at].flight);
-        const double least = greater(kSmallestStep, kOutlierSigmas * trial.sigmaOf(trial.fixes_[at]).z);
-        if (magnitude(step) > least && trial.jumpAt(at, trial.similarity_) / step > 0.5 &&
-            trial.cost() < (best ? best->cost() : cost() - kLeastGainOfStep)) {
+        const double minimum = greater(kSmallestStep, kOutlierSigmas * trial.sigmaOf(trial.fixes_[at]).z);
+        if (magnitude(step) > minimum && trial.jumpAt(at, trial.similarity_) / step > 0.5 &&
+            trial.cost() < (best ? best->cost() : cost() - kMinGainOfStep)) {
           best = std::move(trial);
         }
       }
@@ -102,7 +102,7 @@ class Alignment {
     const Vec3d middle = std::accumulate(inliers.begin(), inliers.end(), Vec3d{}) / count;
     double spread = 0;
     for (const Vec3d& position : inliers) spread += square(norm(position - middle)) / count;
-    if (inliers.size() < 3 || !(std::sqrt(spread) > 3 * greater(fit.typicalError, kLeastGpsError))) return std::nullopt;
+    if (inliers.size() < 3 || !(std::sqrt(spread) > 3 * greater(fit.typicalError, kMinGpsError))) return std::nullopt;
     return fit;
   }
 
@@ -124,9 +124,9 @@ class Alignment {
   // The change in the height's error from the few fixes before `at` to the few from there on; 0 unless they all have
   // altitudes, and count as one flight or as two that meet there.
   [[nodiscard]] double jumpAt(size_t at, const Similarity& similarity) const {
-    if (at < kLeastPerFlight || at + kLeastPerFlight > fixes_.size()) return 0;
+    if (at < kMinPerFlight || at + kMinPerFlight > fixes_.size()) return 0;
     std::array<std::vector<double>, 2> sides;
-    for (size_t i = at - kLeastPerFlight; i < at + kLeastPerFlight; ++i) {
+    for (size_t i = at - kMinPerFlight; i < at + kMinPerFlight; ++i) {
       const Fix& fix = fixes_[i];
       if (!fix.tags.hasAltitude() || fix.flight != fixes_[i < at ? at - 1 : at].flight) return 0;
       sides.at(i < at ? 0 : 1).push_back(fix.position.z - similarity(fix.centre).z);
@@ -225,7 +225,7 @@ class Alignment {
 Similarity roughFit(const std::vector<Fix>& fixes, bool isUpright) {
   const auto used = [&](const Vec3d& point) { return isUpright ? Vec3d{point.x, point.y, 0} : point; };
   Similarity best;
-  double leastError = INFINITY;
+  double minError = INFINITY;
   for (uint32_t trial = 0; trial < 200; ++trial) {
     Random random(trial);
     std::array<Vec3d, 3> centres{};
@@ -235,13 +235,13 @@ Similarity roughFit(const std::vector<Fix>& fixes, bool isUpright) {
       centres.at(i) = used(fix.centre);
       positions.at(i) = used(fix.position);
     }
-    const Similarity fit = fitSimilarity(centres, positions, isUpright ? 1e5 : kLeastGpsError);
+    const Similarity fit = fitSimilarity(centres, positions, isUpright ? 1e5 : kMinGpsError);
     if (!(fit.scale > 0)) continue;
     std::vector<double> errors(fixes.size());
     std::ranges::transform(fixes, errors.begin(),
                            [&](const Fix& fix) { return norm(used(fit(fix.centre) - fix.position)); });
-    if (const double error = quantile(errors, 0.6); error < leastError) {
-      leastError = error;
+    if (const double error = quantile(errors, 0.6); error < minError) {
+      minError = error;
       best = fit;
     }
   }

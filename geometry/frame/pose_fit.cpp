@@ -34,7 +34,7 @@ PoseFit leastSquaresFit(const std::vector<PosePair>& pairs) {
 
 std::optional<Similarity> fitToPoses(const SparseModel& model, std::span<const std::optional<Pose>> targets) {
   // A model that is further off was bent or misjoined, and lengths that were measured on it no longer hold.
-  constexpr double kMostError = 0.05;
+  constexpr double kMaxError = 0.05;
   std::vector<PosePair> all;
   for (const uint32_t photo : model.registeredPhotos()) {
     if (targets[photo]) all.push_back({model.camera(photo).pose, *targets[photo]});
@@ -51,7 +51,7 @@ std::optional<Similarity> fitToPoses(const SparseModel& model, std::span<const s
                          [&](const PosePair& pair) { return errorOf(pair) <= limit; });
     fit = leastSquaresFit(inliers);
   }
-  return errorOf(all[all.size() / 2]) < kMostError * fit.spread ? std::optional(fit.similarity) : std::nullopt;
+  return errorOf(all[all.size() / 2]) < kMaxError * fit.spread ? std::optional(fit.similarity) : std::nullopt;
 }
 
 }  // namespace resurface

@@ -38,11 +38,11 @@ std::vector<PlacedBar> placeBars(const ScaleBars& bars, const SparseModel& model
 
 // Leaves out the bars of another size, or that were misread.
 void dropOutliers(std::vector<PlacedBar>& bars) {
-  constexpr double kMostDeviation = 0.04;
+  constexpr double kMaxDeviation = 0.04;
   std::vector<double> scales(bars.size());
   std::ranges::transform(bars, scales.begin(), &PlacedBar::scale);
   const double usual = median(scales);
-  std::erase_if(bars, [&](const PlacedBar& bar) { return magnitude(bar.scale() / usual - 1) > kMostDeviation; });
+  std::erase_if(bars, [&](const PlacedBar& bar) { return magnitude(bar.scale() / usual - 1) > kMaxDeviation; });
 }
 
 // What the marks' own errors leave open of a bar's length, as a share of it.

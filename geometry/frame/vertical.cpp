@@ -13,7 +13,7 @@ constexpr double kInstrumentError = radians(1);  // of a gimbal, a tripod or a t
 constexpr double kLevelError = radians(3);
 constexpr double kGroundSlope = radians(5);
 // Finer evidence may move the estimate by this much. Beyond, it is about something else: a wall, or a sideways orbit.
-constexpr double kMostCorrection = radians(30);
+constexpr double kMaxCorrection = radians(30);
 
 // The principal axes of the points are the columns of u, and their variances the values.
 Svd principalAxesOf(const std::vector<Vec3d>& points) {
@@ -62,7 +62,7 @@ bool areLevel(const std::vector<Mat3d>& cameras, const Vec3d& up) {
 // The normal of the plane that most points lie near, by trimmed least squares. Nothing if the scene is not flat.
 std::optional<Vec3d> groundNormal(const SparseModel& model, const Vec3d& roughUp) {
   constexpr size_t kSample = 2000;
-  constexpr double kMostRelief = 0.1;  // over the ground's lesser width
+  constexpr double kMaxRelief = 0.1;  // over the ground's lesser width
   std::vector<Vec3d> points;
   for (size_t i = 0; i < model.points.size(); i += model.points.size() / kSample + 1)
     points.push_back(model.points[i].position);
@@ -79,7 +79,7 @@ std::optional<Vec3d> groundNormal(const SparseModel& model, const Vec3d& roughUp
     normal = axes.u.transposed().z;
   }
   if (dot(normal, roughUp) < 0) normal = -normal;
-  if (axes.values.z > square(kMostRelief) * axes.values.y || angleBetween(normal, roughUp) > kMostCorrection)
+  if (axes.values.z > square(kMaxRelief) * axes.values.y || angleBetween(normal, roughUp) > kMaxCorrection)
     return std::nullopt;
   return normal;
 }
@@ -113,13 +113,13 @@ std::optional<Vec3d> groundAhead(const SparseModel& model, const std::vector<Mat
 // A direction that is the same in every camera's frame, although the cameras turn: a turntable's axis, or the vertical
 // of a gimbal. It is the first singular vector of the mean rotation, whose singular value is then 1.
 std::optional<Vec3d> axisOfRotation(const std::vector<Mat3d>& cameras, const Vec3d& roughUp) {
-  constexpr double kMostWobble = radians(1.5);
-  constexpr double kLeastTurn = radians(20);  // root mean square, like the wobble
+  constexpr double kMaxWobble = radians(1.5);
+  constexpr double kMinTurn = radians(20);  // root mean square, like the wobble
   const auto [u, values, v] = decompose(meanOver(cameras, std::identity{}));
-  if (cameras.size() < 5 || values.x < 1 - square(kMostWobble) / 2 || values.y > 1 - square(kLeastTurn) / 2)
+  if (cameras.size() < 5 || values.x < 1 - square(kMaxWobble) / 2 || values.y > 1 - square(kMinTurn) / 2)
     return std::nullopt;
   const Vec3d axis = v.transposed().x * std::copysign(1, dot(v.transposed().x, roughUp));
-  return angleBetween(axis, roughUp) < kMostCorrection ? std::optional(axis) : std::nullopt;
+  return angleBetween(axis, roughUp) < kMaxCorrection ? std::optional(axis) : std::nullopt;
 }
 
 }  // namespace
@@ -138,10 +138,10 @@ Vertical findVertical(const SparseModel& model, std::span<const Vec2d> ups, std:
   const Vec3d meanBack = meanOver(cameras, [](const Mat3d& axes) { return -axes.z; });
   const Vec3d back = normalized(meanBack);
   if (norm(meanBack) > 0.8) {
-    const bool isLevel = areLevel(cameras, found.up) && angleBetween(found.up, -back) > kMostCorrection;
+    const bool isLevel = areLevel(cameras, found.up) && angleBetween(found.up, -back) > kMaxCorrection;
     const std::optional<Vec3d> ground = groundNormal(model, back);
     const bool isFlight = norm(meanBack) > 0.99 && formGrid(model, back);
-    if (ground && (!isLevel || isFlight || angleBetween(found.up, back) < kMostCorrection)) {
+    if (ground && (!isLevel || isFlight || angleBetween(found.up, back) < kMaxCorrection)) {
       found = {levelled(*ground, cameras), Evidence::Ground, kGroundSlope};
     } else if (!isLevel) {
       found = {levelled(back, cameras), Evidence::Ground, 2 * kGroundSlope};

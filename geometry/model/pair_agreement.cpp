@@ -13,8 +13,8 @@ namespace resurface {
 namespace {
 
 constexpr size_t kSample = 200;
-constexpr double kTolerance = 4;       // uncertainties
-constexpr double kLeastEvidence = 80;  // matches; a third as many can pass verification by chance
+constexpr double kTolerance = 4;     // uncertainties
+constexpr double kMinEvidence = 80;  // matches; a third as many can pass verification by chance
 
 // Per photo, the largest `count` of any of its pairs. Returns the lesser of a pair's two.
 auto lesserBest(std::span<const PairAgreement> pairs, double PairAgreement::*count) {
@@ -23,7 +23,7 @@ auto lesserBest(std::span<const PairAgreement> pairs, double PairAgreement::*cou
     for (const uint32_t photo : {pair.first, pair.second}) best[photo] = greater(best[photo], pair.*count);
   }
   return [best = std::move(best)](const PairAgreement& pair) {
-    return greater(lesser(best.at(pair.first), best.at(pair.second)), kLeastEvidence);
+    return greater(lesser(best.at(pair.first), best.at(pair.second)), kMinEvidence);
   };
 }
 
@@ -47,7 +47,7 @@ class Symmetries {
  public:
   explicit Symmetries(std::span<const PairAgreement> pairs) {
     for (const PairAgreement& pair : pairs) {
-      if (pair.explained < greater(pair.matches, kLeastEvidence) / 3) continue;
+      if (pair.explained < greater(pair.matches, kMinEvidence) / 3) continue;
       links_[pair.first].insert(pair.second);
       links_[pair.second].insert(pair.first);
     }
@@ -55,11 +55,11 @@ class Symmetries {
 
   // `weight` is the pair's unexplained matches over those of a true neighbour.
   [[nodiscard]] bool explain(const PairAgreement& pair, double weight) const {
-    constexpr int kMostSteps = 3;
+    constexpr int kMaxSteps = 3;
     if (pair.error < kFarOff || pair.second == pair.first + 1 || !links_.contains(pair.first)) return false;
     if (pair.turn > radians(60) && weight < 0.9) return true;
     std::set<uint32_t> reached{pair.first};
-    for (int step = 0; step < kMostSteps; ++step) {
+    for (int step = 0; step < kMaxSteps; ++step) {
       for (const uint32_t photo : std::set(reached)) reached.insert(links_.at(photo).begin(), links_.at(photo).end());
     }
     return reached.contains(pair.second);
@@ -119,19 +119,19 @@ double usualShareExplained(std::span<const PairAgreement> pairs) {
 
 std::vector<PairAgreement> contradictionsIn(std::span<const PairAgreement> pairs) {
   // Twice what the repeated windows of a real courtyard reach.
-  constexpr double kLeastWeight = 0.35;
+  constexpr double kMinWeight = 0.35;
   const auto bestOf = lesserBest(pairs, &PairAgreement::explained);
   const auto links = bestLinksOf(pairs);
   const auto weightOf = [&](const PairAgreement& pair) {
     // However weak, the best link between two groups is all that says how they lie.
     const bool isLink = links.contains({pair.first, pair.second}) && pair.error < kFarOff;
     return (pair.matches - pair.explained) /
-           (isLink ? clampTo(pair.matches, kLeastEvidence, bestOf(pair)) : bestOf(pair));
+           (isLink ? clampTo(pair.matches, kMinEvidence, bestOf(pair)) : bestOf(pair));
   };
   const Symmetries symmetries(pairs);
   std::vector<PairAgreement> contradictions;
   std::ranges::copy_if(pairs, std::back_inserter(contradictions), [&](const PairAgreement& pair) {
-    return pair.explained < 0.75 * pair.matches && weightOf(pair) > kLeastWeight &&
+    return pair.explained < 0.75 * pair.matches && weightOf(pair) > kMinWeight &&
            !symmetries.explain(pair, weightOf(pair));
   });
   std::ranges::stable_sort(contradictions, std::greater{}, weightOf);

@@ -29,7 +29,7 @@ std::vector<PairAgreement> agreementOf(const SparseModel& model, const ViewGraph
 // The median over the pairs of close neighbours. Real sets with right cameras reach over 0.94, and those with the wrong
 // lens under 0.9.
 double usualShareExplained(std::span<const PairAgreement> pairs);
-inline constexpr double kLeastShareExplained = 0.85;
+inline constexpr double kMinShareExplained = 0.85;
 
 // The pairs that the model leaves unexplained although they matched well, the worst first. A repeated pattern matches
 // too, but seldom nearly as well as a photo's true neighbour.

@@ -73,9 +73,9 @@ class Subgraph {
   std::vector<double> degrees_;
 };
 
-void splitTargets(const Overlaps& overlaps, const std::vector<uint32_t>& photos, size_t most,
+void splitTargets(const Overlaps& overlaps, const std::vector<uint32_t>& photos, size_t maximum,
                   std::vector<ViewCluster>& clusters) {
-  if (photos.size() <= most) return clusters.push_back({photos, {}});
+  if (photos.size() <= maximum) return clusters.push_back({photos, {}});
   const Subgraph graph(overlaps, photos);
   const std::vector<uint32_t> order = graph.spectralOrder();
   const size_t firstCount = graph.bestCut(order);
@@ -83,16 +83,16 @@ void splitTargets(const Overlaps& overlaps, const std::vector<uint32_t>& photos,
   for (size_t i = 0; i < order.size(); ++i) sides.at(i < firstCount ? 0 : 1).push_back(photos[order[i]]);
   for (std::vector<uint32_t>& side : sides) {
     std::ranges::sort(side);
-    splitTargets(overlaps, side, most, clusters);
+    splitTargets(overlaps, side, maximum, clusters);
   }
 }
 
-std::vector<uint32_t> strongest(const std::map<uint32_t, double>& weights, size_t most) {
+std::vector<uint32_t> strongest(const std::map<uint32_t, double>& weights, size_t maximum) {
   std::vector<uint32_t> photos;
   photos.reserve(weights.size());
   for (const auto& [photo, weight] : weights) photos.push_back(photo);
   std::ranges::stable_sort(photos, std::greater{}, [&](uint32_t photo) { return weights.at(photo); });
-  photos.resize(std::min(photos.size(), most));
+  photos.resize(std::min(photos.size(), maximum));
   std::ranges::sort(photos);
   return photos;
 }
@@ -124,15 +124,15 @@ PhotoLists bestNeighbours(const Overlaps& overlaps) {
   return lists;
 }
 
-std::vector<ViewCluster> clusterViews(const Overlaps& overlaps, size_t mostPhotos) {
+std::vector<ViewCluster> clusterViews(const Overlaps& overlaps, size_t maxPhotos) {
   std::vector<uint32_t> photos;
   for (uint32_t photo = 0; photo < overlaps.size(); ++photo) {
     if (!overlaps[photo].empty()) photos.push_back(photo);
   }
-  if (photos.size() <= mostPhotos) return {{photos, {}}};
+  if (photos.size() <= maxPhotos) return {{photos, {}}};
   std::vector<ViewCluster> clusters;
   // A quarter of each cluster is kept free for the neighbours that its outermost targets need for stereo.
-  splitTargets(overlaps, photos, std::max<size_t>(mostPhotos * 3 / 4, 1), clusters);
+  splitTargets(overlaps, photos, std::max<size_t>(maxPhotos * 3 / 4, 1), clusters);
   for (auto& [targets, others] : clusters) {
     std::map<uint32_t, double> outside;
     for (const uint32_t photo : targets) {
@@ -140,7 +140,7 @@ std::vector<ViewCluster> clusterViews(const Overlaps& overlaps, size_t mostPhoto
         if (!std::ranges::binary_search(targets, other)) outside[other] += weight;
       }
     }
-    others = strongest(outside, std::min(mostPhotos - targets.size(), std::max<size_t>(targets.size() / 2, 4)));
+    others = strongest(outside, std::min(maxPhotos - targets.size(), std::max<size_t>(targets.size() / 2, 4)));
   }
   return clusters;
 }

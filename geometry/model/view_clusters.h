@@ -25,7 +25,7 @@ struct ViewCluster {
   std::vector<uint32_t> others;  // other clusters' targets, which help at its rim
 };
 
-// Every photo that overlaps another is the target of one cluster, and no cluster has more than `mostPhotos` in all.
-std::vector<ViewCluster> clusterViews(const Overlaps& overlaps, size_t mostPhotos);
+// Every photo that overlaps another is the target of one cluster, and no cluster has more than `maxPhotos` in all.
+std::vector<ViewCluster> clusterViews(const Overlaps& overlaps, size_t maxPhotos);
 
 }  // namespace resurface

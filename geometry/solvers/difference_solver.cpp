@@ -13,7 +13,7 @@ DifferenceSolver::~DifferenceSolver() = default;
 std::vector<Vec3d> DifferenceSolver::solve(std::span<const Difference> differences) {
   std::vector<Eigen::Triplet<double>> entries;
   Eigen::MatrixXd right = Eigen::MatrixXd::Zero(size_, 3);
-  double leastWeight = 1;
+  double minWeight = 1;
   for (const auto& [from, to, change, weight] : differences) {
     entries.emplace_back(from, from, weight);
     entries.emplace_back(to, to, weight);
@@ -21,10 +21,10 @@ std::vector<Vec3d> DifferenceSolver::solve(std::span<const Difference> differenc
     const Eigen::RowVector3d weightedChange(weight * change.x, weight * change.y, weight * change.z);
     right.row(to) += weightedChange;
     right.row(from) -= weightedChange;
-    leastWeight = std::min(leastWeight, weight);
+    minWeight = std::min(minWeight, weight);
   }
   // The gauge prior is far weaker than the weakest edge, so that it does not shrink the differences.
-  for (int node = 0; node < size_; ++node) entries.emplace_back(node, node, 1e-6 * leastWeight);
+  for (int node = 0; node < size_; ++node) entries.emplace_back(node, node, 1e-6 * minWeight);
   Eigen::SparseMatrix<double> laplacian(size_, size_);
   laplacian.setFromTriplets(entries.begin(), entries.end());
   if (!factorisation_) {

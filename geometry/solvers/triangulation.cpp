@@ -9,8 +9,8 @@
 namespace resurface {
 namespace {
 
-constexpr double kLeastPointParallax = radians(1.0);  // below it, a depth is too uncertain to help
-constexpr int kMostPairTrials = 24;  // of RANSAC; enough for a clean pair where half the rays are wrong
+constexpr double kMinPointParallax = radians(1.0);  // below it, a depth is too uncertain to help
+constexpr int kMaxPairTrials = 24;                  // of RANSAC; enough for a clean pair where half the rays are wrong
 
 struct Ray {
   const Observation* observation;
@@ -54,7 +54,7 @@ bool hasParallax(const Rays& rays) {
   for (size_t i = rays.size(); i-- > 1;) {
     for (size_t j = 0; j < i; ++j) {
       const Vec3d normal = cross(rays[i]->direction, rays[j]->direction);
-      if (dot(normal, normal) > square(kLeastPointParallax)) return true;
+      if (dot(normal, normal) > square(kMinPointParallax)) return true;
     }
   }
   return false;
@@ -108,7 +108,7 @@ class Triangulator {
   void tryPairs() {
     const size_t count = open_.size();
     Random random(static_cast<uint32_t>(count));
-    const int trials = lesser(static_cast<int>(count * (count - 2)), kMostPairTrials);
+    const int trials = lesser(static_cast<int>(count * (count - 2)), kMaxPairTrials);
     for (int trial = 0; trial < trials && best_.size() + 1 < count; ++trial) {
       const size_t first = trial % count;
       const size_t second = (first + 1 + random.below(count - 1)) % count;

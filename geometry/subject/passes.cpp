@@ -10,7 +10,7 @@ namespace resurface {
 namespace {
 
 // A few photos may disagree with the rest for any reason; nobody turns an object over for them.
-size_t leastPhotosInPass(const SparseModel& model) { return greater<size_t>(5, model.registeredPhotos().size() / 8); }
+size_t minPhotosInPass(const SparseModel& model) { return greater<size_t>(5, model.registeredPhotos().size() / 8); }
 
 // Joins the photos that share a good part of the object's points. A few are shared by chance.
 DisjointSets linkedByObject(const SparseModel& model, const Stand& stand) {
@@ -50,8 +50,8 @@ std::vector<std::vector<uint32_t>> passesOn(const SparseModel& model, const Stan
   DisjointSets sets = linkedByObject(model, stand);
   std::vector<std::vector<uint32_t>> linked(model.shots.size());
   for (const uint32_t photo : photos) linked[sets.rootOf(photo)].push_back(photo);
-  const size_t least = leastPhotosInPass(model);
-  std::erase_if(linked, [&](const std::vector<uint32_t>& group) { return group.size() < least; });
+  const size_t minimum = minPhotosInPass(model);
+  std::erase_if(linked, [&](const std::vector<uint32_t>& group) { return group.size() < minimum; });
   if (linked.empty()) return {photos};
   std::ranges::sort(linked);
   // A mere gap in the photos also breaks the links. Such a group belongs to the pass before it.
@@ -78,9 +78,9 @@ void addStrays(const SparseModel& model, std::vector<Pass>& passes) {
 }  // namespace
 
 std::vector<Pass> findPasses(const SparseModel& model) {
-  const size_t least = leastPhotosInPass(model);
+  const size_t minimum = minPhotosInPass(model);
   std::vector<Pass> passes;
-  for (std::vector<uint32_t> left = model.registeredPhotos(); passes.empty() || left.size() >= least;) {
+  for (std::vector<uint32_t> left = model.registeredPhotos(); passes.empty() || left.size() >= minimum;) {
     const SparseModel rest = partOf(model, left);
     if (rest.points.empty()) break;
     const Stand stand = findStand(rest);
@@ -89,7 +89,7 @@ std::vector<Pass> findPasses(const SparseModel& model) {
       return !stand.support || angleBetween(stand.support->normal, earlier.stand.support.value().normal) < radians(20);
     };
     const std::vector<uint32_t> above = photosAbove(stand, rest);
-    if (above.size() < (passes.empty() ? 1 : least) || std::ranges::any_of(passes, isAlike)) break;
+    if (above.size() < (passes.empty() ? 1 : minimum) || std::ranges::any_of(passes, isAlike)) break;
     for (std::vector<uint32_t>& photos : passesOn(partOf(rest, above), stand))
       passes.push_back({std::move(photos), stand});
     std::erase_if(left, [&](uint32_t photo) { return std::ranges::binary_search(above, photo); });

@@ -38,12 +38,12 @@ double framedRadius(const SparseModel& model, const Vec3d& centre) {
 }
 
 // Beyond the ball, the floor shows below a table.
-PointList pointsNear(const Stand& stand, const SparseModel& model, size_t most) {
+PointList pointsNear(const Stand& stand, const SparseModel& model, size_t maximum) {
   PointList near;
   for (const SparsePoint& point : model.points) {
     if (norm(point.position - stand.centre) < stand.radius) near.push_back(&point);
   }
-  return evenSample(near, most);
+  return evenSample(near, maximum);
 }
 
 // What each photo sees on, below and above a plane.
@@ -125,13 +125,13 @@ std::vector<Vec3d> clearPointsOn(const SupportPlane& plane, const PointList& poi
 }  // namespace
 
 std::optional<SupportPlane> findSupport(const Stand& stand, const SparseModel& model) {
-  constexpr size_t kLeastPoints = 12;
+  constexpr size_t kMinPoints = 12;
   const PointList points = pointsNear(stand, model, 2000);
-  if (points.size() < kLeastPoints) return std::nullopt;
+  if (points.size() < kMinPoints) return std::nullopt;
   SupportPlane plane = likeliestSupport(model, points, stand.tolerance());
   for (int round = 0; round < 3; ++round) {
     const std::vector<Vec3d> clear = clearPointsOn(plane, points, stand.tolerance());
-    if (clear.size() < kLeastPoints) return std::nullopt;
+    if (clear.size() < kMinPoints) return std::nullopt;
     const Vec3d mean = meanOver(clear, std::identity{});
     const Svd axes = decompose(meanOver(clear, [&](const Vec3d& point) { return outer(point - mean, point - mean); }));
     plane = facing(mean + plane.normal, axes.u.transposed().z, mean);

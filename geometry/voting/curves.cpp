@@ -18,7 +18,7 @@ constexpr float kCurveRadius = 0.8F;
 // Shorter curves are dropped, since a few stray ridge points can form one.
 constexpr float kShortestCurve = 2;
 // Of a step or a tangent with the heading: 37 degrees. Lower jumps onto crossing curves; higher breaks tight bends.
-constexpr float kLeastCosine = 0.8F;
+constexpr float kMinCosine = 0.8F;
 // A sideways offset costs this many times its length, which keeps the trace on the crest of the ridge.
 constexpr float kSidewaysCost = 3;
 // A junction or the curve's own start wins over a ridge point that is up to this much cheaper, so that curves meet.
@@ -96,7 +96,7 @@ class CurveTracer {
   // A step's cost in sigmas: its length ahead, plus a penalty for its sideways part. Infinite unless it leads ahead.
   [[nodiscard]] float costOf(const VecN& step, const VecN& heading) const {
     const float ahead = dot(step, heading);
-    if (!(ahead > kLeastCosine * norm(step))) return INFINITY;
+    if (!(ahead > kMinCosine * norm(step))) return INFINITY;
     return (ahead + kSidewaysCost * norm(step - heading * ahead)) / sigma_;
   }
 
@@ -104,17 +104,17 @@ class CurveTracer {
   bool extend(Polyline& curve, VecN heading) {
     while (true) {
       const VecN here = curve.back();
-      float leastCost = INFINITY;
+      float minCost = INFINITY;
       const RidgePoint* next = nullptr;
       for (const uint32_t i : ridge_.within(kLongestStep, here)) {
         const VecN step = ridge_[i].place - here;
         if (used_[i] || norm(step) < kShortestStep * sigma_) continue;
-        if (magnitude(dot(ridge_[i].tangent, heading)) < kLeastCosine || costOf(step, heading) >= leastCost) continue;
-        leastCost = costOf(step, heading);
+        if (magnitude(dot(ridge_[i].tangent, heading)) < kMinCosine || costOf(step, heading) >= minCost) continue;
+        minCost = costOf(step, heading);
         next = &ridge_[i];
       }
       const auto endsAt = [&](const VecN& end) {
-        if (norm(end - here) > kLongestStep * sigma_ || !(costOf(end - here, heading) < leastCost + kEndPreference))
+        if (norm(end - here) > kLongestStep * sigma_ || !(costOf(end - here, heading) < minCost + kEndPreference))
           return false;
         curve.push_back(end);
         return true;

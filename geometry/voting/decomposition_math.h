@@ -30,7 +30,7 @@ template <int D>
 struct Decompose {
   static constexpr int kSweeps = 3 + D / 2;
   // Relative to the largest entry. A smaller gap between eigenvalues is rounding error, and gives a saliency of 0.
-  static constexpr float kLeastGap = 3e-6F;
+  static constexpr float kMinGap = 3e-6F;
 
   const float* matrices;
   int count;
@@ -72,7 +72,7 @@ struct Decompose {
     }
     for (int i = 0; i < D; ++i) {
       const Float gap = matrix[i][i] - (i + 1 < D ? matrix[(i + 1) % D][(i + 1) % D] : Float{});
-      rows.store(tensors, tensorSize(D), i, gap > kLeastGap ? gap * largestEntry : Float{});
+      rows.store(tensors, tensorSize(D), i, gap > kMinGap ? gap * largestEntry : Float{});
       for (int k = 0; k < D; ++k) rows.store(tensors, tensorSize(D), D * (i + 1) + k, eigenvectors[i][k]);
     }
   }

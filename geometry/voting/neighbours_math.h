@@ -11,7 +11,7 @@ namespace resurface::kernels {
 // An implicit BVH over points in Morton order: a box of level 0 bounds 8 points, and any other box bounds 8 boxes.
 struct BoxTreeView {
   static constexpr uint32_t kBranches = 8;
-  static constexpr int kMostLevels = 11;  // enough for 2^32 points
+  static constexpr int kMaxLevels = 11;  // enough for 2^32 points
 
   const float* points;
   uint32_t stride;  // floats from one point to the next
@@ -19,7 +19,7 @@ struct BoxTreeView {
   int dimensions;
   const float* boxes;  // the low corner, then the high one
   int topLevel;
-  std::array<uint32_t, kMostLevels + 1> levelStarts;
+  std::array<uint32_t, kMaxLevels + 1> levelStarts;
 
   [[nodiscard]] RS_SHARED const float* point(uint32_t i) const { return points + static_cast<size_t>(i) * stride; }
   [[nodiscard]] RS_SHARED uint32_t boxCount(int level) const { return levelStarts[level + 1] - levelStarts[level]; }

@@ -21,7 +21,7 @@ struct CollectVotes {
   const Point* points;
   BoxTreeView tree;
   float sigmaInFootprints;
-  float leastSaliency;
+  float minSaliency;
   bool showSaliencies;
   Point* voted;
   uint32_t* inlierFlags;
@@ -88,7 +88,7 @@ struct CollectVotes {
     const Float saliencyFromOthers = largest - second - L::gatherFloat(&points[first].area, word) * scale;
     const typename L::Mask isNeeded = finerWeight * scale < kFinerCoverage;
     L::scatter(inlierFlags + first, L::laneIndex(),
-               ((saliencyFromOthers >= leastSaliency) & isNeeded) ? Int{} + 1 : Int{}, live);
+               ((saliencyFromOthers >= minSaliency) & isNeeded) ? Int{} + 1 : Int{}, live);
     L::scatter(&voted[first].footprint, word, footprintSum * scale / tensor.trace(), live & (tensor.trace() > 0.0F));
     if (!showSaliencies) return;
     const auto byte = [](Float saliency) { return L::toInt(clampTo(255.0F * saliency, 0.0F, 255.0F)); };

@@ -11,14 +11,14 @@ constexpr float kWidening = 1.4F;
 constexpr int kIntersectionIterations = 4;
 // Saliencies over the largest eigenvalue. A crease that bends by 53 degrees gives 0.25. Lower values take smoothly
 // curved surfaces for creases and junctions.
-constexpr float kLeastCurveShare = 0.25F;
-constexpr float kLeastJunctionShare = 0.12F;
+constexpr float kMinCurveShare = 0.25F;
+constexpr float kMinJunctionShare = 0.12F;
 // A usual inlier has about 1. This drops the points that only a few distant voters reach.
-constexpr float kLeastSaliency = 0.03F;
+constexpr float kMinSaliency = 0.03F;
 // In sigmas. A point that would still move further has not converged.
 constexpr float kLongestLastStep = 0.1F;
 // In sigmas. With a larger residual, the voters' planes and lines do not meet in one point.
-constexpr float kMostRmsResidual = 0.25F;
+constexpr float kMaxRmsResidual = 0.25F;
 
 float relativeSaliency(TensorView tensor, int normals) {
   return tensor.saliency(normals) / (tensor.eigenvalue(0) + 1e-20F);
@@ -57,14 +57,14 @@ struct IntersectionFits {
 
 std::vector<RidgePoint> findRidgePoints(const Voters& voters, const DenseVotes& grid, int normals) {
   const int dimensions = grid.sites.dimensions;
-  const float leastShare = normals == dimensions ? kLeastJunctionShare : kLeastCurveShare;
+  const float minShare = normals == dimensions ? kMinJunctionShare : kMinCurveShare;
   const float sigma = kWidening * voters.sigma;
   const std::vector<float> centres = grid.sites.coordinates.download();
   const Tensors cells = grid.tensors.copyTo(Device::Cpu);
   std::vector<VecN> positions;
   for (size_t i = 0; i < cells.size(); ++i) {
     // The threshold is halved, since a cell's centre lies off the ridge.
-    if (relativeSaliency(cells[i], normals) > leastShare / 2)
+    if (relativeSaliency(cells[i], normals) > minShare / 2)
       positions.push_back(VecN::at(&centres[i * dimensions], dimensions));
   }
   const auto sites = [&] { return sitesAt(grid.sites.device(), dimensions, positions); };
@@ -78,9 +78,9 @@ std::vector<RidgePoint> findRidgePoints(const Voters& voters, const DenseVotes& 
   std::vector<RidgePoint> points;
   for (size_t i = 0; i < positions.size(); ++i) {
     const TensorView hessian = fits.hessians[i];
-    if (std::min(relativeSaliency(votes[i], normals), relativeSaliency(hessian, normals)) < leastShare) continue;
-    if (hessian.saliency(normals) < kLeastSaliency || norm(fits.stepAt(i, normals)) > kLongestLastStep) continue;
-    if (fits.sumsAt(i).squaredDistances() > square(kMostRmsResidual) * fits.sumsAt(i).weight()) continue;
+    if (std::min(relativeSaliency(votes[i], normals), relativeSaliency(hessian, normals)) < minShare) continue;
+    if (hessian.saliency(normals) < kMinSaliency || norm(fits.stepAt(i, normals)) > kLongestLastStep) continue;
+    if (fits.sumsAt(i).squaredDistances() > square(kMaxRmsResidual) * fits.sumsAt(i).weight()) continue;
     points.push_back(
         {positions[i], VecN::at(hessian.direction(dimensions - 1), dimensions), hessian.saliency(normals)});
   }

@@ -9,12 +9,12 @@ namespace {
 // Only quantiles are taken from the sample, so a larger one would mostly cost time.
 constexpr size_t kSitesSampled = 2048;
 // Sigma grows by these steps to about five times its start. Coarser steps would overshoot, and smooth detail away.
-constexpr int kMostGrowths = 5;
+constexpr int kMaxGrowths = 5;
 constexpr float kGrowth = 1.4F;
 // Sites whose neighbours are this many times nearer than the median form a clump.
 constexpr float kClumpRatio = 2;
 // Sigma grows only if clarity rises by this factor, since clean but uneven samples gain a little at any sigma.
-constexpr float kLeastGain = 1.08F;
+constexpr float kMinGain = 1.08F;
 
 // Clarity is the median, after ball voting, of the dominant structure's saliency over the largest eigenvalue.
 float clarityAt(const OrderedSites& ordered, const Tensors& balls, const Sites& sample, float sigma) {
@@ -30,10 +30,10 @@ float clarityAt(const OrderedSites& ordered, const Tensors& balls, const Sites& 
 
 bool mostShowStructure(const Tensors& votes) {
   // Of the largest eigenvalue. A lower share would count the chance saliencies of outliers as structure.
-  constexpr float kLeastShare = 0.3F;
+  constexpr float kMinShare = 0.3F;
   size_t clear = 0;
   for (size_t i = 0; i < votes.size(); ++i)
-    clear += votes[i].saliency(votes[i].likeliestNormals()) > kLeastShare * votes[i].eigenvalue(0) ? 1 : 0;
+    clear += votes[i].saliency(votes[i].likeliestNormals()) > kMinShare * votes[i].eigenvalue(0) ? 1 : 0;
   return 2 * clear > votes.size();
 }
 
@@ -55,20 +55,20 @@ float chooseSigma(const OrderedSites& ordered) {
   const bool hasClump =
       quantile(radii, 0.1) < medianRadius / kClumpRatio &&
       mostShowStructure(collectVotes(ordered, balls, sites.at(sample), {medianRadius}).copyTo(Device::Cpu));
-  const float least = hasClump ? medianRadius / kClumpRatio : 0;
+  const float minimum = hasClump ? medianRadius / kClumpRatio : 0;
   std::vector<float> outsideClumps;
-  std::ranges::copy_if(radii, std::back_inserter(outsideClumps), [&](float radius) { return radius >= least; });
+  std::ranges::copy_if(radii, std::back_inserter(outsideClumps), [&](float radius) { return radius >= minimum; });
   float sigma = std::max(quantile(outsideClumps, 0.1), 1e-15F);
   std::vector<uint32_t> dense = sample.download();
   std::erase_if(dense, [&, i = 0](uint32_t) mutable {
     const float radius = radii[i++];
-    return radius > sigma || radius < least;
+    return radius > sigma || radius < minimum;
   });
   const Sites denseSites = sites.at(upload(sites.device(), dense));
   float clarity = clarityAt(ordered, balls, denseSites, sigma);
-  for (int growth = 0; growth < kMostGrowths; ++growth) {
+  for (int growth = 0; growth < kMaxGrowths; ++growth) {
     const float wider = clarityAt(ordered, balls, denseSites, kGrowth * sigma);
-    if (wider < kLeastGain * clarity) break;
+    if (wider < kMinGain * clarity) break;
     sigma *= kGrowth;
     clarity = wider;
   }

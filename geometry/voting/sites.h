@@ -79,9 +79,9 @@ struct Tensors {
   TensorView operator[](size_t i) const { return {values.data() + i * tensorSize(dimensions), dimensions}; }
 };
 
-// At most `most` indices in [0, count), evenly spaced.
-inline Buffer<uint32_t> evenIndices(Device device, size_t count, size_t most) {
-  std::vector<uint32_t> indices(std::min(count, most));
+// At most `maximum` indices in [0, count), evenly spaced.
+inline Buffer<uint32_t> evenIndices(Device device, size_t count, size_t maximum) {
+  std::vector<uint32_t> indices(std::min(count, maximum));
   for (size_t i = 0; i < indices.size(); ++i) indices[i] = i * count / indices.size();
   return upload(device, indices);
 }

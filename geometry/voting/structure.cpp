@@ -31,17 +31,17 @@ float typicalInlierValue(const Tensors& tensors, const Measure& measure) {
   for (size_t i = 0; i < values.size(); ++i) values[i] = measure(sample[i]);
   // A few sites in a dense clump would outweigh all others, so the result is capped by a plain quantile. Where outliers
   // prevail, only a high quantile lies among the inliers.
-  constexpr float kMostAboveBulk = 4;
+  constexpr float kMaxAboveBulk = 4;
   const float bulk = values.empty() ? 0 : quantile(values, mostShowStructure(sample) ? 0.5 : 0.9);
   const float typical = selfWeightedMedian(std::move(values));
-  return bulk > 0 ? std::min(typical, kMostAboveBulk * bulk) : typical;
+  return bulk > 0 ? std::min(typical, kMaxAboveBulk * bulk) : typical;
 }
 
 float largestEigenvalue(TensorView tensor) { return tensor.eigenvalue(0); }
 
-void keepLikeliest(Tensors& tensors, int normals, float leastSignificance) {
+void keepLikeliest(Tensors& tensors, int normals, float minSignificance) {
   gpu::forEach(tensors.device(), tensors.size(),
-               kernels::KeepLikeliest{tensors.values.data(), tensors.dimensions, normals, leastSignificance});
+               kernels::KeepLikeliest{tensors.values.data(), tensors.dimensions, normals, minSignificance});
 }
 
 // Returns the inlier flags, and zeroes the outliers' tensors. It takes several rounds, because outliers widen the
@@ -51,8 +51,8 @@ Buffer<uint32_t> rejectOutliers(Voters& voters, int normals, float typicalWeight
   constexpr int kRejectionRounds = 3;
   // An inlier's least support: absolute, where one full voter close by gives 1, and as a share of the typical support.
   // Higher values drop sparse parts and rims; lower ones keep chance groups of outliers.
-  constexpr float kLeastWeight = 0.5F;
-  constexpr float kLeastShare = 0.02F;
+  constexpr float kMinWeight = 0.5F;
+  constexpr float kMinShare = 0.02F;
   const Sites& sites = voters.ordered.sites;
   Buffer<uint32_t> inlierFlags(sites.device(), sites.size());
   Tensors receiverStructures;
@@ -60,7 +60,7 @@ Buffer<uint32_t> rejectOutliers(Voters& voters, int normals, float typicalWeight
     const PlaneFits pulls = collectPulls(voters.ordered, voters.tensors, sites, {voters.sigma}, receiverStructures);
     gpu::forEach(
         sites.device(), sites.size(),
-        kernels::JudgeInliers{pulls.sums.data(), sites.dimensions, std::max(kLeastWeight, kLeastShare * typicalWeight),
+        kernels::JudgeInliers{pulls.sums.data(), sites.dimensions, std::max(kMinWeight, kMinShare * typicalWeight),
                               inlierFlags.data(), voters.tensors.values.data()});
     receiverStructures = decompose(sites.dimensions, pulls.stiffnesses);
     keepLikeliest(receiverStructures, normals, 1e-20F);
@@ -85,7 +85,7 @@ float medianMisfit(const Tensors& votes) {
 void refineDirections(const Voters& voters, const Buffer<uint32_t>& inlierFlags, Tensors& tensors) {
   // A spacing is the distance to the last of the 2 D nearest neighbours, so votes reach just beyond that ring of sites.
   constexpr float kSigmaInSpacings = 0.85F;
-  constexpr float kMostMisfit = 0.03F;  // about 10 degrees
+  constexpr float kMaxMisfit = 0.03F;  // about 10 degrees
   const Sites& sites = voters.ordered.sites;
   const Device device = sites.device();
   const int neighbours = 2 * sites.dimensions;
@@ -93,8 +93,8 @@ void refineDirections(const Voters& voters, const Buffer<uint32_t>& inlierFlags,
   if (std::ssize(inliers) <= neighbours) return;
   const OrderedSites ordered = sortInMortonOrder(sites.at(inliers));
   const Buffer<uint32_t> siteIndices = gpu::gather(inliers, ordered.origins);
-  const auto fineVotes = [&](const Tensors& voterTensors, size_t most) {
-    const Buffer<uint32_t> members = evenIndices(device, inliers.size(), most);
+  const auto fineVotes = [&](const Tensors& voterTensors, size_t maximum) {
+    const Buffer<uint32_t> members = evenIndices(device, inliers.size(), maximum);
     const Nearest nearest = findNearest(ordered, neighbours, members);
     Buffer<float> spacings(device, members.size());
     gpu::forEach(device, spacings.size(),
@@ -103,7 +103,7 @@ void refineDirections(const Voters& voters, const Buffer<uint32_t>& inlierFlags,
   };
   Tensors voterTensors = voters.tensors.at(siteIndices);
   const float coarseMisfit = medianMisfit(fineVotes(voterTensors, kSampleSize));
-  if (coarseMisfit > kMostMisfit) return;
+  if (coarseMisfit > kMaxMisfit) return;
   const Tensors finer = fineVotes(ballTensors(device, sites.dimensions, inliers.size()), inliers.size());
   const auto adoptFinerDirections = [&](Tensors& target, const uint32_t* rows) {
     gpu::forEach(device, inliers.size(),
@@ -122,8 +122,8 @@ Tensors likeliestStructures(Tensors votes, int normals) {
   });
   // Chance significance stays below 1, and a voter reaches full strength at twice the least. With many neighbours even
   // the edge of a cloud of outliers is significant, so the bound also rises with the inliers' significance.
-  const float least = std::max(0.7F, 0.15F * std::sqrt(typical));
-  keepLikeliest(votes, normals, least);
+  const float minimum = std::max(0.7F, 0.15F * std::sqrt(typical));
+  keepLikeliest(votes, normals, minimum);
 
   return votes;
 }

@@ -12,18 +12,18 @@ RS_SHARED float significanceOf(TensorView tensor, int normals) {
 }
 
 // Keeps only each tensor's most salient component. Its saliency rises from 0 to 1 as its significance goes from
-// `leastSignificance` to twice that.
+// `minSignificance` to twice that.
 struct KeepLikeliest {
   float* tensors;
   int dimensions;
   int onlyNormals;
-  float leastSignificance;
+  float minSignificance;
 
   RS_SHARED void operator()(uint32_t i) const {
     float* saliencies = tensors + static_cast<size_t>(i) * tensorSize(dimensions);
     const TensorView tensor{saliencies, dimensions};
     const int normals = onlyNormals > 0 ? onlyNormals : tensor.likeliestNormals();
-    const float size = clampTo(significanceOf(tensor, normals) / leastSignificance - 1, 0.0F, 1.0F);
+    const float size = clampTo(significanceOf(tensor, normals) / minSignificance - 1, 0.0F, 1.0F);
     for (int k = 0; k < dimensions; ++k) saliencies[k] = k == normals - 1 ? size : 0;
   }
 };
@@ -32,15 +32,15 @@ struct KeepLikeliest {
 // tensor is zeroed, so that it casts no more votes.
 struct JudgeInliers {
   // The largest mean offset, in standard deviations. Lower drops the tails of the noise; higher keeps near outliers.
-  static constexpr float kMostDeviations = 2.5F;
+  static constexpr float kMaxDeviations = 2.5F;
   // In sigmas. It keeps the inliers of noise-free data, whose variance is nearly 0.
   static constexpr float kSlack = 0.08F;
   // In sigmas. Voters that fill a volume, as outliers do, give 0.41 or more.
-  static constexpr float kMostRmsDistance = 0.36F;
+  static constexpr float kMaxRmsDistance = 0.36F;
 
   const float* pulls;
   int dimensions;
-  float leastWeight;
+  float minWeight;
   uint32_t* inlierFlags;
   float* voters;
 
@@ -50,9 +50,9 @@ struct JudgeInliers {
     float meanOffsetSquared = 0;
     for (int k = 0; k < dimensions; ++k) meanOffsetSquared += square(sums.pull()[k] * inverseWeight);
     const float variance = sums.squaredDistances() * inverseWeight - meanOffsetSquared;
-    const bool inlier = sums.weight() > leastWeight &&
-                        meanOffsetSquared < square(kMostDeviations) * variance + square(kSlack) &&
-                        meanOffsetSquared + variance < square(kMostRmsDistance);
+    const bool inlier = sums.weight() > minWeight &&
+                        meanOffsetSquared < square(kMaxDeviations) * variance + square(kSlack) &&
+                        meanOffsetSquared + variance < square(kMaxRmsDistance);
     inlierFlags[i] = inlier ? 1 : 0;
     for (int k = 0; k < dimensions && !inlier; ++k) voters[static_cast<size_t>(i) * tensorSize(dimensions) + k] = 0;
   }
@@ -79,7 +79,7 @@ struct TakeLastColumn {
 // Replaces a tensor's directions by the finer votes', where those clearly show the same kind of structure.
 struct TakeFinerDirections {
   // Saliency over the largest eigenvalue. Below it the eigenvalues are too close to define the directions.
-  static constexpr float kLeastClarity = 0.1F;
+  static constexpr float kMinClarity = 0.1F;
 
   const float* finer;
   const uint32_t* rows;
@@ -90,7 +90,7 @@ struct TakeFinerDirections {
     const TensorView fine{finer + static_cast<size_t>(i) * tensorSize(dimensions), dimensions};
     float* tensor = tensors + static_cast<size_t>(rows == nullptr ? i : rows[i]) * tensorSize(dimensions);
     const int normals = TensorView{tensor, dimensions}.likeliestNormals();
-    if (!(fine.saliency(normals) > kLeastClarity * fine.eigenvalue(0))) return;
+    if (!(fine.saliency(normals) > kMinClarity * fine.eigenvalue(0))) return;
     for (int k = dimensions; k < tensorSize(dimensions); ++k) tensor[k] = fine.values[k];
   }
 };

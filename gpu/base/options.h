@@ -11,8 +11,9 @@ namespace resurface {
 class OptionVisitor {
  public:
   virtual ~OptionVisitor() = default;
-  virtual void operator()(std::string_view name, int& value, int least, int most, std::string_view help) = 0;
-  virtual void operator()(std::string_view name, double& value, double least, double most, std::string_view help) = 0;
+  virtual void operator()(std::string_view name, int& value, int minimum, int maximum, std::string_view help) = 0;
+  virtual void operator()(std::string_view name, double& value, double minimum, double maximum,
+                          std::string_view help) = 0;
   virtual void operator()(std::string_view name, bool& value, std::string_view help) = 0;
   // Without choices, any text will do.
   virtual void operator()(std::string_view name, std::string& value, const std::vector<std::string>& choices,

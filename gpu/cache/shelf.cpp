@@ -96,6 +96,6 @@ void AnyShelf::discard() const {
   if (store_) gpu::forEachTask(size(), [&](size_t item) { store_->remove(item); });
 }
 
-void limitShelfBytes(Device device, size_t most) { cacheOf(Context::current(), device).limit = most; }
+void limitShelfBytes(Device device, size_t maximum) { cacheOf(Context::current(), device).limit = maximum; }
 
 }  // namespace resurface

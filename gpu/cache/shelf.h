@@ -116,6 +116,6 @@ class Shelf : public AnyShelf {
 };
 
 // Limits the current context's cache on one device. It exceeds that only while all its values are in use.
-void limitShelfBytes(Device device, size_t most);
+void limitShelfBytes(Device device, size_t maximum);
 
 }  // namespace resurface

@@ -73,6 +73,6 @@ void runShareOfStep(std::span<const Step> steps, size_t step, size_t share, size
   makeItems(steps[step], first, steps[step].size() * (share + 1) / shares - first, progress);
 }
 
-void limitStepBytes(Device device, size_t most) { stepBytesOn(device) = most; }
+void limitStepBytes(Device device, size_t maximum) { stepBytesOn(device) = maximum; }
 
 }  // namespace resurface

@@ -35,6 +35,6 @@ size_t runSteps(std::span<const Step> steps, const Progress& progress = {});
 void runShareOfStep(std::span<const Step> steps, size_t step, size_t share, size_t shares, const Progress& progress);
 
 // In the current context, fewer items are made at once if they would take more than this.
-void limitStepBytes(Device device, size_t most);
+void limitStepBytes(Device device, size_t maximum);
 
 }  // namespace resurface

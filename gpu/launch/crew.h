@@ -37,15 +37,15 @@ class CrewOfOne : public TeamOfOne {
 namespace detail {
 
 template <class Kernel>
-void launchCrew(uint32_t mostItems, const Kernel& kernel);
+void launchCrew(uint32_t maxItems, const Kernel& kernel);
 
 }  // namespace detail
 
-// A team has Kernel::kTeamSize threads and a Kernel::Scratch. No step has more than `mostItems`.
+// A team has Kernel::kTeamSize threads and a Kernel::Scratch. No step has more than `maxItems`.
 template <class Kernel>
-void runCrew(Device device, uint32_t mostItems, const Kernel& kernel) {
+void runCrew(Device device, uint32_t maxItems, const Kernel& kernel) {
   if constexpr (kHasCuda) {
-    if (device == Device::Cuda) return detail::launchCrew(mostItems, kernel);
+    if (device == Device::Cuda) return detail::launchCrew(maxItems, kernel);
   }
   kernel(CrewOfOne<typename Kernel::Scratch>());
 }

@@ -56,7 +56,7 @@ __global__ __launch_bounds__(Kernel::kTeamSize,
 }
 
 template <class Kernel>
-void launchCrew(uint32_t mostItems, const Kernel& kernel) {
+void launchCrew(uint32_t maxItems, const Kernel& kernel) {
   constexpr size_t kShared = sizeof(typename Kernel::Scratch);
   static const uint32_t kResidentTeams = [] {
     int teams = 0;
@@ -67,7 +67,7 @@ void launchCrew(uint32_t mostItems, const Kernel& kernel) {
     return teams * processors;
   }();
   void* arguments[] = {const_cast<Kernel*>(&kernel)};
-  cuda::check(cudaLaunchCooperativeKernel(crewKernel<Kernel>, std::clamp(mostItems, 1U, kResidentTeams),
+  cuda::check(cudaLaunchCooperativeKernel(crewKernel<Kernel>, std::clamp(maxItems, 1U, kResidentTeams),
                                           Kernel::kTeamSize, arguments, kShared, cuda::stream()));
 }
 

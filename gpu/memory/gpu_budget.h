@@ -12,7 +12,7 @@ size_t gpuCount();
 // The most that buffers have held.
 size_t peakGpuBytes();
 // Beyond this, allocating throws as on a full GPU.
-void limitGpuBytes(size_t most);
+void limitGpuBytes(size_t maximum);
 
 namespace cuda {
 size_t freeBytes();

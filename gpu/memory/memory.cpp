@@ -69,7 +69,7 @@ size_t gpuCount() {
 
 size_t peakGpuBytes() { return currentLedger().peak; }
 
-void limitGpuBytes(size_t most) { currentLedger().limit = most; }
+void limitGpuBytes(size_t maximum) { currentLedger().limit = maximum; }
 
 void* allocate(Device device, size_t bytes) {
   if (bytes == 0) return nullptr;

@@ -6,10 +6,10 @@
 
 namespace resurface::gpu {
 
-// At most `most` of the values, evenly spaced, fetched to the host.
+// At most `maximum` of the values, evenly spaced, fetched to the host.
 template <class T>
-std::vector<T> evenSample(const Buffer<T>& values, size_t most) {
-  std::vector<uint32_t> indices(lesser(values.size(), most));
+std::vector<T> evenSample(const Buffer<T>& values, size_t maximum) {
+  std::vector<uint32_t> indices(lesser(values.size(), maximum));
   for (size_t i = 0; i < indices.size(); ++i) indices[i] = i * values.size() / indices.size();
   return gather(values, upload(values.device(), indices)).download();
 }

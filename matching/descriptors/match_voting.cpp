@@ -8,7 +8,7 @@ namespace resurface {
 namespace {
 
 // The eight-point fit suits any eight matches, so a few more are needed before it means anything.
-constexpr size_t kLeastPairs = 12;
+constexpr size_t kMinPairs = 12;
 constexpr int kRefinements = 12;
 // The last refinements use every match within the caller's threshold, to regain the inliers that voting missed.
 constexpr int kFinalRefinements = 3;
@@ -45,7 +45,7 @@ Mat3d hyperplaneOf(const std::vector<VecN>& points, const Tensors& tensors, cons
 }  // namespace
 
 std::vector<uint32_t> voteForSmoothMatches(Device device, std::span<const Correspondence> pairs) {
-  if (pairs.size() < kLeastPairs) return {};
+  if (pairs.size() < kMinPairs) return {};
   std::vector<VecN> points;
   for (const Correspondence& pair : pairs) {
     const Vec2f first = pair.first.as<float>();
@@ -57,13 +57,13 @@ std::vector<uint32_t> voteForSmoothMatches(Device device, std::span<const Corres
 
 std::optional<RansacResult<Mat3d>> voteForFundamental(Device device, std::span<const Correspondence> pairs,
                                                       double threshold) {
-  if (pairs.size() < kLeastPairs) return std::nullopt;
+  if (pairs.size() < kMinPairs) return std::nullopt;
   const NormalisedPairs conditioned(pairs);
   std::vector<VecN> points(pairs.size());
   std::ranges::transform(conditioned.pairs, points.begin(), coefficientsOf);
   Structure structure = inferStructure(sitesAt(device, kMostDimensions, points));
   const std::vector<uint32_t> voted = gpu::indicesOf(std::move(structure.inlierFlags)).download();
-  if (voted.size() < kLeastPairs) return std::nullopt;
+  if (voted.size() < kMinPairs) return std::nullopt;
   Mat3d model = hyperplaneOf(points, structure.tensors.copyTo(Device::Cpu), voted);
 
   // The hyperplane is only a first estimate, which trimmed IRLS refines. Until the final rounds, each fit takes the
@@ -82,7 +82,7 @@ std::optional<RansacResult<Mat3d>> voteForFundamental(Device device, std::span<c
       if (squaredErrorOf(i) < limit && (isFinal || std::ranges::binary_search(voted, i)))
         inliers.push_back(conditioned.pairs[i]);
     }
-    if (inliers.size() < kLeastPairs) return std::nullopt;
+    if (inliers.size() < kMinPairs) return std::nullopt;
     model = refineFundamental(model, inliers);
   }
   RansacResult<Mat3d> consensus{conditioned.forPixels(model), {}};

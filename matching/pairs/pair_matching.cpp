@@ -13,11 +13,11 @@ namespace resurface {
 namespace {
 
 // Any seven matches fit some fundamental matrix, and among many a few more do by chance.
-constexpr double kLeastVerifiedRatio = 0.2;
+constexpr double kMinVerifiedRatio = 0.2;
 // A pair that does not overlap uses up every trial, so the upper bound sets its cost. Fewer trials would miss more
 // pairs with a low inlier ratio.
-constexpr int kLeastVerificationTrials = 30;
-constexpr int kMostVerificationTrials = 2000;
+constexpr int kMinVerificationTrials = 30;
+constexpr int kMaxVerificationTrials = 2000;
 
 double maxErrorInPixels(std::span<const Features> features, const ViewPair& pair, const MatchOptions& options) {
   return options.maxError * std::max(features[pair.first].pixelSize, features[pair.second].pixelSize);
@@ -56,13 +56,13 @@ bool verifyGeometry(std::span<const Features> features, const std::vector<Match>
   }
   const uint32_t seed = pair.first << 16U ^ pair.second;
   // Of few candidates most must be inliers, and then few trials find them. 6.9 is -ln(0.001).
-  const double leastRatio = static_cast<double>(options.minMatches) / static_cast<double>(candidates.size());
-  const double enoughTrials = 6.9 * leastRatio / square(square(square(leastRatio)));
-  const auto trials = static_cast<int>(clampTo(enoughTrials, kLeastVerificationTrials, kMostVerificationTrials));
+  const double minRatio = static_cast<double>(options.minMatches) / static_cast<double>(candidates.size());
+  const double enoughTrials = 6.9 * minRatio / square(square(square(minRatio)));
+  const auto trials = static_cast<int>(clampTo(enoughTrials, kMinVerificationTrials, kMaxVerificationTrials));
   const auto consensus = estimateEpipolarMatrix(
-      pixels, lenses, {maxErrorInPixels(features, pair, options), kLeastVerificationTrials, trials, seed});
+      pixels, lenses, {maxErrorInPixels(features, pair, options), kMinVerificationTrials, trials, seed});
   if (!consensus || std::ssize(consensus->inliers) < options.minMatches ||
-      static_cast<double>(consensus->inliers.size()) < kLeastVerifiedRatio * static_cast<double>(candidates.size())) {
+      static_cast<double>(consensus->inliers.size()) < kMinVerifiedRatio * static_cast<double>(candidates.size())) {
     return false;
   }
   pair.fundamental = consensus->model;

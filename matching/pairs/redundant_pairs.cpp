@@ -12,7 +12,7 @@ namespace {
 
 // Among the most repeatable features. Photos that do not overlap give under half as many.
 constexpr int kMatchesOfStrongPair = 60;
-constexpr int kMostStrongSteps = 3;
+constexpr int kMaxStrongSteps = 3;
 
 // The matches that pass the ratio and mutual tests and are not still.
 std::vector<int> preemptiveMatchCounts(Device device, std::span<const Features> features,
@@ -34,7 +34,7 @@ std::vector<int> preemptiveMatchCounts(Device device, std::span<const Features> 
 
 std::set<uint32_t> nearInGraph(uint32_t photo, const std::vector<std::vector<uint32_t>>& links) {
   std::set<uint32_t> reached{photo};
-  for (int step = 0; step < kMostStrongSteps; ++step) {
+  for (int step = 0; step < kMaxStrongSteps; ++step) {
     for (const uint32_t from : std::set(reached)) reached.insert(links[from].begin(), links[from].end());
   }
   return reached;

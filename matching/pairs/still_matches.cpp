@@ -26,11 +26,11 @@ std::vector<ViewPair> takeStillPairs(ViewGraph& graph) {
 
 void dropStillMatches(const SparseModel& model, std::span<const std::vector<Observation>> features,
                       std::span<ViewPair> pairs) {
-  constexpr double kLeastTurn = radians(1);
+  constexpr double kMinTurn = radians(1);
   for (ViewPair& pair : pairs) {
     const std::optional<Pose>& first = model.shots[pair.first].pose;
     const std::optional<Pose>& second = model.shots[pair.second].pose;
-    if (!first || !second || angleBetween(first->rotation, second->rotation) < kLeastTurn) continue;
+    if (!first || !second || angleBetween(first->rotation, second->rotation) < kMinTurn) continue;
     std::erase_if(pair.matches, stillIn(features, pair));
     std::erase_if(pair.bandMatches, stillIn(features, pair));
   }

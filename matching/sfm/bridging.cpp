@@ -14,7 +14,7 @@ namespace {
 // Each is tried with each, so these set the cost where there is no link to find.
 constexpr size_t kSampleOfGroup = 13;
 constexpr size_t kSampleOfOthers = 26;
-constexpr size_t kMostBridgesToWiden = 12;
+constexpr size_t kMaxBridgesToWiden = 12;
 constexpr size_t kNeighbours = 3;
 constexpr int kSiftSide = 4000;
 
@@ -115,7 +115,7 @@ std::vector<PhotoPair> addBridges(Device device, const SparseModel& lenses, cons
   // One pair gives only a direction. Tracks into both groups give the distance and the scale.
   std::ranges::stable_sort(found, std::greater{}, [](const ViewPair& pair) { return pair.matches.size(); });
   PairSet around;
-  for (size_t i = 0; i < lesser(kMostBridgesToWiden, found.size()); ++i) {
+  for (size_t i = 0; i < lesser(kMaxBridgesToWiden, found.size()); ++i) {
     std::vector<uint32_t> near = neighbourhoodOf(found[i].first, input.pairs);
     std::ranges::copy(neighbourhoodOf(found[i].second, input.pairs), std::back_inserter(near));
     addAllBetween(near, near, around);

@@ -20,7 +20,7 @@ constexpr double kLoosestCentre = 0.02;
 
 // A headset's poses are each off by a few pixels, which polishing corrects. They reach 4 uncertainties.
 constexpr double kGivenSlack = 3;
-constexpr double kMostGivenError = 6;
+constexpr double kMaxGivenError = 6;
 
 // Whether the photos also match as the model has them, in points that a third confirms. Then their first matches were
 // those of a repeated pattern.
@@ -38,7 +38,7 @@ bool matchesOtherwise(const SparseModel& model, const PairAgreement& pair) {
 CameraFaults faultsOf(const SparseModel& model, const std::vector<PairAgreement>& pairs) {
   CameraFaults faults;
   faults.explainedShare = usualShareExplained(pairs);
-  faults.isLensWrong = faults.explainedShare < kLeastShareExplained;
+  faults.isLensWrong = faults.explainedShare < kMinShareExplained;
   if (!faults.isLensWrong) faults.contradictions = contradictionsIn(pairs);
   std::erase_if(faults.contradictions, [&](const PairAgreement& pair) { return matchesOtherwise(model, pair); });
   return faults;
@@ -87,7 +87,7 @@ std::optional<double> betterFocalFactor(const SparseModel& adjusted) {
 
 // Those whose given poses cannot fit the points that three or more photos agree on after adjustment.
 std::vector<uint32_t> misplacedPhotos(const SparseModel& given, const SparseModel& adjusted) {
-  constexpr size_t kLeastPoints = 20;
+  constexpr size_t kMinPoints = 20;
   constexpr double kAnyError = 1e4;
   std::vector<std::vector<double>> errors(given.shots.size());
   for (const SparsePoint& point : adjusted.points) {
@@ -99,7 +99,7 @@ std::vector<uint32_t> misplacedPhotos(const SparseModel& given, const SparseMode
   }
   std::vector<uint32_t> photos;
   for (uint32_t photo = 0; photo < errors.size(); ++photo) {
-    if (errors[photo].size() >= kLeastPoints && median(errors[photo]) > kMostGivenError) photos.push_back(photo);
+    if (errors[photo].size() >= kMinPoints && median(errors[photo]) > kMaxGivenError) photos.push_back(photo);
   }
   std::ranges::stable_sort(photos, std::greater{}, [&](uint32_t photo) { return median(errors[photo]); });
   return photos;

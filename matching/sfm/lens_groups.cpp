@@ -32,14 +32,14 @@ void splitLenses(SparseModel& model) {
 
 bool seemsZoomed(const SparseModel& model) {
   // Autofocus and rolling shutter gain less.
-  constexpr double kMostCostLeft = 0.8;
+  constexpr double kMaxCostLeft = 0.8;
   SparseModel trial{model.lenses, model.shots, evenSample(model.points, 100 * model.shots.size())};
   const BundleAdjustmentOptions options{
       .observationsPerPhoto = 100, .refineDistortion = false, .solver = {.maxIterations = 5}};
   const double shared = bundleAdjust(trial, options).finalCost;
   splitLenses(trial);
   if (trial.lenses.size() == model.lenses.size()) return false;
-  return bundleAdjust(trial, options).finalCost < kMostCostLeft * shared;
+  return bundleAdjust(trial, options).finalCost < kMaxCostLeft * shared;
 }
 
 void mergeLenses(SparseModel& model, const SparseModel& tagged) {

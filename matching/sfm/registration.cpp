@@ -12,8 +12,8 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kLeastObservations = 15;  // fewer may agree on a pose by chance
-constexpr size_t kLeastForDistance = 5;    // of points, where a pair gives the rest of the pose
+constexpr size_t kMinObservations = 15;  // fewer may agree on a pose by chance
+constexpr size_t kMinForDistance = 5;    // of points, where a pair gives the rest of the pose
 
 // What ties an unregistered photo to the model.
 class Ties {
@@ -30,7 +30,7 @@ class Ties {
 
   // A few points in one corner of a photo fit many poses, so the matches without points have their say too.
   [[nodiscard]] std::optional<Pose> bestPose() const {
-    if (points_.size() < kLeastForDistance) return std::nullopt;
+    if (points_.size() < kMinForDistance) return std::nullopt;
     const std::optional<Pose> resected = byResection();
     const std::optional<Pose> paired = byStrongestPair();
     if (!paired) return resected;
@@ -41,8 +41,8 @@ class Ties {
   [[nodiscard]] const Intrinsics& lens() const { return model_.intrinsicsOf(photo_); }
   [[nodiscard]] double uncertainty() const { return uncertainties_ / static_cast<double>(points_.size()); }
   [[nodiscard]] double threshold() const { return 2 * kObservationTolerance * uncertainty(); }
-  [[nodiscard]] size_t inliersNeeded(size_t least) const {
-    return std::clamp(points_.size() / 5, least, 2 * kLeastObservations);
+  [[nodiscard]] size_t inliersNeeded(size_t minimum) const {
+    return std::clamp(points_.size() / 5, minimum, 2 * kMinObservations);
   }
   [[nodiscard]] uint32_t partnerIn(const ViewPair& pair) const { return pair.first + pair.second - photo_; }
 
@@ -64,9 +64,9 @@ class Ties {
   }
 
   [[nodiscard]] std::optional<Pose> byResection() const {
-    if (points_.size() < kLeastObservations) return std::nullopt;
+    if (points_.size() < kMinObservations) return std::nullopt;
     const auto found = estimateAbsolutePose(points_, {threshold(), 50, 2000, photo_});
-    if (!found || found->inliers.size() < inliersNeeded(kLeastObservations)) return std::nullopt;
+    if (!found || found->inliers.size() < inliersNeeded(kMinObservations)) return std::nullopt;
     return found->model;
   }
 
@@ -82,18 +82,18 @@ class Ties {
       bearings.push_back({partner.intrinsics.bearing(theirs), lens().bearing(ours)});
     }
     const auto relative = estimateTwoViewPose(bearings, {2 * uncertainty(), 100, 500, photo_});
-    if (!relative || relative->inliers.size() < 2 * kLeastObservations) return std::nullopt;
+    if (!relative || relative->inliers.size() < 2 * kMinObservations) return std::nullopt;
     const Mat3d rotation = relative->model.rotation * partner.pose.rotation;
     const Vec3d direction = -(rotation.transposed() * relative->model.translation);
     std::optional<Pose> best;
-    size_t most = inliersNeeded(kLeastForDistance) - 1;
+    size_t maximum = inliersNeeded(kMinForDistance) - 1;
     for (const PointBearing& seen : evenSample(points_, 100)) {
       const Vec3d ray = rotation.transposed() * seen.bearing.direction;
       const Vec3d across = cross(ray, direction);
       const double distance = dot(cross(ray, seen.world - partner.pose.centre), across) / dot(across, across);
       const Pose pose{rotation, partner.pose.centre + direction * distance};
-      if (const size_t inliers = distance > 0 ? inliersOf(pose) : 0; inliers > most) {
-        most = inliers;
+      if (const size_t inliers = distance > 0 ? inliersOf(pose) : 0; inliers > maximum) {
+        maximum = inliers;
         best = pose;
       }
     }
@@ -147,7 +147,7 @@ bool registerMissing(SparseModel& model, const ViewGraph& graph, bool withBandMa
 void dropWeakPhotos(SparseModel& model) {
   const std::vector<int> counts = model.observationsPerPhoto();
   for (size_t photo = 0; photo < counts.size(); ++photo) {
-    if (counts[photo] < static_cast<int>(kLeastObservations)) model.shots[photo].pose.reset();
+    if (counts[photo] < static_cast<int>(kMinObservations)) model.shots[photo].pose.reset();
   }
 }
 

@@ -66,7 +66,7 @@ struct Solution {
   }
 
   [[nodiscard]] bool isContradicted() const {
-    return usualShareExplained(pairs) < kLeastShareExplained || !contradictionsIn(pairs).empty();
+    return usualShareExplained(pairs) < kMinShareExplained || !contradictionsIn(pairs).empty();
   }
 
   // By a margin, so that the simpler way stands unless it is wrong.

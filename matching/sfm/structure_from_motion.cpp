@@ -49,22 +49,22 @@ std::vector<ViewPair> matchAgain(Device device, const SparseModel& model, const 
 
 // A repeated pattern gives links too, but seldom several that one placing of the group explains.
 bool holdsBridges(const SparseModel& model, const ViewGraph& graph, const std::vector<PhotoPair>& bridges) {
-  constexpr int kLeastBridges = 3;
+  constexpr int kMinBridges = 3;
   const std::vector<PairAgreement> pairs = agreementOf(model, graph);
   const auto isBridge = [&](const PairAgreement& pair) {
     return std::ranges::count(bridges, PhotoPair{pair.first, pair.second}) > 0;
   };
   const auto holds = [&](const PairAgreement& pair) { return isBridge(pair) && pair.explained > 0.7 * pair.matches; };
-  return std::ranges::count_if(pairs, holds) >= greater<int64_t>(kLeastBridges, std::ssize(bridges) / 2) &&
+  return std::ranges::count_if(pairs, holds) >= greater<int64_t>(kMinBridges, std::ssize(bridges) / 2) &&
          std::ranges::none_of(contradictionsIn(pairs), isBridge);
 }
 
 // Tries the largest groups in turn, and keeps each that joins.
 void joinGroups(Device device, const SparseModel& start, const MatchedPhotos& input, bool triesFisheye,
                 SparseModel& model, ViewGraph& graph) {
-  constexpr size_t kMostGroups = 3;
+  constexpr size_t kMaxGroups = 3;
   const std::vector<std::vector<uint32_t>> groups = groupsOutside(model, graph.pairs);
-  for (const std::vector<uint32_t>& group : std::span(groups).first(lesser(groups.size(), kMostGroups))) {
+  for (const std::vector<uint32_t>& group : std::span(groups).first(lesser(groups.size(), kMaxGroups))) {
     const std::vector<uint32_t> registered = model.registeredPhotos();
     if (registered.empty() || std::ranges::any_of(group, [&](uint32_t photo) { return model.isRegistered(photo); }))
       continue;

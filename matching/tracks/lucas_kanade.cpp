@@ -13,11 +13,11 @@ constexpr int kStride = PatchTemplate::kStride;
 constexpr int kSamples = kSide * kStride;
 constexpr int kCentralSample = kRadius * kStride + kRadius;
 // A patch that has not converged by then is dropped.
-constexpr int kMostIterations = 12;
+constexpr int kMaxIterations = 12;
 // The weighted NCC between the aligned patch and its fit. Lower keeps occluded patches; higher drops noisy ones.
-constexpr double kLeastNcc = 0.85;
+constexpr double kMinNcc = 0.85;
 // The update is divided by the gain, so a patch with little or inverted contrast would jump.
-constexpr double kLeastGain = 0.2;
+constexpr double kMinGain = 0.2;
 // In samples. A finer translation would be lost in the noise.
 constexpr double kConvergedStep = 0.02;
 
@@ -160,17 +160,17 @@ PatchTemplate::Fit PatchTemplate::fitTo(const Samples& samples) const {
 
 std::optional<double> PatchTemplate::iterate(const Image<uint8_t>& photo, PatchWarp& warp) const {
   Samples samples;
-  for (int iteration = 0; iteration < kMostIterations; ++iteration) {
+  for (int iteration = 0; iteration < kMaxIterations; ++iteration) {
     if (!samplePatch<kSide, kSide>(photo, warp, samples.data())) return std::nullopt;
     const Fit fit = fitTo(samples);
     const double gain = fit.parameters[7];
-    if (!(gain > kLeastGain)) return std::nullopt;
+    if (!(gain > kMinGain)) return std::nullopt;
     const auto updateAt = [&](int first) {
       return warp.offset(fit.parameters[first], fit.parameters[first + 1]) * (1 / gain);
     };
     warp = {warp.centre - updateAt(0), warp.right - updateAt(2), warp.down - updateAt(4)};
     if (square(fit.parameters[0]) + square(fit.parameters[1]) > square(kConvergedStep * gain)) continue;
-    if (fit.residualVariance > (1 - square(kLeastNcc)) * fit.variance) return std::nullopt;
+    if (fit.residualVariance > (1 - square(kMinNcc)) * fit.variance) return std::nullopt;
     return std::sqrt(fit.residualVariance * (inverseHessian_[0] + inverseHessian_[kParameters + 1])) / gain;
   }
   return std::nullopt;

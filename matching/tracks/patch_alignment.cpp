@@ -11,9 +11,9 @@ namespace resurface {
 namespace {
 
 // In pixels. Without this floor, a patch that fits by luck would outweigh all others in bundle adjustment.
-constexpr double kLeastUncertainty = 0.1;
+constexpr double kMinUncertainty = 0.1;
 // In the keypoint's uncertainties. A patch that moved further has probably locked onto other texture.
-constexpr float kMostShift = 4;
+constexpr float kMaxShift = 4;
 
 // The view nearest to the mean direction differs least from the others.
 const Observation& mostCentralView(const SparseModel& model, const SparsePoint& point) {
@@ -54,16 +54,17 @@ struct TrackAlignment {
         predictWarp(model.camera(reference->photo), patch, model.camera(seen.photo), point->position);
     if (!warp) return;
     const std::optional<double> standardError = patchTemplate->align(photo, *warp);
-    if (!standardError || norm(warp->centre - seen.pixel.as<double>()) > kMostShift * seen.uncertainty) return;
+    if (!standardError || norm(warp->centre - seen.pixel.as<double>()) > kMaxShift * seen.uncertainty) return;
     aligned.push_back({seen.photo, warp->centre.as<float>(), seen.scale,
-                       static_cast<float>(kLeastUncertainty + *standardError * patch.right.x)});
+                       static_cast<float>(kMinUncertainty + *standardError * patch.right.x)});
   }
 
   Track finish() {
     if (aligned.empty()) return {};
     // The reference defines the track's point, so it is at least as certain as the best observation aligned to it.
-    const float least = std::ranges::min(aligned, {}, &Observation::uncertainty).uncertainty;
-    aligned.push_back({reference->photo, reference->pixel, reference->scale, std::min(reference->uncertainty, least)});
+    const float minimum = std::ranges::min(aligned, {}, &Observation::uncertainty).uncertainty;
+    aligned.push_back(
+        {reference->photo, reference->pixel, reference->scale, std::min(reference->uncertainty, minimum)});
     std::ranges::sort(aligned, {}, &Observation::photo);
     return std::move(aligned);
   }

@@ -64,10 +64,10 @@ void doubtCameras(PhotoNames names, const CameraFaults& faults, bool areGiven, S
 
 void doubtDepths(PhotoNames names, const std::vector<double>& conflicts, StageNotes& notes) {
   // In percent. Right models of real sets reach 5 as a rule, and far more in a stray view.
-  constexpr double kMostConflict = 12;
+  constexpr double kMaxConflict = 12;
   std::vector<size_t> photos;
   for (size_t photo = 0; photo < conflicts.size(); ++photo) {
-    if (conflicts[photo] > kMostConflict) photos.push_back(photo);
+    if (conflicts[photo] > kMaxConflict) photos.push_back(photo);
   }
   if (photos.size() < 3 || 4 * photos.size() < names.size()) return;
   notes.doubts.push_back(

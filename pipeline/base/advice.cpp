@@ -11,8 +11,8 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kMostNamed = 8;
-constexpr size_t kMostGroupsNamed = 5;
+constexpr size_t kMaxNamed = 8;
+constexpr size_t kMaxGroupsNamed = 5;
 
 template <class Test>
 std::vector<size_t> photosWhere(const std::vector<double>& values, const Test& test) {
@@ -40,7 +40,7 @@ std::pair<size_t, size_t> gapBetween(const std::vector<size_t>& group, const std
 
 std::string listOf(PhotoNames names, const std::vector<size_t>& photos) {
   std::vector<std::string> shown;
-  for (size_t i = 0; i < std::min(photos.size(), kMostNamed); ++i) shown.push_back(names[photos[i]]);
+  for (size_t i = 0; i < std::min(photos.size(), kMaxNamed); ++i) shown.push_back(names[photos[i]]);
   const size_t more = photos.size() - shown.size();
   return fmt::format("{}{}", fmt::join(shown, ", "), more == 0 ? "" : fmt::format(" and {} more", more));
 }
@@ -86,7 +86,7 @@ void adviseOnOverlap(PhotoNames names, std::span<const ViewPair> pairs, StageNot
   const uint32_t largest = sets.largest();
   size_t named = 0;
   for (const auto& [root, group] : groups) {
-    if (root == largest || ++named > kMostGroupsNamed) continue;
+    if (root == largest || ++named > kMaxGroupsNamed) continue;
     const auto [first, second] = gapBetween(group, groups.at(largest));
     const std::string subject = group.size() == 1
                                     ? names[group[0]]

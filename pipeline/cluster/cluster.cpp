@@ -15,7 +15,7 @@
 namespace resurface {
 namespace {
 
-constexpr int kMostAttempts = 3;
+constexpr int kMaxAttempts = 3;
 constexpr size_t kUsualListedShares = 32;
 
 volatile std::sig_atomic_t caughtSignal = 0;
@@ -58,14 +58,14 @@ class Interruption {
 // The job of a run, from its first stage that is not stored.
 class Submission {
  public:
-  Submission(const RunRequest& request, const Project& project, size_t mostShares)
+  Submission(const RunRequest& request, const Project& project, size_t maxShares)
       : onHost_(withoutGpu(request)),
         runner_(onHost_, project, silent_),
         job_(ClusterJob::create(request, project, runner_.keys())) {
     const StageList& stages = request.config.stages;
     runner_.eraseRedone(job_.keys());
     while (first_ < stages.size() && reportOf(first_)) ++first_;
-    groups_ = job_.groups(first_, project.dataset.photos.size(), mostShares);
+    groups_ = job_.groups(first_, project.dataset.photos.size(), maxShares);
     // A stage that was finished and is no longer stored starts afresh.
     for (const TaskGroup& group : groups_) {
       const bool wasFinished = group.name == stages.at(group.stage).name && job_.missingShares(group).empty();
@@ -118,7 +118,7 @@ void waitFor(Engine& engine, const ClusterJob& job, std::span<const TaskGroup> g
     if (isWorking) continue;
     const std::string lost = fmt::format("task {} of {} was stopped before its end; its log is {}", missing[0],
                                          group.name, job.logOf(group, missing[0]).string());
-    if (++attempt > kMostAttempts) {
+    if (++attempt > kMaxAttempts) {
       throw Error(Error::Kind::OutOfResource,
                   lost + ". Allow more --time or --max-memory, and run again: only what is missing is submitted.");
     }
@@ -140,7 +140,7 @@ void makeStagesBefore(size_t stage, const ClusterJob& job, RunRequest request, C
 std::vector<StageReport> runOnCluster(const RunRequest& request, const Project& project, Console& console) {
   const std::unique_ptr<Engine> engine =
       request.cluster.kind == ClusterOptions::Kind::Slurm ? slurmEngine(request) : localEngine(request);
-  Submission submission(request, project, engine->mostShares());
+  Submission submission(request, project, engine->maxShares());
   const std::span<const TaskGroup> groups = submission.groups();
   const StageList& stages = request.config.stages;
   std::vector<StageReport> made;
@@ -177,7 +177,7 @@ std::vector<StageReport> runOnCluster(const RunRequest& request, const Project& 
 
 std::string tasksAsJson(const RunRequest& request, const Project& project) {
   const Submission submission(request, project,
-                              request.cluster.mostTasks > 0 ? request.cluster.mostTasks : kUsualListedShares);
+                              request.cluster.maxTasks > 0 ? request.cluster.maxTasks : kUsualListedShares);
   nlohmann::ordered_json tasks = nlohmann::json::array();
   std::vector<std::string> before;
   for (const TaskGroup& group : submission.groups()) {

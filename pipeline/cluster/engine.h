@@ -13,7 +13,7 @@ class Engine {
   virtual ~Engine() = default;
 
   // Per group.
-  [[nodiscard]] virtual size_t mostShares() const = 0;
+  [[nodiscard]] virtual size_t maxShares() const = 0;
 
   // Has the missing shares of these groups run, each group after the one before it has succeeded.
   virtual void submit(const ClusterJob& job, std::span<const TaskGroup> groups) = 0;

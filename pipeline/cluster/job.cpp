@@ -66,7 +66,7 @@ ClusterJob ClusterJob::open(const Path& output) {
   return job;
 }
 
-std::vector<TaskGroup> ClusterJob::groups(size_t first, size_t photoCount, size_t mostShares) const {
+std::vector<TaskGroup> ClusterJob::groups(size_t first, size_t photoCount, size_t maxShares) const {
   std::vector<TaskGroup> groups;
   const StageList& stages = request_.config.stages;
   for (size_t stage = first; stage < stages.size() && stage <= positionIn(stages, request_.until); ++stage) {
@@ -74,7 +74,7 @@ std::vector<TaskGroup> ClusterJob::groups(size_t first, size_t photoCount, size_
     for (const auto& [step, photosPerTask] : type.steps(request_.config)) {
       const size_t shares = photosPerTask == 0 ? 1 : (photoCount + photosPerTask - 1) / photosPerTask;
       groups.push_back(
-          {stage, fmt::format("{}.{}", type.name, step), std::clamp<size_t>(shares, 1, mostShares), type.usesGpu});
+          {stage, fmt::format("{}.{}", type.name, step), std::clamp<size_t>(shares, 1, maxShares), type.usesGpu});
     }
     groups.push_back({stage, std::string(type.name), 1, type.usesGpu});
   }

@@ -34,7 +34,7 @@ class ClusterJob {
   [[nodiscard]] Path upgradeLock() const { return folder() / "locks/upgrade"; }
 
   // The task groups of the stages from `first` to the last one wanted.
-  [[nodiscard]] std::vector<TaskGroup> groups(size_t first, size_t photoCount, size_t mostShares) const;
+  [[nodiscard]] std::vector<TaskGroup> groups(size_t first, size_t photoCount, size_t maxShares) const;
   // The command of a group's tasks, without the number of the share, which goes last.
   [[nodiscard]] std::vector<std::string> commandOf(const TaskGroup& group) const;
   // The run that finds all stages done, and puts the results in their places.

@@ -24,9 +24,9 @@ class LocalProcesses : public Engine {
  public:
   explicit LocalProcesses(const RunRequest& request)
       : gpus_(gpuNames(request)),
-        count_(request.cluster.mostTasks > 0 ? request.cluster.mostTasks : std::max<size_t>(gpus_.size(), 1)) {}
+        count_(request.cluster.maxTasks > 0 ? request.cluster.maxTasks : std::max<size_t>(gpus_.size(), 1)) {}
 
-  [[nodiscard]] size_t mostShares() const override { return count_; }
+  [[nodiscard]] size_t maxShares() const override { return count_; }
   void submit(const ClusterJob& job, std::span<const TaskGroup> /*groups*/) override { job_ = &job; }
 
   // A group runs when it is waited for.

@@ -57,20 +57,20 @@ class Slurm : public Engine {
       : request_(request),
         name_(fmt::format("resurface-{:08x}",
                           digestOf(std::filesystem::canonical(request.data.output).string()) & UINT32_MAX)),
-        mostShares_(request.cluster.mostTasks > 0 ? request.cluster.mostTasks : kUsualArraySize) {
+        maxShares_(request.cluster.maxTasks > 0 ? request.cluster.maxTasks : kUsualArraySize) {
     if (std::filesystem::absolute(request.data.output).string().find('\\') != std::string::npos)
       throw Error(Error::Kind::BadInput, "Slurm cannot write logs to a path with a backslash. Give -o another folder.");
     const auto [answers, site] = askSlurm({"scontrol", "show", "config"});
     if (!answers) failWith("scontrol", site, "Check that `sinfo` works.");
     for (const char* limit : {"MaxArraySize *= *([0-9]+)", "max_array_tasks=([0-9]+)"}) {
       if (std::smatch found; std::regex_search(site, found, std::regex(limit)))
-        mostShares_ = std::min<size_t>(mostShares_, std::stoul(found[1]));
+        maxShares_ = std::min<size_t>(maxShares_, std::stoul(found[1]));
     }
-    if (mostShares_ == 0)
+    if (maxShares_ == 0)
       throw Error(Error::Kind::OutOfResource, "this Slurm allows no job arrays. Use --list-tasks, and submit those.");
   }
 
-  [[nodiscard]] size_t mostShares() const override { return mostShares_; }
+  [[nodiscard]] size_t maxShares() const override { return maxShares_; }
 
   void submit(const ClusterJob& job, std::span<const TaskGroup> /*groups*/) override {
     cancel();
@@ -198,7 +198,7 @@ class Slurm : public Engine {
 
   const RunRequest& request_;
   std::string name_;
-  size_t mostShares_;
+  size_t maxShares_;
   const ClusterJob* job_ = nullptr;
   DueGroup due_;
   bool alwaysAsksForGpus_ = false;

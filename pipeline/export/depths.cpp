@@ -31,11 +31,12 @@ class ExportedDepths {
   }
 
   [[nodiscard]] double nearest() const {
-    float least = INFINITY;
+    float minimum = INFINITY;
     for (size_t view = 0; view < views_.size(); ++view) {
-      for (const float depth : sights_(view)->depth.pixels.download()) least = depth > 0 ? lesser(least, depth) : least;
+      for (const float depth : sights_(view)->depth.pixels.download())
+        minimum = depth > 0 ? lesser(minimum, depth) : minimum;
     }
-    return least * scale_;
+    return minimum * scale_;
   }
 
  private:

@@ -89,13 +89,13 @@ RasterSite rasterSiteOf(ExportJob& job, const SparseModel& model) {
 }
 
 RasterGrid rasterGridOf(const ExportJob& job, const SurfaceModel& surface) {
-  constexpr double kMostPixels = 2e10;
-  constexpr double kMostMagnification = 100;
+  constexpr double kMaxPixels = 2e10;
+  constexpr double kMaxMagnification = 100;
   // Depth is found by patches, so heights hold less detail than colours.
   const double usual = std::stod(fmt::format("{:.2g}", surface.groundPixel())) * (job.request.what == "ortho" ? 1 : 2);
   const double asked = job.request.resolution * job.unit.value_or(kMetre).perMetre;
   const RasterGrid grid = RasterGrid::covering(surface.extent(), asked > 0 ? asked : usual);
-  if (1.0 * grid.width * grid.height > kMostPixels || grid.pixel * kMostMagnification < usual) {
+  if (1.0 * grid.width * grid.height > kMaxPixels || grid.pixel * kMaxMagnification < usual) {
     refuseRaster(job,
                  fmt::format("it would have {} x {} pixels of {:g}, where the photos resolve {:.2g}. Give a coarser "
                              "--resolution",
@@ -108,8 +108,8 @@ RasterGrid rasterGridOf(const ExportJob& job, const SurfaceModel& surface) {
 struct PhotoCacheLimit {
   PhotoCacheLimit() {
     const auto given = static_cast<double>(Context::current().options().maxMemory);
-    const double most = std::min({0x1p30, availableHostBytes() / 4, given > 0 ? given / 4 : INFINITY});
-    limitShelfBytes(Device::Cpu, static_cast<size_t>(most));
+    const double maximum = std::min({0x1p30, availableHostBytes() / 4, given > 0 ? given / 4 : INFINITY});
+    limitShelfBytes(Device::Cpu, static_cast<size_t>(maximum));
   }
   PhotoCacheLimit(const PhotoCacheLimit&) = delete;
   PhotoCacheLimit& operator=(const PhotoCacheLimit&) = delete;

@@ -9,17 +9,17 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kMostShapeFaces = 3'000'000;  // bounds the memory and the time
-constexpr size_t kLeastFaces = 50;
+constexpr size_t kMaxShapeFaces = 3'000'000;  // bounds the memory and the time
+constexpr size_t kMinFaces = 50;
 // First guesses, which the search corrects by measuring.
 constexpr double kGuessedBytesPerFace = 42;
 constexpr double kGuessedBytesPerTexel = 0.4;
-constexpr int kMostBakes = 4;
-constexpr double kMostResolution = 1.5;  // resampling at the same resolution would blur
+constexpr int kMaxBakes = 4;
+constexpr double kMaxResolution = 1.5;  // resampling at the same resolution would blur
 // Of the JPEGs. The resolution is chosen for the usual quality, and then the quality takes up the slack.
-constexpr int kLeastQuality = 50;
+constexpr int kMinQuality = 50;
 constexpr int kUsualQuality = 80;
-constexpr int kMostQuality = 95;
+constexpr int kMaxQuality = 95;
 
 TexturedMesh decodeAtlases(Model model) {
   TexturedMesh parts;
@@ -53,12 +53,12 @@ double jpegBytesOf(const Model& parts) {
 
 class SizeSearch {
  public:
-  SizeSearch(const FineSurface& fine, size_t mostBytes, const ModelEncoder& encode)
-      : fine_(fine), mostBytes_(static_cast<double>(mostBytes)), encode_(encode) {}
+  SizeSearch(const FineSurface& fine, size_t maxBytes, const ModelEncoder& encode)
+      : fine_(fine), maxBytes_(static_cast<double>(maxBytes)), encode_(encode) {}
 
   [[nodiscard]] std::optional<ShadedModel> run(double bytesForFaces) const {
     auto faces = static_cast<size_t>(bytesForFaces / kGuessedBytesPerFace);
-    while (faces >= kLeastFaces) {
+    while (faces >= kMinFaces) {
       const CoarseSurface coarse = coarsen(fine_, faces);
       if (coarse.charts.empty()) break;
       // With next to no texels, what is left is the cost of the faces and of the charts' padding.
@@ -75,13 +75,13 @@ class SizeSearch {
   [[nodiscard]] double bytesOf(const ShadedModel& model) const { return static_cast<double>(encode_(model).size()); }
 
   [[nodiscard]] std::vector<NormalMappedPart> bakedToFill(const CoarseSurface& coarse, double bare) const {
-    const double room = mostBytes_ - bare;
+    const double room = maxBytes_ - bare;
     double resolution = std::sqrt(room / kGuessedBytesPerTexel / coarse.texels);
     for (int bakes = 1;; ++bakes) {
-      resolution = lesser(resolution, kMostResolution);
+      resolution = lesser(resolution, kMaxResolution);
       std::vector<NormalMappedPart> parts = rebake(fine_, coarse, static_cast<float>(resolution));
       const double filled = greater(bytesOf(encodeMaps(parts, kUsualQuality)) - bare, 1.0) / room;
-      if (bakes == kMostBakes || (filled < 1.2 && (filled > 0.7 || resolution == kMostResolution))) return parts;
+      if (bakes == kMaxBakes || (filled < 1.2 && (filled > 0.7 || resolution == kMaxResolution))) return parts;
       resolution /= std::sqrt(filled);
     }
   }
@@ -89,10 +89,10 @@ class SizeSearch {
   // A bisection. Whatever it returns was measured to fit.
   [[nodiscard]] std::optional<ShadedModel> atBestQuality(const std::vector<NormalMappedPart>& parts) const {
     std::optional<ShadedModel> best;
-    for (int low = kLeastQuality, high = kMostQuality; low <= high;) {
+    for (int low = kMinQuality, high = kMaxQuality; low <= high;) {
       const int quality = (low + high) / 2;
       ShadedModel model = encodeMaps(parts, quality);
-      if (bytesOf(model) > mostBytes_) {
+      if (bytesOf(model) > maxBytes_) {
         high = quality - 1;
       } else {
         best = std::move(model);
@@ -103,19 +103,19 @@ class SizeSearch {
   }
 
   const FineSurface& fine_;
-  double mostBytes_;
+  double maxBytes_;
   const ModelEncoder& encode_;
 };
 
 }  // namespace
 
-std::optional<ShadedModel> shrinkToFit(Model model, HostMesh shape, size_t mostBytes, const ModelEncoder& encode) {
+std::optional<ShadedModel> shrinkToFit(Model model, HostMesh shape, size_t maxBytes, const ModelEncoder& encode) {
   if (shape.faces.empty()) return std::nullopt;
   // The faces get two fifths, and more where the texture is too small to use the rest.
-  const auto limit = static_cast<double>(mostBytes);
+  const auto limit = static_cast<double>(maxBytes);
   const double bytesForFaces = clampTo(limit - 2 * jpegBytesOf(model), 0.4 * limit, 0.7 * limit);
-  const FineSurface fine(simplify(std::move(shape), kMostShapeFaces), decodeAtlases(std::move(model)));
-  return SizeSearch(fine, mostBytes, encode).run(bytesForFaces);
+  const FineSurface fine(simplify(std::move(shape), kMaxShapeFaces), decodeAtlases(std::move(model)));
+  return SizeSearch(fine, maxBytes, encode).run(bytesForFaces);
 }
 
 }  // namespace resurface

@@ -10,8 +10,8 @@ namespace resurface {
 
 using ModelEncoder = std::function<std::string(const ShadedModel&)>;
 
-// Returns a coarser `model` that encodes to at most `mostBytes`, with the normals of `shape` in its normal maps; or
+// Returns a coarser `model` that encodes to at most `maxBytes`, with the normals of `shape` in its normal maps; or
 // nothing, if even the coarsest is too large.
-std::optional<ShadedModel> shrinkToFit(Model model, HostMesh shape, size_t mostBytes, const ModelEncoder& encode);
+std::optional<ShadedModel> shrinkToFit(Model model, HostMesh shape, size_t maxBytes, const ModelEncoder& encode);
 
 }  // namespace resurface

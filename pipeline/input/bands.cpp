@@ -10,11 +10,11 @@ namespace {
 
 // A thermal image has few edges in common with its photo, but a drone tags both with one time and place.
 bool isSameExposure(const Exif& first, const Exif& second) {
-  constexpr double kMostSeconds = 1;
-  constexpr double kMostMetres = 1;
+  constexpr double kMaxSeconds = 1;
+  constexpr double kMaxMetres = 1;
   return first.captureTime && second.captureTime && first.position && second.position &&
-         magnitude(*first.captureTime - *second.captureTime) <= kMostSeconds &&
-         norm(toLocal(*first.position, *second.position)) <= kMostMetres;
+         magnitude(*first.captureTime - *second.captureTime) <= kMaxSeconds &&
+         norm(toLocal(*first.position, *second.position)) <= kMaxMetres;
 }
 
 std::vector<double> correlationsOf(const DecodedPhotos& decoded, std::vector<size_t> bands,

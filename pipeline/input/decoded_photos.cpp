@@ -14,7 +14,7 @@ namespace resurface {
 namespace {
 
 // A smaller image is an icon or a thumbnail, with too few pixels for features.
-constexpr int kLeastSide = 32;
+constexpr int kMinSide = 32;
 
 bool isMirrored(int orientation) {
   return orientation == 2 || orientation == 4 || orientation == 5 || orientation == 7;
@@ -55,7 +55,7 @@ LoadedPhoto loadPhoto(const DatasetPhoto& entry) {
   if (!photo.problem.empty()) return photo;
   const int width = photo.pixels.width;
   const int height = photo.pixels.height;
-  if (std::min(width, height) < kLeastSide)
+  if (std::min(width, height) < kMinSide)
     return {{}, {}, fmt::format("it has only {}x{} pixels; use the full-size photo", width, height)};
   // A scaled copy can use its camera; a cropped or rotated one cannot.
   const Intrinsics given = entry.intrinsics.value_or(Intrinsics{});

@@ -58,8 +58,8 @@ std::map<std::string, std::vector<uint32_t>> groupByCamera(const Dataset& datase
 // photos of a camera the same gain.
 void equaliseGain(std::span<const LoadedPhoto> photos, std::span<const uint32_t> group, PhotoSet& set) {
   const auto bitsOf = [&](uint32_t i) { return photos[set.datasetIndices[i]].sampleBits; };
-  const int most = bitsOf(std::ranges::max(group, {}, bitsOf));
-  for (const uint32_t i : group) set.corrections[i].surplusBits = bitsOf(i) > 8 ? most - bitsOf(i) : 0;
+  const int maximum = bitsOf(std::ranges::max(group, {}, bitsOf));
+  for (const uint32_t i : group) set.corrections[i].surplusBits = bitsOf(i) > 8 ? maximum - bitsOf(i) : 0;
 }
 
 // Each photo gets an overlay of its own, since the subject hides another part of the background in each.

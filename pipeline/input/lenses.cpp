@@ -15,7 +15,7 @@ namespace {
 // Times the longer side: a normal lens. It is only a start, which the sparse stage replaces by self-calibration.
 constexpr double kGuessedFocal = 1.1;
 // The principal point's offset from the middle, as a fraction of the side. Beyond it, K.txt is for another size.
-constexpr double kMostOffCentre = 0.2;
+constexpr double kMaxOffCentre = 0.2;
 // A rotated photo must centre the principal point better by this much, or near-square photos would be rotated by
 // chance.
 constexpr double kRotationPenalty = 0.05;
@@ -50,7 +50,7 @@ LensFinder::LensFinder(const Dataset& dataset, std::span<const LoadedPhoto> phot
       example = entry.path;
     }
   }
-  if (!shared_ || offCentre(*shared_) <= kMostOffCentre) return;
+  if (!shared_ || offCentre(*shared_) <= kMaxOffCentre) return;
   throw Error(Error::Kind::BadInput,
               fmt::format("K.txt does not fit {}: its principal point ({:.0f}, {:.0f}) is far from the middle of a "
                           "{}x{} photo. Scale K with the photos, or use --ignore-calibration.",

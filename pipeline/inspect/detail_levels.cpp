@@ -18,7 +18,7 @@ namespace {
 
 constexpr size_t kBlockSize = 32768;
 constexpr size_t kThinning = 4;  // from level to level
-constexpr size_t kLeastInLevel = 16;
+constexpr size_t kMinInLevel = 16;
 
 [[noreturn]] void failToKeepLevels() {
   throw Error(Error::Kind::OutOfResource,
@@ -88,7 +88,7 @@ void DetailLevels::add(std::span<const Point> points) {
       blocks[i].bounds.include(own.emplace_back(points[point]).position);
       blocks[i].area += own.back().area;
     }
-    for (size_t count = own.size(); count == own.size() || count >= kLeastInLevel; count /= kThinning) {
+    for (size_t count = own.size(); count == own.size() || count >= kMinInLevel; count /= kThinning) {
       const double share = static_cast<double>(count) / static_cast<double>(own.size());
       blocks[i].levels.push_back(store(count, packPoints(evenSample(own, count), share)));
     }
@@ -109,7 +109,7 @@ void DetailLevels::add(const HostMesh& mesh) {
     }
     for (HostMesh level = clusterFaces(mesh.vertices, own, own.size());;) {
       blocks[i].levels.push_back(store(level.faces.size(), packMesh(level)));
-      if (level.faces.size() < kThinning * kLeastInLevel) break;
+      if (level.faces.size() < kThinning * kMinInLevel) break;
       level = clusterFaces(level.vertices, level.faces, level.faces.size() / kThinning);
     }
   });

@@ -34,8 +34,8 @@ std::string packPoints(std::span<const Point> points, double share) {
   return bytes;
 }
 
-std::string packSample(const PointCloud& points, size_t most) {
-  const std::vector<Point> sample = gpu::evenSample(points, most);
+std::string packSample(const PointCloud& points, size_t maximum) {
+  const std::vector<Point> sample = gpu::evenSample(points, maximum);
   return packPoints(sample, static_cast<double>(sample.size()) / static_cast<double>(points.size()));
 }
 

@@ -14,7 +14,7 @@ namespace resurface {
 // 16 bytes a point: x, y and z as floats; red, green and blue; and its width as the eighths of its logarithm, plus 128.
 // `share` of the cloud's points are given, and grow to cover as much.
 std::string packPoints(std::span<const Point> points, double share = 1);
-std::string packSample(const PointCloud& points, size_t most);
+std::string packSample(const PointCloud& points, size_t maximum);
 
 // The count of vertices, the vertices as 16 bytes each, and the faces.
 std::string packMesh(const HostMesh& mesh);

@@ -7,18 +7,18 @@
 namespace resurface {
 
 void printRemarks(const RunReport& report, Console& console) {
-  constexpr size_t kMostSkippedShown = 10;
+  constexpr size_t kMaxSkippedShown = 10;
   for (const std::string& warning : report.warnings) console.line("warning: " + warning);
   size_t skippedCount = 0;
   for (const StageReport& stage : report.stages) {
     for (const std::string& warning : stage.notes.warnings) console.line("warning: " + warning);
     for (const SkippedFile& skipped : stage.notes.skipped) {
-      if (++skippedCount <= kMostSkippedShown)
+      if (++skippedCount <= kMaxSkippedShown)
         console.line(fmt::format("left out {}: {}", skipped.file, skipped.reason));
     }
   }
-  if (skippedCount > kMostSkippedShown)
-    console.line(fmt::format("left out {} more; the report names them", skippedCount - kMostSkippedShown));
+  if (skippedCount > kMaxSkippedShown)
+    console.line(fmt::format("left out {} more; the report names them", skippedCount - kMaxSkippedShown));
   for (const std::string& advice : report.advice()) console.line("advice: " + advice);
 }
 

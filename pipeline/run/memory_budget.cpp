@@ -50,28 +50,28 @@ StageMemory MemoryBudget::memoryOf(const StageType& stage, const Config& config,
 }
 
 MemoryNeed MemoryBudget::standingNeed(const Config& config, Device device) const {
-  double most = 0;
-  for (const StageType& stage : planned_) most = greater(most, memoryOf(stage, config, device).standing);
-  return {kProgramBytes + (device == Device::Cuda ? kCudaHostBytes : 0) + most, 0};
+  double maximum = 0;
+  for (const StageType& stage : planned_) maximum = greater(maximum, memoryOf(stage, config, device).standing);
+  return {kProgramBytes + (device == Device::Cuda ? kCudaHostBytes : 0) + maximum, 0};
 }
 
-MemoryNeed MemoryBudget::mostItemNeed(const Config& config, Planned stages, Device device) const {
-  MemoryNeed most;
+MemoryNeed MemoryBudget::maxItemNeed(const Config& config, Planned stages, Device device) const {
+  MemoryNeed maximum;
   for (const StageType& stage : stages) {
     const auto [standing, host, onDevice] = memoryOf(stage, config, device);
     const MemoryNeed need = device == Device::Cpu ? MemoryNeed{host + onDevice, 0} : MemoryNeed{host, onDevice};
-    most = {greater(most.host, need.host), greater(most.gpu, need.gpu)};
+    maximum = {greater(maximum.host, need.host), greater(maximum.gpu, need.gpu)};
   }
-  return most;
+  return maximum;
 }
 
 bool MemoryBudget::fits(const Config& config, Planned stages, Device device) const {
-  const MemoryNeed item = mostItemNeed(config, stages, device);
+  const MemoryNeed item = maxItemNeed(config, stages, device);
   return standingNeed(config, device).host + item.host <= available_.host && item.gpu <= available_.gpu;
 }
 
 std::string MemoryBudget::shortageOf(const Config& config, Device device) const {
-  const MemoryNeed item = mostItemNeed(config, planned_, device);
+  const MemoryNeed item = maxItemNeed(config, planned_, device);
   const double host = standingNeed(config, device).host + item.host;
   const bool isHost = host > available_.host;
   return fmt::format("about {:.0f} MiB of {}memory, and {:.0f} MiB are available", (isHost ? host : item.gpu) / 0x1p20,
@@ -86,8 +86,8 @@ std::string MemoryBudget::remedyFor(Config config, Device device) const {
   for (const StageType& stage : planned_) {
     for (const MemoryKnob& knob : stage.knobs) {
       int& value = knob.valueIn(config);
-      while (value > knob.least && !fits(config, {&stage, 1}, device))
-        settings[knob.name] = value = std::max(value * 9 / 10, knob.least);
+      while (value > knob.minimum && !fits(config, {&stage, 1}, device))
+        settings[knob.name] = value = std::max(value * 9 / 10, knob.minimum);
     }
   }
   if (!fits(config, planned_, device)) return "Allow more, use fewer or smaller photos, or lower features.count.";
@@ -109,7 +109,7 @@ Device MemoryBudget::allot(const Config& config, size_t first, size_t last, Devi
     device = Device::Cpu;
   }
   // Of what one item leaves, half goes to the cache and 40% to more items at once. The rest allows for the estimates.
-  const MemoryNeed item = mostItemNeed(config, planned_, device);
+  const MemoryNeed item = maxItemNeed(config, planned_, device);
   const auto share = [&](Device side, double MemoryNeed::*bytes, bool hasLimit) {
     const double spare = available_.*bytes - standingNeed(config, device).*bytes - item.*bytes;
     const double work =

@@ -34,7 +34,7 @@ class MemoryBudget {
   [[nodiscard]] StageMemory memoryOf(const StageType& stage, const Config& config, Device device) const;
   // For the whole set, while the planned stages run.
   [[nodiscard]] MemoryNeed standingNeed(const Config& config, Device device) const;
-  [[nodiscard]] MemoryNeed mostItemNeed(const Config& config, Planned stages, Device device) const;
+  [[nodiscard]] MemoryNeed maxItemNeed(const Config& config, Planned stages, Device device) const;
   [[nodiscard]] bool fits(const Config& config, Planned stages, Device device) const;
   [[nodiscard]] std::string shortageOf(const Config& config, Device device) const;
   [[nodiscard]] std::string remedyFor(Config config, Device device) const;

@@ -11,9 +11,9 @@ struct ClusterOptions {
   enum class Kind { None, Local, Slurm };
 
   Kind kind = Kind::None;
-  Path program{};        // that runs a task; by default the one that is running
-  size_t mostTasks = 0;  // per step; 0 for the usual
-  int threads = 0;       // per task; 0 for the engine's default
+  Path program{};       // that runs a task; by default the one that is running
+  size_t maxTasks = 0;  // per step; 0 for the usual
+  int threads = 0;      // per task; 0 for the engine's default
   // For Slurm, which gets those that are not empty.
   std::string partition{}, account{}, gpus{}, time{};
 };

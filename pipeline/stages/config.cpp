@@ -31,10 +31,10 @@ class Lister : public OptionVisitor {
  public:
   Lister(std::string_view stage, std::vector<OptionText>& options) : stage_(stage), options_(options) {}
 
-  void operator()(std::string_view name, int& value, int /*least*/, int /*most*/, std::string_view help) override {
+  void operator()(std::string_view name, int& value, int /*minimum*/, int /*maximum*/, std::string_view help) override {
     add(name, fmt::to_string(value), help);
   }
-  void operator()(std::string_view name, double& value, double /*least*/, double /*most*/,
+  void operator()(std::string_view name, double& value, double /*minimum*/, double /*maximum*/,
                   std::string_view help) override {
     add(name, fmt::to_string(value), help);
   }
@@ -68,11 +68,12 @@ class Setter : public OptionVisitor {
 
   [[nodiscard]] const std::string& problem() const { return problem_; }
 
-  void operator()(std::string_view name, int& value, int least, int most, std::string_view /*help*/) override {
-    if (name == name_) parse(value, least, most, "a whole number");
+  void operator()(std::string_view name, int& value, int minimum, int maximum, std::string_view /*help*/) override {
+    if (name == name_) parse(value, minimum, maximum, "a whole number");
   }
-  void operator()(std::string_view name, double& value, double least, double most, std::string_view /*help*/) override {
-    if (name == name_) parse(value, least, most, "a number");
+  void operator()(std::string_view name, double& value, double minimum, double maximum,
+                  std::string_view /*help*/) override {
+    if (name == name_) parse(value, minimum, maximum, "a number");
   }
   void operator()(std::string_view name, bool& value, std::string_view /*help*/) override {
     if (name != name_) return;
@@ -107,11 +108,11 @@ class Setter : public OptionVisitor {
 
  private:
   template <class T>
-  void parse(T& value, T least, T most, std::string_view kind) {
+  void parse(T& value, T minimum, T maximum, std::string_view kind) {
     T parsed{};
     const auto [end, failure] = std::from_chars(text_.begin(), text_.end(), parsed);
-    const bool valid = failure == std::errc() && end == text_.end() && parsed >= least && parsed <= most;
-    problem_ = valid ? "" : fmt::format("the value must be {} from {} to {}", kind, least, most);
+    const bool valid = failure == std::errc() && end == text_.end() && parsed >= minimum && parsed <= maximum;
+    problem_ = valid ? "" : fmt::format("the value must be {} from {} to {}", kind, minimum, maximum);
     if (valid) value = parsed;
   }
 

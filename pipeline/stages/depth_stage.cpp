@@ -56,7 +56,7 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
 
   static std::vector<TaskStep> steps(const Config& config) {
     std::vector<TaskStep> steps{{"plan", 0}, {"photos"}, {"start"}};
-    for (int level = mostHalvings(config.depth.maxSize); level > 0; --level)
+    for (int level = maxHalvings(config.depth.maxSize); level > 0; --level)
       steps.push_back({fmt::format("search{}", level)});
     steps.push_back({"refine"});
     if (config.depth.repair) steps.insert(steps.end(), {{"settled"}, {"repair"}});

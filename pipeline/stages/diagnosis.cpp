@@ -69,12 +69,12 @@ std::optional<std::string> diagnoseGivenCameras(const SparseModel& given, std::s
 }
 
 std::optional<std::string> diagnoseMasks(const Photos& photos) {
-  constexpr double kLeastKept = 0.01;
+  constexpr double kMinKept = 0.01;
   size_t usable = 0;
   for (size_t i = 0; i < photos.size() && usable < 2; ++i) {
     const Held<PhotoMask> mask = photos[i].mask;
     const auto masked = std::ranges::count(std::span(mask->pixels.data(), mask->pixels.size()), 0);
-    usable += static_cast<double>(masked) <= (1 - kLeastKept) * static_cast<double>(mask->pixels.size()) ? 1 : 0;
+    usable += static_cast<double>(masked) <= (1 - kMinKept) * static_cast<double>(mask->pixels.size()) ? 1 : 0;
   }
   if (usable >= 2) return std::nullopt;
   return fmt::format(

@@ -12,8 +12,8 @@ namespace {
 constexpr double kBytesPerFeature = 300;
 constexpr double kModelBytesPerFeature = 80;
 constexpr double kBytesPerAdjustedPhoto = 4e5;
-constexpr double kLeastPixelsPerFeature = 25;
-constexpr double kMostPointsPerPixel = 0.3;
+constexpr double kMinPixelsPerFeature = 25;
+constexpr double kMaxPointsPerPixel = 0.3;
 
 double pixelsWithin(const Vec2<int>& size, int maxSize) {
   const Intrinsics dense = denseIntrinsics(Intrinsics::centred(size.x, size.y, 1), maxSize);
@@ -22,21 +22,20 @@ double pixelsWithin(const Vec2<int>& size, int maxSize) {
 
 double featuresIn(std::span<const Vec2<int>> sizes, const FeatureOptions& options) {
   double features = 0;
-  for (const Vec2<int>& size : sizes)
-    features += lesser<double>(options.count, size.x / kLeastPixelsPerFeature * size.y);
+  for (const Vec2<int>& size : sizes) features += lesser<double>(options.count, size.x / kMinPixelsPerFeature * size.y);
   return features;
 }
 
 }  // namespace
 
 size_t featureBytesFor(std::span<const Vec2<int>> sizes, const FeatureOptions& options) {
-  double most = 0;
+  double maximum = 0;
   for (const Vec2<int>& size : sizes) {
     double scale = 2;
     while (scale * greater(size.x, size.y) > options.maxSize) scale /= 2;
-    most = greater(most, (4 + (options.kind == "sift" ? 80 : 40) * square(scale)) * size.x * size.y);
+    maximum = greater(maximum, (4 + (options.kind == "sift" ? 80 : 40) * square(scale)) * size.x * size.y);
   }
-  return static_cast<size_t>(most);
+  return static_cast<size_t>(maximum);
 }
 
 double SetSize::pixelsOfLargest(int maxSize) const {
@@ -52,7 +51,7 @@ double SetSize::pixelsOfAll(int maxSize) const {
 }
 
 double SetSize::points(const Config& config) const {
-  return countedPoints.value_or(kMostPointsPerPixel * pixelsOfAll(config.depth.maxSize));
+  return countedPoints.value_or(kMaxPointsPerPixel * pixelsOfAll(config.depth.maxSize));
 }
 
 // Decoding takes a copy.

@@ -38,7 +38,7 @@ struct StageMemory {
 struct MemoryKnob {
   std::string_view name;
   int& (*valueIn)(Config&);
-  int least;
+  int minimum;
 };
 
 // The user's files that a stage makes, below the output folder.

@@ -28,11 +28,11 @@ class TextureStage : public PipelineStage<std::string> {
   static StageMemory memory(const SetSize& set, const Config& config, Device device) {
     // Measured, and rounded up.
     constexpr double kBytesPerFace = 500;
-    constexpr double kMostTexelsPerPixel = 0.6;
+    constexpr double kMaxTexelsPerPixel = 0.6;
     const double points = set.points(config);
     const TextureOptions texture = config.texture.grownFor(static_cast<size_t>(points));
     const double texels =
-        lesser(1e6 * texture.megapixels, kMostTexelsPerPixel * set.pixelsOfAll(config.texture.maxSize));
+        lesser(1e6 * texture.megapixels, kMaxTexelsPerPixel * set.pixelsOfAll(config.texture.maxSize));
     const double faces = lesser<double>(texture.faces, points);
     const double forBaking = kBytesPerFace * faces + sizeof(Rgba) * texels;
     return {set.bytesOfSparseModel(config), set.bytesToDecode() + forBaking,

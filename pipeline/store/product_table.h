@@ -6,9 +6,9 @@
 
 namespace resurface {
 
-inline void requireProductColumns(const PointTable& table, const Path& source, size_t leastColumns = 6) {
+inline void requireProductColumns(const PointTable& table, const Path& source, size_t minColumns = 6) {
   const size_t count = table.columns.size();
-  if (count >= leastColumns && table.columns[0].name == "x" && table.columns[count - 3].name == "red") return;
+  if (count >= minColumns && table.columns[0].name == "x" && table.columns[count - 3].name == "red") return;
   throw Error(Error::Kind::BadInput,
               source.string() + " was changed by another program. Run resurface again, which writes it anew.");
 }

@@ -23,14 +23,16 @@ def choice(name: str, value: object, choices: Sequence[object]) -> int:
     return choices.index(value)
 
 
-def whole(name: str, value: int, least: int, most: int) -> int:
-    holds = isinstance(value, Integral) and least <= value <= most
-    require(holds, f"{name} is {value!r}. Give a whole number from {least} to {most}.")
+def whole(name: str, value: int, minimum: int, maximum: int) -> int:
+    holds = isinstance(value, Integral) and minimum <= value <= maximum
+    require(holds, f"{name} is {value!r}. Give a whole number from {minimum} to {maximum}.")
     return int(value)
 
 
-def positive(name: str, value: float, most: float = 1e300) -> float:
-    require(isinstance(value, Real) and 0 < value <= most, f"{name} is {value!r}. Give a number in (0, {most:g}].")
+def positive(name: str, value: float, maximum: float = 1e300) -> float:
+    require(
+        isinstance(value, Real) and 0 < value <= maximum, f"{name} is {value!r}. Give a number in (0, {maximum:g}]."
+    )
     return float(value)
 
 
@@ -57,12 +59,15 @@ def finite(name: str, values: ArrayLike, *shapes: Shape) -> NDArray[np.float64]:
     return array
 
 
-def integers(name: str, values: ArrayLike, least: int, most: int, *shapes: Shape) -> NDArray[Any]:
+def integers(name: str, values: ArrayLike, minimum: int, maximum: int, *shapes: Shape) -> NDArray[Any]:
     array = numbers(name, values, *shapes)
     if array.size > 0:
         require(array.dtype.kind != "f", f"{name} holds {array.dtype}. Scale and round it to an integer type.")
         low, high = int(array.min()), int(array.max())
-        require(least <= low and high <= most, f"{name} runs from {low} to {high}. Keep it from {least} to {most}.")
+        require(
+            minimum <= low and high <= maximum,
+            f"{name} runs from {low} to {high}. Keep it from {minimum} to {maximum}.",
+        )
     return array
 
 

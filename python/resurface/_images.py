@@ -7,14 +7,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._checks import dense, integers, numbers, require
 
-_MOST_PIXELS = 300_000_000  # as for a photo's file
+_MAX_PIXELS = 300_000_000  # as for a photo's file
 
 
 def image_of(name: str, values: ArrayLike) -> NDArray[Any]:
     image = numbers(name, values, ("height", "width"), ("height", "width", 1), ("height", "width", 3))
     require(
-        0 < image.shape[0] * image.shape[1] <= _MOST_PIXELS,
-        f"{name} has the shape {image.shape}. Give 1 to {_MOST_PIXELS} pixels.",
+        0 < image.shape[0] * image.shape[1] <= _MAX_PIXELS,
+        f"{name} has the shape {image.shape}. Give 1 to {_MAX_PIXELS} pixels.",
     )
     return image
 

@@ -46,16 +46,16 @@ template <class Topology>
 Capacities randomCapacities(const Topology& topology, uint32_t seed) {
   Random random(seed, 1);
   const bool isHuge = seed % 7 == 0;
-  const int mostArc = isHuge ? kMostCapacity : 1 + random.below(60);
-  const int mostTerminal = isHuge ? kMostTerminal / 2 : 1 + random.below(300);
+  const int maxArc = isHuge ? kMostCapacity : 1 + random.below(60);
+  const int maxTerminal = isHuge ? kMostTerminal / 2 : 1 + random.below(300);
   const double terminalShare = square(random.uniform(0.05, 1));
   const double arcShare = random.uniform(0.5, 1.3);
   std::vector<int32_t> arcs(topology.arcCount());
   for (int32_t& arc : arcs)
-    arc = random.uniform() < arcShare ? std::min(random.below(mostArc * 3UL / 2 + 1), mostArc) : 0;
+    arc = random.uniform() < arcShare ? std::min(random.below(maxArc * 3UL / 2 + 1), maxArc) : 0;
   std::vector<int32_t> terminals(topology.nodeCount());
   for (int32_t& terminal : terminals) {
-    const int size = isHuge && random.below(4) == 0 ? kMostTerminal : random.below(mostTerminal + 1);
+    const int size = isHuge && random.below(4) == 0 ? kMostTerminal : random.below(maxTerminal + 1);
     if (random.uniform() < terminalShare) terminal = random.below(2) == 0 ? size : -size;
   }
   // Long runs of one sign, as whole tiles have in real graphs.

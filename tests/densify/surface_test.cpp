@@ -206,7 +206,7 @@ TEST_P(Surface, HasNoCracksForAnyChoiceOfInsideCells) {
 }
 
 TEST_P(Surface, AHoleGetsALidUnlessPhotosSeeThroughItAndAnOuterRimNone) {
-  const auto facesAfter = [&](size_t mostEdges, float depthSeen) {
+  const auto facesAfter = [&](size_t maxEdges, float depthSeen) {
     // A frame at z = 2, round a square hole.
     std::vector<Vertex> vertices;
     std::vector<Face> faces;
@@ -220,7 +220,7 @@ TEST_P(Surface, AHoleGetsALidUnlessPhotosSeeThroughItAndAnOuterRimNone) {
       sight = {Pinhole::of({Intrinsics::centred(10, 10, 20), {}}),
                {10, 10, upload(device(), std::vector(100, depthSeen))}};
     Mesh mesh{upload(device(), vertices), upload(device(), faces)};
-    closeHoles(mesh, mostEdges, {mesh.faces.device(), sights});
+    closeHoles(mesh, maxEdges, {mesh.faces.device(), sights});
     EXPECT_EQ(topologyOf(mesh).openEdges, mesh.faces.size() == 8 ? 8 : 4);
     return mesh.faces.size();
   };

@@ -27,9 +27,9 @@ std::vector<PointCloud> ballInParts(Device device) {
   return clouds;
 }
 
-TiledCloud tiled(const std::vector<PointCloud>& parts, size_t mostPoints) {
+TiledCloud tiled(const std::vector<PointCloud>& parts, size_t maxPoints) {
   return {planTiles(
-              parts.size(), [&](size_t i) { return std::make_shared<CloudSummary>(summaryOf(parts[i])); }, mostPoints),
+              parts.size(), [&](size_t i) { return std::make_shared<CloudSummary>(summaryOf(parts[i])); }, maxPoints),
           [&parts](size_t i) { return borrowed(parts[i]); }};
 }
 
@@ -85,8 +85,8 @@ TEST_P(Tiles, VoteAsTheWholeCloudDoes) {
 
 TEST_P(Tiles, JoinIntoOneClosedSurface) {
   const std::vector<PointCloud> parts = ballInParts(device());
-  for (const size_t mostPoints : {70000, 18000, 5000}) {
-    const MeshJob job(device(), tiled(parts, mostPoints), {}, {}, {}, {});
+  for (const size_t maxPoints : {70000, 18000, 5000}) {
+    const MeshJob job(device(), tiled(parts, maxPoints), {}, {}, {}, {});
     const Weld weld(job.pieces().size(), job.outlines().source());
     const HostMesh mesh = weld.whole(job.pieces().source());
     EXPECT_GT(weld.seamEdges, 500U);

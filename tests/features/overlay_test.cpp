@@ -24,7 +24,7 @@ double shareMasked(const PhotoMask& mask) {
 }
 
 // Every pixel that `burn` changes much must be masked, and little else.
-void expectMasked(const std::function<void(size_t, Image<Rgb>&)>& burn, double mostShare) {
+void expectMasked(const std::function<void(size_t, Image<Rgb>&)>& burn, double maxShare) {
   const std::vector<Image<Rgb>> clean = renderAll(scene::orbit(8, 480));
   std::vector<Image<Rgb>> burnt;
   for (size_t i = 0; i < clean.size(); ++i) burn(i, burnt.emplace_back(clean[i].copyTo(Device::Cpu)));
@@ -40,7 +40,7 @@ void expectMasked(const std::function<void(size_t, Image<Rgb>&)>& burn, double m
   }
   EXPECT_GT(changed, 1000);
   EXPECT_EQ(missed, 0);
-  EXPECT_LT(shareMasked(mask), mostShare);
+  EXPECT_LT(shareMasked(mask), maxShare);
 }
 
 TEST(Overlay, AClockIsMaskedWithTheDigitsThatChange) {

@@ -18,10 +18,10 @@ TEST(ViewClusters, PartAShuffledWalkIntoStretchesWithHelpersAtTheirEnds) {
       const auto first = photoAt.begin() + random.below(photoAt.size() - 3);
       tracks.emplace_back(first, first + 4);
     }
-    const size_t most = 16 + random.below(20);
+    const size_t maximum = 16 + random.below(20);
     std::vector<int> timesTarget(photoAt.size());
-    for (const auto& [targets, others] : clusterViews(overlapsOf(tracks, photoAt.size() + 1), most)) {
-      EXPECT_LE(targets.size() + others.size(), most);
+    for (const auto& [targets, others] : clusterViews(overlapsOf(tracks, photoAt.size() + 1), maximum)) {
+      EXPECT_LE(targets.size() + others.size(), maximum);
       EXPECT_GE(others.size(), 3U);
       std::vector<ptrdiff_t> places;
       for (const uint32_t photo : targets) {

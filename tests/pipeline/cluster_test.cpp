@@ -88,7 +88,7 @@ TEST_F(Cluster, ATaskOutOfTurnSaysWhatItWaitsFor) {
 TEST_F(Cluster, LocalProcessesGiveTheSameBytes) {
   const std::string plain = plainProducts();
   request_.cluster.kind = ClusterOptions::Kind::Local;
-  request_.cluster.mostTasks = 2;
+  request_.cluster.maxTasks = 2;
   EXPECT_EQ(computed(), "ifmasdfvmt");
   EXPECT_TRUE(products() == plain);
   request_.redo = "mesh";

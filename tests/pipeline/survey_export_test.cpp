@@ -126,9 +126,9 @@ TEST_F(SurveyExport, RastersAndTheGroundClassMatchARenderedVillage) {
     if (colour.a == 0 || village::isWall(colour) || village::isRoof(colour) != (distance < 0))
       misplaced.push_back(magnitude(distance));
   });
-  const auto expectBelow = [](const char* name, double pixels, double most) {
+  const auto expectBelow = [](const char* name, double pixels, double maximum) {
     RecordProperty(name, fmt::format("{:.2f}", pixels));
-    EXPECT_LT(pixels, most) << name;
+    EXPECT_LT(pixels, maximum) << name;
   };
   expectBelow("open ground, 95%", quantile(open, 0.95), 2);
   expectBelow("roofs, 95%", quantile(roofs, 0.95), 2);

@@ -41,10 +41,10 @@ class Manual : public testing::Test {
     ASSERT_EQ(result.status, 0) << result.output;
   }
 
-  void expectGoodRun(size_t leastCameras) {
+  void expectGoodRun(size_t minCameras) {
     const Reconstruction run(scratch_ / "out");
     EXPECT_THAT(run.doubts(), testing::IsEmpty());
-    EXPECT_GE(run.cameras().size(), leastCameras);
+    EXPECT_GE(run.cameras().size(), minCameras);
   }
 
   void expectFiles(const std::vector<std::string>& names) {

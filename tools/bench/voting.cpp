@@ -140,17 +140,17 @@ void scorePcl(benchmark::State& state, const Bunny& bunny) {
   }
   state.counters["f_score"] = bestScore;
   for (const bool filtered : {false, true}) {
-    double least = 90;
+    double minimum = 90;
     const PclCloud::Ptr searched = filtered ? std::make_shared<PclCloud>(*cloud, bestKept) : cloud;
     for (int step = 0; step < 24; ++step) {
       const auto normals =
           step < 12 ? pclNormals(cloud, 5 + step, 0, searched) : pclNormals(cloud, 0, 1e-4 * (step - 3), searched);
 
-      least = std::min(least, bunny.normalError([&](size_t i) {
+      minimum = std::min(minimum, bunny.normalError([&](size_t i) {
         return Vec3f{normals[i].normal_x, normals[i].normal_y, normals[i].normal_z};
       }));
     }
-    state.counters[filtered ? "degrees_after_filter" : "degrees"] = least;
+    state.counters[filtered ? "degrees_after_filter" : "degrees"] = minimum;
   }
 }
 

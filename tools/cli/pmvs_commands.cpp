@@ -10,7 +10,7 @@ void addPmvsCommands(CLI::App& app, Console& console) {
   struct Arguments {
     Pmvs2Request request;
     std::vector<std::string> extras;
-    size_t mostPhotos = 100;
+    size_t maxPhotos = 100;
     PmvsOptions options{.cpu = 8};
   };
   auto given = std::make_shared<Arguments>();
@@ -31,11 +31,11 @@ void addPmvsCommands(CLI::App& app, Console& console) {
   });
 
   CLI::App* cmvs = add("cmvs", "As CMVS: cluster the photos into ske.dat, and write vis.dat");
-  cmvs->add_option("MAXIMAGE", given->mostPhotos, "Most photos in a cluster")
+  cmvs->add_option("MAXIMAGE", given->maxPhotos, "Most photos in a cluster")
       ->check(CLI::Range(2, 100000000))
       ->capture_default_str();
   cmvs->add_option("CPU", given->options.cpu, "Has no meaning here");
-  cmvs->callback([given, &console] { runCmvs(given->request.prefix, given->mostPhotos, console); });
+  cmvs->callback([given, &console] { runCmvs(given->request.prefix, given->maxPhotos, console); });
 
   CLI::App* generate = add("genOption", "As genOption: write an option file for each cluster, and pmvs.sh");
   generate->option_defaults()->always_capture_default();

@@ -78,7 +78,7 @@ void addClusterOptions(CLI::App& command, RunArguments& given) {
           ->check(CLI::IsMember({"slurm", "local"}));
   command.add_flag("--list-tasks", given.listsTasks, "Only print the tasks as JSON, for another engine")
       ->excludes(cluster);
-  command.add_option("--tasks", options.mostTasks, "The most tasks that a step is split into")
+  command.add_option("--tasks", options.maxTasks, "The most tasks that a step is split into")
       ->check(CLI::Range(1, 100000));
   command.add_option("--partition", options.partition, "For Slurm")->needs(cluster);
   command.add_option("--account", options.account, "For Slurm")->needs(cluster);
@@ -96,7 +96,7 @@ void addScaleBar(std::span<const std::string> words, RunOptions& options) {
 
 void requireClusterFlagsApply(const RunArguments& given) {
   const ClusterOptions& options = given.request.cluster;
-  if (options.mostTasks > 0 && given.cluster.empty() && !given.listsTasks)
+  if (options.maxTasks > 0 && given.cluster.empty() && !given.listsTasks)
     throw CLI::ValidationError("--tasks", "it needs --cluster or --list-tasks");
   if (given.cluster == "local" && !(options.partition + options.account + options.gpus + options.time).empty())
     throw CLI::ValidationError("--partition, --account, --gpus and --time", "they need --cluster slurm");

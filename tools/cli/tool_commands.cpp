@@ -28,12 +28,12 @@ struct Arguments {
 using Work = std::function<std::string(Device, const Arguments&)>;
 
 // CLI11's own range check lets a NaN through.
-CLI::Validator above0UpTo(double most) {
-  return {[most](const std::string& text) {
+CLI::Validator above0UpTo(double maximum) {
+  return {[maximum](const std::string& text) {
             double value = 0;
-            return CLI::detail::lexical_cast(text, value) && value > 0 && value <= most
+            return CLI::detail::lexical_cast(text, value) && value > 0 && value <= maximum
                        ? std::string()
-                       : text + " is not a number above 0 and at most " + CLI::detail::to_string(most);
+                       : text + " is not a number above 0 and at most " + CLI::detail::to_string(maximum);
           },
           ""};
 }

@@ -4,11 +4,11 @@ namespace resurface {
 
 void BackgroundRun::start(const std::filesystem::path& input, const std::filesystem::path& output,
                           const RunOptions& options, int threads) {
-  constexpr size_t kMostLines = 200;
+  constexpr size_t kMaxLines = 200;
   const auto onMessage = [this](std::string_view line) {
     const std::scoped_lock lock(mutex_);
     status_.lines.emplace_back(line);
-    if (status_.lines.size() > kMostLines) status_.lines.pop_front();
+    if (status_.lines.size() > kMaxLines) status_.lines.pop_front();
   };
   const auto onProgress = [this](std::string_view stage, double share) {
     const std::scoped_lock lock(mutex_);

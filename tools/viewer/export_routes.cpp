@@ -12,9 +12,9 @@ namespace {
 class Downloads {
  public:
   size_t add(const Download& download) {
-    constexpr size_t kMostKept = 3;
+    constexpr size_t kMaxKept = 3;
     const std::scoped_lock lock(mutex_);
-    if (kept_.size() == kMostKept) kept_.erase(kept_.begin());
+    if (kept_.size() == kMaxKept) kept_.erase(kept_.begin());
     kept_[++count_] = download;
     return count_;
   }

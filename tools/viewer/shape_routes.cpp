@@ -5,8 +5,8 @@
 namespace resurface {
 namespace {
 
-constexpr size_t kMostPointsShown = 1500000;
-constexpr size_t kMostFacesShown = 4000000;
+constexpr size_t kMaxPointsShown = 1500000;
+constexpr size_t kMaxFacesShown = 4000000;
 
 // `view` is a JSON list: the eye, its direction and half the field of view. An empty one asks for an overview.
 std::optional<Viewpoint> viewpointIn(const httplib::Request& request) {
@@ -15,9 +15,9 @@ std::optional<Viewpoint> viewpointIn(const httplib::Request& request) {
   return bitCast<Viewpoint>(parseJson(text).get<std::array<float, 7>>());
 }
 
-size_t budgetIn(const httplib::Request& request, size_t most) {
-  if (request.has_param("most")) return std::min<size_t>(most, std::stoul(request.get_param_value("most")));
-  return request.has_param("few") ? most / 6 : most;
+size_t budgetIn(const httplib::Request& request, size_t maximum) {
+  if (request.has_param("most")) return std::min<size_t>(maximum, std::stoul(request.get_param_value("most")));
+  return request.has_param("few") ? maximum / 6 : maximum;
 }
 
 void sendSelection(const DetailLevels::Selection& selection, httplib::Response& response) {
@@ -27,14 +27,14 @@ void sendSelection(const DetailLevels::Selection& selection, httplib::Response& 
 
 void sendCloud(ShownRun& run, const httplib::Request& request, httplib::Response& response) {
   const DetailLevels& levels = run.shapes.cloud(request.matches[1]);
-  sendSelection(levels.points(budgetIn(request, kMostPointsShown), viewpointIn(request)), response);
+  sendSelection(levels.points(budgetIn(request, kMaxPointsShown), viewpointIn(request)), response);
 }
 
 void sendMesh(ShownRun& run, const httplib::Request& request, httplib::Response& response) {
   const bool isBeforeCut = request.matches[1] == "before";
   if (request.has_param("view")) {
     const DetailLevels& levels = run.shapes.mesh(isBeforeCut);
-    return sendSelection(levels.mesh(budgetIn(request, kMostFacesShown), viewpointIn(request)), response);
+    return sendSelection(levels.mesh(budgetIn(request, kMaxFacesShown), viewpointIn(request)), response);
   }
   sendSelection({packMesh(download(isBeforeCut ? run.inspection.meshBeforeCut() : run.inspection.mesh())), true},
                 response);

@@ -4,13 +4,13 @@
 const POINT_VERTEX_SHADER = `
   attribute vec4 paint;
   uniform float pixelsPerUnit;
-  uniform float leastPixels;
+  uniform float minPixels;
   varying vec3 colour;
   void main() {
     vec4 local = modelViewMatrix * vec4(position, 1.0);
     colour = paint.rgb;
     gl_Position = projectionMatrix * local;
-    gl_PointSize = clamp(exp2((paint.a * 255.0 - 127.5) / 8.0) * pixelsPerUnit / -local.z, leastPixels, 24.0);
+    gl_PointSize = clamp(exp2((paint.a * 255.0 - 127.5) / 8.0) * pixelsPerUnit / -local.z, minPixels, 24.0);
   }`;
 const POINT_FRAGMENT_SHADER = `
   varying vec3 colour;
@@ -192,12 +192,12 @@ class SceneView {
 
   /**
    * @param {ArrayBuffer} bytes As packPoints writes them.
-   * @param {number} leastPixels
+   * @param {number} minPixels
    * @returns {import('three').Points}
    */
-  pointsOf(bytes, leastPixels = 1.5) {
+  pointsOf(bytes, minPixels = 1.5) {
     const material = new THREE.ShaderMaterial({
-      uniforms: { pixelsPerUnit: this.pixelsPerUnit, leastPixels: { value: leastPixels * devicePixelRatio } },
+      uniforms: { pixelsPerUnit: this.pixelsPerUnit, minPixels: { value: minPixels * devicePixelRatio } },
       vertexShader: POINT_VERTEX_SHADER,
       fragmentShader: POINT_FRAGMENT_SHADER,
     });

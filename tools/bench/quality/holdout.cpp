@@ -13,8 +13,8 @@ namespace {
 
 constexpr double kLongerSide = 800;
 constexpr size_t kPredictingPhotos = 4;
-constexpr double kLeastDeviation = 2.5;  // grey levels, of a window that counts as textured
-constexpr double kLeastCorrelation = 0.8;
+constexpr double kMinDeviation = 2.5;  // grey levels, of a window that counts as textured
+constexpr double kMinCorrelation = 0.8;
 constexpr float kDepthTolerance = 0.02F;
 
 struct GreyView {
@@ -113,7 +113,7 @@ void markPredicted(const HostMesh& mesh, const GreyView& view, std::span<const S
   const cv::Mat1d together = windowCovariances(view.grey, carried);
   const cv::Mat1d apart = windowCovariances(view.grey, view.grey).mul(windowCovariances(carried, carried));
   for (int i = 0; i < std::ssize(surfels); ++i) {
-    if (isVisible[i] && together(i) > kLeastCorrelation * std::sqrt(greater(apart(i), 1e-6))) isPredicted[i] = true;
+    if (isVisible[i] && together(i) > kMinCorrelation * std::sqrt(greater(apart(i), 1e-6))) isPredicted[i] = true;
   }
 }
 
@@ -146,7 +146,7 @@ HoldoutScore scoreAgainst(const HostMesh& mesh, const DatasetPhoto& photo, const
   bool followsExplained = false;
   for (int i = 0; i < std::ssize(surfels); ++i) {
     const bool isCovered = dot(surfels[i].normal, view.camera.centre - surfels[i].position) > 0;
-    const bool isTextured = variances(i) > square(kLeastDeviation);
+    const bool isTextured = variances(i) > square(kMinDeviation);
     const bool isExplained = isCovered && isTextured && isPredicted[i];
     covered += isCovered ? 1 : 0;
     textured += isTextured ? 1 : 0;

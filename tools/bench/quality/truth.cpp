@@ -22,14 +22,15 @@ Vec3f areaNormalOf(const std::array<Vec3f, 3>& corners) {
 float distanceToTriangle(const Vec3f& point, const std::array<Vec3f, 3>& corners) {
   const Vec3f normal = areaNormalOf(corners);
   bool isAbove = true;
-  float least = INFINITY;
+  float minimum = INFINITY;
   for (int k = 0; k < 3; ++k) {
     const Vec3f edge = corners.at((k + 1) % 3) - corners.at(k);
     const Vec3f offset = point - corners.at(k);
     isAbove = isAbove && dot(cross(edge, offset), normal) > 0;
-    least = lesser(least, norm(offset - edge * clampTo(dot(offset, edge) / (dot(edge, edge) + 1e-30F), 0.0F, 1.0F)));
+    minimum =
+        lesser(minimum, norm(offset - edge * clampTo(dot(offset, edge) / (dot(edge, edge) + 1e-30F), 0.0F, 1.0F)));
   }
-  return isAbove ? magnitude(dot(point - corners[0], normal)) / norm(normal) : least;
+  return isAbove ? magnitude(dot(point - corners[0], normal)) / norm(normal) : minimum;
 }
 
 // Finds the nearest triangle of a mesh. The points of a cloud count as triangles without area.

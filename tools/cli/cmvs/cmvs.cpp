@@ -18,7 +18,7 @@ std::string quotedForShell(std::string_view text) {
 
 }  // namespace
 
-void runCmvs(const Path& prefix, size_t mostPhotos, Console& console) {
+void runCmvs(const Path& prefix, size_t maxPhotos, Console& console) {
   const BundleTracks bundle = readBundleTracks(prefix / "bundle.rd.out");
   if (bundle.tracks.empty()) {
     throw Error(Error::Kind::NoReconstruction,
@@ -26,7 +26,7 @@ void runCmvs(const Path& prefix, size_t mostPhotos, Console& console) {
                             (prefix / "bundle.rd.out").string()));
   }
   const Overlaps overlaps = overlapsOf(bundle.tracks, bundle.centres.size());
-  const Skeleton skeleton{overlaps.size(), clusterViews(overlaps, mostPhotos)};
+  const Skeleton skeleton{overlaps.size(), clusterViews(overlaps, maxPhotos)};
   std::vector<bool> isKept(overlaps.size());
   for (size_t i = 0; i < skeleton.clusters.size(); ++i) {
     std::vector<Vec3d> centres;

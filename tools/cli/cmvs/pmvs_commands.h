@@ -7,7 +7,7 @@
 namespace resurface {
 
 // `prefix` is the set's folder.
-void runCmvs(const Path& prefix, size_t mostPhotos, Console& console);
+void runCmvs(const Path& prefix, size_t maxPhotos, Console& console);
 
 // Gives each cluster these options.
 void runGenOption(const Path& prefix, PmvsOptions options, Console& console);

@@ -47,12 +47,12 @@ PointTable tableOf(const VoteInput& input, const std::vector<VecN>& positions) {
 std::vector<Point> orientSurfacePoints(Device device, const VoteInput& input, const std::vector<uint32_t>& inlierFlags,
                                        Tensors& tensors) {
   // Stick saliency over the largest eigenvalue. Points below it lie on curves or junctions, and have no one normal.
-  constexpr float kLeastSurfaceShare = 0.25F;
+  constexpr float kMinSurfaceShare = 0.25F;
   std::vector<size_t> sites;
   std::vector<Point> points;
   std::vector<Vec3f> hints;
   for (size_t i = 0; i < inlierFlags.size(); ++i) {
-    if (inlierFlags[i] == 0 || tensors[i].saliency(1) < kLeastSurfaceShare * tensors[i].eigenvalue(0)) continue;
+    if (inlierFlags[i] == 0 || tensors[i].saliency(1) < kMinSurfaceShare * tensors[i].eigenvalue(0)) continue;
     sites.push_back(i);
     points.push_back({vectorAt(&input.sites[3 * i]), vectorAt(tensors[i].direction(0)), 0, 0, {}});
     if (!input.normals.empty()) hints.push_back(vectorAt(&input.normals[3 * i]));

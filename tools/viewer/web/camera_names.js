@@ -38,11 +38,11 @@ class CameraNames {
    * @returns {number | undefined} The photo of the nearest camera, if one is near.
    */
   cameraAt([x, y]) {
-    let [nearest, least] = [/** @type {number | undefined} */ (undefined), 20];
+    let [nearest, minimum] = [/** @type {number | undefined} */ (undefined), 20];
     for (const { photo, centre, corners } of this.cameras.values()) {
       for (const spot of [centre, ...corners].map((point) => this.spotOf(point))) {
         const distance = spot ? Math.hypot(spot[0] - x, spot[1] - y) : Infinity;
-        if (distance < least) [nearest, least] = [photo, distance];
+        if (distance < minimum) [nearest, minimum] = [photo, distance];
       }
     }
     return nearest;

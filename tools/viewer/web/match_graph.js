@@ -36,10 +36,10 @@ function matchGraph({ names, order }, pairs, choose) {
     role: 'img',
     'aria-label': description,
   });
-  const most = pairs.reduce((largest, pair) => Math.max(largest, matchesOf(pair)), 1);
+  const maximum = pairs.reduce((largest, pair) => Math.max(largest, matchesOf(pair)), 1);
   const lines = pairs.map((pair) => {
     const [[x1, y1], [x2, y2]] = [placeOf(pair.first, 100), placeOf(pair.second, 100)];
-    const strength = Math.sqrt(matchesOf(pair) / most);
+    const strength = Math.sqrt(matchesOf(pair) / maximum);
     const style = { 'stroke-opacity': 0.15 + 0.7 * strength, 'stroke-width': 0.8 + 2 * strength };
     const title = makeSvg('title', {}, `${names[pair.first]} and ${names[pair.second]}: ${matchesOf(pair)} matches`);
     const line = graph.appendChild(makeSvg('line', { x1, y1, x2, y2, ...style }, title));

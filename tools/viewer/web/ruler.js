@@ -18,10 +18,10 @@ function pickPoint({ canvas, camera, content }, [offsetX, offsetY]) {
   const reach = 8 / (camera.projectionMatrix.elements[5] * canvas.clientHeight);
   const point = new THREE.Vector3();
   let nearest;
-  for (let i = 0, least = Infinity; i < positions.count; ++i) {
+  for (let i = 0, minimum = Infinity; i < positions.count; ++i) {
     const distance = point.set(positions.getX(i), positions.getY(i), positions.getZ(i)).distanceTo(camera.position);
-    if (distance < least && caster.ray.distanceToPoint(point) < reach * distance)
-      [least, nearest] = [distance, point.clone()];
+    if (distance < minimum && caster.ray.distanceToPoint(point) < reach * distance)
+      [minimum, nearest] = [distance, point.clone()];
   }
   return nearest;
 }

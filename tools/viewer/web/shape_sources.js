@@ -2,9 +2,9 @@
 
 /** @typedef {(view: SceneView) => Promise<Shape[]>} ShapeSource */
 
-/** @type {(name: string, leastPixels?: number) => ShapeSource} */
-const cloudSource = (name, leastPixels) => async (view) => [
-  await detailedShape(`cloud/${name}`, (bytes) => view.pointsOf(bytes, leastPixels)),
+/** @type {(name: string, minPixels?: number) => ShapeSource} */
+const cloudSource = (name, minPixels) => async (view) => [
+  await detailedShape(`cloud/${name}`, (bytes) => view.pointsOf(bytes, minPixels)),
 ];
 
 const sparseSource = cloudSource('sparse');
