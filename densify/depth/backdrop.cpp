@@ -33,11 +33,11 @@ Rgba meanColourOf(const Cells& cells, const CellRegion& region) {
   return {mean.x, mean.y, mean.z, kUsable};
 }
 
-// The backdrop is the wide regions that leave the frame, and others of their colour, as between branches or legs.
-std::vector<CellRegion> backdropRegions(const Cells& cells, const Image<uint16_t>& planeLabels) {
-  // Even small regions count, since the backdrop also shows through narrow gaps in the subject.
+// The background is the wide regions that leave the frame, and others of their colour, as between branches or legs.
+std::vector<CellRegion> backgroundRegions(const Cells& cells, const Image<uint16_t>& planeLabels) {
+  // Even small regions count, since the background also shows through narrow gaps in the subject.
   constexpr size_t kMinCells = 4;
-  // This is an L1 distance in RGB. If it is higher, plain parts of the subject pass for backdrop.
+  // This is an L1 distance in RGB. If it is higher, plain parts of the subject pass for background.
   constexpr int kSameColour = 12;
   std::vector<CellRegion> regions = findPlainRegions(cells, kMinCells);
   std::erase_if(regions, [&](const CellRegion& region) {
@@ -62,14 +62,14 @@ std::vector<CellRegion> backdropRegions(const Cells& cells, const Image<uint16_t
   return regions;
 }
 
-// Returns the index of the nearest backdrop cell for each cell, or -1 if none is near, by breadth-first search.
+// Returns the index of the nearest background cell for each cell, or -1 if none is near, by breadth-first search.
 Image<int32_t> nearestCellsOf(const Cells& cells, std::span<const CellRegion> regions) {
   Image<int32_t> nearest(Device::Cpu, cells.width, cells.height);
   nearest.pixels.fillBytes(-1);
   std::vector<Vec2<int>> frontier;
   for (const CellRegion& region : regions) frontier.insert(frontier.end(), region.cells.begin(), region.cells.end());
   for (const auto& [x, y] : frontier) nearest.view()(x, y) = y * cells.width + x;
-  for (int step = 0; step < kernels::ClearBackdrop::kReach; ++step) {
+  for (int step = 0; step < kernels::ClearBackground::kReach; ++step) {
     for (const Vec2<int>& from : std::exchange(frontier, {})) {
       for (int k = 0; k < 9; ++k) {
         const Vec2<int> to{clampTo(from.x + k % 3 - 1, 0, cells.width - 1),
@@ -85,16 +85,16 @@ Image<int32_t> nearestCellsOf(const Cells& cells, std::span<const CellRegion> re
 
 }  // namespace
 
-void clearBackdrop(const CoarseView& own, const Image<uint16_t>& planeLabels, const Image<Rgba>& colour,
-                   Image<DepthPixel>& map) {
-  const std::vector<CellRegion> regions = backdropRegions(own.cells, planeLabels);
+void clearBackground(const CoarseView& own, const Image<uint16_t>& planeLabels, const Image<Rgba>& colour,
+                     Image<DepthPixel>& map) {
+  const std::vector<CellRegion> regions = backgroundRegions(own.cells, planeLabels);
   if (regions.empty()) return;
   const Device device = map.device();
   const Image<int32_t> nearest = movedTo(device, nearestCellsOf(own.cells, regions));
   const Cells cells = own.cells.copyTo(device);
   gpu::forEachPixel(
       device, map.width, map.height,
-      kernels::ClearBackdrop{colour.view(), cellSideOf(own.camera), cells.view(), nearest.view(), map.view()});
+      kernels::ClearBackground{colour.view(), cellSideOf(own.camera), cells.view(), nearest.view(), map.view()});
 }
 
 }  // namespace resurface

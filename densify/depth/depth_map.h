@@ -13,9 +13,9 @@ struct DepthPixel {
   float depth;  // along the camera's axis; 0 where there is none
   // The normal in the camera's frame as three signed bytes, then the matching cost as seven bits.
   int32_t normalAndCost;
-  uint16_t uncertainty = 0;  // the depth's standard deviation, in kUncertaintyUnit of the depth
-  uint8_t reach = 0;         // the radius of the patch that measured it, in pixels; 0 if none did
-  bool isBackdrop = false;   // the pixel shows sky or the like, and has no depth
+  uint16_t uncertainty = 0;   // the depth's standard deviation, in kUncertaintyUnit of the depth
+  uint8_t reach = 0;          // the radius of the patch that measured it, in pixels; 0 if none did
+  bool isBackground = false;  // the pixel shows sky or the like, and has no depth
 };
 
 // A step of the last is a hundredth of a pixel's footprint, at a focal length of 2600 pixels.
@@ -64,12 +64,12 @@ struct DepthView {
   Image<DepthPixel> depth;
 };
 
-// A SightMap holds these in place of a depth where the photo is masked out, or shows the backdrop.
+// A SightMap holds these in place of a depth where the photo is masked out, or shows the background.
 inline constexpr float kMaskedSight = -1;
-inline constexpr float kBackdropSight = -2;
+inline constexpr float kBackgroundSight = -2;
 
 // The depths of one view that other views agree on. The line of sight up to each is free space. Other pixels hold 0,
-// kMaskedSight or kBackdropSight.
+// kMaskedSight or kBackgroundSight.
 struct SightMap {
   Pinhole camera{};
   Image<float> depth;

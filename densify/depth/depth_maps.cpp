@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "densify/depth/edge_fattening.h"
 #include "densify/depth/resample.h"
-#include "densify/depth/spill.h"
 #include "densify/fusion/agreement.h"
 
 namespace resurface {
@@ -72,7 +72,7 @@ DepthJob::DepthJob(Device device, Held<std::vector<ViewPlan>> plans, Photos phot
       cells_("cells", Device::Cpu, order_.size(),
              [this](size_t i) { return coarseViewOf(*colours_[i], *agreed_.back()[i], *maps_[maps_.size() - 2][i]); }) {
   using Effort = PatchMatchPass::Effort;
-  std::vector<const AnyShelf*> greys;
+  std::vector<const AnyItemCache*> greys;
   greys.reserve(levels_);
   for (int level = 0; level < levels_; ++level) {
     greys.push_back(&greys_.emplace_back("grey" + std::to_string(level), device, order_.size(),
@@ -92,7 +92,7 @@ DepthJob::DepthJob(Device device, Held<std::vector<ViewPlan>> plans, Photos phot
   // Only here do settled pixels skip sweeps: in a search, that loses thin parts in soft photos.
   addPass("refine", {0, {Effort::Refine, options_.sweeps, spacing, 0, options_.noise, 0, kSettledCost, kSettledGain}});
   if (options_.repair) {
-    const Shelf<SightMap>& settled = addAgreement("settled", kSettledDisparity);
+    const ItemCache<SightMap>& settled = addAgreement("settled", kSettledDisparity);
     addPass("repair", {0, {Effort::Search, 1, spacing, options_.consistency, options_.noise}, nullptr, &settled});
     steps_.back().spends.push_back(&settled);
   }
@@ -100,7 +100,7 @@ DepthJob::DepthJob(Device device, Held<std::vector<ViewPlan>> plans, Photos phot
   if (options_.planes) addPlanes();
 }
 
-Step DepthJob::stepFor(const std::string& name, std::vector<const AnyShelf*> makes, size_t work) const {
+Step DepthJob::stepFor(const std::string& name, std::vector<const AnyItemCache*> makes, size_t work) const {
   return {name, std::move(makes), {}, 40 * maxPixelsOf(*plans_), device_, 1, order_, work};
 }
 
@@ -119,7 +119,7 @@ void DepthJob::addPass(const std::string& name, Pass pass) {
   if (pass.earlier != nullptr) step.spends = {pass.earlier};
 }
 
-const Shelf<SightMap>& DepthJob::addAgreement(const std::string& name, double maxDisparity) {
+const ItemCache<SightMap>& DepthJob::addAgreement(const std::string& name, double maxDisparity) {
   agreed_.emplace_back(name, device_, order_.size(), [this, maxDisparity, maps = maps_.back().source()](size_t i) {
     return agreeOnDepths(*plans_, i, maps, {.maxDisparity = maxDisparity, .maxUncertainty = kMaxAgreedUncertainty})
         .sight;
@@ -129,8 +129,8 @@ const Shelf<SightMap>& DepthJob::addAgreement(const std::string& name, double ma
 }
 
 void DepthJob::addPlanes() {
-  const Shelf<Image<DepthPixel>>& matched = maps_.back();
-  const Shelf<SightMap>& agreed = addAgreement("agreed", FuseOptions().maxDisparity);
+  const ItemCache<Image<DepthPixel>>& matched = maps_.back();
+  const ItemCache<SightMap>& agreed = addAgreement("agreed", FuseOptions().maxDisparity);
   steps_.push_back(stepFor("cells", {&cells_}, 20));
   maps_.emplace_back("map", device_, order_.size(), [this, &matched, &agreed](size_t i) {
     std::vector<Held<CoarseView>> neighbours;
@@ -204,7 +204,7 @@ Image<DepthPixel> DepthJob::match(size_t view, const Pass& pass) const {
   search.seed = Random(pass.number, plan.photo).bits();
   Image<DepthPixel> map = runPatchMatch(reference, sources, plan.nearest, plan.farthest, search);
   const bool isLastPass = search.effort == PatchMatchPass::Effort::Refine ? !options_.repair : pass.agreed != nullptr;
-  if (isLastPass) rejectSpilledDepths(*reference.grey, map);
+  if (isLastPass) rejectEdgeFattening(*reference.grey, map);
   return map;
 }
 

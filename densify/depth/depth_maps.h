@@ -50,7 +50,7 @@ int maxHalvings(int longerSide);
 // Returns the memory needed to make one map of so many pixels, including its source views' maps.
 size_t depthBytesFor(size_t pixels, int sources);
 
-// The shelves that lead to the depth maps, one item per plan on each.
+// The caches that lead to the depth maps, one item per plan in each.
 class DepthJob {
  public:
   DepthJob(Device device, Held<std::vector<ViewPlan>> plans, Photos photos, DepthOptions options, const Box& region);
@@ -58,15 +58,15 @@ class DepthJob {
   [[nodiscard]] std::span<const ViewPlan> plans() const { return *plans_; }
   [[nodiscard]] std::span<const Step> steps() const { return steps_; }
   // The undistorted photos are not stored, since making one again is quicker than reading it from a disk.
-  [[nodiscard]] const Shelf<Image<Rgba>>& colours() const { return colours_; }
-  [[nodiscard]] const Shelf<Image<DepthPixel>>& maps() const { return maps_.back(); }
+  [[nodiscard]] const ItemCache<Image<Rgba>>& colours() const { return colours_; }
+  [[nodiscard]] const ItemCache<Image<DepthPixel>>& maps() const { return maps_.back(); }
 
-  // Calls keep(shelf) for each shelf whose items are worth storing on disk.
+  // Calls keep(cache) for each cache whose items are worth storing on disk.
   template <class Keep>
-  void forEachShelf(const Keep& keep) {
-    for (auto& shelf : greys_) keep(shelf);
-    for (auto& shelf : maps_) keep(shelf);
-    for (auto& shelf : agreed_) keep(shelf);
+  void forEachCache(const Keep& keep) {
+    for (auto& cache : greys_) keep(cache);
+    for (auto& cache : maps_) keep(cache);
+    for (auto& cache : agreed_) keep(cache);
     keep(cells_);
   }
 
@@ -75,15 +75,15 @@ class DepthJob {
   struct Pass {
     int level;
     PatchMatchPass search;
-    const Shelf<Image<DepthPixel>>* earlier = nullptr;
-    const Shelf<SightMap>* agreed = nullptr;
+    const ItemCache<Image<DepthPixel>>* earlier = nullptr;
+    const ItemCache<SightMap>* agreed = nullptr;
     uint32_t number = 0;
   };
 
   void addPass(const std::string& name, Pass pass);
-  const Shelf<SightMap>& addAgreement(const std::string& name, double maxDisparity);
+  const ItemCache<SightMap>& addAgreement(const std::string& name, double maxDisparity);
   void addPlanes();
-  [[nodiscard]] Step stepFor(const std::string& name, std::vector<const AnyShelf*> makes, size_t work) const;
+  [[nodiscard]] Step stepFor(const std::string& name, std::vector<const AnyItemCache*> makes, size_t work) const;
 
   [[nodiscard]] Camera cameraAt(size_t view, int level) const;
   [[nodiscard]] Image<Rgba> colourOf(size_t view) const;
@@ -97,13 +97,13 @@ class DepthJob {
   Box region_;
   int levels_;
   std::vector<uint32_t> order_;
-  Shelf<Image<Rgba>> colours_;
-  Shelf<std::vector<Image<uint16_t>>> pyramids_;
-  std::deque<Shelf<Image<uint16_t>>> greys_;  // per level
-  Shelf<SeedView> corners_;
-  std::deque<Shelf<Image<DepthPixel>>> maps_;  // per pass
-  std::deque<Shelf<SightMap>> agreed_;
-  Shelf<CoarseView> cells_;
+  ItemCache<Image<Rgba>> colours_;
+  ItemCache<std::vector<Image<uint16_t>>> pyramids_;
+  std::deque<ItemCache<Image<uint16_t>>> greys_;  // per level
+  ItemCache<SeedView> corners_;
+  std::deque<ItemCache<Image<DepthPixel>>> maps_;  // per pass
+  std::deque<ItemCache<SightMap>> agreed_;
+  ItemCache<CoarseView> cells_;
   std::vector<Step> steps_;
 };
 

@@ -13,9 +13,9 @@ namespace {
 // A cell is textureless if the structure tensor's trace is under this, in squared grey levels per cell. A higher limit
 // puts planes on surfaces that match well; a lower one lets noise break regions up.
 constexpr float kMaxGradientSquared = 6;
-constexpr size_t kMinRegionCells = 100;  // a smaller region has few cells away from its rim
+constexpr size_t kMinRegionCells = 100;  // a smaller region has few cells away from its boundary
 constexpr size_t kMinSupport = 12;       // inliers; fewer may be coplanar by chance
-constexpr int kRim = 3;                  // cells; nearer to the rim, a depth may have spilled over from an outline
+constexpr int kBoundary = 3;             // cells; nearer to the boundary, a depth may have spilled over from an outline
 constexpr int kInnerDistance = 8;        // cells; the widest patch reaches no farther
 // Grey levels beyond these may be clipped, and then look alike at any depth.
 constexpr int kBlack = 20;
@@ -68,7 +68,7 @@ Image<uint8_t> weakCells(const Image<kernels::CoarseCell>& cells, int black, int
 }
 
 // The chessboard distance to the nearest cell that is not weak, by one scan each way.
-Image<uint8_t> distancesFromRim(const Image<uint8_t>& weak) {
+Image<uint8_t> distancesFromBoundary(const Image<uint8_t>& weak) {
   Image<uint8_t> distances(Device::Cpu, weak.width, weak.height);
   const ImageView<uint8_t> at = distances.view();
   const int count = weak.width * weak.height;
@@ -88,7 +88,7 @@ Image<uint8_t> distancesFromRim(const Image<uint8_t>& weak) {
 
 std::vector<CellRegion> regionsOf(const Image<kernels::CoarseCell>& cells, const Image<uint8_t>& weak,
                                   size_t minCells) {
-  const Image<uint8_t> distances = distancesFromRim(weak);
+  const Image<uint8_t> distances = distancesFromBoundary(weak);
   Image<uint8_t> unvisited = weak.copyTo(Device::Cpu);
   std::vector<CellRegion> regions;
   for (int i = 0; i < cells.width * cells.height; ++i) {
@@ -100,7 +100,7 @@ std::vector<CellRegion> regionsOf(const Image<kernels::CoarseCell>& cells, const
       region.innerCount += distances.view()(x, y) > kInnerDistance ? 1 : 0;
       if (cells.view()(x, y).inverseDepth == 0) return;
       ++region.agreedCount;
-      if (distances.view()(x, y) > greater(kRim, cells.view()(x, y).reach)) region.witnesses.push_back({x, y});
+      if (distances.view()(x, y) > greater(kBoundary, cells.view()(x, y).reach)) region.witnesses.push_back({x, y});
     };
     visit(i % cells.width, i / cells.width);
     for (size_t next = 0; next < region.cells.size(); ++next) {  // NOLINT(modernize-loop-convert): the list grows

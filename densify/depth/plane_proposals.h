@@ -7,18 +7,18 @@ namespace resurface {
 
 struct CellRegion {
   std::vector<Vec2<int>> cells;
-  // The cells with an agreed depth that lie away from the rim. Near the rim, an outline's depth spills over onto the
-  // plain background behind it.
+  // The cells with an agreed depth that lie away from the boundary. Near the boundary, an outline's depth spills over
+  // onto the plain background behind it.
   std::vector<Vec2<int>> witnesses;
   size_t agreedCount = 0;  // cells with an agreed depth, wherever they lie
-  size_t innerCount = 0;   // cells that are far from the rim
+  size_t innerCount = 0;   // cells that are far from the boundary
 };
 
 // Returns Canny's edges, at thresholds low enough to part plain regions. `cells` is on the host.
 Image<uint8_t> edgesAmong(const Image<kernels::CoarseCell>& cells);
 
 // The large connected areas where the structure tensor is small, parted by Canny's edges. `cells` is on the host.
-// Black and white cells are left out: a backdrop or a burnt-out sky looks alike at any depth.
+// Black and white cells are left out: a background or a burnt-out sky looks alike at any depth.
 std::vector<CellRegion> findWeakRegions(const Image<kernels::CoarseCell>& cells);
 
 // As findWeakRegions, but with black and white cells, and down to `minCells`.

@@ -19,8 +19,8 @@ Intrinsics denseIntrinsics(const Intrinsics& lens, int maxSize) {
 Intrinsics idealIntrinsics(const Intrinsics& lens) {
   constexpr int kSteps = 32;  // samples along each edge of the photo
   const Vec2d last{lens.width - 1.0, lens.height - 1.0};
-  // This is half the frame's size on the plane z = 1. A fisheye's rim may lie near infinity, and a crop's axis near its
-  // edge, so the frame is kept between half and all of the photo's size.
+  // This is half the frame's size on the plane z = 1. A fisheye's boundary may lie near infinity, and a crop's axis
+  // near its edge, so the frame is kept between half and all of the photo's size.
   Vec2d halfExtent = last * (1 / lens.focal());
   for (int i = 0; i <= kSteps; ++i) {
     const Vec2d along = last * (1.0 * i / kSteps);

@@ -1,6 +1,6 @@
 #include "densify/depth/backdrop_math.h"
+#include "densify/depth/edge_fattening_math.h"
 #include "densify/depth/resample_math.h"
-#include "densify/depth/spill_math.h"
 #include "densify/depth/weak_texture_math.h"
 #include "gpu/launch/launch_cuda.cuh"
 
@@ -11,5 +11,5 @@ RS_CUDA_PIXEL_KERNEL(resurface::kernels::ToFineGrey);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::HalveSmoothly);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::SummariseCells);
 RS_CUDA_PIXEL_KERNEL(resurface::kernels::ApplyPlanes);
-RS_CUDA_PIXEL_KERNEL(resurface::kernels::ClearBackdrop);
-RS_CUDA_PIXEL_KERNEL(resurface::kernels::RejectSpilledDepths);
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::ClearBackground);
+RS_CUDA_PIXEL_KERNEL(resurface::kernels::RejectEdgeFattening);

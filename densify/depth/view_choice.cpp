@@ -178,7 +178,7 @@ std::vector<ViewPlan> planPinholes(const SparseModel& model, const std::function
   return plans;
 }
 
-// A view has the photo's resolution at its centre, and more towards its rim; this share of it has the photo's on
+// A view has the photo's resolution at its centre, and more towards its boundary; this share of it has the photo's on
 // average. No view gets more pixels than its photo would, so the memory for one map is known before the lens is.
 int maxSizeOfView(const Intrinsics& view, const Intrinsics& lens, int maxSize) {
   constexpr double kMeanResolution = 0.72;

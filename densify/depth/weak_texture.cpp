@@ -98,7 +98,7 @@ class PlaneChoice {
       if (!(inverseDepth > 0) || extrapolation > 1) continue;
       const uint32_t node = grid_.view<4>().nodeAt({cell.x, cell.y, 0});
       const kernels::CoarseCell& matched = own_.cells.view()(cell.x, cell.y);
-      // A patch that reaches the rim may have taken its depth from beyond.
+      // A patch that reaches the boundary may have taken its depth from beyond.
       const float agreed = isWitness[node] ? matched.inverseDepth : 0;
       const Vec3f point = pointAt(own_.camera, cell, inverseDepth);
       const bool isContradicted =
@@ -165,7 +165,7 @@ TextureMap classifyTexture(const Image<Rgba>& colour) {
 
 void fillWeakTexture(const CoarseView& own, std::span<const Held<CoarseView>> neighbours, const Image<Rgba>& colour,
                      const SightMap& agreed, Image<DepthPixel>& map) {
-  clearBackdrop(own, PlaneChoice(own, neighbours).applyTo(colour, agreed, map), colour, map);
+  clearBackground(own, PlaneChoice(own, neighbours).applyTo(colour, agreed, map), colour, map);
 }
 
 }  // namespace resurface

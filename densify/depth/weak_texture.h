@@ -25,7 +25,7 @@ CoarseView coarseViewOf(const Image<Rgba>& colour, const SightMap& agreed, const
 
 // Finds a view's regions of weak texture, proposes planes from the agreed depths within them, and gives their
 // pixels the plane that a graph cut chooses, if any. A region without agreed depths, as the sky is, gets none,
-// and may be cleared as the backdrop.
+// and may be cleared as the background.
 void fillWeakTexture(const CoarseView& own, std::span<const Held<CoarseView>> neighbours, const Image<Rgba>& colour,
                      const SightMap& agreed, Image<DepthPixel>& map);
 

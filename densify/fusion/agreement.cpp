@@ -35,7 +35,7 @@ Agreement agreeOnDepths(std::span<const ViewPlan> plans, size_t view, const Item
   return agreement;
 }
 
-Step agreementStep(const std::string& name, std::vector<const AnyShelf*> makes, std::span<const ViewPlan> plans,
+Step agreementStep(const std::string& name, std::vector<const AnyItemCache*> makes, std::span<const ViewPlan> plans,
                    std::span<const uint32_t> order) {
   constexpr size_t kBytesPerPixel = 15 * sizeof(DepthPixel) + 32;  // the neighbours' maps, and what is made
   const Device device = makes[0]->device();

@@ -25,7 +25,7 @@ struct FuseOptions {
           "two depths agree within this many pixels, beyond their uncertainty");
     field("max_angle", maxAngle, 1, 90, "two normals agree within this many degrees");
     field("max_uncertainty", maxUncertainty, 0.0001, 0.1,
-          "of a point, as a share of its depth; more if the whole set is loose");
+          "of a point, as a share of its depth; more if the whole set is noisy");
     field("outlines", outlines, "masks are the subject's outlines: drop what lies outside them");
     field("outline_views", outlineViews, 1, 100, "photos whose outlines a point must lie outside, to be dropped");
     field("tile_points", tilePoints, 1000, 1000000000, "the points are voted on and meshed in tiles of about so many");
@@ -44,8 +44,8 @@ inline size_t weightOf(const Agreement& agreement) { return 3 * weightOf(agreeme
 Agreement agreeOnDepths(std::span<const ViewPlan> plans, size_t view, const ItemSource<Image<DepthPixel>>& maps,
                         const FuseOptions& options);
 
-// Returns the step that fills shelves whose items each call agreeOnDepths.
-Step agreementStep(const std::string& name, std::vector<const AnyShelf*> makes, std::span<const ViewPlan> plans,
+// Returns the step that fills caches whose items each call agreeOnDepths.
+Step agreementStep(const std::string& name, std::vector<const AnyItemCache*> makes, std::span<const ViewPlan> plans,
                    std::span<const uint32_t> order);
 
 }  // namespace resurface

@@ -18,7 +18,7 @@ SightSummary summaryOf(const Agreement& agreement) {
   SightSummary summary{};
   for (size_t k = 0; k < depths.size(); ++k) {
     if (!(depths[k] > 0)) continue;
-    ++summary.loosenesses.at(normals[k] >> 24);
+    ++summary.spreads.at(normals[k] >> 24);
     ++summary.coverage;
     summary.farthest = greater(summary.farthest, depths[k]);
   }

@@ -10,12 +10,12 @@ namespace resurface {
 
 // Statistics of a sample of one view's pixels.
 struct SightSummary {
-  std::array<uint32_t, 128> loosenesses;  // a histogram of the agreed pixels' packed looseness; see fusion_math.h
-  float coverage;                         // the share that are agreed
+  std::array<uint32_t, 128> spreads;  // a histogram of the agreed pixels' packed spread; see fusion_math.h
+  float coverage;                     // the share that are agreed
   float farthest;
 };
 
-// The shelves that lead to the points, one item per view on each.
+// The caches that lead to the points, one item per view in each.
 class FusionJob {
  public:
   // The plans must outlive it.
@@ -24,13 +24,13 @@ class FusionJob {
 
   [[nodiscard]] std::span<const Step> steps() const { return steps_; }
   [[nodiscard]] Held<SetConsensus> consensus() const { return consensus_[0]; }
-  [[nodiscard]] const Shelf<SightMap>& sights() const { return sights_; }
-  [[nodiscard]] const Shelf<SightSummary>& sightSummaries() const { return sightSummaries_; }
-  [[nodiscard]] const Shelf<PointCloud>& clouds() const { return clouds_; }
-  [[nodiscard]] const Shelf<CloudSummary>& cloudSummaries() const { return cloudSummaries_; }
+  [[nodiscard]] const ItemCache<SightMap>& sights() const { return sights_; }
+  [[nodiscard]] const ItemCache<SightSummary>& sightSummaries() const { return sightSummaries_; }
+  [[nodiscard]] const ItemCache<PointCloud>& clouds() const { return clouds_; }
+  [[nodiscard]] const ItemCache<CloudSummary>& cloudSummaries() const { return cloudSummaries_; }
 
   template <class Keep>
-  void forEachShelf(const Keep& keep) {
+  void forEachCache(const Keep& keep) {
     keep(thumbnails_);
     keep(consensus_);
     keep(sights_);
@@ -51,13 +51,13 @@ class FusionJob {
   FuseOptions options_;
   Region region_;
   std::vector<uint32_t> order_;
-  Shelf<DepthThumbnail> thumbnails_;
-  Shelf<SetConsensus> consensus_;
-  Shelf<Agreement> agreements_;
-  Shelf<SightMap> sights_;
-  Shelf<SightSummary> sightSummaries_;
-  Shelf<PointCloud> clouds_;
-  Shelf<CloudSummary> cloudSummaries_;
+  ItemCache<DepthThumbnail> thumbnails_;
+  ItemCache<SetConsensus> consensus_;
+  ItemCache<Agreement> agreements_;
+  ItemCache<SightMap> sights_;
+  ItemCache<SightSummary> sightSummaries_;
+  ItemCache<PointCloud> clouds_;
+  ItemCache<CloudSummary> cloudSummaries_;
   std::vector<Step> steps_;
 };
 

@@ -7,9 +7,9 @@
 
 namespace resurface::kernels {
 
-// Looseness is the scale, in pixels, at which noisy depths form a smooth surface; a point's footprint is widened by it.
-// Its square root is packed in place of a cost, and this is the largest value that fits.
-inline constexpr float kMaxLooseness = 32;
+// The spread is the scale, in pixels, at which noisy depths form a smooth surface; a point's footprint is widened by
+// it. Its square root is packed in place of a cost, and this is the largest value that fits.
+inline constexpr float kMaxSpread = 32;
 
 // A neighbouring view. AgreeOnDepths reads its `estimates`, and FlagFinestPixels its `agreedDepths`.
 struct FusionView {
@@ -23,7 +23,7 @@ template <class Float, class Int>
 struct AgreedPixels {
   Pinhole camera;
   Float* depths;
-  Int* normals;   // in the world's frame, packed with the looseness in place of a cost
+  Int* normals;   // in the world's frame, packed with the spread in place of a cost
   Int* agreeing;  // a bit per neighbour
 };
 using AgreedView = AgreedPixels<const float, const int32_t>;
@@ -168,14 +168,13 @@ struct AgreeOnDepths {
         greater(sumOfSquares * meanVariance - square(mean), Float{}) / greater(views - 1.0F, Float{} + 1.0F);
     const Float deviation =
         L::sqrt(meanVariance + scatter) * own.camera.fx * greater(magnitude(dot(meanNormal, ray)), Float{} + 0.5F);
-    const Float looseness = greater(deviation * 2.5F, estimate.patchRadius * (1.0F / 16));
-    L::scatter(own.normals, pixel, packNormalAndCost<L>(meanNormal, L::sqrt(looseness * (1 / kMaxLooseness))),
-               lane == x);
+    const Float spread = greater(deviation * 2.5F, estimate.patchRadius * (1.0F / 16));
+    L::scatter(own.normals, pixel, packNormalAndCost<L>(meanNormal, L::sqrt(spread * (1 / kMaxSpread))), lane == x);
     L::scatter(own.agreeing, pixel, agreeing, lane == x);
   }
 };
 
-// Rounds a sight map's depths, and writes kBackdropSight and kMaskedSight into it.
+// Rounds a sight map's depths, and writes kBackgroundSight and kMaskedSight into it.
 struct MarkMaskedSights {
   const Rgba* colours;
   const DepthPixel* estimates;
@@ -183,7 +182,7 @@ struct MarkMaskedSights {
 
   RS_SHARED void operator()(uint32_t pixel) const {
     depths[pixel] = withPrecision<kDepthBits>(depths[pixel]);
-    if (estimates[pixel].isBackdrop) depths[pixel] = kBackdropSight;
+    if (estimates[pixel].isBackground) depths[pixel] = kBackgroundSight;
     if (colours[pixel].a == kMaskedOut) depths[pixel] = kMaskedSight;
   }
 };
@@ -205,8 +204,8 @@ RS_SHARED Point agreedPoint(const AgreedView& view, uint32_t pixel) {
   return {position, normal, depth / camera.fx, pixelArea(camera, position, normal), {}};
 }
 
-// Returns the mean looseness of the agreed pixels around, and at least 1.
-RS_SHARED float loosenessAround(const AgreedView& view, int x, int y) {
+// Returns the mean spread of the agreed pixels around, and at least 1.
+RS_SHARED float spreadAround(const AgreedView& view, int x, int y) {
   constexpr int kStep = 3;
   float sum = 0;
   float count = 0;
@@ -217,14 +216,12 @@ RS_SHARED float loosenessAround(const AgreedView& view, int x, int y) {
     sum += unpackCost<gpu::OneLane>(view.normals[pixel]);
     ++count;
   }
-  return greater(kMaxLooseness * square(sum / count), 1.0F);
+  return greater(kMaxSpread * square(sum / count), 1.0F);
 }
 
-// Loose depths give one point for a square of pixels this wide. It is a power of two, so that the grids of all strides
+// Noisy depths give one point for a square of pixels this wide. It is a power of two, so that the grids of all strides
 // nest.
-RS_SHARED int strideFor(float looseness) {
-  return 1 << highestBit(static_cast<uint64_t>(greater(0.8F * looseness, 1.0F)));
-}
+RS_SHARED int strideFor(float spread) { return 1 << highestBit(static_cast<uint64_t>(greater(0.8F * spread, 1.0F))); }
 
 // A pixel gives a point unless an agreeing neighbour has one there that is finer.
 struct FlagFinestPixels {
@@ -252,7 +249,7 @@ struct FlagFinestPixels {
       const auto seen = other.camera.nearestPixel<gpu::OneLane>(other.camera.toCamera(point.position));
       if (other.agreedDepths[seen.index] > 0) return;
     }
-    if (((x | y) & (strideFor(loosenessAround(own, x, y)) - 1)) != 0) return;
+    if (((x | y) & (strideFor(spreadAround(own, x, y)) - 1)) != 0) return;
     flags[pixel] = countMasks(outlines, outlineCount, point.position).masked < outlineViews ? 1 : 0;
   }
 };
@@ -267,9 +264,9 @@ struct EmitPoints {
     Point point = agreedPoint(view, pixels[i]);
     const Pinhole& camera = view.camera;
     const auto [x, y] = Vec2<uint32_t>{pixels[i] % camera.width, pixels[i] / camera.width}.as<int>();
-    const float looseness = loosenessAround(view, x, y);
-    const int stride = strideFor(looseness);
-    point.footprint *= looseness;
+    const float spread = spreadAround(view, x, y);
+    const int stride = strideFor(spread);
+    point.footprint *= spread;
     if (stride > 1) {
       // The point stands for a square of pixels, so it averages up to 5x5 of them that lie on the same surface.
       const int step = (stride + 3) / 4;

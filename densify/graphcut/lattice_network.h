@@ -93,15 +93,15 @@ class TileCopier {
     Values excesses;
     Values inflows;
     std::copy_n(capacities_.terminals.data() + tile * kNodes, kNodes, excesses.begin());
-    bool isAtRim = false;
+    bool isAtBoundary = false;
     for (int direction = 0; direction < N; ++direction) {
-      isAtRim |= around[View::slotOf(View::stepOf(direction) * int{View::kSide})] == kernels::kNoTile;
+      isAtBoundary |= around[View::slotOf(View::stepOf(direction) * int{View::kSide})] == kernels::kNoTile;
     }
     for (int direction = 0; direction < N; ++direction) {
       const int32_t* plane = flows_ + lattice_.arcAt(0, direction % View::kForward);
       if (direction < View::kForward) {
         std::transform(plane + tile * kNodes, plane + (tile + 1) * kNodes, inflows.begin(), std::negate{});
-        for (uint32_t local = 0; isAtRim && local < kNodes; ++local) {
+        for (uint32_t local = 0; isAtBoundary && local < kNodes; ++local) {
           if (around[(*network_.slots)[local][direction]] == kernels::kNoTile) inflows[local] = 0;
         }
       } else {

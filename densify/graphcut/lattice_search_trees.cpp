@@ -1,6 +1,6 @@
 // The Boykov-Kolmogorov algorithm on a lattice. Regions are solved in parallel, then merged with their trees kept (Liu
 // and Sun, "Parallel Graph-cuts by Adaptive Bottom-up Merging", 2010). A tile whose nodes are all roots of one tree is
-// not even loaded until something else comes to its rim.
+// not even loaded until something else comes to its boundary.
 #include <numeric>
 #include <optional>
 
@@ -37,7 +37,7 @@ class LatticeTrees : public MaxFlow<Lattice>::Method {
     for (uint32_t local = 0; local < kNodes; ++local) {
       for (int arc = 0; arc < N; ++arc)
         slots_[local][arc] = View::slotOf(View::positionInTile(local) + View::stepOf(arc));
-      if (std::ranges::count(slots_[local], kernels::kMiddleSlot) < N) rim_.push_back(local);
+      if (std::ranges::count(slots_[local], kernels::kMiddleSlot) < N) boundary_.push_back(local);
     }
     // Runs of the Morton order are compact regions.
     std::iota(order_.begin(), order_.end(), 0);
@@ -142,26 +142,27 @@ class LatticeTrees : public MaxFlow<Lattice>::Method {
         isNew[slot] = isLinked(tile, slot, region.size) && !sharesRegion(tile, slot, partSize);
       if (std::ranges::count(isNew, true) == 0) continue;
       link(tile, region.size);
-      for (const uint32_t local : rim_) {
+      for (const uint32_t local : boundary_) {
         if (std::ranges::any_of(slots_[local], [&](int slot) { return isNew[slot]; }))
           region.trees.activate(tile * kNodes + local);
       }
     }
   }
 
-  // Loads each tile that lies beside a loaded one whose rim is not wholly in the unloaded tile's tree. Returns whether
-  // there were any.
+  // Loads each tile that lies beside a loaded one whose boundary is not wholly in the unloaded tile's tree. Returns
+  // whether there were any.
   bool loadDisturbedTiles(Region& region) {
     std::vector<uint32_t> loaded;
     for (const uint32_t tile : region.tiles) {
-      std::optional<Tree> rimTree;
+      std::optional<Tree> boundaryTree;
       for (int slot = 0; slot < 27 && tiles_[tile].isLoaded; ++slot) {
         if (!sharesRegion(tile, slot, region.size)) continue;
         TileState& other = tiles_[tileAt(tile, slot)];
-        if (other.isLoaded || other.wholeTree == rimTree) continue;
-        if (std::ranges::all_of(
-                rim_, [&](uint32_t local) { return network_.node(tile * kNodes + local).tree == other.wholeTree; })) {
-          rimTree = other.wholeTree;
+        if (other.isLoaded || other.wholeTree == boundaryTree) continue;
+        if (std::ranges::all_of(boundary_, [&](uint32_t local) {
+              return network_.node(tile * kNodes + local).tree == other.wholeTree;
+            })) {
+          boundaryTree = other.wholeTree;
           continue;
         }
         region.copier.load(loaded.emplace_back(tileAt(tile, slot)));
@@ -172,7 +173,7 @@ class LatticeTrees : public MaxFlow<Lattice>::Method {
       for (int slot = 0; slot < 27; ++slot) {
         if (isLinked(tile, slot, region.size)) link(tileAt(tile, slot), region.size);
       }
-      for (const uint32_t local : rim_) region.trees.activate(tile * kNodes + local);
+      for (const uint32_t local : boundary_) region.trees.activate(tile * kNodes + local);
     }
     return !loaded.empty();
   }
@@ -217,7 +218,7 @@ class LatticeTrees : public MaxFlow<Lattice>::Method {
   Buffer<typename Network::Record> records_;
   std::vector<typename Network::Jumps> jumps_;
   typename Network::Slots slots_{};
-  std::vector<uint32_t> rim_;  // the nodes of a tile that have arcs out of it
+  std::vector<uint32_t> boundary_;  // the nodes of a tile that have arcs out of it
   std::vector<TileState> tiles_;
   std::vector<uint32_t> order_;
   Network network_;

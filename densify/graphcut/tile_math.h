@@ -14,8 +14,8 @@ namespace resurface::kernels {
 inline constexpr uint32_t kInfiniteHeight = 0x7fffffffU;
 
 // Flows are all that is stored of a preflow: residuals and excesses are worked out when a tile is loaded. Tiles run
-// side by side, and a flow across a rim changes by atomics. A tile that read it too early sees less residual capacity
-// and less excess than it has, never more.
+// side by side, and a flow across a boundary changes by atomics. A tile that read it too early sees less residual
+// capacity and less excess than it has, never more.
 template <int N>
 struct TileNetwork {
   LatticeView<N> lattice;

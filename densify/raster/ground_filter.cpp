@@ -139,7 +139,7 @@ void Terrain::strip(const RasterGrid& grid, Image<float>& heights) const {
     for (int x = 0; x < grid.width; ++x) {
       float& height = heights.view()(x, y);
       if (std::isnan(height)) continue;
-      // Bare cells keep their fine relief, which fades out towards an object so that it leaves no rim.
+      // Bare cells keep their fine relief, which fades out towards an object so that it leaves no boundary.
       const Vec2f at = ground_.grid.pixelAt(grid.centreOf(x, y));
       const float ground = interpolated(ground_.heights, at);
       const float kept = clampTo(2 - 2 * magnitude(height - ground) / interpolated(tolerances_, at), 0.0F, 1.0F);

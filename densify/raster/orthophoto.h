@@ -2,14 +2,14 @@
 #pragma once
 
 #include "densify/raster/ortho_layers.h"
-#include "gpu/cache/shelf.h"
+#include "gpu/cache/item_cache.h"
 
 namespace resurface {
 
 class Orthophoto {
  public:
   // Chooses the seams and levels the photos, for pixels of the given side. The surface must outlive this. Photos are
-  // kept on a shelf, so the context's limit on those bounds the memory.
+  // kept in an ItemCache, so the limit on those bounds the memory.
   Orthophoto(const SurfaceModel& surface, std::vector<OrthoView> views, double pixel, const Progress& progress = {});
 
   // Alpha is 0 outside the surface, and where no photo sees it. Any thread may call it.
@@ -31,7 +31,7 @@ class Orthophoto {
 
   const SurfaceModel& surface_;
   std::vector<OrthoView> views_;
-  Shelf<LoadedView> loaded_;
+  ItemCache<LoadedView> loaded_;
   OrthoLayers all_;
   Image<int32_t> chosen_;
 };

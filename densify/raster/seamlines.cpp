@@ -33,7 +33,8 @@ struct SeamNode {
   bool isFixed;
 };
 
-// Relabels a block among the layers that it has. Its rim stays, so blocks that share only rims are independent.
+// Relabels a block among the layers that it has. Its boundary stays, so blocks that share only boundaries are
+// independent.
 void cutBlock(const OrthoLayers& all, const Vec2<int>& corner, const ImageView<int32_t>& chosen) {
   const Lattice lattice = Lattice::grid(Device::Cpu, 4, {kBlockCells, kBlockCells, 1});
   const size_t count = lattice.nodeCount();
@@ -81,7 +82,8 @@ void cutBlock(const OrthoLayers& all, const Vec2<int>& corner, const ImageView<i
 
 }  // namespace
 
-// Block coordinate descent, which bounds the memory and the labels of a cut. The second round frees the first's rims.
+// Block coordinate descent, which bounds the memory and the labels of a cut. The second round frees the first's
+// boundaries.
 Image<int32_t> chooseLayers(const OrthoLayers& all) {
   Image<int32_t> chosen = cheapestLayers(all);
   for (const int start : {-1, -kBlockCells / 2}) {

@@ -13,14 +13,14 @@ constexpr int kPlanSide = 128;
 
 std::vector<Point> centralComponents(std::vector<Point> points, const Stand& stand) {
   constexpr int kSide = 64;  // voxels across the ball; points in touching ones are connected
-  constexpr float kMaxLooseness = 1.5F;
+  constexpr float kMaxSpread = 1.5F;
   constexpr double kMinShare = 0.1;  // stereo may miss what links a part, such as a thin neck
   std::erase_if(points, [&](const Point& point) { return !stand.holds(point.position.as<double>()); });
   if (points.empty()) return points;
   // Wide patches carry the object's depth out over a plain background, and leave such points loose.
   std::vector<float> footprints(points.size());
   std::ranges::transform(points, footprints.begin(), &Point::footprint);
-  const float widest = kMaxLooseness * median(footprints);
+  const float widest = kMaxSpread * median(footprints);
   std::erase_if(points, [&](const Point& point) { return point.footprint > widest; });
   const auto offsetOf = [&](const Point& point) { return (point.position.as<double>() - stand.centre) / stand.radius; };
   // An empty layer of voxels all round spares the tests for the border.

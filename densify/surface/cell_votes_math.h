@@ -9,7 +9,7 @@ namespace resurface {
 // What the votes say at a cell's centre. All 0 where none arrive.
 struct CellVote {
   float distance;   // to the voted surface, positive outside
-  float saliency;   // of that surface: about 1 where points cover it, less at its rim or where they disagree
+  float saliency;   // of that surface: about 1 where points cover it, less at its boundary or where they disagree
   float footprint;  // of the voters
   Rgba colour;
   int32_t normal = 0;  // of that surface, packed as a depth map's

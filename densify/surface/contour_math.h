@@ -30,7 +30,8 @@ struct FindCrossings {
 };
 
 struct PlaceVertices {
-  // Under this, no point supports a vertex. A lower limit lets rims overhang; a higher one opens holes in sparse parts.
+  // Under this, no point supports a vertex. A lower limit lets boundaries overhang; a higher one opens holes in sparse
+  // parts.
   static constexpr float kMinSaliency = 0.2F;
 
   OctreeView tree;

@@ -1,4 +1,4 @@
-// The kernel that tells gaps in the points from the space beyond their rim.
+// The kernel that tells gaps in the points from the space beyond their boundary.
 #pragma once
 
 #include "densify/surface/cell_votes_math.h"
@@ -6,11 +6,11 @@
 
 namespace resurface::kernels {
 
-// Beyond a rim the tokens lie to one side, however far one looks. In a gap, at some scale, they lie all round.
+// Beyond a boundary the tokens lie to one side, however far one looks. In a gap, at some scale, they lie all round.
 struct JudgeGaps {
   static constexpr float kWidestFootprints = 128;  // a wider bridge would be mostly invention
   static constexpr float kFullCover = 0.15F;  // of a cell: a thin strip of points bounds a gap as well as a sheet does
-  // The mean direction to the tokens is about 0.6 long on a straight rim, and 0 in the middle of a gap.
+  // The mean direction to the tokens is about 0.6 long on a straight boundary, and 0 in the middle of a gap.
   static constexpr float kMaxLopsided = 0.4F;
   // A gap is flat if the tokens' mean normal is longer than this. Across a right angle it is 0.7 long.
   static constexpr float kMinFlatness = 0.85F;
@@ -52,24 +52,25 @@ struct JudgeGaps {
     }
   }
 
-  // A face is removed with any of its vertices, so a vertex counts as over the backdrop only a little past the outline.
-  static RS_SHARED bool isWellInBackdrop(const SightView& view, const Vec2<int>& pixel) {
+  // A face is removed with any of its vertices, so a vertex counts as over the background only a little past the
+  // outline.
+  static RS_SHARED bool isWellInBackground(const SightView& view, const Vec2<int>& pixel) {
     constexpr int kMargin = 2;
     const ImageView<const float> depths{view.depths, view.camera.width, view.camera.height};
     for (int k = 0; k < 4; ++k) {
       const int step = k % 2 == 0 ? kMargin : -kMargin;
-      if (depths.clamped(pixel.x + (k < 2 ? step : 0), pixel.y + (k < 2 ? 0 : step)) != kBackdropSight) return false;
+      if (depths.clamped(pixel.x + (k < 2 ? step : 0), pixel.y + (k < 2 ? 0 : step)) != kBackgroundSight) return false;
     }
     return true;
   }
 
-  // Votes carry a surface a cell or two past its points. Such an overhang shows where views see the backdrop there.
+  // Votes carry a surface a cell or two past its points. Such an overhang shows where views see the background there.
   [[nodiscard]] RS_SHARED bool isOverhang(const Vec3f& position, int32_t cell) const {
     constexpr int kEnoughViews = 3;
     const float tolerance = 1.5F * tree.sizeOf(cell);
     const Vec3f normal = unpackNormal<gpu::OneLane>(votes[cell].normal);
     int confirming = 0;
-    int backdrop = 0;
+    int background = 0;
     for (int i = 0; i < viewCount && confirming < kEnoughViews; ++i) {
       const Pinhole& camera = views[i].camera;
       const Vec3f local = camera.toCamera(position);
@@ -78,9 +79,9 @@ struct JudgeGaps {
       const float depth = views[i].depths[seen.index];
       const float facing = greater(dot(normal, normalized(camera.centre - position)), 0.3F);
       confirming += depth > 0 && magnitude(depth - local.z) * facing < tolerance ? 1 : 0;
-      backdrop += depth == kBackdropSight && isWellInBackdrop(views[i], Vec2f{seen.x, seen.y}.as<int>()) ? 1 : 0;
+      background += depth == kBackgroundSight && isWellInBackground(views[i], Vec2f{seen.x, seen.y}.as<int>()) ? 1 : 0;
     }
-    return confirming < kEnoughViews && backdrop > confirming;
+    return confirming < kEnoughViews && background > confirming;
   }
 
   [[nodiscard]] RS_SHARED Surroundings surroundingsOf(const Vec3f& position, int32_t cell, float size) const {
@@ -101,7 +102,7 @@ struct JudgeGaps {
             mean.footprint};
   }
 
-  // Returns whether two photos face the position unoccluded, and few show the backdrop or something far behind it.
+  // Returns whether two photos face the position unoccluded, and few show the background or something far behind it.
   [[nodiscard]] RS_SHARED bool isLookedAt(const Vec3f& position, const Vec3f& normal, float size) const {
     const float maxAngle = norm(normal) > kMinFlatness ? widestAngle : widestAngle / 3;
     int looking = 0;

@@ -1,4 +1,5 @@
-// Hole filling. Both functions take a manifold mesh, and close a rim, which is a boundary loop, with a fan of faces.
+// Hole filling. Both functions take a manifold mesh, and close a boundary, which is a boundary loop, with a fan of
+// faces.
 #pragma once
 
 #include "densify/depth/depth_map.h"
@@ -6,9 +7,9 @@
 
 namespace resurface {
 
-// Closes the rims of up to `maxEdges` that surround a hole, unless the photos see through it or mask it.
+// Closes the boundaries of up to `maxEdges` that surround a hole, unless the photos see through it or mask it.
 void closeHoles(Mesh& mesh, size_t maxEdges, const HeldSights& sights);
 
-void closeAllRims(Mesh& mesh);
+void closeAllBoundaries(Mesh& mesh);
 
 }  // namespace resurface

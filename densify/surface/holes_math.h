@@ -1,4 +1,4 @@
-// The kernels of hole filling: they list the boundary edges, and test each lid, the fan that would close a hole,
+// The kernels of hole filling: they list the boundary edges, and test each cap, the fan that would close a hole,
 // against the lines of sight.
 #pragma once
 
@@ -36,27 +36,27 @@ struct DescribeOpenEdges {
   }
 };
 
-struct Lid {
+struct Cap {
   Vertex middle;
   float radius;
 };
 
-struct JudgeLids {
-  const Lid* lids;
+struct JudgeCaps {
+  const Cap* caps;
   const SightView* views;
   int viewCount;
   uint8_t* wanted;
 
   RS_SHARED void operator()(uint32_t i) const {
-    const Vec3f middle = lids[i].middle.position;
+    const Vec3f middle = caps[i].middle.position;
     int through = 0;
     for (int view = 0; view < viewCount; ++view) {
       const Vec3f local = views[view].camera.toCamera(middle);
       const auto seen = views[view].camera.nearestPixel<gpu::OneLane>(local);
-      through += seen.inside && views[view].depths[seen.index] > local.z + 2 * lids[i].radius ? 1 : 0;
+      through += seen.inside && views[view].depths[seen.index] > local.z + 2 * caps[i].radius ? 1 : 0;
     }
     const MaskCount count = countMasks(views, viewCount, middle);
-    // One line of sight through a lid may be a stray depth; two are believed.
+    // One line of sight through a cap may be a stray depth; two are believed.
     wanted[i] = through < 2 && 2 * count.masked <= count.framed ? 1 : 0;
   }
 };

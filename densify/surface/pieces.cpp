@@ -57,23 +57,23 @@ class VertexNumbers {
   uint64_t count_ = 0;
 };
 
-// Adds a fan of faces about a new vertex. Every edge of its rim is a seam edge.
-void addLid(std::span<const Vertex> rim, const VertexNumbers& numbers, HostMesh& lids, PieceOutline& outline) {
-  const auto first = static_cast<uint32_t>(lids.vertices.size());
-  const auto size = static_cast<uint32_t>(rim.size());
+// Adds a fan of faces about a new vertex. Every edge of its boundary is a seam edge.
+void addCap(std::span<const Vertex> boundary, const VertexNumbers& numbers, HostMesh& caps, PieceOutline& outline) {
+  const auto first = static_cast<uint32_t>(caps.vertices.size());
+  const auto size = static_cast<uint32_t>(boundary.size());
   Vec3f offset{};
   for (uint32_t i = 0; i < size; ++i) {
     const uint32_t next = (i + 1) % size;
-    lids.vertices.push_back({numbers.smoothed(rim[i]), rim[i].colour});
-    lids.faces.push_back({first + next, first + i, first + size});
-    outline.seam.push_back({first + next, first + i, rim[next], rim[i]});
-    offset += (lids.vertices.back().position - rim[0].position) / static_cast<float>(size);
+    caps.vertices.push_back({numbers.smoothed(boundary[i]), boundary[i].colour});
+    caps.faces.push_back({first + next, first + i, first + size});
+    outline.seam.push_back({first + next, first + i, boundary[next], boundary[i]});
+    offset += (caps.vertices.back().position - boundary[0].position) / static_cast<float>(size);
   }
-  lids.vertices.push_back({rim[0].position + offset, rim[0].colour});
+  caps.vertices.push_back({boundary[0].position + offset, boundary[0].colour});
 }
 
-// Walks along the edges, and puts a lid on each loop as it closes.
-PieceOutline closeLoops(std::map<Edge, Vertex> open, const VertexNumbers& numbers, HostMesh& lids) {
+// Walks along the edges, and puts a cap on each loop as it closes.
+PieceOutline closeLoops(std::map<Edge, Vertex> open, const VertexNumbers& numbers, HostMesh& caps) {
   PieceOutline outline;
   while (!open.empty()) {
     std::vector<uint32_t> path;
@@ -85,7 +85,7 @@ PieceOutline closeLoops(std::map<Edge, Vertex> open, const VertexNumbers& number
       open.erase(edge);
       const size_t again = std::ranges::find(path, to) - path.begin();
       if (again < path.size()) {
-        addLid(std::span(vertices).subspan(again), numbers, lids, outline);
+        addCap(std::span(vertices).subspan(again), numbers, caps, outline);
         vertices.resize(again);
         path.resize(again);
       }
@@ -93,7 +93,7 @@ PieceOutline closeLoops(std::map<Edge, Vertex> open, const VertexNumbers& number
       edge = open.lower_bound({to, 0});
     }
   }
-  outline.vertexCount = lids.vertices.size();
+  outline.vertexCount = caps.vertices.size();
   return outline;
 }
 
@@ -151,10 +151,10 @@ Weld::Weld(size_t pieceCount, const ItemSource<PieceOutline>& outlines) {
       if (open.erase({ends.second, ends.first}) == 0 && ends.first != ends.second) open.emplace(ends, edge.start);
     }
   }
-  joints.push_back(numbers.add(closeLoops(open, numbers, lids)));
+  joints.push_back(numbers.add(closeLoops(open, numbers, caps)));
   vertexCount = numbers.count();
-  faceCount += lids.faces.size();
-  openSeamEdges = open.size() - lids.faces.size();
+  faceCount += caps.faces.size();
+  openSeamEdges = open.size() - caps.faces.size();
 }
 
 std::vector<Vertex> Weld::verticesOf(size_t piece, const HostMesh& mesh) const {
@@ -193,7 +193,7 @@ HostMesh Weld::whole(const ItemSource<Piece>& pieces) const {
     std::ranges::copy(facesOf(piece, mesh), std::back_inserter(all.faces));
   };
   for (size_t piece = 0; piece + 1 < joints.size(); ++piece) append(piece, pieces(piece)->mesh);
-  append(joints.size() - 1, lids);
+  append(joints.size() - 1, caps);
   return all;
 }
 

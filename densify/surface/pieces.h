@@ -49,7 +49,7 @@ class Weld {
   Weld() = default;
   Weld(size_t pieceCount, const ItemSource<PieceOutline>& outlines);
 
-  // The whole mesh is the vertices and faces of each piece in turn. The lids follow, as one more piece.
+  // The whole mesh is the vertices and faces of each piece in turn. The caps follow, as one more piece.
   [[nodiscard]] std::vector<Vertex> verticesOf(size_t piece, const HostMesh& mesh) const;
   [[nodiscard]] std::vector<Face> facesOf(size_t piece, const HostMesh& mesh) const;
 
@@ -58,12 +58,12 @@ class Weld {
 
   [[nodiscard]] HostMesh whole(const ItemSource<Piece>& pieces) const;
 
-  std::vector<Joint> joints;  // per piece, and one for the lids
-  HostMesh lids;              // fans of faces that close the slits where two tiles differ
+  std::vector<Joint> joints;  // per piece, and one for the caps
+  HostMesh caps;              // fans of faces that close the slits where two tiles differ
   uint64_t vertexCount = 0;
   uint64_t faceCount = 0;
   uint64_t seamEdges = 0;
-  uint64_t openSeamEdges = 0;  // the seam edges that neither meet another nor get a lid
+  uint64_t openSeamEdges = 0;  // the seam edges that neither meet another nor get a cap
 };
 
 }  // namespace resurface

@@ -13,13 +13,13 @@ Buffer<Vertex> smoothedVertices(const Mesh& mesh, int rounds) {
   const size_t count = mesh.vertices.size();
   const CornerLists corners(mesh);
   Buffer<kernels::FanEdge> edges(device, 3 * mesh.faces.size());
-  Buffer<kernels::FanEdge> rims(device, count);
+  Buffer<kernels::FanEdge> boundaries(device, count);
   Buffer<Vec3f> positions(device, count);
   Buffer<uint32_t> isUnsupported(device, count);
   gpu::forEach(device, count,
-               kernels::ListNeighbours{corners.view(), mesh.vertices.data(), edges.data(), rims.data(),
+               kernels::ListNeighbours{corners.view(), mesh.vertices.data(), edges.data(), boundaries.data(),
                                        positions.data(), isUnsupported.data()});
-  const kernels::Fans fans{corners.view().firsts, edges.data(), rims.data()};
+  const kernels::Fans fans{corners.view().firsts, edges.data(), boundaries.data()};
 
   // Each step reads one buffer and writes the other, so that the order of vertices cannot matter.
   Buffer<Vec3f> next = positions.copyTo(device);

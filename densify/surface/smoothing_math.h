@@ -11,14 +11,14 @@ struct FanEdge {
 };
 
 struct Fans {
-  const uint32_t* firsts;  // per vertex, and one more
-  const FanEdge* edges;    // in the order of their faces, so that sums have a fixed order
-  const FanEdge* rims;     // per vertex: its two neighbours along the rim, or itself twice
+  const uint32_t* firsts;     // per vertex, and one more
+  const FanEdge* edges;       // in the order of their faces, so that sums have a fixed order
+  const FanEdge* boundaries;  // per vertex: its two neighbours along the boundary, or itself twice
 
-  [[nodiscard]] RS_SHARED bool isOnRim(uint32_t vertex) const { return rims[vertex].from != vertex; }
+  [[nodiscard]] RS_SHARED bool isOnBoundary(uint32_t vertex) const { return boundaries[vertex].from != vertex; }
 
-  [[nodiscard]] RS_SHARED Vec3f smoothedAlongRim(const Vec3f* positions, uint32_t vertex) const {
-    return positions[vertex] * 0.5F + (positions[rims[vertex].from] + positions[rims[vertex].to]) * 0.25F;
+  [[nodiscard]] RS_SHARED Vec3f smoothedAlongBoundary(const Vec3f* positions, uint32_t vertex) const {
+    return positions[vertex] * 0.5F + (positions[boundaries[vertex].from] + positions[boundaries[vertex].to]) * 0.25F;
   }
 };
 
@@ -26,7 +26,7 @@ struct ListNeighbours {
   CornersAtVertices at;
   const Vertex* vertices;
   FanEdge* edges;
-  FanEdge* rims;
+  FanEdge* boundaries;
   Vec3f* positions;
   uint32_t* isUnsupported;
 
@@ -38,7 +38,7 @@ struct ListNeighbours {
       for (uint32_t j = first; j < end; ++j) rank += at.corners[j] < at.corners[i] ? 1 : 0;
       edges[rank] = {at.vertexAfter(at.corners[i], 1), at.vertexAfter(at.corners[i], 2)};
     }
-    FanEdge rim{vertex, vertex};
+    FanEdge boundary{vertex, vertex};
     for (uint32_t i = first; i < end; ++i) {
       bool followsOne = false;
       bool precedesOne = false;
@@ -46,9 +46,9 @@ struct ListNeighbours {
         followsOne |= edges[j].to == edges[i].from;
         precedesOne |= edges[j].from == edges[i].to;
       }
-      rim = {followsOne ? rim.from : edges[i].from, precedesOne ? rim.to : edges[i].to};
+      boundary = {followsOne ? boundary.from : edges[i].from, precedesOne ? boundary.to : edges[i].to};
     }
-    rims[vertex] = rim;
+    boundaries[vertex] = boundary;
     positions[vertex] = vertices[vertex].position;
     isUnsupported[vertex] = vertices[vertex].colour.a == 0 ? 1 : 0;
   }
@@ -63,8 +63,8 @@ struct RelaxUnsupported {
 
   RS_SHARED void operator()(uint32_t i) const {
     const uint32_t vertex = unsupported[i];
-    if (fans.isOnRim(vertex)) {
-      relaxed[vertex] = fans.smoothedAlongRim(positions, vertex);
+    if (fans.isOnBoundary(vertex)) {
+      relaxed[vertex] = fans.smoothedAlongBoundary(positions, vertex);
       return;
     }
     Vec3f sum{};
@@ -119,8 +119,8 @@ struct FitVertices {
   Vec3f* fitted;
 
   RS_SHARED void operator()(uint32_t vertex) const {
-    if (fans.isOnRim(vertex)) {
-      fitted[vertex] = fans.smoothedAlongRim(positions, vertex);
+    if (fans.isOnBoundary(vertex)) {
+      fitted[vertex] = fans.smoothedAlongBoundary(positions, vertex);
       return;
     }
     const Vec3f normal = normals[vertex];

@@ -42,7 +42,7 @@ Box roomForSolid(const OrderedCloud& cloud, const Region& region) {
 
 void makeSolid(Mesh& mesh, const Box& room, double minShare) {
   makeManifold(mesh);
-  closeAllRims(mesh);
+  closeAllBoundaries(mesh);
   std::vector<Vertex> vertices = mesh.vertices.download();
   std::vector<Face> faces = mesh.faces.download();
   for (Vertex& vertex : vertices) vertex.position = room.nearestTo(vertex.position);

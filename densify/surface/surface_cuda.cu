@@ -37,7 +37,7 @@ RS_CUDA_ITEM_KERNEL(resurface::kernels::GiveEachFanAVertex);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::SharpenCreases);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::FlagOpenEdges);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::DescribeOpenEdges);
-RS_CUDA_ITEM_KERNEL(resurface::kernels::JudgeLids);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::JudgeCaps);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::JudgeGaps);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::ListNeighbours);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::RelaxUnsupported);

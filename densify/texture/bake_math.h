@@ -23,7 +23,7 @@ struct PaintCharts {
   static constexpr uint8_t kUnpainted = 255;
 
   struct Scratch {
-    std::array<uint32_t, 4> rimSums;  // red, green, blue, and their count
+    std::array<uint32_t, 4> boundarySums;  // red, green, blue, and their count
   };
 
   const ChartToPaint* charts;
@@ -47,7 +47,7 @@ struct PaintCharts {
     };
     team.share(texels, [&](int i) {
       owner[i] = -1;
-      if (i < 4) scratch.rimSums[i] = 0;
+      if (i < 4) scratch.boundarySums[i] = 0;
     });
     team.share(static_cast<int>(chart.faceCount), [&](int face) {
       const std::array<Vec2f, 3> corners = cornersIn(chart, faceLists[chart.firstFace + face]);
@@ -64,7 +64,8 @@ struct PaintCharts {
       ring[i] = owner[i] < 0 ? kUnpainted : 0;
       if (owner[i] >= 0) texelAt(i) = colourOf(chart, owner[i], i % chart.size.x, i / chart.size.x);
     });
-    // Filters and mipmaps reach beyond the faces: the nearest colours fill the padding, and the rim's mean the rest.
+    // Filters and mipmaps reach beyond the faces: the nearest colours fill the padding, and the boundary's mean the
+    // rest.
     for (int step = 0; step < 2 * kChartPadding; ++step) {
       team.share(texels, [&](int i) {
         if (gpu::loadShared(&ring[i]) != kUnpainted) return;
@@ -75,10 +76,10 @@ struct PaintCharts {
         if (step > 0) return;
         const std::array<uint32_t, 4> terms{colour.r, colour.g, colour.b, 1};
         RS_UNROLL
-        for (int k = 0; k < 4; ++k) gpu::fetchAdd(&scratch.rimSums[k], terms[k]);
+        for (int k = 0; k < 4; ++k) gpu::fetchAdd(&scratch.boundarySums[k], terms[k]);
       });
     }
-    const std::array<uint32_t, 4>& sums = scratch.rimSums;
+    const std::array<uint32_t, 4>& sums = scratch.boundarySums;
     const Rgb mean = toColour(Vec3<uint32_t>{sums[0], sums[1], sums[2]}.as<float>() / static_cast<float>(sums[3]));
     team.share(texels, [&](int i) {
       if (ring[i] == kUnpainted) texelAt(i) = mean;

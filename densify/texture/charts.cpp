@@ -72,7 +72,7 @@ std::vector<Chart> patchesOf(const FaceNeighbours& neighbours, const std::vector
   return patches;
 }
 
-// Shelf packing, with the tallest charts first. A page's sides are powers of two, which every viewer can mipmap.
+// ItemCache packing, with the tallest charts first. A page's sides are powers of two, which every viewer can mipmap.
 void pack(AtlasLayout& layout, double texels) {
   std::ranges::stable_sort(layout.charts, std::greater{}, [](const Chart& chart) { return chart.size().y; });
   auto widest = static_cast<unsigned>(lesser(std::sqrt(texels), 1.0 * kPageSide));

@@ -55,7 +55,7 @@ struct ChoiceProblem {
     return {candidates.data() + observations.firstOf(face), observations[face].size()};
   }
 
-  // Alpha-expansion among the views that the block and its rim use. Faces beyond the block keep theirs.
+  // Alpha-expansion among the views that the block and its boundary use. Faces beyond the block keep theirs.
   void improve(const std::vector<uint32_t>& block, const std::vector<uint32_t>& before,
                std::vector<uint32_t>& after) const {
     std::set<uint32_t> inUse;

@@ -37,10 +37,10 @@ struct SeamUnknowns {
 
 // What the photos show on each side of the seams, and in the faces beside unseen ones. Samples are asked for first
 // and taken together, so that each photo is read once.
-class RimColours {
+class BoundaryColours {
  public:
-  RimColours(const HostMesh& mesh, const FaceNeighbours& neighbours, const std::vector<uint32_t>& chosen,
-             std::span<const TextureView> views)
+  BoundaryColours(const HostMesh& mesh, const FaceNeighbours& neighbours, const std::vector<uint32_t>& chosen,
+                  std::span<const TextureView> views)
       : firstOfEdge_(3 * chosen.size(), kNone), ofFace_(chosen.size(), kNone) {
     std::vector<bool> touchesUnseen(mesh.vertices.size());
     for (size_t corner = 0; corner < 3 * chosen.size(); ++corner) {
@@ -91,7 +91,7 @@ class RimColours {
 
 // Spreads colour into the unseen faces, ring by ring from the seen ones. A piece that no photo sees keeps its vertex
 // colours.
-void spreadToUnseen(const HostMesh& mesh, const std::vector<uint32_t>& chosen, const RimColours& rims,
+void spreadToUnseen(const HostMesh& mesh, const std::vector<uint32_t>& chosen, const BoundaryColours& boundaries,
                     CornerColours& corners) {
   std::vector<uint32_t> unseen;
   std::vector<std::optional<Vec3f>> colours(mesh.vertices.size());
@@ -104,7 +104,7 @@ void spreadToUnseen(const HostMesh& mesh, const std::vector<uint32_t>& chosen, c
   for (size_t corner = 0; corner < 3 * chosen.size(); ++corner) {
     const size_t face = corner / 3;
     const uint32_t vertex = mesh.faces[face][corner % 3];
-    if (const std::optional<Vec3f> colour = rims.besideUnseen(face); colour && isNeeded[vertex])
+    if (const std::optional<Vec3f> colour = boundaries.besideUnseen(face); colour && isNeeded[vertex])
       colours[vertex] = *colour + corners[face][corner % 3];
   }
   for (std::vector<uint32_t> open = unseen; !open.empty();) {
@@ -135,7 +135,7 @@ void spreadToUnseen(const HostMesh& mesh, const std::vector<uint32_t>& chosen, c
 CornerColours levelSeams(const HostMesh& mesh, const FaceNeighbours& neighbours, const std::vector<uint32_t>& chosen,
                          std::span<const TextureView> views) {
   const SeamUnknowns unknowns(mesh, chosen);
-  const RimColours rims(mesh, neighbours, chosen, views);
+  const BoundaryColours boundaries(mesh, neighbours, chosen, views);
   const std::vector<OffsetConstraint> constraints =
       gpu::collect<OffsetConstraint>(mesh.faces.size(), [&](size_t face, std::vector<OffsetConstraint>& found) {
         for (int k = 0; k < 3 && chosen[face] != kNone; ++k) {
@@ -143,7 +143,7 @@ CornerColours levelSeams(const HostMesh& mesh, const FaceNeighbours& neighbours,
           const uint32_t otherView = other == kNone ? kNone : chosen[other];
           const std::array ends{unknowns.ofFaces[face][k], unknowns.ofFaces[face][(k + 1) % 3]};
           if (otherView != chosen[face] || face < other) found.push_back({ends[0], ends[1], 1, {}});
-          const std::optional<Vec3f> across = rims.differenceAcross(face, k);
+          const std::optional<Vec3f> across = boundaries.differenceAcross(face, k);
           if (!across) continue;
           const Vec3f difference = *across;
           // This is a Cauchy weight. A difference well over 40 levels is not one of lighting, and would stain its
@@ -159,7 +159,7 @@ CornerColours levelSeams(const HostMesh& mesh, const FaceNeighbours& neighbours,
   gpu::forEachOnHost(corners.size(), 8192, [&](size_t face) {
     for (int k = 0; k < 3; ++k) corners[face][k] = offsets[unknowns.ofFaces[face][k]];
   });
-  spreadToUnseen(mesh, chosen, rims, corners);
+  spreadToUnseen(mesh, chosen, boundaries, corners);
   return corners;
 }
 

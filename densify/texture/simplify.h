@@ -9,12 +9,12 @@ namespace resurface {
 // Returns a mesh of at most `budget` faces, on a subset of the vertices.
 HostMesh simplify(HostMesh mesh, size_t budget);
 
-// Does most of simplify's work for one piece of a mesh of `wholeFaces`. The piece's rim stays, so it still fits the
-// others.
+// Does most of simplify's work for one piece of a mesh of `wholeFaces`. The piece's boundary stays, so it still fits
+// the others.
 HostMesh thinPiece(HostMesh piece, size_t wholeFaces, size_t budget);
 
 // Returns at most `budget` faces in place of these of the mesh, on vertices of their own. Vertex clustering is some ten
-// times as quick as simplify, but keeps neither the rim nor the topology.
+// times as quick as simplify, but keeps neither the boundary nor the topology.
 HostMesh clusterFaces(const std::vector<Vertex>& vertices, const std::vector<Face>& faces, size_t budget);
 
 // Joins the pieces into one mesh, and welds vertices with exactly the same position.

@@ -4,7 +4,7 @@
 #include "densify/texture/bake.h"
 #include "densify/texture/gains.h"
 #include "densify/texture/simplify.h"
-#include "gpu/cache/shelf.h"
+#include "gpu/cache/item_cache.h"
 #include "gpu/launch/async.h"
 
 namespace resurface {
@@ -27,7 +27,7 @@ Texturing textureMesh(HostMesh mesh, const SparseModel& model, const Photos& pho
   // A triangle's image is no triangle in a wide photo, and may even wrap round it, so its pinhole views paint instead.
   const ViewModel split = splitIntoViews({model.lenses, model.shots, {}});
   const auto warpOf = [&](uint32_t photo) { return warps.empty() ? PhotoWarp{} : warps[photo]; };
-  const Shelf<ViewPhoto> resampled("view", Device::Cpu, split.photos.size(), [&](size_t view) {
+  const ItemCache<ViewPhoto> resampled("view", Device::Cpu, split.photos.size(), [&](size_t view) {
     const uint32_t photo = split.photos[view];
     const auto [pixels, mask] = photos[photo];
     return photoOfView(*pixels, model.intrinsicsOf(photo), {split.model.intrinsicsOf(view), split.turns[view]}, *mask,

@@ -16,7 +16,7 @@ constexpr double kVoteMargin = 6;  // sigmas
 constexpr double kMeshMargin = 16;  // cells
 constexpr size_t kVoteBytesPerPoint = 160;
 
-Step tileStep(Device device, std::vector<const AnyShelf*> makes, size_t bytesEach) {
+Step tileStep(Device device, std::vector<const AnyItemCache*> makes, size_t bytesEach) {
   return {"tiles", std::move(makes), {}, bytesEach, device, device == Device::Cpu ? 4 : 1};
 }
 

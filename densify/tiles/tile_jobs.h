@@ -23,20 +23,20 @@ class VoteJob {
   VoteJob(Device device, TiledCloud fused, const VoteOptions& options);
 
   [[nodiscard]] const Step& step() const { return step_; }
-  // These shelves have an item per tile.
-  [[nodiscard]] const Shelf<PointCloud>& clouds() const { return clouds_; }
-  [[nodiscard]] const Shelf<CloudSummary>& summaries() const { return summaries_; }
+  // These caches have an item per tile.
+  [[nodiscard]] const ItemCache<PointCloud>& clouds() const { return clouds_; }
+  [[nodiscard]] const ItemCache<CloudSummary>& summaries() const { return summaries_; }
 
   template <class Keep>
-  void forEachShelf(const Keep& keep) {
+  void forEachCache(const Keep& keep) {
     keep(clouds_);
     keep(summaries_);
   }
 
  private:
   TiledCloud fused_;
-  Shelf<PointCloud> clouds_;
-  Shelf<CloudSummary> summaries_;
+  ItemCache<PointCloud> clouds_;
+  ItemCache<CloudSummary> summaries_;
   Step step_;
 };
 
@@ -58,12 +58,12 @@ class MeshJob {
           const MeshOptions& options, const Region& region);
 
   [[nodiscard]] const Step& step() const { return step_; }
-  // These shelves have an item per tile, on the host.
-  [[nodiscard]] const Shelf<Piece>& pieces() const { return pieces_; }
-  [[nodiscard]] const Shelf<PieceOutline>& outlines() const { return outlines_; }
+  // These caches have an item per tile, on the host.
+  [[nodiscard]] const ItemCache<Piece>& pieces() const { return pieces_; }
+  [[nodiscard]] const ItemCache<PieceOutline>& outlines() const { return outlines_; }
 
   template <class Keep>
-  void forEachShelf(const Keep& keep) {
+  void forEachCache(const Keep& keep) {
     keep(pieces_);
     keep(outlines_);
   }
@@ -81,8 +81,8 @@ class MeshJob {
   Region region_;
   std::vector<Box> tiles_;
   std::vector<uint32_t> allViews_;
-  Shelf<Piece> pieces_;
-  Shelf<PieceOutline> outlines_;
+  ItemCache<Piece> pieces_;
+  ItemCache<PieceOutline> outlines_;
   Step step_;
 };
 

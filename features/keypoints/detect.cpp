@@ -53,7 +53,7 @@ Image<Rgb> blanked(const Image<Rgb>& photo, const PhotoMask& mask) {
 Features detectFeatures(Device device, const Image<Rgb>& photo, const PhotoMask& mask, const FeatureOptions& options) {
   if (mask.pixels.empty() || !options.masks) return detectInPhoto(device, photo, options);
   const Features found = detectInPhoto(device, blanked(photo, mask), options);
-  return subsetOf(found, keypointsClearOfRim(found, mask));
+  return subsetOf(found, keypointsClearOfBoundary(found, mask));
 }
 
 std::vector<Features> detectFeatures(Device device, std::span<const Image<Rgb>> photos, const FeatureOptions& options,

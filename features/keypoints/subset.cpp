@@ -2,7 +2,7 @@
 
 namespace resurface {
 
-std::vector<uint32_t> keypointsClearOfRim(const Features& features, const PhotoMask& mask) {
+std::vector<uint32_t> keypointsClearOfBoundary(const Features& features, const PhotoMask& mask) {
   std::vector<uint32_t> indices;
   for (uint32_t i = 0; i < features.keypoints.size(); ++i) {
     const Keypoint& keypoint = features.keypoints[i];

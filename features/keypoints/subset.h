@@ -8,9 +8,9 @@
 
 namespace resurface {
 
-// The indices of the keypoints that lie two sigmas or more within the mask. Its rim makes blobs that belong to no point
-// of the scene.
-std::vector<uint32_t> keypointsClearOfRim(const Features& features, const PhotoMask& mask);
+// The indices of the keypoints that lie two sigmas or more within the mask. Its boundary makes blobs that belong to no
+// point of the scene.
+std::vector<uint32_t> keypointsClearOfBoundary(const Features& features, const PhotoMask& mask);
 
 // `indices` are ascending.
 Features subsetOf(const Features& features, std::span<const uint32_t> indices);

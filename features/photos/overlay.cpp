@@ -14,7 +14,7 @@ namespace {
 using Thumbnails = std::span<const Image<Rgb>>;
 
 constexpr int kLongestThumbnail = 1000;  // smaller ones blur small lettering away; larger ones take longer
-constexpr int kRim = 3;                  // pixels that compression smears an overlay into
+constexpr int kBoundary = 3;             // pixels that compression smears an overlay into
 
 int halvingsFor(int width, int height) {
   int halvings = 0;
@@ -23,7 +23,7 @@ int halvingsFor(int width, int height) {
 }
 
 // A margin is black or white, reaches the border of every photo, and has the scene right beside it in three quarters of
-// them. A dark backdrop fails the last test, since the subject comes up to its rim in only a few photos.
+// them. A dark background fails the last test, since the subject comes up to its boundary in only a few photos.
 PixelSet marginsOf(Thumbnails photos, int fill) {
   constexpr int kMeanNoise = 22;  // video puts black at 16
   constexpr int kMaxNoise = 48;   // in any one photo; leaves room for compression's ringing
@@ -50,13 +50,13 @@ PixelSet marginsOf(Thumbnails photos, int fill) {
     own.add(region);
     const PixelSet near = own.dilated(1);
     const PixelSet around = own.dilated(2);
-    int rim = 0;
+    int boundary = 0;
     int showsScene = 0;
     for (size_t i = 0; i < timesUnlike.size(); ++i) {
-      rim += around.members[i] - near.members[i];
+      boundary += around.members[i] - near.members[i];
       showsScene += (around.members[i] - near.members[i]) * timesUnlike[i];
     }
-    if (4 * showsScene > 3 * rim * count) margins.add(region);
+    if (4 * showsScene > 3 * boundary * count) margins.add(region);
   }
   return margins;
 }
@@ -66,7 +66,7 @@ PixelSet allMarginsOf(Thumbnails photos) {
   PixelSet margins = marginsOf(photos, 0);
   std::ranges::transform(marginsOf(photos, 255).members, margins.members, margins.members.begin(), std::bit_or());
   if (std::ranges::count(margins.members, 1) == 0) return margins;
-  margins = margins.dilated(kRim);
+  margins = margins.dilated(kBoundary);
   for (const std::vector<int>& region : margins.inverted().regions()) {
     if (20 * region.size() < margins.members.size()) margins.add(region);
   }
@@ -183,7 +183,7 @@ PixelSet marksOf(const SharedEdges& edges, int width, int height) {
     const float smallerEigenvalue = (xx[i] + yy[i]) / 2 - norm(Vec2f{(xx[i] - yy[i]) / 2, xy[i]});
     return xx[i] + yy[i] > 0.5F * energy[i] && smallerEigenvalue > kMinCorner;
   };
-  steady = steady.dilated(kRim);
+  steady = steady.dilated(kBoundary);
   PixelSet marks{width, height};
   for (const std::vector<int>& region : steady.regions()) {
     int corners = 0;
@@ -196,7 +196,7 @@ PixelSet marksOf(const SharedEdges& edges, int width, int height) {
     if (corners < kMinCorners) continue;
     PixelSet own{width, height};
     own.add(region);
-    PixelSet ring = own.dilated(2 * kRim);
+    PixelSet ring = own.dilated(2 * kBoundary);
     std::ranges::transform(ring.members, steady.members, ring.members.begin(), std::greater());
     const bool standsAlone = edges.consecutiveCoherenceIn(ring) < 0.1;
     if (!standsAlone && (excess < 0 || edges.coherenceIn(ring) > 0.25)) continue;

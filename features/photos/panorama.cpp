@@ -14,7 +14,7 @@ double differenceOfColumns(const ImageView<const Rgb>& photo, int first, int sec
 
 }  // namespace
 
-// A plain backdrop or a level horizon is also alike on both edges, but then so it is further in.
+// A plain background or a level horizon is also alike on both edges, but then so it is further in.
 bool wrapsRound(const Image<Rgb>& photo) {
   constexpr double kNoise = 1;
   if (photo.width != 2 * photo.height || photo.height < 16) return false;

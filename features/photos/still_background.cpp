@@ -55,7 +55,7 @@ struct Likeness {
   }
 };
 
-// Of the pixels that are neither black nor white, as a margin or a backdrop is wherever the camera goes.
+// Of the pixels that are neither black nor white, as a margin or a background is wherever the camera goes.
 double shareUnchanged(const Image<Rgb>& photo, const Image<Rgb>& other) {
   double count = 0;
   for (size_t i = 0; i < photo.pixels.size(); ++i) {

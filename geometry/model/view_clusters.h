@@ -22,7 +22,7 @@ PhotoLists bestNeighbours(const Overlaps& overlaps);
 
 struct ViewCluster {
   std::vector<uint32_t> targets;
-  std::vector<uint32_t> others;  // other clusters' targets, which help at its rim
+  std::vector<uint32_t> others;  // other clusters' targets, which help at its boundary
 };
 
 // Every photo that overlaps another is the target of one cluster, and no cluster has more than `maxPhotos` in all.

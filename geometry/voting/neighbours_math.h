@@ -111,7 +111,7 @@ struct Receivers {
   }
 };
 
-// The Morton key of a site's cell in a grid with 63 / D bits per axis. Sites beyond the grid go to its rim.
+// The Morton key of a site's cell in a grid with 63 / D bits per axis. Sites beyond the grid go to its boundary.
 struct KeySites {
   const float* coordinates;
   int dimensions;

@@ -11,7 +11,7 @@ namespace resurface {
 struct VoteOptions {
   // A larger scale smooths detail away; a smaller one lets lone outliers through.
   double sigma = 1.8;
-  // A higher threshold also drops the points on rims, creases and thin parts, which have fewer coplanar voters.
+  // A higher threshold also drops the points on boundaries, creases and thin parts, which have fewer coplanar voters.
   double minSaliency = 0.04;
 
   void fields(OptionVisitor& field) {

@@ -50,7 +50,7 @@ void keepLikeliest(Tensors& tensors, int normals, float minSignificance) {
 Buffer<uint32_t> rejectOutliers(Voters& voters, int normals, float typicalWeight) {
   constexpr int kRejectionRounds = 3;
   // An inlier's least support: absolute, where one full voter close by gives 1, and as a share of the typical support.
-  // Higher values drop sparse parts and rims; lower ones keep chance groups of outliers.
+  // Higher values drop sparse parts and boundaries; lower ones keep chance groups of outliers.
   constexpr float kMinWeight = 0.5F;
   constexpr float kMinShare = 0.02F;
   const Sites& sites = voters.ordered.sites;

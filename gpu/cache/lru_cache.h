@@ -1,20 +1,20 @@
-// The LRU cache of the values that one context's shelves hold on one device.
+// The LRU cache of the values that one context's ItemCaches hold on one device.
 #pragma once
 
 #include <atomic>
 #include <optional>
 
-#include "gpu/cache/shelf.h"
+#include "gpu/cache/item_cache.h"
 
 namespace resurface {
 
 // A slot's mutex is taken before the cache's.
 class LruCache {
  public:
-  void add(const AnyShelf& shelf, size_t item);
+  void add(const AnyItemCache& cache, size_t item);
   // Marks it as the most recently used.
-  void touch(const AnyShelf::Slot& slot);
-  void drop(AnyShelf::Slot& slot);
+  void touch(const AnyItemCache::Slot& slot);
+  void drop(AnyItemCache::Slot& slot);
   // Evicts values that nobody holds, writing them back first, until the rest fit the limit.
   void trim();
 
@@ -22,7 +22,7 @@ class LruCache {
 
  private:
   struct Victim {
-    const AnyShelf* shelf;
+    const AnyItemCache* cache;
     size_t item;
     std::unique_lock<std::mutex> lock;
   };
@@ -30,7 +30,7 @@ class LruCache {
   std::optional<Victim> nextVictim();
 
   std::mutex mutex_;
-  std::list<std::pair<const AnyShelf*, size_t>> order_;  // the least recently used first
+  std::list<std::pair<const AnyItemCache*, size_t>> order_;  // the least recently used first
   size_t bytes_ = 0;
   size_t evicting_ = 0;  // the part of bytes_ that other threads are writing back
 };

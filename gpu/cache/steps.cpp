@@ -19,7 +19,7 @@ size_t makeItems(const Step& step, size_t first, size_t count, const Progress& p
   const auto make = [&](size_t i) {
     const size_t item = step.order.empty() ? first + i : step.order[first + i];
     bool wasKept = true;
-    for (const AnyShelf* shelf : step.makes) wasKept &= shelf->prepare(item);
+    for (const AnyItemCache* cache : step.makes) wasKept &= cache->prepare(item);
     found += wasKept ? 1 : 0;
   };
   forEachThatFits(step.device, step.bytesEach, count, make, progress, step.threadsEach);
@@ -27,10 +27,10 @@ size_t makeItems(const Step& step, size_t first, size_t count, const Progress& p
 }
 
 bool isWhollyKept(const Step& step) {
-  return std::ranges::all_of(step.makes, [](const AnyShelf* shelf) {
+  return std::ranges::all_of(step.makes, [](const AnyItemCache* cache) {
     size_t item = 0;
-    while (item < shelf->size() && shelf->isKept(item)) ++item;
-    return item == shelf->size();
+    while (item < cache->size() && cache->isKept(item)) ++item;
+    return item == cache->size();
   });
 }
 
@@ -47,7 +47,7 @@ void forEachThatFits(Device device, size_t bytesEach, size_t count, const std::f
 size_t runSteps(std::span<const Step> steps, const Progress& progress) {
   size_t kept = steps.size();
   while (kept > 0 && !isWhollyKept(steps[kept - 1])) --kept;
-  std::set<const AnyShelf*> spent;
+  std::set<const AnyItemCache*> spent;
   for (const Step& step : steps.first(kept)) spent.insert(step.spends.begin(), step.spends.end());
   size_t total = 0;
   for (const Step& step : steps) total += step.work * step.size();
@@ -55,19 +55,19 @@ size_t runSteps(std::span<const Step> steps, const Progress& progress) {
   size_t found = 0;
   for (Step step : steps) {
     const size_t count = step.size();
-    std::erase_if(step.makes, [&](const AnyShelf* shelf) { return spent.contains(shelf); });
+    std::erase_if(step.makes, [&](const AnyItemCache* cache) { return spent.contains(cache); });
     found += makeItems(step, 0, count, [&](size_t items, size_t /*all*/) {
       if (progress) progress(done + step.work * items, total);
     });
     done += step.work * count;
-    for (const AnyShelf* shelf : step.spends) shelf->discard();
+    for (const AnyItemCache* cache : step.spends) cache->discard();
   }
   return found;
 }
 
 void runShareOfStep(std::span<const Step> steps, size_t step, size_t share, size_t shares, const Progress& progress) {
   if (share == 0 && step > 0) {
-    for (const AnyShelf* shelf : steps[step - 1].spends) shelf->discard();
+    for (const AnyItemCache* cache : steps[step - 1].spends) cache->discard();
   }
   const size_t first = steps[step].size() * share / shares;
   makeItems(steps[step], first, steps[step].size() * (share + 1) / shares - first, progress);

@@ -1,21 +1,21 @@
-// The order in which shelves are best filled. Any order gives the same values, since a shelf makes what is asked of it.
+// The order in which caches are best filled. Any order gives the same values, since a cache makes what is asked of it.
 #pragma once
 
 #include <span>
 
-#include "gpu/cache/shelf.h"
+#include "gpu/cache/item_cache.h"
 #include "gpu/launch/tasks.h"
 
 namespace resurface {
 
-// Fills some shelves, item by item and in parallel.
+// Fills some caches, item by item and in parallel.
 struct Step {
   static constexpr int kAllThreads = 1 << 20;
 
   std::string name;
-  std::vector<const AnyShelf*> makes;     // all of one size
-  std::vector<const AnyShelf*> spends{};  // no later step needs these
-  size_t bytesEach = 0;                   // to make one item, on `device`
+  std::vector<const AnyItemCache*> makes;     // all of one size
+  std::vector<const AnyItemCache*> spends{};  // no later step needs these
+  size_t bytesEach = 0;                       // to make one item, on `device`
   Device device = Device::Cpu;
   int threadsEach = 1;                // that one item keeps busy
   std::span<const uint32_t> order{};  // puts items that need the same things together

@@ -15,7 +15,7 @@ std::vector<ViewPair> matchAcrossPasses(Device device, const SparseModel& lenses
   std::vector<std::vector<uint32_t>> kept(input.features.size());
   std::vector<Features> onObject(kept.size());
   gpu::forEachTask(kept.size(), [&](size_t photo) {
-    kept[photo] = keypointsClearOfRim(input.features[photo], passes.masks[photo].decoded());
+    kept[photo] = keypointsClearOfBoundary(input.features[photo], passes.masks[photo].decoded());
     onObject[photo] = subsetOf(input.features[photo], kept[photo]);
   });
   // An object has a fraction of a photo's features, so twice the photos are still quick to match exhaustively.

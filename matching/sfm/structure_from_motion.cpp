@@ -7,7 +7,7 @@
 #include "geometry/solvers/epipolar_points.h"
 #include "geometry/solvers/triangulation.h"
 #include "geometry/statistics.h"
-#include "gpu/cache/shelf.h"
+#include "gpu/cache/item_cache.h"
 #include "matching/pairs/still_matches.h"
 #include "matching/sfm/bridging.h"
 #include "matching/sfm/further_terms.h"
@@ -79,8 +79,8 @@ void joinGroups(Device device, const SparseModel& start, const MatchedPhotos& in
 }
 
 std::vector<Track> alignedTracks(const SparseModel& model, const Photos& photos) {
-  const Shelf<Image<uint8_t>> greys("grey", Device::Cpu, photos.size(),
-                                    [&](size_t i) { return toGrey(*photos[i].pixels); });
+  const ItemCache<Image<uint8_t>> greys("grey", Device::Cpu, photos.size(),
+                                        [&](size_t i) { return toGrey(*photos[i].pixels); });
   return alignTracks(model, greys.source());
 }
 

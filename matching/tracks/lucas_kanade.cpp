@@ -82,7 +82,7 @@ Vec2f offsetOfSample(int sample) {
   return Vec2<int>{(sample & (kStride - 1)) - kRadius, sample / kStride - kRadius}.as<float>();
 }
 
-// A Gaussian window, since the affine model is least true at the patch's rim.
+// A Gaussian window, since the affine model is least true at the patch's boundary.
 const Samples& sampleWeights() {
   static const Samples kWeights = [] {
     Samples weights{};

@@ -93,7 +93,7 @@ DepthImage Reconstruction::depth(std::string_view photoName) const {
   DepthImage image{view->camera,
                    run_->parts<SightMap>(stage::kFuse, "sight")(view - views.begin())->depth.copyTo(Device::Cpu)};
   image.camera.pose.centre += run_->worldFrame().localOrigin;
-  // Negative values mark what is masked out, and the backdrop.
+  // Negative values mark what is masked out, and the background.
   for (float& depth : std::span(image.depths.pixels.data(), image.depths.pixels.size())) depth = greater(depth, 0.0F);
   return image;
 }

@@ -109,11 +109,11 @@ struct PhotoCacheLimit {
   PhotoCacheLimit() {
     const auto given = static_cast<double>(Context::current().options().maxMemory);
     const double maximum = std::min({0x1p30, availableHostBytes() / 4, given > 0 ? given / 4 : INFINITY});
-    limitShelfBytes(Device::Cpu, static_cast<size_t>(maximum));
+    limitCacheBytes(Device::Cpu, static_cast<size_t>(maximum));
   }
   PhotoCacheLimit(const PhotoCacheLimit&) = delete;
   PhotoCacheLimit& operator=(const PhotoCacheLimit&) = delete;
-  ~PhotoCacheLimit() { limitShelfBytes(Device::Cpu, SIZE_MAX); }
+  ~PhotoCacheLimit() { limitCacheBytes(Device::Cpu, SIZE_MAX); }
 };
 
 size_t writeOrthophoto(const ExportJob& job, const Cameras& cameras, const SurfaceModel& surface,

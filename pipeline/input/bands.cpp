@@ -23,7 +23,7 @@ std::vector<double> correlationsOf(const DecodedPhotos& decoded, std::vector<siz
   std::vector<size_t> all = std::move(bands);
   all.insert(all.end(), inColour.begin(), inColour.end());
   std::vector<Image<uint8_t>> thumbnails(all.size());
-  gpu::forEachTask(all.size(), [&](size_t i) { thumbnails[i] = viewThumbnailOf(decoded.shelf()[all[i]]->pixels); });
+  gpu::forEachTask(all.size(), [&](size_t i) { thumbnails[i] = viewThumbnailOf(decoded.cache()[all[i]]->pixels); });
   return viewCorrelations(std::span(thumbnails).first(bandCount), std::span(thumbnails).subspan(bandCount));
 }
 

@@ -98,10 +98,10 @@ std::vector<Vec2<int>> sizesInHeaders(const Dataset& dataset) {
 }
 
 Photos DecodedPhotos::of(const PhotoSet& set) const {
-  auto overlays = std::make_shared<Shelf<PhotoMask>>("overlay", Device::Cpu, set.overlays.size(),
-                                                     [&set](size_t i) { return set.overlays[i].mask(); });
+  auto overlays = std::make_shared<ItemCache<PhotoMask>>("overlay", Device::Cpu, set.overlays.size(),
+                                                         [&set](size_t i) { return set.overlays[i].mask(); });
   return {set.names.size(), [this, &set, overlays](size_t i) {
-            const Held<LoadedPhoto> photo = shelf_[set.datasetIndices[i]];
+            const Held<LoadedPhoto> photo = cache_[set.datasetIndices[i]];
             const Intrinsics& lens = set.start.intrinsicsOf(i);
             if (photo->pixels.width != lens.width || photo->pixels.height != lens.height)
               failAsChanged(dataset_.photos[set.datasetIndices[i]].path);

@@ -7,7 +7,7 @@
 #include "features/photos/photos.h"
 #include "geometry/frame/geodesy.h"
 #include "geometry/model/sparse_model.h"
-#include "gpu/cache/shelf.h"
+#include "gpu/cache/item_cache.h"
 
 namespace resurface {
 
@@ -46,22 +46,22 @@ std::vector<Vec2<int>> sizesInHeaders(const Dataset& dataset);
 class DecodedPhotos {
  public:
   explicit DecodedPhotos(const Dataset& dataset)
-      : dataset_(dataset), shelf_("photo", Device::Cpu, dataset.photos.size(), [&dataset](size_t i) {
+      : dataset_(dataset), cache_("photo", Device::Cpu, dataset.photos.size(), [&dataset](size_t i) {
           return loadPhoto(dataset.photos[i]);
         }) {}
 
   // Photos that leave memory then go to the store, and need not be decoded again.
-  void spillInto(std::unique_ptr<BackingStore> store) { shelf_.keepWith(std::move(store)); }
+  void spillInto(std::unique_ptr<BackingStore> store) { cache_.keepWith(std::move(store)); }
 
   [[nodiscard]] const Dataset& dataset() const { return dataset_; }
-  [[nodiscard]] const Shelf<LoadedPhoto>& shelf() const { return shelf_; }
+  [[nodiscard]] const ItemCache<LoadedPhoto>& cache() const { return cache_; }
 
   // The usable photos, corrected. `set` must outlive the result.
   [[nodiscard]] Photos of(const PhotoSet& set) const;
 
  private:
   const Dataset& dataset_;
-  Shelf<LoadedPhoto> shelf_;
+  ItemCache<LoadedPhoto> cache_;
 };
 
 }  // namespace resurface

@@ -145,7 +145,7 @@ PhotoSet ingest(const DecodedPhotos& decoded, const IngestOptions& options, Stag
   std::vector<double> sharpness(photos.size());
   std::vector<uint8_t> wraps(photos.size());
   const auto load = [&](size_t i) {
-    const Held<LoadedPhoto> photo = decoded.shelf()[i];
+    const Held<LoadedPhoto> photo = decoded.cache()[i];
     const Image<Rgb>& image = photo->pixels;
     photos[i] = {
         {image.width, image.height, {}}, photo->exif, photo->problem, {}, photo->sampleBits, photo->isOneChannel};

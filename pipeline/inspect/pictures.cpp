@@ -11,7 +11,7 @@ namespace resurface {
 namespace {
 
 constexpr int kPictureSide = 1600;
-constexpr Rgb kBackdrop{20, 23, 28};
+constexpr Rgb kBackground{20, 23, 28};
 
 using MaybePicture = std::optional<Image<Rgb>>;
 
@@ -54,7 +54,7 @@ MaybePicture drawMap(Inspection& run, size_t photo, const PainterFor& painterFor
   Image<Rgb> picture(Device::Cpu, map->width, map->height);
   for (int y = 0; y < picture.height; ++y) {
     for (int x = 0; x < picture.width; ++x)
-      picture.view()(x, y) = map->view()(x, y).depth > 0 ? colourAt(x, y) : kBackdrop;
+      picture.view()(x, y) = map->view()(x, y).depth > 0 ? colourAt(x, y) : kBackground;
   }
   return picture;
 }
@@ -129,7 +129,7 @@ Image<Rgb> drawMatchGraph(Inspection& run) {
   constexpr int kSide = 1200;
   const size_t count = run.photoSet().names.size();
   Image<Rgb> picture(Device::Cpu, kSide, kSide);
-  std::fill_n(picture.pixels.data(), picture.pixels.size(), kBackdrop);
+  std::fill_n(picture.pixels.data(), picture.pixels.size(), kBackground);
   const auto nodeAt = [&](size_t photo, double radius) {
     const auto [sine, cosine] = sineCosine(2 * kPi * static_cast<double>(photo) / static_cast<double>(count));
     return (Vec2d{0.5 + radius * sine, 0.5 - radius * cosine} * kSide).as<float>();

@@ -50,12 +50,12 @@ class RunFolder {
     return result;
   }
 
-  // The same for the parts that a shelf left.
+  // The same for the parts that a cache left.
   template <class T>
-  [[nodiscard]] ItemSource<T> parts(std::string_view stage, std::string_view shelf) const {
-    return [this, stage, shelf](size_t item) {
+  [[nodiscard]] ItemSource<T> parts(std::string_view stage, std::string_view cache) const {
+    return [this, stage, cache](size_t item) {
       auto part = std::make_shared<T>();
-      read(stage, partName(shelf, item), [&](Archive& archive) { archive(*part); });
+      read(stage, partName(cache, item), [&](Archive& archive) { archive(*part); });
       return part;
     };
   }

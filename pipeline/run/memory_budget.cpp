@@ -40,7 +40,7 @@ MemoryBudget::MemoryBudget(std::vector<Vec2<int>> sizes, size_t hostLimit, bool 
 MemoryBudget::~MemoryBudget() {
   gpu::setThreadCount(threads_);
   for (const Device device : {Device::Cpu, Device::Cuda}) {
-    limitShelfBytes(device, SIZE_MAX);
+    limitCacheBytes(device, SIZE_MAX);
     limitStepBytes(device, SIZE_MAX);
   }
 }
@@ -114,7 +114,7 @@ Device MemoryBudget::allot(const Config& config, size_t first, size_t last, Devi
     const double spare = available_.*bytes - standingNeed(config, device).*bytes - item.*bytes;
     const double work =
         item.*bytes + lesser(0.4 * spare, hasLimit ? INFINITY : greater(kUsualWork.*bytes - item.*bytes, 0.0));
-    limitShelfBytes(
+    limitCacheBytes(
         side, static_cast<size_t>(lesser(0.5 * spare, hasLimit ? INFINITY : usualCache(set_, device, spare).*bytes)));
     limitStepBytes(side, static_cast<size_t>(work));
     return item.*bytes + 0.4 * spare;

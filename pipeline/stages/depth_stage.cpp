@@ -32,7 +32,7 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
       for (ViewPlan& plan : plans) plan.warp = cameras.warps.empty() ? PhotoWarp{} : cameras.warps[plan.photo];
       return plans;
     }));
-    job_.emplace(device(), (*plans_)[0], photosOfSubject(), options<DepthOptions>(), region()).forEachShelf(*this);
+    job_.emplace(device(), (*plans_)[0], photosOfSubject(), options<DepthOptions>(), region()).forEachCache(*this);
     return *job_;
   }
 
@@ -94,7 +94,7 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
     return views;
   }
 
-  std::optional<Shelf<std::vector<ViewPlan>>> plans_;
+  std::optional<ItemCache<std::vector<ViewPlan>>> plans_;
   std::optional<DepthJob> job_;
 };
 

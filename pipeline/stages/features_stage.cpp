@@ -78,7 +78,7 @@ class FeaturesStage : public PipelineStage<FeatureSet> {
     return set;
   }
 
-  std::optional<Shelf<PhotoFeatures>> photoFeatures_;
+  std::optional<ItemCache<PhotoFeatures>> photoFeatures_;
 };
 
 template StageType describe<FeaturesStage>();

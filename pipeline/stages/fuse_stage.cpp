@@ -39,7 +39,7 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
       };
       maps = placedMaps_.emplace("placed", device(), plans.size(), scale).source();
     }
-    job_.emplace(device(), plans, maps, depth.colours().source(), options<FuseOptions>(), region()).forEachShelf(*this);
+    job_.emplace(device(), plans, maps, depth.colours().source(), options<FuseOptions>(), region()).forEachCache(*this);
     return *job_;
   }
 
@@ -129,7 +129,7 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
   }
 
   std::vector<ViewPlan> placedPlans_;
-  std::optional<Shelf<Image<DepthPixel>>> placedMaps_;
+  std::optional<ItemCache<Image<DepthPixel>>> placedMaps_;
   std::optional<FusionJob> job_;
 };
 

@@ -168,8 +168,8 @@ class MatchStage : public PipelineStage<MatchSet> {
   }
 
   std::string optionsText_ = optionsText();
-  std::optional<Shelf<std::vector<PhotoPair>>> pairsToTry_;
-  std::optional<Shelf<std::vector<ViewPair>>> pairBlocks_;
+  std::optional<ItemCache<std::vector<PhotoPair>>> pairsToTry_;
+  std::optional<ItemCache<std::vector<ViewPair>>> pairBlocks_;
   std::map<uint64_t, std::optional<ViewPair>> earlier_;  // by source; nothing for no overlap
 };
 

@@ -33,7 +33,7 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
     chosen.carves = options<FuseOptions>().outlines;
     job_.emplace(device(), TiledCloud{input<Tiling>(), votes.clouds().source()}, input<FusedSet>().ranges,
                  inputJob<FusionJob>().sights().source(), chosen, input<FusedSet>().region)
-        .forEachShelf(*this);
+        .forEachCache(*this);
     return *job_;
   }
 
@@ -75,7 +75,7 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
     notes.add("faces", weld.faceCount);
     notes.add("tiles", job_->pieces().size());
     notes.add("seam_edges", weld.seamEdges);
-    notes.add("seam_edges_with_lids", weld.lids.faces.size());
+    notes.add("seam_edges_with_lids", weld.caps.faces.size());
     notes.add("seam_edges_open", weld.openSeamEdges);
     notes.summary = fmt::format("{} triangles", weld.faceCount);
     if (options<MeshOptions>().watertight) noteSolid(summaryOfSolid(job_->pieces()[0]->mesh), notes);
@@ -86,7 +86,7 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
     const auto welded = [weld, &pieces = job().pieces()](auto member) {
       return [weld, &pieces, member](size_t i) {
         auto values =
-            upload(Device::Cpu, std::invoke(member, *weld, i, i < pieces.size() ? pieces[i]->mesh : weld->lids));
+            upload(Device::Cpu, std::invoke(member, *weld, i, i < pieces.size() ? pieces[i]->mesh : weld->caps));
         return std::make_shared<decltype(values)>(std::move(values));
       };
     };

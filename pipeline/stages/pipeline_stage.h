@@ -13,7 +13,7 @@
 
 namespace resurface {
 
-// A stage whose shelves later stages read. They are set up when first asked for.
+// A stage whose caches later stages read. They are set up when first asked for.
 template <class Job>
 class JobOwner {
  public:
@@ -94,10 +94,10 @@ class PipelineStage : public Stage<Result>, public StageInputs {
         StageInputs(stages, type) {}
 
  protected:
-  // Makes the shelf's values parts of this stage in the cache.
+  // Makes the cache's values parts of this stage in the cache.
   template <class T>
-  void store(Shelf<T>& shelf) const {
-    (*this)(shelf);
+  void store(ItemCache<T>& cache) const {
+    (*this)(cache);
   }
 
  private:

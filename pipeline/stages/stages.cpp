@@ -21,7 +21,7 @@ Stages::Stages(Workspace& workspace, const Project& project, const Config& confi
   }
 }
 
-// The writers read the stages' shelves, and a stage's shelves hold values of earlier ones.
+// The writers read the stages' caches, and a stage's caches hold values of earlier ones.
 Stages::~Stages() {
   workspace_.writers.clear();
   while (!stages_.empty()) stages_.pop_back();

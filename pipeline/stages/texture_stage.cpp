@@ -41,7 +41,7 @@ class TextureStage : public PipelineStage<std::string> {
 
   StageWork work() override {
     if (!thinPieces_) {
-      const Shelf<Piece>& pieces = inputJob<MeshJob>().pieces();
+      const ItemCache<Piece>& pieces = inputJob<MeshJob>().pieces();
       store(thinPieces_.emplace("thin", Device::Cpu, pieces.size(),
                                 [this, &pieces, faces = input<Weld>().faceCount](size_t tile) {
                                   return thinPiece(input<Weld>().aligned(tile, pieces[tile]->mesh), faces,
@@ -54,8 +54,8 @@ class TextureStage : public PipelineStage<std::string> {
   }
 
   std::string run(StageNotes& notes, const Progress& progress) override {
-    HostMesh mesh = joinPieces(thinPieces_->size() + 1, [this, &lids = input<Weld>().lids](size_t i) {
-      return i < thinPieces_->size() ? (*thinPieces_)[i] : borrowed(lids);
+    HostMesh mesh = joinPieces(thinPieces_->size() + 1, [this, &caps = input<Weld>().caps](size_t i) {
+      return i < thinPieces_->size() ? (*thinPieces_)[i] : borrowed(caps);
     });
     Texturing texturing = textureMesh(std::move(mesh), input<Cameras>().local(), photosOfSubject(),
                                       options<TextureOptions>().grownFor(input<Weld>().faceCount), progress,
@@ -79,7 +79,7 @@ class TextureStage : public PipelineStage<std::string> {
     return [bytes](const Path& folder) { writeFile(folder / "model.glb", *bytes); };
   }
 
-  std::optional<Shelf<HostMesh>> thinPieces_;
+  std::optional<ItemCache<HostMesh>> thinPieces_;
 };
 
 template StageType describe<TextureStage>();

@@ -25,7 +25,7 @@ class VoteStage : public PipelineStage<Tiling>, public JobOwner<VoteJob> {
     if (job_) return *job_;
     const FusionJob& fusion = inputJob<FusionJob>();
     job_.emplace(device(), TiledCloud{input<FusedSet>().tiling, fusion.clouds().source()}, options<VoteOptions>())
-        .forEachShelf(*this);
+        .forEachCache(*this);
     return *job_;
   }
 

@@ -35,14 +35,14 @@ uint64_t stampOfResult(const Path& folder, uint64_t key) {
 }
 
 // Removes the parts of other keys, and what an interrupted run left.
-void removeNeedlessParts(const Path& folder, uint64_t key, std::span<const AnyShelf* const> results) {
+void removeNeedlessParts(const Path& folder, uint64_t key, std::span<const AnyItemCache* const> results) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const bool isNeeded = entry.path() == partsFolder(folder, key) && !results.empty();
     if (entry.path().filename().string().starts_with("parts") && !isNeeded) fs::remove_all(entry);
   }
   std::error_code absent;
   for (const fs::directory_entry& part : fs::directory_iterator(partsFolder(folder, key), absent)) {
-    if (std::ranges::count(results, part.path().stem().string(), &AnyShelf::name) == 0) fs::remove_all(part);
+    if (std::ranges::count(results, part.path().stem().string(), &AnyItemCache::name) == 0) fs::remove_all(part);
   }
 }
 
@@ -135,7 +135,7 @@ void StageBase::bringUpToDate(uint64_t key) {
   load();
   size_t damaged = 0;
   if (report_.cached && !isUntouched) {
-    for (const AnyShelf* shelf : ownWork().results) damaged += shelf->verify() ? 0 : 1;
+    for (const AnyItemCache* cache : ownWork().results) damaged += cache->verify() ? 0 : 1;
   }
   if (damaged > 0) return computeAgain(partsFolder(folder(), key));
   if (report_.cached) writeBehind(false);
@@ -179,8 +179,8 @@ void StageBase::compute() {
     if (const size_t found = runSteps(steps, progress); found > 0) report_.notes.add("parts_reused", found);
     computeResult(report_, progress);
     for (const Step& step : steps) {
-      for (const AnyShelf* shelf : step.makes) {
-        if (std::ranges::count(results, shelf) == 0) shelf->discard();
+      for (const AnyItemCache* cache : step.makes) {
+        if (std::ranges::count(results, cache) == 0) cache->discard();
       }
     }
     gpu::synchronize();
@@ -207,7 +207,7 @@ void StageBase::writeBehind(bool withResult) {
     std::future<void> productsWritten;
     if (owned.products) productsWritten = gpu::runAsync([&] { owned.products(output); });
     if (withResult) writeKeyed(folder / "result", record.key, owned.result);
-    for (const AnyShelf* shelf : results) shelf->flush();
+    for (const AnyItemCache* cache : results) cache->flush();
     if (owned.products) productsWritten.get();
     removeNeedlessParts(folder, record.key, results);
     record.productStamp = stampOf(output, products);
@@ -223,9 +223,9 @@ void StageBase::writeBehind(bool withResult) {
 void StageBase::releaseParts() {
   if (report_.cached) return;
   workspace_.writers.push_back(gpu::runAsync([results = ownWork().results] {
-    for (const AnyShelf* shelf : results) {
-      shelf->flush();
-      shelf->forget();
+    for (const AnyItemCache* cache : results) {
+      cache->flush();
+      cache->forget();
     }
   }));
 }

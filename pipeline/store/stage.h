@@ -30,7 +30,7 @@ struct Workspace {
 // What a stage does item by item, before it sums up.
 struct StageWork {
   std::vector<Step> steps;
-  std::vector<const AnyShelf*> results;  // later stages read these; what else the steps make is dropped
+  std::vector<const AnyItemCache*> results;  // later stages read these; what else the steps make is dropped
 };
 
 class StageBase {
@@ -58,10 +58,10 @@ class StageBase {
   // Moves the products from the waiting room to their places. They must have been written.
   void publish() const;
 
-  // The shelf's values become parts of this stage.
+  // The cache's values become parts of this stage.
   template <class T>
-  void operator()(Shelf<T>& shelf) const {
-    shelf.keepWith(std::make_unique<PartStore<T>>(shelf, folder(), key_, [this] { return keepsPromptly(); }));
+  void operator()(ItemCache<T>& cache) const {
+    cache.keepWith(std::make_unique<PartStore<T>>(cache, folder(), key_, [this] { return keepsPromptly(); }));
   }
 
   // Frees the result's memory once it has been written.

@@ -43,6 +43,6 @@ void writeKeyed(const Path& path, uint64_t key, const Transfer& write, bool isSh
 
 Path partsFolder(const Path& stageFolder, uint64_t key) { return stageFolder / fmt::format("parts-{:016x}", key); }
 
-std::string partName(std::string_view shelf, size_t item) { return fmt::format("{}.{}", shelf, item); }
+std::string partName(std::string_view cache, size_t item) { return fmt::format("{}.{}", cache, item); }
 
 }  // namespace resurface

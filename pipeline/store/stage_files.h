@@ -2,7 +2,7 @@
 // key.
 #pragma once
 
-#include "gpu/cache/shelf.h"
+#include "gpu/cache/item_cache.h"
 #include "pipeline/store/archive.h"
 
 namespace resurface {
@@ -21,20 +21,20 @@ bool readKeyed(const Path& path, std::optional<uint64_t> key, Device device, con
 void writeKeyed(const Path& path, uint64_t key, const Transfer& write, bool isShared = false);
 
 Path partsFolder(const Path& stageFolder, uint64_t key);
-std::string partName(std::string_view shelf, size_t item);
+std::string partName(std::string_view cache, size_t item);
 
-// A file for each value of a shelf.
+// A file for each value of a cache.
 template <class T>
 class PartStore : public BackingStore {
  public:
-  PartStore(const AnyShelf& shelf, const Path& stageFolder, uint64_t key, std::function<bool()> isPrompt)
-      : shelf_(shelf), folder_(partsFolder(stageFolder, key)), key_(key), isPrompt_(std::move(isPrompt)) {}
+  PartStore(const AnyItemCache& cache, const Path& stageFolder, uint64_t key, std::function<bool()> isPrompt)
+      : cache_(cache), folder_(partsFolder(stageFolder, key)), key_(key), isPrompt_(std::move(isPrompt)) {}
 
   [[nodiscard]] bool has(size_t item) const override { return std::filesystem::is_regular_file(pathOf(item)); }
 
   [[nodiscard]] Held<void> read(size_t item) const override {
     auto value = std::make_shared<T>();
-    return readKeyed(pathOf(item), key_, shelf_.device(), [&](Archive& archive) { archive(*value); }) ? value : nullptr;
+    return readKeyed(pathOf(item), key_, cache_.device(), [&](Archive& archive) { archive(*value); }) ? value : nullptr;
   }
 
   void write(size_t item, const void* value) const override {
@@ -47,9 +47,9 @@ class PartStore : public BackingStore {
   [[nodiscard]] bool isPrompt() const override { return isPrompt_(); }
 
  private:
-  [[nodiscard]] Path pathOf(size_t item) const { return folder_ / partName(shelf_.name(), item); }
+  [[nodiscard]] Path pathOf(size_t item) const { return folder_ / partName(cache_.name(), item); }
 
-  const AnyShelf& shelf_;
+  const AnyItemCache& cache_;
   Path folder_;
   uint64_t key_;
   std::function<bool()> isPrompt_;

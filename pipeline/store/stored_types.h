@@ -199,7 +199,7 @@ inline void transfer(Archive& archive, Weld::Joint& joint) {
 }
 
 inline void transfer(Archive& archive, Weld& weld) {
-  archive(weld.joints, weld.lids, weld.vertexCount, weld.faceCount);
+  archive(weld.joints, weld.caps, weld.vertexCount, weld.faceCount);
 }
 
 }  // namespace resurface

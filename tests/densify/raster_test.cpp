@@ -100,7 +100,7 @@ TEST(Terrain, LosesBuildingsAndKeepsASteepHillAndAPitsSurroundings) {
 }
 
 TEST(Seamlines, GoRoundAThingThatOnlyOnePhotoShows) {
-  // By cost alone the seam would run down x = 100. One thing lies on it, and another across a block's rim too.
+  // By cost alone the seam would run down x = 100. One thing lies on it, and another across a block's boundary too.
   const std::array things{Vec2d{101, 40}, Vec2d{99, 94}};
   OrthoLayers all{{{}, 1, 200, 130}, std::vector<OrthoLayer>(2)};
   for (int i = 0; i < 2; ++i) {

@@ -192,8 +192,9 @@ TEST_P(Surface, HasNoCracksForAnyChoiceOfInsideCells) {
     for (size_t cell = 0; cell < inside.size(); ++cell) {
       const uint64_t key = bricks[cell / 8] << 3U | cell % 8;
       const Vec3i at = coordinatesOf(key);
-      const bool atRim = std::min({at.x, at.y, at.z}) == 0 || std::max({at.x, at.y, at.z}) == (1 << levelOf(key)) - 1;
-      inside[cell] = !atRim && random.below(2) == 1 ? 1 : 0;
+      const bool atBoundary =
+          std::min({at.x, at.y, at.z}) == 0 || std::max({at.x, at.y, at.z}) == (1 << levelOf(key)) - 1;
+      inside[cell] = !atBoundary && random.below(2) == 1 ? 1 : 0;
     }
     Mesh mesh = extractContour(tree, voteOntoCells(tree, cloud), upload(device(), inside), 6, true).mesh;
     const size_t faces = mesh.faces.size();
@@ -205,7 +206,7 @@ TEST_P(Surface, HasNoCracksForAnyChoiceOfInsideCells) {
   }
 }
 
-TEST_P(Surface, AHoleGetsALidUnlessPhotosSeeThroughItAndAnOuterRimNone) {
+TEST_P(Surface, AHoleGetsACapUnlessPhotosSeeThroughItAndAnOuterBoundaryNone) {
   const auto facesAfter = [&](size_t maxEdges, float depthSeen) {
     // A frame at z = 2, round a square hole.
     std::vector<Vertex> vertices;

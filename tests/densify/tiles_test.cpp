@@ -108,7 +108,7 @@ TEST(Weld, ClosesTheSlitWhereTwoTilesDiffer) {
   for (Vertex& vertex : ball.vertices) vertex.position.z += vertex.position.z > 0.9F ? 1e-5F : 0;
   pieces[1] = pieceWithin(right, ball);
   const Weld weld(2, [&](size_t i) { return borrowed(pieces.at(i).outline); });
-  EXPECT_GT(weld.lids.faces.size(), 20U);
+  EXPECT_GT(weld.caps.faces.size(), 20U);
   EXPECT_EQ(weld.openSeamEdges, 0U);
   EXPECT_EQ(faultyEdgesOf(weld.whole([&](size_t i) { return borrowed(pieces.at(i)); })), 0U);
 }

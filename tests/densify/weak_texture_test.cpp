@@ -35,7 +35,7 @@ TEST_P(WeakTexture, AWallIsFilledFromItsMatchedSpotsAndTheSkyIsCleared) {
       const int y = pixel / kWidth;
       const auto grey =
           static_cast<uint8_t>(std::array{200, 120, 40}.at(static_cast<size_t>(partAt(x, y))) + random.below(3));
-      // The wall's rim matches too, and spills two pixels into the sky.
+      // The wall's boundary matches too, and spills two pixels into the sky.
       const bool isMatched = partAt(x, y) == Part::Post || (y >= 59 && y < 63) || (y > 80 && x % 40 < 8 && y % 40 < 8);
       colours.push_back({grey, grey, grey, 255});
       depths.push_back(
@@ -56,7 +56,7 @@ TEST_P(WeakTexture, AWallIsFilledFromItsMatchedSpotsAndTheSkyIsCleared) {
   const Image<DepthPixel> map = views[0].depth.copyTo(Device::Cpu);
   for (int y = 0; y < kHeight; ++y) {
     for (int x = 0; x < kWidth; ++x) {
-      ASSERT_EQ(map.view()(x, y).isBackdrop, partAt(x, y) == Part::Sky) << x << " " << y;
+      ASSERT_EQ(map.view()(x, y).isBackground, partAt(x, y) == Part::Sky) << x << " " << y;
       const float expected = partAt(x, y) == Part::Sky ? 0 : trueDepthAt(agreed[0].camera, x, y);
       ASSERT_NEAR(map.view()(x, y).depth, expected, 0.012) << x << " " << y;
     }

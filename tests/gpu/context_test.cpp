@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "gpu/cache/shelf.h"
+#include "gpu/cache/item_cache.h"
 #include "gpu/launch/async.h"
 #include "gpu/launch/tasks.h"
 #include "gpu/memory/gpu_budget.h"
@@ -44,11 +44,11 @@ TEST(Context, CancellingStopsItsLoopsAlone) {
 TEST(Context, HasItsOwnCache) {
   const auto timesMade = [](size_t limit, const std::function<void()>& meanwhile) {
     const Context::Scope scope{Context()};
-    limitShelfBytes(Device::Cpu, limit);
+    limitCacheBytes(Device::Cpu, limit);
     int made = 0;
-    const Shelf<int> shelf("numbers", Device::Cpu, 10, [&](size_t /*item*/) { return ++made; });
+    const ItemCache<int> cache("numbers", Device::Cpu, 10, [&](size_t /*item*/) { return ++made; });
     for (size_t i = 0; i < 20; ++i) {
-      static_cast<void>(shelf[i % 10]);
+      static_cast<void>(cache[i % 10]);
       if (i == 9) meanwhile();
     }
     return made;

@@ -108,7 +108,7 @@ class Export : public Run {
       const Image<Rgb> render = scene::render(camera);
       double sum = 0;
       for (size_t i = 0; i < render.pixels.size(); ++i)
-        sum += norm(toVector(render.pixels.data()[i]) - toVector(decoded.shelf()[1]->pixels.pixels.data()[i]));
+        sum += norm(toVector(render.pixels.data()[i]) - toVector(decoded.cache()[1]->pixels.pixels.data()[i]));
       return sum / static_cast<double>(render.pixels.size());
     };
     const double difference = differenceIfMoved({0, 0});

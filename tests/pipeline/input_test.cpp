@@ -208,11 +208,11 @@ TEST_F(Input, ASlowFormatIsDecodedOnce) {
   noteDigests(dataset);
   DecodedPhotos decoded(dataset);
   decoded.spillInto(photoSpill(dataset, scratch_ / "spilled", [] { return false; }));
-  limitShelfBytes(Device::Cpu, 0);
-  for (int i = 0; i < 5; ++i) static_cast<void>(decoded.shelf()[i]);
-  limitShelfBytes(Device::Cpu, SIZE_MAX);
+  limitCacheBytes(Device::Cpu, 0);
+  for (int i = 0; i < 5; ++i) static_cast<void>(decoded.cache()[i]);
+  limitCacheBytes(Device::Cpu, SIZE_MAX);
   fs::remove_all(request_.data.input);
-  EXPECT_EQ(encodeJpeg(decoded.shelf()[1]->pixels, 90), encodeJpeg(readPhoto(photo(1)), 90));
+  EXPECT_EQ(encodeJpeg(decoded.cache()[1]->pixels, 90), encodeJpeg(readPhoto(photo(1)), 90));
 }
 
 }  // namespace

@@ -72,7 +72,7 @@ const DetailLevels& ShownShapes::mesh(bool isBeforeCut) {
     const ItemSource<Piece> pieces = run_.run().parts<Piece>(stage::kMesh, "piece");
     for (size_t piece = 0; piece + 1 < weld.joints.size(); ++piece)
       made[name].add(weld.aligned(piece, pieces(piece)->mesh));
-    made[name].add(weld.aligned(weld.joints.size() - 1, weld.lids));
+    made[name].add(weld.aligned(weld.joints.size() - 1, weld.caps));
   });
 }
 

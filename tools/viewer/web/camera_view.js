@@ -3,14 +3,14 @@ class CameraView {
   /** @param {SceneView} view */
   constructor(view) {
     this.view = view;
-    this.backdrop = make('canvas', { className: 'backdrop', hidden: true });
-    view.element.prepend(this.backdrop);
+    this.background = make('canvas', { className: 'backdrop', hidden: true });
+    view.element.prepend(this.background);
     this.opacity = make('input', { type: 'range', min: '0', max: '100', value: '60', oninput: () => this.blend() });
     this.element = Object.assign(labelled('Model opacity', this.opacity), { hidden: true });
   }
 
   get isOn() {
-    return !this.backdrop.hidden;
+    return !this.background.hidden;
   }
 
   blend() {
@@ -23,16 +23,16 @@ class CameraView {
    * @param {number} quarterTurns
    */
   enter({ centre, axes, halfSize }, photo, quarterTurns) {
-    const { view, backdrop } = this;
+    const { view, background } = this;
     let [right, down] = axes.map((axis) => new THREE.Vector3().fromArray(axis));
     for (let turn = 0; turn < quarterTurns; ++turn) [right, down] = [down.negate(), right];
     const back = down.clone().cross(right);
     view.camera.position.fromArray(centre);
     view.camera.quaternion.setFromRotationMatrix(new THREE.Matrix4().makeBasis(right, down.negate(), back));
     const isSideways = quarterTurns % 2 === 1;
-    [backdrop.width, backdrop.height] = isSideways ? [photo.height, photo.width] : [photo.width, photo.height];
-    const pen = /** @type {CanvasRenderingContext2D} */ (backdrop.getContext('2d'));
-    pen.setTransform(new DOMMatrix().translate(backdrop.width / 2, backdrop.height / 2).rotate(90 * quarterTurns));
+    [background.width, background.height] = isSideways ? [photo.height, photo.width] : [photo.width, photo.height];
+    const pen = /** @type {CanvasRenderingContext2D} */ (background.getContext('2d'));
+    pen.setTransform(new DOMMatrix().translate(background.width / 2, background.height / 2).rotate(90 * quarterTurns));
     pen.drawImage(photo, -photo.width / 2, -photo.height / 2);
     view.isAtRest = false;
     this.setFrame(isSideways ? [halfSize[1], halfSize[0]] : halfSize);
@@ -41,7 +41,7 @@ class CameraView {
   /** @param {Place | null} frame Null leaves the camera. */
   setFrame(frame) {
     this.view.frame = frame;
-    this.backdrop.hidden = this.element.hidden = this.view.controls.enabled = !frame;
+    this.background.hidden = this.element.hidden = this.view.controls.enabled = !frame;
     this.blend();
     this.view.fit();
   }

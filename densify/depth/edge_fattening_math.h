@@ -7,7 +7,7 @@ namespace resurface::kernels {
 
 // Takes the moments of the gradient's energy over the patch. The pixel lies outside its texture if the centroid is
 // several standard deviations away, measured along the line to it.
-struct RejectSpilledDepths {
+struct RejectEdgeFattening {
   static constexpr int kSide = 6;         // gradients along each side of a patch
   static constexpr float kMinPixels = 3;  // any nearer, blur alone may have brought the texture
   // A patch with one evenly textured half gives about 1.8, and its pixel touches that texture, so it must pass.

@@ -1,4 +1,4 @@
-#include "gpu/cache/shelf.h"
+#include "gpu/cache/item_cache.h"
 
 #include <atomic>
 
@@ -14,11 +14,11 @@ LruCache& cacheOf(const Context& context, Device device) {
 
 }  // namespace
 
-AnyShelf::AnyShelf(std::string name, Device device, size_t size, std::function<Held<void>(size_t)> make,
-                   size_t (*weigh)(const void*))
+AnyItemCache::AnyItemCache(std::string name, Device device, size_t size, std::function<Held<void>(size_t)> make,
+                           size_t (*weigh)(const void*))
     : name_(std::move(name)), device_(device), slots_(size), make_(std::move(make)), weigh_(weigh) {}
 
-Held<void> AnyShelf::hold(size_t item) const {
+Held<void> AnyItemCache::hold(size_t item) const {
   LruCache& cache = cacheOf(context_, device_);
   Slot& slot = slots_.at(item);
   std::unique_lock lock(slot.mutex);
@@ -50,20 +50,20 @@ Held<void> AnyShelf::hold(size_t item) const {
           }};
 }
 
-void AnyShelf::writeIfDirty(size_t item) const {
+void AnyItemCache::writeIfDirty(size_t item) const {
   Slot& slot = slots_[item];
   if (!slot.value || !slot.isDirty) return;
   store_->write(item, slot.value.get());
   slot.isDirty = false;
 }
 
-bool AnyShelf::prepare(size_t item) const {
+bool AnyItemCache::prepare(size_t item) const {
   if (isKept(item)) return true;
   static_cast<void>(hold(item));
   return false;
 }
 
-void AnyShelf::flush() const {
+void AnyItemCache::flush() const {
   // One thread does not keep up with a GPU, or with a fast disk. The rest are left to the stage that runs meanwhile.
   gpu::forEachInTeams(size(), device_ == Device::Cpu ? 1 : gpu::threadCount() / 4, [&](size_t item) {
     const std::scoped_lock lock(slots_[item].mutex);
@@ -71,7 +71,7 @@ void AnyShelf::flush() const {
   });
 }
 
-bool AnyShelf::verify() const {
+bool AnyItemCache::verify() const {
   std::atomic<bool> isSound = true;
   gpu::forEachTask(size(), [&](size_t item) {
     if (store_->read(item)) return;
@@ -81,21 +81,21 @@ bool AnyShelf::verify() const {
   return isSound;
 }
 
-void AnyShelf::forget(size_t item) const {
+void AnyItemCache::forget(size_t item) const {
   Slot& slot = slots_[item];
   const std::scoped_lock lock(slot.mutex);
   if (slot.value) cacheOf(context_, device_).drop(slot);
 }
 
-void AnyShelf::forget() const {
+void AnyItemCache::forget() const {
   for (size_t item = 0; item < size(); ++item) forget(item);
 }
 
-void AnyShelf::discard() const {
+void AnyItemCache::discard() const {
   forget();
   if (store_) gpu::forEachTask(size(), [&](size_t item) { store_->remove(item); });
 }
 
-void limitShelfBytes(Device device, size_t maximum) { cacheOf(Context::current(), device).limit = maximum; }
+void limitCacheBytes(Device device, size_t maximum) { cacheOf(Context::current(), device).limit = maximum; }
 
 }  // namespace resurface

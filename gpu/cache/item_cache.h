@@ -1,5 +1,5 @@
-// A shelf is an array of values that are computed on demand and may be too many for memory. A value stays in its
-// context's LRU cache; once evicted, it is read back from the shelf's backing store, or computed again.
+// An ItemCache is an array of values that are computed on demand and may be too many for memory. A value stays in its
+// context's LRU cache; once evicted, it is read back from the backing store, or computed again.
 #pragma once
 
 #include <list>
@@ -13,7 +13,7 @@
 
 namespace resurface {
 
-// Where a shelf's values outlast the cache, such as files.
+// Where values are kept beyond memory, such as files.
 class BackingStore {
  public:
   virtual ~BackingStore() = default;
@@ -27,12 +27,12 @@ class BackingStore {
   [[nodiscard]] virtual bool isPrompt() const = 0;
 };
 
-// Belongs to the context that is current when it is made. Any thread may call, also from within another shelf's `make`.
-class AnyShelf {
+// Belongs to the context that is current when it is made. Any thread may call, also from within another cache's `make`.
+class AnyItemCache {
  public:
-  AnyShelf(const AnyShelf&) = delete;
-  AnyShelf& operator=(const AnyShelf&) = delete;
-  virtual ~AnyShelf() { forget(); }
+  AnyItemCache(const AnyItemCache&) = delete;
+  AnyItemCache& operator=(const AnyItemCache&) = delete;
+  virtual ~AnyItemCache() { forget(); }
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] Device device() const { return device_; }
@@ -47,15 +47,15 @@ class AnyShelf {
   void flush() const;
   // Reads each value from the backing store, and removes the damaged ones. Returns whether all were sound.
   [[nodiscard]] bool verify() const;
-  // Drops one value, or all of this shelf's, from the cache without writing it.
+  // Drops one value, or all, from memory without writing it.
   void forget(size_t item) const;
   void forget() const;
   // Drops all values from both the cache and the backing store.
   void discard() const;
 
  protected:
-  AnyShelf(std::string name, Device device, size_t size, std::function<Held<void>(size_t)> make,
-           size_t (*weigh)(const void*));
+  AnyItemCache(std::string name, Device device, size_t size, std::function<Held<void>(size_t)> make,
+               size_t (*weigh)(const void*));
 
   [[nodiscard]] Held<void> hold(size_t item) const;
 
@@ -67,7 +67,7 @@ class AnyShelf {
     Held<void> value;
     size_t bytes = 0;
     bool isDirty = false;
-    std::list<std::pair<const AnyShelf*, size_t>>::iterator inOrder;
+    std::list<std::pair<const AnyItemCache*, size_t>>::iterator inOrder;
   };
 
   void writeIfDirty(size_t item) const;
@@ -100,11 +100,11 @@ size_t weightOf(const std::vector<T>& values) {
 }
 
 template <class T>
-class Shelf : public AnyShelf {
+class ItemCache : public AnyItemCache {
  public:
   // make(item) must always give the same value, with its buffers on `device`.
-  Shelf(std::string name, Device device, size_t size, std::function<T(size_t)> make)
-      : AnyShelf(
+  ItemCache(std::string name, Device device, size_t size, std::function<T(size_t)> make)
+      : AnyItemCache(
             std::move(name), device, size,
             [make = std::move(make)](size_t item) { return std::make_shared<T>(make(item)); },
             [](const void* value) { return weightOf(*static_cast<const T*>(value)); }) {}
@@ -116,6 +116,6 @@ class Shelf : public AnyShelf {
 };
 
 // Limits the current context's cache on one device. It exceeds that only while all its values are in use.
-void limitShelfBytes(Device device, size_t maximum);
+void limitCacheBytes(Device device, size_t maximum);
 
 }  // namespace resurface

@@ -7,6 +7,6 @@
 namespace resurface {
 
 // Gives the worst cost to the pixels whose patch has all its texture to one side, some way off.
-void rejectSpilledDepths(const Image<uint16_t>& grey, Image<DepthPixel>& map);
+void rejectEdgeFattening(const Image<uint16_t>& grey, Image<DepthPixel>& map);
 
 }  // namespace resurface

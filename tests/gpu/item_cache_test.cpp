@@ -49,40 +49,40 @@ class DiskKeeper : public BackingStore {
 struct Rows {
   static constexpr size_t kCount = 6;
 
-  std::deque<Shelf<Values>> shelves;
+  std::deque<ItemCache<Values>> caches;
   std::vector<Step> steps;
   std::atomic<size_t> made = 0;
 
   Rows(Device device, std::array<Disk, kCount>& disks, bool isPrompt, int threadsEach = 1) {
     for (size_t row = 0; row < kCount; ++row) {
-      shelves.emplace_back("row", device, kItems, [this, device, row](size_t i) {
+      caches.emplace_back("row", device, kItems, [this, device, row](size_t i) {
         ++made;
         if (row == 0) return upload(device, std::vector<uint32_t>(kLength, i == 0 ? 1 : 0));
-        const Shelf<Values>& above = shelves[row - 1];
+        const ItemCache<Values>& above = caches[row - 1];
         return upload(device, std::vector(kLength, above[i]->read(7) + above[(i + kItems - 1) % kItems]->read(9)));
       });
-      shelves.back().keepWith(std::make_unique<DiskKeeper>(disks.at(row), device, isPrompt));
-      steps.push_back({"row", {&shelves.back()}, {}, 0, device, threadsEach});
-      if (row > 0) steps.back().spends = {&shelves[row - 1]};
+      caches.back().keepWith(std::make_unique<DiskKeeper>(disks.at(row), device, isPrompt));
+      steps.push_back({"row", {&caches.back()}, {}, 0, device, threadsEach});
+      if (row > 0) steps.back().spends = {&caches[row - 1]};
     }
   }
 
   [[nodiscard]] std::vector<uint32_t> last() const {
     std::vector<uint32_t> values(7);
-    for (size_t i = 0; i < values.size(); ++i) values[i] = shelves.back()[i]->read(kLength - 1);
+    for (size_t i = 0; i < values.size(); ++i) values[i] = caches.back()[i]->read(kLength - 1);
     return values;
   }
 };
 
 const std::vector<uint32_t> kBinomials{1, 5, 10, 10, 5, 1, 0};
 
-DEVICE_SUITE(Shelves);
+DEVICE_SUITE(ItemCaches);
 
-TEST_P(Shelves, MakeEachValueOnceWhateverTheCacheAndTheThreads) {
+TEST_P(ItemCaches, MakeEachValueOnceWhateverTheCacheAndTheThreads) {
   const int threads = gpu::threadCount();
   for (uint32_t seed = 0; seed < 30; ++seed) {
     Random random(seed);
-    limitShelfBytes(device(), random.below(40) * kLength * sizeof(uint32_t));
+    limitCacheBytes(device(), random.below(40) * kLength * sizeof(uint32_t));
     gpu::setThreadCount(1 + static_cast<int>(random.below(8)));
     std::array<Disk, Rows::kCount> disks;
     Rows rows(device(), disks, seed % 2 == 0, 1 + static_cast<int>(random.below(3)));
@@ -91,22 +91,22 @@ TEST_P(Shelves, MakeEachValueOnceWhateverTheCacheAndTheThreads) {
     EXPECT_EQ(rows.made, Rows::kCount * kItems);
     EXPECT_TRUE(disks[Rows::kCount - 2].files.empty());
   }
-  limitShelfBytes(device(), SIZE_MAX);
+  limitCacheBytes(device(), SIZE_MAX);
   gpu::setThreadCount(threads);
 }
 
-TEST_P(Shelves, HoldNoMoreThanTheLimit) {
-  limitShelfBytes(device(), 3 * kLength * sizeof(uint32_t));
+TEST_P(ItemCaches, HoldNoMoreThanTheLimit) {
+  limitCacheBytes(device(), 3 * kLength * sizeof(uint32_t));
   std::array<Disk, Rows::kCount> disks;
   const Rows rows(device(), disks, false);
-  const Held<Values> first = rows.shelves[0][0];
-  for (size_t i = 0; i < kItems; ++i) static_cast<void>(rows.shelves[0][i]);
+  const Held<Values> first = rows.caches[0][0];
+  for (size_t i = 0; i < kItems; ++i) static_cast<void>(rows.caches[0][i]);
   EXPECT_EQ(disks[0].files.size(), kItems - 3);
   EXPECT_FALSE(disks[0].files.contains(0));
-  limitShelfBytes(device(), SIZE_MAX);
+  limitCacheBytes(device(), SIZE_MAX);
 }
 
-TEST_P(Shelves, GoOnFromWhatIsKeptAndMendWhatIsLost) {
+TEST_P(ItemCaches, GoOnFromWhatIsKeptAndMendWhatIsLost) {
   std::array<Disk, Rows::kCount> disks;
   runSteps(std::span<const Step>(Rows(device(), disks, true).steps).first(4));
   Rows resumed(device(), disks, true);
@@ -118,7 +118,7 @@ TEST_P(Shelves, GoOnFromWhatIsKeptAndMendWhatIsLost) {
   EXPECT_EQ(mended.made, 1 + 2 + 3 + 4 + 5 + 6);
 }
 
-TEST_P(Shelves, SharesOfAStepMakeAllOfIt) {
+TEST_P(ItemCaches, SharesOfAStepMakeAllOfIt) {
   std::array<Disk, Rows::kCount> disks;
   size_t made = 0;
   for (size_t task = 0; task < Rows::kCount * 5; ++task) {
