@@ -243,7 +243,7 @@ struct FlagFinestPixels {
     for (int k = 0; k < neighbourCount; ++k) {
       if ((own.agreeing[pixel] >> k & 1) == 0) continue;
       const FusionView& other = neighbours[k];
-      // Near a tie the earlier view wins. The two margins overlap, so that two views never both give way.
+      // Near a tie the earlier view wins. The two margins overlap, so that two views never both drop the point.
       const float margin = other.isEarlier ? 1.05F : 0.92F;
       if (pixelArea(other.camera, point.position, point.normal) > margin * point.area) continue;
       const auto seen = other.camera.nearestPixel<gpu::OneLane>(other.camera.toCamera(point.position));

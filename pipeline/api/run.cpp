@@ -33,7 +33,7 @@ struct FinishedRun {
   std::vector<Dataset> otherGroups;
 };
 
-// Runs the stages and writes the reports. Only a failure is summed up on the console.
+// Runs the stages and writes the reports. The caller prints the summary, unless the run fails.
 FinishedRun runStagesOf(RunRequest request, const Project& project, Console& console, const Stopwatch& stopwatch) {
   const Path& folder = request.data.output;
   std::vector<StageReport> madeElsewhere;
@@ -68,7 +68,8 @@ FinishedRun runStagesOf(RunRequest request, const Project& project, Console& con
   return finished;
 }
 
-// Each is a whole run, in DIR/groups/NUMBER. One that gives no model does not fail the main one.
+// Each smaller group of photos is a run of its own, in DIR/groups/NUMBER. One that gives no model does not fail the
+// main one.
 void runGroups(const RunRequest& main, const std::vector<Dataset>& groups, Console& console) {
   constexpr size_t kFirstNumber = 2;
   const auto folderOf = [&](size_t group) {

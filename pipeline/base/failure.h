@@ -4,7 +4,7 @@
 
 namespace resurface {
 
-// Any exception as the user should hear of it. What is neither ours nor a lack of something is an internal error.
+// Any exception as the user should hear of it. Unless it is an Error or a lack of resources, it is internal.
 Error asError(const std::exception& thrown);
 
 }  // namespace resurface

@@ -20,8 +20,8 @@ constexpr size_t kUsualListedShares = 32;
 
 volatile std::sig_atomic_t caughtSignal = 0;
 
-// Cancels the jobs if an exception ends its life. In the process-wide context, it also holds back the signals that end
-// a run until it has done so. A host with a Context of its own handles signals itself.
+// Cancels the jobs if it is destroyed by an exception. In the process-wide context, it also holds back the signals that
+// end a run until it has done so. A host with a Context of its own handles signals itself.
 class Interruption {
  public:
   explicit Interruption(Engine& engine) : engine_(engine) {

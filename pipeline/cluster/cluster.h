@@ -7,7 +7,7 @@
 
 namespace resurface {
 
-// Has the missing stages made, and returns their reports. The caller holds the output folder.
+// Runs the missing stages as tasks, and returns their reports. The caller holds the output folder.
 std::vector<StageReport> runOnCluster(const RunRequest& request, const Project& project, Console& console);
 
 std::string tasksAsJson(const RunRequest& request, const Project& project);

@@ -15,9 +15,9 @@ class Engine {
   // Per group.
   [[nodiscard]] virtual size_t maxShares() const = 0;
 
-  // Has the missing shares of these groups run, each group after the one before it has succeeded.
+  // Runs the missing tasks of these groups, each group after the one before it has succeeded.
   virtual void submit(const ClusterJob& job, std::span<const TaskGroup> groups) = 0;
-  // Whether tasks of a group may yet be done. It takes a moment, so that a loop may ask.
+  // Whether any task of the group is still queued or running. It sleeps briefly, so a loop may poll it.
   virtual bool isWorkingOn(const TaskGroup& group) = 0;
   // Why none of the tasks has started, when that was last asked; else empty.
   [[nodiscard]] virtual std::string whyPending() const { return ""; }

@@ -109,7 +109,7 @@ class Slurm : public Engine {
     Stopwatch sinceAsked{}, sinceBusy{};
   };
 
-  // Returns whether the jobs may yet leave their marks.
+  // Returns whether any of the jobs is still queued or running.
   bool readQueue() {
     // Without --all, jobs in hidden partitions are not listed.
     const auto [answers, queue] =

@@ -59,7 +59,7 @@ void CameraSet::usePlainNames() {
   for (std::string& name : names) name = plainName(name, ".jpg", taken);
 }
 
-// A JPEG whose lens stays keeps its coded pixels, unless they need its EXIF to be shown as the stages saw them.
+// A JPEG that is not undistorted is copied without recompression, unless its EXIF changes how its pixels are read.
 bool CameraSet::writePhotos(const Path& folder, const MaskPaths& maskPaths) const {
   std::vector<uint8_t> hasMask(photos_.size());
   const auto writeMask = [&](size_t i, const PhotoMask& mask) {
@@ -72,7 +72,7 @@ bool CameraSet::writePhotos(const Path& folder, const MaskPaths& maskPaths) cons
     const bool isResampled = model.intrinsicsOf(i) != lens;
     if (isResampled) {
       ViewPhoto view = photoOfView(photo.pixels, lens, {model.intrinsicsOf(i), turns_[i]}, photo.mask);
-      // Formats without masks would show the photo's edge, drawn out.
+      // In a format without masks, the margin would show as the photo's edge pixels, stretched.
       for (size_t k = 0; lens.isWide() && k < view.mask.pixels.size(); ++k) {
         if (view.mask.pixels.data()[k] == 0) view.pixels.pixels.data()[k] = {};
       }

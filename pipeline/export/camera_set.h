@@ -14,7 +14,7 @@ std::string plainName(const std::string& name, std::string_view suffix, std::set
 // A photo's name, with the side that its pinhole view looks to unless that is forward.
 std::string viewName(const std::string& name, const Mat3d& turn);
 
-// The registered photos alone, numbered anew. A lens that a format cannot hold gives way to an ideal one, or if it is
+// The registered photos alone, numbered anew. A lens that a format cannot hold is replaced by a pinhole, or if it is
 // wide, to several pinhole views.
 class CameraSet {
  public:

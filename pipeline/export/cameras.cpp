@@ -38,7 +38,7 @@ void exportColmap(const ExportJob& job, CameraSet& set) {
         "warning: COLMAP cuts the names in a text model at their first space. Use --format colmap-binary.");
 }
 
-// A file takes its companions along, named after it; a folder holds them under the usual names.
+// The photos and maps of a one-file export are named after that file. In a folder they have the usual names.
 struct Companions {
   Path file;
   std::string prefix;

@@ -83,7 +83,7 @@ RasterSite rasterSiteOf(ExportJob& job, const SparseModel& model) {
       inModel.times(norm(frame.toMap(middle + Vec3d{inModel.distance, 0, 0}) - frame.toMap(middle)) / inModel.distance);
   if (!(frame.worstError < scale.groundPixel))
     refuseRaster(job, "the coordinate system is torn or too distorted at this site. Give --crs another");
-  // Trees and water cut bays into a mesh. A picture is better with them, but a height model should not guess.
+  // Trees and water leave gaps at a mesh's boundary. An orthophoto fills them, but a height model should not guess.
   const double widestMouth = job.request.what == "ortho" ? scale.distance / 5 : 0;
   return {{mesh, frame, scale.groundPixel, widestMouth}, scale, unit};
 }
@@ -104,7 +104,7 @@ RasterGrid rasterGridOf(const ExportJob& job, const SurfaceModel& surface) {
   return grid;
 }
 
-// While it lasts, decoded photos take only so much memory, and are decoded again if need be.
+// While this object lives, decoded photos take only so much memory, and are decoded again if need be.
 struct PhotoCacheLimit {
   PhotoCacheLimit() {
     const auto given = static_cast<double>(Context::current().options().maxMemory);

@@ -16,7 +16,7 @@ constexpr double kGuessedBytesPerFace = 42;
 constexpr double kGuessedBytesPerTexel = 0.4;
 constexpr int kMaxBakes = 4;
 constexpr double kMaxResolution = 1.5;  // resampling at the same resolution would blur
-// Of the JPEGs. The resolution is chosen for the usual quality, and then the quality takes up the slack.
+// Of the JPEGs. The resolution is chosen at the usual quality, and the quality then uses the bytes that are left.
 constexpr int kMinQuality = 50;
 constexpr int kUsualQuality = 80;
 constexpr int kMaxQuality = 95;

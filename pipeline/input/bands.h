@@ -6,7 +6,7 @@
 
 namespace resurface {
 
-// Gives a problem to each single band that repeats a colour photo's view. `photos` need no pixels.
+// Marks as unusable each single band that repeats a colour photo's view. `photos` need no pixels.
 void markRepeatedBands(const DecodedPhotos& decoded, std::span<LoadedPhoto> photos);
 
 }  // namespace resurface

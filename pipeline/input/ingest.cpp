@@ -85,7 +85,7 @@ void maskOverlay(const DecodedPhotos& decoded, const std::vector<uint32_t>& grou
   const Photos photos = decoded.of(set);
   gpu::forEachTask(sample.size(), [&](size_t i) { thumbnails[i] = overlayThumbnailOf(*photos[sample[i]].pixels); });
   const Intrinsics& lens = set.start.intrinsicsOf(group[0]);
-  // Given cameras say themselves whether they moved.
+  // Where cameras are given, their poses already say whether they moved.
   if (const auto background = set.hasCameras() ? std::nullopt : StillBackground::of(thumbnails))
     return maskStillBackground(photos, group, *background, findMargins(thumbnails, lens.width, lens.height), set,
                                notes);
@@ -110,7 +110,7 @@ void findCorrections(const DecodedPhotos& decoded, std::span<const LoadedPhoto> 
             static_cast<size_t>(std::ranges::count_if(set.corrections, &PhotoCorrection::changesPhoto)));
 }
 
-// The usual altitude stands in, so that such a photo is still paired with its neighbours.
+// The median altitude is used instead, so that such a photo is still paired with its neighbours.
 void fillMissingAltitudes(PhotoSet& set) {
   std::vector<double> known;
   for (size_t i = 0; i < set.fixes.size(); ++i) {

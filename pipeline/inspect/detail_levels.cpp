@@ -26,7 +26,7 @@ constexpr size_t kMinInLevel = 16;
                           std::filesystem::temp_directory_path().string(), std::generic_category().message(errno)));
 }
 
-// It has no name, so it goes with the process, however that ends.
+// The temporary file is unlinked, so it disappears however the process ends.
 int openNamelessFile() {
   std::string path = std::filesystem::temp_directory_path() / "resurface-view-XXXXXX";
   const int file = mkostemp(path.data(), O_CLOEXEC);

@@ -42,7 +42,7 @@ void paintStrokes(const Marks& marks, Image<Hint>& hints) {
   for (const Marks::Stroke& stroke : marks.strokes) paintStroke(stroke, stroke.radius, hints);
 }
 
-// Strokes of one kind alone are taken against the photo's border.
+// If all strokes are of one kind, the photo's border serves as the other kind.
 Image<Hint> hintsOf(const Marks& marks, int width, int height) {
   const auto scale = static_cast<float>(width);
   const auto hasStroke = [&](bool keeps) {
@@ -155,12 +155,12 @@ const Image<uint8_t>& MaskEditor::update(const Marks& marks) {
 }
 
 Image<uint8_t> MaskEditor::fullSizeNow() const {
-  // The worker yields to everything else, so on a busy machine it is not worth waiting for.
+  // The worker thread has the lowest priority, so on a busy machine it is not worth waiting for.
   const bool isReady = fullSize_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   return isReady ? fullSize_.get().copyTo(Device::Cpu) : sharpened(*latest_, *start_);
 }
 
-// Each mark's colours are learnt from the mask before it. All at once, a dab would stand for the whole object.
+// The colour models are learnt stroke by stroke. Learnt from all at once, one small stroke would define the object.
 Held<MaskEditor::Cut> MaskEditor::cutOneByOne(const Marks& marks) {
   const size_t known = std::min(countInCommon(marks, replayed_), cuts_.size());
   if (known < countOf(marks)) {

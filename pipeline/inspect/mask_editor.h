@@ -40,7 +40,7 @@ class MaskEditor {
   // the last call takes only one dynamic cut, and one that was taken back takes none.
   const Image<uint8_t>& update(const Marks& marks);
 
-  // The full-size mask for the latest marks. The future has no value without marks, and breaks if later ones overtake
+  // The full-size mask for the latest marks. The future has no value without marks, and throws if later ones overtake
   // it.
   [[nodiscard]] std::shared_future<Image<uint8_t>> fullSize() const { return fullSize_; }
 

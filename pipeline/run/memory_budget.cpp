@@ -108,7 +108,8 @@ Device MemoryBudget::allot(const Config& config, size_t first, size_t last, Devi
     warnings.push_back(fmt::format("the GPU is not used: the run needs {}. The result is the same.", shortage));
     device = Device::Cpu;
   }
-  // Of what one item leaves, half goes to the cache and 40% to more items at once. The rest allows for the estimates.
+  // Of the memory left after one item, half goes to the cache and 40% to more items at once. The rest allows for the
+  // estimates.
   const MemoryNeed item = maxItemNeed(config, planned_, device);
   const auto share = [&](Device side, double MemoryNeed::*bytes, bool hasLimit) {
     const double spare = available_.*bytes - standingNeed(config, device).*bytes - item.*bytes;

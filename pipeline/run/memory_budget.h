@@ -11,7 +11,7 @@ struct MemoryNeed {
   double gpu = 0;
 };
 
-// While it lives, it may limit the caches' caches, the items that are made at once, and the threads.
+// While it lives, it may limit the caches' sizes, the items that are made at once, and the threads.
 class MemoryBudget {
  public:
   // `sizes` are the photos'. A `hostLimit` above 0 lowers what is available.

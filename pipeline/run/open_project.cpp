@@ -115,7 +115,7 @@ void OpenProject::recall() {
   }
 }
 
-// A run that failed before it had cameras, and whose folder nobody has worked in, leaves nothing to lose.
+// A folder with no cameras and no edits holds nothing that other photos could overwrite.
 void OpenProject::requireSameProject() const {
   const auto holds = [&](const char* name) { return std::filesystem::exists(folder_ / name); };
   if (earlier_ && !earlier_->report().error.empty() &&

@@ -18,7 +18,7 @@ class OpenProject {
   [[nodiscard]] const RunRequest& request() const { return request_; }
   [[nodiscard]] const Project& project() const { return project_; }
 
-  // For a run that its input has failed, so that a wrong flag does not fail the next one too.
+  // Restores the earlier flags after bad input, so that a wrong flag does not fail the next one too.
   void forgetNewFlags();
 
  private:

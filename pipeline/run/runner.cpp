@@ -107,7 +107,7 @@ void Runner::credit(std::vector<StageReport> stages, const std::string& hardware
   if (std::ranges::count(credited_, Device::Cuda, &StageReport::device) > 0) report_.device = Device::Cuda;
 }
 
-// The report goes first and comes back last, so a run that is cut off here leaves none that vouches for a mixture.
+// report.json is removed first and written last, so an interrupted run leaves no report beside mixed results.
 const RunReport& Runner::publish(const Stopwatch& stopwatch) {
   const Path& folder = workspace_.folder;
   for (const char* name :
@@ -140,7 +140,7 @@ const RunReport& Runner::reportFailure(const std::string& message, const Stopwat
   return report_;
 }
 
-// All stages are weighed before the first of them, so that a refusal wastes no time.
+// The memory of all stages is planned before the first runs, so that a refusal wastes no time.
 void Runner::allotMemory(size_t first, size_t last, bool isIngested) {
   if (!budget_) {
     budget_.emplace(isIngested ? stages_.photoSizes() : sizesInHeaders(dataset_), request_.maxMemory,

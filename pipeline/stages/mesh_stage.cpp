@@ -41,7 +41,7 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
   static StageMemory memory(const SetSize& set, const Config& config, Device device) {
     constexpr double kHostBytesPerPoint = 60;  // beside a GPU; measured, and rounded up
     const double points = set.points(config);
-    // A solid is one tile, which is weighed only once its points are counted.
+    // A watertight mesh is one tile, whose memory is planned only once its points are counted.
     const double inTile =
         config.mesh.watertight && set.countedPoints ? points : lesser<double>(points, config.fuse.tilePoints);
     const size_t onDevice = meshBytesFor(static_cast<size_t>(inTile),
