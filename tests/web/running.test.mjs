@@ -178,8 +178,9 @@ test('an open page follows a run from the command line, and says that it dropped
   const { page } = await openPage(context, browser, `${viewer.url}#step=Keypoints&photo=00000003.jpg`);
   const earlier = (await fetch(viewer.api('report'))).headers.get('x-resurface-run');
   rmSync(join(photos, '00000000.jpg'));
-  // Without the earlier cameras, a run cannot keep their frame.
-  rmSync(join(out, 'sparse/images.txt'));
+  // A scale follows the cameras that it was set for, which here are made strangers.
+  const scale = join(out, 'scale.json');
+  writeFileSync(scale, readFileSync(scale, 'utf8').replaceAll('.jpg', '.png'));
   resurface('run', photos, '-o', out, '--until', 'sparse');
   await page.getByText('dropped the scale that you set').waitFor();
   await page.getByText('00000003.jpg: Dark blobs').waitFor();
