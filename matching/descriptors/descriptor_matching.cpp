@@ -51,6 +51,33 @@ std::vector<NearestTwo> findNearest(const MatchableFeatures& queries, const std:
   return nearest.download(0, indices.size());
 }
 
+// The same, but sooner on a CPU: queries with neighbouring epipolar lines share a vector, so that most candidates lie
+// in none of its bands.
+std::vector<NearestTwo> findNearestInBand(const MatchableFeatures& queries, const std::vector<uint32_t>& indices,
+                                          const MatchableFeatures& candidates, IndexRange range,
+                                          const EpipolarBand& band) {
+  if (band.halfWidth == 0 || queries.descriptors.device() != Device::Cpu)
+    return findNearest(queries, indices, candidates, range, band);
+  // The lines form a pencil, in which the ratio of two independent coefficients orders them.
+  const Vec3d offset = band.fundamental.z;
+  const Vec3d slope = std::ranges::max({band.fundamental.x, band.fundamental.y}, {},
+                                       [&](const Vec3d& row) { return norm(cross(row, offset)); });
+  std::vector<std::pair<double, uint32_t>> order;
+  for (const uint32_t query : indices) {
+    Vec3d point = homogeneous(queries.positions.data()[query].as<double>());
+    if (!queries.forwards.empty()) point.z = queries.forwards.data()[query];
+    const double ratio = dot(offset, point) / dot(slope, point);
+    order.emplace_back(std::isnan(ratio) ? 0 : ratio, order.size());
+  }
+  std::ranges::sort(order);
+  std::vector<uint32_t> sorted(order.size());
+  for (size_t i = 0; i < order.size(); ++i) sorted[i] = indices[order[i].second];
+  const std::vector<NearestTwo> found = findNearest(queries, sorted, candidates, range, band);
+  std::vector<NearestTwo> nearest(found.size());
+  for (size_t i = 0; i < order.size(); ++i) nearest[order[i].second] = found[i];
+  return nearest;
+}
+
 bool passesRatioAndDistanceTests(const NearestTwo& nearest, const MatchCriteria& criteria) {
   return nearest.index >= 0 && nearest.distance < square(criteria.ratio) * nearest.runnerUpDistance &&
          nearest.distance <= square(criteria.maxDistance * kDescriptorLength);
@@ -96,7 +123,7 @@ std::vector<Match> matchDescriptors(const MatchableFeatures& first, const Matcha
   for (const bool dark : {true, false}) {
     const IndexRange firstRange = blobsOfSign(first, dark);
     const std::vector<uint32_t> queries = indicesIn(firstRange);
-    const std::vector<NearestTwo> forward = findNearest(first, queries, second, blobsOfSign(second, dark), band);
+    const std::vector<NearestTwo> forward = findNearestInBand(first, queries, second, blobsOfSign(second, dark), band);
 
     // The mutual test. Few queries pass the ratio test, so only their partners are searched for in the first photo.
     std::vector<uint32_t> passed;
@@ -106,7 +133,7 @@ std::vector<Match> matchDescriptors(const MatchableFeatures& first, const Matcha
       passed.push_back(queries[i]);
       partners.push_back(forward[i].index);
     }
-    const std::vector<NearestTwo> backward = findNearest(second, partners, first, firstRange, reverseBand);
+    const std::vector<NearestTwo> backward = findNearestInBand(second, partners, first, firstRange, reverseBand);
     for (size_t i = 0; i < passed.size(); ++i) {
       if (backward[i].index == static_cast<int32_t>(passed[i])) matches.push_back({passed[i], partners[i]});
     }
