@@ -16,7 +16,7 @@ class TrackBuilder {
     nodes_ = Buffer<Node>(Device::Cpu, firstOfPhoto_.back());
     gpu::forEachTask(features.size(), [&](size_t photo) {
       for (uint32_t i = firstOfPhoto_[photo]; i < firstOfPhoto_[photo + 1]; ++i)
-        at(i) = {i, i, static_cast<uint32_t>(photo), 1, uint64_t{1} << photo % 64};
+        at(i) = {i, i, static_cast<uint32_t>(photo), 1, i, uint64_t{1} << photo % 64};
     });
   }
 
@@ -24,7 +24,12 @@ class TrackBuilder {
     for (const Match& match : matches) {
       uint32_t a = rootOf(firstOfPhoto_[pair.first] + match.first);
       uint32_t b = rootOf(firstOfPhoto_[pair.second] + match.second);
-      if (a == b || sharePhoto(a, b)) continue;
+      if (a == b || at(a).conflict == b || at(b).conflict == a) continue;
+      if (sharePhoto(a, b)) {
+        at(a).conflict = b;
+        at(b).conflict = a;
+        continue;
+      }
       if (at(a).size < at(b).size) std::swap(a, b);
       at(b).parent = a;
       at(a).size += at(b).size;
@@ -52,6 +57,7 @@ class TrackBuilder {
   struct Node {
     uint32_t parent, next, photo;
     uint32_t size;       // at a root
+    uint32_t conflict;   // at a root: the last that shared a photo with it, since a video's pairs ask again and again
     uint64_t photoBits;  // at a root: its members' photos, modulo 64
   };
 
