@@ -15,7 +15,8 @@ using PhotoPair = std::pair<uint32_t, uint32_t>;
 
 // The pairs worth matching, ascending. Up to `exhaustiveUpTo` photos, matching is exhaustive. Beyond, each photo gets a
 // fixed number of partners: by image retrieval, by sequence, and by distance between `positions`, which holds GPS fixes
-// or given camera centres where there are any.
+// or given camera centres where there are any. In a dense video only keyframes do, and each other frame gets the two
+// beside it.
 std::vector<PhotoPair> choosePairs(Device device, std::span<const Features> features,
                                    std::span<const std::optional<Vec3d>> positions, int exhaustiveUpTo);
 

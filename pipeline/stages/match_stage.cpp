@@ -31,7 +31,7 @@ class MatchStage : public PipelineStage<MatchSet> {
   static StageType type() {
     return {
         .name = stage::kMatch,
-        .version = 4,
+        .version = 5,
         .inputs = {stage::kIngest, stage::kFeatures},
         .options = optionsOf<MatchOptions>(),
         .steps =
