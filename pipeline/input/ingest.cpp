@@ -169,6 +169,7 @@ PhotoSet ingest(const DecodedPhotos& decoded, const IngestOptions& options, Stag
   PhotoSet set;
   std::vector<double> sharpnessOfUsable;
   notes.skipped = dataset.skipped;
+  const std::vector<std::string> cameras = camerasOf(dataset, photos);
   std::map<std::string, uint32_t> lensOfKind;
   for (uint32_t i = 0; i < photos.size(); ++i) {
     const DatasetPhoto& entry = dataset.photos[i];
@@ -177,7 +178,7 @@ PhotoSet ingest(const DecodedPhotos& decoded, const IngestOptions& options, Stag
       continue;
     }
     const Lens lens = lenses.lensOf(entry, photos[i]);
-    const std::string kind = textOf(lens.intrinsics) + (entry.intrinsics ? "" : photos[i].exif.cameraAndZoom);
+    const std::string kind = textOf(lens.intrinsics) + (entry.intrinsics ? "" : cameras[i]);
     const auto [known, isNew] = lensOfKind.emplace(kind, set.start.lenses.size());
     if (isNew) set.start.lenses.push_back(lens);
     set.start.shots.push_back({known->second, entry.pose});

@@ -57,6 +57,19 @@ LensFinder::LensFinder(const Dataset& dataset, std::span<const LoadedPhoto> phot
                           example.string(), shared_->cx, shared_->cy, shared_->width, shared_->height));
 }
 
+std::vector<std::string> camerasOf(const Dataset& dataset, std::span<const LoadedPhoto> photos) {
+  constexpr int kMinPhotosInFolder = 20;
+  const auto folderOf = [&](size_t i) { return Path(dataset.photos[i].name).parent_path().string(); };
+  std::map<std::string, int> counts;
+  for (size_t i = 0; i < photos.size(); ++i) ++counts[folderOf(i)];
+  std::vector<std::string> cameras;
+  for (size_t i = 0; i < photos.size(); ++i) {
+    const bool isByFolder = !photos[i].exif.relativeFocal && counts[folderOf(i)] >= kMinPhotosInFolder;
+    cameras.push_back(photos[i].exif.cameraAndZoom + (isByFolder ? folderOf(i) : ""));
+  }
+  return cameras;
+}
+
 void settleLensKinds(std::string_view kind, const Dataset& dataset, std::span<const uint8_t> wraps,
                      std::span<LoadedPhoto> photos) {
   std::map<std::pair<int, int>, int> votes;

@@ -25,6 +25,10 @@ class LensFinder {
   std::optional<Intrinsics> shared_;  // from K.txt
 };
 
+// Per photo, a text that is equal for those that seem to be from one camera at one zoom. Without tags, each folder is
+// taken for a camera of its own if it has enough photos to calibrate one.
+std::vector<std::string> camerasOf(const Dataset& dataset, std::span<const LoadedPhoto> photos);
+
 // Sets the photos' Exif::isSpherical and Exif::isFisheye by `kind`, as --lens names it. For "auto", the tags stand, and
 // the photos of a size are also spherical if a third of them wrap round, which `wraps` says of each.
 void settleLensKinds(std::string_view kind, const Dataset& dataset, std::span<const uint8_t> wraps,

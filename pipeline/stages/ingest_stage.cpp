@@ -11,7 +11,7 @@ class IngestStage : public PipelineStage<PhotoSet> {
   static StageType type() {
     return {
         .name = stage::kIngest,
-        .version = 6,
+        .version = 7,
         .options = optionsOf<IngestOptions>(),
         .usesGpu = false,
     };
