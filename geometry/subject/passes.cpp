@@ -31,13 +31,15 @@ DisjointSets linkedByObject(const SparseModel& model, const Stand& stand) {
   return sets;
 }
 
-// Whether many of these photos were taken from nearly the same place as one of the others.
+// Whether many of these photos were taken from nearly the same place and direction as one of the others.
 bool retrace(const SparseModel& model, const Vec3d& centre, const std::vector<uint32_t>& photos,
              const std::vector<uint32_t>& others) {
   const auto hasTwin = [&](uint32_t photo) {
-    const Vec3d eye = model.camera(photo).pose.centre;
+    const Pose own = model.camera(photo).pose;
     return std::ranges::any_of(others, [&](uint32_t other) {
-      return norm(model.camera(other).pose.centre - eye) < 0.35 * norm(centre - eye);
+      const Pose twin = model.camera(other).pose;
+      return norm(twin.centre - own.centre) < 0.35 * norm(centre - own.centre) &&
+             angleBetween(twin.rotation.z, own.rotation.z) < radians(25);
     });
   };
   return 3 * std::ranges::count_if(photos, hasTwin) >= std::ssize(photos);
@@ -98,6 +100,26 @@ std::vector<Pass> findPasses(const SparseModel& model) {
   addStrays(model, passes);
   std::ranges::sort(passes, {}, &Pass::photos);
   return passes;
+}
+
+bool showsTurning(const SparseModel& model, const Pass& first, const Pass& second) {
+  const auto shareOf = [&](const Pass& pass, const auto& holds) {
+    const auto count = std::ranges::count_if(pass.photos, [&](uint32_t photo) { return holds(model.camera(photo)); });
+    return static_cast<double>(count) / static_cast<double>(pass.photos.size());
+  };
+  const auto looksAtStand = [&](const Pass& pass) {
+    return shareOf(pass, [&](const Camera& camera) {
+             const double halfAngle = lesser(0.35 * camera.intrinsics.longerSide() / camera.intrinsics.focal(), 0.5);
+             return angleBetween(camera.pose.rotation.z, pass.stand.centre - camera.pose.centre) < halfAngle;
+           }) > 0.8;
+  };
+  if (!looksAtStand(first) || !looksAtStand(second) || !first.stand.support || !second.stand.support) return false;
+  if (angleBetween(first.stand.support->normal, second.stand.support->normal) < radians(1)) return true;
+  // In a still scene one of the two is the ground, which no camera is below.
+  const auto dipsBelow = [&](const Pass& pass, const SupportPlane& other) {
+    return shareOf(pass, [&](const Camera& camera) { return other.heightOf(camera.pose.centre) < 0; }) > 0.1;
+  };
+  return dipsBelow(first, *second.stand.support) && dipsBelow(second, *first.stand.support);
 }
 
 Similarity centringOn(const Stand& stand, std::span<const Vec3d> points) {
