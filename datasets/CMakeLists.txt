@@ -3,6 +3,7 @@ resurface_library(datasets EXCLUDE ^modules/
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json opencv_base PkgConfig::geographiclib PkgConfig::lzf PkgConfig::jpeg
           PkgConfig::lcms PkgConfig::png PkgConfig::pugixml PkgConfig::zip PkgConfig::zlib ${CMAKE_DL_LIBS})
 
+resurface_module(ceres Ceres::ceres)
 resurface_module(imgcodecs opencv)
 foreach(name gdal heif proj raw)
   resurface_module(${name} PkgConfig::${name})

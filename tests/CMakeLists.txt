@@ -9,7 +9,6 @@ if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 
-resurface_find_at_least(Ceres 2.1)
 pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(lib3mf REQUIRED IMPORTED_TARGET lib3MF)
 pkg_check_modules(maxflow REQUIRED IMPORTED_TARGET maxflow)

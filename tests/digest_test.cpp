@@ -125,7 +125,7 @@ TEST_P(Digests, SiftToCameras) {
   const std::vector<ViewPair> pairs = addMatches(features);
   EXPECT_EQ(digest(), "e4f04749e974d21d");
   const SparseModel start{{{cameras_[0].intrinsics, Lens::Source::Guess}}, std::vector<Shot>(4), {}};
-  for (const SparsePoint& point : estimateCameras(device(), start, {photos_, features, pairs, {}}, {}).points)
+  for (const SparsePoint& point : estimateCameras(device(), start, {photos_, features, pairs, {}}, {}).model.points)
     add(std::vector{point.position});
   EXPECT_EQ(digest(), "d903eba7042e04fa");
 }

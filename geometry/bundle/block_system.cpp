@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
 
 #include "geometry/bundle/block_math.h"
 #include "gpu/launch/host_loop.h"
@@ -18,74 +17,6 @@ double dotOf(const std::vector<BlockSystem::Part>& a, const std::vector<BlockSys
   for (size_t i = 0; i < a.size(); ++i) sum += dotSix(a[i].data(), b[i].data());
   return sum;
 }
-
-// Overwrites a block's lower triangle with its Cholesky factor, but keeps the reciprocals on the diagonal. They are
-// not finite if the block is not positive definite.
-void factorBlock(SixBySix& block) {
-  for (int column = 0; column < 6; ++column) {
-    for (int k = 0; k < column; ++k) addScaled(block[column].data(), block[k].data(), -block[k][column]);
-    const double reciprocal = 1 / std::sqrt(block[column][column]);
-    for (double& value : block[column]) value *= reciprocal;
-    block[column][column] = reciprocal;
-  }
-}
-
-// values = L^-1 values
-void solveLower(const SixBySix& factor, double* values) {
-  for (int i = 0; i < 6; ++i) {
-    for (int k = 0; k < i; ++k) values[i] -= factor[k][i] * values[k];
-    values[i] *= factor[i][i];
-  }
-}
-
-// values = L^-T values
-void solveUpper(const SixBySix& factor, double* values) {
-  for (int i = 5; i >= 0; --i) {
-    for (int k = i + 1; k < 6; ++k) values[i] -= factor[i][k] * values[k];
-    values[i] *= factor[i][i];
-  }
-}
-
-// The lower triangle of a dense matrix of blocks, row by row.
-class BlockTriangle {
- public:
-  explicit BlockTriangle(size_t size)
-      : size_(size), blocks_(std::make_unique_for_overwrite<SixBySix[]>(size * (size + 1) / 2)) {}
-
-  SixBySix* operator[](size_t row) const { return &blocks_[row * (row + 1) / 2]; }
-
-  // Left-looking Cholesky, a panel of columns at a time. Below the panel, the rows are independent.
-  void factor() const {
-    constexpr size_t kPanel = 4;
-    for (size_t begin = 0; begin < size_; begin += kPanel) {
-      const size_t end = std::min(begin + kPanel, size_);
-      gpu::forEachOnHost(end - begin, kPanel, [&](size_t i) { finish(begin + i, begin, begin + i + 1); });
-      gpu::forEachOnHost(size_ - end, kProductsPerRange / (kPanel * end) + 1,
-                         [&](size_t i) { finish(end + i, begin, end); });
-    }
-  }
-
- private:
-  void finish(size_t row, size_t firstColumn, size_t endColumn) const {
-    SixBySix* own = (*this)[row];
-    for (size_t column = firstColumn; column < endColumn; ++column) {
-      const SixBySix* other = (*this)[column];
-      SixBySix sum{};
-      for (size_t k = 0; k < column; ++k) addOuterProducts(sum[0].data(), own[k], other[k]);
-      SixBySix& block = own[column];
-      for (int i = 0; i < 6; ++i) addScaled(block[i].data(), sum[i].data(), -1);
-      if (column == row) return factorBlock(block);
-      const SixBySix& diagonal = other[column];
-      for (int i = 0; i < 6; ++i) {
-        for (int k = 0; k < i; ++k) addScaled(block[i].data(), block[k].data(), -diagonal[k][i]);
-        for (double& value : block[i]) value *= diagonal[i][i];
-      }
-    }
-  }
-
-  size_t size_;
-  std::unique_ptr<SixBySix[]> blocks_;
-};
 
 SixBySix valuesOf(const BlockSystem::Block& block) {
   SixBySix values;
@@ -107,29 +38,31 @@ BlockSystem::Block& BlockSystem::at(size_t row, size_t column) {
   return blocks_[row][std::ranges::lower_bound(columns_[row], column) - columns_[row].begin()];
 }
 
-std::optional<std::vector<BlockSystem::Part>> BlockSystem::solveByCholesky() const {
-  const BlockTriangle factor(size());
+BlockCholesky& BlockSystem::cholesky() { return cholesky_ ? *cholesky_ : cholesky_.emplace(columns_); }
+
+std::optional<std::vector<BlockSystem::Part>> BlockSystem::solveByCholesky() {
+  BlockCholesky& factor = cholesky();
+  factor.clear();
   gpu::forEachOnHost(size(), 16, [&](size_t row) {
-    std::fill_n(factor[row], row + 1, SixBySix{});
     for (size_t k = 0; k < columns_[row].size() && columns_[row][k] <= row; ++k)
-      factor[row][columns_[row][k]] = valuesOf(blocks_[row][k]);
+      factor.set(row, columns_[row][k], valuesOf(blocks_[row][k]));
   });
   factor.factor();
-  std::vector<Part> solution = right_;
+  std::vector<double> values(6 * size());
+  for (size_t row = 0; row < size(); ++row) std::copy_n(right_[row].data(), 6, &values[6 * row]);
+  factor.solve(values);
+  std::vector<Part> solution;
   for (size_t row = 0; row < size(); ++row) {
-    for (size_t column = 0; column < row; ++column) {
-      for (int k = 0; k < 6; ++k) addScaled(solution[row].data(), factor[row][column][k].data(), -solution[column][k]);
-    }
-    solveLower(factor[row][row], solution[row].data());
-  }
-  for (size_t row = size(); row-- > 0;) {
-    solveUpper(factor[row][row], solution[row].data());
-    if (!solution[row].allFinite()) return std::nullopt;
-    for (size_t column = 0; column < row; ++column) {
-      for (int k = 0; k < 6; ++k) solution[column][k] -= dotSix(factor[row][column][k].data(), solution[row].data());
-    }
+    if (!solution.emplace_back(&values[6 * row]).allFinite()) return std::nullopt;
   }
   return solution;
+}
+
+// A block times a vector waits for memory, so it takes a third as long as a product of blocks.
+size_t BlockSystem::iterationsPerFactorisation() {
+  size_t blocks = 1;
+  for (const std::vector<uint32_t>& row : columns_) blocks += row.size();
+  return 3 * cholesky().products() / blocks;
 }
 
 void BlockSystem::multiply(const std::vector<Part>& vector, std::vector<Part>& product) const {
@@ -171,7 +104,8 @@ std::optional<std::vector<BlockSystem::Part>> BlockSystem::solve(double toleranc
     const double residualNorm = dotOf(residual, work);
     if (iteration == 0) initialNorm = residualNorm;
     if (!std::isfinite(residualNorm)) return std::nullopt;
-    if (residualNorm <= tolerance * tolerance * initialNorm) break;
+    hasConverged_ = residualNorm <= tolerance * tolerance * initialNorm;
+    if (hasConverged_) break;
     for (size_t i = 0; i < size(); ++i) direction[i] = work[i] + residualNorm / previousNorm * direction[i];
     multiply(direction, work);
     const double curvature = dotOf(direction, work);

@@ -5,6 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "geometry/bundle/block_cholesky.h"
+
 namespace resurface {
 
 class BlockSystem {
@@ -27,16 +29,23 @@ class BlockSystem {
   // Nothing if the matrix turns out indefinite or not finite.
   std::optional<std::vector<Part>> solve(double tolerance, int maxIterations);
 
-  // By a dense factorisation, whose time grows with the cube of the size. Nothing if rounding has left the matrix
-  // indefinite.
-  [[nodiscard]] std::optional<std::vector<Part>> solveByCholesky() const;
+  // Whether the last of those reached its tolerance.
+  [[nodiscard]] bool hasConverged() const { return hasConverged_; }
+
+  // Nothing if rounding has left the matrix indefinite.
+  std::optional<std::vector<Part>> solveByCholesky();
+  // The iterations of conjugate gradients that take about as long as that.
+  [[nodiscard]] size_t iterationsPerFactorisation();
 
  private:
+  BlockCholesky& cholesky();
   void multiply(const std::vector<Part>& vector, std::vector<Part>& product) const;
 
   std::vector<std::vector<uint32_t>> columns_;
   std::vector<std::vector<Block>> blocks_;
   std::vector<Part> right_;
+  std::optional<BlockCholesky> cholesky_;
+  bool hasConverged_ = false;
 };
 
 }  // namespace resurface

@@ -12,10 +12,6 @@
 namespace resurface {
 namespace {
 
-// Of photos, or of points that distances tie together. Beyond, the dense factorisation's cubic time outweighs its exact
-// steps.
-constexpr size_t kMaxBlocksForDenseSchur = 100;
-
 std::set<uint32_t> idsInPriors(const BundleAdjustmentOptions& options) {
   std::set<uint32_t> ids;
   for (const PointPrior& prior : options.pointPriors) ids.insert(prior.id);
@@ -56,6 +52,12 @@ PriorResidual<PoseBlock> centrePrior(const CentrePrior& prior, int observations)
           {0, 0, 0, strength / sigma.x, strength / sigma.y, strength / sigma.z}};
 }
 
+std::vector<bool> heldPhotosOf(const SparseModel& model, const BundleAdjustmentOptions& options) {
+  std::vector<bool> held(options.freePhotos.empty() ? 0 : model.shots.size(), true);
+  for (const uint32_t photo : options.freePhotos) held[photo] = false;
+  return held;
+}
+
 BundleAdjustmentProblem problemOf(const SparseModel& model, std::span<const uint32_t> chosen,
                                   const std::set<uint32_t>& required, const BundleAdjustmentOptions& options) {
   BundleAdjustmentProblem problem;
@@ -70,6 +72,10 @@ BundleAdjustmentProblem problemOf(const SparseModel& model, std::span<const uint
     problem.startLenses.push_back(start);
     problem.lensMasks.push_back(lensMaskOf(lens, options));
   }
+  problem.heldPoses = heldPhotosOf(model, options);
+  for (size_t photo = 0; photo < problem.heldPoses.size(); ++photo) {
+    if (problem.heldPoses[photo] && model.isRegistered(photo)) problem.lensMasks[model.shots[photo].lens] = {};
+  }
   addChosenPoints(model, chosen, required, problem);
   return problem;
 }
@@ -80,7 +86,7 @@ struct ObservationCounts {
 
   explicit ObservationCounts(const BundleAdjustmentProblem& problem)
       : ofLenses(problem.startLenses.size()), ofPhotos(problem.startRotations.size()) {
-    for (const Reprojection& seen : problem.observations) {
+    for (const ReprojectionResidual& seen : problem.observations) {
       ++ofLenses[seen.lens];
       ++ofPhotos[seen.photo];
     }
@@ -152,7 +158,8 @@ void storeSolution(const BundleParameters& solution, std::span<const uint32_t> c
 
 BundleSummary bundleAdjust(SparseModel& model, const BundleAdjustmentOptions& options) {
   const std::set<uint32_t> required = idsInPriors(options);
-  const std::vector<uint32_t> chosen = choosePoints(model, options.observationsPerPhoto, required);
+  const std::vector<uint32_t> chosen =
+      choosePoints(model, options.observationsPerPhoto, required, heldPhotosOf(model, options));
   BundleAdjustmentProblem problem = problemOf(model, chosen, required, options);
   const ObservationCounts counts(problem);
   addCameraPriors(model, counts, options, problem);
@@ -164,10 +171,7 @@ BundleSummary bundleAdjust(SparseModel& model, const BundleAdjustmentOptions& op
                 "bundle adjustment failed: a camera or a point has no finite position. Add photos that are taken a "
                 "step apart, and leave out those taken from one spot.");
   }
-  const bool isSmall = std::max(model.shots.size(), problem.coupledPoints().size()) <= kMaxBlocksForDenseSchur;
-  const bool isDense =
-      options.solver.kind == BundleSolver::Automatic ? isSmall : options.solver.kind == BundleSolver::DenseSchur;
-  BundleSummary summary = (isDense ? solveDenseSchur : solveIterativeSchur)(problem, options.solver);
+  BundleSummary summary = minimise(problem, options.solver);
   storeSolution(problem.parameters, chosen, counts, model);
   model.isConverged = summary.converged;
   summary.missingPoints = std::move(missing);

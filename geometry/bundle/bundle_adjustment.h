@@ -35,8 +35,8 @@ struct DistancePrior {
 };
 
 enum class BundleSolver {
-  Automatic,       // by the number of photos
-  DenseSchur,      // exact steps by a Cholesky factorisation, whose time grows with the cube of the photos
+  Automatic,       // whichever proves the quicker
+  DenseSchur,      // exact steps by a Cholesky factorisation, which skips the blocks that stay zero
   IterativeSchur,  // conjugate gradients
 };
 
@@ -62,6 +62,8 @@ struct BundleAdjustmentOptions {
   bool refinePrincipalPoint = false;
   bool refineDistortion = true;  // k1 and k2; a lens's other coefficients are used, and held
 
+  // For a local adjustment: the photos that may move. The others hold their poses and their lenses. Empty for all.
+  std::vector<uint32_t> freePhotos{};
   // Without priors the gauge is free: the model may drift by a similarity, which only the damping limits.
   std::vector<CentrePrior> centrePriors{};
   std::optional<StartPosePrior> startPosePrior{};

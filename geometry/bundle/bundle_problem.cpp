@@ -20,8 +20,8 @@ std::vector<uint32_t> BundleAdjustmentProblem::coupledPoints() const {
   return {points.begin(), points.end()};
 }
 
-void BundleAdjustmentProblem::evaluate(const Reprojection& observation, const double* const* blocks, double* residuals,
-                                       double** jacobians) const {
+void BundleAdjustmentProblem::evaluate(const ReprojectionResidual& observation, const double* const* blocks,
+                                       double* residuals, double** jacobians) const {
   const LinearisedObservation linear({blocks[0], startRotations[observation.photo]},
                                      {startLenses[observation.lens], blocks[1], nullptr, lensMasks[observation.lens]},
                                      blocks[2], observation, 0);
@@ -46,7 +46,7 @@ double BundleAdjustmentProblem::costAt(const BundleParameters& at, double lossSc
     double logarithms = 0;
     double product = 1;
     for (size_t point = sum * kPointsPerSum; point < std::min((sum + 1) * kPointsPerSum, at.points.size()); ++point) {
-      for (const Reprojection& seen : observationsOf(point)) {
+      for (const ReprojectionResidual& seen : observationsOf(point)) {
         const Vec2d residual =
             cameras.lenses[seen.lens].residualAt(cameras.poses[seen.photo].toCamera(at.points[point].data()), seen);
         product *= 1 + dot(residual, residual) / scaleSquared;

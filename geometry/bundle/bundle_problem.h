@@ -23,7 +23,7 @@ struct BundleParameters {
 };
 
 // Two residuals, in units of the uncertainty, over a pose, a lens and a point.
-struct Reprojection {
+struct ReprojectionResidual {
   uint32_t photo;
   uint32_t lens;
   Vec2f pixel;
@@ -62,15 +62,16 @@ struct BundleAdjustmentProblem {
   std::vector<Mat3d> startRotations;
   std::vector<Intrinsics> startLenses;
   std::vector<LensBlock> lensMasks;  // 1 for a variable, 0 for a constant
+  std::vector<bool> heldPoses;       // empty if none is; the lens of a held pose must be constant
 
-  std::vector<Reprojection> observations;    // by point
-  std::vector<size_t> firstObservations{0};  // per point, and one more
+  std::vector<ReprojectionResidual> observations;  // by point
+  std::vector<size_t> firstObservations{0};        // per point, and one more
   std::vector<PriorResidual<LensBlock>> lensPriors;
   std::vector<PriorResidual<PoseBlock>> posePriors;
   std::vector<PriorResidual<PointBlock>> pointPriors;
   std::vector<DistanceResidual> distances;
 
-  [[nodiscard]] std::span<const Reprojection> observationsOf(size_t point) const {
+  [[nodiscard]] std::span<const ReprojectionResidual> observationsOf(size_t point) const {
     return std::span(observations)
         .subspan(firstObservations[point], firstObservations[point + 1] - firstObservations[point]);
   }
@@ -82,7 +83,7 @@ struct BundleAdjustmentProblem {
   [[nodiscard]] std::vector<uint32_t> coupledPoints() const;
 
   // `blocks` are a pose, a lens and a point. Each of the two residuals has a row in each Jacobian that is not null.
-  void evaluate(const Reprojection& observation, const double* const* blocks, double* residuals,
+  void evaluate(const ReprojectionResidual& observation, const double* const* blocks, double* residuals,
                 double** jacobians) const;
 
   // Half the sum of all squared residuals, the observations' after the loss. Infinite if one is not finite.
@@ -90,7 +91,6 @@ struct BundleAdjustmentProblem {
 };
 
 // Levenberg-Marquardt, with exact steps or with conjugate gradients.
-BundleSummary solveDenseSchur(BundleAdjustmentProblem& problem, const BundleSolverOptions& options);
-BundleSummary solveIterativeSchur(BundleAdjustmentProblem& problem, const BundleSolverOptions& options);
+BundleSummary minimise(BundleAdjustmentProblem& problem, const BundleSolverOptions& options);
 
 }  // namespace resurface

@@ -54,12 +54,18 @@ std::optional<Intrinsics> extended(const SparseModel& model, const Intrinsics& s
     }
     problem.firstObservations.push_back(problem.observations.size());
   }
+  // The terms must gain more than they cost under these priors, or a straight drive, which leaves the aspect ratio and
+  // the principal point nearly free, would carry them far. Photos that determine a term outweigh its prior by far.
+  const double strength = 2 * std::sqrt(problem.observations.size());
+  const double centre = 2 * strength / start.longerSide();
+  problem.lensPriors = {{0, lenses[0], {strength, centre, centre, 0, 0}}};
   // A wide loss, since the errors that the terms would explain are the large ones.
   const BundleSolverOptions options{.maxIterations = 20, .lossScale = 2, .functionTolerance = 5e-3};
-  const BundleSummary plain = solveDenseSchur(problem, options);
+  const BundleSummary plain = minimise(problem, options);
   if (!plain.converged) return std::nullopt;  // further iterations would gain, with the terms or without
   lenses.push_back({1, start.distortion.k3, start.distortion.p1, start.distortion.p2, 0});
-  const double full = solveDenseSchur(problem, options).finalCost;
+  problem.lensPriors.push_back({1, lenses[1], {strength, 0, 10 * strength, 10 * strength, 0}});
+  const double full = minimise(problem, options).finalCost;
   if (!(full < (1 - kMinGain) * plain.finalCost)) return std::nullopt;
   return PreparedCameras(problem, problem.parameters).lenses[0].intrinsics;
 }

@@ -5,9 +5,7 @@
 #include "geometry/bundle/reduced_camera_system.h"
 
 namespace resurface {
-namespace {
-
-BundleSummary minimise(BundleAdjustmentProblem& problem, const BundleSolverOptions& options, BundleSolver solver) {
+BundleSummary minimise(BundleAdjustmentProblem& problem, const BundleSolverOptions& options) {
   constexpr double kMinDamping = 1e-9;  // some must stay, since the gauge is free
   // Under heavier damping any step is short, so a small gain shows no minimum. Under the last, the solver has stalled.
   constexpr double kMaxDampingToConverge = 0.02;
@@ -16,14 +14,14 @@ BundleSummary minimise(BundleAdjustmentProblem& problem, const BundleSolverOptio
   const double negligibleCost = 1e-12 * static_cast<double>(problem.observations.size());
   ReducedCameraSystem system(problem, options.lossScale);
   double cost = problem.costAt(problem.parameters, options.lossScale);
-  BundleSummary summary{solver, 0, false, cost, cost, problem.observations.size()};
+  BundleSummary summary{options.kind, 0, false, cost, cost, problem.observations.size()};
   // A step must beat the worst of these costs, the latest (Grippo, Lampariello and Lucidi 1986).
   std::vector<double> recent(options.useNonmonotonicSteps ? 5 : 1, cost);
   BundleParameters best = problem.parameters;
   double damping = 1e-6;  // the start is good, so the first step is nearly Gauss-Newton's
   for (; summary.iterations < options.maxIterations && !summary.converged && damping < kMaxDamping;
        ++summary.iterations) {
-    std::optional<BundleParameters> moved = system.step(damping, solver);
+    std::optional<BundleParameters> moved = system.step(damping, summary.solver);
     // Embedded point iterations (Jeong et al. 2010). A long step along a curved valley of the cost, such as that of a
     // focal length against the distances, mostly errs in the points.
     if (moved) system.refinePoints(*moved);
@@ -43,17 +41,8 @@ BundleSummary minimise(BundleAdjustmentProblem& problem, const BundleSolverOptio
     best = problem.parameters;
   }
   problem.parameters = std::move(best);
+  if (summary.solver == BundleSolver::Automatic) summary.solver = BundleSolver::IterativeSchur;
   return summary;
-}
-
-}  // namespace
-
-BundleSummary solveDenseSchur(BundleAdjustmentProblem& problem, const BundleSolverOptions& options) {
-  return minimise(problem, options, BundleSolver::DenseSchur);
-}
-
-BundleSummary solveIterativeSchur(BundleAdjustmentProblem& problem, const BundleSolverOptions& options) {
-  return minimise(problem, options, BundleSolver::IterativeSchur);
 }
 
 }  // namespace resurface

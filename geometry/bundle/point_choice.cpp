@@ -40,7 +40,8 @@ Buffer<uint32_t> longTracksFirst(size_t count, const std::function<const Track&(
 }  // namespace
 
 std::vector<uint32_t> chooseTracks(const SparseModel& model, size_t count,
-                                   const std::function<const Track&(size_t)>& trackOf, int observationsPerPhoto) {
+                                   const std::function<const Track&(size_t)>& trackOf, int observationsPerPhoto,
+                                   const std::vector<bool>& held) {
   constexpr int kSide = 4;  // parts along a photo's side, which spread the points out to its corners
   const Buffer<uint32_t> order = longTracksFirst(count, trackOf);
   // The choice is sequential, so all threads first lay out what it reads.
@@ -62,6 +63,7 @@ std::vector<uint32_t> chooseTracks(const SparseModel& model, size_t count,
     });
   });
   std::vector<int> wanted(model.shots.size() * kSide * kSide, observationsPerPhoto / (kSide * kSide) + 1);
+  for (size_t part = 0; part < held.size() * kSide * kSide; ++part) wanted[part] *= held[part / kSide / kSide] ? 0 : 1;
   std::vector<uint32_t> chosen;
   for (size_t rank = 0; rank < order.size(); ++rank) {
     const Candidate& candidate = candidates.data()[rank];
@@ -76,9 +78,9 @@ std::vector<uint32_t> chooseTracks(const SparseModel& model, size_t count,
 }
 
 std::vector<uint32_t> choosePoints(const SparseModel& model, int observationsPerPhoto,
-                                   const std::set<uint32_t>& required) {
+                                   const std::set<uint32_t>& required, const std::vector<bool>& held) {
   const auto trackOf = [&](size_t i) -> const Track& { return model.points[i].track; };
-  std::vector<uint32_t> chosen = chooseTracks(model, model.points.size(), trackOf, observationsPerPhoto);
+  std::vector<uint32_t> chosen = chooseTracks(model, model.points.size(), trackOf, observationsPerPhoto, held);
   const auto sampled = std::ssize(chosen);
   for (uint32_t i = 0; !required.empty() && i < model.points.size(); ++i) {
     if (required.contains(model.points[i].id) && !std::binary_search(chosen.begin(), chosen.begin() + sampled, i))

@@ -41,8 +41,10 @@ ReducedCameraSystem::ReducedCameraSystem(const BundleAdjustmentProblem& problem,
       perLossScaleSquared_(1 / square(lossScale)),
       lensCount_(problem.startLenses.size()),
       partsOfLens_(problem.hasFurtherTerms() ? 2 : 1),
-      lensRows_(problem.parameters.lenses.size()),
-      cameraRows_(lensRows_ + problem.parameters.poses.size()),
+      rowsOfLenses_(problem.parameters.lenses.size(), kNoRow),
+      rowsOfPoses_(problem.parameters.poses.size(), kNoRow),
+      lensRows_(numberLensRows()),
+      cameraRows_(numberPoseRows()),
       coupled_(problem.coupledPoints()),
       linksOfRows_(cameraRows_ + coupled_.size()),
       observationsOfPhotos_(problem.parameters.poses.size()),
@@ -53,34 +55,49 @@ ReducedCameraSystem::ReducedCameraSystem(const BundleAdjustmentProblem& problem,
   for (const PriorResidual<PointBlock>& prior : problem.pointPriors) pointPriors_.emplace(prior.index, prior);
 }
 
-std::optional<BundleParameters> ReducedCameraSystem::step(double damping, BundleSolver solver) {
+std::optional<BundleParameters> ReducedCameraSystem::step(double damping, BundleSolver& solver) {
   const PreparedCameras cameras(problem_, problem_.parameters);
   gpu::forEachOnHost(points_.size(), kPointsPerRange, [&](size_t point) { eliminate(cameras, point, damping); });
-  std::vector<LensShare> shares(cameras.poses.size());
+  std::vector<LensShare> shares(movingPhotos_.size());
   gpu::forEachOnHost(system_.size(), 1, [&](size_t row) {
     system_.clearRow(row);
     diagonals_[row] = {};
-    if (row >= lensRows_ && row < cameraRows_) shares[row - lensRows_] = addObservations(cameras, row - lensRows_);
+    if (row >= lensRows_ && row < cameraRows_)
+      shares[row - lensRows_] = addObservations(cameras, movingPhotos_[row - lensRows_]);
     subtractPoints(row);
   });
-  for (size_t photo = 0; photo < shares.size(); ++photo) {
-    const auto& [lens, hessians, gradients] = shares[photo];
-    if (observationsOfPhotos_[photo].empty()) continue;
-    addToDiagonal(lens, hessians[0], gradients[0]);
-    if (partsOfLens_ == 1) continue;
+  for (const auto& [lens, hessians, gradients] : shares) {
+    if (partsOf(lens) >= 1) addToDiagonal(rowOfLens(lens, 0), hessians[0], gradients[0]);
+    if (partsOf(lens) < 2) continue;
     addToDiagonal(rowOfLens(lens, 1), hessians[2], gradients[1]);
-    system_.at(rowOfLens(lens, 1), lens) += BlockSystem::Block(hessians[1][0].data());
+    system_.at(rowOfLens(lens, 1), rowOfLens(lens, 0)) += BlockSystem::Block(hessians[1][0].data());
   }
-  addPriors(problem_.lensPriors, problem_.parameters.lenses, 0);
-  addPriors(problem_.posePriors, problem_.parameters.poses, lensRows_);
+  addPriors(problem_.lensPriors, problem_.parameters.lenses, rowsOfLenses_);
+  addPriors(problem_.posePriors, problem_.parameters.poses, rowsOfPoses_);
   addCoupledPoints();
   for (size_t row = 0; row < system_.size(); ++row) {
     BlockSystem::Block& own = system_.at(row, row);
     for (int i = 0; i < 6; ++i) own(i, i) += dampingOf(diagonals_[row][i], damping);
   }
-  // An inexact step will do, since the next iteration corrects it.
-  const auto changes = solver == BundleSolver::IterativeSchur ? system_.solve(1e-3, 500) : system_.solveByCholesky();
+  const auto changes = solve(solver);
   return changes ? std::optional(movedBy(*changes)) : std::nullopt;
+}
+
+// Conjugate gradients are quick where all photos are close neighbours, and slow along a chain, whose factor is sparse.
+std::optional<std::vector<BlockSystem::Part>> ReducedCameraSystem::solve(BundleSolver& solver) {
+  // An inexact step will do, since the next iteration corrects it.
+  constexpr double kTolerance = 1e-3;
+  constexpr size_t kMinIterations = 100;
+  constexpr size_t kMaxIterations = 500;
+  const size_t budget = solver == BundleSolver::Automatic ? system_.iterationsPerFactorisation() : 0;
+  if (solver == BundleSolver::IterativeSchur || budget > kMaxIterations)
+    return system_.solve(kTolerance, kMaxIterations);
+  if (budget > kMinIterations) {
+    auto changes = system_.solve(kTolerance, static_cast<int>(budget));
+    if (system_.hasConverged()) return changes;
+  }
+  solver = BundleSolver::DenseSchur;
+  return system_.solveByCholesky();
 }
 
 void ReducedCameraSystem::refinePoints(BundleParameters& at) const {
@@ -89,7 +106,7 @@ void ReducedCameraSystem::refinePoints(BundleParameters& at) const {
     if (rowOfPoint(point) || pointPriors_.contains(point)) return;
     Mat3d hessian{};
     Vec3d gradient{};
-    for (const Reprojection& seen : problem_.observationsOf(point)) {
+    for (const ReprojectionResidual& seen : problem_.observationsOf(point)) {
       const LinearisedObservation linear(cameras.poses[seen.photo], cameras.lenses[seen.lens], at.points[point].data(),
                                          seen, perLossScaleSquared_);
       linear.addToPoint(hessian, gradient);
@@ -98,6 +115,29 @@ void ReducedCameraSystem::refinePoints(BundleParameters& at) const {
     at.points[point] =
         bitCast<PointBlock>(bitCast<Vec3d>(at.points[point]) - factor.transposed() * (factor * gradient));
   });
+}
+
+// Returns the number of rows so far, as the next function does.
+uint32_t ReducedCameraSystem::numberLensRows() {
+  std::vector<bool> isSeen(lensCount_);
+  for (const ReprojectionResidual& seen : problem_.observations) isSeen[seen.lens] = true;
+  uint32_t rows = 0;
+  for (size_t block = 0; block < rowsOfLenses_.size(); ++block) {
+    const size_t lens = block % lensCount_;
+    if (isSeen[lens] && (partsOfLens_ == 2 || problem_.lensMasks[lens] != LensBlock{})) rowsOfLenses_[block] = rows++;
+  }
+  return rows;
+}
+
+uint32_t ReducedCameraSystem::numberPoseRows() {
+  std::vector<bool> isSeen(rowsOfPoses_.size());
+  for (const ReprojectionResidual& seen : problem_.observations) isSeen[seen.photo] = true;
+  for (uint32_t photo = 0; photo < isSeen.size(); ++photo) {
+    if (!isSeen[photo] || (!problem_.heldPoses.empty() && problem_.heldPoses[photo])) continue;
+    rowsOfPoses_[photo] = lensRows_ + movingPhotos_.size();
+    movingPhotos_.push_back(photo);
+  }
+  return lensRows_ + movingPhotos_.size();
 }
 
 // Nothing for a point that is eliminated.
@@ -112,13 +152,14 @@ std::vector<std::vector<uint32_t>> ReducedCameraSystem::linkAll() {
   std::vector<uint32_t> rows;
   for (uint32_t point = 0; point < points_.size(); ++point) {
     rows.clear();
-    for (const Reprojection& seen : problem_.observationsOf(point)) {
-      for (size_t part = 0; part < partsOfLens_; ++part) {
+    for (const ReprojectionResidual& seen : problem_.observationsOf(point)) {
+      for (size_t part = 0; part < partsOf(seen.lens); ++part) {
         if (rows.empty() || rows.back() != rowOfLens(seen.lens, part)) rows.push_back(rowOfLens(seen.lens, part));
       }
     }
-    for (const Reprojection& seen : problem_.observationsOf(point)) {
-      rows.push_back(lensRows_ + seen.photo);
+    for (const ReprojectionResidual& seen : problem_.observationsOf(point)) {
+      if (rowsOfPoses_[seen.photo] == kNoRow) continue;
+      rows.push_back(rowsOfPoses_[seen.photo]);
       observationsOfPhotos_[seen.photo].emplace_back(point, &seen);
     }
     sortUnique(rows);
@@ -156,14 +197,15 @@ std::vector<std::vector<uint32_t>> ReducedCameraSystem::linkAll() {
 
 void ReducedCameraSystem::eliminate(const PreparedCameras& cameras, uint32_t point, double damping) {
   const PointBlock& position = problem_.parameters.points[point];
-  const std::span<Coupling> couplings(&couplings_[firstLinks_[point]], firstLinks_[point + 1] - firstLinks_[point]);
+  const std::span<Coupling> couplings(couplings_.get() + firstLinks_[point],
+                                      firstLinks_[point + 1] - firstLinks_[point]);
   const Link* links = links_.data() + firstLinks_[point];
   std::ranges::fill(couplings, Coupling{});
   Mat3d hessian{};
   Vec3d gradient{};
   // Rows mostly ascend with the observations, so each search goes on from the last.
   std::array<size_t, 3> cursors{};
-  for (const Reprojection& seen : problem_.observationsOf(point)) {
+  for (const ReprojectionResidual& seen : problem_.observationsOf(point)) {
     const LinearisedObservation linear(cameras.poses[seen.photo], cameras.lenses[seen.lens], position.data(), seen,
                                        perLossScaleSquared_);
     const auto couple = [&](size_t& cursor, uint32_t row, const std::array<Six, 2>& byCamera) {
@@ -172,9 +214,9 @@ void ReducedCameraSystem::eliminate(const PreparedCameras& cameras, uint32_t poi
       for (int k = 0; k < 6; ++k)
         addScaled(couplings[cursor][k / 2].data(), byCamera[k % 2].data(), linear.byPoint[k % 2][k / 2]);
     };
-    for (size_t part = 0; part < partsOfLens_; ++part)
+    for (size_t part = 0; part < partsOf(seen.lens); ++part)
       couple(cursors[part], rowOfLens(seen.lens, part), linear.byLens[part]);
-    couple(cursors[2], lensRows_ + seen.photo, linear.byPose);
+    if (rowsOfPoses_[seen.photo] != kNoRow) couple(cursors[2], rowsOfPoses_[seen.photo], linear.byPose);
     linear.addToPoint(hessian, gradient);
   }
   for (auto [prior, end] = pointPriors_.equal_range(point); prior != end; ++prior) {
@@ -198,7 +240,6 @@ void ReducedCameraSystem::eliminate(const PreparedCameras& cameras, uint32_t poi
 
 // Linearising again takes no longer than reading what another thread found, and needs no memory.
 ReducedCameraSystem::LensShare ReducedCameraSystem::addObservations(const PreparedCameras& cameras, uint32_t photo) {
-  if (observationsOfPhotos_[photo].empty()) return {};
   LensShare share{observationsOfPhotos_[photo][0].second->lens};
   SixBySix hessian{};
   Six gradient{};
@@ -211,15 +252,15 @@ ReducedCameraSystem::LensShare ReducedCameraSystem::addObservations(const Prepar
       for (int axis = 0; axis < 2; ++axis) addScaled(ownGradient.data(), by[axis].data(), linear.residuals[axis]);
     };
     add(linear.byPose, hessian, gradient);
-    for (size_t part = 0; part < partsOfLens_; ++part) {
+    for (size_t part = 0; part < partsOf(share.lens); ++part) {
       add(linear.byLens[part], share.hessians[2 * part], share.gradients[part]);
       addOuterProducts(withLens[part][0].data(), linear.byPose, linear.byLens[part]);
     }
     if (partsOfLens_ == 2) addOuterProducts(share.hessians[1][0].data(), linear.byLens[1], linear.byLens[0]);
   }
-  addToDiagonal(lensRows_ + photo, hessian, gradient);
-  for (size_t part = 0; part < partsOfLens_; ++part)
-    system_.at(lensRows_ + photo, rowOfLens(share.lens, part)) = BlockSystem::Block(withLens[part][0].data());
+  addToDiagonal(rowsOfPoses_[photo], hessian, gradient);
+  for (size_t part = 0; part < partsOf(share.lens); ++part)
+    system_.at(rowsOfPoses_[photo], rowOfLens(share.lens, part)) = BlockSystem::Block(withLens[part][0].data());
   return share;
 }
 
@@ -252,15 +293,16 @@ void ReducedCameraSystem::addToDiagonal(uint32_t row, const SixBySix& hessian, c
 
 template <class Values>
 void ReducedCameraSystem::addPriors(const std::vector<PriorResidual<Values>>& priors, const std::vector<Values>& blocks,
-                                    size_t firstRow) {
+                                    const std::vector<uint32_t>& rows) {
   for (const auto& [index, mean, weight] : priors) {
+    if (rows[index] == kNoRow) continue;
     SixBySix hessian{};
     Six gradient{};
     for (size_t i = 0; i < mean.size(); ++i) {
       hessian[i][i] = square(weight[i]);
       gradient[i] = square(weight[i]) * (blocks[index][i] - mean[i]);
     }
-    addToDiagonal(firstRow + index, hessian, gradient);
+    addToDiagonal(rows[index], hessian, gradient);
   }
 }
 
@@ -294,8 +336,10 @@ BundleParameters ReducedCameraSystem::movedBy(const std::vector<BlockSystem::Par
   const auto add = [](auto& values, const auto& change) {
     for (int i = 0; i < std::ssize(values); ++i) values[i] += change[i];
   };
-  for (size_t lens = 0; lens < lensRows_; ++lens) add(moved.lenses[lens], changes[lens]);
-  for (size_t photo = 0; photo < moved.poses.size(); ++photo) add(moved.poses[photo], changes[lensRows_ + photo]);
+  for (size_t block = 0; block < moved.lenses.size(); ++block) {
+    if (rowsOfLenses_[block] != kNoRow) add(moved.lenses[block], changes[rowsOfLenses_[block]]);
+  }
+  for (const uint32_t photo : movingPhotos_) add(moved.poses[photo], changes[rowsOfPoses_[photo]]);
   gpu::forEachOnHost(points_.size(), 4 * kPointsPerRange, [&](size_t point) {
     if (const std::optional<uint32_t> row = rowOfPoint(point)) return add(moved.points[point], changes[*row]);
     Vec3d gradient = points_[point].gradient;

@@ -10,14 +10,15 @@
 
 namespace resurface {
 
-// The rows are the lenses, the poses, and the points that distances couple, padded to six.
+// The rows are the lenses and the poses that can move, and the points that distances couple, padded to six.
 class ReducedCameraSystem {
  public:
   // The problem must outlive this. Its parameters may change between steps.
   ReducedCameraSystem(const BundleAdjustmentProblem& problem, double lossScale);
 
   // The parameters after one damped Gauss-Newton step. Nothing if its equations cannot be solved.
-  std::optional<BundleParameters> step(double damping, BundleSolver solver);
+  // An automatic `solver` becomes the factorisation once that proves the quicker.
+  std::optional<BundleParameters> step(double damping, BundleSolver& solver);
 
   // One Gauss-Newton step for each point alone, under the cameras of `at`. Points with priors stay.
   void refinePoints(BundleParameters& at) const;
@@ -41,21 +42,29 @@ class ReducedCameraSystem {
   };
 
   [[nodiscard]] std::optional<uint32_t> rowOfPoint(uint32_t point) const;
-  [[nodiscard]] uint32_t rowOfLens(uint32_t lens, size_t part) const { return part * lensCount_ + lens; }
+  [[nodiscard]] uint32_t rowOfLens(uint32_t lens, size_t part) const { return rowsOfLenses_[part * lensCount_ + lens]; }
+  [[nodiscard]] size_t partsOf(uint32_t lens) const { return rowsOfLenses_[lens] == kNoRow ? 0 : partsOfLens_; }
+  uint32_t numberLensRows();
+  uint32_t numberPoseRows();
   std::vector<std::vector<uint32_t>> linkAll();
   void eliminate(const PreparedCameras& cameras, uint32_t point, double damping);
   LensShare addObservations(const PreparedCameras& cameras, uint32_t photo);
   void subtractPoints(uint32_t row);
   void addToDiagonal(uint32_t row, const SixBySix& hessian, const Six& gradient);
   template <class Values>
-  void addPriors(const std::vector<PriorResidual<Values>>& priors, const std::vector<Values>& blocks, size_t firstRow);
+  void addPriors(const std::vector<PriorResidual<Values>>& priors, const std::vector<Values>& blocks,
+                 const std::vector<uint32_t>& rows);
   void addCoupledPoints();
+  std::optional<std::vector<BlockSystem::Part>> solve(BundleSolver& solver);
   [[nodiscard]] BundleParameters movedBy(const std::vector<BlockSystem::Part>& changes) const;
 
   const BundleAdjustmentProblem& problem_;
   double perLossScaleSquared_;
   uint32_t lensCount_;
   size_t partsOfLens_;  // 2 with further terms
+  static constexpr uint32_t kNoRow = UINT32_MAX;
+  std::vector<uint32_t> rowsOfLenses_, rowsOfPoses_;  // per parameter block
+  std::vector<uint32_t> movingPhotos_;                // in the order of their rows
   uint32_t lensRows_;
   uint32_t cameraRows_;
   std::vector<uint32_t> coupled_;
@@ -63,7 +72,8 @@ class ReducedCameraSystem {
   std::vector<Link> links_;  // by point, and then by row
   std::vector<uint32_t> firstLinks_{0};
   std::vector<std::vector<uint32_t>> linksOfRows_;
-  std::vector<std::vector<std::pair<uint32_t, const Reprojection*>>> observationsOfPhotos_;  // each with its point
+  std::vector<std::vector<std::pair<uint32_t, const ReprojectionResidual*>>>
+      observationsOfPhotos_;  // each with its point
   std::vector<PointEquations> points_;
   BlockSystem system_;
   std::vector<Six> diagonals_;             // of the Hessian before the elimination, which scale the damping

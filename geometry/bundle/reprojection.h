@@ -68,13 +68,13 @@ struct PreparedLens {
   }
 
   // In units of the uncertainty.
-  [[nodiscard]] Vec2d residualOf(const Vec2d& point, const Reprojection& seen) const {
+  [[nodiscard]] Vec2d residualOf(const Vec2d& point, const ReprojectionResidual& seen) const {
     return Vec2d{intrinsics.fx * point.x + (intrinsics.cx - seen.pixel.x),
                  intrinsics.fy * point.y + (intrinsics.cy - seen.pixel.y)} *
            (1.0 / seen.uncertainty);
   }
 
-  [[nodiscard]] Vec2d residualAt(const Vec3d& local, const Reprojection& seen) const {
+  [[nodiscard]] Vec2d residualAt(const Vec3d& local, const ReprojectionResidual& seen) const {
     return residualOf(isPolynomial ? linearisePolynomial(local).point : projectAny(local), seen);
   }
 };
@@ -95,7 +95,7 @@ struct LinearisedObservation {
   std::array<Vec3d, 2> byPoint;
 
   RS_SHARED LinearisedObservation(const PreparedPose& pose, const PreparedLens& lens, const double* point,
-                                  const Reprojection& seen, double perLossScaleSquared) {
+                                  const ReprojectionResidual& seen, double perLossScaleSquared) {
     const Vec3d local = pose.toCamera(point);
     const LinearisedProjection at = lens.isPolynomial ? lens.linearisePolynomial(local) : lens.lineariseAny(local);
     const Vec2d residual = lens.residualOf(at.point, seen);

@@ -13,6 +13,10 @@ namespace resurface {
 namespace {
 
 constexpr size_t kSample = 200;
+// Errors as shares of a photo's side. Cropped or stabilised photos reach the first, and a shift by one period of a
+// pattern, which may run nearly along the epipolar lines, the second.
+constexpr double kBent = 0.002;
+constexpr double kPatternOff = 0.005;
 constexpr double kTolerance = 4;     // uncertainties
 constexpr double kMinEvidence = 80;  // matches; a third as many can pass verification by chance
 
@@ -55,11 +59,17 @@ class Symmetries {
 
   // `weight` is the pair's unexplained matches over those of a true neighbour.
   [[nodiscard]] bool explain(const PairAgreement& pair, double weight) const {
-    constexpr int kMaxSteps = 3;
-    if (pair.error < kFarOff || pair.second == pair.first + 1 || !links_.contains(pair.first)) return false;
-    if (pair.turn > radians(60) && weight < 0.9) return true;
+    if ((pair.error < kPatternOff && pair.matches > kMinEvidence) || !links_.contains(pair.first)) return false;
+    if (pair.second == pair.first + 1 && weight > 0.7) return false;
+    if (pair.error > kFarOff && pair.turn > radians(60) && weight < 0.9) return true;
+    // Over so few steps, drift cannot reach the pair's error.
+    return joins(pair, pair.error > kFarOff ? 6 : 3);
+  }
+
+  // Whether so many explained pairs lead from one photo to the other.
+  [[nodiscard]] bool joins(const PairAgreement& pair, int maxSteps) const {
     std::set<uint32_t> reached{pair.first};
-    for (int step = 0; step < kMaxSteps; ++step) {
+    for (int step = 0; step < maxSteps && links_.contains(pair.first); ++step) {
       for (const uint32_t photo : std::set(reached)) reached.insert(links_.at(photo).begin(), links_.at(photo).end());
     }
     return reached.contains(pair.second);
@@ -108,6 +118,25 @@ std::vector<PairAgreement> agreementOf(const SparseModel& model, const ViewGraph
   });
 }
 
+double ModelFit::explained() const {
+  double sum = 0;
+  for (const PairAgreement& pair : pairs) sum += pair.explained;
+  return sum;
+}
+
+double ModelFit::usualError() const {
+  // Weighted by the matches, since many weak pairs may be false, and capped for the strong ones that are.
+  constexpr double kLargestError = 0.002;
+  double sum = 0;
+  for (const PairAgreement& pair : pairs) sum += pair.explained * lesser(pair.error, kLargestError);
+  return sum / explained();
+}
+
+bool ModelFit::beats(const ModelFit& other) const {
+  return explained() > 1.02 * other.explained() ||
+         (explained() > 0.99 * other.explained() && usualError() < 0.85 * other.usualError());
+}
+
 double usualShareExplained(std::span<const PairAgreement> pairs) {
   const auto bestOf = lesserBest(pairs, &PairAgreement::matches);
   std::vector<double> shares;
@@ -120,6 +149,8 @@ double usualShareExplained(std::span<const PairAgreement> pairs) {
 std::vector<PairAgreement> contradictionsIn(std::span<const PairAgreement> pairs) {
   // Twice what the repeated windows of a real courtyard reach.
   constexpr double kMinWeight = 0.35;
+  // On a bare wall, most matches may have slid along its edges.
+  constexpr double kMaxShare = 0.25;
   const auto bestOf = lesserBest(pairs, &PairAgreement::explained);
   const auto links = bestLinksOf(pairs);
   const auto weightOf = [&](const PairAgreement& pair) {
@@ -131,11 +162,21 @@ std::vector<PairAgreement> contradictionsIn(std::span<const PairAgreement> pairs
   const Symmetries symmetries(pairs);
   std::vector<PairAgreement> contradictions;
   std::ranges::copy_if(pairs, std::back_inserter(contradictions), [&](const PairAgreement& pair) {
-    return pair.explained < 0.75 * pair.matches && weightOf(pair) > kMinWeight &&
+    return pair.explained < kMaxShare * pair.matches && pair.error > kBent && weightOf(pair) > kMinWeight &&
            !symmetries.explain(pair, weightOf(pair));
   });
   std::ranges::stable_sort(contradictions, std::greater{}, weightOf);
   return contradictions;
+}
+
+std::vector<PairAgreement> openLoopsIn(std::span<const PairAgreement> pairs) {
+  constexpr int kMinSteps = 6;
+  const Symmetries symmetries(pairs);
+  std::vector<PairAgreement> loops = contradictionsIn(pairs);
+  std::erase_if(loops, [&](const PairAgreement& pair) {
+    return symmetries.joins(pair, kMinSteps) || !symmetries.joins(pair, 20 * kMinSteps);
+  });
+  return loops;
 }
 
 std::vector<uint32_t> suspectsIn(std::span<const PairAgreement> pairs) {

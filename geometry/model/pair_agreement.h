@@ -26,6 +26,18 @@ PairAgreement agreementOf(const Camera& first, const Camera& second, const ViewG
 // For each pair of registered photos that has such matches.
 std::vector<PairAgreement> agreementOf(const SparseModel& model, const ViewGraph& graph, double slack = 1);
 
+// How well cameras explain all matches, for choosing between two models of the same photos.
+struct ModelFit {
+  std::vector<PairAgreement> pairs;
+
+  ModelFit(const SparseModel& model, const ViewGraph& graph) : pairs(agreementOf(model, graph)) {}
+
+  [[nodiscard]] double explained() const;
+  [[nodiscard]] double usualError() const;
+  // By a margin, so that a simpler model stands unless it is wrong.
+  [[nodiscard]] bool beats(const ModelFit& other) const;
+};
+
 // The median over the pairs of close neighbours. Real sets with right cameras reach over 0.94, and those with the wrong
 // lens under 0.9.
 double usualShareExplained(std::span<const PairAgreement> pairs);
@@ -34,6 +46,10 @@ inline constexpr double kMinShareExplained = 0.85;
 // The pairs that the model leaves unexplained although they matched well, the worst first. A repeated pattern matches
 // too, but seldom nearly as well as a photo's true neighbour.
 std::vector<PairAgreement> contradictionsIn(std::span<const PairAgreement> pairs);
+
+// The contradictions that join photos far apart along the explained pairs, as the two ends of a loop do that has
+// drifted.
+std::vector<PairAgreement> openLoopsIn(std::span<const PairAgreement> pairs);
 
 // Of each contradiction's two photos, the one with fewer explained matches, if those are too few to outweigh it.
 std::vector<uint32_t> suspectsIn(std::span<const PairAgreement> pairs);

@@ -75,4 +75,19 @@ std::vector<PosePrecision> posePrecisions(const SparseModel& model) {
   return precisions;
 }
 
+std::vector<uint32_t> loosePhotosOf(const SparseModel& model, double slack) {
+  // Five times or more what the weakest photo of most real sets has.
+  constexpr double kMaxRotation = radians(0.3);
+  constexpr double kMaxCentre = 0.02;
+  const std::vector<PosePrecision> precisions = posePrecisions(model);
+  // Between two photos alone, the distance is the free scale.
+  const bool holdsCentres = model.registeredPhotos().size() > 2;
+  std::vector<uint32_t> photos;
+  for (uint32_t photo = 0; photo < precisions.size(); ++photo) {
+    const auto [rotation, centre] = precisions[photo];
+    if (rotation > slack * kMaxRotation || (holdsCentres && centre > slack * kMaxCentre)) photos.push_back(photo);
+  }
+  return photos;
+}
+
 }  // namespace resurface

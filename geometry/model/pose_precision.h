@@ -13,4 +13,7 @@ struct PosePrecision {
 
 std::vector<PosePrecision> posePrecisions(const SparseModel& model);
 
+// The photos that may be turned or shifted visibly. `slack` raises the limits.
+std::vector<uint32_t> loosePhotosOf(const SparseModel& model, double slack = 1);
+
 }  // namespace resurface

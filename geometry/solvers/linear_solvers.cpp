@@ -5,8 +5,6 @@
 #include <Eigen/SVD>
 #include <algorithm>
 
-#include "geometry/solvers/difference_solver.h"
-
 namespace resurface {
 namespace {
 
@@ -117,10 +115,6 @@ bool solveInPlace(int n, std::span<const double> matrix, std::span<double> right
     std::copy_n(rows[k] + n, columns, &right[k * columns]);
   }
   return std::ranges::all_of(right, [](double value) { return std::isfinite(value); });
-}
-
-std::vector<Vec3d> solveDifferences(size_t nodeCount, std::span<const Difference> differences) {
-  return DifferenceSolver(nodeCount).solve(differences);
 }
 
 }  // namespace resurface

@@ -54,16 +54,4 @@ class NormalEquations {
   Row rhs_{};
 };
 
-// value[to] - value[from] should equal `change`.
-struct Difference {
-  uint32_t from;
-  uint32_t to;
-  Vec3d change;
-  double weight;
-};
-
-// Weighted least squares, by a sparse Cholesky factorisation of the graph's Laplacian. Differences leave each connected
-// component's offset free; a faint prior towards 0 fixes that gauge.
-std::vector<Vec3d> solveDifferences(size_t nodeCount, std::span<const Difference> differences);
-
 }  // namespace resurface

@@ -73,7 +73,67 @@ struct P3pProblem {
   }
 };
 
+struct ZoomProblem {
+  using Datum = PointBearing;
+  using Model = ZoomedPose;
+  static constexpr size_t kSampleSize = 4;
+  static constexpr double kMaxZoom = 8;
+
+  static std::vector<Model> solve(std::span<const PointBearing> sample) {
+    constexpr double kStep = 1.5;  // from which Gauss-Newton still converges
+    std::optional<Model> best;
+    double zoom = 1 / (kStep * kStep * kStep);
+    for (int step = 0; step < 9; ++step, zoom *= kStep) {
+      std::array<PointBearing, 3> zoomed{sample[0], sample[1], sample[2]};
+      for (PointBearing& each : zoomed) each.bearing.direction.z = zoom;
+      for (const Pose& pose : P3pProblem::solve(zoomed)) {
+        if (!best || squaredError({pose, zoom}, sample[3]) < squaredError(*best, sample[3])) best = {pose, zoom};
+      }
+    }
+    if (!best) return {};
+    return {refine(*best, sample)};
+  }
+
+  static Model refine(Model model, std::span<const PointBearing> inliers) {
+    auto& [pose, zoom] = model;
+    for (int step = 0; step < 4; ++step) {
+      NormalEquations<7> equations;
+      for (const auto& [world, bearing] : inliers) {
+        const Vec3d local = pose.toCamera(world);
+        for (const Vec3d& axis : {Vec3d{1, 0, 0}, Vec3d{0, 1, 0}}) {
+          const double projected = dot(axis, local) / local.z;
+          const Vec3d byTranslation = (axis - Vec3d{0, 0, projected}) * (zoom / local.z);
+          const Vec3d byRotation = cross(local, byTranslation);
+          equations.add({byRotation.x, byRotation.y, byRotation.z, byTranslation.x, byTranslation.y, byTranslation.z,
+                         zoom * projected},
+                        dot(axis, bearing.direction) - zoom * projected);
+        }
+      }
+      const auto change = equations.solve();
+      // A zoom and a step back nearly cancel, so a long step along the two is shortened.
+      const double share = lesser(0.3 / magnitude(change[6]), 1.0);
+      pose.rotation = fromRotationVector(Vec3d{change[0], change[1], change[2]} * share) * pose.rotation;
+      pose.centre = pose.centre - pose.rotation.transposed() * Vec3d{change[3], change[4], change[5]} * share;
+      zoom *= 1 + change[6] * share;
+    }
+    return model;
+  }
+
+  static double squaredError(const Model& model, const PointBearing& observation) {
+    const Vec3d local = model.pose.toCamera(observation.world);
+    if (!(local.z > 0 && model.zoom < kMaxZoom && model.zoom > 1 / kMaxZoom))
+      return std::numeric_limits<double>::infinity();
+    const Vec3d error = local * (model.zoom / local.z) - observation.bearing.direction;
+    return square(error.x) + square(error.y);
+  }
+};
+
 }  // namespace
+
+std::optional<RansacResult<ZoomedPose>> estimateAbsolutePoseAndZoom(std::span<const PointBearing> observations,
+                                                                    const RansacOptions& options) {
+  return Ransac<ZoomProblem>(observations, options).run();
+}
 
 std::optional<RansacResult<Pose>> estimateAbsolutePose(std::span<const PointBearing> observations,
                                                        const RansacOptions& options) {

@@ -16,4 +16,14 @@ struct PointBearing {
 std::optional<RansacResult<Pose>> estimateAbsolutePose(std::span<const PointBearing> observations,
                                                        const RansacOptions& options);
 
+struct ZoomedPose {
+  Pose pose;
+  double zoom = 1;  // the factor on the focal length that the bearings were made with
+};
+
+// The same with an unknown focal length, for the bearings of an ordinary lens. A sample is four points: P3P on three
+// tries a ladder of focal lengths, and Gauss-Newton on all four refines the best.
+std::optional<RansacResult<ZoomedPose>> estimateAbsolutePoseAndZoom(std::span<const PointBearing> observations,
+                                                                    const RansacOptions& options);
+
 }  // namespace resurface

@@ -67,6 +67,9 @@ class Triangulator {
 
   void start(const Track& track) {
     rays_.clear();
+    rays_.reserve(track.size());
+    open_.reserve(track.size());
+    best_.reserve(track.size());
     for (const Observation& seen : track) {
       const std::optional<Pose>& pose = model_.shots[seen.photo].pose;
       if (!pose) continue;
@@ -125,8 +128,8 @@ class Triangulator {
 
 // withTrack(i) gives a track and its id. Further points of a track are numbered from `freeId` on.
 template <class WithTrack>
-std::vector<SparsePoint> triangulateAll(const SparseModel& model, size_t count, const WithTrack& withTrack,
-                                        uint32_t freeId, double tolerance) {
+std::vector<SparsePoint> triangulateEach(const SparseModel& model, size_t count, const WithTrack& withTrack,
+                                         uint32_t freeId, double tolerance) {
   constexpr uint32_t kNoId = UINT32_MAX;
   constexpr size_t kBatch = 256;
   std::vector<std::vector<SparsePoint>> batches((count + kBatch - 1) / kBatch);
@@ -154,16 +157,24 @@ std::optional<SparsePoint> triangulate(const SparseModel& model, const Track& tr
   return triangulator.next();
 }
 
+std::vector<SparsePoint> triangulateAll(const SparseModel& model, const Track& track, double tolerance) {
+  Triangulator triangulator(model, tolerance);
+  triangulator.start(track);
+  std::vector<SparsePoint> points;
+  while (std::optional<SparsePoint> point = triangulator.next()) points.push_back(std::move(*point));
+  return points;
+}
+
 std::vector<SparsePoint> triangulate(const SparseModel& model, std::span<const Track> tracks, double tolerance) {
   const auto withTrack = [&](size_t i) { return std::pair(&tracks[i], static_cast<uint32_t>(i)); };
-  return triangulateAll(model, tracks.size(), withTrack, tracks.size(), tolerance);
+  return triangulateEach(model, tracks.size(), withTrack, tracks.size(), tolerance);
 }
 
 std::vector<SparsePoint> retriangulate(const SparseModel& model, std::span<const SparsePoint> earlier,
                                        double tolerance) {
   uint32_t freeId = 0;
   for (const SparsePoint& point : earlier) freeId = greater(freeId, point.id + 1);
-  return triangulateAll(
+  return triangulateEach(
       model, earlier.size(), [&](size_t i) { return std::pair(&earlier[i].track, earlier[i].id); }, freeId, tolerance);
 }
 

@@ -14,7 +14,10 @@ inline constexpr double kObservationTolerance = 4;
 // An observation agrees within `tolerance` times its uncertainty. Rays that are too parallel give nothing.
 std::optional<SparsePoint> triangulate(const SparseModel& model, const Track& track, double tolerance);
 
-// The same for many tracks, in order. A wrong match joins the tracks of two points, so what is left is tried again.
+// A wrong match joins the tracks of two points, so here what is left is tried again.
+std::vector<SparsePoint> triangulateAll(const SparseModel& model, const Track& track, double tolerance);
+
+// The same for many tracks, in order.
 // A track's first point has the track's index as its id; further ones get ids above those.
 std::vector<SparsePoint> triangulate(const SparseModel& model, std::span<const Track> tracks, double tolerance);
 

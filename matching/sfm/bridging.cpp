@@ -57,7 +57,7 @@ class SiftMatcher {
   SiftMatcher(Device device, const SparseModel& lenses, const MatchedPhotos& input)
       : device_(device), lenses_(lenses), input_(input), features_(input.features.size()) {}
 
-  std::vector<ViewPair> match(const PairSet& wanted) {
+  std::vector<ViewPair> match(const PairSet& wanted, const Progress& progress) {
     std::vector<PhotoPair> untried;
     std::ranges::copy_if(wanted, std::back_inserter(untried),
                          [&](const PhotoPair& pair) { return tried_.insert(pair).second; });
@@ -68,8 +68,10 @@ class SiftMatcher {
     constexpr size_t kBytesEach = size_t{60} * kSiftSide * kSiftSide;
     const std::vector<uint32_t> photos(lacking.begin(), lacking.end());
     const auto detect = [&](size_t i) { features_[photos[i]] = siftFeaturesOf(device_, input_.photos[photos[i]]); };
-    forEachThatFits(device_, kBytesEach, photos.size(), detect, {}, device_ == Device::Cpu ? Step::kAllThreads : 2);
-    return matchPairsWithLenses(device_, features_, untried, lenses_, input_.matchOptions);
+    forEachThatFits(device_, kBytesEach, photos.size(), detect, progressWithin(progress, 0, 60),
+                    device_ == Device::Cpu ? Step::kAllThreads : 2);
+    return matchPairsWithLenses(device_, features_, untried, lenses_, input_.matchOptions,
+                                progressWithin(progress, 60, 100));
   }
 
   [[nodiscard]] const std::vector<Features>& features() const { return features_; }
@@ -99,7 +101,7 @@ void mergePairs(std::span<const ViewPair> added, const std::vector<uint32_t>& of
 
 std::vector<PhotoPair> addBridges(Device device, const SparseModel& lenses, const MatchedPhotos& input,
                                   const std::vector<uint32_t>& group, const std::vector<uint32_t>& others,
-                                  ViewGraph& graph) {
+                                  ViewGraph& graph, const Progress& progress) {
   PairSet sample;
   addAllBetween(evenSample(group, kSampleOfGroup), evenSample(others, kSampleOfOthers), sample);
   // Where the order of shooting passes from one to the other, a link is likeliest.
@@ -109,7 +111,7 @@ std::vector<PhotoPair> addBridges(Device device, const SparseModel& lenses, cons
     }
   }
   SiftMatcher sift(device, lenses, input);
-  std::vector<ViewPair> found = sift.match(sample);
+  std::vector<ViewPair> found = sift.match(sample, progressWithin(progress, 0, 60));
   if (found.empty()) return {};
 
   // One pair gives only a direction. Tracks into both groups give the distance and the scale.
@@ -120,7 +122,7 @@ std::vector<PhotoPair> addBridges(Device device, const SparseModel& lenses, cons
     std::ranges::copy(neighbourhoodOf(found[i].second, input.pairs), std::back_inserter(near));
     addAllBetween(near, near, around);
   }
-  std::ranges::move(sift.match(around), std::back_inserter(found));
+  std::ranges::move(sift.match(around, progressWithin(progress, 60, 100)), std::back_inserter(found));
 
   std::vector<PhotoPair> bridges;
   for (const ViewPair& pair : found) {

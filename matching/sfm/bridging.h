@@ -10,6 +10,6 @@ namespace resurface {
 // pairs that link the two. `lenses` is the start of the reconstruction.
 std::vector<PhotoPair> addBridges(Device device, const SparseModel& lenses, const MatchedPhotos& input,
                                   const std::vector<uint32_t>& group, const std::vector<uint32_t>& others,
-                                  ViewGraph& graph);
+                                  ViewGraph& graph, const Progress& progress);
 
 }  // namespace resurface

@@ -8,15 +8,10 @@
 #include "geometry/statistics.h"
 #include "matching/descriptors/retrieval.h"
 #include "matching/pairs/still_matches.h"
-#include "matching/sfm/registration.h"
 #include "matching/tracks/tracks.h"
 
 namespace resurface {
 namespace {
-
-// Five times or more what the weakest photo of a real set has.
-constexpr double kLoosestRotation = radians(0.3);
-constexpr double kLoosestCentre = 0.02;
 
 // A headset's poses are each off by a few pixels, which polishing corrects. They reach 4 uncertainties.
 constexpr double kGivenSlack = 3;
@@ -117,13 +112,8 @@ CameraFaults checkEstimatedCameras(const SparseModel& model, const MatchedPhotos
     const Intrinsics& found = lens.intrinsics;
     return found.width == 2 * found.height && !found.distortion.spherical && faults.isLensWrong;
   });
-  const std::vector<PosePrecision> precisions = posePrecisions(model);
-  // Between two photos alone, the distance is the free scale.
-  const bool holdsCentres = model.registeredPhotos().size() > 2;
-  for (uint32_t photo = 0; photo < precisions.size(); ++photo) {
-    const auto [rotation, centre] = precisions[photo];
-    if (rotation > kLoosestRotation || (holdsCentres && centre > kLoosestCentre)) faults.weakPhotos.push_back(photo);
-  }
+  // Alignment has left out those over the limits, and GPS may since have moved the others a little.
+  faults.weakPhotos = loosePhotosOf(model, 1.25);
   return faults;
 }
 

@@ -4,8 +4,8 @@
 
 #include "geometry/bundle/bundle_adjustment.h"
 #include "geometry/bundle/lens_terms.h"
+#include "geometry/bundle/point_choice.h"
 #include "geometry/solvers/triangulation.h"
-#include "matching/sfm/registration.h"
 
 namespace resurface {
 namespace {
@@ -47,6 +47,31 @@ void tryFurtherLensTerms(const SparseModel& start, std::span<const Track> tracks
     }
   }
   extendAndAdjust(model, tracks);
+}
+
+bool dropNeedlessDistortion(std::span<const Track> tracks, SparseModel& model) {
+  constexpr double kMinGain = 0.04;
+  constexpr double kPlainlyDistorted = 0.02;  // the share by which a corner moves
+  constexpr int kObservations = 100;
+  const auto mayBePlain = [&](uint32_t photo) {
+    const Lens& lens = model.lenses[model.shots[photo].lens];
+    const auto& [width, height, fx, fy, cx, cy, terms] = lens.intrinsics;
+    const double r2 = (square(cx) + square(cy)) / square(fx);
+    return lens.source == Lens::Source::Guess && terms == Distortion{terms.k1, terms.k2} &&
+           magnitude(r2 * (terms.k1 + r2 * terms.k2)) < kPlainlyDistorted;
+  };
+  if (model.points.empty() || !std::ranges::all_of(model.registeredPhotos(), mayBePlain)) return false;
+  SparseModel trial{model.lenses, model.shots, {}};
+  for (const uint32_t i : choosePoints(model, kObservations, {})) trial.points.push_back(model.points[i]);
+  BundleAdjustmentOptions options{.observationsPerPhoto = 100 * kObservations, .refinePrincipalPoint = true};
+  const double distorted = bundleAdjust(trial, options).finalCost;
+  for (Lens& lens : trial.lenses) lens.intrinsics.distortion = {};
+  options.refineDistortion = false;
+  const double plain = bundleAdjust(trial, options).finalCost;
+  if (plain > (1 + kMinGain) * distorted) return false;
+  model = {std::move(trial.lenses), std::move(trial.shots), {}};
+  model.points = triangulate(model, tracks, kObservationTolerance);
+  return true;
 }
 
 }  // namespace resurface

@@ -1,154 +1,143 @@
 #include "matching/sfm/registration.h"
 
-#include "geometry/bundle/bundle_adjustment.h"
 #include "geometry/model/pair_agreement.h"
 #include "geometry/solvers/relative_pose.h"
 #include "geometry/solvers/resection.h"
 #include "geometry/solvers/triangulation.h"
 #include "geometry/statistics.h"
-#include "gpu/launch/tasks.h"
-#include "matching/tracks/tracks.h"
 
 namespace resurface {
 namespace {
 
-constexpr size_t kMinObservations = 15;  // fewer may agree on a pose by chance
-constexpr size_t kMinForDistance = 5;    // of points, where a pair gives the rest of the pose
+constexpr size_t kMinForDistance = 5;  // of points, where a pair gives the rest of the pose
+constexpr size_t kMaxResectionPoints = 400;
 
 // What ties an unregistered photo to the model.
 class Ties {
  public:
-  Ties(const SparseModel& model, const ViewGraph& graph, uint32_t photo)
-      : model_(model), graph_(graph), photo_(photo) {}
-
-  void add(const ViewPair& pair) { pairs_.push_back(&pair); }
-
-  void add(const Vec3d& point, const Observation& seen) {
-    points_.push_back({point, lens().bearing(seen.pixel.as<double>())});
-    uncertainties_ += seen.uncertainty / lens().focal();
+  Ties(const GrowingModel& model, const ViewGraph& graph, const Link& link, uint32_t anchor, const Lens& lens)
+      : graph_(graph), link_(link), parent_(model.cameras().camera(link.parent)), lens_(lens) {
+    double uncertainties = 0;
+    for (const uint32_t track : model.sample().seenIn(link.child)) {
+      for (const SparsePoint& point : model.pointsOf(track)) {
+        const Observation& seen = *observationIn(model.sample().tracks()[track], link.child);
+        points_.push_back({point.position, lens.intrinsics.bearing(seen.pixel.as<double>())});
+        if (observationIn(point.track, anchor) != nullptr) anchored_.push_back(points_.back());
+        uncertainties += seen.uncertainty;
+      }
+    }
+    uncertainty_ = uncertainties / static_cast<double>(points_.size()) / lens.intrinsics.focal();
   }
 
-  // A few points in one corner of a photo fit many poses, so the matches without points have their say too.
-  [[nodiscard]] std::optional<Pose> bestPose() const {
+  [[nodiscard]] std::optional<Registration> best() {
     if (points_.size() < kMinForDistance) return std::nullopt;
-    const std::optional<Pose> resected = byResection();
-    const std::optional<Pose> paired = byStrongestPair();
-    if (!paired) return resected;
-    return !resected || supportOf(*paired) > 1.1 * supportOf(*resected) ? paired : resected;
+    consider(byResection(anchored_), 1);
+    if (isBeyondDoubt()) return best_;
+    if (points_.size() > anchored_.size()) consider(byResection(points_), 1);
+    consider(byRelativePose(), 1.1);
+    // A focal length of its own lets any photo fit a little better.
+    consider(withZoom(anchored_.size() >= kAmpleObservations ? anchored_ : points_), 1.15);
+    return best_;
   }
 
  private:
-  [[nodiscard]] const Intrinsics& lens() const { return model_.intrinsicsOf(photo_); }
-  [[nodiscard]] double uncertainty() const { return uncertainties_ / static_cast<double>(points_.size()); }
-  [[nodiscard]] double threshold() const { return 2 * kObservationTolerance * uncertainty(); }
-  [[nodiscard]] size_t inliersNeeded(size_t minimum) const {
-    return std::clamp(points_.size() / 5, minimum, 2 * kMinObservations);
+  [[nodiscard]] double threshold() const { return 2 * kObservationTolerance * uncertainty_; }
+  [[nodiscard]] RansacOptions ransacOptions() const { return {threshold(), 20, 1000, link_.child}; }
+  [[nodiscard]] bool isBeyondDoubt() const {
+    return best_ && best_->inliers >= kAmpleObservations && inliersOf(*best_, anchored_) > 0.8 * anchored_.size() &&
+           linkShare_ > 0.9;
   }
-  [[nodiscard]] uint32_t partnerIn(const ViewPair& pair) const { return pair.first + pair.second - photo_; }
 
-  [[nodiscard]] size_t inliersOf(const Pose& pose) const {
-    return std::ranges::count_if(points_, [&](const PointBearing& seen) {
-      const Vec3d ray = normalized(pose.toCamera(seen.world));
-      return norm(ray - normalized(seen.bearing.direction)) < threshold();
+  [[nodiscard]] size_t inliersOf(const Registration& found, std::span<const PointBearing> points) const {
+    return std::ranges::count_if(points, [&](const PointBearing& seen) {
+      const Vec3d observed = seen.bearing.direction;
+      const Vec3d ray = normalized(Vec3d{observed.x, observed.y, observed.z * found.zoom});
+      return norm(normalized(found.pose.toCamera(seen.world)) - ray) * found.zoom < threshold();
     });
   }
 
-  [[nodiscard]] double supportOf(const Pose& pose) const {
-    auto support = static_cast<double>(inliersOf(pose));
-    for (const ViewPair* pair : pairs_) {
-      std::array cameras{Camera{lens(), pose}, model_.camera(partnerIn(*pair))};
-      if (pair->first != photo_) std::swap(cameras[0], cameras[1]);
-      support += agreementOf(cameras[0], cameras[1], graph_, *pair).explained;
-    }
-    return support;
+  // A few points in one corner of a photo fit many poses, so the link's matches have their say too.
+  void consider(std::optional<Registration> found, double margin) {
+    constexpr double kSlack = 2;
+    constexpr double kMinShare = 0.5;
+    if (!found) return;
+    found->inliers = inliersOf(*found, points_);
+    std::array cameras{parent_, Camera{lens_.intrinsics, found->pose}};
+    cameras[1].intrinsics.fx *= found->zoom;
+    cameras[1].intrinsics.fy *= found->zoom;
+    if (link_.pair->first == link_.child) std::swap(cameras[0], cameras[1]);
+    const PairAgreement agreement = agreementOf(cameras[0], cameras[1], graph_, *link_.pair, kSlack);
+    const double share = agreement.matches > 0 ? agreement.explained / agreement.matches : 1;
+    const double support = static_cast<double>(found->inliers) * share;
+    if (share < kMinShare || support <= margin * support_) return;
+    best_ = found;
+    support_ = support;
+    linkShare_ = share;
   }
 
-  [[nodiscard]] std::optional<Pose> byResection() const {
-    if (points_.size() < kMinObservations) return std::nullopt;
-    const auto found = estimateAbsolutePose(points_, {threshold(), 50, 2000, photo_});
-    if (!found || found->inliers.size() < inliersNeeded(kMinObservations)) return std::nullopt;
-    return found->model;
+  [[nodiscard]] static size_t inliersNeeded(size_t points, size_t minimum) {
+    return std::clamp(points / 5, minimum, 2 * kMinObservations);
   }
 
-  // The pair gives the rotation and the direction from the partner. Any one point then gives the distance.
-  [[nodiscard]] std::optional<Pose> byStrongestPair() const {
-    if (pairs_.empty()) return std::nullopt;
-    const ViewPair& pair = *std::ranges::max(pairs_, {}, [](const ViewPair* each) { return each->matches.size(); });
-    const Camera partner = model_.camera(partnerIn(pair));
+  [[nodiscard]] std::optional<Registration> byResection(const std::vector<PointBearing>& points) const {
+    if (points.size() < kMinObservations) return std::nullopt;
+    const auto found = estimateAbsolutePose(evenSample(points, kMaxResectionPoints), ransacOptions());
+    if (!found || found->inliers.size() < inliersNeeded(points.size(), kMinObservations)) return std::nullopt;
+    return Registration{found->model, 1, 0, Entry::Resection};
+  }
+
+  [[nodiscard]] std::optional<Registration> withZoom(const std::vector<PointBearing>& points) const {
+    if (lens_.source == Lens::Source::Given || lens_.intrinsics.isWide() || points.size() < kMinObservations)
+      return std::nullopt;
+    RansacOptions options = ransacOptions();
+    options.mostTrials /= 4;
+    const auto found = estimateAbsolutePoseAndZoom(evenSample(points, kMaxResectionPoints), options);
+    if (!found || found->inliers.size() < inliersNeeded(points.size(), kMinObservations)) return std::nullopt;
+    return Registration{found->model.pose, found->model.zoom, 0, Entry::ResectionWithZoom};
+  }
+
+  // The link gives the rotation and the direction from the parent. Any one point then gives the distance.
+  [[nodiscard]] std::optional<Registration> byRelativePose() const {
     std::vector<BearingPair> bearings;
-    for (const Match& match : evenSample(pair.matches, 300)) {
-      auto [theirs, ours] = graph_.pixelsOf(pair, match);
-      if (pair.first == photo_) std::swap(theirs, ours);
-      bearings.push_back({partner.intrinsics.bearing(theirs), lens().bearing(ours)});
+    for (const Match& match : evenSample(link_.pair->matches, 300)) {
+      auto [theirs, ours] = graph_.pixelsOf(*link_.pair, match);
+      if (link_.pair->first == link_.child) std::swap(theirs, ours);
+      bearings.push_back({parent_.intrinsics.bearing(theirs), lens_.intrinsics.bearing(ours)});
     }
-    const auto relative = estimateTwoViewPose(bearings, {2 * uncertainty(), 100, 500, photo_});
+    const auto relative = estimateTwoViewPose(bearings, {2 * uncertainty_, 50, 300, link_.child});
     if (!relative || relative->inliers.size() < 2 * kMinObservations) return std::nullopt;
-    const Mat3d rotation = relative->model.rotation * partner.pose.rotation;
+    const Mat3d rotation = relative->model.rotation * parent_.pose.rotation;
     const Vec3d direction = -(rotation.transposed() * relative->model.translation);
-    std::optional<Pose> best;
-    size_t maximum = inliersNeeded(kMinForDistance) - 1;
-    for (const PointBearing& seen : evenSample(points_, 100)) {
+    std::optional<Registration> best;
+    size_t maximum = inliersNeeded(points_.size(), kMinForDistance) - 1;
+    for (const PointBearing& seen : evenSample(points_, 50)) {
       const Vec3d ray = rotation.transposed() * seen.bearing.direction;
       const Vec3d across = cross(ray, direction);
-      const double distance = dot(cross(ray, seen.world - partner.pose.centre), across) / dot(across, across);
-      const Pose pose{rotation, partner.pose.centre + direction * distance};
-      if (const size_t inliers = distance > 0 ? inliersOf(pose) : 0; inliers > maximum) {
+      const double distance = dot(cross(ray, seen.world - parent_.pose.centre), across) / dot(across, across);
+      const Registration found{{rotation, parent_.pose.centre + direction * distance}, 1, 0, Entry::RelativePose};
+      if (const size_t inliers = distance > 0 ? inliersOf(found, points_) : 0; inliers > maximum) {
         maximum = inliers;
-        best = pose;
+        best = found;
       }
     }
     return best;
   }
 
-  const SparseModel& model_;
   const ViewGraph& graph_;
-  uint32_t photo_;
-  std::vector<const ViewPair*> pairs_;  // with registered photos
-  std::vector<PointBearing> points_;
-  double uncertainties_ = 0;  // their sum, in radians
+  Link link_;
+  Camera parent_;
+  Lens lens_;
+  std::vector<PointBearing> points_, anchored_;
+  double uncertainty_;  // the mean of the points', in radians
+  std::optional<Registration> best_;
+  double support_ = 0, linkShare_ = 0;  // of the best
 };
-
-bool registerOnce(SparseModel& model, const ViewGraph& graph, std::span<const Track> tracks) {
-  std::vector<Ties> ties;
-  ties.reserve(model.shots.size());
-  for (uint32_t photo = 0; photo < model.shots.size(); ++photo) ties.emplace_back(model, graph, photo);
-  for (const ViewPair& pair : graph.pairs) {
-    if (model.isRegistered(pair.first) != model.isRegistered(pair.second))
-      ties[model.isRegistered(pair.first) ? pair.second : pair.first].add(pair);
-  }
-  for (const Track& track : tracks) {
-    if (std::ranges::all_of(track, [&](const Observation& seen) { return model.isRegistered(seen.photo); })) continue;
-    const std::optional<SparsePoint> point = triangulate(model, track, kObservationTolerance);
-    for (const Observation& seen : track) {
-      if (point && !model.isRegistered(seen.photo)) ties[seen.photo].add(point->position, seen);
-    }
-  }
-  std::vector<std::optional<Pose>> poses(ties.size());
-  gpu::forEachTask(ties.size(), [&](size_t photo) { poses[photo] = ties[photo].bestPose(); });
-  for (size_t photo = 0; photo < poses.size(); ++photo) {
-    if (poses[photo]) model.shots[photo].pose = poses[photo];
-  }
-  return std::ranges::any_of(poses, [](const std::optional<Pose>& pose) { return pose.has_value(); });
-}
 
 }  // namespace
 
-bool registerMissing(SparseModel& model, const ViewGraph& graph, bool withBandMatches) {
-  const size_t before = model.registeredPhotos().size();
-  if (before == model.shots.size()) return false;
-  const std::vector<Track> tracks = buildTracks(graph.features, graph.pairs, withBandMatches);
-  while (registerOnce(model, graph, tracks)) {
-    model.points = triangulate(model, tracks, 2 * kObservationTolerance);
-    bundleAdjust(model, {.observationsPerPhoto = 150, .solver = {.lossScale = 2}});
-  }
-  return model.registeredPhotos().size() > before;
-}
-
-void dropWeakPhotos(SparseModel& model) {
-  const std::vector<int> counts = model.observationsPerPhoto();
-  for (size_t photo = 0; photo < counts.size(); ++photo) {
-    if (counts[photo] < static_cast<int>(kMinObservations)) model.shots[photo].pose.reset();
-  }
+std::optional<Registration> registerPhoto(const GrowingModel& model, const ViewGraph& graph, const Link& link,
+                                          uint32_t anchor, const Lens& lens) {
+  return Ties(model, graph, link, anchor, lens).best();
 }
 
 }  // namespace resurface

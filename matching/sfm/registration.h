@@ -1,15 +1,25 @@
-// Adds photos to a model.
+// Finds the pose of one more photo.
 #pragma once
 
-#include "geometry/model/view_graph.h"
-#include "geometry/solvers/triangulation.h"
+#include "matching/sfm/growing_model.h"
+#include "matching/sfm/link_graph.h"
+#include "matching/sfm/mapping.h"
 
 namespace resurface {
 
-// Poses every photo that can be, and adjusts the model after each round. Returns whether any gained a pose.
-bool registerMissing(SparseModel& model, const ViewGraph& graph, bool withBandMatches);
+inline constexpr size_t kMinObservations = 15;  // fewer may agree on a pose by chance
+inline constexpr size_t kAmpleObservations = 60;
 
-// Takes the poses from photos with so few observations that they may agree by chance.
-void dropWeakPhotos(SparseModel& model);
+struct Registration {
+  Pose pose;
+  double zoom;  // the factor on the focal length of the lens that was tried
+  size_t inliers;
+  Entry entry;
+};
+
+// The link's parent must have a camera in the model, and the pose must explain the link's matches. `anchor` is the
+// nearest photo up the tree that has points. Those are tried first, since the others may be of a repeated pattern.
+std::optional<Registration> registerPhoto(const GrowingModel& model, const ViewGraph& graph, const Link& link,
+                                          uint32_t anchor, const Lens& lens);
 
 }  // namespace resurface

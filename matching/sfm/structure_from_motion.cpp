@@ -4,6 +4,7 @@
 #include "geometry/bundle/bundle_adjustment.h"
 #include "geometry/model/pair_agreement.h"
 #include "geometry/model/photo_groups.h"
+#include "geometry/model/pose_precision.h"
 #include "geometry/solvers/epipolar_points.h"
 #include "geometry/solvers/triangulation.h"
 #include "geometry/statistics.h"
@@ -11,8 +12,7 @@
 #include "matching/pairs/still_matches.h"
 #include "matching/sfm/bridging.h"
 #include "matching/sfm/further_terms.h"
-#include "matching/sfm/registration.h"
-#include "matching/sfm/rough_cameras.h"
+#include "matching/sfm/mapper.h"
 #include "matching/tracks/patch_alignment.h"
 #include "matching/tracks/tracks.h"
 
@@ -24,12 +24,12 @@ constexpr double kTolerance = kObservationTolerance;
 // The poses give truer epipolar lines than any one pair did. Along them new matches are found,
 // and off them lie the old ones that only fitted a repeated pattern.
 std::vector<ViewPair> matchAgain(Device device, const SparseModel& model, const ViewGraph& graph,
-                                 const MatchedPhotos& input) {
+                                 const MatchedPhotos& input, const Progress& progress) {
   std::vector<PhotoPair> overlapping(graph.pairs.size());
   std::ranges::transform(graph.pairs, overlapping.begin(), photosOf);
   MatchOptions options = input.matchOptions;
   options.minMatches = 0;
-  std::vector<ViewPair> pairs = matchPairsWithCameras(device, input.features, overlapping, model, options);
+  std::vector<ViewPair> pairs = matchPairsWithCameras(device, input.features, overlapping, model, options, progress);
   gpu::forEachTask(pairs.size(), [&](size_t i) {
     ViewPair& pair = pairs[i];
     for (const Match& match : std::ranges::lower_bound(graph.pairs, photosOf(pair), {}, photosOf)->matches) {
@@ -47,6 +47,56 @@ std::vector<ViewPair> matchAgain(Device device, const SparseModel& model, const 
   return pairs;
 }
 
+// The pairs of the frames that lie between two keyframes, and have no others.
+std::vector<ViewPair> takePairsBetweenKeyframes(ViewGraph& graph) {
+  constexpr size_t kMinPartnersOfKeyframe = 5;
+  std::vector<std::vector<uint32_t>> partners(graph.features.size());
+  for (const ViewPair& pair : graph.pairs) {
+    partners[pair.first].push_back(pair.second);
+    partners[pair.second].push_back(pair.first);
+  }
+  const auto isBetween = [&](uint32_t photo) {
+    const std::vector<uint32_t>& two = partners[photo];
+    return two.size() == 2 && std::ranges::count(partners[two[0]], two[1]) > 0 &&
+           lesser(partners[two[0]].size(), partners[two[1]].size()) >= kMinPartnersOfKeyframe;
+  };
+  const auto taken = std::ranges::stable_partition(
+      graph.pairs, [&](const ViewPair& pair) { return !isBetween(pair.first) && !isBetween(pair.second); });
+  std::vector<ViewPair> pairs(std::move_iterator(taken.begin()), std::move_iterator(taken.end()));
+  graph.pairs.erase(taken.begin(), taken.end());
+  return pairs;
+}
+
+// Keyframes come first. Matches from the epipolar band are often wrong, and still ones may be of the room behind a
+// turntable, so they serve only the photos that have no others.
+Mapping mapWithAllMatches(const SparseModel& tagged, ViewGraph& graph, bool triesFisheye, const Progress& progress) {
+  std::vector<ViewPair> stillPairs = takeStillPairs(graph);
+  std::vector<ViewPair> betweenKeyframes = takePairsBetweenKeyframes(graph);
+  Mapping mapping = mapPhotos(tagged, graph, triesFisheye, progress);
+  const auto addWith = [&](std::vector<ViewPair>& pairs) {
+    if (pairs.empty()) return;
+    std::ranges::move(pairs, std::back_inserter(graph.pairs));
+    std::ranges::sort(graph.pairs, {}, photosOf);
+    addPhotos(mapping, tagged, graph, false);
+  };
+  addWith(betweenKeyframes);
+  addPhotos(mapping, tagged, graph, true);
+  addWith(stillPairs);
+  return mapping;
+}
+
+// Where over a quarter of the poses are loose, as in a small set, they are as good as the model gets.
+bool dropWeakPhotos(SparseModel& model) {
+  const std::vector<uint32_t> registered = model.registeredPhotos();
+  const std::vector<int> counts = model.observationsPerPhoto();
+  std::vector<uint32_t> weak = loosePhotosOf(model);
+  if (4 * weak.size() > registered.size()) weak.clear();
+  std::ranges::copy_if(registered, std::back_inserter(weak),
+                       [&](uint32_t photo) { return counts[photo] < static_cast<int>(kMinObservations); });
+  for (const uint32_t photo : weak) model.shots[photo].pose.reset();
+  return !weak.empty();
+}
+
 // A repeated pattern gives links too, but seldom several that one placing of the group explains.
 bool holdsBridges(const SparseModel& model, const ViewGraph& graph, const std::vector<PhotoPair>& bridges) {
   constexpr int kMinBridges = 3;
@@ -60,28 +110,31 @@ bool holdsBridges(const SparseModel& model, const ViewGraph& graph, const std::v
 }
 
 // Tries the largest groups in turn, and keeps each that joins.
-void joinGroups(Device device, const SparseModel& start, const MatchedPhotos& input, bool triesFisheye,
-                SparseModel& model, ViewGraph& graph) {
+void joinGroups(Device device, const SparseModel& tagged, const MatchedPhotos& input, Mapping& mapping,
+                ViewGraph& graph, const Progress& progress) {
   constexpr size_t kMaxGroups = 3;
-  const std::vector<std::vector<uint32_t>> groups = groupsOutside(model, graph.pairs);
-  for (const std::vector<uint32_t>& group : std::span(groups).first(lesser(groups.size(), kMaxGroups))) {
-    const std::vector<uint32_t> registered = model.registeredPhotos();
-    if (registered.empty() || std::ranges::any_of(group, [&](uint32_t photo) { return model.isRegistered(photo); }))
-      continue;
+  const std::vector<std::vector<uint32_t>> groups = groupsOutside(mapping.model, graph.pairs);
+  const size_t count = lesser(groups.size(), kMaxGroups);
+  for (size_t i = 0; i < count; ++i) {
+    const std::vector<uint32_t> registered = mapping.model.registeredPhotos();
+    const auto isRegistered = [&](uint32_t photo) { return mapping.model.isRegistered(photo); };
+    if (registered.empty() || std::ranges::any_of(groups[i], isRegistered)) continue;
     ViewGraph bridged = graph;
-    const std::vector<PhotoPair> bridges = addBridges(device, start, input, group, registered, bridged);
+    const std::vector<PhotoPair> bridges = addBridges(device, tagged, input, groups[i], registered, bridged,
+                                                      progressWithin(progress, 100 * i / count, 100 * (i + 1) / count));
     if (bridges.empty()) continue;
-    SparseModel joined = estimateRoughCameras(start, bridged, triesFisheye);
-    if (joined.registeredPhotos().size() <= registered.size() || !holdsBridges(joined, bridged, bridges)) continue;
-    model = std::move(joined);
+    Mapping joined = mapping;
+    for (const bool withBandMatches : {false, true}) addPhotos(joined, tagged, bridged, withBandMatches);
+    if (joined.model.registeredPhotos() == registered || !holdsBridges(joined.model, bridged, bridges)) continue;
+    mapping = std::move(joined);
     graph = std::move(bridged);
   }
 }
 
-std::vector<Track> alignedTracks(const SparseModel& model, const Photos& photos) {
+std::vector<Track> alignedTracks(const SparseModel& model, const Photos& photos, const Progress& progress = {}) {
   const ItemCache<Image<uint8_t>> greys("grey", Device::Cpu, photos.size(),
                                         [&](size_t i) { return toGrey(*photos[i].pixels); });
-  return alignTracks(model, greys.source());
+  return alignTracks(model, greys.source(), progress);
 }
 
 void colourPoints(SparseModel& model, const Photos& photos) {
@@ -100,22 +153,17 @@ void colourPoints(SparseModel& model, const Photos& photos) {
 
 }  // namespace
 
-SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhotos& input, const SfmOptions& options,
-                            const Progress& progress) {
+Mapping estimateCameras(Device device, const SparseModel& start, const MatchedPhotos& input, const SfmOptions& options,
+                        const Progress& progress) {
   const Photos& photos = input.photos;
-  const auto report = [&](size_t step) {
-    if (progress) progress(step, 4);
-  };
   ViewGraph graph{observationsOf(input.features), {input.pairs.begin(), input.pairs.end()}};
-  SparseModel model = std::move(start);
-  const SparseModel lenses = model;
-  model = estimateRoughCameras(lenses, graph, options.triesFisheye);
-  if (options.bridge) joinGroups(device, lenses, input, options.triesFisheye, model, graph);
-  report(1);
-
-  model.points = std::vector<SparsePoint>();
+  Mapping mapping = mapWithAllMatches(start, graph, options.triesFisheye, progressWithin(progress, 0, 30));
+  SparseModel& model = mapping.model;
+  if (options.bridge) joinGroups(device, start, input, mapping, graph, progressWithin(progress, 30, 40));
+  for (const uint32_t photo : suspectsIn(agreementOf(model, graph))) model.shots[photo].pose.reset();
   std::vector<Track> tracks = [&] {
-    std::vector<ViewPair> found = options.rematch ? matchAgain(device, model, graph, input) : graph.pairs;
+    std::vector<ViewPair> found =
+        options.rematch ? matchAgain(device, model, graph, input, progressWithin(progress, 40, 60)) : graph.pairs;
     dropStillMatches(model, graph.features, found);
     graph.pairs = std::vector<ViewPair>();
     return buildTracks(std::exchange(graph.features, {}), found);
@@ -126,25 +174,28 @@ SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhoto
     model.points = triangulate(model, tracks, tolerance);
   };
   triangulateAnew(kTolerance);
-  report(2);
 
   if (options.alignPatches) {
     tracks = std::vector<Track>();
-    tracks = alignedTracks(model, photos);
+    tracks = alignedTracks(model, photos, progressWithin(progress, 63, 88));
     triangulateAnew(4 * kTolerance);
     bundleAdjust(model, {.observationsPerPhoto = 150, .refinePrincipalPoint = true, .solver = {.lossScale = 2}});
     triangulateAnew(kTolerance);
   }
-  tryFurtherLensTerms(lenses, tracks, model);
-  report(3);
+  if (progress) progress(91, 100);
+  tryFurtherLensTerms(start, tracks, model);
+  const bool isPlain = dropNeedlessDistortion(tracks, model);
+  if (progress) progress(94, 100);
   bundleAdjust(model, {.observationsPerPhoto = options.observations,
                        .refinePrincipalPoint = true,
+                       .refineDistortion = !isPlain,
                        .solver = {.maxIterations = kIterationsToConverge}});
-  dropWeakPhotos(model);
   triangulateAnew(kTolerance);
+  // One that goes may have held its neighbour.
+  for (int round = 0; round < 4 && dropWeakPhotos(model); ++round) triangulateAnew(kTolerance);
   colourPoints(model, photos);
-  report(4);
-  return model;
+  if (progress) progress(100, 100);
+  return mapping;
 }
 
 std::optional<GpsFit> anchorToGps(SparseModel& model, const Photos& photos, const GpsFixes& fixes,

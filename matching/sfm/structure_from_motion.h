@@ -4,7 +4,9 @@
 #include "features/photos/photos.h"
 #include "geometry/camera/photo_warp.h"
 #include "geometry/frame/gps_fit.h"
+#include "gpu/launch/progress.h"
 #include "matching/pairs/pair_matching.h"
+#include "matching/sfm/mapping.h"
 
 namespace resurface {
 
@@ -32,11 +34,11 @@ struct MatchedPhotos {
   std::function<bool(const Observation&, const Observation&)> mayMatch{};
 };
 
-// `start` gives each photo's lens, which the result may split or make a fisheye. Photos that cannot be registered get
-// no pose, and if there is no reconstruction none has one. Frame and scale are arbitrary. The device is used for
-// matching again once poses are known.
-SparseModel estimateCameras(Device device, SparseModel start, const MatchedPhotos& input, const SfmOptions& options,
-                            const Progress& progress = {});
+// `start` gives each photo's lens, which the result may split or make a fisheye. Photos that cannot be placed with
+// confidence get no pose, and if there is no reconstruction none has one. Frame and scale are arbitrary. The device is
+// used for matching again once poses are known.
+Mapping estimateCameras(Device device, const SparseModel& start, const MatchedPhotos& input, const SfmOptions& options,
+                        const Progress& progress = {});
 
 // Moves an upright model onto GPS fixes, in metres, and adjusts it with them as a guide.
 // If they give no scale, returns nothing and leaves the model alone.

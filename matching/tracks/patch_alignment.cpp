@@ -96,7 +96,8 @@ void alignBatch(const SparseModel& model, const ItemSource<Image<uint8_t>>& phot
 
 }  // namespace
 
-std::vector<Track> alignTracks(const SparseModel& model, const ItemSource<Image<uint8_t>>& photos) {
+std::vector<Track> alignTracks(const SparseModel& model, const ItemSource<Image<uint8_t>>& photos,
+                               const Progress& progress) {
   // A batch holds a template per point, and fetches each photo once. Smaller batches fetch the photos more often.
   constexpr size_t kBatch = 100;
   const std::vector<const Observation*> references = gpu::collect<const Observation*>(
@@ -116,7 +117,8 @@ std::vector<Track> alignTracks(const SparseModel& model, const ItemSource<Image<
     }
   }
   std::vector<Track> tracks(model.points.size());
-  gpu::forEachTask(batches.size(), [&](size_t i) { alignBatch(model, photos, batches[i], references, tracks); });
+  gpu::forEachTask(
+      batches.size(), [&](size_t i) { alignBatch(model, photos, batches[i], references, tracks); }, progress);
   std::erase_if(tracks, [](const Track& track) { return track.empty(); });
   return tracks;
 }

@@ -21,7 +21,7 @@ std::vector<SparseModel> modelsApartFrom(Device device, const SparseModel& model
       return std::ranges::binary_search(group, pair.first) && std::ranges::binary_search(group, pair.second);
     });
     models.push_back(
-        estimateCameras(device, set.start, {input.photos, input.features, pairs, input.matchOptions}, options));
+        estimateCameras(device, set.start, {input.photos, input.features, pairs, input.matchOptions}, options).model);
   }
   return models;
 }
@@ -29,7 +29,9 @@ std::vector<SparseModel> modelsApartFrom(Device device, const SparseModel& model
 }  // namespace
 
 FoundObject findObject(Device device, const PhotoSet& set, const MatchedPhotos& input, const SfmOptions& options,
-                       const std::function<bool(size_t)>& hasOwnMask, SparseModel& model, StageNotes& notes) {
+                       const std::function<bool(size_t)>& hasOwnMask, Mapping& mapping, StageNotes& notes,
+                       const Progress& progress) {
+  const SparseModel& model = mapping.model;
   FoundObject found{std::vector<RunLengthMask>(set.names.size()), {}, {}};
   const auto maskPassesOf = [&](const SparseModel& solved) {
     for (const Pass& pass : findPasses(solved)) {
@@ -61,13 +63,13 @@ FoundObject findObject(Device device, const PhotoSet& set, const MatchedPhotos& 
   found.pairs = matchAcrossPasses(device, set.start, input, passes);
   const MatchedPhotos masked{withMasks(input.photos, found.masks), input.features, *found.pairs, input.matchOptions,
                              std::bind_front(&MaskedPasses::mayMatch, &passes)};
-  model = estimateCameras(device, set.start, masked, options);
+  mapping = estimateCameras(device, set.start, masked, options, progressWithin(progress, 40, 100));
   return found;
 }
 
 void doubtIfTurnedOver(const PhotoSet& set, const SparseModel& model, StageNotes& notes) {
   const std::vector<Pass> passes = findPasses(model);
-  if (passes.size() < 2) return;
+  if (passes.size() < 2 || !showsTurning(model, passes[0], passes[1])) return;
   notes.doubts.push_back(fmt::format(
       "The object lies one way on its support in {}, and another in {}, so it or the support is doubled: use --subject "
       "object.",

@@ -17,7 +17,8 @@ struct FoundObject {
 // If the object was turned over, this replaces `model`, unless its cameras were given. A photo for which `hasOwnMask`
 // holds keeps that one.
 FoundObject findObject(Device device, const PhotoSet& set, const MatchedPhotos& input, const SfmOptions& options,
-                       const std::function<bool(size_t)>& hasOwnMask, SparseModel& model, StageNotes& notes);
+                       const std::function<bool(size_t)>& hasOwnMask, Mapping& mapping, StageNotes& notes,
+                       const Progress& progress);
 
 // For a run without --subject object.
 void doubtIfTurnedOver(const PhotoSet& set, const SparseModel& model, StageNotes& notes);

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <set>
+#include "geometry/camera/rotation.h"
+#include "geometry/statistics.h"
 
 namespace resurface {
 namespace {
@@ -12,16 +13,14 @@ constexpr std::string_view kEstimateAnew = "correct the cameras, or use --ignore
 void doubtPairs(PhotoNames names, std::span<const PairAgreement> contradictions, bool areGiven, StageNotes& notes) {
   if (contradictions.empty()) return;
   const PairAgreement& worst = contradictions.front();
-  std::set<size_t> others;
-  for (const PairAgreement& pair : contradictions) others.insert({pair.first, pair.second});
-  others.erase(worst.first);
-  others.erase(worst.second);
+  // A small error is drift. A large one means that one of the two has matched another part of the scene.
+  const std::string_view remedy = worst.error < kFarOff ? "add photos between them" : "mask what repeats or moves";
   notes.doubts.push_back(fmt::format(
-      "{} and {} match well, but their cameras explain only {:.0f} of their {:.0f} matches{}, so a photo is misplaced "
-      "or a part is bent or doubled: {}.",
+      "{} and {} match well, but their cameras explain only {:.0f} of their {:.0f} matches{}. A part may be misplaced "
+      "or doubled: {}.",
       names[worst.first], names[worst.second], worst.explained, worst.matches,
-      others.empty() ? "" : fmt::format(" (likewise {})", listOf(names, {others.begin(), others.end()})),
-      areGiven ? kEstimateAnew : "add photos between them, and mask what moves or repeats"));
+      contradictions.size() == 1 ? "" : fmt::format(" (one of {} such pairs)", contradictions.size()),
+      areGiven ? kEstimateAnew : remedy));
 }
 
 }  // namespace
@@ -62,12 +61,37 @@ void doubtCameras(PhotoNames names, const CameraFaults& faults, bool areGiven, S
   }
 }
 
-void doubtDepths(PhotoNames names, const std::vector<double>& conflicts, StageNotes& notes) {
+void doubtPrecision(PhotoNames names, const SparseModel& cameras, const CameraPrecision& precision, StageNotes& notes) {
+  // About three times what real sets with right cameras reach.
+  constexpr double kMaxFocalSigma = 0.02;
+  constexpr double kMaxRotationSigma = radians(2);
+  std::vector<double> focalSigmas;
+  std::vector<size_t> loose;
+  for (const uint32_t photo : cameras.registeredPhotos()) {
+    focalSigmas.push_back(precision.lenses[cameras.shots[photo].lens].fx / cameras.intrinsicsOf(photo).fx);
+  }
+  for (const auto& [photo, sigma] : precision.rotations) {
+    if (sigma > kMaxRotationSigma) loose.push_back(photo);
+  }
+  if (const double usual = median(focalSigmas); usual > kMaxFocalSigma) {
+    notes.doubts.push_back(
+        fmt::format("{} to {} fix their focal length only to {:.0f}%, so the model may be stretched: add photos that "
+                    "look at the scene from other directions.",
+                    names.front(), names.back(), 100 * usual));
+  } else if (loose.size() > 1) {
+    notes.doubts.push_back(fmt::format(
+        "Few points tie the photos round {} to the others, so the model may be bent there: add photos between them.",
+        listOf(names, loose)));
+  }
+}
+
+void doubtDepths(PhotoNames names, const std::vector<double>& conflicts, std::span<const std::string> outvoted,
+                 StageNotes& notes) {
   // In percent. Right models of real sets reach 5 as a rule, and far more in a stray view.
   constexpr double kMaxConflict = 12;
   std::vector<size_t> photos;
   for (size_t photo = 0; photo < conflicts.size(); ++photo) {
-    if (conflicts[photo] > kMaxConflict) photos.push_back(photo);
+    if (conflicts[photo] > kMaxConflict || std::ranges::count(outvoted, names[photo]) > 0) photos.push_back(photo);
   }
   if (photos.size() < 3 || 4 * photos.size() < names.size()) return;
   notes.doubts.push_back(

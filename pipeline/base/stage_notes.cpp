@@ -2,7 +2,24 @@
 
 #include <sys/resource.h>
 
+#include <nlohmann/json.hpp>
+
 namespace resurface {
+
+void StageNotes::complete() {
+  if (!late.valid()) return;
+  const std::shared_ptr<const StageNotes> more = std::exchange(late, {}).get();
+  std::ranges::copy(more->perPhoto, std::back_inserter(perPhoto));
+  std::ranges::copy(more->warnings, std::back_inserter(warnings));
+  std::ranges::copy(more->doubts, std::back_inserter(doubts));
+  if (!more->details.empty()) addDetails(more->details);
+}
+
+void StageNotes::addDetails(std::string_view object) {
+  auto all = nlohmann::ordered_json::parse(details.empty() ? "{}" : details);
+  all.update(nlohmann::ordered_json::parse(object));
+  details = all.dump();
+}
 
 void StageNotes::add(const std::string& name, const Vec3d& vector) {
   for (int axis = 0; axis < 3; ++axis) add(name + '_' + "xyz"[axis], vector[axis]);

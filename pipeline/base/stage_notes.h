@@ -1,6 +1,8 @@
 // What a stage tells the user. Nothing here steers a later stage.
 #pragma once
 
+#include <future>
+
 #include "datasets/dataset.h"
 #include "gpu/launch/device.h"
 
@@ -17,6 +19,12 @@ struct StageNotes {
   std::vector<std::string> doubts{};  // why the result may be wrong
   std::string details{};              // a JSON object, whose members go to the top level of report.json
 
+  // Further notes, which are worked out behind the next stages. They have no summary or figures.
+  std::shared_future<std::shared_ptr<const StageNotes>> late{};
+
+  // Waits for those, and takes them in.
+  void complete();
+  void addDetails(std::string_view object);
   void add(std::string name, double value) { figures.emplace_back(std::move(name), value); }
   void add(std::string name, size_t count) { add(std::move(name), static_cast<double>(count)); }
   void add(const std::string& name, const Vec3d& vector);

@@ -15,9 +15,7 @@ namespace {
 using Details = nlohmann::ordered_json;
 
 void addDetails(const Details& added, StageNotes& notes) {
-  Details all = notes.details.empty() ? Details::object() : Details::parse(notes.details);
-  all.update(added);
-  notes.details = all.dump(-1, ' ', false, Details::error_handler_t::replace);
+  notes.addDetails(added.dump(-1, ' ', false, Details::error_handler_t::replace));
 }
 
 // To a tenth of a millimetre. NaN becomes null.

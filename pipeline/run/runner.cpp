@@ -178,6 +178,7 @@ void Runner::listStages() {
   for (size_t i = 0; i < begun_; ++i) {
     const auto made = std::ranges::find(credited_, list_[i].name, &StageReport::name);
     report_.stages.push_back(made == credited_.end() ? stages_.at(i).report() : *made);
+    report_.stages.back().notes.complete();
   }
 }
 

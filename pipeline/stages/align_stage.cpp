@@ -1,6 +1,7 @@
 // Structure from motion: finds the cameras, in a frame of their own, or triangulates with the given ones.
 #include <fmt/format.h>
 
+#include "pipeline/alignment/camera_notes.h"
 #include "pipeline/base/advice.h"
 #include "pipeline/stages/pipeline_stage.h"
 
@@ -13,7 +14,7 @@ class AlignStage : public PipelineStage<Alignment> {
   static StageType type() {
     return {
         .name = stage::kAlign,
-        .version = 1,
+        .version = 2,
         .inputs = {stage::kIngest, stage::kFeatures, stage::kMatch},
         .options = optionsOf<AlignOptions>(stage::kSparse),
         .reads =
@@ -46,8 +47,10 @@ class AlignStage : public PipelineStage<Alignment> {
     const bool wantsObject = chosen.subject == "object";
     SfmOptions first = chosen;
     first.bridge &= !wantsObject;  // that is done under the masks
-    SparseModel model = set.hasCameras() ? triangulateWithCameras(set.start, matched)
-                                         : estimateCameras(device(), set.start, matched, first, progress);
+    Mapping mapping = set.hasCameras() ? Mapping{triangulateWithCameras(set.start, matched), {}}
+                                       : estimateCameras(device(), set.start, matched, first,
+                                                         progressWithin(progress, 0, wantsObject ? 40 : 100));
+    SparseModel& model = mapping.model;
     // Wrong cameras still give a few points by chance.
     if (model.points.size() < 20 * set.names.size()) failIfCamerasAreMixedUp();
     adviseOnParallax(model, notes);
@@ -56,11 +59,13 @@ class AlignStage : public PipelineStage<Alignment> {
     FoundObject object;
     if (wantsObject) {
       const auto hasOwnMask = [files = photoFiles()](size_t photo) { return !files[photo].mask.empty(); };
-      object = findObject(device(), set, matched, chosen, hasOwnMask, model, notes);
+      object =
+          findObject(device(), set, matched, chosen, hasOwnMask, mapping, notes, progressWithin(progress, 40, 100));
       requireDepth(model);
     } else if (!set.hasCameras()) {
       doubtIfTurnedOver(set, model, notes);
     }
+    if (!set.hasCameras()) noteEntries(set.names, mapping, notes);
     notes.summary = fmt::format("{} of {} photos aligned", model.registeredPhotos().size(), set.names.size());
     return {std::move(model), std::move(object)};
   }

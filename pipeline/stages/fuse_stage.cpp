@@ -120,7 +120,7 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
                       fmt::join(outvoted, ", ")));
     }
     notes.add("outvoted_photos", outvoted.size());
-    doubtDepths(input<PhotoSet>().names, conflicts, notes);
+    doubtDepths(input<PhotoSet>().names, conflicts, outvoted, notes);
     notes.add("depth_conflict", conflicts);
     notes.add("depth_coverage", percentPerPhoto(coverages));
     notes.add("points", count);

@@ -3,6 +3,7 @@
 
 #include "datasets/cameras/colmap_writer.h"
 #include "geometry/model/photo_groups.h"
+#include "pipeline/alignment/camera_notes.h"
 #include "pipeline/alignment/verdict.h"
 #include "pipeline/frame/resolve_frame.h"
 #include "pipeline/frame/survey_notes.h"
@@ -25,7 +26,7 @@ void noteUnregistered(const PhotoSet& set, const SparseModel& model, std::span<c
     const char* reason = "it overlaps no other photo; add photos between it and the rest";
     if (overlapsAny[photo])
       reason = "it belongs to a smaller group that overlaps no photo of the model; add photos that link them";
-    if (overlapsModel[photo]) reason = "its matches fit no pose in the model; add photos between it and the rest";
+    if (overlapsModel[photo]) reason = "its matches fix no pose in the model; add photos between it and the rest";
     notes.skipped.push_back({set.names[photo], reason});
   }
 }
@@ -98,7 +99,7 @@ class SparseStage : public PipelineStage<Cameras> {
   static StageType type() {
     return {
         .name = stage::kSparse,
-        .version = 8,
+        .version = 9,
         .inputs = {stage::kIngest, stage::kFeatures, stage::kMatch, stage::kAlign},
         .options = optionsOf<SparseOptions>(),
         .reads =
@@ -130,6 +131,7 @@ class SparseStage : public PipelineStage<Cameras> {
     const std::optional<std::vector<ViewPair>>& ownPairs = input<Alignment>().object.pairs;
     const MatchedPhotos matched{photos(), input<FeatureSet>().photos, ownPairs ? *ownPairs : input<MatchSet>().pairs,
                                 options<MatchOptions>()};
+    if (!set.hasCameras()) notePrecision(set.names, model, notes);
     noteUnregistered(set, model, matched.pairs, notes);
     if (options<SparseOptions>().otherGroups && !set.hasCameras())
       cameras.otherGroups = groupsOutside(model, matched.pairs);

@@ -210,6 +210,7 @@ void StageBase::writeBehind(bool withResult) {
     for (const AnyItemCache* cache : results) cache->flush();
     if (owned.products) productsWritten.get();
     removeNeedlessParts(folder, record.key, results);
+    record.notes.complete();
     record.productStamp = stampOf(output, products);
     record.resultStamp = stampOfResult(folder, record.key);
     OutputFile file(folder / "record");

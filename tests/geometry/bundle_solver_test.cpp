@@ -18,7 +18,7 @@ namespace {
 struct ReferenceReprojection {
   Mat3d startRotation;
   Intrinsics start;
-  Reprojection seen;
+  ReprojectionResidual seen;
 
   template <class T>
   bool operator()(const T* pose, const T* lens, const T* further, const T* point, T* residuals) const {
@@ -76,7 +76,7 @@ ceres::Solver::Summary solveByCeres(BundleAdjustmentProblem problem) {
   lenses.resize(4, kNoFurtherTerms);
   ceres::Problem sum;
   for (size_t point = 0; point < points.size(); ++point) {
-    for (const Reprojection& seen : problem.observationsOf(point)) {
+    for (const ReprojectionResidual& seen : problem.observationsOf(point)) {
       sum.AddResidualBlock(
           new ceres::AutoDiffCostFunction<ReferenceReprojection, 2, 6, 5, 5, 3>(
               new ReferenceReprojection{problem.startRotations[seen.photo], problem.startLenses[seen.lens], seen}),
@@ -100,15 +100,44 @@ TEST(BundleSolvers, StartAndEndAtCeressCosts) {
   for (const bool withFurtherTerms : {false, true}) {
     const ceres::Solver::Summary reference = solveByCeres(noisyProblem(withFurtherTerms));
     ASSERT_LT(reference.final_cost, reference.initial_cost / 3);
-    for (const auto solve : {solveDenseSchur, solveIterativeSchur}) {
+    for (const BundleSolver kind : {BundleSolver::DenseSchur, BundleSolver::IterativeSchur}) {
       BundleAdjustmentProblem problem = noisyProblem(withFurtherTerms);
       const BundleSummary summary =
-          solve(problem, {.maxIterations = 100, .lossScale = kLossScale, .functionTolerance = 1e-8});
+          minimise(problem, {.kind = kind, .maxIterations = 100, .lossScale = kLossScale, .functionTolerance = 1e-8});
       EXPECT_NEAR(summary.initialCost / reference.initial_cost, 1, 1e-12);
       EXPECT_NEAR(summary.finalCost / reference.final_cost, 1, 1e-4);
       EXPECT_EQ(problem.costAt(problem.parameters, kLossScale), summary.finalCost);
     }
   }
+}
+
+TEST(BlockSystem, FactorsAChainWithLoopsAsEigenDoes) {
+  constexpr Eigen::Index kRows = 70;
+  Random random(3);
+  const auto noise = [&] { return random.uniform(-1, 1); };
+  Eigen::MatrixXd matrix = Eigen::MatrixXd::Identity(6 * kRows, 6 * kRows) * 20;
+  std::vector<std::vector<uint32_t>> columns(kRows);
+  for (Eigen::Index row = 1; row < kRows; ++row) {
+    for (const Eigen::Index column : {row - 1, row % 9 == 0 ? static_cast<Eigen::Index>(random.below(row)) : row - 1}) {
+      matrix.block<6, 6>(6 * row, 6 * column) = Eigen::MatrixXd::NullaryExpr(6, 6, noise);
+      matrix.block<6, 6>(6 * column, 6 * row) = matrix.block<6, 6>(6 * row, 6 * column).transpose();
+    }
+  }
+  for (Eigen::Index i = 0; i < kRows * kRows; ++i) {
+    if (!matrix.block<6, 6>(i / kRows * 6, i % kRows * 6).isZero()) columns[i / kRows].push_back(i % kRows);
+  }
+  const Eigen::VectorXd right = Eigen::VectorXd::NullaryExpr(6 * kRows, noise);
+  BlockSystem system(columns);
+  for (Eigen::Index row = 0; row < kRows; ++row) {
+    system.clearRow(row);
+    system.right(row) = right.segment<6>(6 * row);
+    for (const Eigen::Index column : columns[row]) system.at(row, column) = matrix.block<6, 6>(6 * row, 6 * column);
+  }
+  const Eigen::VectorXd expected = matrix.llt().solve(right);
+  const std::vector<BlockSystem::Part> solution = system.solveByCholesky().value();
+  for (Eigen::Index row = 0; row < kRows; ++row)
+    ASSERT_LT((solution[row] - expected.segment<6>(6 * row)).norm(), 1e-12);
+  EXPECT_LT(BlockCholesky(columns).products(), kRows * kRows * kRows / 60);  // a tenth of a dense one's
 }
 
 TEST(BlockSystem, SolvesAsEigenDoesAndRefusesAnIndefiniteMatrix) {

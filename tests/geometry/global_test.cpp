@@ -1,6 +1,4 @@
 #include "datasets/render/scene.h"
-#include "geometry/averaging/position_averaging.h"
-#include "geometry/averaging/rotation_averaging.h"
 #include "geometry/camera/rotation.h"
 #include "geometry/frame/gps_fit.h"
 #include "geometry/solvers/triangulation.h"
@@ -8,51 +6,6 @@
 
 namespace resurface {
 namespace {
-
-TEST(RotationAveraging, IgnoresEdgesThatCloseNoLoop) {
-  for (uint32_t seed = 0; seed < 10; ++seed) {
-    Random random(seed);
-    std::vector<Mat3d> truth(30);
-    for (Mat3d& rotation : truth) rotation = randomRotation(random);
-    std::vector<RelativeRotation> edges;
-    for (uint32_t a = 0; a < 30; ++a) {
-      for (uint32_t step = 1; step <= 5; ++step) {
-        const uint32_t b = (a + step) % 30;
-        const bool wrong = random.uniform() < 0.15;
-        // The wrong edges are the heavier ones, as repeated windows make them.
-        edges.push_back({a, b, randomRotation(random, wrong ? kPi : radians(0.5)) * truth[b] * truth[a].transposed(),
-                         wrong ? 200.0 : 100.0});
-      }
-    }
-    edges.push_back({30, 31, Mat3d::identity(), 1000});
-    const auto found = averageRotations(32, edges);
-    for (size_t i = 0; i < 30; ++i) {
-      ASSERT_LT(angleBetween(found[i].value() * found[0]->transposed(), truth[i] * truth[0].transposed()), radians(1))
-          << seed;
-    }
-    EXPECT_FALSE(found[30] || found[31]);
-  }
-}
-
-TEST(PositionAveraging, SpacesCamerasAlongALine) {
-  const std::vector<double> places{0, 1, 1.5, 4, 4.2, 7, 9};
-  std::vector<Baseline> baselines;
-  for (uint32_t a = 0; a < places.size(); ++a) {
-    for (uint32_t b = a + 1; b < places.size() && b <= a + 3; ++b) {
-      Baseline baseline{{a, b}, {1, 0, 0}, 50, {}};
-      for (uint32_t feature = 0; feature < 20; ++feature) {
-        for (auto& depths : baseline.depths)
-          depths.push_back({feature, std::log((10 + feature) / (places[b] - places[a]))});
-      }
-      baselines.push_back(baseline);
-    }
-  }
-  baselines[7].direction = {0, 1, 0};
-  const auto found = averagePositions(places.size(), baselines);
-  const double scale = 9 / norm(found[6].value() - found[0].value());
-  for (size_t i = 0; i < places.size(); ++i)
-    EXPECT_LT(norm((*found[i] - *found[0]) * scale - Vec3d{places[i], 0, 0}), 0.02);
-}
 
 TEST(Triangulation, SplitsATrackOfTwoPointsAndRefusesParallelRays) {
   SparseModel model = modelOfScene(scene::orbit(7, 640), 0);
@@ -115,28 +68,6 @@ TEST(WorldFrame, TakesNoScaleFromGpsThatOnlyWanders) {
   for (auto& place : places) place = randomVector(random, 5);
   EXPECT_FALSE(fitToGps(walkAlong({0.1, 0, 0}), {places}));
   EXPECT_FALSE(fitToGps(walkAlong({0.1, 0, 0}), {std::vector<std::optional<Vec3d>>(20, Vec3d{1, 2, 3})}));
-}
-
-// A ring of 10-degree steps round a subject that looks the same every quarter turn.
-TEST(RotationAveraging, FollowsTheSequenceRoundASymmetricSubject) {
-  const auto turn = [](double degrees) { return fromRotationVector({0, radians(degrees), 0}); };
-  std::vector<RelativeRotation> edges;
-  for (uint32_t a = 0; a < 36; ++a) {
-    for (uint32_t b = a + 1; b < 36; ++b) {
-      const int seeming = (static_cast<int>(b - a) + 4) % 9 - 4;
-      if (b == a + 1 || (b > a + 4 && magnitude(seeming) <= 2))
-        edges.push_back({a, b, turn(10.0 * seeming), b == a + 1 ? 400.0 + 100 * (a % 4) : 500.0});
-    }
-  }
-  const auto worstOf = [&](TrustIn trust) {
-    const auto found = averageRotations(36, edges, trust);
-    double worst = 0;
-    for (size_t i = 0; i < 36; ++i)
-      worst = greater(worst, angleBetween(found[i].value() * found[0]->transposed(), turn(10.0 * i)));
-    return worst;
-  };
-  EXPECT_GT(worstOf(TrustIn::Loops), radians(80));
-  EXPECT_LT(worstOf(TrustIn::Sequence), radians(1));
 }
 
 }  // namespace

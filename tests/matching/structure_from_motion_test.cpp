@@ -3,6 +3,7 @@
 #include "datasets/render/scene.h"
 #include "features/keypoints/detect.h"
 #include "geometry/camera/rotation.h"
+#include "tests/matching/painted_box.h"
 #include "tests/support.h"
 
 namespace resurface {
@@ -24,7 +25,7 @@ SparseModel solve(const std::vector<Camera>& cameras, const std::vector<Image<Rg
   const std::vector<Features> features = detectFeatures(Device::Cpu, photos, featureOptions);
   const std::vector<std::optional<Vec3d>> noPlaces(photos.size());
   const auto pairs = matchPairs(Device::Cpu, features, choosePairs(Device::Cpu, features, noPlaces, 50), {});
-  return estimateCameras(Device::Cpu, start, {photos, features, pairs, {}}, {});
+  return estimateCameras(Device::Cpu, start, {photos, features, pairs, {}}, {}).model;
 }
 
 // The scene is about 3 m away, where a pixel is 6 mm.
@@ -86,6 +87,75 @@ TEST(StructureFromMotion, PlacesPhotosTakenFromOneSpot) {
     cameras.back().pose.rotation = fromRotationVector({0, turn, 0}) * cameras[1].pose.rotation;
   }
   expectAllFound(solve(cameras, renderAll(cameras)), cameras, 0.003);
+}
+
+Camera standingAt(const Vec3d& centre, const Vec3d& forward, const Intrinsics& lens) {
+  return {lens, {frameAlong(forward, cross(forward, Vec3d{0, 0, 1})), centre}};
+}
+
+TEST(StructureFromMotion, MapsARoomByTurningOnThreeSpots) {
+  std::vector<Camera> cameras;
+  for (const Vec3d& spot : {Vec3d{-0.5, -0.3, 0}, Vec3d{0.4, -0.2, 0.1}, Vec3d{0, 0.5, -0.1}}) {
+    for (int step = 0; step < 10; ++step) {
+      const double heading = radians(36) * step + spot.x;
+      cameras.push_back(
+          standingAt(spot, {std::cos(heading), std::sin(heading), spot.z}, Intrinsics::centred(320, 240, 230)));
+    }
+  }
+  const auto paint = [](const Vec3d& point) { return mottlingAt(point, 0.3); };
+  const SparseModel model = solve(cameras, photographBox(cameras, {3, 2.5, 1.3}, paint));
+  expectAllFound(model, cameras, 0.005);
+  EXPECT_NEAR(model.lenses.at(0).intrinsics.fx, 230, 1);
+}
+
+TEST(StructureFromMotion, DoesNotFoldARepeatedFacade) {
+  constexpr double kPeriod = 2;
+  std::vector<Camera> cameras;
+  // In no order, and each nearly a whole number of periods from several others.
+  for (int i = 0; i < 16; ++i) {
+    const double along = 0.51 * (i * 7 % 16) - 4;
+    cameras.push_back(standingAt({along, 0.1 * std::sin(along), 0}, {0.1 * std::cos(2 * along), 1, -0.1},
+                                 Intrinsics::centred(320, 240, 280)));
+  }
+  // Two fifths of the wall are windows, all alike.
+  const auto paint = [](Vec3d point) {
+    const double within = point.x + 100 - kPeriod * std::floor((point.x + 100) / kPeriod);
+    if (within < 1.3 && magnitude(point.z) < 0.8) point.x = within;
+    return mottlingAt(point, 0.25);
+  };
+  expectAllFound(solve(cameras, photographBox(cameras, {20, 3, 1.2}, paint), Lens::Source::Exif), cameras, 0.01);
+}
+
+TEST(StructureFromMotion, KeepsAnOrdinaryLensOnANearlyStraightDrive) {
+  std::vector<Camera> cameras;
+  for (int i = 0; i < 14; ++i)
+    cameras.push_back(
+        standingAt({0.004 * i * i, 0.7 * i - 25, 0}, {0.012 * i, 1, 0}, Intrinsics::centred(480, 160, 280)));
+  const auto paint = [](const Vec3d& point) { return mottlingAt(point, 0.8); };
+  const SparseModel model = solve(cameras, photographBox(cameras, {4, 30, 1.6}, paint));
+  expectAllFound(model, cameras, 0.03);
+  const Intrinsics& lens = model.lenses.at(0).intrinsics;
+  EXPECT_NEAR(lens.fx, 280, 8);
+  EXPECT_EQ(lens.fy, lens.fx);
+  EXPECT_LT(norm(Vec2d{lens.cx - 239.5, lens.cy - 79.5}), 3);
+  EXPECT_FALSE(lens.isDistorted());
+}
+
+TEST(StructureFromMotion, PlacesTheFramesOfADenseVideoBetweenItsKeyframes) {
+  std::vector<Camera> cameras;
+  for (int i = 0; i < 60; ++i)
+    cameras.push_back(standingAt({0.03 * i - 1, 0, 0}, {0.3 - 0.01 * i, 1, -0.2}, Intrinsics::centred(240, 180, 200)));
+  const auto paint = [](const Vec3d& point) { return mottlingAt(point, 0.25); };
+  const std::vector<Image<Rgb>> photos = photographBox(cameras, {2, 2.5, 1}, paint);
+  const std::vector<Features> features = detectFeatures(Device::Cpu, photos, {.count = 1000, .maxSize = 500});
+  const std::vector<PhotoPair> tried = choosePairs(Device::Cpu, features, std::vector<std::optional<Vec3d>>(60), 50);
+  EXPECT_LT(tried.size(), 4 * cameras.size());
+  const std::vector<ViewPair> pairs = matchPairs(Device::Cpu, features, tried, {});
+  const SparseModel start{{{cameras[0].intrinsics, Lens::Source::Exif}}, std::vector<Shot>(60), {}};
+  const auto [model, entries] = estimateCameras(Device::Cpu, start, {photos, features, pairs, {}}, {});
+  expectAllFound(model, cameras, 0.005);
+  EXPECT_EQ(std::ranges::count(entries, Entry::Seed, &PhotoEntry::entry), 2);
+  EXPECT_EQ(std::ranges::count(entries, Entry::None, &PhotoEntry::entry), 0);
 }
 
 TEST(StructureFromMotion, KeepsTheLargestGroup) {
@@ -160,9 +230,10 @@ TEST(StructureFromMotion, BridgesGroupsThatNoTriedPairLinks) {
   std::vector<PhotoPair> tried = choosePairs(Device::Cpu, features, std::vector<std::optional<Vec3d>>(8), 50);
   std::erase_if(tried, [](const PhotoPair& pair) { return pair.first < 3 && pair.second >= 3; });
   const std::vector<ViewPair> pairs = matchPairs(Device::Cpu, features, tried, {});
-  EXPECT_THAT(estimateCameras(Device::Cpu, start, {photos, features, pairs, {}}, {.bridge = false}).registeredPhotos(),
-              ElementsAre(3, 4, 5, 6, 7));
-  expectAllFound(estimateCameras(Device::Cpu, start, {photos, features, pairs, {}}, {}), cameras, 0.005);
+  EXPECT_THAT(
+      estimateCameras(Device::Cpu, start, {photos, features, pairs, {}}, {.bridge = false}).model.registeredPhotos(),
+      ElementsAre(3, 4, 5, 6, 7));
+  expectAllFound(estimateCameras(Device::Cpu, start, {photos, features, pairs, {}}, {}).model, cameras, 0.005);
 }
 
 }  // namespace

@@ -36,9 +36,9 @@ TEST_F(Run, GivesNoVerdictBeforeThereAreCameras) {
 TEST(Verdict, DoubtsDepthMapsOnlyIfManyConflict) {
   const std::vector<std::string> names{"a", "b", "c", "d", "e", "f"};
   StageNotes notes;
-  doubtDepths(names, {1, 60, 2, NAN, 30, 5}, notes);
+  doubtDepths(names, {1, 60, 2, NAN, 30, 5}, {}, notes);
   EXPECT_TRUE(notes.doubts.empty());
-  doubtDepths(names, {1, 60, 20, NAN, 30, 5}, notes);
+  doubtDepths(names, {1, 60, 2, NAN, 30, 5}, std::array{names[2]}, notes);
   EXPECT_THAT(notes.doubts, ElementsAre(HasSubstr("of b, c, e see through")));
 }
 

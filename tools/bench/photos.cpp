@@ -28,7 +28,7 @@ Solved solve(const Path& set) {
   const std::vector<Features> features = detectFeatures(device, solved.photos, {});
   const std::vector<std::optional<Vec3d>> noCentres(features.size());
   const std::vector<ViewPair> pairs = matchPairs(device, features, choosePairs(device, features, noCentres, 50), {});
-  solved.model = estimateCameras(device, photos.start, {solved.photos, features, pairs, {}}, {});
+  solved.model = estimateCameras(device, photos.start, {solved.photos, features, pairs, {}}, {}).model;
   return solved;
 }
 

@@ -59,7 +59,7 @@ function stageTable({ stages }, lead) {
  * @param {Lead} lead
  * @returns {HTMLElement}
  */
-function photoTable({ photos }, lead) {
+function photoTable({ photos, registration, lenses }, lead) {
   const reasons = new Map(photos.skipped.map(({ file, reason }) => [file, reason]));
   const usable = new Set(photos.usable.map(({ file }) => file));
   /** @type {PhotoRow[]} */
@@ -85,6 +85,11 @@ function photoTable({ photos }, lead) {
     figure('Error, px', 'error_pixels', 2, 'residuals'),
     figure('Depth, %', 'depth_coverage', 0, 'depth'),
   ];
+  if (lenses && lenses.length > 1) columns.push({ heading: 'Lens', value: ({ lens }) => lens, isNumber: true });
+  if (registration) {
+    const ways = new Map(registration.map(({ file, by, from }) => [file, `${by}, with ${from}`]));
+    columns.push({ heading: 'Placed by', value: ({ file }) => ways.get(file) });
+  }
   if (reasons.size > 0) {
     columns.push({
       heading: 'Left out, because',
@@ -93,6 +98,31 @@ function photoTable({ photos }, lead) {
     });
   }
   return tableOf('photos', columns, sortedBy(all, columns[0], 1));
+}
+
+/**
+ * @param {RunReport} report
+ * @returns {HTMLElement[]} None if the cameras were given.
+ */
+function lensSection({ lenses }) {
+  if (!lenses) return [];
+  /** @type {Column<LensRow>[]} */
+  const columns = [
+    { heading: 'Lens', value: (lens) => lenses.indexOf(lens) + 1, isNumber: true },
+    { heading: 'Pixels', value: ({ width, height }) => `${width} × ${height}` },
+  ];
+  for (const name of new Set(lenses.flatMap(({ parameters }) => Object.keys(parameters)))) {
+    const decimals = /^[fc]/.test(name) ? 2 : 4;
+    /** @type {(lens: LensRow) => string} */
+    const show = ({ parameters }) => {
+      const { value, sigma } = parameters[name] ?? {};
+      return formatted(value, decimals) + (sigma ? ` ± ${formatted(sigma, decimals)}` : '');
+    };
+    columns.push({ heading: name, value: ({ parameters }) => parameters[name]?.value, show, isNumber: true });
+  }
+  const caption =
+    '± is one standard deviation from random errors. Systematic errors come on top, and are often larger.';
+  return [make('h2', {}, 'Lenses'), tableOf('lenses', columns, lenses), make('p', {}, caption)];
 }
 
 /**
@@ -159,5 +189,6 @@ function summaryOf(report, preview, lead, points) {
     stageTable(report, lead),
     make('h2', {}, 'Photos'),
     photoTable(report, lead),
+    ...lensSection(report),
   );
 }

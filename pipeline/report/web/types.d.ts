@@ -24,6 +24,7 @@ declare global {
     features?: number;
     matches?: number;
     error_pixels?: number;
+    lens?: number;
     depth_coverage?: number;
   }
 
@@ -59,7 +60,15 @@ declare global {
     camera_rms_metres?: Errors;
   }
 
+  interface LensRow {
+    width: number;
+    height: number;
+    parameters: Record<string, { value: number; sigma: number }>;
+  }
+
   interface RunReport {
+    lenses?: LensRow[];
+    registration?: { file: string; by: string; from: string; inliers: number }[];
     crs?: string;
     frame?: { local_origin: Triple; coordinate_system: string };
     survey?: Survey;
