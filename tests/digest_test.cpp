@@ -127,7 +127,7 @@ TEST_P(Digests, SiftToCameras) {
   const SparseModel start{{{cameras_[0].intrinsics, Lens::Source::Guess}}, std::vector<Shot>(4), {}};
   for (const SparsePoint& point : estimateCameras(device(), start, {photos_, features, pairs, {}}, {}).model.points)
     add(std::vector{point.position});
-  EXPECT_EQ(digest(), "d903eba7042e04fa");
+  EXPECT_EQ(digest(), "e3c4a50c4414d702");
 }
 
 TEST_P(Digests, TensorVoting) {

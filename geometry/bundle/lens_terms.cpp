@@ -55,7 +55,7 @@ std::optional<Intrinsics> extended(const SparseModel& model, const Intrinsics& s
     problem.firstObservations.push_back(problem.observations.size());
   }
   // The terms must gain more than they cost under these priors, or a straight drive, which leaves the aspect ratio and
-  // the principal point nearly free, would carry them far. Photos that determine a term outweigh its prior by far.
+  // the principal point nearly free, would carry them far. Terms that pass are then freed of them.
   const double strength = 2 * std::sqrt(problem.observations.size());
   const double centre = 2 * strength / start.longerSide();
   problem.lensPriors = {{0, lenses[0], {strength, centre, centre, 0, 0}}};
@@ -67,6 +67,8 @@ std::optional<Intrinsics> extended(const SparseModel& model, const Intrinsics& s
   problem.lensPriors.push_back({1, lenses[1], {strength, 0, 10 * strength, 10 * strength, 0}});
   const double full = minimise(problem, options).finalCost;
   if (!(full < (1 - kMinGain) * plain.finalCost)) return std::nullopt;
+  problem.lensPriors.clear();
+  minimise(problem, options);
   return PreparedCameras(problem, problem.parameters).lenses[0].intrinsics;
 }
 

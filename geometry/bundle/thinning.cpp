@@ -65,7 +65,8 @@ int addSpanningTrees(const SparseModel& model, std::vector<uint32_t>& chosen) {
 // With the number of its spanning trees.
 std::pair<SparseModel, int> thinnedTo(const SparseModel& model, std::vector<Shot> shots) {
   constexpr size_t kViewsKept = 6;
-  constexpr int kObservationsPerPhoto = 15;  // one in each part of it
+  // One in each part of a photo, and more in a small set, where they cost little.
+  const int observationsPerPhoto = greater(15, 2000 / static_cast<int>(model.registeredPhotos().size()));
   SparseModel thin{model.lenses, std::move(shots), {}};
   Track kept;
   for (const SparsePoint& point : model.points) {
@@ -80,7 +81,7 @@ std::pair<SparseModel, int> thinnedTo(const SparseModel& model, std::vector<Shot
     std::ranges::sort(kept, {}, &Observation::photo);
     if (kept.size() >= 2) thin.points.push_back({point.position, kept});
   }
-  std::vector<uint32_t> chosen = choosePoints(thin, kObservationsPerPhoto, {});
+  std::vector<uint32_t> chosen = choosePoints(thin, observationsPerPhoto, {});
   const int trees = addSpanningTrees(thin, chosen);
   std::vector<SparsePoint> all = std::exchange(thin.points, {});
   for (const uint32_t i : chosen) thin.points.push_back(std::move(all[i]));

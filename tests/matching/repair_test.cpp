@@ -56,9 +56,9 @@ TEST(Repair, ClosesALoopThatHasDrifted) {
   for (uint32_t photo = 0; photo < RingWalk::kPhotos; ++photo) drifted.shots[photo].pose->centre.z += 0.01 * photo;
   const TrackSample sample(walk.tagged, walk.graph, false);
   GrowingModel model(drifted, sample);
-  model.settle({3, 1});
-  ASSERT_GT(worstCentreError(model.cameras(), walk.cameras), 0.05);
+  ASSERT_FALSE(openLoopsIn(agreementOf(model.cameras(), walk.graph)).empty());
   closeLoops(model, walk.graph);
+  EXPECT_TRUE(openLoopsIn(agreementOf(model.cameras(), walk.graph)).empty());
   EXPECT_LT(worstCentreError(model.cameras(), walk.cameras), 0.002);
 }
 

@@ -130,7 +130,7 @@ TEST(StructureFromMotion, KeepsAnOrdinaryLensOnANearlyStraightDrive) {
   std::vector<Camera> cameras;
   for (int i = 0; i < 14; ++i)
     cameras.push_back(
-        standingAt({0.004 * i * i, 0.7 * i - 25, 0}, {0.012 * i, 1, 0}, Intrinsics::centred(480, 160, 280)));
+        standingAt({0.007 * i * i, 0.7 * i - 25, 0}, {0.02 * i, 1, 0}, Intrinsics::centred(480, 160, 280)));
   const auto paint = [](const Vec3d& point) { return mottlingAt(point, 0.8); };
   const SparseModel model = solve(cameras, photographBox(cameras, {4, 30, 1.6}, paint));
   expectAllFound(model, cameras, 0.03);
@@ -149,7 +149,12 @@ TEST(StructureFromMotion, PlacesTheFramesOfADenseVideoBetweenItsKeyframes) {
   const std::vector<Image<Rgb>> photos = photographBox(cameras, {2, 2.5, 1}, paint);
   const std::vector<Features> features = detectFeatures(Device::Cpu, photos, {.count = 1000, .maxSize = 500});
   const std::vector<PhotoPair> tried = choosePairs(Device::Cpu, features, std::vector<std::optional<Vec3d>>(60), 50);
-  EXPECT_LT(tried.size(), 4 * cameras.size());
+  std::vector<int> partners(cameras.size());
+  for (const auto& [first, second] : tried) {
+    ++partners[first];
+    ++partners[second];
+  }
+  EXPECT_GT(std::ranges::count(partners, 2), 20);
   const std::vector<ViewPair> pairs = matchPairs(Device::Cpu, features, tried, {});
   const SparseModel start{{{cameras[0].intrinsics, Lens::Source::Exif}}, std::vector<Shot>(60), {}};
   const auto [model, entries] = estimateCameras(Device::Cpu, start, {photos, features, pairs, {}}, {});

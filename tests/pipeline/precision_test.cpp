@@ -16,7 +16,7 @@ SparseModel noisyAndAdjusted(SparseModel model, uint32_t seed) {
   for (SparsePoint& point : model.points) {
     for (Observation& seen : point.track) {
       seen.pixel = seen.pixel + Vec2d{gaussian(random), gaussian(random)}.as<float>() * 0.1F;
-      seen.uncertainty = 1;
+      seen.uncertainty = 0.2F;
     }
   }
   bundleAdjust(model,
