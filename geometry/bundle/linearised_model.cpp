@@ -56,7 +56,7 @@ void LinearisedModel::addLenses(const SparseModel& thin) {
     const double bends = found.distortion.k1 == 0 ? 0 : 1;
     const double centre = 0.01 * found.longerSide();
     add(0, {varies, varies, varies, bends, bends},
-        {lens.source == Lens::Source::Exif ? 0.05 : 1, centre, centre, 1, 1});
+        {lens.source == Lens::Source::Exif ? 0.02 : 1, centre, centre, 1, 1});
     if (varies != 0 && !found.isWide() && found.distortion.p1 != 0) add(1, {1, 1, 1, 1, 0}, {1, 1, 1, 1, 1});
   }
 }
