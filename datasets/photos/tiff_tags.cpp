@@ -41,14 +41,17 @@ TiffTags::TiffTags(std::string_view bytes) : file_(bytes), isBigEndian_(bytes.st
   readDirectory(Directory::Gps, pointer(Directory::Image, kGpsPointer));
   readDirectory(Directory::Interoperability, pointer(Directory::Exif, kInteroperabilityPointer));
   const std::string_view notes = entry(Directory::Exif, kMakerNote).values;
+  // An editor that changes the byte order copies the maker notes as they are. They have fewer than 256 entries.
+  areNotesSwapped_ = wordAt(notes, 0, 2) % 256 == 0;
   if (!notes.empty()) readDirectory(Directory::MakerNote, notes.data() - file_.data());
 }
 
-uint64_t TiffTags::wordAt(std::string_view bytes, uint64_t offset, size_t size) const {
+uint64_t TiffTags::wordAt(std::string_view bytes, uint64_t offset, size_t size, Directory directory) const {
+  const bool isBigEndian = isBigEndian_ != (directory == Directory::MakerNote && areNotesSwapped_);
   if (offset > bytes.size() || size > bytes.size() - offset) return 0;
   uint64_t word = 0;
   for (size_t i = 0; i < size; ++i)
-    word = word << 8U | static_cast<uint8_t>(bytes[offset + (isBigEndian_ ? i : size - 1 - i)]);
+    word = word << 8U | static_cast<uint8_t>(bytes[offset + (isBigEndian ? i : size - 1 - i)]);
   return word;
 }
 
@@ -58,16 +61,17 @@ void TiffTags::readDirectory(Directory directory, uint64_t offset) {
   if (offset == 0 || offset > file_.size()) return;
   const size_t countSize = offsetSize_ == 8 ? 8 : 2;
   const size_t entrySize = 4 + 2 * offsetSize_;
-  uint64_t left = std::min<uint64_t>(wordAt(file_, offset, countSize), UINT16_MAX);
+  const auto word = [&](uint64_t at, size_t size) { return wordAt(file_, at, size, directory); };
+  uint64_t left = std::min<uint64_t>(word(offset, countSize), UINT16_MAX);
   for (uint64_t at = offset + countSize; left > 0 && at + entrySize <= file_.size(); --left, at += entrySize) {
-    const uint64_t type = wordAt(file_, at + 2, 2);
-    const uint64_t count = wordAt(file_, at + 4, offsetSize_);
+    const uint64_t type = word(at + 2, 2);
+    const uint64_t count = word(at + 4, offsetSize_);
     if (type >= kTypeSizes.size() || count > file_.size()) continue;
     const uint64_t size = count * kTypeSizes.at(type);
     const uint64_t field = at + 4 + offsetSize_;
-    const uint64_t start = size <= offsetSize_ ? field : wordAt(file_, field, offsetSize_);
+    const uint64_t start = size <= offsetSize_ ? field : word(field, offsetSize_);
     if (start <= file_.size() && size <= file_.size() - start)
-      entries_.try_emplace({directory, static_cast<int>(wordAt(file_, at, 2))}, Entry{type, file_.substr(start, size)});
+      entries_.try_emplace({directory, static_cast<int>(word(at, 2))}, Entry{type, file_.substr(start, size)});
   }
 }
 
@@ -86,11 +90,12 @@ std::string_view TiffTags::text(Directory directory, int tag) const {
 double TiffTags::number(Directory directory, int tag, size_t index) const {
   const auto [type, values] = entry(directory, tag);
   const size_t size = kTypeSizes.at(type);
-  if (std::ranges::count(kUnsignedTypes, type) > 0) return static_cast<double>(wordAt(values, index * size, size));
-  if (type == kFloat) return std::bit_cast<float>(static_cast<uint32_t>(wordAt(values, index * size, size)));
+  if (std::ranges::count(kUnsignedTypes, type) > 0)
+    return static_cast<double>(wordAt(values, index * size, size, directory));
+  if (type == kFloat) return std::bit_cast<float>(static_cast<uint32_t>(wordAt(values, index * size, size, directory)));
   if (type != kRational && type != kSignedRational) return 0;
-  const auto part = [this, isSigned = type == kSignedRational, ratios = values](size_t offset) {
-    const auto word = static_cast<uint32_t>(wordAt(ratios, offset, 4));
+  const auto part = [this, directory, isSigned = type == kSignedRational, ratios = values](size_t offset) {
+    const auto word = static_cast<uint32_t>(wordAt(ratios, offset, 4, directory));
     return isSigned ? static_cast<double>(static_cast<int32_t>(word)) : static_cast<double>(word);
   };
   const double denominator = part(index * size + 4);

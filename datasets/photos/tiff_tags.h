@@ -29,13 +29,15 @@ class TiffTags {
     std::string_view values;
   };
 
-  // An unsigned integer of `size` bytes in the file's byte order, or 0 if it runs past the end of `bytes`.
-  [[nodiscard]] uint64_t wordAt(std::string_view bytes, uint64_t offset, size_t size) const;
+  // An unsigned integer of `size` bytes in the directory's byte order, or 0 if it runs past the end of `bytes`.
+  [[nodiscard]] uint64_t wordAt(std::string_view bytes, uint64_t offset, size_t size,
+                                Directory directory = Directory::Image) const;
   [[nodiscard]] Entry entry(Directory directory, int tag) const;
   void readDirectory(Directory directory, uint64_t offset);
 
   std::string_view file_;
   bool isBigEndian_;
+  bool areNotesSwapped_ = false;
   size_t offsetSize_ = 4;
   std::map<std::pair<Directory, int>, Entry> entries_;
 };
