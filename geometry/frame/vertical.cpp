@@ -93,6 +93,23 @@ bool formGrid(const SparseModel& model, const Vec3d& back) {
          axes.values.z < square(0.2) * axes.values.y && magnitude(dot(axes.u.transposed().z, back)) > 0.95;
 }
 
+// Whether photos from a level path were shot from the air, although `up` would make them level: the path runs towards
+// their top, or the plane that they face would reach too far below them for a wall.
+bool areAerial(const SparseModel& model, const Vec3d& up, bool facePlane, double levelSpread) {
+  constexpr double kDeepestWall = 10;  // metres
+  std::vector<Vec3d> centres;
+  for (const uint32_t photo : model.registeredPhotos()) centres.push_back(model.camera(photo).pose.centre);
+  const Svd path = principalAxesOf(centres);
+  if (magnitude(dot(path.u.transposed().x, up)) > 0.5) return true;
+  if (!facePlane) return false;
+  const Vec3d middle = meanOver(centres, std::identity{});
+  std::vector<double> distances;
+  std::vector<double> drops;
+  for (const Vec3d& centre : centres) distances.push_back(norm(centre - middle));
+  for (const SparsePoint& point : model.points) drops.push_back(dot(middle - point.position, up));
+  return quantile(drops, 0.9) * levelSpread > kDeepestWall * quantile(distances, 0.7);
+}
+
 // Weighs the ground's normal against the cameras' x axes, which count as far as they lie in one plane. A camera that
 // swings, as on a kite, also hangs askew by several times its swing.
 Vec3d levelled(const Vec3d& ground, const std::vector<Mat3d>& cameras) {
@@ -128,7 +145,8 @@ Mat3d axesAsShown(const SparseModel& model, uint32_t photo, const Vec2d& up) {
   return Mat3d{{-up.y, up.x, 0}, {-up.x, -up.y, 0}, {0, 0, 1}} * model.camera(photo).pose.rotation;
 }
 
-Vertical findVertical(const SparseModel& model, std::span<const Vec2d> ups, std::span<const SensorTags> tags) {
+Vertical findVertical(const SparseModel& model, std::span<const Vec2d> ups, std::span<const SensorTags> tags,
+                      double levelSpread) {
   if (const std::optional<Vec3d> up = upFromTags(model, tags)) return {*up, Evidence::GimbalTags, kInstrumentError};
   std::vector<Mat3d> cameras;
   for (const uint32_t photo : model.registeredPhotos()) cameras.push_back(axesAsShown(model, photo, ups[photo]));
@@ -138,8 +156,9 @@ Vertical findVertical(const SparseModel& model, std::span<const Vec2d> ups, std:
   const Vec3d meanBack = meanOver(cameras, [](const Mat3d& axes) { return -axes.z; });
   const Vec3d back = normalized(meanBack);
   if (norm(meanBack) > 0.8) {
-    const bool isLevel = areLevel(cameras, found.up) && angleBetween(found.up, -back) > kMaxCorrection;
     const std::optional<Vec3d> ground = groundNormal(model, back);
+    const bool isLevel = areLevel(cameras, found.up) && angleBetween(found.up, -back) > kMaxCorrection &&
+                         !(levelSpread > 0 && areAerial(model, found.up, ground.has_value(), levelSpread));
     const bool isFlight = norm(meanBack) > 0.99 && formGrid(model, back);
     if (ground && (!isLevel || isFlight || angleBetween(found.up, back) < kMaxCorrection)) {
       found = {levelled(*ground, cameras), Evidence::Ground, kGroundSlope};
