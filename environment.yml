@@ -16,7 +16,9 @@ dependencies:
   - eigen >=3.4
   - fmt
   - geographiclib-cpp
+  - icu
   - lcms2
+  - libboost-devel
   - libgdal-core
   - libheif
   - libjpeg-turbo

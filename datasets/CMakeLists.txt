@@ -1,6 +1,6 @@
 resurface_library(datasets EXCLUDE ^modules/
   PUBLIC resurface::geometry
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json opencv_base PkgConfig::geographiclib PkgConfig::lzf PkgConfig::jpeg
+  PRIVATE Boost::headers ICU::uc fmt::fmt nlohmann_json::nlohmann_json opencv_base PkgConfig::geographiclib PkgConfig::lzf PkgConfig::jpeg
           PkgConfig::lcms PkgConfig::png PkgConfig::pugixml PkgConfig::zip PkgConfig::zlib ${CMAKE_DL_LIBS})
 
 resurface_module(ceres Ceres::ceres)

@@ -7,6 +7,7 @@
 
 #include "datasets/cameras/camera_lists.h"
 #include "datasets/cameras/colmap_reader.h"
+#include "datasets/control/video_positions.h"
 #include "datasets/io/limits.h"
 #include "datasets/io/manifest.h"
 #include "datasets/photo_folder.h"
@@ -133,7 +134,11 @@ bool isExportAmongPhotos(const Path& file, const DatasetRequest& request) {
 
 Dataset recognise(const DatasetRequest& request, const FrameExtractor& framesOf) {
   const Path& input = request.input;
-  if (framesOf && looksLikeVideo(input)) return {"video", listPhotos(framesOf(input), request), {}, {}};
+  if (framesOf && looksLikeVideo(input)) {
+    Dataset video{"video", listPhotos(framesOf(input), request), {}, {}};
+    addFlightLog(input, video.photos, video.warnings);
+    return video;
+  }
   if (isPmvsSet(input)) return readPmvsSet(request);
   if (const auto model = findColmapModel(request)) return openListed("COLMAP model", *model, readColmapModel, request);
   if (const std::vector<Path> files = findFiles(input, isMiddleburyFile); !files.empty())

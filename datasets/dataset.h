@@ -7,8 +7,15 @@
 #include "datasets/control/control_file.h"
 #include "datasets/io/files.h"
 #include "geometry/camera/camera.h"
+#include "geometry/frame/geodesy.h"
 
 namespace resurface {
+
+// A photo's position from another file, which overrules its tags.
+struct GivenFix {
+  GeoPosition position;  // the altitude is NaN if it has none
+  Vec2d accuracy{};      // standard deviations across and in height, in metres; 0 if none is stated
+};
 
 struct DatasetPhoto {
   Path path;
@@ -21,6 +28,7 @@ struct DatasetPhoto {
   // The digests of the photo and its mask when the run began, which later reads must match. 0 if not known.
   uint64_t digest = 0;
   uint64_t maskDigest = 0;
+  std::optional<GivenFix> fix{};
 };
 
 // The order of photos, which is taken for that of shooting: by name, with image_2 before image_10.

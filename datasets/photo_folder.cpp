@@ -4,6 +4,7 @@
 #include <set>
 
 #include "datasets/cameras/camera_lists.h"
+#include "datasets/control/video_positions.h"
 #include "datasets/io/limits.h"
 #include "datasets/io/manifest.h"
 #include "datasets/photos/photo_file.h"
@@ -104,7 +105,9 @@ std::vector<DatasetPhoto> photosAmong(const FolderContents& contents, const Path
 // A frame is named as if its video were a folder. A video that cannot be read is skipped, and the rest are still used.
 void addFrames(const Path& video, const std::string& name, const FrameExtractor& framesOf, Dataset& dataset) {
   try {
-    for (DatasetPhoto& frame : listPhotos(framesOf(video), {})) {
+    std::vector<DatasetPhoto> frames = listPhotos(framesOf(video), {});
+    addFlightLog(video, frames, dataset.warnings);
+    for (DatasetPhoto& frame : frames) {
       frame.name = name + '/' + frame.name;
       dataset.photos.push_back(std::move(frame));
     }

@@ -2,7 +2,7 @@
 # Shared by tools/quickstart and tools/check: installs what is missing, and builds.
 
 library_packages=(
-  libceres-dev libcli11-dev libeigen3-dev libfmt-dev libopencv-imgcodecs-dev
+  libboost-dev libceres-dev libcli11-dev libicu-dev libeigen3-dev libfmt-dev libopencv-imgcodecs-dev
   libcpp-httplib-dev libgeographiclib-dev libjs-three liblzf-dev libmeshoptimizer-dev libopencv-imgproc-dev
   libheif-dev libjpeg-dev liblcms2-dev libpng-dev libraw-dev libtomlplusplus-dev libxxhash-dev
   libgdal-dev libopencv-contrib-dev libproj-dev libpugixml-dev libzip-dev nlohmann-json3-dev zlib1g-dev
@@ -42,6 +42,21 @@ install_missing() {
 install_build_packages() {
   install_missing "${build_packages[@]}" "$@"
   if apt-cache show libheif-plugin-libde265 &>/dev/null; then install_missing libheif-plugin-libde265; fi
+  install_laszip
+}
+
+# For LAZ. Debian 12 lacks it, so there it comes from conda-forge, and runs on the system's C++ library.
+install_laszip() {
+  local client
+  if apt-cache show liblaszip-dev 2>/dev/null | grep -q '^Package:'; then
+    install_missing liblaszip-dev
+  elif [[ -e build/laszip ]]; then
+    return
+  elif client=$(command -v micromamba || command -v mamba || command -v conda); then
+    "$client" create --yes --quiet --no-deps --prefix "$PWD/build/laszip" --channel conda-forge laszip
+  else
+    say "This build will write LAS but not LAZ. For LAZ, install micromamba and run this command again."
+  fi
 }
 
 # Whether the system's packages are recent enough, and are installed or can be.

@@ -51,7 +51,7 @@ PointTable readTextTable(WordReader& reader) {
   Cells names;
   while (!reader.atEnd()) {
     Cells cells = cellsOf(reader.restOfLine());
-    if (std::ranges::all_of(cells, &std::string_view::empty)) continue;
+    if (std::ranges::all_of(cells, &std::string::empty)) continue;
     if (table.columns.empty() && !holdsNumber(cells)) {
       names = cells;
       continue;

@@ -6,7 +6,6 @@
 #include <map>
 
 #include "datasets/io/limits.h"
-#include "datasets/io/word_reader.h"
 
 namespace resurface {
 namespace {
@@ -15,62 +14,100 @@ namespace {
 std::vector<double> numbersIn(const Cells& cells, size_t first) {
   std::vector<double> numbers;
   for (size_t i = first; i < cells.size(); ++i) {
-    const double value = parseLocalNumber(cells[i]).value_or(INFINITY);
-    if (!(magnitude(value) < 1e9) && !(std::isnan(value) && numbers.size() == 2)) break;
-    numbers.push_back(value);
+    const std::optional<double> value =
+        numbers.size() == 2 && lowerCase(cells[i]) == "nan" ? NAN : coordinateIn(cells[i]);
+    if (!value) break;
+    numbers.push_back(*value);
   }
   return numbers;
 }
 
-// X Y Z COLUMN ROW PHOTO [NAME], or NAME X Y Z [ACROSS [HEIGHT]].
-std::optional<ControlPoint> rowOf(Cells cells) {
-  std::erase(cells, "");
-  if (const std::vector<double> n = numbersIn(cells, 0); n.size() == 5 && cells.size() > 5)
-    return ControlPoint{
-        std::string(cells.size() > 6 ? cells[6] : ""), {n[0], n[1], n[2]}, {}, {{std::string(cells[5]), {n[3], n[4]}}}};
+// X Y Z COLUMN ROW PHOTO [NAME]
+std::optional<ControlPoint> markIn(const Cells& cells) {
+  const std::vector<double> n = numbersIn(cells, 0);
+  if (n.size() != 5 || cells.size() < 6 || !Path(cells[5]).has_extension()) return std::nullopt;
+  return ControlPoint{cells.size() > 6 ? cells[6] : "", {n[0], n[1], n[2]}, {}, {{cells[5], {n[3], n[4]}}}};
+}
+
+// NAME X Y Z [ACROSS [HEIGHT]], or X Y Z NAME
+std::optional<ControlPoint> pointIn(const Cells& cells) {
+  if (const std::vector<double> n = numbersIn(cells, 0);
+      n.size() == 3 && cells.size() == 4 && !startsComment(cells[3]) && !cells[3].starts_with('#'))
+    return ControlPoint{cells[3], {n[0], n[1], n[2]}};
   const std::vector<double> n = numbersIn(cells, 1);
   if (n.size() < 3 || n.size() > 5 || (n.size() > 3 && !(n[3] > 0 && n.back() > 0))) return std::nullopt;
-  // Whatever follows the numbers is a remark, unless the row starts like a mark whose pixel is unreadable.
-  if (cells.size() > n.size() + 1 && cells.size() > 5 && parseLocalNumber(cells[0])) return std::nullopt;
-  return ControlPoint{
-      std::string(cells[0]), {n[0], n[1], n[2]}, n.size() > 3 ? std::optional(Vec2d{n[3], n.back()}) : std::nullopt};
+  // Whatever follows the numbers is a remark, unless the row starts like a mark that is unreadable.
+  if (cells.size() > n.size() + 1 && cells.size() > 5 && coordinateIn(cells[0])) return std::nullopt;
+  return ControlPoint{cells[0], {n[0], n[1], n[2]}, n.size() > 3 ? std::optional(Vec2d{n[3], n.back()}) : std::nullopt};
+}
+
+Cells withoutEmpty(Cells cells) {
+  std::erase(cells, "");
+  return cells;
+}
+
+// Without headings, only their order says what the cells are.
+void requireOneReading(const Cells& cells, Separator separator, const ControlPoint& row, const SurveyTable& table) {
+  const auto refuse = [&](std::string_view finding) {
+    table.fail(fmt::format("{}. Add a line of headings, such as Name,Easting,Northing,Elevation", finding));
+  };
+  const auto first = std::ranges::find_if_not(cells, &std::string::empty);
+  const auto gap = std::find(first, cells.end(), "");
+  // Tabs may only line the columns up, and then the name is the likeliest to need two.
+  if (gap - first < 4 && gap != cells.end() && !(separator == Separator::Tab && gap - first == 1))
+    table.fail(fmt::format("cell {} is empty. Fill it in, or write NaN for a missing height", gap - cells.begin() + 1));
+  if (!row.marks.empty()) return;
+  const auto isWhole = [](double value) { return value == std::floor(value); };
+  if (const std::optional<double> name = coordinateIn(row.name); name && !isWhole(*name) && isWhole(row.position.z))
+    refuse("its name may be the first number or the last");
+  constexpr double kLowestCode = 10;
+  if (row.accuracy && row.accuracy->y >= kLowestCode && isWhole(row.accuracy->y))
+    refuse(fmt::format("{} may be an accuracy or a code", row.accuracy->y));
 }
 
 // The separator is the first that makes sense of the line, so decimal commas and names with spaces can both occur.
-std::optional<ControlPoint> rowOf(std::string_view line) {
+std::optional<ControlPoint> rowByOrder(std::string_view line, const SurveyTable& table) {
   std::optional<ControlPoint> row;
-  splitRow(line, [&](const Cells& cells, Separator /*separator*/) { return (row = rowOf(cells)).has_value(); });
+  splitRow(line, [&](const Cells& cells, Separator separator) {
+    row = markIn(withoutEmpty(cells));
+    if (!row) row = pointIn(withoutEmpty(cells));
+    if (row) requireOneReading(cells, separator, *row, table);
+    return row.has_value();
+  });
   return row;
 }
 
-bool isColumnHeadings(std::string_view line) {
-  const auto hasFour = [](const Cells& cells, Separator /*separator*/) {
-    return std::ssize(cells) - std::ranges::count(cells, "") >= 4;
-  };
-  return line.find_first_of("0123456789") == std::string::npos && splitRow(line, hasFour);
-}
-
-// PROJ and WKT hold commas and quotes of their own, so only what a spreadsheet puts round them goes.
-std::string systemIn(std::string_view line) {
-  line = line.substr(0, line.find_last_not_of(" \t,;\"") + 1);
-  return std::string(line.substr(std::min(line.find_first_not_of(" \t,;\""), line.size())));
+ControlPoint rowByHeadings(const SurveyTable& table) {
+  const bool hasMarks = table.has(Quantity::Photo) && table.has(Quantity::Column) && table.has(Quantity::Row);
+  // OpenDroneMap's marks may follow the points.
+  std::optional<ControlPoint> mark;
+  if (!hasMarks && splitRow(table.line(), [&](const Cells& cells, Separator /*separator*/) {
+        return (mark = markIn(withoutEmpty(cells))).has_value();
+      }))
+    return mark.value();
+  ControlPoint row{table.text(Quantity::Name), table.position(), table.accuracy()};
+  if (hasMarks && !table.text(Quantity::Photo).empty())
+    row.marks.push_back({table.text(Quantity::Photo), {table.number(Quantity::Column), table.number(Quantity::Row)}});
+  if (row.name.empty() && row.marks.empty())
+    table.fail("the point has no name. Give each one, in a column with the heading Name");
+  return row;
 }
 
 // Joins the rows of one point: those of one name, or without a name, of one place.
 class PointIndex {
  public:
-  void add(ControlPoint row, const WordReader& reader, std::vector<ControlPoint>& points) {
+  void add(ControlPoint row, const SurveyTable& table, std::vector<ControlPoint>& points) {
     const Place place = placeOf(row);
     const size_t first = byPlace_.try_emplace(place, points.size()).first->second;
     const size_t index = row.name.empty() ? first : byName_.try_emplace(row.name, points.size()).first->second;
     if (index == points.size()) {
-      if (index == limits::kControlPoints) reader.fail(fmt::format("it has more points than the limit of {}", index));
+      if (index == limits::kControlPoints) table.fail(fmt::format("it has more points than the limit of {}", index));
       if (row.name.empty()) byName_.try_emplace(row.name = fmt::format("point{}", index + 1), index);
       return points.push_back(std::move(row));
     }
     ControlPoint& known = points[index];
     if (placeOf(known) != place)
-      reader.fail(fmt::format("{} has other coordinates on an earlier line", printable(row.name)));
+      table.fail(fmt::format("{} has other coordinates on an earlier line", printable(row.name)));
     if (row.accuracy) known.accuracy = row.accuracy;
     std::ranges::copy(row.marks, std::back_inserter(known.marks));
   }
@@ -89,27 +126,25 @@ class PointIndex {
 
 }  // namespace
 
-ControlFile readControlFile(const Path& path) {
-  WordReader reader(
+SurveyTable controlTableAt(const Path& path, bool prefersDegrees) {
+  return {
       path,
-      "a coordinate system such as EPSG:32611, then a line of X Y Z COLUMN ROW PHOTO NAME for each mark, or "
-      "of NAME X Y Z for each point",
-      "", limits::kListBytes);
+      "a coordinate system such as EPSG:32611, then a table with headings such as Name,Easting,Northing,Elevation, or "
+      "a line of X Y Z COLUMN ROW PHOTO NAME for each mark",
+      prefersDegrees};
+}
+
+ControlFile readControlFile(SurveyTable& table) {
   PointIndex index;
-  ControlFile file{path, ""};
-  while (!reader.atEnd()) {
-    const std::string_view line = reader.restOfLine();
-    if (std::optional<ControlPoint> row = rowOf(line)) {
-      index.add(std::move(*row), reader, file.points);
-    } else if (isColumnHeadings(line) || systemIn(line).empty()) {
-      continue;
-    } else if (file.points.empty() && file.system.empty()) {
-      file.system = systemIn(line);
-    } else {
-      reader.fail(fmt::format("\"{}\" is neither a mark nor a point", printable(line.substr(0, 80))));
-    }
-  }
-  if (file.points.empty()) reader.fail("it holds no point");
+  ControlFile file{table.path(), ""};
+  table.read([&] { index.add(rowByHeadings(table), table, file.points); },
+             [&](std::string_view line) {
+               std::optional<ControlPoint> row = rowByOrder(line, table);
+               if (row) index.add(*row, table, file.points);
+               return row.has_value();
+             });
+  file.system = table.frame().system;
+  file.heightUnit = table.frame().heightUnit;
   return file;
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "datasets/control/survey_table.h"
 #include "datasets/io/files.h"
 #include "gpu/base/linear.h"
 
@@ -28,9 +29,11 @@ struct ControlFile {
   // A file that the user did not name must not fail the run, so its faults are only noted.
   bool isNamed = true;
   std::string fault{};
+  double heightUnit = 0;  // in metres; 0 unless a heading states it
 };
 
-// Throws for a line that it cannot read, and for a name that stands for two places.
-ControlFile readControlFile(const Path& path);
+// Throws for a line that it cannot read, or can read in two ways, and for a name that stands for two places.
+ControlFile readControlFile(SurveyTable& table);
+SurveyTable controlTableAt(const Path& path, bool prefersDegrees = false);
 
 }  // namespace resurface

@@ -129,6 +129,20 @@ CoordinateSystem CoordinateSystem::utmAt(const GeoPosition& position) {
       utmCode(UTMUPS::StandardZone(position.latitude, position.longitude, UTMUPS::UTM), position.latitude >= 0));
 }
 
+std::string nameOfUnit(double metres) {
+  if (metres == 1) return "metre";
+  if (magnitude(metres - 0.3048) < 1e-9) return "foot";
+  return magnitude(metres - 1200.0 / 3937) < 1e-9 ? "US survey foot" : fmt::format("unit of {:.7g} m", metres);
+}
+
+// 2005 is WKT's type for heights above a geoid, whose datum is not known here.
+std::string CoordinateSystem::wkt1WithHeightsIn(double metres) const {
+  if (!heights.empty() || !wkt1.starts_with("PROJCS") || (unit == 1 && metres == 1)) return wkt1;
+  return fmt::format(
+      R"(COMPD_CS["unknown",{0},VERT_CS["height in {1}",VERT_DATUM["unknown",2005],UNIT["{1}",{2}],AXIS["Up",UP]]])",
+      wkt1, nameOfUnit(metres), metres);
+}
+
 std::string CoordinateSystem::title() const {
   return definition.find('[') == std::string::npos ? fmt::format("{} ({})", name, definition) : name;
 }

@@ -22,10 +22,17 @@ struct CoordinateSystem {
   static CoordinateSystem named(const std::string& text);
   static CoordinateSystem utmAt(const GeoPosition& position);
 
+  // In metres. A system of two axes has its heights in the unit of x and y, or in metres if those are angles.
+  [[nodiscard]] double unitOfHeights() const { return heights.empty() && kind == Kind::Projected ? unit : heightUnit; }
+  // The same as `wkt1`, but a system of two axes that is not all in metres gains heights of this unit.
+  [[nodiscard]] std::string wkt1WithHeightsIn(double metres) const;
   // The name, with the code if it has one.
   [[nodiscard]] std::string title() const;
   // 0 if it has none.
   [[nodiscard]] int epsg() const;
 };
+
+// Such as "US survey foot".
+std::string nameOfUnit(double metres);
 
 }  // namespace resurface

@@ -137,10 +137,9 @@ void Reprojection::choose(const CoordinateSystem& source, const Vec3d& site, boo
   if (!std::isfinite(place.x) || !isMeantFor(context, to.get(), {place.x, place.y}))
     warnings_.push_back(fmt::format("the site lies outside the area that {} is meant for.", target_.title()));
 
-  // A model has one unit on all its axes.
-  const double sourceUnit = origin_ ? 1 : source.unit;
+  sourceUnit_ = origin_ ? 1 : source.unit;
   const bool hasHeights = !target_.heights.empty();
-  metresPerUnit_ = {target_.unit, target_.unit, hasHeights ? target_.heightUnit : sourceUnit};
+  metresPerUnit_ = {target_.unit, target_.unit, target_.unitOfHeights()};
   if (target_.kind == CoordinateSystem::Kind::Geographic) {
     const GeographicLib::LocalCartesian local(place.y, place.x);
     constexpr double kStep = 1e-4;  // degrees
@@ -165,12 +164,12 @@ void Reprojection::choose(const CoordinateSystem& source, const Vec3d& site, boo
         "PROJ knows no datum shift to {} at this site, and applies none. Positions may be 100 m off or more.",
         target_.title()));
   }
-  operation->heightFactor = sourceUnit / source.heightUnit;
+  operation->heightFactor = sourceUnit_ / source.heightUnit;
   operation_ = operation;
   std::array probe{origin_ ? Vec3d{} : site};
   apply(probe);
   if (target_.kind != CoordinateSystem::Kind::Geocentric)
-    heightChange_ = probe[0].z * metresPerUnit_.z - site.z * sourceUnit;
+    heightChange_ = probe[0].z * metresPerUnit_.z - site.z * sourceUnit_;
 }
 
 std::vector<GeoPosition> Reprojection::toGeodetic(const CoordinateSystem& source, std::span<const Vec3d> points) {
@@ -183,10 +182,9 @@ std::vector<GeoPosition> Reprojection::toGeodetic(const CoordinateSystem& source
           fmt::format("({}, {}) is no place in {}. Check the system, and that x is the easting or the longitude.",
                       point.x, point.y, source.title()));
     }
-    const double unit = source.kind == CoordinateSystem::Kind::Geographic ? 1 : source.unit;
     // To a hundredth of a millimetre, since PROJ's last bits vary between machines.
     return GeoPosition{std::round(found.y * 1e10) / 1e10, std::round(found.x * 1e10) / 1e10,
-                       std::round((source.heights.empty() ? point.z * unit : found.z) * 1e5) / 1e5};
+                       std::round((source.heights.empty() ? point.z * source.unitOfHeights() : found.z) * 1e5) / 1e5};
   };
   const ProjOwned<PJ_CONTEXT> context = openProj();
   const ProjOwned<> from(libProj().proj_create(context.get(), source.definition.c_str()));
@@ -205,7 +203,7 @@ void Reprojection::apply(std::span<Vec3d> points) const {
   for (Vec3d& point : points) {
     const PJ_COORD given = libProj().proj_coord(point.x, point.y, point.z * operation_->heightFactor, HUGE_VAL);
     const PJ_XYZ moved = libProj().proj_trans(operation_->steps.get(), PJ_FWD, given).xyz;
-    point = {moved.x, moved.y, target_.heights.empty() ? point.z : moved.z};
+    point = {moved.x, moved.y, target_.heights.empty() ? point.z * (sourceUnit_ / metresPerUnit_.z) : moved.z};
     if (std::isfinite(point.x + point.y + point.z)) continue;
     throw Error(Error::Kind::BadInput,
                 fmt::format("the site lies beyond the reach of {}. Name another system.", target_.title()));

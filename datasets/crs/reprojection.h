@@ -16,7 +16,7 @@ struct DatumShift {
   static DatumShift between(const CoordinateSystem& source, const CoordinateSystem& target, const GeoPosition& site);
 };
 
-// Heights stay as they are, unless the target has its own. Then the source's count as ellipsoidal if it has none.
+// Heights only change their unit, unless the target has its own. Then the source's count as ellipsoidal if it has none.
 // The constructors throw if PROJ has no way, or lacks the geoid model that the heights need.
 class Reprojection {
  public:
@@ -29,6 +29,9 @@ class Reprojection {
   // The inverse of the way from east, north and up, for points of one site. The heights of a system of two axes are
   // taken to be in the unit of its x and y, or in metres if those are angles.
   static std::vector<GeoPosition> toGeodetic(const CoordinateSystem& source, std::span<const Vec3d> points);
+
+  // For a target of two axes, in place of the unit of its x and y.
+  void setHeightUnit(double metres) { metresPerUnit_.z = target_.heights.empty() ? metres : metresPerUnit_.z; }
 
   // Only one thread may call it at a time. Throws if a point lies outside the projection's domain.
   void apply(std::span<Vec3d> points) const;
@@ -51,6 +54,7 @@ class Reprojection {
   CoordinateSystem target_;
   std::shared_ptr<Operation> operation_;  // null between equal systems
   Vec3d metresPerUnit_{};
+  double sourceUnit_ = 1;  // a model has one unit on all its axes
   double heightChange_ = 0;
   std::vector<std::string> warnings_;
 };

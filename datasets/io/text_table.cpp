@@ -1,7 +1,11 @@
 #include "datasets/io/text_table.h"
 
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
+
 #include <algorithm>
 #include <array>
+#include <boost/tokenizer.hpp>
 #include <charconv>
 #include <string>
 
@@ -16,6 +20,16 @@ std::string_view withoutPadding(std::string_view cell) {
 
 }  // namespace
 
+std::string decodedText(std::string bytes) {
+  UErrorCode status = U_ZERO_ERROR;
+  int32_t markBytes = 0;
+  const auto size = static_cast<int32_t>(std::min<size_t>(bytes.size(), INT32_MAX));
+  const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), size, &markBytes, &status);
+  if (encoding == nullptr) return bytes;
+  std::string text;
+  return icu::UnicodeString(bytes.data() + markBytes, size - markBytes, encoding).toUTF8String(text);
+}
+
 bool startsComment(std::string_view text) {
   constexpr std::array kSpreadsheetErrors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
   return text.starts_with('#') &&
@@ -23,17 +37,12 @@ bool startsComment(std::string_view text) {
 }
 
 Cells splitRow(std::string_view line, Separator separator) {
-  constexpr std::array<std::string_view, 4> kLetters{";", "\t", " \t", ","};
-  const std::string_view letters = kLetters.at(static_cast<size_t>(separator));
+  constexpr std::array kLetters{";", "\t", " \t", ","};
+  using Rules = boost::escaped_list_separator<char>;
   Cells cells;
-  size_t begin = 0;
-  bool isQuoted = false;
-  for (size_t at = 0; at <= line.size(); ++at) {
-    if (at < line.size() && line[at] == '"') isQuoted = !isQuoted;
-    if (at < line.size() && (isQuoted || letters.find(line[at]) == std::string_view::npos)) continue;
-    cells.push_back(withoutPadding(line.substr(begin, at - begin)));
-    begin = at + 1;
-  }
+  for (const std::string& cell : boost::tokenizer<Rules, std::string_view::const_iterator>(
+           line, Rules("", kLetters.at(static_cast<size_t>(separator)), "\"")))
+    cells.emplace_back(withoutPadding(cell));
   if (separator == Separator::Space) std::erase(cells, "");
   return cells;
 }
@@ -58,6 +67,32 @@ std::optional<double> parseLocalNumber(std::string_view word) {
   std::string withPoint(word);
   std::ranges::replace(withPoint, ',', '.');
   return parseNumber(withPoint);
+}
+
+std::optional<double> parseFraction(std::string_view word) {
+  const size_t stroke = word.find('/');
+  const std::optional<double> above = parseNumber(word.substr(0, stroke));
+  const std::optional<double> below = stroke == std::string_view::npos ? 1 : parseNumber(word.substr(stroke + 1));
+  return above && below ? std::optional(*above / *below) : std::nullopt;
+}
+
+std::optional<double> parseGroupedNumber(std::string_view cell) {
+  if (const std::optional<double> plain = parseLocalNumber(cell)) return plain;
+  // The last of these is the decimal mark, and the other may part the groups.
+  const size_t decimal = std::min(cell.find_last_of(".,"), cell.size());
+  const std::string_view other = cell.substr(decimal).starts_with('.') ? "," : ".";
+  for (const std::string_view mark :
+       std::initializer_list<std::string_view>{other, " ", "'", "\u00A0", "\u202F", "\u2019"}) {
+    std::string_view head = cell.substr(0, decimal);
+    std::string tail(cell.substr(decimal));
+    while (head.size() > 3 + mark.size() && head.substr(0, head.size() - 3).ends_with(mark)) {
+      tail.insert(0, head.substr(head.size() - 3));
+      head.remove_suffix(3 + mark.size());
+    }
+    if (head.size() > 4 || head.size() == decimal) continue;
+    if (const std::optional<double> value = parseLocalNumber(std::string(head) + tail)) return value;
+  }
+  return std::nullopt;
 }
 
 }  // namespace resurface

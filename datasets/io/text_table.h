@@ -3,15 +3,19 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 namespace resurface {
 
-using Cells = std::vector<std::string_view>;
+using Cells = std::vector<std::string>;
 
 // In the order that they are tried. Commas come last, so that decimal commas stay within their cells.
 enum class Separator { Semicolon, Tab, Space, Comma };
+
+// The text as UTF-8, without the byte-order mark that names its encoding. Without a mark, the bytes stay as they are.
+std::string decodedText(std::string bytes);
 
 // Whether `text` starts a # comment. A spreadsheet's error value, such as #N/A, does not, or its row would vanish
 // unnoticed.
@@ -26,5 +30,10 @@ std::optional<Cells> splitRow(std::string_view line, const std::function<bool(co
 // These accept NaN and infinity too. The second also takes a decimal comma.
 std::optional<double> parseNumber(std::string_view word);
 std::optional<double> parseLocalNumber(std::string_view word);
+// The same with its thousands in groups, as in 1,234.5 or 1 234,5.
+std::optional<double> parseGroupedNumber(std::string_view cell);
+
+// A number, or a ratio such as 30000/1001.
+std::optional<double> parseFraction(std::string_view word);
 
 }  // namespace resurface

@@ -12,8 +12,7 @@ WordReader::WordReader(Path path, std::string layout, std::string_view separator
     : path_(std::move(path)),
       layout_(std::move(layout)),
       separators_(" \t\r\n" + std::string(separators)),
-      text_(readFile(path_, maxBytes)),
-      at_(text_.starts_with("\xEF\xBB\xBF") ? 3 : 0) {}
+      text_(decodedText(readFile(path_, maxBytes))) {}
 
 bool WordReader::atEnd() {
   bool inComment = false;

@@ -85,10 +85,14 @@ SensorTags sensorsFromTags(const TiffTags& tags, const Xmp& xmp, const std::opti
   const auto rtk = [&](const char* name) { return xmp.number(name).value_or(0); };
   const auto plausible = [](double metres) { return metres > 0 && metres < 1e5 ? metres : 0; };
   const double ofRtk = plausible(greater(rtk("drone-dji:RtkStdLat"), rtk("drone-dji:RtkStdLon")));
+  const auto firstOf = [&](std::initializer_list<double> figures) {
+    const auto* found = std::ranges::find_if(figures, [&](double metres) { return plausible(metres) > 0; });
+    return found == figures.end() ? 0 : *found;
+  };
   // An altitude of exactly 0 is what phones write when they have none.
-  return {ofRtk > 0 ? ofRtk : plausible(tags.number(Directory::Gps, kHorizontalError)),
-          (fix ? fix->altitude : tags.number(Directory::Gps, kAltitude)) == 0 ? INFINITY
-                                                                              : plausible(rtk("drone-dji:RtkStdHgt")),
+  const bool hasAltitude = (fix ? fix->altitude : tags.number(Directory::Gps, kAltitude)) != 0;
+  return {firstOf({ofRtk, rtk("Camera:GPSXYAccuracy"), tags.number(Directory::Gps, kHorizontalError)}),
+          hasAltitude ? firstOf({rtk("drone-dji:RtkStdHgt"), rtk("Camera:GPSZAccuracy")}) : INFINITY,
           upOfGimbal(tags, xmp)};
 }
 
@@ -145,7 +149,8 @@ Exif exifOfTags(const TiffTags& tags, const Xmp& xmp, bool withOrientation, Vec2
           isWholeSphere(xmp),
           namesFisheye(tags.text(Directory::Exif, kLensModel)),
           isZoomed ? std::nullopt : calibrationInXmp(xmp),
-          captureTimeFromTags(tags)};
+          captureTimeFromTags(tags),
+          greater(tags.number(Directory::Exif, kPixelXDimension), tags.number(Directory::Exif, kPixelYDimension))};
 }
 
 }  // namespace

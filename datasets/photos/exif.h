@@ -29,6 +29,7 @@ struct Exif {
   bool isFisheye = false;                   // by the lens's name
   std::optional<Intrinsics> calibration{};  // the factory's, for the photo at its full size
   std::optional<double> captureTime{};      // in seconds since 1970, by the camera's clock
+  double longerSideAsShot = 0;              // in pixels, which resizing often leaves as it was; 0 if absent
 };
 
 // Reads the EXIF block of a JPEG file. `size` is the photo's, of which only the aspect ratio counts.

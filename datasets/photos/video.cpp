@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "datasets/io/child_process.h"
+#include "datasets/io/text_table.h"
 #include "datasets/photos/codecs.h"
 #include "datasets/photos/colour_space.h"
 
@@ -66,6 +67,13 @@ bool looksLikeVideo(const Path& path) {
                                  ".mpeg", ".mpg", ".mts",  ".mxf", ".ts",  ".webm", ".wmv"};
   return std::ranges::find(kSuffixes, lowerCaseSuffix(path)) != kSuffixes.end() &&
          std::filesystem::is_regular_file(path);
+}
+
+double frameRateOf(const Path& video) {
+  std::vector<std::string> words = inputWordsFor("ffprobe", video);
+  words.insert(words.end(), {"-select_streams", "v:0", "-show_entries", "stream=avg_frame_rate", "-of", "csv=p=0"});
+  const std::string answer = ChildProcess(words, true).readAll();
+  return parseFraction(answer.substr(0, answer.find_first_of(",\n"))).value_or(NAN);
 }
 
 void forEachFrame(const Path& video, int maxWidth, const std::function<void(size_t, const Image<Rgb>&)>& use) {

@@ -17,6 +17,9 @@ class UnreadableVideo : public Error {
   explicit UnreadableVideo(const std::string& message) : Error(Kind::BadInput, message) {}
 };
 
+// The mean, a second. NaN if the file does not say.
+double frameRateOf(const Path& video);
+
 // Calls use(index, frame) for every frame in turn, as it is displayed, in sRGB, and no wider than `maxWidth`.
 void forEachFrame(const Path& video, int maxWidth, const std::function<void(size_t, const Image<Rgb>&)>& use);
 

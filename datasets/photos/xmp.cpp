@@ -10,8 +10,8 @@ namespace resurface {
 namespace {
 
 // Usual prefixes, each with a part of its namespace's URI. DJI has used several hosts.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 2> kNamespaces{
-    {{"drone-dji", "/drone-dji/"}, {"GPano", "ns.google.com/photos/1.0/panorama"}}};
+constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kNamespaces{
+    {{"drone-dji", "/drone-dji/"}, {"Camera", "pix4d.com/camera"}, {"GPano", "ns.google.com/photos/1.0/panorama"}}};
 
 struct PropertyCollector : pugi::xml_tree_walker {
   std::map<std::string, std::string, std::less<>> values;
@@ -55,7 +55,7 @@ std::string_view Xmp::text(std::string_view name) const {
 }
 
 std::optional<double> Xmp::number(std::string_view name) const {
-  const std::optional<double> value = parseNumber(text(name));
+  const std::optional<double> value = parseFraction(text(name));
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 

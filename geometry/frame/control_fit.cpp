@@ -87,6 +87,16 @@ std::set<size_t> blundersAmong(const std::vector<Tie>& ties, double pixel) {
   return blunders;
 }
 
+std::vector<Tie> tiesOf(const SparseModel& model, std::span<const SurveyedPoint> points) {
+  std::vector<Tie> ties;
+  for (size_t i = 0; i < points.size(); ++i) {
+    const std::optional<SparsePoint> found = triangulate(model, points[i].marks, kMarkTolerance);
+    if (found && !points[i].isCheck && std::isfinite(points[i].position.z))
+      ties.push_back({i, *found, points[i].position});
+  }
+  return ties;
+}
+
 void locateAgain(const SparseModel& model, std::vector<Tie>& ties) {
   for (Tie& tie : ties)
     tie.point.position = triangulate(model, tie.point.track, 4 * kMarkTolerance).value_or(tie.point).position;
@@ -169,13 +179,36 @@ std::vector<PointVerdict> checkAgainst(const SparseModel& model, std::span<const
   return verdicts;
 }
 
-ControlFit fitToControl(SparseModel& model, std::span<const SurveyedPoint> points, int observationsPerPhoto) {
-  std::vector<Tie> ties;
-  for (size_t i = 0; i < points.size(); ++i) {
-    const std::optional<SparsePoint> found = triangulate(model, points[i].marks, kMarkTolerance);
-    if (found && !points[i].isCheck && std::isfinite(points[i].position.z))
-      ties.push_back({i, *found, points[i].position});
+std::optional<double> rigidMisfitOf(const SparseModel& model, std::span<const SurveyedPoint> points) {
+  const std::vector<Tie> ties = tiesOf(model, points);
+  if (ties.size() < 3) return std::nullopt;
+  const Similarity similarity = similarityOf(ties);
+  return std::sqrt(meanOver(ties, [&](const Tie& tie) { return square(norm(tie.errorUnder(similarity))); }));
+}
+
+double misfitOfMarks(const SparseModel& model, std::span<const SurveyedPoint> points, double factor) {
+  constexpr double kCap = 20;
+  constexpr size_t kMaxPoints = 200;
+  std::vector<double> misses;
+  for (const SurveyedPoint& point : points.first(lesser(points.size(), kMaxPoints))) {
+    Track marks = point.marks;
+    std::erase_if(marks, [&](const Observation& mark) { return !model.isRegistered(mark.photo); });
+    for (Observation& mark : marks) mark.pixel = resizedPixel(mark.pixel, factor);
+    if (marks.size() < 2) continue;
+    const std::optional<SparsePoint> found = triangulate(model, marks, 2 * kCap * factor);
+    for (const Observation& mark : marks) {
+      const Intrinsics& lens = model.intrinsicsOf(mark.photo);
+      const bool isInside =
+          mark.pixel.x < static_cast<float>(lens.width) && mark.pixel.y < static_cast<float>(lens.height);
+      misses.push_back(found && isInside ? lesser(model.reprojectionError(found->position, mark) / factor, kCap)
+                                         : kCap);
+    }
   }
+  return misses.empty() ? 0 : meanOver(misses, std::identity{});
+}
+
+ControlFit fitToControl(SparseModel& model, std::span<const SurveyedPoint> points, int observationsPerPhoto) {
+  std::vector<Tie> ties = tiesOf(model, points);
   if (ties.size() < 3) return {ControlFit::Fault::TooFew};
   if (lieInALine(ties)) return {ControlFit::Fault::InALine};
   std::set<size_t> blunders;

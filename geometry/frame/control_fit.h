@@ -30,6 +30,19 @@ struct ControlFit {
 // priors. With a fault, it is left alone and there are no verdicts.
 ControlFit fitToControl(SparseModel& model, std::span<const SurveyedPoint> points, int observationsPerPhoto);
 
+// How far the best similarity leaves the control points from their places, as a root mean square. Nothing if fewer than
+// three can be found in the model.
+std::optional<double> rigidMisfitOf(const SparseModel& model, std::span<const SurveyedPoint> points);
+
+// How far the marks miss one another if their pixels are multiplied by `factor`, as a mean in their own pixels. It is
+// capped, and a mark beyond its photo has that cap.
+double misfitOfMarks(const SparseModel& model, std::span<const SurveyedPoint> points, double factor);
+
+// The same pixel in a photo of `factor` times the size.
+inline Vec2f resizedPixel(const Vec2f& pixel, double factor) {
+  return ((pixel.as<double>() + Vec2d{0.5, 0.5}) * factor - Vec2d{0.5, 0.5}).as<float>();
+}
+
 // For a model that is in the points' frame already.
 std::vector<PointVerdict> checkAgainst(const SparseModel& model, std::span<const SurveyedPoint> points);
 

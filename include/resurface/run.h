@@ -32,8 +32,9 @@ struct RunOptions {
   std::vector<std::string> checks{};  // the names of those that only check the model
   std::string crs{};                  // the default coordinate system of exports, and that of given cameras
 
-  bool replace =
-      false;  // starts a new project in the folder, and sets the earlier one's results, masks and edits aside
+  // Starts a new project in the folder, and sets the earlier one's results, masks and edits aside.
+  bool replace = false;
+  std::filesystem::path positions{};  // of the photos; by default the input's geo.txt. The folder keeps it too
 };
 
 // Reconstructs `input` into the folder `output`, and reuses what an earlier run left there. It prints nothing: messages

@@ -29,6 +29,7 @@ void applyOptions(const RunOptions& options, RunRequest& request) {
   }
   if (options.markerSize) config.set(fmt::format("sparse.marker_size={}", *options.markerSize));
   if (!options.control.empty()) config.project.control = options.control;
+  if (!options.positions.empty()) config.project.positions = options.positions;
   if (!options.checks.empty()) config.set(fmt::format("sparse.check={}", fmt::join(options.checks, ",")));
   if (!options.crs.empty()) config.project.crs = options.crs;
   for (const std::string& setting : options.settings) config.set(setting);

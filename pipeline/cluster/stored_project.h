@@ -8,7 +8,7 @@ namespace resurface {
 
 inline void transfer(Archive& archive, DatasetPhoto& photo) {
   archive(photo.path, photo.name, photo.intrinsics, photo.pose, photo.isCentred, photo.mask, photo.problem,
-          photo.digest, photo.maskDigest);
+          photo.digest, photo.maskDigest, photo.fix);
 }
 
 inline void transfer(Archive& archive, ControlMark& mark) { archive(mark.photo, mark.pixel); }
@@ -18,7 +18,7 @@ inline void transfer(Archive& archive, ControlPoint& point) {
 }
 
 inline void transfer(Archive& archive, ControlFile& file) {
-  archive(file.path, file.system, file.points, file.isNamed, file.fault);
+  archive(file.path, file.system, file.points, file.isNamed, file.fault, file.heightUnit);
 }
 
 inline void transfer(Archive& archive, Dataset& dataset) {
@@ -26,7 +26,7 @@ inline void transfer(Archive& archive, Dataset& dataset) {
 }
 
 inline void transfer(Archive& archive, ProjectFlags& flags) {
-  archive(flags.control, flags.crs, flags.checks, flags.markerSize, flags.barLength, flags.barMarks);
+  archive(flags.control, flags.crs, flags.checks, flags.markerSize, flags.barLength, flags.barMarks, flags.positions);
 }
 
 inline void transfer(Archive& archive, Edits::Bar& bar) { archive(bar.ends[0], bar.ends[1], bar.metres); }

@@ -2,114 +2,26 @@
 
 #include <fmt/format.h>
 
-#include <map>
-#include <set>
-#include <sstream>
-
 #include "datasets/crs/reprojection.h"
-#include "features/markers/markers.h"
+#include "geometry/statistics.h"
 #include "gpu/base/error.h"
-#include "pipeline/frame/scale_bar.h"
+#include "pipeline/frame/control_doubts.h"
+#include "pipeline/frame/control_marks.h"
 #include "pipeline/frame/survey_notes.h"
 #include "pipeline/project/find_control.h"
 
 namespace resurface {
 namespace {
 
-constexpr float kMarkUncertainty = 0.5F;  // pixels
-
-[[noreturn]] void refuseControl(const ControlFile& file, std::string_view cause) {
-  throw Error(Error::Kind::BadInput, fmt::format("{} cannot place the model: {}.", file.path.string(), cause));
-}
-
-// Lists name a photo without its folder, and often in another case.
-class PhotosByName {
- public:
-  explicit PhotosByName(std::span<const std::string> names) {
-    for (uint32_t photo = 0; photo < names.size(); ++photo) {
-      exact_[names[photo]] = photo;
-      alike_.emplace(looseNameOf(names[photo]), photo);
-    }
-  }
-
-  [[nodiscard]] std::optional<uint32_t> find(const std::string& name) const {
-    if (exact_.contains(name)) return exact_.at(name);
-    const auto [first, end] = alike_.equal_range(looseNameOf(name));
-    return first != end && std::next(first) == end ? std::optional(first->second) : std::nullopt;
-  }
-
- private:
-  static std::string looseNameOf(const Path& name) { return lowerCase(name.filename().string()); }
-
-  std::map<std::string, uint32_t> exact_;
-  std::multimap<std::string, uint32_t> alike_;
-};
-
-// Where the diagonals meet.
-Vec2d centreOf(const Marker& marker) {
-  const auto diagonal = [&](int k) {
-    return cross(homogeneous(marker.corners[k]), homogeneous(marker.corners[k + 2]));
-  };
-  const Vec3d meeting = cross(diagonal(0), diagonal(1));
-  return Vec2d{meeting.x, meeting.y} * (1 / meeting.z);
-}
-
-bool isUnmarked(const SurveyedPoint& point) { return point.marks.empty(); }
-
-// A point without marks is the centre of the coded marker whose id its name ends in.
-void addMarksOfMarkers(const ControlFile& file, const Photos& photos, std::vector<SurveyedPoint>& points) {
-  if (std::ranges::none_of(points, isUnmarked)) return;
-  const MarkerSet markers = findMarkers(photos);
-  for (size_t i = 0; i < points.size(); ++i) {
-    const std::string& name = file.points[i].name;
-    const std::string digits = name.substr(name.find_last_not_of("0123456789") + 1);
-    if (!isUnmarked(points[i]) || digits.empty() || digits.size() > 6) continue;
-    for (uint32_t photo = 0; photo < photos.size(); ++photo) {
-      const auto found = std::ranges::find(markers.photos[photo], std::stoi(digits), &Marker::id);
-      if (found != markers.photos[photo].end())
-        points[i].marks.push_back({photo, centreOf(*found).as<float>(), 2, kMarkUncertainty});
-    }
-  }
-}
-
-std::vector<SurveyedPoint> markedPointsOf(const ControlFile& file, const FrameInputs& inputs, StageNotes& notes) {
-  std::vector<SurveyedPoint> points;
-  std::set<std::string> absent;
-  std::set<std::string> unseenChecks;
-  std::istringstream names(inputs.project.flags.checks);
-  for (std::string name; std::getline(names, name, ',');) unseenChecks.insert(name);
-  const PhotosByName photos(inputs.set.names);
-  for (const ControlPoint& point : file.points) {
-    std::map<uint32_t, Vec2d> marks;
-    for (const ControlMark& mark : point.marks) {
-      const std::optional<uint32_t> photo = photos.find(mark.photo);
-      if (photo) marks[*photo] = mark.pixel;
-      if (!photo) absent.insert(mark.photo);
-    }
-    for (const Observation& mark : marksOf(inputs.project.edits, point.name, inputs.set.names))
-      marks[mark.photo] = mark.pixel.as<double>();
-    points.push_back({point.position, point.accuracy, {}, unseenChecks.erase(point.name) > 0});
-    for (const auto& [photo, pixel] : marks)
-      points.back().marks.push_back({photo, pixel.as<float>(), 2, kMarkUncertainty});
-  }
-  if (!absent.empty()) {
-    notes.warnings.push_back(fmt::format("{} marks {} photos that the run lacks, such as {}.",
-                                         file.path.filename().string(), absent.size(), *absent.begin()));
-  }
-  if (!unseenChecks.empty())
-    refuseControl(file, fmt::format("it has no point \"{}\" for --check to name. Name others, or give --check none",
-                                    *unseenChecks.begin()));
-  addMarksOfMarkers(file, inputs.photos, points);
-  return points;
-}
-
 std::vector<std::optional<GeoPosition>> geodeticPositionsOf(const ControlFile& file, bool swapsAxes = false) {
+  const CoordinateSystem system = CoordinateSystem::named(file.system);
+  const double toSystem = file.heightUnit > 0 ? file.heightUnit / system.unitOfHeights() : 1;
   std::vector<Vec3d> places;
   for (const ControlPoint& point : file.points) {
     const auto [x, y, z] = point.position;
-    places.push_back({swapsAxes ? y : x, swapsAxes ? x : y, std::isnan(z) ? 0 : z});
+    places.push_back({swapsAxes ? y : x, swapsAxes ? x : y, std::isnan(z) ? 0 : z * toSystem});
   }
-  const std::vector<GeoPosition> found = Reprojection::toGeodetic(CoordinateSystem::named(file.system), places);
+  const std::vector<GeoPosition> found = Reprojection::toGeodetic(system, places);
   return {found.begin(), found.end()};
 }
 
@@ -143,11 +55,48 @@ std::string causeOf(ControlFit::Fault fault) {
   return "fewer than three of its control points have a height and two marks that agree. Add points or marks";
 }
 
-WorldFrame placeOnControl(const ControlFile& file, const FrameInputs& inputs, WorldFrame frame, SparseModel& model,
+// Into metres east, north and up of the origin, which it returns: that of the frame if it has one.
+GeoPosition moveToLocalFrame(const ControlFile& file, const WorldFrame& frame, std::span<SurveyedPoint> points) {
+  const std::vector<std::optional<GeoPosition>> positions = geodeticPositionsOf(file);
+  const GeoPosition origin = frame.geodeticOrigin.value_or(middleOf(positions).value());
+  for (size_t i = 0; i < points.size(); ++i) {
+    const Vec3d local = toLocal(origin, positions[i].value());
+    points[i].position = {local.x, local.y, std::isnan(file.points[i].position.z) ? NAN : local.z};
+  }
+  return origin;
+}
+
+// Beside x and y in feet, surveyors give heights in feet and OpenDroneMap's users in metres. The site's relief tells
+// which, and where it is flat, the GPS altitudes do.
+bool seemHeightsMetres(const ControlFile& file, const WorldFrame& frame, const SparseModel& model,
+                       std::vector<SurveyedPoint> points) {
+  struct Reading {
+    double misfit, offset;
+  };
+  const auto readAs = [&](double unit) {
+    ControlFile trial = file;
+    trial.heightUnit = unit;
+    moveToLocalFrame(trial, frame, points);
+    std::vector<double> offsets;
+    for (const PointVerdict& verdict : checkAgainst(model, points)) {
+      if (verdict.error && !std::isnan(verdict.error->z)) offsets.push_back(magnitude(verdict.error->z));
+    }
+    return Reading{rigidMisfitOf(model, points).value_or(0),
+                   frame.geodeticOrigin && !offsets.empty() ? median(offsets) : 0};
+  };
+  const Reading own = readAs(0);
+  const Reading metres = readAs(1);
+  if (greater(own.misfit, metres.misfit) > 2.5 * lesser(own.misfit, metres.misfit)) return metres.misfit < own.misfit;
+  // A drone's altitudes can be off by the geoid and by its barometer.
+  constexpr double kAltitudeError = 60;
+  return own.offset > kAltitudeError && metres.offset < own.offset / 3;
+}
+
+WorldFrame placeOnControl(ControlFile file, const FrameInputs& inputs, WorldFrame frame, SparseModel& model,
                           StageNotes& notes) {
-  std::vector<SurveyedPoint> points = markedPointsOf(file, inputs, notes);
+  std::vector<SurveyedPoint> points = markedPointsOf(file, inputs, model, notes);
   // The viewer needs the cameras to help with the marks.
-  if (std::ranges::all_of(points, isUnmarked)) {
+  if (std::ranges::all_of(points, &Track::empty, &SurveyedPoint::marks)) {
     notes.doubts.push_back(
         fmt::format("No point of {} is marked in a photo, so they do not place the model: mark them in "
                     "`resurface view`, and run again.",
@@ -157,12 +106,15 @@ WorldFrame placeOnControl(const ControlFile& file, const FrameInputs& inputs, Wo
   std::optional<GeoPosition> origin;
   if (!isLocal(file)) {
     requireNearGps(file, inputs.set);
-    const std::vector<std::optional<GeoPosition>> positions = geodeticPositionsOf(file);
-    origin = frame.geodeticOrigin ? frame.geodeticOrigin : middleOf(positions);
-    for (size_t i = 0; i < points.size(); ++i) {
-      const Vec3d local = toLocal(*origin, *positions[i]);
-      points[i].position = {local.x, local.y, std::isnan(points[i].position.z) ? NAN : local.z};
+    const CoordinateSystem system = CoordinateSystem::named(file.system);
+    if (file.heightUnit == 0 && system.heights.empty() && system.unitOfHeights() != 1 &&
+        seemHeightsMetres(file, frame, model, points)) {
+      file.heightUnit = 1;
+      notes.warnings.push_back(
+          fmt::format("the heights of {} fit as metres, and not in the {} of its x and y, so they are taken as metres.",
+                      file.path.filename().string(), nameOfUnit(system.unit)));
     }
+    origin = moveToLocalFrame(file, frame, points);
   }
   ControlFit fit = fitToControl(model, points, inputs.observationsPerPhoto / 3);
   if (fit.fault == ControlFit::Fault::None) {
@@ -185,6 +137,7 @@ WorldFrame placeOnControl(const ControlFile& file, const FrameInputs& inputs, Wo
     for (SurveyedPoint& point : points) point.isCheck = true;
     fit.points = checkAgainst(model, points);
   }
+  doubtControl(file, points, fit, model, frame.gpsErrorMetres ? statedAccuracyOf(inputs.set) : 0, notes);
   noteControl(file, points, fit, inputs.set.names, groundResolutionOf(model), notes);
   return frame;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "geometry/frame/flight_line.h"
 #include "geometry/frame/vertical.h"
 #include "pipeline/frame/control.h"
 #include "pipeline/frame/gps.h"
@@ -35,7 +36,8 @@ ResolvedFrame startingFrom(const WorldFrame& frame) {
 Vertical verticalOf(const FrameInputs& inputs, const SparseModel& model) {
   const std::vector<std::vector<uint32_t>>& passes = inputs.object.passes;
   const SparseModel first = passes.size() > 1 ? partOf(model, passes[0]) : SparseModel{};
-  return findVertical(first.points.empty() ? model : first, inputs.set.ups, inputs.set.sensors);
+  return findVertical(first.points.empty() ? model : first, inputs.set.ups, inputs.set.sensors,
+                      levelSpreadOf({localPositions(inputs.set.fixes)}));
 }
 
 // From the weakest evidence to the strongest. Each step starts from the frame that the one before has left.
@@ -45,8 +47,11 @@ ResolvedFrame measureFrame(const FrameInputs& inputs, SparseModel& model, StageN
   ResolvedFrame resolved = startingFrom({.upFrom = vertical.from});
   WorldFrame& frame = resolved.frame;
   FrameEvidence& evidence = resolved.evidence;
+  std::vector<std::string> doubtsOfGps;  // which control points would settle
   const auto tryGps = [&] {
+    std::swap(notes.doubts, doubtsOfGps);
     frame = applyGps(inputs, vertical.error, model, notes).value_or(frame);
+    std::swap(notes.doubts, doubtsOfGps);
     if (frame.geodeticOrigin) overruleAll(evidence, Evidence::Gps);
   };
   const size_t passes = inputs.object.passes.size();
@@ -63,6 +68,7 @@ ResolvedFrame measureFrame(const FrameInputs& inputs, SparseModel& model, StageN
   }
   frame = applyControl(inputs, frame, model, notes);
   if (frame.originFrom == Evidence::ControlPoints) overruleAll(evidence, Evidence::ControlPoints);
+  if (frame.originFrom == Evidence::Gps) std::ranges::move(doubtsOfGps, std::back_inserter(notes.doubts));
   if (frame.units != WorldFrame::Units::Metres && passes == 0 && middleOf(inputs.set.fixes)) {
     notes.warnings.emplace_back(
         "the GPS positions are too few, too close together or too noisy to give a scale, so the model is not in "

@@ -123,8 +123,16 @@ void noteControl(const ControlFile& file, std::span<const SurveyedPoint> points,
                     fit.accuracy.x, fit.accuracy.y));
   }
   control["crs"] = file.system;
+  if (file.heightUnit > 0) control["height_unit_metres"] = file.heightUnit;
   addDetails({{"control", control}}, notes);
   if (!isLocal(file)) addDetails({{"crs", file.system}}, notes);
+}
+
+double statedAccuracyOf(const PhotoSet& set) {
+  std::vector<double> stated;
+  for (const SensorTags& tags : set.sensors)
+    stated.push_back(tags.horizontalError > 0 ? tags.horizontalError : kUnstatedGpsAccuracy);
+  return median(stated);
 }
 
 void noteSurvey(const SparseModel& model, const WorldFrame& frame, const PhotoSet& set, StageNotes& notes) {
@@ -152,12 +160,7 @@ void noteSurvey(const SparseModel& model, const WorldFrame& frame, const PhotoSe
                  {"overlap", {{"west", map.low.x}, {"south", map.low.y}, {"cell_metres", map.cell}, {"rows", rows}}},
                  {"cameras", cameras}};
   if (!residuals.empty()) survey["camera_rms_metres"] = metresOf(rootMeanSquareOf(residuals));
-  if (frame.gpsErrorMetres) {
-    std::vector<double> stated;
-    for (const SensorTags& tags : set.sensors)
-      stated.push_back(tags.horizontalError > 0 ? tags.horizontalError : kUnstatedGpsAccuracy);
-    survey["accuracy_metres"] = greater(*frame.gpsErrorMetres, median(stated));
-  }
+  if (frame.gpsErrorMetres) survey["accuracy_metres"] = greater(*frame.gpsErrorMetres, statedAccuracyOf(set));
   addDetails({{"survey", survey}}, notes);
 }
 

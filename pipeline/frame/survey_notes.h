@@ -2,8 +2,8 @@
 #pragma once
 
 #include "geometry/frame/control_fit.h"
-#include "pipeline/input/decoded_photos.h"
 #include "pipeline/base/stage_notes.h"
+#include "pipeline/input/decoded_photos.h"
 
 namespace resurface {
 
@@ -13,5 +13,8 @@ void noteControl(const ControlFile& file, std::span<const SurveyedPoint> points,
 
 // Adds `survey` to the details, for a model that GPS or control points have placed.
 void noteSurvey(const SparseModel& model, const WorldFrame& frame, const PhotoSet& set, StageNotes& notes);
+
+// What the receivers usually state for their fixes, in metres across.
+double statedAccuracyOf(const PhotoSet& set);
 
 }  // namespace resurface

@@ -122,6 +122,13 @@ void fillMissingAltitudes(PhotoSet& set) {
   }
 }
 
+void takeGivenFix(const GivenFix& fix, Exif& exif) {
+  const bool hasAltitude = !std::isnan(fix.position.altitude);
+  exif.position = {fix.position.latitude, fix.position.longitude, hasAltitude ? fix.position.altitude : 0};
+  exif.sensors.horizontalError = fix.accuracy.x;
+  exif.sensors.heightError = hasAltitude ? fix.accuracy.y : INFINITY;
+}
+
 void requireTwoPhotos(const PhotoSet& set, const StageNotes& notes) {
   if (set.names.size() >= 2) return;
   const std::string skipped = notes.skipped.empty()
@@ -185,6 +192,7 @@ PhotoSet ingest(const DecodedPhotos& decoded, const IngestOptions& options, Stag
     set.names.push_back(entry.name);
     set.datasetIndices.push_back(i);
     set.ups.push_back(photos[i].exif.up);
+    if (entry.fix) takeGivenFix(*entry.fix, photos[i].exif);
     set.fixes.push_back(photos[i].exif.position);
     set.sensors.push_back(photos[i].exif.sensors);
     sharpnessOfUsable.push_back(sharpness[i]);

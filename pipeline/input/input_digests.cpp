@@ -45,6 +45,7 @@ uint64_t digestOf(const Dataset& dataset) {
     const std::string camera = photo.intrinsics ? textOf(*photo.intrinsics) : "";
     // A problem's text is left out, since it holds paths, which differ between the tasks of one run.
     digests[i] = digestOf(fmt::format("{}\n{}{}", photo.name, camera, photo.problem.empty()), photo.digest);
+    if (photo.fix) digests[i] = digestOf(bytesOf(std::span(&*photo.fix, 1)), digests[i]);
     if (photo.pose) digests[i] = digestOf(bytesOf(std::span(&*photo.pose, 1)), digests[i]);
   });
   uint64_t digest = digestOf(bytesOf(std::span(digests)));

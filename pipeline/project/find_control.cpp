@@ -6,25 +6,17 @@
 #include "datasets/io/file_digest.h"
 #include "gpu/base/digest.h"
 #include "gpu/base/error.h"
+#include "pipeline/project/table_system.h"
 
 namespace resurface {
 namespace {
 
 ControlFile readWithSystem(const Path& path, const std::string& otherwise) {
-  ControlFile file = readControlFile(path);
-  if (file.system.empty()) file.system = otherwise;
-  if (file.system.empty()) {
-    throw Error(Error::Kind::BadInput,
-                fmt::format("{} names no coordinate system. Start it with a line such as EPSG:32611, or \"local\" for "
-                            "metres in a frame of its own.",
-                            path.string()));
-  }
-  try {
-    const int epsg = isLocal(file) ? 0 : CoordinateSystem::named(file.system).epsg();
-    if (epsg != 0) file.system = fmt::format("EPSG:{}", epsg);
-  } catch (const Error& error) {
-    throw Error(error.kind(), fmt::format("{}: {}", path.string(), error.what()));
-  }
+  SurveyTable table = controlTableAt(path);
+  ControlFile file = readControlFile(table);
+  const std::string system = systemOf(table, otherwise);
+  if (needsDegrees(table, system)) file = readControlFile(table = controlTableAt(path, true));
+  file.system = system;
   return file;
 }
 

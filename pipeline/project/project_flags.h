@@ -14,10 +14,12 @@ struct ProjectFlags {
   double markerSize = 0;
   double barLength = 0;
   std::string barMarks{};
+  std::string positions{};  // empty: the input's geo.txt. kNone: not even that
 
   // Their options stand under two headings.
   void fieldsOfInput(OptionVisitor& field) {
     field("control", control, {}, "as --control");
+    field("positions", positions, {}, "as --positions");
     field("crs", crs, {}, "as --crs");
   }
 

@@ -32,8 +32,13 @@ ProjectRecord recordIn(const json& stored) {
          photo.contains("taken") ? std::optional(photo.at("taken").get<double>()) : std::nullopt, photo.at("present")});
   }
   const json& flags = stored.at("flags");
-  record.flags = {unescaped(flags.at("control")), unescaped(flags.at("crs")), unescaped(flags.at("check")),
-                  flags.at("marker_size"),        flags.at("bar_length"),     unescaped(flags.at("bar_marks"))};
+  record.flags = {unescaped(flags.at("control")),
+                  unescaped(flags.at("crs")),
+                  unescaped(flags.at("check")),
+                  flags.at("marker_size"),
+                  flags.at("bar_length"),
+                  unescaped(flags.at("bar_marks")),
+                  unescaped(flags.value("positions", ""))};
   if (stored.contains("anchor")) {
     const json& anchor = stored.at("anchor");
     record.anchor = {frameFromJson(anchor.at("frame")), withNames(posesFromJson(anchor.at("poses")), unescaped)};
@@ -81,6 +86,7 @@ void writeProjectRecord(const Path& folder, const ProjectRecord& record) {
   nlohmann::ordered_json stored{{"format", kProjectFormat},
                                 {"flags",
                                  {{"control", escaped(flags.control)},
+                                  {"positions", escaped(flags.positions)},
                                   {"crs", escaped(flags.crs)},
                                   {"check", escaped(flags.checks)},
                                   {"marker_size", flags.markerSize},

@@ -30,6 +30,7 @@ struct RunReport {
   // The rest is set by readReport() alone.
   Path inputPath{};                        // absolute; empty if the report does not say
   std::string controlCrs{};                // of the control points, if they place the model on the Earth
+  double controlHeightUnit = 0;            // in metres, if it is not known from that
   std::optional<double> accuracyMetres{};  // of its position there, if that is known
   bool hasCarriedScale = false;            // release 4b49000 copied a saved scale over from an earlier model
 

@@ -69,6 +69,7 @@ void readGeoreference(const nlohmann::json& json, const WorldFrame& frame, RunRe
   double accuracy = greater(frame.gpsErrorMetres.value_or(0), kUnstatedGpsAccuracy);
   if (frame.originFrom == WorldFrame::Evidence::ControlPoints && json.contains("control")) {
     const nlohmann::json& control = json.at("control");
+    report.controlHeightUnit = control.value("height_unit_metres", 0.0);
     report.controlCrs = control.value("crs", report.crs);
     accuracy = norm(bitCast<Vec3d>(control.at("control_rms_metres").get<std::array<double, 3>>()));
   }

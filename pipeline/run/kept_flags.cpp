@@ -7,6 +7,7 @@
 
 #include "gpu/base/error.h"
 #include "pipeline/project/find_control.h"
+#include "pipeline/project/find_positions.h"
 
 namespace resurface {
 namespace {
@@ -34,15 +35,17 @@ ProjectFlags mergeFlags(const Config& given, const ProjectFlags& kept, const Ren
     said.push_back(fmt::format("{} {}", flag, flags.*member = kept.*member));
     return true;
   };
-  if (keep(&ProjectFlags::control, "input.control", "--control") && flags.control != ProjectFlags::kNone &&
-      !std::filesystem::exists(flags.control)) {
+  const auto keepFile = [&](std::string ProjectFlags::*member, const char* option, std::string_view flag,
+                            std::string_view what) {
+    if (!keep(member, option, flag) || flags.*member == ProjectFlags::kNone || std::filesystem::exists(flags.*member))
+      return;
     throw Error(
         Error::Kind::BadInput,
-        fmt::format(
-            "{}, the control points of an earlier run in this folder, is gone. Give its new place with --control, or "
-            "--control none.",
-            flags.control));
-  }
+        fmt::format("{0}, the {1} of an earlier run in this folder, is gone. Give its new place with {2}, or {2} none.",
+                    flags.*member, what, flag));
+  };
+  keepFile(&ProjectFlags::control, "input.control", "--control", "control points");
+  keepFile(&ProjectFlags::positions, "input.positions", "--positions", "positions");
   if (flags.control != ProjectFlags::kNone) keep(&ProjectFlags::checks, "sparse.check", "--check");
   keep(&ProjectFlags::crs, "input.crs", "--crs");
   keep(&ProjectFlags::markerSize, "sparse.marker_size", "--marker-size");
@@ -52,10 +55,10 @@ ProjectFlags mergeFlags(const Config& given, const ProjectFlags& kept, const Ren
   for (std::string* text : {&flags.crs, &flags.checks}) {
     if (*text == ProjectFlags::kNone) text->clear();
   }
-  if (flags.control == ProjectFlags::kNone) {
-    if (controlListIn(input).empty()) flags.control.clear();  // there is nothing to keep away
-  } else if (!flags.control.empty()) {
-    flags.control = std::filesystem::absolute(flags.control);
+  for (const auto& [file, found] :
+       {std::pair(&flags.control, controlListIn(input)), {&flags.positions, positionListIn(input)}}) {
+    if (*file == ProjectFlags::kNone && found.empty()) file->clear();  // there is nothing to keep away
+    if (*file != ProjectFlags::kNone && !file->empty()) *file = std::filesystem::absolute(*file);
   }
   if (!said.empty())
     console.line(fmt::format("Keeping {} from an earlier run; `none` clears a flag.", fmt::join(said, ", ")));

@@ -6,6 +6,7 @@
 #include "pipeline/input/find_photos.h"
 #include "pipeline/input/video_frames.h"
 #include "pipeline/project/find_control.h"
+#include "pipeline/project/find_positions.h"
 #include "pipeline/project/project_update.h"
 #include "pipeline/run/earlier_result.h"
 #include "pipeline/run/kept_flags.h"
@@ -60,6 +61,7 @@ OpenProject::OpenProject(RunRequest request, Console& console)
   project_.flags = request_.config.project =
       mergeFlags(request_.config, record_.flags, found.renames, request_.data.input, console);
   const ControlFile control = findControl(request_.data.input, project_.flags);
+  addPositions(request_.data.input, project_.flags, project_.dataset);
   hold();
   console.line(fmt::format("Reading {} ({})", request_.data.input.string(), project_.dataset.kind));
 
@@ -74,6 +76,7 @@ OpenProject::OpenProject(RunRequest request, Console& console)
       console.line(fmt::format("Starting afresh. The earlier results, masks and edits are in {}.", aside->string()));
     if (aside && !restarts) sayWhatWasRenamed(found.renames, *aside, console);
     if (aside) findPhotosAndMasks();
+    if (aside) addPositions(request_.data.input, project_.flags, project_.dataset);
   }
   project_.dataset.control = control;
   takeEdits();

@@ -11,7 +11,8 @@ namespace {
 ControlFile controlIn(const std::string& text) {
   const Scratch scratch;
   writeFile(scratch / "list.txt", text);
-  return readControlFile(scratch / "list.txt");
+  SurveyTable table = controlTableAt(scratch / "list.txt");
+  return readControlFile(table);
 }
 
 TEST(ControlFile, ReadsAListHoweverItWasSaved) {
@@ -45,6 +46,66 @@ TEST(ControlFile, ReadsPointsWithoutNamesMarksOrHeights) {
   EXPECT_EQ(file.points[1].name, "12");
   EXPECT_EQ(file.points[1].accuracy.value().y, 0.05);
   EXPECT_EQ(file.points[2].marks.at(0).photo, "my photo.jpg");
+}
+
+TEST(ControlFile, ReadsATableByItsHeadings) {
+  for (const char* text :
+       {"Name,Easting,Northing,Elevation\n101,500123.5,4000.25,7\n",
+        "Point,Northing,Easting,Elevation,Code\n101,4000.25,500123.5,7,20\nTotal,4000.25,500123.5,7,\n",
+        "Site survey 2026\nsep=;\nZ [m];X [m];Y [m];Remark;ID\n7;500 123,5;4.000,25;;101\n",
+        "x y z name\n500123.5 4000.25 7 101\n",
+        "# Label\tX/Easting\tY/Northing\tZ/Altitude\n101\t500123.5\t4000.25\t7\n",
+        "\"Name\",\"Note\",\"E\",\"N\",\"H\"\r101,\"nail, north\",\"500,123.5\",4000.25,7\r"}) {
+    const ControlFile file = controlIn(text);
+    ASSERT_EQ(file.points.size(), 1U) << text;
+    EXPECT_EQ(file.points[0].name, "101") << text;
+    EXPECT_EQ(norm(file.points[0].position - Vec3d{500123.5, 4000.25, 7}), 0) << text;
+    EXPECT_FALSE(file.points[0].accuracy) << text;
+  }
+}
+
+TEST(ControlFile, ColumnsMayComeInAnyOrder) {
+  std::array<std::pair<std::string, std::string>, 7> columns{{{"Name", "7"},
+                                                              {"Easting", "1"},
+                                                              {"Northing", "2"},
+                                                              {"Height (ft)", "3"},
+                                                              {"Horizontal accuracy (cm)", "2"},
+                                                              {"Vertical accuracy", "0.5"},
+                                                              {"Remark", ""}}};
+  Random random(3);
+  for (int trial = 0; trial < 50; ++trial) {
+    std::swap(columns[random.below(columns.size())], columns[random.below(columns.size())]);
+    const char separator = std::array{',', ';', '\t'}.at(trial % 3);
+    std::string headings;
+    std::string row;
+    for (const auto& [heading, cell] : columns) {
+      headings += heading + separator;
+      row += cell + separator;
+    }
+    const ControlFile file = controlIn(headings.append("\n").append(row));
+    ASSERT_EQ(file.points.size(), 1U) << headings;
+    EXPECT_EQ(norm(file.points[0].position - Vec3d{1, 2, 3}), 0) << headings;
+    EXPECT_EQ(norm(file.points[0].accuracy.value() - Vec2d{0.02, 0.5}), 0) << headings;
+    EXPECT_EQ(file.heightUnit, 0.3048);
+  }
+}
+
+TEST(ControlFile, TakesADatumShiftForItsSystemAndReadsUtf16) {
+  const std::string system = "+proj=tmerc +lon_0=9 +ellps=bessel +towgs84=598.1,73.7,418.2,0.202,0.045,-2.455,6.7";
+  std::string wide = "\xFF\xFE";
+  for (const char letter : system + "\r\np 1 2 3\r\n") wide += {letter, '\0'};
+  const ControlFile file = controlIn(wide);
+  EXPECT_EQ(file.system, system);
+  EXPECT_EQ(file.points.size(), 1U);
+}
+
+TEST(ControlFile, RefusesAnEmptyCellAndWhatHasTwoReadings) {
+  for (const auto& [text, cause] : {std::pair("Name,X,Y,Z,Accuracy\np,1,2,,0.02\n", "the cell \"Z\" of p is empty"),
+                                    {"p,1,,3,0.02\n", "cell 3 is empty"},
+                                    {"Name,X,Y,Z\np,1,5,2,3\n", "5 cells under 4 headings"},
+                                    {"500.5,4000.5,7.5,101\n", "the first number or the last"},
+                                    {"1,500.5,4000.5,7.5,20\n", "an accuracy or a code"}})
+    EXPECT_THAT(errorOf(Error::Kind::BadInput, [text = text] { controlIn(text); }), HasSubstr(cause));
 }
 
 TEST(ControlFile, NamesTheLineAtFault) {

@@ -4,6 +4,8 @@
 #include "datasets/cameras/camera_lists.h"
 #include "datasets/cameras/colmap_reader.h"
 #include "datasets/clouds/point_table.h"
+#include "datasets/control/flight_log.h"
+#include "datasets/control/photo_positions.h"
 #include "datasets/photo_folder.h"
 #include "datasets/photos/dji_xmp.h"
 #include "datasets/photos/exif.h"
@@ -69,7 +71,31 @@ inline std::vector<Parser> cameraParsers() {
            }},
           {"control",
            {{"c", "EPSG:32611\n1 2 3 4 5 a.jpg p\n1;2,5;NaN;4;5;b.jpg\nq,1,2,3,0.1,0.2\n"}},
-           [](const Path& in) { readControlFile(in / "c"); }},
+           [](const Path& in) {
+             SurveyTable table = controlTableAt(in / "c");
+             readControlFile(table);
+           }},
+          {"headed_control",
+           {{"c",
+             "Site\nsep=;\n# CoordinateSystem: EPSG:1\nName;E (m);N;Z [ft];RMS;Photo;Col;Row\np;1 "
+             "234,5;2;3;0,1;a.jpg;4;5\nTotal;1\n"}},
+           [](const Path& in) {
+             SurveyTable table = controlTableAt(in / "c");
+             readControlFile(table);
+           }},
+          {"positions",
+           {{"g", "EPSG:4326\na.jpg 1 2 3 0 0 0 0.1 0.2\nb.jpg 1 2\n"}},
+           [](const Path& in) {
+             SurveyTable table = positionTableAt(in / "g");
+             readPhotoPositions(table);
+           }},
+          {"flight_log",
+           {{"s",
+             "1\n00:00:00,000 --> 00:00:01,000\n[latitude: 1.5] [longitude: 2] [abs_alt: 3]\n\n"
+             "2\n00:00:01,000 --> 00:00:02,000\nGPS(1,2,3M) BAROMETER:4\n"}},
+           [](const Path& in) {
+             if (!FlightLog(readFile(in / "s")).at(0.5)) throw Error(Error::Kind::BadInput, "no position");
+           }},
           {"edits",
            {{"edits.json", R"({"format":1,"left_out":{"a":true},"marks":{"p":{"a":[1,2]}},)"
                            R"("bars":{"b":{"ends":["p","q"],"metres":2}},)"

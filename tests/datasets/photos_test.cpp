@@ -77,7 +77,8 @@ TEST(Exif, ReadsGimbalAndRtkFromXmpInEachForm) {
       {R"(<d drone-dji:GimbalPitchDegreeX="1" drone-dji:GimbalPitchDegree = '-60.0' drone-dji:RtkStdLat="+0.02"/>)",
        "<drone-dji:GimbalPitchDegree>\n -60 </drone-dji:GimbalPitchDegree><drone-dji:RtkStdLon>0.02</a>",
        R"(<!-- drone-dji:RtkStdLat="9" --><d xmlns:n="http://www.dji.com/drone-dji/1.0/" n:GimbalPitchDegree="&#45;60" )"
-       R"(n:RtkStdLat="0.02"/>)"}) {
+       R"(n:RtkStdLat="0.02"/>)",
+       R"(<d drone-dji:GimbalPitchDegree="-60" Camera:GPSXYAccuracy="2/100"/>)"}) {
     const std::string segment = std::string("http://ns.adobe.com/xap/1.0/") + '\0' + packet;
     const SensorTags tags =
         readExif(std::string("\xFF\xD8\xFF\xE1") + '\0' + static_cast<char>(segment.size() + 2) + segment).sensors;
@@ -91,6 +92,8 @@ TEST(Exif, ReadsTheSensorsOfRealDrones) {
   if (sharedData("").empty()) GTEST_SKIP() << "../shared/data is absent";
   const SensorTags inMakerNotes = readExif(readFile(sharedData("beach") / "DJI_0018.JPG")).sensors;
   EXPECT_NEAR(angleBetween(inMakerNotes.up, Vec3d{0, 0, -1}), radians(0.1), 1e-5);
+  const SensorTags inOtherByteOrder = readExif(readFile(sharedData("beach") / "DJI_0025.JPG")).sensors;
+  EXPECT_LT(norm(inOtherByteOrder.up - Vec3d{0, 0, -1}), radians(0.2));
   const SensorTags inTiff = readBareExif(readFile(sharedData("odd") / "rtk/100_0005_0018.tif"), false).sensors;
   EXPECT_NEAR(angleBetween(inTiff.up, Vec3d{0, 0, -1}), radians(30), 1e-5);
   EXPECT_EQ(inTiff.horizontalError, 0.0097);

@@ -14,8 +14,8 @@ namespace {
 
 std::string optionsHelp() {
   std::string text =
-      "The folder keeps --control, --check, --crs, --scale-bar and --marker-size for later runs; `none` clears "
-      "each.\n\n"
+      "The folder keeps --control, --check, --positions, --crs, --scale-bar and --marker-size for later runs; `none` "
+      "clears each.\n\n"
       "Options for --set and --config, with their defaults:\n";
   for (const OptionText& option : listOptions({}))
     text += fmt::format("  {:<31} {}\n", option.name + "=" + option.value, option.help);
@@ -67,6 +67,10 @@ void addSurveyOptions(CLI::App& command, RunOptions& options) {
   command.add_option("--check", options.checks, "A control point that only checks the model; may be repeated")
       ->allow_extra_args(false)
       ->type_name("NAME");
+  command
+      .add_option("--positions", options.positions,
+                  "A table of where the photos were taken; by default geo.txt in INPUT, or none")
+      ->type_name("FILE");
   command.add_option("--crs", options.crs,
                      "Such as EPSG:25832: the coordinate system of exports, and of given cameras");
 }
