@@ -4,6 +4,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { pathToFileURL } from 'node:url';
 import {
   drag,
   launchBrowser,
@@ -113,7 +114,7 @@ test('the model is turned and cropped, and a photo left out and put back', async
   assert.deepEqual(Object.keys(readJson(out, 'edits.json').left_out), []);
 });
 
-test('a table of control points takes its marks from the page', () => {
+test('a table of control points takes its marks from the page, and the report sums their errors', async (context) => {
   const table = join(scratch, 'table.txt');
   writeFileSync(
     table,
@@ -123,6 +124,13 @@ test('a table of control points takes its marks from the page', () => {
   assert.equal(readJson(out, 'report.json').control.points.length, 3);
   const [a, b] = [centreOf(2), trueCentreOf(2)];
   assert.ok(Math.abs(Math.hypot(...a) - Math.hypot(...b)) < 0.05, `${a} ${b}`);
+
+  const { page } = await openPage(context, browser, pathToFileURL(join(out, 'report.html')).href);
+  const [label, ...sums] = await page.locator('#control tfoot tr').first().locator('th, td').allInnerTexts();
+  assert.equal(label, 'RMS of 3 control points');
+  const stated = readJson(out, 'report.json').control.control_rms_metres;
+  assert.ok(sums.length === 3 && sums.every((sum, axis) => Math.abs(sum - stated[axis]) < 0.001), `${sums}`);
+  assert.equal(await page.locator('.maps canvas').count(), 3);
 
   writeFileSync(join(out, 'edits.json'), '{"format": 1, "marks": {"A": {"a.jpg": [1]}}}');
   assert.throws(() => resurface('run', photos, '-o', out), /edits.json is damaged/);

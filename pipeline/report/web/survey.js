@@ -2,6 +2,14 @@
 
 /** For 1 to 5 or more photos. Depth takes three. */
 const OVERLAP_COLOURS = ['#d7301f', '#fc8d59', '#fee08b', '#91cf60', '#1a9850'];
+/** From low to high. */
+const HEIGHT_COLOURS = [
+  [68, 110, 180],
+  [80, 170, 150],
+  [170, 205, 110],
+  [235, 200, 110],
+  [205, 125, 90],
+];
 const MAP_PIXELS_PER_CELL = 8;
 
 /** A canvas that shows the extent of the overlap map with a margin, north up. */
@@ -53,15 +61,38 @@ class PlanView {
   /**
    * @param {ArrayBuffer} rows Of 16 bytes, as the preview has them.
    * @param {Triple} origin
+   * @returns {SiteRaster}
    */
-  drawPoints(rows, origin) {
-    const [floats, bytes] = [new Float32Array(rows), new Uint8Array(rows)];
-    const order = Array.from({ length: floats.length / 4 }, (_, i) => i);
-    const side = Math.max(2, 1.5 * Math.sqrt((this.canvas.width * this.canvas.height) / order.length));
-    for (const i of order.sort((a, b) => floats[4 * a + 2] - floats[4 * b + 2])) {
-      const place = [floats[4 * i] + origin[0], floats[4 * i + 1] + origin[1]];
-      this.fillSquare(place, Math.min(side, 6), `rgb(${bytes.subarray(16 * i + 12, 16 * i + 15).join()})`);
-    }
+  rasterOf(rows, origin) {
+    const { width, height } = this.canvas;
+    /** @type {(x: number, y: number) => Place} */
+    const shareOf = (x, y) => {
+      const [across, down] = this.pixelOf([x + origin[0], y + origin[1]]);
+      return [across / width, down / height];
+    };
+    return new SiteRaster(rows, shareOf, [width / this.perMetre, height / this.perMetre]);
+  }
+
+  /** @param {HTMLCanvasElement} picture */
+  draw(picture) {
+    this.pen.drawImage(picture, 0, 0, this.canvas.width, this.canvas.height);
+  }
+
+  /** @param {[string, string][]} entries Each a colour and its meaning. */
+  addKey(entries) {
+    const items = entries.map(([colour, text]) => {
+      const swatch = make('i', {});
+      swatch.style.background = colour;
+      return make('span', {}, swatch, text);
+    });
+    this.element.append(make('div', { className: 'key' }, ...items));
+  }
+
+  drawScaleBar() {
+    const metres = Number((this.canvas.width / this.perMetre / 5).toPrecision(1));
+    this.pen.fillStyle = '#000';
+    this.pen.fillRect(12, this.canvas.height - 14, metres * this.perMetre, 3);
+    this.pen.fillText(`${metres} m`, 12, this.canvas.height - 20);
   }
 
   /**
@@ -89,6 +120,47 @@ class PlanView {
 }
 
 /**
+ * @param {Survey} survey
+ * @param {ArrayBuffer} points
+ * @param {Triple} origin
+ * @returns {PlanView[]} The orthophoto and the shaded surface model.
+ */
+function siteMapsOf(survey, points, origin) {
+  const ortho = new PlanView(survey, 'Orthophoto, from a sample of the model’s points. North is up.');
+  const relief = new PlanView(survey, 'Shaded surface model, from the same points. Heights are above its low ground.');
+  const raster = ortho.rasterOf(points, origin);
+  const [low, high] = raster.range();
+  const last = HEIGHT_COLOURS.length - 1;
+  ortho.draw(raster.picture((cell) => cell));
+  relief.draw(
+    raster.picture((cell, at) => {
+      const place = last * Math.min(Math.max((cell[3] - low) / (high - low) || 0, 0), 0.999);
+      const [below, above] = HEIGHT_COLOURS.slice(Math.floor(place));
+      return below.map((value, k) => (value + (above[k] - value) * (place % 1)) * raster.shadeAt(at));
+    }),
+  );
+  relief.addKey(
+    HEIGHT_COLOURS.map((colour, i) => [`rgb(${colour.join()})`, `${formatted(((high - low) * i) / last, 1)} m`]),
+  );
+  return [ortho, relief];
+}
+
+/**
+ * @param {string} label
+ * @param {SurveyedPlace[]} rows
+ * @param {(errors: number[]) => number} sum
+ * @param {number} labelWidth In columns.
+ * @returns {HTMLElement}
+ */
+function totalsRow(label, rows, sum, labelWidth) {
+  const cells = [0, 1, 2].map((axis) => {
+    const errors = rows.flatMap(({ error_metres: error }) => error?.[axis] ?? []);
+    return make('td', { className: 'number' }, errors.length > 0 ? formatted(sum(errors), 3) : '');
+  });
+  return make('tr', {}, make('th', { scope: 'row', colSpan: labelWidth }, label), ...cells);
+}
+
+/**
  * @param {string} id
  * @param {string} heading
  * @param {SurveyedPlace[]} rows
@@ -103,7 +175,27 @@ function errorTable(id, heading, rows) {
     const errorOf = (row) => row.error_metres?.[axis] ?? undefined;
     columns.push({ heading: `${label}, m`, value: errorOf, show: (row) => formatted(errorOf(row), 3), isNumber: true });
   }
-  return tableOf(id, columns, rows);
+  const sheet = tableOf(id, columns, rows);
+  const totals = [...new Set(rows.map(({ role }) => role))].flatMap((kind) => {
+    const own = rows.filter(({ role }) => role === kind);
+    const of = `${own.length}${kind ? ` ${kind} ${own.length > 1 ? 'points' : 'point'}` : ''}`;
+    return [
+      totalsRow(
+        `RMS of ${of}`,
+        own,
+        (errors) => Math.sqrt(errors.reduce((sum, e) => sum + e * e, 0) / errors.length),
+        columns.length - 3,
+      ),
+      totalsRow(
+        'Largest',
+        own,
+        (errors) => errors.reduce((worst, e) => Math.max(worst, Math.abs(e)), 0),
+        columns.length - 3,
+      ),
+    ];
+  });
+  sheet.querySelector('table')?.append(make('tfoot', {}, ...totals));
+  return sheet;
 }
 
 /**
@@ -119,23 +211,14 @@ function surveyOf({ survey, control, crs, frame }, points) {
   const usual = Math.hypot(...(survey.camera_rms_metres ?? [1, 1]).slice(0, 2).map(Number));
   const enlargement = Math.max(1, Number(((3 * survey.overlap.cell_metres) / Math.max(usual, 1e-3)).toPrecision(1)));
   const residuals = fixes.length > 0 ? ` Lines are their offsets from GPS, times ${formatted(enlargement)}.` : '';
-  const overlap = new PlanView(
-    survey,
-    `Overlap, from red for one photo to dark green for five or more. Squares are cameras.${residuals}`,
-  );
+  const overlap = new PlanView(survey, `The photos that see each place. Squares are cameras.${residuals}`);
   overlap.drawOverlap();
   overlap.drawPlaces(survey.cameras, enlargement);
-  const site = new PlanView(survey, 'The model’s points from above, with any control and check points. North is up.');
-  if (points) site.drawPoints(points, frame.local_origin);
-  site.drawPlaces(pointRows, 0);
-
-  /** @type {[string, Errors | undefined][]} */
-  const means = [
-    ['Control points', control?.control_rms_metres],
-    ['Check points', control?.check_rms_metres],
-    ['Cameras, from GPS', survey.camera_rms_metres],
-  ];
-  const meanRows = means.flatMap(([name, errors]) => (errors ? [{ name, position: [], error_metres: errors }] : []));
+  overlap.addKey(OVERLAP_COLOURS.map((colour, i) => [colour, i < 4 ? `${i + 1}` : '5 or more']));
+  const maps = points ? siteMapsOf(survey, points, frame.local_origin) : [];
+  for (const map of maps) map.drawPlaces(pointRows, 0);
+  maps.push(overlap);
+  for (const map of maps) map.drawScaleBar();
   const section = make(
     'section',
     { className: 'survey' },
@@ -146,8 +229,7 @@ function surveyOf({ survey, control, crs, frame }, points) {
       figureOf(`${formatted(100 * survey.ground_resolution_metres, 2)} cm`, 'a pixel on the ground'),
       figureOf(`${formatted(survey.area_square_metres)} m²`, 'of ground with points'),
     ),
-    make('div', { className: 'maps' }, ...(points || pointRows.length > 0 ? [site.element] : []), overlap.element),
-    errorTable('survey-rms', 'RMS error of', meanRows),
+    make('div', { className: 'maps' }, ...maps.map(({ element }) => element)),
     ...(pointRows.length > 0 ? [errorTable('control', 'Point', pointRows)] : []),
     ...(fixes.length > 0 ? [errorTable('fixes', 'Camera, from GPS', fixes)] : []),
   );

@@ -78,6 +78,7 @@ declare global {
     device: string;
     seconds: number;
     peak_memory_mib: number;
+    outputs: string[];
     warnings: string[];
     advice: string[];
     error?: string;
