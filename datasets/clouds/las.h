@@ -8,7 +8,7 @@
 namespace resurface {
 
 // The values are ASPRS's.
-enum class LasClass : uint8_t { NeverClassified = 0, Unclassified = 1, Ground = 2 };
+enum class LasClass : uint8_t { NeverClassified = 0, Unclassified = 1, Ground = 2, LowNoise = 7 };
 
 struct LasCloud {
   std::span<const Vec3d> positions;
@@ -23,5 +23,6 @@ void writeLas(const Path& path, const LasCloud& cloud);
 // Throws unless the build found LASzip and it is still there.
 void writeLaz(const Path& path, const LasCloud& cloud);
 void requireLaszip();
+bool isBuiltWithLaszip();
 
 }  // namespace resurface

@@ -13,9 +13,12 @@ namespace resurface {
 
 #ifndef RESURFACE_LASZIP
 
+bool isBuiltWithLaszip() { return false; }
+
 void requireLaszip() {
   throw Error(Error::Kind::BadInput,
-              "LAZ needs LASzip, which this build did not find. Build again with it, or export to .las.");
+              "LAZ needs LASzip, which this build did not find. Install it or micromamba and run tools/quickstart "
+              "again, or export to .las.");
 }
 
 void writeLaz(const Path& /*path*/, const LasCloud& /*cloud*/) { requireLaszip(); }
@@ -46,6 +49,8 @@ void describeCloud(const las::Quantisation& stored, uint64_t count, laszip_heade
 }
 
 }  // namespace
+
+bool isBuiltWithLaszip() { return true; }
 
 void requireLaszip() { libLaszip(); }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <mutex>
@@ -57,9 +58,10 @@ void installCheckedFiles() {
   libGdal().VSIFreeFilesystemPluginCallbacksStruct(calls);
 }
 
-void noteError(CPLErr severity, CPLErrorNum /*number*/, const char* message) {
-  std::string& first = *static_cast<std::string*>(libGdal().CPLGetErrorHandlerUserData());
-  if (severity >= CE_Failure && first.empty()) first = message;
+std::vector<const char*> listOf(const std::vector<std::string>& options) {
+  std::vector<const char*> list(options.size() + 1);
+  std::ranges::transform(options, list.begin(), [](const std::string& option) { return option.c_str(); });
+  return list;
 }
 
 GDALRasterBandH bandOf(GDALDatasetH dataset, int index, int level) {
@@ -69,31 +71,31 @@ GDALRasterBandH bandOf(GDALDatasetH dataset, int index, int level) {
 
 }  // namespace
 
-GdalFile::GdalFile(Path path) : path_(std::move(path)) {
-  static std::once_flag registered;
-  libGdal().CPLPushErrorHandlerEx(noteError, &error_);
-  std::call_once(registered, [] {
-    libGdal().GDALRegister_GTiff();
-    installCheckedFiles();
-  });
+GdalFile::GdalFile(Path path) : path_(std::move(path)), draft_(path_.string() + "~") {
+  static std::once_flag installed;
+  std::call_once(installed, installCheckedFiles);
   firstFailure = 0;
 }
 
 GdalFile::~GdalFile() {
   if (dataset_ != nullptr) libGdal().GDALClose(dataset_);
-  libGdal().CPLPopErrorHandler();
+  std::error_code absent;
+  std::filesystem::remove(draft_, absent);
 }
 
 void GdalFile::create(const GeoTiffLayout& layout, int bands, Samples samples,
                       std::span<const char* const> ownOptions) {
-  const std::string threads = fmt::format("NUM_THREADS={}", gpu::threadCount());
-  std::vector<const char*> options{"TILED=YES", "BLOCKXSIZE=256",   "BLOCKYSIZE=256", "COMPRESS=DEFLATE",
-                                   "ZLEVEL=1",  "BIGTIFF=IF_SAFER", threads.c_str()};
-  options.insert(options.end(), ownOptions.begin(), ownOptions.end());
-  options.push_back(nullptr);
-  dataset_ = libGdal().GDALCreate(libGdal().GDALGetDriverByName("GTiff"), (kCheckedPrefix + path_.string()).c_str(),
+  options_ = {"TILED=YES",
+              "BLOCKXSIZE=256",
+              "BLOCKYSIZE=256",
+              "COMPRESS=DEFLATE",
+              "ZLEVEL=1",
+              "BIGTIFF=IF_SAFER",
+              fmt::format("NUM_THREADS={}", gpu::threadCount())};
+  options_.insert(options_.end(), ownOptions.begin(), ownOptions.end());
+  dataset_ = libGdal().GDALCreate(libGdal().GDALGetDriverByName("GTiff"), (kCheckedPrefix + draft_.string()).c_str(),
                                   layout.width, layout.height, bands,
-                                  samples == Samples::Bytes ? GDT_Byte : GDT_Float32, options.data());
+                                  samples == Samples::Bytes ? GDT_Byte : GDT_Float32, listOf(options_).data());
   require(dataset_ != nullptr);
   std::array transform{layout.corner.x, layout.pixel.x, 0.0, layout.corner.y, 0.0, -layout.pixel.y};
   libGdal().GDALSetGeoTransform(dataset_, transform.data());
@@ -119,12 +121,22 @@ void GdalFile::writeBlock(int index, int level, int column, int row, void* sampl
 void GdalFile::close() {
   libGdal().GDALClose(std::exchange(dataset_, nullptr));
   require(true);
+  constexpr int64_t kCacheBytes = 64 << 20;  // or it would take a share of all memory
+  libGdal().GDALSetCacheMax64(kCacheBytes);
+  dataset_ = libGdal().GDALOpenEx(draft_.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr);
+  require(dataset_ != nullptr);
+  options_.emplace_back("COPY_SRC_OVERVIEWS=YES");
+  GDALDatasetH copy =
+      libGdal().GDALCreateCopy(libGdal().GDALGetDriverByName("GTiff"), (kCheckedPrefix + path_.string()).c_str(),
+                               dataset_, 0, listOf(options_).data(), nullptr, nullptr);
+  if (copy != nullptr) libGdal().GDALClose(copy);
+  require(copy != nullptr);
 }
 
 void GdalFile::require(bool isDone) const {
-  if (isDone && error_.empty() && firstFailure == 0) return;
+  if (isDone && errors_.first().empty() && firstFailure == 0) return;
   const std::string cause = firstFailure != 0 ? std::generic_category().message(firstFailure)
-                                              : fmt::format("GDAL says \"{}\"", printable(error_));
+                                              : fmt::format("GDAL says \"{}\"", printable(errors_.first()));
   throw Error(Error::Kind::OutOfResource,
               fmt::format("cannot write {}: {}. Check that the disk has room.", path_.filename().string(), cause));
 }

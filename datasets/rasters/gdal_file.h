@@ -1,8 +1,10 @@
-// A GeoTIFF that is being written through GDAL, block by block. Its errors are thrown rather than printed.
+// A cloud-optimised GeoTIFF (COG) that is being written through GDAL, block by block. Its errors are thrown rather than
+// printed.
 #pragma once
 
 #include <span>
 
+#include "datasets/rasters/gdal_errors.h"
 #include "datasets/rasters/geotiff.h"
 
 namespace resurface {
@@ -22,14 +24,17 @@ class GdalFile {
   void addOverviews(int count);
   // Past GDAL's cache, whose size would decide the memory and the order of the file.
   void writeBlock(int index, int level, int column, int row, void* samples);
+  // A COG has its overviews first, which are made last. So the blocks go into a draft, which this copies in that order.
   void close();
 
  private:
   void require(bool isDone) const;
 
   Path path_;
+  Path draft_;
+  GdalErrors errors_;
+  std::vector<std::string> options_;
   void* dataset_ = nullptr;
-  std::string error_;
 };
 
 }  // namespace resurface

@@ -1,4 +1,4 @@
-// Writes tiled, compressed GeoTIFFs with overviews. Only a few tiles are in memory at a time.
+// Writes cloud-optimised GeoTIFFs: tiled, compressed, and with overviews. Only a few tiles are in memory at a time.
 #pragma once
 
 #include "datasets/io/files.h"

@@ -102,6 +102,11 @@ Image<float> groundMaskOf(const Image<float>& heights, double cell, const Ground
       before = std::move(openings[k]);
     }
   }
+  if (options.shrubWidth == 0) return mask;
+  const Image<float> shorn = opened(heights, static_cast<int>(clampTo(options.shrubWidth / (2 * cell), 1.0, 1e5)));
+  for (size_t i = 0; i < mask.pixels.size(); ++i) {
+    if (heights.pixels.data()[i] - shorn.pixels.data()[i] > options.tolerance) mask.pixels.data()[i] = 0;
+  }
   return mask;
 }
 
@@ -132,6 +137,12 @@ Terrain::Terrain(const HeightGrid& surface, const GroundOptions& options) {
 bool Terrain::isGround(const Vec3d& point) const {
   const Vec2f at = ground_.grid.pixelAt(planOf(point));
   return magnitude(point.z - interpolated(ground_.heights, at)) <= interpolated(tolerances_, at);
+}
+
+bool Terrain::isFarBelow(const Vec3d& point) const {
+  constexpr double kTolerances = 3;
+  const Vec2f at = ground_.grid.pixelAt(planOf(point));
+  return interpolated(ground_.heights, at) - point.z > kTolerances * interpolated(tolerances_, at);
 }
 
 void Terrain::strip(const RasterGrid& grid, Image<float>& heights) const {

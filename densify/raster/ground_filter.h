@@ -13,6 +13,8 @@ struct GroundOptions {
   double widestObject;  // across its shorter side
   double tolerance;     // for noise in the heights
   double slope = 0.15;  // an object is higher than this times half its width
+  // Whatever is narrower than this and higher than the tolerance is an object too, however gently it rises.
+  double shrubWidth = 0;
 };
 
 // A digital terrain model (DTM).
@@ -21,6 +23,9 @@ class Terrain {
   Terrain(const HeightGrid& surface, const GroundOptions& options);
 
   [[nodiscard]] bool isGround(const Vec3d& point) const;
+
+  // As only a wrong match is.
+  [[nodiscard]] bool isFarBelow(const Vec3d& point) const;
 
   // Lowers the pixels of a DSM that are not ground to the ground that is interpolated beneath them.
   void strip(const RasterGrid& grid, Image<float>& heights) const;

@@ -127,9 +127,13 @@ NormalMappedPart bakePage(const FineSurface& fine, const CoarseSurface& coarse, 
 }  // namespace
 
 CoarseSurface coarsen(const FineSurface& fine, size_t faces) {
-  CoarseSurface coarse;
   // In one step, a smooth mesh would keep only half of the budget.
-  coarse.mesh = simplify(simplify(fine.weldedMesh(), 2 * faces), faces);
+  return unwrapped(fine, simplify(simplify(fine.weldedMesh(), 2 * faces), faces));
+}
+
+CoarseSurface unwrapped(const FineSurface& fine, HostMesh mesh) {
+  CoarseSurface coarse;
+  coarse.mesh = std::move(mesh);
   coarse.normals = vertexNormals(coarse.mesh);
   coarse.charts = growPlanarCharts(coarse.mesh, coarse.normals);
   // Near parts of a scene keep more texels than far ones, as in the photos.

@@ -18,6 +18,9 @@ struct CoarseSurface {
 // Simplifies to at most so many faces, and unwraps them.
 CoarseSurface coarsen(const FineSurface& fine, size_t faces);
 
+// Unwraps a mesh that lies near the fine surface.
+CoarseSurface unwrapped(const FineSurface& fine, HostMesh mesh);
+
 // The normal map has the atlas's layout. Its red is along the tangent, to the right; its green along
 // cross(normal, tangent), which is up; and its blue along the normal, as in glTF and USD.
 struct NormalMappedPart : TexturedPart {

@@ -34,18 +34,31 @@ struct DepthImage {
   Image<float> depths;  // on the host: along the camera's z where the maps agree, and 0 elsewhere
 };
 
+// What the ground filter takes for an object. Lengths are in metres, or in the run's unit. 0 is the default.
+struct TerrainOptions {
+  double widestObject = 0;
+  double slope = 0;
+  double tolerance = 0;
+  double shrubWidth = 0;
+
+  bool operator==(const TerrainOptions&) const = default;
+};
+
 // As the flags of `resurface export`; see docs/exporting.md.
 struct ExportOptions {
   std::string format{};  // empty: by the output's suffix
-  std::string what{};    // points, mesh, cameras, depth, ortho, dsm or dtm
+  std::string what{};    // points, mesh, cameras, depth, ortho, dsm, dtm or contours
   bool undistort = false;
   bool withDepth = false;
   std::string units{};        // m, cm, mm or in
   size_t maxSize = 0;         // in bytes; 0 for no limit
   double resolution = 0;      // of a raster: a pixel's side in metres, or in the run's unit; 0 for that of the photos
-  std::string crs{};          // for LAS, LAZ, GeoTIFF, PLY and XYZ; empty: the run's own
+  std::string crs{};          // for maps, PLY and XYZ; empty: the run's own
   bool facade = false;        // a raster faces the main wall, instead of looking down
   bool keepLocation = false;  // the frame file and the photos say where on the Earth they are
+  double interval = 0;        // between contours, in metres or the run's unit; 0 for a round one that suits the relief
+  std::string surface{};      // that contours follow: dsm, or by default dtm
+  TerrainOptions terrain{};
 };
 
 class RunFolder;

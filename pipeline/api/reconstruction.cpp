@@ -113,7 +113,10 @@ void Reconstruction::exportTo(const Path& output, const ExportOptions& options, 
              options.resolution,
              options.crs,
              options.facade,
-             options.keepLocation},
+             options.keepLocation,
+             options.interval,
+             options.surface,
+             options.terrain},
             console);
 } catch (const std::exception& thrown) {
   throw asError(thrown);

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "gpu/base/error.h"
+#include "pipeline/export/georeference.h"
 #include "pipeline/export/job.h"
 #include "pipeline/export/units.h"
 #include "pipeline/store/overwrite.h"
@@ -29,11 +30,15 @@ const std::vector<ExportFormat>& exportFormats() {
                                                   {"las", ".las", {"points"}},
                                                   {"laz", ".laz", {"points"}},
                                                   {"geotiff", ".tif", {"ortho", "dsm", "dtm"}},
+                                                  {"gpkg", ".gpkg", {"contours"}},
+                                                  {"geojson", ".geojson", {"contours"}},
+                                                  {"dxf", ".dxf", {"contours"}},
                                                   {"obj", ".obj", {"mesh"}},
                                                   {"glb", ".glb", {"mesh"}},
                                                   {"usdz", ".usdz", {"mesh"}},
                                                   {"stl", ".stl", {"mesh"}},
                                                   {"3mf", ".3mf", {"mesh"}},
+                                                  {"3d-tiles", "", {"mesh"}},
                                                   {"colmap", "", {"cameras"}},
                                                   {"colmap-binary", "", {"cameras"}},
                                                   {"nerfstudio", ".json", {"cameras"}},
@@ -49,16 +54,17 @@ const ExportFormat& formatOf(const ExportRequest& request) {
   std::string suffix = lowerCaseSuffix(request.output);
   if (suffix == ".tiff") suffix = ".tif";
   for (const ExportFormat& format : exportFormats()) {
-    if (request.format.empty() ? format.suffix != suffix || (suffix.empty() && format.holds[0] != request.what)
-                               : format.name != request.format)
+    if (request.format.empty()
+            ? format.suffix != suffix || (suffix.empty() && (format.holds[0] != request.what || request.what == "mesh"))
+            : format.name != request.format)
       continue;
     if (request.what.empty() || std::ranges::count(format.holds, request.what) > 0) return format;
     refuse(fmt::format("the format {} holds {}, not {}. Change the format or --what.", format.name,
                        fmt::join(format.holds, " or "), request.what));
   }
   refuse(fmt::format(
-      "{} names no known format. End it in .ply, .pcd, .xyz, .las, .laz, .tif, .obj, .glb, .usdz, .stl, .3mf, .json "
-      "or .out, or give --format one of {}.",
+      "{} names no known format. End it in .ply, .pcd, .xyz, .las, .laz, .tif, .gpkg, .geojson, .dxf, .obj, .glb, "
+      ".usdz, .stl, .3mf, .json or .out, or give --format one of {}.",
       request.format.empty() ? request.output.string() : request.format, fmt::join(exportFormatNames(), ", ")));
 }
 
@@ -70,16 +76,29 @@ void requireOptionsSuit(const ExportRequest& request, std::string_view format, s
         "depth.");
   if (request.maxSize != 0 && format != "glb" && format != "usdz")
     refuse(fmt::format("--max-size is for GLB and USDZ, not {}. Drop it, or export to .glb or .usdz.", format));
-  if (format != "geotiff" && (request.resolution != 0 || request.facade))
+  if (what != "contours" && (request.interval != 0 || !request.surface.empty()))
+    refuse("--interval and --surface are for contours. Drop them, or export to .gpkg, .geojson or .dxf.");
+  if (!request.surface.empty() && request.surface != "dsm" && request.surface != "dtm")
+    refuse("--surface must be dsm or dtm.");
+  const TerrainOptions& terrain = request.terrain;
+  const bool findsGround =
+      what == "dtm" || format == "las" || format == "laz" || (what == "contours" && request.surface != "dsm");
+  if (terrain != TerrainOptions{} && !findsGround)
+    refuse("the ground filter's flags are for the terrain model, its contours, LAS and LAZ. Drop them.");
+  for (const double value :
+       {request.interval, terrain.widestObject, terrain.slope, terrain.tolerance, terrain.shrubWidth}) {
+    if (!(value >= 0) || std::isinf(value)) refuse("--interval and the ground filter's settings must be above 0.");
+  }
+  if (format != "geotiff" && what != "contours" && (request.resolution != 0 || request.facade))
     refuse(fmt::format("{} is for rasters. Drop it, or export to .tif.", request.facade ? "--facade" : "--resolution"));
   if (!(request.resolution >= 0) || std::isinf(request.resolution)) refuse("--resolution must be a length above 0.");
   if (request.crs.empty()) return;
   if (request.facade) refuse("a facade is drawn in the model's own frame. Drop --crs or --facade.");
-  if (std::ranges::count(std::array{"las", "laz", "geotiff", "ply", "ply-ascii", "xyz"}, format) == 0)
-    refuse(
-        fmt::format("--crs is for LAS, LAZ, GeoTIFF, PLY and XYZ, not {}. Drop it: with --keep-location, the frame "
-                    "file says how the export lies on the Earth.",
-                    format));
+  if (!isMapFormat(format) && !format.starts_with("ply") && format != "xyz")
+    refuse(fmt::format(
+        "--crs is for LAS, LAZ, GeoTIFF, contours, PLY and XYZ, not {}. Drop it: with --keep-location, the frame "
+        "file says how the export lies on the Earth.",
+        format));
 }
 
 double scaleFrom(const RunFolder& run, const KnownDistance& known) {
@@ -142,6 +161,16 @@ std::string frameFileOf(const ExportJob& job) {
 
 // Returns a few words on what it wrote.
 std::string writeExport(ExportJob& job) {
+  static const std::map<std::string_view, std::string (*)(ExportJob&)> kWriters{
+      {"points", exportPoints}, {"mesh", exportMesh},  {"cameras", exportCameras}, {"depth", exportDepth},
+      {"ortho", exportRaster},  {"dsm", exportRaster}, {"dtm", exportRaster},      {"contours", exportContours}};
+  settleScale(job);
+  return (job.format == "3d-tiles" ? exportTiles : kWriters.at(job.request.what))(job);
+}
+
+}  // namespace
+
+void settleScale(ExportJob& job) {
   const RunFolder& run = job.run;
   const ExportRequest& request = job.request;
   const ExportScale saved = request.scale ? ExportScale{} : run.scale();
@@ -155,14 +184,7 @@ std::string writeExport(ExportJob& job) {
   job.hasUsersScale = request.scale || saved.status == ExportScale::Status::Set;
   job.unit = exportUnitOf(job);
   job.scale *= job.unit.value_or(kMetre).perMetre;
-  return (request.what == "points"    ? exportPoints
-          : request.what == "mesh"    ? exportMesh
-          : request.what == "cameras" ? exportCameras
-          : request.what == "depth"   ? exportDepth
-                                      : exportRaster)(job);
 }
-
-}  // namespace
 
 std::vector<std::string> exportFormatNames() {
   std::vector<std::string> names;
@@ -195,7 +217,7 @@ void exportRun(const ExportRequest& request, Console& console) {
     return isFolder ? path / "frame.json" : Path(path.string() + ".json");
   };
   const bool needsFrame = isFolder || norm(job.origin) > 0 || run.worldFrame().geodeticOrigin ||
-                          !job.coordinateSystem.empty() || format.name == "geotiff";
+                          !job.coordinateSystem.empty() || format.name == "geotiff" || what == "contours";
   if (needsFrame) writeFile(frameFileBy(job.output), frameFileOf(job));
   if (const std::vector<Path> others = staging.commitAlone(); !others.empty()) {
     console.line(

@@ -5,6 +5,7 @@
 
 #include "datasets/io/files.h"
 #include "pipeline/base/console.h"
+#include "resurface/reconstruction.h"
 
 namespace resurface {
 
@@ -24,9 +25,12 @@ struct ExportRequest {
   std::string units{};        // one of exportUnitNames(); empty: the run's own, and for STL and 3MF mm
   size_t maxSize = 0;         // of a GLB or USDZ file, in bytes; 0 for no limit
   double resolution = 0;      // of a raster: a pixel's side in metres, or in the run's unit; 0 for that of the photos
-  std::string crs{};          // for LAS, LAZ, GeoTIFF, PLY and XYZ; empty: the run's own
+  std::string crs{};          // for maps, PLY and XYZ; empty: the run's own
   bool facade = false;        // a raster faces the main wall, instead of looking down
   bool keepLocation = false;  // the frame file and the photos say where on the Earth they are
+  double interval = 0;        // between contours, in metres or the run's unit; 0 for a round one that suits the relief
+  std::string surface{};      // that contours follow: dsm, or by default dtm
+  TerrainOptions terrain{};
 };
 
 std::vector<std::string> exportFormatNames();

@@ -14,7 +14,12 @@ Reprojection reprojectionOf(const ExportJob& job) {
   if (const std::optional<GeoPosition>& origin = frame.geodeticOrigin) {
     const CoordinateSystem target = asked.empty() ? CoordinateSystem::utmAt(*origin) : CoordinateSystem::named(asked);
     const std::string& surveyed = job.run.report().controlCrs;
-    return {*origin, target, !surveyed.empty() && CoordinateSystem::named(surveyed).definition == target.definition};
+    const bool isWayBack = !surveyed.empty() && CoordinateSystem::named(surveyed).definition == target.definition;
+    Reprojection way(*origin, target, isWayBack);
+    if (const double unit = job.run.report().controlHeightUnit;
+        isWayBack && unit > 0 && target.kind == CoordinateSystem::Kind::Projected)
+      way.setHeightUnit(unit);
+    return way;
   }
   if (frame.coordinateSystem != WorldFrame::CoordinateSystem::Given) {
     throw Error(Error::Kind::BadInput,
@@ -53,7 +58,8 @@ void weighDatumShift(const Reprojection& way, ExportJob& job) {
       fmt::format("the change of datum to {} is {}", way.target().title(),
                   std::isinf(accuracy) ? "of unknown accuracy" : fmt::format("accurate to {:.3g} m", accuracy));
   if (grid.empty()) return job.console.line(fmt::format("By PROJ's figure, {}.", finding));
-  const std::string remedy = fmt::format("Install PROJ's grid {}, as projsync does, or name another system.", grid);
+  const std::string remedy = fmt::format("Install PROJ's grid {}, as projsync does{}.", grid,
+                                         job.format == "3d-tiles" ? "" : ", or name another system");
   const std::optional<double> own = job.run.report().accuracyMetres;
   if (!own || accuracy <= *own)
     return job.console.line(fmt::format("warning: for lack of a grid, {}. {}", finding, remedy));
@@ -65,12 +71,12 @@ void weighDatumShift(const Reprojection& way, ExportJob& job) {
 std::string heightsOf(const Reprojection& way, const WorldFrame& frame) {
   using Evidence = WorldFrame::Evidence;
   const CoordinateSystem& system = way.target();
-  if (system.kind == CoordinateSystem::Kind::Geocentric) return "none, as z runs along the Earth's axis";
   const std::string_view source = frame.originFrom == Evidence::Gps            ? "the photos' GPS altitudes"
                                   : frame.originFrom == Evidence::GivenCameras ? "those of the given cameras"
                                                                                : "those of the control points";
-  const std::string unit =
-      way.metresPerUnit().z == 1 ? "metres" : fmt::format("units of {:.7g} m", way.metresPerUnit().z);
+  if (system.kind == CoordinateSystem::Kind::Geocentric)
+    return fmt::format("{}, taken as ellipsoidal unless their own system says otherwise", source);
+  const std::string unit = way.metresPerUnit().z == 1 ? "metres" : "the " + nameOfUnit(way.metresPerUnit().z);
   if (system.heights.empty()) return fmt::format("{}, unchanged, in {}", source, unit);
   if (magnitude(way.heightChange()) < 5e-4)
     return fmt::format("{}, unchanged, taken as {}, in {}", source, system.heights, unit);
@@ -80,12 +86,16 @@ std::string heightsOf(const Reprojection& way, const WorldFrame& frame) {
 
 }  // namespace
 
+bool isMapFormat(std::string_view format) {
+  return std::ranges::count(std::array{"las", "laz", "geotiff", "gpkg", "geojson", "dxf"}, format) > 0;
+}
+
 bool isInCoordinateSystem(const ExportRequest& request, std::string_view format, const RunFolder& run) {
   if (request.facade) return false;
   const WorldFrame frame = run.worldFrame();
   const bool hasSystem = frame.geodeticOrigin ||
                          (frame.coordinateSystem == WorldFrame::CoordinateSystem::Given && !run.report().crs.empty());
-  return !request.crs.empty() || (hasSystem && (format == "las" || format == "laz" || format == "geotiff"));
+  return !request.crs.empty() || (hasSystem && isMapFormat(format));
 }
 
 std::optional<Reprojection> enterCoordinateSystem(ExportJob& job) {

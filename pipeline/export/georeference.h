@@ -6,7 +6,10 @@
 
 namespace resurface {
 
-// Whether the export is in a coordinate system: the one asked for, or for LAS and GeoTIFF the run's own.
+// Those that are written in the run's coordinate system unasked.
+bool isMapFormat(std::string_view format);
+
+// Whether the export is in a coordinate system: the one asked for, or for a map the run's own.
 bool isInCoordinateSystem(const ExportRequest& request, std::string_view format, const RunFolder& run);
 
 // Returns the way there from the run's frame times its scale, or nothing if the export has no such system. Notes the

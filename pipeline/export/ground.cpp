@@ -38,8 +38,15 @@ bool isInMetres(const ExportJob& job) {
 GroundOptions groundOptionsOf(const ExportJob& job, const ViewingScale& scale) {
   constexpr double kWidestBuilding = 50;  // metres
   constexpr double kNoisePixels = 4;
-  return {isInMetres(job) ? kWidestBuilding * job.unit.value_or(kMetre).perMetre : scale.distance,
-          kNoisePixels * scale.groundPixel};
+  const TerrainOptions& given = job.request.terrain;
+  const double perMetre = job.unit.value_or(kMetre).perMetre;
+  GroundOptions options{isInMetres(job) ? kWidestBuilding * perMetre : scale.distance,
+                        kNoisePixels * scale.groundPixel};
+  if (given.widestObject > 0) options.widestObject = given.widestObject * perMetre;
+  if (given.tolerance > 0) options.tolerance = given.tolerance * perMetre;
+  if (given.slope > 0) options.slope = given.slope;
+  options.shrubWidth = given.shrubWidth * perMetre;
+  return options;
 }
 
 }  // namespace resurface

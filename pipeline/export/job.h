@@ -34,11 +34,16 @@ struct ExportJob {
   void useLocalOrigin() { origin = run.worldFrame().localOrigin * scale; }
 };
 
+// Sets the job's scale and unit, and warns of what the user has saved that does not apply.
+void settleScale(ExportJob& job);
+
 // Each returns a few words on what it wrote.
 std::string exportPoints(ExportJob& job);
 std::string exportLas(ExportJob& job);
 std::string exportRaster(ExportJob& job);
+std::string exportContours(ExportJob& job);
 std::string exportMesh(ExportJob& job);
+std::string exportTiles(ExportJob& job);
 std::string exportCameras(ExportJob& job);
 std::string exportDepth(ExportJob& job);
 

@@ -23,7 +23,8 @@ std::vector<LasClass> classesOf(const ExportJob& job, std::vector<Vec3d> points)
   }
   const Terrain terrain(lowestSurfaceOf(points, coarseGridOver(extent, scale.groundPixel), options.tolerance), options);
   return gpu::collect<LasClass>(points.size(), [&](size_t i, std::vector<LasClass>& classes) {
-    classes.push_back(terrain.isGround(points[i]) ? LasClass::Ground : LasClass::Unclassified);
+    const LasClass other = terrain.isFarBelow(points[i]) ? LasClass::LowNoise : LasClass::Unclassified;
+    classes.push_back(terrain.isGround(points[i]) ? LasClass::Ground : other);
   });
 }
 
@@ -46,7 +47,7 @@ std::string exportLas(ExportJob& job) {
   LasCloud cloud{positions, colours, classes};
   if (way) {
     way->apply(positions);
-    cloud.wkt = way->target().wkt1;
+    cloud.wkt = way->target().wkt1WithHeightsIn(way->metresPerUnit().z);
     cloud.isInDegrees = way->target().kind == CoordinateSystem::Kind::Geographic;
   }
   if (!way) job.console.line("warning: the model is not placed on the Earth, so the file has no coordinate system.");
@@ -55,7 +56,8 @@ std::string exportLas(ExportJob& job) {
   } else {
     writeLas(job.output, cloud);
   }
-  return fmt::format("{} points, {} of them ground,", positions.size(), std::ranges::count(classes, LasClass::Ground));
+  return fmt::format("{} points, {} of them ground and {} noise,", positions.size(),
+                     std::ranges::count(classes, LasClass::Ground), std::ranges::count(classes, LasClass::LowNoise));
 }
 
 }  // namespace resurface

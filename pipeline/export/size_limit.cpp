@@ -3,8 +3,8 @@
 #include "datasets/photos/photo_file.h"
 #include "densify/texture/rebake.h"
 #include "densify/texture/simplify.h"
-#include "gpu/base/error.h"
 #include "gpu/launch/tasks.h"
+#include "pipeline/export/atlases.h"
 
 namespace resurface {
 namespace {
@@ -20,19 +20,6 @@ constexpr double kMaxResolution = 1.5;  // resampling at the same resolution wou
 constexpr int kMinQuality = 50;
 constexpr int kUsualQuality = 80;
 constexpr int kMaxQuality = 95;
-
-TexturedMesh decodeAtlases(Model model) {
-  TexturedMesh parts;
-  for (ModelPart& part : model) {
-    LoadedPhoto atlas = part.jpeg.empty() ? LoadedPhoto{} : decodePhoto(part.jpeg);
-    if (!atlas.problem.empty()) {
-      throw Error(Error::Kind::BadInput,
-                  "a texture of model.glb is damaged. Run resurface again, which writes it anew.");
-    }
-    parts.push_back({std::move(part.mesh), std::move(part.uvs), std::move(atlas.pixels)});
-  }
-  return parts;
-}
 
 ShadedModel encodeMaps(const std::vector<NormalMappedPart>& parts, int quality) {
   ShadedModel model;

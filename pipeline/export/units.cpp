@@ -31,6 +31,7 @@ void requireFormatTakes(const LengthUnit& unit, const ExportRequest& request, st
     throw Error(Error::Kind::BadInput, fmt::format("{} cannot be in {}: {}. Drop --units, or {}.",
                                                    request.output.string(), unit.symbol, cause, remedy));
   };
+  if (format == "3d-tiles") refuseUnit("3D Tiles are always in metres", "export to .obj");
   if (format == "glb") refuseUnit("GLB is always in metres", "export to .obj or .usdz");
   if (isInCoordinateSystem(request, format, run))
     refuseUnit("its coordinate system sets the unit", "export to .ply without --crs");

@@ -10,7 +10,7 @@ void runInto(const Job& job, const path& input, const path& output, const path& 
              bool ignoreCalibration, const path& masks, bool watertight, const std::vector<std::string>& settings,
              const std::string& until, const std::string& redo, std::optional<int> subject,
              std::optional<double> markerSize, const path& control, const std::vector<std::string>& checks,
-             const std::string& crs, bool replace) {
+             const std::string& crs, bool replace, const path& positions) {
   const RunOptions options{.configFile = config,
                            .quality = quality ? std::optional(static_cast<Quality>(*quality)) : std::nullopt,
                            .ignoreCalibration = ignoreCalibration,
@@ -25,14 +25,28 @@ void runInto(const Job& job, const path& input, const path& output, const path& 
                            .control = control,
                            .checks = checks,
                            .crs = crs,
-                           .replace = replace};
+                           .replace = replace,
+                           .positions = positions};
   withoutGil([&] { run(input, output, options, job.context()); });
 }
 
 void exportInto(const Reconstruction& run, const Job& job, const path& output, const std::string& format,
                 const std::string& what, bool undistort, bool depth, const std::string& units, size_t maxSize,
-                double resolution, const std::string& crs, bool facade, bool keepLocation) {
-  const ExportOptions options{format, what, undistort, depth, units, maxSize, resolution, crs, facade, keepLocation};
+                double resolution, const std::string& crs, bool facade, bool keepLocation, double interval,
+                const std::string& surface, const std::array<double, 4>& terrain) {
+  const ExportOptions options{format,
+                              what,
+                              undistort,
+                              depth,
+                              units,
+                              maxSize,
+                              resolution,
+                              crs,
+                              facade,
+                              keepLocation,
+                              interval,
+                              surface,
+                              {terrain[0], terrain[1], terrain[2], terrain[3]}};
   withoutGil([&] { run.exportTo(output, options, job.context()); });
 }
 
@@ -96,7 +110,7 @@ Array<double> project(const std::string& lens, const std::array<double, 8>& coef
 void bindRuns(py::module_& module) {
   module.def("run", runInto, "job"_a, "input"_a, "output"_a, "config"_a, "quality"_a, "ignore_calibration"_a, "masks"_a,
              "watertight"_a, "settings"_a, "until"_a, "redo"_a, "subject"_a, "marker_size"_a, "control"_a, "checks"_a,
-             "crs"_a, "replace"_a);
+             "crs"_a, "replace"_a, "positions"_a);
   module.def("project", project, "lens"_a, "coefficients"_a, "directions"_a);
   py::class_<Reconstruction>(module, "Reconstruction")
       .def(py::init([](const path& folder) { return withoutGil([&] { return Reconstruction(folder); }); }), "folder"_a)
@@ -108,7 +122,8 @@ void bindRuns(py::module_& module) {
       .def("mesh", readMesh)
       .def("depth", readDepth, "name"_a)
       .def("export", exportInto, "job"_a, "output"_a, "format"_a, "what"_a, "undistort"_a, "depth"_a, "units"_a,
-           "max_size"_a, "resolution"_a, "crs"_a, "facade"_a, "keep_location"_a);
+           "max_size"_a, "resolution"_a, "crs"_a, "facade"_a, "keep_location"_a, "interval"_a, "surface"_a,
+           "terrain"_a);
 }
 
 }  // namespace resurface::python

@@ -53,6 +53,9 @@ class Reconstruction:
         crs: str,
         facade: bool,
         keep_location: bool,
+        interval: float,
+        surface: str,
+        terrain: list[float],
     ) -> None: ...
 
 def run(
@@ -73,6 +76,7 @@ def run(
     checks: list[str],
     crs: str,
     replace: bool,
+    positions: _Path,
 ) -> None: ...
 def project(lens: _Lens, coefficients: list[float], directions: _Doubles) -> _Doubles: ...
 def blur(job: Job, image: _Floats, sigma: float) -> _Floats: ...

@@ -120,7 +120,7 @@ class Reconstruction:
         output: AnyPath,
         *,
         format: str | None = None,
-        what: Literal["points", "mesh", "cameras", "depth", "ortho", "dsm", "dtm"] | None = None,
+        what: Literal["points", "mesh", "cameras", "depth", "ortho", "dsm", "dtm", "contours"] | None = None,
         undistort: bool = False,
         depth: bool = False,
         units: Literal["m", "cm", "mm", "in"] | None = None,
@@ -129,12 +129,24 @@ class Reconstruction:
         crs: str | None = None,
         facade: bool = False,
         keep_location: bool = False,
+        interval: float | None = None,
+        surface: Literal["dsm", "dtm"] | None = None,
+        widest_object: float | None = None,
+        ground_slope: float | None = None,
+        ground_tolerance: float | None = None,
+        shrubs: float | None = None,
         threads: int | None = None,
         on_message: OnMessage | None = None,
         on_progress: OnProgress | None = None,
         cancel: Event | None = None,
     ) -> None:
-        """As `resurface export`, with `max_size` in bytes and `resolution` in metres. It writes all or nothing."""
+        """As `resurface export`, with `max_size` in bytes and lengths in metres. It writes all or nothing."""
+        terrain = {
+            "widest_object": widest_object,
+            "ground_slope": ground_slope,
+            "ground_tolerance": ground_tolerance,
+            "shrubs": shrubs,
+        }
 
         def work(job: _native.Job) -> None:
             self._run.export(
@@ -150,6 +162,9 @@ class Reconstruction:
                 crs=crs or "",
                 facade=facade,
                 keep_location=keep_location,
+                interval=0 if interval is None else positive("interval", interval),
+                surface=surface or "",
+                terrain=[0 if value is None else positive(name, value) for name, value in terrain.items()],
             )
 
         perform(work, "cpu", threads, on_message=on_message, on_progress=on_progress, cancel=cancel)

@@ -40,6 +40,7 @@ def run(
     marker_size: float | Literal["none"] | None = None,
     control: AnyPath | None = None,
     checks: Iterable[str] = (),
+    positions: AnyPath | None = None,
     crs: str | None = None,
     replace: bool = False,
     config: AnyPath | None = None,
@@ -82,6 +83,7 @@ def run(
             checks=[checks] if isinstance(checks, str) else list(checks),
             crs=crs or "",
             replace=replace,
+            positions=positions or "",
         )
 
     perform(

@@ -1,3 +1,5 @@
+
+#include "densify/raster/earthwork.h"
 #include "densify/raster/facade.h"
 #include "densify/raster/ground_filter.h"
 #include "densify/raster/orthophoto.h"
@@ -97,6 +99,35 @@ TEST(Terrain, LosesBuildingsAndKeepsASteepHillAndAPitsSurroundings) {
   EXPECT_LT(worst, 0.3);
   EXPECT_TRUE(terrain.isGround({30, 70, ground({30, 70})}));
   EXPECT_FALSE(terrain.isGround({35, 25, ground({35, 25}) + 1.4}));
+  EXPECT_TRUE(terrain.isFarBelow({60, 80, ground({60, 80}) - 3}));
+  EXPECT_FALSE(terrain.isFarBelow({60, 80, ground({60, 80}) - 0.2}));
+}
+
+TEST(Terrain, LosesALowShrubOnlyIfAsked) {
+  const RasterGrid grid = RasterGrid::covering({{-20, -20}, {20, 20}}, 0.25);
+  HeightGrid surface{grid, {Device::Cpu, grid.width, grid.height}};
+  for (int y = 0; y < grid.height; ++y) {
+    for (int x = 0; x < grid.width; ++x)
+      surface.heights.view()(x, y) = 0.3 * greater(1 - square(norm(grid.centreOf(x, y)) / 2.5), 0.0);
+  }
+  EXPECT_TRUE(Terrain(surface, {20, 0.1}).isGround({0, 0, 0.3}));
+  EXPECT_FALSE(Terrain(surface, {.widestObject = 20, .tolerance = 0.1, .shrubWidth = 6}).isGround({0, 0, 0.3}));
+}
+
+TEST(Earthwork, OfConesOnASlopeIsTheirFormula) {
+  const auto cone = [](const Vec2d& from) { return greater(3 - norm(from), 0.0); };
+  const auto relief = [&](const Vec2d& at) { return 0.1 * at.x + cone(at - Vec2d{4, 0}) - cone(at + Vec2d{4, 0}) / 2; };
+  const SurfaceModel surface(meshOfRelief(RasterGrid::covering({{-12, -12}, {12, 12}}, 0.1), relief), ownFrame(), 0.05,
+                             0);
+  const Rings diamond{{{-11, 0}, {0, -10}, {11, 0}, {0, 10}}};
+  const Earthwork found = earthworkOf(surface, diamond, std::nullopt);
+  EXPECT_NEAR(found.area, 220, 0.1);
+  EXPECT_NEAR(found.cut, 9 * kPi, 0.2);
+  EXPECT_NEAR(found.fill, 4.5 * kPi, 0.2);
+  // A square with a hole, clear of the cones, whose mean height is 0.2.
+  const Rings holed{{{0, 5}, {4, 5}, {4, 9}, {0, 9}}, {{1, 6}, {3, 6}, {3, 8}, {1, 8}}};
+  EXPECT_NEAR(earthworkOf(surface, holed, -1).cut, 12 * 1.2, 0.02);
+  EXPECT_NEAR(earthworkOf(surface, {{{10, 0}, {14, 0}, {14, 4}, {10, 4}}}, 0).uncovered, 0.5, 0.03);
 }
 
 TEST(Seamlines, GoRoundAThingThatOnlyOnePhotoShows) {

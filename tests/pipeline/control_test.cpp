@@ -1,11 +1,14 @@
 // A rendered site at 45 north and 7 west, ten times the size of the built-in one, flown at 100 m with a distorted lens.
+
 #include <fmt/core.h>
 
 #include "datasets/crs/reprojection.h"
 #include "datasets/photos/photo_file.h"
 #include "datasets/render/site.h"
+#include "geometry/camera/rotation.h"
 #include "resurface/reconstruction.h"
 #include "tests/exif_writer.h"
+#include "tests/geotiff_reader.h"
 #include "tests/pipeline/run_fixture.h"
 
 namespace resurface {
@@ -31,12 +34,13 @@ class Control : public Run {
   }
 
   // Each fix is off by `bias`, and by noise of this deviation.
-  void fly(const Vec3d& bias, double noise, const std::string& xmp = "") {
+  void fly(const Vec3d& bias, double noise, const std::string& xmp = "",
+           const std::vector<Camera>& cameras = flight()) {
     fs::create_directory(request_.data.input = scratch_ / "site");
     request_.until = "sparse";
     Random random(5);
     int count = 0;
-    for (const Camera& camera : flight()) {
+    for (const Camera& camera : cameras) {
       const Vec3d error = bias + Vec3d{gaussian(random), gaussian(random), gaussian(random)} * noise;
       const Vec3d fix = inSystem(camera.pose.centre + error / 10, "EPSG:4326");
       std::string jpeg = encodeJpeg(site::render(camera), 95);
@@ -46,6 +50,8 @@ class Control : public Run {
                 ExifWriter()
                     .position(fix.y, -fix.x, fix.z)
                     .whole(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM, 37)
+                    .whole(EXIF_IFD_EXIF, EXIF_TAG_PIXEL_X_DIMENSION, widthAsShot_)
+                    .whole(EXIF_IFD_EXIF, EXIF_TAG_PIXEL_Y_DIMENSION, widthAsShot_ * 3 / 4)
                     .insertInto(jpeg));
     }
   }
@@ -64,6 +70,7 @@ class Control : public Run {
         if (!cameras[photo].sees(place)) continue;
         Vec2d pixel = cameras[photo].project(place).value() + Vec2d{gaussian(random), gaussian(random)} * 0.2;
         if (i == 1 && photo == 3) pixel.y += 40;
+        pixel = (pixel + Vec2d{0.5, 0.5}) * markScale_ - Vec2d{0.5, 0.5};
         text += fmt::format("{:.3f} {:.3f} {:.3f} {:.2f} {:.2f} {}.JPG p{}\n", stated.x, stated.y, stated.z, pixel.x,
                             pixel.y, photo, i);
       }
@@ -92,6 +99,8 @@ class Control : public Run {
 
   GeoPosition site_{45, -7, 200};
   std::string system_ = "EPSG:32629";
+  uint16_t widthAsShot_ = 400;
+  double markScale_ = 1;
 };
 
 TEST_F(Control, PointsPlaceAModelWhoseGpsIsOff) {
@@ -165,6 +174,111 @@ TEST_F(Control, AChangeOfDatumThatLacksItsGridIsRefusedWhereTheModelIsBetter) {
   runToPoints();
   EXPECT_EQ(exportTo("EPSG:27700").status, 2);
   EXPECT_EQ(exportTo("EPSG:32630").status, 0);
+}
+
+TEST_F(Control, OneFlightLineIsLevel) {
+  std::vector<Camera> line = site::flight(36, 400);
+  line.resize(6);
+  for (Camera& camera : line) camera.pose.centre = {camera.pose.centre.x, 0, 10};
+  // The photos' longer side lies along the line, and then across it.
+  for (int quarter = 0; quarter < 4; ++quarter) {
+    fs::remove_all(scratch_ / "out");
+    fly({}, 0.5, "", line);
+    go();
+    const auto cameras = Reconstruction(scratch_ / "out").cameras();
+    ASSERT_EQ(cameras.size(), line.size());
+    EXPECT_LT(angleBetween(cameras[2].camera.pose.rotation.z, line[2].pose.rotation.z), radians(3)) << quarter;
+    EXPECT_EQ(report()["frame"]["origin_from"], "gps");
+    for (Camera& camera : line) camera.pose.rotation = fromRotationVector({0, 0, kPi / 2}) * camera.pose.rotation;
+  }
+}
+
+TEST_F(Control, MarksOfLargerPhotosAreResizedOrRefused) {
+  markScale_ = 2;
+  writeFile(request_.config.project.control = scratch_ / "points.txt", list());
+  fly({}, 1);
+  EXPECT_THAT(errorOf(Error::Kind::BadInput, [&] { go(); }), HasSubstr("photos of about 800 pixels"));
+  fs::remove_all(scratch_ / "out");
+  widthAsShot_ = 800;
+  fly({}, 1);
+  checkWith("p5,p6,p7,p8,p9");
+  go();
+  EXPECT_LT(norm(worstCheck(5)), 2);
+}
+
+TEST_F(Control, HeightsLeaveInTheUnitThatTheyCameIn) {
+  constexpr double kFoot = 1200.0 / 3937;
+  site_ = {47, -92, 200};
+  system_ = "EPSG:26849";
+  fly({}, 1);
+  request_.until = "mesh";
+  request_.config.depth.maxSize = 150;
+  const Vec3d truth = inSystem({kPlaces[4].x, kPlaces[4].y, site::heightAt(kPlaces[4])}, system_);
+  ASSERT_NEAR(truth.z * kFoot, 200 + 10 * site::heightAt(kPlaces[4]), 0.01);
+  for (const auto& [factor, unit] : {std::pair(1.0, "US survey foot"), {kFoot, "m"}}) {
+    writeFile(scratch_ / "site/gcp_list.txt",
+              list(system_, [factor = factor](size_t /*number*/, Vec3d& at) { at.z *= factor; }));
+    EXPECT_THAT(go().doubts(), testing::IsEmpty());
+    Reconstruction(scratch_ / "out").exportTo(scratch_ / "dsm.tif", {.what = "dsm"});
+    const ReadRaster<float> dsm(scratch_ / "dsm.tif");
+    EXPECT_NEAR(dsm.at({truth.x, truth.y}), truth.z * factor, 3 * kPixel / kFoot * factor);
+    EXPECT_EQ(dsm.info["bands"][0]["unit"], unit);
+  }
+}
+
+TEST_F(Control, ACheckPointThatIsFarOffRaisesADoubt) {
+  fly({}, 1);
+  writeFile(scratch_ / "site/gcp_list.txt",
+            list(system_, [](size_t number, Vec3d& at) { at.z += number == 7 ? 17 : 0; }));
+  checkWith("p7");
+  EXPECT_THAT(go().doubts(), ElementsAre(testing::ContainsRegex("check point p7 is 1[67].* m off")));
+}
+
+TEST_F(Control, PositionsOverruleTheTagsAndTheirAccuracyIsHeldAgainstThem) {
+  fly({30, 0, 0}, 1);
+  const auto tableWithin = [&](double metres) {
+    std::string text = "Photo,Latitude,Longitude,Ellipsoidal height,Accuracy\n";
+    Random random(2);
+    int count = 0;
+    for (const Camera& camera : flight()) {
+      const Vec3d fix = inSystem(camera.pose.centre + randomVector(random, metres / 10), "EPSG:4326");
+      text += fmt::format("{},{:.9f},{:.9f},{:.3f},0.02\n", count++, fix.y, fix.x, fix.z);
+    }
+    return text;
+  };
+  writeFile(request_.config.project.positions = scratch_ / "ppk.csv", tableWithin(0.02));
+  writeFile(scratch_ / "site/gcp_list.txt", list());
+  checkWith("p0,p1,p2,p3,p4,p5,p6,p7,p8,p9");
+  EXPECT_THAT(go().doubts(), testing::IsEmpty());
+  EXPECT_LT(worstCheck(10).x, 2);
+
+  fs::remove(scratch_ / "site/gcp_list.txt");
+  checkWith("none");
+  writeFile(scratch_ / "ppk.csv", tableWithin(6));
+  EXPECT_THAT(go().doubts(), ElementsAre(HasSubstr("GPS positions")));
+  writeFile(scratch_ / "ppk.csv", "EPSG:4326\nother.jpg -7 45 300\n");
+  EXPECT_THAT(errorOf(Error::Kind::BadInput, [&] { go(); }), HasSubstr("none of the photos"));
+}
+
+TEST_F(Control, SubtitlesPlaceAVideo) {
+  fly({}, 0);
+  std::string subtitles;
+  int second = 0;
+  for (const Camera& camera : flight()) {
+    const Vec3d fix = inSystem(camera.pose.centre, "EPSG:4326");
+    subtitles +=
+        fmt::format("{0}\n00:00:{1:02},000 --> 00:00:{0:02},000\n[latitude: {2}] [longitude: {3}] [abs_alt: {4}]\n\n",
+                    second + 1, second, fix.y, fix.x, fix.z);
+    ++second;
+  }
+  writeFile(scratch_ / "clip.SRT", subtitles);
+  ASSERT_EQ(runCommand({"ffmpeg", "-framerate", "1", "-i", scratch_ / "site/%d.jpg", "-crf", "10", "-pix_fmt",
+                        "yuv420p", request_.data.input = scratch_ / "clip.mp4"})
+                .status,
+            0);
+  go();
+  EXPECT_EQ(report()["frame"]["origin_from"], "gps");
+  EXPECT_LT(report()["frame"]["gps_error_metres"].get<double>(), 0.5);
 }
 
 TEST_F(Control, FaultsAreNamed) {

@@ -105,7 +105,7 @@ TEST_F(Manual, ADroneSurvey) {
   writeFile(scratch_ / "gcp_list.txt", control);
   ASSERT_NO_FATAL_FAILURE(follow("drone.md"));
   expectGoodRun(9);
-  expectFiles({"ortho.tif", "dsm.tif", "dtm.tif", "points.las"});
+  expectFiles({"ortho.tif", "dsm.tif", "dtm.tif", "points.las", "contours.gpkg", "tiles/tileset.json"});
   EXPECT_THAT(shell("gdalinfo ortho.tif").output, HasSubstr("UTM zone 29N"));
   EXPECT_THAT(readFile(scratch_ / "out/options.toml"), HasSubstr("gcp03"));
   EXPECT_EQ(report()["frame"]["units_from"], "control_points");

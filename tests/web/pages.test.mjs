@@ -252,6 +252,25 @@ test('the 3-D view turns, zooms and measures by keyboard', async (context) => {
   assert.ok((await page.getByLabel('Distance').inputValue()) > 0);
 });
 
+test('a polygon that is drawn in the 3-D view has its cut and fill', async (context) => {
+  const { page } = await openPage(context, browser, `${viewer.url}#step=Mesh`);
+  await press(page, 'Volume');
+  for (const corner of [
+    [0.47, 0.5],
+    [0.53, 0.5],
+    [0.5, 0.55],
+  ])
+    await drag(page, SCENE, corner);
+  const asked = page.waitForRequest(/volume/);
+  await press(page, 'Cut and fill');
+  const [a, b, c] = (await asked).postDataJSON().corners;
+  const area = Math.abs((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])) / 2;
+  const said = await page.getByText(/the cut is/).innerText();
+  assert.ok(Math.abs(said.split(' ')[1] / area - 1) < 0.05, `${said} ${area}`);
+  await press(page, 'Measure');
+  assert.ok(await button(page, 'Cut and fill').isHidden());
+});
+
 test('a picture zooms about the pointer, moves, and fits again; by keyboard too', async (context) => {
   const { page } = await openPage(context, browser, `${viewer.url}#step=Keypoints`);
   const box = () => page.locator(PICTURE).boundingBox();

@@ -21,12 +21,36 @@ size_t fileSizeFrom(const std::string& text) {
   return static_cast<size_t>(std::min(number * factor->second, 1e18));
 }
 
+void addLength(CLI::App& command, const std::string& flag, double& metres, const std::string& help) {
+  command
+      .add_option_function<std::string>(
+          flag, [flag, &metres](const std::string& text) { metres = lengthFrom(flag, text); }, help)
+      ->type_name("LENGTH");
+}
+
+void addMapOptions(CLI::App& command, ExportRequest& request) {
+  addLength(command, "--resolution", request.resolution,
+            "A raster's pixel, such as 5cm; by default that of the photos, and twice that for heights");
+  addLength(command, "--interval", request.interval, "Between contours, such as 0.5m or 1ft; by default a round one");
+  command.add_option("--surface", request.surface, "What contours follow; by default the bare ground")
+      ->check(CLI::IsMember({"dsm", "dtm"}));
+  TerrainOptions& terrain = request.terrain;
+  addLength(command, "--widest-object", terrain.widestObject, "The ground filter keeps anything wider; by default 50m");
+  command
+      .add_option("--ground-slope", terrain.slope,
+                  "It removes what is higher than this times half its width; by default 0.15")
+      ->check(CLI::Range(0.001, 10.0));
+  addLength(command, "--ground-tolerance", terrain.tolerance, "It keeps anything lower; by default 4 ground pixels");
+  addLength(command, "--shrubs", terrain.shrubWidth,
+            "It also removes low, rounded things up to this width, such as 3m");
+}
+
 }  // namespace
 
 void addExportCommand(CLI::App& app, Console& console) {
   auto request = std::make_shared<ExportRequest>();
-  CLI::App* command =
-      app.add_subcommand("export", "Write a run's points, mesh, cameras, depth maps, orthophoto or height models");
+  CLI::App* command = app.add_subcommand(
+      "export", "Write a run's points, mesh, cameras, depth maps, orthophoto, height models or contours");
   command->add_option("DIR", request->folder, "The folder of a run")->required();
   command
       ->add_option("OUT", request->output, "A file, whose suffix gives the format; or a folder, for cameras and depth")
@@ -35,7 +59,7 @@ void addExportCommand(CLI::App& app, Console& console) {
   command
       ->add_option("--what", request->what,
                    "For PLY, by default the mesh. For .tif: the orthophoto, the surface or the bare ground")
-      ->check(CLI::IsMember({"points", "mesh", "cameras", "depth", "ortho", "dsm", "dtm"}));
+      ->check(CLI::IsMember({"points", "mesh", "cameras", "depth", "ortho", "dsm", "dtm", "contours"}));
   command->add_flag("--undistort", request->undistort, "With the cameras, write photos of an ideal pinhole camera");
   command->add_flag("--depth", request->withDepth,
                     "With the photos for nerfstudio or splatting, write their depth maps");
@@ -54,12 +78,7 @@ void addExportCommand(CLI::App& app, Console& console) {
           "--max-size", [request](const std::string& text) { request->maxSize = fileSizeFrom(text); },
           "Such as 3MB, for GLB and USDZ: fewer faces and texels, with the detail in a normal map")
       ->type_name("SIZE");
-  command
-      ->add_option_function<std::string>(
-          "--resolution",
-          [request](const std::string& text) { request->resolution = lengthFrom("--resolution", text); },
-          "A raster's pixel, such as 5cm; by default that of the photos, and twice that for heights")
-      ->type_name("LENGTH");
+  addMapOptions(*command, *request);
   command->add_option("--crs", request->crs, "Any coordinate system that PROJ knows, such as EPSG:25832")
       ->type_name("CRS");
   command->add_flag("--facade", request->facade, "The raster faces the model's main wall, instead of looking down");

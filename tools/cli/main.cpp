@@ -52,6 +52,7 @@ int runCommandLine(int argc, char** argv, Console& console) {
   app.require_subcommand(1);
   addRunCommand(app, console);
   addExportCommand(app, console);
+  addVolumeCommand(app, console);
   addViewCommand(app, console);
   addMarkersCommand(app, console);
   addRenderCommand(app, console);

@@ -2,6 +2,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "datasets/clouds/las.h"
+#include "datasets/io/limits.h"
+#include "pipeline/export/volumes.h"
 #include "tools/viewer/download.h"
 #include "tools/viewer/routes.h"
 
@@ -41,7 +44,8 @@ ExportRequest exportRequestOf(const Path& folder, const nlohmann::json& given) {
           .withDepth = given.value("withDepth", false),
           .units = given.value("units", ""),
           .maxSize = static_cast<size_t>(maxSize),
-          .keepLocation = given.value("keepLocation", false)};
+          .keepLocation = given.value("keepLocation", false),
+          .interval = given.value("interval", 0.0)};
 }
 
 void sendDownload(const Download& download, httplib::Response& response) {
@@ -59,13 +63,26 @@ void sendDownload(const Download& download, httplib::Response& response) {
 void addExportRoutes(httplib::Server& server, FollowedFolder& folder) {
   const auto downloads = std::make_shared<Downloads>();
   server.Get("/api/export", [](const httplib::Request& /*request*/, httplib::Response& response) {
-    sendJson(response, {{"formats", exportFormatNames()}, {"units", exportUnitNames()}});
+    std::vector<std::string> formats = exportFormatNames();
+    if (!isBuiltWithLaszip()) std::erase(formats, "laz");
+    sendJson(response, {{"formats", formats}, {"units", exportUnitNames()}});
   });
   server.Post("/api/export", [=, &folder](const httplib::Request& request, httplib::Response& response) {
     const Download made = exportForDownload(exportRequestOf(folder.path(), parseJson(request.body)));
     sendJson(response,
              {{"number", downloads->add(made)}, {"name", made.name}, {"size", made.size}, {"messages", made.messages}});
   });
+  server.Post("/api/volume",
+              withRun(folder, [](ShownRun& run, const httplib::Request& request, httplib::Response& response) {
+                VolumeRequest asked;
+                const nlohmann::json given = parseJson(request.body);
+                for (const nlohmann::json& corner : given.at("corners"))
+                  asked.outline.push_back(bitCast<Vec3d>(corner.get<std::array<double, 3>>()));
+                if (asked.outline.size() < 3 || asked.outline.size() > limits::kStrokePoints)
+                  throw std::invalid_argument("a polygon needs three corners or more.");
+                Console silent(nullptr);
+                sendJson(response, parseJson(measureVolumes(run.folder(), asked, silent)).at(0));
+              }));
   server.Get(R"(/api/export/(\d+))", [=](const httplib::Request& request, httplib::Response& response) {
     sendDownload(downloads->at(std::stoul(request.matches[1])), response);
   });

@@ -7,6 +7,7 @@ const EXPORT_KINDS = [
   { label: 'Textured model: GLB', format: 'glb' },
   { label: 'Textured model: OBJ', format: 'obj' },
   { label: 'Textured model: USDZ, for phones', format: 'usdz' },
+  { label: 'Textured model: 3D Tiles, for a globe', format: '3d-tiles' },
   { label: 'Full mesh: PLY', format: 'ply', what: 'mesh' },
   { label: 'Full mesh: PLY as text', format: 'ply-ascii', what: 'mesh' },
   { label: 'Full mesh: STL, for printing', format: 'stl' },
@@ -20,6 +21,9 @@ const EXPORT_KINDS = [
   { label: 'Orthophoto: GeoTIFF', format: 'geotiff', what: 'ortho' },
   { label: 'Surface model: GeoTIFF', format: 'geotiff', what: 'dsm' },
   { label: 'Terrain model: GeoTIFF', format: 'geotiff', what: 'dtm' },
+  { label: 'Contours: GeoPackage', format: 'gpkg', what: 'contours' },
+  { label: 'Contours: GeoJSON', format: 'geojson', what: 'contours' },
+  { label: 'Contours: DXF', format: 'dxf', what: 'contours' },
   { label: 'Cameras: COLMAP', format: 'colmap', what: 'cameras' },
   { label: 'Cameras: COLMAP, binary', format: 'colmap-binary', what: 'cameras' },
   { label: 'Cameras: nerfstudio', format: 'nerfstudio', what: 'cameras' },
@@ -36,7 +40,10 @@ const EXPORT_KINDS = [
 function exportForm(formats, unitNames) {
   const others = formats.filter((format) => !EXPORT_KINDS.some((kind) => kind.format === format));
   /** @type {ExportKind[]} */
-  const kinds = [...EXPORT_KINDS, ...others.map((format) => ({ label: format, format }))];
+  const kinds = [
+    ...EXPORT_KINDS.filter(({ format }) => formats.includes(format)),
+    ...others.map((format) => ({ label: format, format })),
+  ];
   const kind = selectOf(kinds.map(({ label }) => [label, label]));
   const units = selectOf(['', ...unitNames].map((unit) => [unit, unit || 'Default']));
   const size = make('input', { type: 'text', size: 6, inputMode: 'decimal', placeholder: 'any' });
@@ -46,11 +53,14 @@ function exportForm(formats, unitNames) {
     labelled('Undistorted photos', undistort),
     labelled('With depth maps', depth),
   ];
+  const interval = make('input', { type: 'text', size: 6, placeholder: 'round' });
+  const intervalField = labelled('Interval', interval);
   const placeField = labelled('Keep the location', place);
   const arrange = () => {
     const { format, what } = kinds[kind.selectedIndex];
     sizeField.hidden = format !== 'glb' && format !== 'usdz';
-    placeField.hidden = ['las', 'laz', 'geotiff'].includes(format);
+    placeField.hidden = what === 'contours' || ['las', 'laz', 'geotiff', '3d-tiles'].includes(format);
+    intervalField.hidden = what !== 'contours';
     undistortField.hidden = what !== 'cameras';
     depthField.hidden = format !== 'nerfstudio' && !(format.startsWith('colmap') && undistort.checked);
   };
@@ -63,10 +73,27 @@ function exportForm(formats, unitNames) {
     if (isLimited && !(maxSize >= 1)) throw new Error(`"${size.value}" is not a size above 0. Write it like 2.5.`);
     const [withDepth, undistorts] = [!depthField.hidden && depth.checked, !undistortField.hidden && undistort.checked];
     const keepLocation = !placeField.hidden && place.checked;
-    return { format, what, units: units.value, maxSize, withDepth, undistort: undistorts, keepLocation };
+    return {
+      format,
+      what,
+      units: units.value,
+      maxSize,
+      withDepth,
+      undistort: undistorts,
+      keepLocation,
+      interval: intervalField.hidden || interval.value.trim() === '' ? 0 : parseLength(interval.value),
+    };
   };
   return {
-    fields: [labelled('Format', kind), labelled('Units', units), sizeField, undistortField, depthField, placeField],
+    fields: [
+      labelled('Format', kind),
+      labelled('Units', units),
+      sizeField,
+      intervalField,
+      undistortField,
+      depthField,
+      placeField,
+    ],
     request,
   };
 }

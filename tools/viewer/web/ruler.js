@@ -47,7 +47,7 @@ class Ruler {
     );
     view.scene.add(Object.assign(this.line, { renderOrder: 1 }), Object.assign(this.dots, { renderOrder: 1 }));
     view.element.append(make('span', { className: 'crosshair' }));
-    this.toggle = make('button', { onclick: () => this.turn(!this.isOn) }, 'Measure');
+    this.toggle = make('button', {}, 'Measure');
     // A number field would drop a comma or a unit without a word.
     this.distance = make('input', { type: 'text', size: 9, autocomplete: 'off' });
     this.form = make(

@@ -51,6 +51,7 @@ function sceneStep(kinds, framesCameras = false) {
       const shared = await SharedView.of(desk);
       return () => {
         desk.controls.append(...kindChoice(desk, labels), ...cameraControls(desk, shared), shared.ruler.element);
+        if (desk.folder.report.outputs.includes('mesh.ply')) desk.controls.append(shared.volume.element);
         desk.on('state', () => shared.ruler.followScale());
         desk.on('move', () => desk.load(() => fetchShapes(desk, shared)));
       };

@@ -30,6 +30,17 @@ class SharedView {
     this.view = new SceneView(layout);
     this.cameras = new Map(layout.cameras.map((camera) => [camera.photo, camera]));
     this.ruler = new Ruler(this.view, desk);
+    this.volume = new VolumeTool(this.view, desk);
+    // One tool at a time takes the clicks.
+    for (const [tool, other] of [
+      [this.ruler, this.volume],
+      [this.volume, this.ruler],
+    ]) {
+      tool.toggle.onclick = () => {
+        other.turn(false);
+        tool.turn(!tool.isOn);
+      };
+    }
     this.names = new CameraNames(this.view, this.cameras, desk.folder.shortNames);
     this.through = new CameraView(this.view);
     /** @type {Map<ShapeSource, Shape[]>} */
@@ -40,6 +51,10 @@ class SharedView {
     this.listen();
   }
 
+  get tool() {
+    return [this.ruler, this.volume].find(({ isOn }) => isOn);
+  }
+
   listen() {
     const { canvas } = this.view;
     /** @type {Place} */
@@ -48,12 +63,12 @@ class SharedView {
     // Not "click", which the orbit controls suppress for a finger.
     canvas.addEventListener('pointerup', ({ offsetX: x, offsetY: y, button }) => {
       if (button !== 0 || Math.hypot(x - pressed[0], y - pressed[1]) >= CLICK_TRAVEL) return;
-      if (this.ruler.isOn) return this.ruler.pick([x, y]);
+      if (this.tool) return this.tool.pick([x, y]);
       const photo = this.names.cameraAt([x, y]);
       if (photo !== undefined) this.desk.address.go({ photo: this.desk.folder.names[photo] });
     });
     canvas.addEventListener('keydown', ({ key }) => {
-      if (key === 'Enter' && this.ruler.isOn) this.ruler.pick([canvas.clientWidth / 2, canvas.clientHeight / 2]);
+      if (key === 'Enter') this.tool?.pick([canvas.clientWidth / 2, canvas.clientHeight / 2]);
     });
   }
 
