@@ -2,10 +2,10 @@
 #pragma once
 
 #include "gpu/launch/tasks.h"
+#include "pipeline/base/stage_notes.h"
 #include "pipeline/input/decoded_photos.h"
 #include "pipeline/input/ingest_options.h"
 #include "pipeline/input/input_digests.h"
-#include "pipeline/base/stage_notes.h"
 
 namespace resurface {
 
