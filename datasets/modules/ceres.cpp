@@ -44,6 +44,7 @@ std::vector<std::vector<double>> variancesOf(const BlockJacobian& jacobian, cons
     problem.AddResidualBlock(std::make_unique<LinearCost>(jacobian, rows).release(), nullptr, blocks);
   }
   std::vector<std::pair<const double*, const double*>> diagonal;
+  diagonal.reserve(wanted.size());
   for (const uint32_t block : wanted) diagonal.emplace_back(blockAt(block), blockAt(block));
   ceres::Covariance covariance({});
   if (!covariance.Compute(diagonal, &problem)) return {};

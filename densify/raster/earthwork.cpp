@@ -44,7 +44,7 @@ Image<float> membraneOf(const Image<float>& heights, const Image<float>& shares)
   Image<float> base = inpainted(rim);
   const auto width = static_cast<size_t>(base.width);
   // In red-black order no cell waits for the one before.
-  std::ranges::stable_partition(inside, [&](size_t i) { return (i % width + i / width) % 2 == 0; });
+  std::stable_partition(inside.begin(), inside.end(), [&](size_t i) { return (i % width + i / width) % 2 == 0; });
   std::vector<double> values(base.pixels.data(), base.pixels.data() + base.pixels.size());
   const int side = greater(base.width, base.height);
   const double relaxation = 2 / (1 + kPi / side);

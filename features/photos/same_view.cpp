@@ -144,7 +144,8 @@ double refinedCorrelation(const Image<uint8_t>& grey, const Image<uint8_t>& colo
 Image<uint8_t> viewThumbnailOf(const Image<Rgb>& photo) {
   const Image<float> means =
       meansOverCells({photo.width, photo.height}, {1, 0, 0, 0}, kThumbnailSide, [view = photo.view()](const Vec2d& at) {
-        return scaledLuma(view.clamped(static_cast<int>(at.x + 0.5), static_cast<int>(at.y + 0.5))) / 256.0;
+        const Vec2<int> nearest = (at + Vec2d{0.5, 0.5}).as<int>();
+        return scaledLuma(view.clamped(nearest.x, nearest.y)) / 256.0;
       });
   Image<uint8_t> thumbnail(Device::Cpu, kThumbnailSide, kThumbnailSide);
   std::copy_n(means.pixels.data(), means.pixels.size(), thumbnail.pixels.data());
@@ -162,8 +163,8 @@ std::vector<double> viewCorrelations(std::span<const Image<uint8_t>> greys, std:
   std::vector<double> correlations(greys.size());
   gpu::forEachTask(colours.empty() ? 0 : greys.size(), [&](size_t i) {
     const GridSearch coarseSearch(greys[i], kCoarseCells, 1, 1.1);
-    std::vector<ViewFit> fits;
-    for (const EdgeField& edges : coarse) fits.push_back(coarseSearch.bestWith(edges, fits.size()));
+    std::vector<ViewFit> fits(coarse.size());
+    for (size_t k = 0; k < fits.size(); ++k) fits[k] = coarseSearch.bestWith(coarse[k], k);
     std::ranges::stable_sort(fits, std::greater{}, &ViewFit::correlation);
     fits.resize(lesser(fits.size(), kCandidates));
 

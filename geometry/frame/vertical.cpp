@@ -103,9 +103,9 @@ bool areAerial(const SparseModel& model, const Vec3d& up, bool facePlane, double
   if (magnitude(dot(path.u.transposed().x, up)) > 0.5) return true;
   if (!facePlane) return false;
   const Vec3d middle = meanOver(centres, std::identity{});
-  std::vector<double> distances;
+  std::vector<double> distances(centres.size());
+  std::ranges::transform(centres, distances.begin(), [&](const Vec3d& centre) { return norm(centre - middle); });
   std::vector<double> drops;
-  for (const Vec3d& centre : centres) distances.push_back(norm(centre - middle));
   for (const SparsePoint& point : model.points) drops.push_back(dot(middle - point.position, up));
   return quantile(drops, 0.9) * levelSpread > kDeepestWall * quantile(distances, 0.7);
 }

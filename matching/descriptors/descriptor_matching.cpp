@@ -60,7 +60,7 @@ std::vector<NearestTwo> findNearestInBand(const MatchableFeatures& queries, cons
     return findNearest(queries, indices, candidates, range, band);
   // The lines form a pencil, in which the ratio of two independent coefficients orders them.
   const Vec3d offset = band.fundamental.z;
-  const Vec3d slope = std::ranges::max({band.fundamental.x, band.fundamental.y}, {},
+  const Vec3d slope = std::ranges::max(std::array{band.fundamental.x, band.fundamental.y}, {},
                                        [&](const Vec3d& row) { return norm(cross(row, offset)); });
   std::vector<std::pair<double, uint32_t>> order;
   for (const uint32_t query : indices) {

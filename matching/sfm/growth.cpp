@@ -130,7 +130,7 @@ std::vector<uint32_t> Growth::addAlongTree() {
 
 void Growth::adjustAfterAdding(const std::vector<uint32_t>& added) {
   constexpr double kWidening = 3;
-  constexpr size_t kNeighbours = 4;
+  constexpr size_t kFreedNeighbours = 4;
   // Adjusting all photos whenever they have grown by a share takes a few times as long as doing so once.
   constexpr double kGrowthToAdjustAll = 1.4;
   model.triangulate(model.sample().seenInAny(added), kWidening);
@@ -145,7 +145,7 @@ void Growth::adjustAfterAdding(const std::vector<uint32_t>& added) {
       for (const auto& [partner, child, pair] : linksTo_[photo]) {
         if (!model.cameras().isRegistered(partner) || std::ranges::count(added, partner) > 0) continue;
         free.insert(partner);
-        if (++taken == kNeighbours) break;
+        if (++taken == kFreedNeighbours) break;
       }
     }
     if (2 * free.size() < count) options.freePhotos.assign(free.begin(), free.end());

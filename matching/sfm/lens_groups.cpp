@@ -18,7 +18,7 @@ void mergeLenses(SparseModel& model, const SparseModel& tagged, double alike) {
   for (size_t begin = 0, end = 0; begin < photos.size(); begin = end) {
     const auto [tag, focal] = keyOf(photos[begin]);
     while (end < photos.size() && keyOf(photos[end]) <= std::pair(tag, focal * (1 + alike))) ++end;
-    groups.push_back(std::span(photos).subspan(begin, end - begin));
+    groups.emplace_back(std::span(photos).subspan(begin, end - begin));
   }
   std::ranges::stable_sort(groups, std::greater{}, [](std::span<const uint32_t> group) { return group.size(); });
 

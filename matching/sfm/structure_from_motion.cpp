@@ -60,10 +60,11 @@ std::vector<ViewPair> takePairsBetweenKeyframes(ViewGraph& graph) {
     return two.size() == 2 && std::ranges::count(partners[two[0]], two[1]) > 0 &&
            lesser(partners[two[0]].size(), partners[two[1]].size()) >= kMinPartnersOfKeyframe;
   };
-  const auto taken = std::ranges::stable_partition(
-      graph.pairs, [&](const ViewPair& pair) { return !isBetween(pair.first) && !isBetween(pair.second); });
-  std::vector<ViewPair> pairs(std::move_iterator(taken.begin()), std::move_iterator(taken.end()));
-  graph.pairs.erase(taken.begin(), taken.end());
+  const auto taken = std::stable_partition(graph.pairs.begin(), graph.pairs.end(), [&](const ViewPair& pair) {
+    return !isBetween(pair.first) && !isBetween(pair.second);
+  });
+  std::vector<ViewPair> pairs(std::make_move_iterator(taken), std::make_move_iterator(graph.pairs.end()));
+  graph.pairs.erase(taken, graph.pairs.end());
   return pairs;
 }
 

@@ -38,7 +38,7 @@ TrackSample::TrackSample(const SparseModel& model, const ViewGraph& graph, bool 
     std::ranges::set_intersection(ofPhotos[pair->first], ofPhotos[pair->second], std::back_inserter(shared));
     const size_t chosen = std::erase_if(shared, [&](uint32_t i) { return isChosen[i]; });
     // Only a third photo gives the scale across the link.
-    std::ranges::stable_partition(shared, [&](uint32_t i) { return all[i].size() > 2; });
+    std::stable_partition(shared.begin(), shared.end(), [&](uint32_t i) { return all[i].size() > 2; });
     for (size_t k = 0; k < shared.size() && chosen + k < kTracksPerLink; ++k) isChosen[shared[k]] = true;
   }
   for (size_t i = 0; i < all.size(); ++i) {

@@ -50,7 +50,7 @@ std::array<Levels, 2> halvesOf(std::span<const HostMesh> levels) {
   const HostMesh& finest = levels.back();
   const Box box = boxRound(finest);
   const Vec3f size = box.high - box.low;
-  const int axis = std::ranges::max({0, 1, 2}, {}, [&](int k) { return size[k]; });
+  const int axis = std::ranges::max(std::array{0, 1, 2}, {}, [&](int k) { return size[k]; });
   std::vector<float> places{0};
   for (size_t i = 0; i < finest.faces.size(); ++i) places.push_back(finest.centreOf(i)[axis]);
   const float middle = median(places);

@@ -21,6 +21,7 @@ std::vector<GivenFix> fixesOf(const std::vector<PhotoPosition>& rows, const Coor
   // Without a unit, heights are metres, as OpenDroneMap has them.
   const double factor = (statedUnit > 0 ? statedUnit : system.heightUnit) / system.unitOfHeights();
   std::vector<Vec3d> places;
+  places.reserve(rows.size());
   for (const PhotoPosition& row : rows)
     places.push_back({row.position.x, row.position.y, std::isnan(row.position.z) ? 0 : row.position.z * factor});
   const std::vector<GeoPosition> positions = Reprojection::toGeodetic(system, places);

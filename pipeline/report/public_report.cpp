@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
+#include <numeric>
 #include <set>
 
 namespace resurface {
@@ -59,9 +60,8 @@ class PathShortener {
 // Empty if the way there would spell out an absolute path or a user's name.
 std::string relativeLinkTo(const Path& photo, const Path& folder) {
   const Path target = normalPathOf(photo);
-  Path shared;
-  for (const Path& name : std::ranges::subrange(folder.begin(), std::ranges::mismatch(folder, target).in1))
-    shared /= name;
+  const Path shared =
+      std::accumulate(folder.begin(), std::ranges::mismatch(folder, target).in1, Path(), std::divides{});
   const Path way = target.lexically_relative(folder);
   if (shared == "/" || shared == "/home" || std::ranges::count(way, homeFolder().filename()) > 0) return {};
   return std::string(".").append(urlOf("/" / way), std::string_view("file://").size());

@@ -78,7 +78,7 @@ void Staging::commit() const {
     if (!entry.is_directory() || fs::is_empty(entry)) moves.emplace_back(entry, target);
   }
   // The frame file marks a folder as an export, so a command that is killed from here on can be repeated.
-  std::ranges::partition(moves, [](const auto& move) { return move.first.filename() == "frame.json"; });
+  std::partition(moves.begin(), moves.end(), [](const auto& move) { return move.first.filename() == "frame.json"; });
   for (const auto& [from, to] : moves) {
     fs::create_directories(fs::is_directory(from) ? to : to.parent_path());
     if (!fs::is_directory(from)) fs::rename(from, to);

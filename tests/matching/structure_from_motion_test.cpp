@@ -127,10 +127,9 @@ TEST(StructureFromMotion, DoesNotFoldARepeatedFacade) {
 }
 
 TEST(StructureFromMotion, KeepsAnOrdinaryLensOnANearlyStraightDrive) {
-  std::vector<Camera> cameras;
+  std::vector<Camera> cameras(14);
   for (int i = 0; i < 14; ++i)
-    cameras.push_back(
-        standingAt({0.007 * i * i, 0.7 * i - 25, 0}, {0.02 * i, 1, 0}, Intrinsics::centred(480, 160, 280)));
+    cameras[i] = standingAt({0.007 * i * i, 0.7 * i - 25, 0}, {0.02 * i, 1, 0}, Intrinsics::centred(480, 160, 280));
   const auto paint = [](const Vec3d& point) { return mottlingAt(point, 0.8); };
   const SparseModel model = solve(cameras, photographBox(cameras, {4, 30, 1.6}, paint));
   expectAllFound(model, cameras, 0.03);
@@ -142,9 +141,9 @@ TEST(StructureFromMotion, KeepsAnOrdinaryLensOnANearlyStraightDrive) {
 }
 
 TEST(StructureFromMotion, PlacesTheFramesOfADenseVideoBetweenItsKeyframes) {
-  std::vector<Camera> cameras;
+  std::vector<Camera> cameras(60);
   for (int i = 0; i < 60; ++i)
-    cameras.push_back(standingAt({0.03 * i - 1, 0, 0}, {0.3 - 0.01 * i, 1, -0.2}, Intrinsics::centred(240, 180, 200)));
+    cameras[i] = standingAt({0.03 * i - 1, 0, 0}, {0.3 - 0.01 * i, 1, -0.2}, Intrinsics::centred(240, 180, 200));
   const auto paint = [](const Vec3d& point) { return mottlingAt(point, 0.25); };
   const std::vector<Image<Rgb>> photos = photographBox(cameras, {2, 2.5, 1}, paint);
   const std::vector<Features> features = detectFeatures(Device::Cpu, photos, {.count = 1000, .maxSize = 500});

@@ -11,7 +11,8 @@ class SiteRaster {
     const [floats, bytes] = [new Float32Array(rows), new Uint8Array(rows)];
     // About one point to a cell, since a site seldom fills its frame.
     this.cell = Math.sqrt((metres[0] * metres[1]) / Math.max(floats.length / 4, 1));
-    [this.width, this.height] = metres.map((side) => Math.ceil(side / this.cell));
+    this.width = Math.ceil(metres[0] / this.cell);
+    this.height = Math.ceil(metres[1] / this.cell);
     /** @type {(number[] | undefined)[]} Red, green, blue and the height. */
     this.cells = new Array(this.width * this.height).fill(undefined);
     for (let i = 0; i < floats.length; i += 4) {

@@ -7,6 +7,7 @@ const NO_REPORT = {
   device: '',
   seconds: 0,
   peak_memory_mib: 0,
+  outputs: [],
   warnings: [],
   advice: [],
   photos: { found: 0, registered: 0, skipped: [], usable: [] },
