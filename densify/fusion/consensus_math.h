@@ -6,7 +6,8 @@
 namespace resurface::kernels {
 
 struct FindDepthRanges {
-  // Only good depths count, since one outlier would widen the range of its whole square.
+  // Only good depths count, since one outlier would widen the range of its whole square. Planes on bare walls do not:
+  // each view guesses its own.
   static constexpr float kMaxCost = 0.45F;
   static constexpr float kMaxUncertainty = 0.005F;
 
@@ -19,7 +20,7 @@ struct FindDepthRanges {
     int count = 0;
     for (int k = 0; k < side * side; ++k) {
       const DepthPixel& pixel = map.clamped(x * side + k % side, y * side + k / side);
-      if (unpackCost<gpu::OneLane>(pixel.normalAndCost) > kMaxCost ||
+      if (pixel.reach == 0 || unpackCost<gpu::OneLane>(pixel.normalAndCost) > kMaxCost ||
           unpackUncertainty(pixel.uncertainty) > kMaxUncertainty)
         continue;
       range = {lesser(range.nearest, pixel.depth), greater(range.farthest, pixel.depth)};

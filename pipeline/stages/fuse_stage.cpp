@@ -15,7 +15,7 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
   static StageType type() {
     return {
         .name = stage::kFuse,
-        .version = 8,
+        .version = 9,
         .inputs = {stage::kIngest, stage::kSparse, stage::kDepth},
         .options = optionsOf<FuseOptions>(),
         .steps =
@@ -115,8 +115,7 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
     if (!outvoted.empty()) {
       notes.warnings.push_back(
           fmt::format("part of the scene lies elsewhere in these photos than in most: {}. It moved, or their cameras "
-                      "are wrong. They "
-                      "add only what the others do not see. Keep the subject still, or leave them out.",
+                      "are wrong. They add only what the others do not see. Keep the subject still, or leave them out.",
                       fmt::join(outvoted, ", ")));
     }
     notes.add("outvoted_photos", outvoted.size());
