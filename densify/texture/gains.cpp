@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "geometry/statistics.h"
 #include "gpu/launch/tasks.h"
 
 namespace resurface {
@@ -56,15 +57,20 @@ void compensateGains(const FaceObservations& observations, std::span<TextureView
   const std::vector<GainEquation> equations = gainEquations(observations, views.size());
   std::vector<Vec3d> gains(views.size());
   for (int round = 0; round < kRounds; ++round) {
-    Vec3d meanGain{};
     for (size_t i = 0; i < views.size(); ++i) {
       Vec3d wanted = kPrior;
       for (const auto& [other, sum] : equations[i].wantedPerGain)
         wanted += views[other].levelled(sum.as<float>()).as<double>();
       gains[i] = ratio(wanted, equations[i].given + kPrior);
-      meanGain += gains[i] / static_cast<double>(views.size());
     }
-    for (size_t i = 0; i < views.size(); ++i) views[i].gain = ratio(gains[i], meanGain).as<float>();
+    // The median photo keeps its exposure. The mean gain would follow the darkest of a set of brackets.
+    const auto medianOf = [&](int channel) {
+      std::vector<double> values(gains.size());
+      std::ranges::transform(gains, values.begin(), [&](const Vec3d& gain) { return gain[channel]; });
+      return median(values);
+    };
+    const Vec3d usual{medianOf(0), medianOf(1), medianOf(2)};
+    for (size_t i = 0; i < views.size(); ++i) views[i].gain = ratio(gains[i], usual).as<float>();
   }
 }
 

@@ -88,10 +88,10 @@ TEST_F(Texture, KeepsItsPerspectiveOnFewLargeFaces) {
   EXPECT_LT(shareWrong({.faces = 1500, .maxSize = 200}, 12), 0.03);
 }
 
-TEST_F(Texture, LevelsExposures) {
+TEST_F(Texture, LevelsExposuresToTheMedianPhotos) {
   for (size_t i = 0; i < 5; ++i) {
     for (Rgb& pixel : std::span(photos_[i].pixels.data(), photos_[i].pixels.size()))
-      pixel = toColour(toVector(pixel) * std::array{1.2F, 0.85F, 1.15F, 0.8F, 1.06F}.at(i));
+      pixel = toColour(toVector(pixel) * std::array{1.2F, 0.53F, 1.15F, 0.6F, 1.0F}.at(i));
   }
   EXPECT_GT(shareWrong({.level = false}, 10), 0.5);
   EXPECT_LT(shareWrong({}, 10), 0.01);
