@@ -12,6 +12,7 @@
 #include "densify/labelling/pixel_labelling.h"
 #include "densify/labelling/segmentation.h"
 #include "densify/subject/subject_masks.h"
+#include "densify/surface/decimation.h"
 #include "densify/surface/surface.h"
 #include "densify/texture/texture.h"
 #include "features/filters/blur.h"
@@ -188,7 +189,7 @@ TEST_P(Digests, DepthToMesh) {
   const Mesh mesh = reconstructSurface(points, fusion.sights, {});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "952fde5cbf83f046");
+  EXPECT_EQ(digest(), "7e3557279bcbc540");
   const auto digestOfTexture = [&](int faces) {
     for (const TexturedPart& part :
          textureMesh(download(mesh), model, photos_, {.faces = faces}, {}, {}, device()).parts) {
@@ -197,10 +198,10 @@ TEST_P(Digests, DepthToMesh) {
     }
     return digest();
   };
-  EXPECT_EQ(digestOfTexture(1000000), "96ccec65ef2dbcb7");
+  EXPECT_EQ(digestOfTexture(1000000), "df6402d1afda2c6d");
   // Each version of meshoptimizer simplifies in its own way, and so does its build for ARM64.
 #if MESHOPTIMIZER_VERSION == 180 && defined(__x86_64__)
-  EXPECT_EQ(digestOfTexture(5000), "ebb3347ee1fcb3a7");
+  EXPECT_EQ(digestOfTexture(5000), "707509f1f1deb1ab");
 #endif
 }
 
@@ -237,7 +238,7 @@ TEST_P(Digests, ObjectInItsOutlines) {
       reconstructSurface(fusion.points, fusion.sights, {.watertight = true, .onePiece = true, .carves = true});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "e6b64f167620746a");
+  EXPECT_EQ(digest(), "6a4fceff8df7549e");
 }
 
 TEST_P(Digests, WarpsAndConsensus) {
@@ -275,8 +276,11 @@ TEST_P(Digests, MaskedRegionToSolid) {
   add(fusion.points.download());
   add(reconstructSurface(fusion.points, fusion.sights, {}, {region}).faces.download());
   add(reconstructSurface(fusion.points, fusion.sights, {.watertight = true}, {region}).vertices.download());
-  add(surfaceOfVotes(fusion.points, {}).faces.download());
-  EXPECT_EQ(digest(), "56af170214bf0245");
+  Mesh ofVotes = surfaceOfVotes(fusion.points, {});
+  add(ofVotes.faces.download());
+  mergeFlatFaces(ofVotes, 0.06F);
+  add(ofVotes.faces.download());
+  EXPECT_EQ(digest(), "c20c57c777978500");
 }
 
 }  // namespace

@@ -36,8 +36,10 @@ std::string positionProperties(const Vec3d& origin) {
 }
 
 std::string meshHeader(size_t vertices, size_t faces, const Vec3d& origin) {
-  return fmt::format("{}element vertex {}\n{}{}element face {}\nproperty list uchar int vertex_indices\nend_header\n",
-                     kStart, vertices, positionProperties(origin), kColour, faces);
+  return fmt::format(
+      "{}element vertex {}\n{}{}property float confidence\nelement face {}\n"
+      "property list uchar int vertex_indices\nend_header\n",
+      kStart, vertices, positionProperties(origin), kColour, faces);
 }
 
 // Calls read(bytes, item) for each item, a block at a time on all threads. Returns false if any call does.
@@ -102,8 +104,9 @@ void writePly(const Path& path, const MeshInParts& mesh, const Vec3d& origin) {
   OutputFile file(path);
   file.write(meshHeader(mesh.vertexCount, mesh.faceCount, origin));
   for (size_t part = 0; part < mesh.partCount; ++part) {
-    writeWithOrigin(file, *mesh.vertices(part), origin,
-                    [](const auto& position, const Vertex& vertex) { return packed(position, opaque(vertex.colour)); });
+    writeWithOrigin(file, *mesh.vertices(part), origin, [](const auto& position, const Vertex& vertex) {
+      return packed(position, opaque(vertex.colour), vertex.colour.a == 0 ? 0.0F : 1.0F);
+    });
   }
   for (size_t part = 0; part < mesh.partCount; ++part)
     writeRows(file, *mesh.faces(part), [](const Face& face) { return packed(uint8_t{3}, face); });
@@ -124,7 +127,8 @@ std::optional<HostMesh> readWrittenPly(const Path& path, const Vec3d& origin) {
   const std::string header = meshHeader(vertices, faces, origin);
   const bool isDouble = norm(origin) != 0;
   const size_t positionBytes = isDouble ? sizeof(Vec3d) : sizeof(Vec3f);
-  const size_t facesStart = header.size() + vertices * (positionBytes + sizeof(Rgb));
+  const size_t vertexBytes = positionBytes + sizeof(Rgb) + sizeof(float);
+  const size_t facesStart = header.size() + vertices * vertexBytes;
   if (!start.starts_with(header) || std::filesystem::file_size(path) != facesStart + faces * (1 + sizeof(Face)))
     return std::nullopt;
   HostMesh mesh{std::vector<Vertex>(vertices), std::vector<Face>(faces)};
@@ -137,7 +141,7 @@ std::optional<HostMesh> readWrittenPly(const Path& path, const Vec3d& origin) {
     face = unpacked<Face>(row + 1);
     return *row == 3 && std::ranges::max(face) < vertices;
   };
-  if (readRows(path, header.size(), positionBytes + sizeof(Rgb), mesh.vertices, readVertex) &&
+  if (readRows(path, header.size(), vertexBytes, mesh.vertices, readVertex) &&
       readRows(path, facesStart, 1 + sizeof(Face), mesh.faces, readFace))
     return mesh;
   return std::nullopt;

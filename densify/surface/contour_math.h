@@ -8,6 +8,9 @@
 
 namespace resurface::kernels {
 
+// Until smoothing, the alpha of a vertex where the cut has overruled the votes.
+inline constexpr uint8_t kOverruled = 128;
+
 // A vertex lies between two leaves that share a face and differ in side. It belongs to the finer one,
 // or between equals to the lower one.
 struct FindCrossings {
@@ -71,7 +74,7 @@ struct PlaceVertices {
     // steps, so that both tiles choose the same.
     const float along = isSupported ? share : (floorf(share * 4) + 0.5F) / 4;
     vertices[vertex] = {tree.centreOf(in) + (tree.centreOf(out) - tree.centreOf(in)) * along, nearer.colour};
-    if (inner.distance > 0 || outer.distance < 0) vertices[vertex].colour.a = 0;  // the cut overruled the votes
+    if (inner.distance > 0 || outer.distance < 0) vertices[vertex].colour.a = kOverruled;
     supported[vertex] = isSupported ? 1 : 0;
   }
 };

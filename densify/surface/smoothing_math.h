@@ -50,7 +50,7 @@ struct ListNeighbours {
     }
     boundaries[vertex] = boundary;
     positions[vertex] = vertices[vertex].position;
-    isUnsupported[vertex] = vertices[vertex].colour.a == 0 ? 1 : 0;
+    isUnsupported[vertex] = vertices[vertex].colour.a < 255 ? 1 : 0;
   }
 };
 
@@ -148,7 +148,7 @@ struct CopyPositions {
 
   RS_SHARED void operator()(uint32_t vertex) const {
     vertices[vertex].position = positions[vertex];
-    vertices[vertex].colour.a = 255;
+    vertices[vertex].colour.a = vertices[vertex].colour.a == 0 ? 0 : 255;
   }
 };
 

@@ -51,19 +51,11 @@ void makeSolid(Mesh& mesh, const Box& room, double minShare) {
   makeManifold(mesh);
 }
 
-SolidSummary summaryOfSolid(const HostMesh& mesh) {
+size_t countPieces(const HostMesh& mesh) {
   DisjointSets pieces = piecesOf(mesh.vertices.size(), mesh.faces);
   std::set<uint32_t> roots;
-  double area = 0;
-  double unseen = 0;
-  for (size_t face = 0; face < mesh.faces.size(); ++face) {
-    roots.insert(pieces.rootOf(mesh.faces[face][0]));
-    const auto [a, b, c] = mesh.cornersOf(face);
-    const double own = norm(cross(b - a, c - a));
-    area += own;
-    for (const uint32_t vertex : mesh.faces[face]) unseen += mesh.vertices[vertex].colour.a == 0 ? own / 3 : 0;
-  }
-  return {roots.size(), area > 0 ? unseen / area : 0};
+  for (const Face& face : mesh.faces) roots.insert(pieces.rootOf(face[0]));
+  return roots.size();
 }
 
 }  // namespace resurface

@@ -14,11 +14,6 @@ Box roomForSolid(const OrderedCloud& cloud, const Region& region);
 // too.
 void makeSolid(Mesh& mesh, const Box& room, double minShare = 0);
 
-struct SolidSummary {
-  size_t pieces = 0;
-  double unseenShare = 0;  // of the area, by the vertices that no point supports, whose alpha is 0
-};
-
-SolidSummary summaryOfSolid(const HostMesh& mesh);
+size_t countPieces(const HostMesh& mesh);
 
 }  // namespace resurface

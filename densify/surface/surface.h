@@ -25,6 +25,7 @@ struct MeshOptions {
   int smoothing = 3;
   bool onePiece = false;
   bool carves = false;  // what a mask hides is free space; a run takes this from fuse.outlines
+  double flatness = 0.06;
 
   void fields(OptionVisitor& field) {
     field("cell", cell, 1, 32, "the usual width of a cell, in pixel footprints");
@@ -38,11 +39,14 @@ struct MeshOptions {
     field("max_gap", maxGap, 0, 90,
           "gaps that photos look at are bridged if they span about this many degrees, or fewer");
     field("smoothing", smoothing, 0, 20, "rounds of smoothing that keeps creases");
+    field("flatness", flatness, 0, 1,
+          "faces are merged where that moves the surface by less than this share of an edge");
     field("one_piece", onePiece, "of a watertight mesh, drop the pieces that are small beside the largest");
   }
 };
 
-// Returns a manifold mesh through the points, facing their cameras, and open where they end.
+// Returns a manifold mesh through the points, facing their cameras, and open where they end. A vertex that is inferred,
+// and not measured, has an alpha of 0.
 Mesh reconstructSurface(const PointCloud& points, std::span<const SightMap> sights, const MeshOptions& options,
                         const Region& region = {});
 
@@ -58,7 +62,6 @@ Mesh surfaceAround(const SurfaceTile& tile, PointCloud points, const HeldSights&
                    const Region& region);
 
 // As surfaceAround, but before smoothing. Each vertex depends on few cells, so that two tiles give it the same bits.
-// Vertices that no point supports have an alpha of 0.
 Mesh roughSurfaceAround(const SurfaceTile& tile, PointCloud points, const HeldSights& sights,
                         const MeshOptions& options, const Region& region);
 

@@ -2,6 +2,7 @@
 #include "densify/surface/contour_math.h"
 #include "densify/surface/creases_math.h"
 #include "densify/surface/cut_math.h"
+#include "densify/surface/decimation_math.h"
 #include "densify/surface/gaps_math.h"
 #include "densify/surface/holes_math.h"
 #include "densify/surface/smoothing_math.h"
@@ -45,3 +46,8 @@ RS_CUDA_ITEM_KERNEL(resurface::kernels::CopyPositions);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::FindVertexNormals);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::FilterNormals);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::FitVertices);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::PrepareCollapses);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::ChooseCollapses);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::ConfirmCollapses);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::RenumberCorners);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::FlagRemainingVertices);

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "densify/surface/decimation.h"
 #include "densify/surface/smoothing.h"
 #include "geometry/statistics.h"
 #include "geometry/voting/morton_order.h"
@@ -18,6 +19,19 @@ constexpr size_t kVoteBytesPerPoint = 160;
 
 Step tileStep(Device device, std::vector<const AnyItemCache*> makes, size_t bytesEach) {
   return {"tiles", std::move(makes), {}, bytesEach, device, device == Device::Cpu ? 4 : 1};
+}
+
+void mergeFlatFacesOf(Piece& piece, Device device, float flatness) {
+  if (piece.mesh.faces.empty()) return;
+  Mesh mesh{upload(device, piece.mesh.vertices), upload(device, piece.mesh.faces)};
+  const std::vector<uint32_t> numbers = mergeFlatFaces(mesh, flatness).download();
+  piece.mesh = download(mesh);
+  piece.outline.vertexCount = piece.mesh.vertices.size();
+  piece.outline.faceCount = piece.mesh.faces.size();
+  for (SeamEdge& edge : piece.outline.seam) {
+    edge.from = numbers[edge.from];
+    edge.to = numbers[edge.to];
+  }
 }
 
 }  // namespace
@@ -88,12 +102,9 @@ Piece MeshJob::pieceOf(size_t tile) const {
   for (const uint32_t view : viewsOf(points)) sights.push_back(sights_(view));
   const SurfaceTile frame{tiles_[tile], cubeAround(tiling.bounds, cell * tiling.footprint), tiles_.size()};
   const Mesh rough = roughSurfaceAround(frame, std::move(points), {device_, std::move(sights)}, options_, region_);
-  const HostMesh onHost = download(rough);
-  std::vector<Vertex> smoothed = smoothedVertices(rough, options_.smoothing).download();
-  // A solid reports how much of it is unsupported, which smoothing forgets.
-  for (size_t i = 0; i < smoothed.size() && options_.watertight; ++i)
-    smoothed[i].colour.a = onHost.vertices[i].colour.a;
-  return pieceWithin(frame.box, onHost, smoothed);
+  Piece piece = pieceWithin(frame.box, download(rough), smoothedVertices(rough, options_.smoothing).download());
+  mergeFlatFacesOf(piece, device_, static_cast<float>(options_.flatness));
+  return piece;
 }
 
 }  // namespace resurface

@@ -56,7 +56,7 @@ void adaptToPcl(PointTable& table) {
     const Rgb colour = colourAt(table, row);
     packedColour.values.push_back(bitCast<float>(Rgba{colour.b, colour.g, colour.r, 0}));
   }
-  table.columns.resize(table.columns.size() - 3);
+  table.columns.resize(redColumnOf(table));
   for (Column& column : table.columns) {
     column.type = Column::Type::Float;
     if (column.name.starts_with('n')) column.name = "normal_" + column.name.substr(1);

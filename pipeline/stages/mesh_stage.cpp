@@ -14,7 +14,7 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
   static StageType type() {
     return {
         .name = stage::kMesh,
-        .version = 6,
+        .version = 7,
         .inputs = {stage::kIngest, stage::kSparse, stage::kFuse, stage::kVote},
         .options = optionsOf<MeshOptions>(),
         .steps = [](const Config& /*config*/) { return std::vector<TaskStep>{{"tiles"}}; },
@@ -51,12 +51,27 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
 
   StageWork work() override { return {{job().step()}, {&job().pieces()}}; }
 
-  void noteSolid(const SolidSummary& solid, StageNotes& notes) const {
-    notes.add("pieces", solid.pieces);
-    notes.add("unseen_percent", 100 * solid.unseenShare);
-    notes.summary += fmt::format(", {:.0f}% closed by guess", 100 * solid.unseenShare);
-    if (solid.pieces > 1) {
-      notes.warnings.push_back(fmt::format("the solid is in {} pieces. {}", solid.pieces,
+  // Of the area.
+  [[nodiscard]] double inferredPercent() const {
+    double all = 0;
+    double inferred = 0;
+    for (size_t tile = 0; tile < job_->pieces().size(); ++tile) {
+      const Held<Piece> piece = job_->pieces()[tile];
+      for (size_t face = 0; face < piece->mesh.faces.size(); ++face) {
+        const auto [a, b, c] = piece->mesh.cornersOf(face);
+        const double area = norm(cross(b - a, c - a).as<double>());
+        all += area;
+        for (const uint32_t vertex : piece->mesh.faces[face])
+          inferred += piece->mesh.vertices[vertex].colour.a == 0 ? area / 3 : 0;
+      }
+    }
+    return 100 * inferred / all;
+  }
+
+  void noteSolid(size_t pieces, StageNotes& notes) const {
+    notes.add("pieces", pieces);
+    if (pieces > 1) {
+      notes.warnings.push_back(fmt::format("the solid is in {} pieces. {}", pieces,
                                            options<MeshOptions>().onePiece
                                                ? "Add photos of what links them."
                                                : "For one object alone, use --subject object."));
@@ -77,8 +92,13 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
     notes.add("seam_edges", weld.seamEdges);
     notes.add("seam_edges_with_lids", weld.caps.faces.size());
     notes.add("seam_edges_open", weld.openSeamEdges);
-    notes.summary = fmt::format("{} triangles", weld.faceCount);
-    if (options<MeshOptions>().watertight) noteSolid(summaryOfSolid(job_->pieces()[0]->mesh), notes);
+    const bool isSolid = options<MeshOptions>().watertight;
+    const double inferred = inferredPercent();
+    notes.add("inferred_percent", inferred);
+    notes.summary =
+        fmt::format("{} triangles, {:.0f}% {}", weld.faceCount, inferred, isSolid ? "closed by guess" : "inferred");
+    if (isSolid) notes.add("unseen_percent", inferred);
+    if (isSolid) noteSolid(countPieces(job_->pieces()[0]->mesh), notes);
     return weld;
   }
 

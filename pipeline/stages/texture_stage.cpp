@@ -14,8 +14,8 @@ class TextureStage : public PipelineStage<std::string> {
   static StageType type() {
     return {
         .name = stage::kTexture,
-        .version = 5,
-        .inputs = {stage::kIngest, stage::kSparse, stage::kMesh},
+        .version = 6,
+        .inputs = {stage::kIngest, stage::kSparse, stage::kVote, stage::kMesh},
         .options = optionsOf<TextureOptions>(),
         .steps = [](const Config& /*config*/) { return std::vector<TaskStep>{{"tiles"}}; },
         .memory = memory,
@@ -39,14 +39,18 @@ class TextureStage : public PipelineStage<std::string> {
             device == Device::Cuda ? set.bytesToDecode() + forBaking : 0};
   }
 
+  // By the points, since a flat site has few faces and as much to paint.
+  [[nodiscard]] TextureOptions budgets() const {
+    return options<TextureOptions>().grownFor(input<Tiling>().pointCount);
+  }
+
   StageWork work() override {
     if (!thinPieces_) {
       const ItemCache<Piece>& pieces = inputJob<MeshJob>().pieces();
-      store(thinPieces_.emplace("thin", Device::Cpu, pieces.size(),
-                                [this, &pieces, faces = input<Weld>().faceCount](size_t tile) {
-                                  return thinPiece(input<Weld>().aligned(tile, pieces[tile]->mesh), faces,
-                                                   options<TextureOptions>().grownFor(faces).faces);
-                                }));
+      store(thinPieces_.emplace(
+          "thin", Device::Cpu, pieces.size(), [this, &pieces, faces = input<Weld>().faceCount](size_t tile) {
+            return thinPiece(input<Weld>().aligned(tile, pieces[tile]->mesh), faces, budgets().faces);
+          }));
     }
     constexpr size_t kBytesPerFace = 80;  // that simplifying takes
     const size_t bytesEach = kBytesPerFace * input<Weld>().faceCount / thinPieces_->size();
@@ -57,8 +61,7 @@ class TextureStage : public PipelineStage<std::string> {
     HostMesh mesh = joinPieces(thinPieces_->size() + 1, [this, &caps = input<Weld>().caps](size_t i) {
       return i < thinPieces_->size() ? (*thinPieces_)[i] : borrowed(caps);
     });
-    Texturing texturing = textureMesh(std::move(mesh), input<Cameras>().local(), photosOfSubject(),
-                                      options<TextureOptions>().grownFor(input<Weld>().faceCount), progress,
+    Texturing texturing = textureMesh(std::move(mesh), input<Cameras>().local(), photosOfSubject(), budgets(), progress,
                                       input<Cameras>().warps, device());
     size_t faces = 0;
     size_t texels = 0;

@@ -2,6 +2,7 @@
 
 #include "densify/surface/cleanup.h"
 #include "densify/surface/contour.h"
+#include "densify/surface/decimation.h"
 #include "densify/surface/holes.h"
 #include "geometry/voting/point_voting.h"
 #include "tests/shapes.h"
@@ -31,6 +32,22 @@ TEST_P(Surface, OfATorusIsClosedOutwardAndOfGenusOne) {
   for (const Vertex& vertex : vertices) {
     ASSERT_LT(magnitude(distanceToTorus(vertex.position)), 0.5 * gradedSpacing(vertex.position.x));
     ASSERT_EQ(vertex.colour.g, 100);
+  }
+}
+
+TEST_P(Surface, MergingHalvesTheFacesOfATorusAndStaysOnIt) {
+  Mesh mesh = reconstructSurface(upload(device(), torusCloud(gradedSpacing, 0.1)), {}, {});
+  const size_t before = mesh.faces.size();
+  mergeFlatFaces(mesh, 0.06F);
+  const HostMesh merged = download(mesh);
+  EXPECT_LT(merged.faces.size(), before / 2);
+  EXPECT_EQ(topologyOf(mesh).unbalancedEdges, 0);
+  EXPECT_EQ(topologyOf(mesh).eulerCharacteristic, 0);
+  for (size_t face = 0; face < merged.faces.size(); ++face) {
+    const auto [a, b, c] = merged.cornersOf(face);
+    const Vec3f centre = merged.centreOf(face);
+    ASSERT_LT(magnitude(distanceToTorus(centre)), 0.7 * gradedSpacing(centre.x));
+    ASSERT_GT(dot(cross(b - a, c - a), torusNormal(centre)), 0);
   }
 }
 
@@ -121,6 +138,10 @@ TEST_P(Surface, BridgesAGapThatPhotosLookAtAndDoNotSeeThrough) {
     const HostMesh mesh =
         download(reconstructSurface(upload(device(), points), sightsTo(device(), views, depthSeen), {.maxHole = 0}));
     for (const Vertex& vertex : mesh.vertices) {
+      const float radius = std::hypot(vertex.position.x, vertex.position.y);
+      if (radius < 0.1F || (radius > 0.25F && radius < 0.45F)) {
+        EXPECT_EQ(vertex.colour.a, radius < 0.1F ? 0 : 255) << "it is inferred only in the gap";
+      }
       EXPECT_NEAR(vertex.position.z, 3, 0.02);
       EXPECT_LT(greater(magnitude(vertex.position.x), magnitude(vertex.position.y)), 0.56F);
     }
@@ -203,6 +224,13 @@ TEST_P(Surface, HasNoCracksForAnyChoiceOfInsideCells) {
     makeManifold(mesh);
     EXPECT_EQ(topologyOf(mesh).nonManifoldEdges, 0);
     EXPECT_GT(mesh.faces.size(), faces * 97 / 100);
+    // Such a mesh is all thin tubes and small pieces, whose topology even the boldest merging must keep.
+    const Topology before = topologyOf(mesh);
+    mergeFlatFaces(mesh, 1);
+    EXPECT_LT(mesh.faces.size(), faces * 3 / 4);
+    EXPECT_EQ(topologyOf(mesh).nonManifoldEdges, 0);
+    EXPECT_EQ(topologyOf(mesh).openEdges, before.openEdges);
+    EXPECT_EQ(topologyOf(mesh).eulerCharacteristic, before.eulerCharacteristic);
   }
 }
 

@@ -51,11 +51,11 @@ TEST_F(Run, KeepsGivenCamerasAndMeshesTheSceneInTheirFrame) {
 
   const std::string ply = readFile(scratch_ / "out/mesh.ply");
   const size_t vertices = report()["stages"][8]["vertices"];
-  ASSERT_GT(vertices, 10000U);
+  ASSERT_GT(vertices, 3000U);
   size_t onSurface = 0;
   for (size_t i = 0; i < vertices; ++i) {
     Vec3f position{};
-    memcpy(&position, &ply.at(ply.find("end_header\n") + 11 + 15 * i), sizeof(position));
+    memcpy(&position, &ply.at(ply.find("end_header\n") + 11 + 19 * i), sizeof(position));
     onSurface += magnitude(scene::distanceToSurface(position.as<double>())) < 0.015 ? 1 : 0;  // a pixel is 11 mm
   }
   EXPECT_GT(onSurface, vertices * 96 / 100);

@@ -92,6 +92,7 @@ const steps = [
   'Rejected',
   'Mesh',
   'Before the cut',
+  'Inferred',
   'Model',
   'Masks',
   'Summary',
@@ -157,7 +158,7 @@ for (const [release, run, factor] of [
     const { scale, masked } = await (await fetch(old.api('state'))).json();
     assert.deepEqual([scale.factor, masked.indexOf(true)], [factor, 1]);
     const { page } = await openPage(context, browser, old.url);
-    for (const name of steps) {
+    for (const name of steps.filter((step) => step !== 'Inferred')) {
       await press(page, name);
       const faults = page.locator(`.instead, footer .bad, main ${name === 'Summary' ? '> ' : ''}.note.warning`);
       assert.equal(await faults.count(), 0, name);

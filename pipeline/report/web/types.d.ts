@@ -38,6 +38,7 @@ declare global {
     peak_memory_mib: number;
     summary: string;
     key?: string;
+    inferred_percent?: number;
     computed_seconds?: number;
     computed_peak_memory_mib?: number;
   }

@@ -57,3 +57,16 @@ function sceneStep(kinds, framesCameras = false) {
       };
     });
 }
+
+/** @param {Desk} desk */
+function meshStep(desk) {
+  /** @type {Record<string, [ShapeSource, string]>} */
+  const kinds = {
+    'After the cut': [meshSource('after'), 'Lines of sight and a minimum cut have closed holes and removed debris.'],
+    'Before the cut': [meshSource('before'), 'The surface that the votes give on their own.'],
+  };
+  // The runs of earlier releases did not keep it.
+  if (desk.folder.report.stages.some((stage) => stage.inferred_percent !== undefined))
+    kinds.Inferred = [confidenceSource, 'Orange surface is inferred: it bridges a gap between measured points.'];
+  sceneStep(kinds)(desk);
+}

@@ -27,6 +27,18 @@ function meshOf(bytes) {
   return new THREE.Mesh(geometry, material);
 }
 
+/** @param {ArrayBuffer} bytes Likewise. An inferred vertex has an alpha of 0. */
+function confidenceMeshOf(bytes) {
+  const rows = new Uint8Array(bytes, 4, 16 * new Uint32Array(bytes, 0, 1)[0]);
+  for (let at = 12; at < rows.length; at += 16) rows.set(rows[at + 3] === 0 ? [255, 140, 30] : [255, 255, 255], at);
+  const mesh = meshOf(bytes);
+  mesh.material.vertexColors = true;
+  return mesh;
+}
+
+/** @type {ShapeSource} */
+const confidenceSource = async () => [await detailedShape('mesh/after', confidenceMeshOf)];
+
 /** @type {(name: string) => ShapeSource} */
 const meshSource = (name) => async () => [await detailedShape(`mesh/${name}`, meshOf)];
 

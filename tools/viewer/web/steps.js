@@ -62,13 +62,7 @@ function viewerSteps() {
     {
       title: 'Mesh',
       stage: 'mesh',
-      open: sceneStep({
-        'After the cut': [
-          meshSource('after'),
-          'Lines of sight and a minimum cut have closed holes and removed debris.',
-        ],
-        'Before the cut': [meshSource('before'), 'The surface that the votes give on their own.'],
-      }),
+      open: meshStep,
     },
     {
       title: 'Model',
