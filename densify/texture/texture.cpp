@@ -9,9 +9,9 @@
 
 namespace resurface {
 
-// The least budgets suit two million points, or a dozen photos. The most are what a viewer still opens.
-TextureOptions TextureOptions::grownFor(size_t points) const {
-  const double growth = greater(static_cast<double>(points) / 2e6, 1.0);
+// The least budgets suit a mesh of 800,000 faces, or a dozen photos. The most are what a viewer still opens.
+TextureOptions TextureOptions::grownFor(size_t meshFaces) const {
+  const double growth = greater(static_cast<double>(meshFaces) / 8e5, 1.0);
   TextureOptions grown = *this;
   if (faces == 0) grown.faces = static_cast<int>(lesser(TextureOptions{}.faces * growth, 2e6));
   if (megapixels == 0) grown.megapixels = static_cast<int>(lesser(TextureOptions{}.megapixels * growth, 256.0));

@@ -19,16 +19,16 @@ struct TextureOptions {
 
   void fields(OptionVisitor& field) {
     field("faces", faces, 0, 100000000,
-          "most triangles in the textured model; 0 for a number that grows with the points");
+          "most triangles in the textured model; 0 for a number that grows with the mesh");
     field("max_size", maxSize, 64, 16384, "photos count as at most this many pixels long; --quality sets it too");
     field("megapixels", megapixels, 0, 16384,
-          "the texture is made coarser until its charts fit this; 0 to grow with the points");
+          "the texture is made coarser until its charts fit this; 0 to grow with the mesh");
     field("seam_cost", seamCost, 0, 1000, "of an edge between two photos; a face from the poorest photo costs 100");
     field("level", level, "even out exposure between photos and across seams");
   }
 
-  // Returns these options with each budget of 0 replaced by one that suits a cloud of so many points.
-  [[nodiscard]] TextureOptions grownFor(size_t points) const;
+  // Returns these options with each budget of 0 replaced by one that suits a mesh of so many faces.
+  [[nodiscard]] TextureOptions grownFor(size_t meshFaces) const;
 };
 
 struct Texturing {

@@ -29,8 +29,9 @@ class TextureStage : public PipelineStage<std::string> {
     // Measured, and rounded up.
     constexpr double kBytesPerFace = 500;
     constexpr double kMaxTexelsPerPixel = 0.6;
+    constexpr double kFacesPerPoint = 0.4;
     const double points = set.points(config);
-    const TextureOptions texture = config.texture.grownFor(static_cast<size_t>(points));
+    const TextureOptions texture = config.texture.grownFor(static_cast<size_t>(kFacesPerPoint * points));
     const double texels =
         lesser(1e6 * texture.megapixels, kMaxTexelsPerPixel * set.pixelsOfAll(config.texture.maxSize));
     const double faces = lesser<double>(texture.faces, points);
@@ -39,9 +40,9 @@ class TextureStage : public PipelineStage<std::string> {
             device == Device::Cuda ? set.bytesToDecode() + forBaking : 0};
   }
 
-  // By the points, since a flat site has few faces and as much to paint.
+  // A flat site has few faces and as much to paint, so its points count too.
   [[nodiscard]] TextureOptions budgets() const {
-    return options<TextureOptions>().grownFor(input<Tiling>().pointCount);
+    return options<TextureOptions>().grownFor(greater<size_t>(input<Weld>().faceCount, input<Tiling>().pointCount / 8));
   }
 
   StageWork work() override {

@@ -144,9 +144,9 @@ TEST(TextureBudgets, GrowWithTheMeshUnlessTheyAreGiven) {
   };
   const TextureOptions growing{.faces = 0, .megapixels = 0};
   EXPECT_EQ(budgetsFor(growing, 1000), std::pair(300000, 64));
-  EXPECT_EQ(budgetsFor(growing, 6000000), std::pair(900000, 192));
+  EXPECT_EQ(budgetsFor(growing, 2400000), std::pair(900000, 192));
   EXPECT_EQ(budgetsFor(growing, size_t{1} << 32), std::pair(2000000, 256));
-  EXPECT_EQ(budgetsFor({.faces = 500, .megapixels = 2}, 6000000), std::pair(500, 2));
+  EXPECT_EQ(budgetsFor({.faces = 500, .megapixels = 2}, 2400000), std::pair(500, 2));
 }
 
 }  // namespace
