@@ -32,7 +32,8 @@ function confidenceMeshOf(bytes) {
   const rows = new Uint8Array(bytes, 4, 16 * new Uint32Array(bytes, 0, 1)[0]);
   for (let at = 12; at < rows.length; at += 16) rows.set(rows[at + 3] === 0 ? [255, 140, 30] : [255, 255, 255], at);
   const mesh = meshOf(bytes);
-  mesh.material.vertexColors = true;
+  // Old releases of three.js declare an enumeration here, but test only its truth.
+  Object.assign(mesh.material, { vertexColors: true });
   return mesh;
 }
 
