@@ -64,12 +64,9 @@ std::pair<std::string, double> nameAndUnitOf(std::string_view heading) {
   const size_t bracket = heading.find_first_of("([");
   const size_t split = bracket != std::string_view::npos ? bracket : heading.find_last_of(" _/");
   const std::string_view rest = heading.substr(std::min(split, heading.size()));
-  const auto* unit = std::ranges::find_if(kHeadingUnits, [&](const auto& known) {
-    return lettersOf(rest) == known.first || lettersOf(rest.substr(0, rest.find(' ', 1))) == known.first;
-  });
-  const bool hasUnit = unit != kHeadingUnits.end();
-  return {lettersOf(hasUnit || bracket != std::string_view::npos ? heading.substr(0, split) : heading),
-          hasUnit ? unit->second : 0};
+  std::optional<double> unit = unitNamed(rest);
+  if (!unit) unit = unitNamed(rest.substr(0, rest.find(' ', 1)));
+  return {lettersOf(unit || bracket != std::string_view::npos ? heading.substr(0, split) : heading), unit.value_or(0)};
 }
 
 // With the place of its spelling in the list.
@@ -108,6 +105,11 @@ Headings headingsAmong(Cells cells, Separator separator) {
 }
 
 }  // namespace
+
+std::optional<double> unitNamed(std::string_view text) {
+  const auto* unit = std::ranges::find(kHeadingUnits, lettersOf(text), &std::pair<std::string_view, double>::first);
+  return unit == kHeadingUnits.end() ? std::nullopt : std::optional(unit->second);
+}
 
 std::optional<Headings> headingsIn(std::string_view line) {
   constexpr size_t kLongestLine = 10000;

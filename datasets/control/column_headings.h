@@ -42,6 +42,9 @@ struct Headings {
   [[nodiscard]] bool hasDegrees() const { return has(Quantity::Longitude) && has(Quantity::Latitude); }
 };
 
+// In metres, and 0 for degrees.
+std::optional<double> unitNamed(std::string_view text);
+
 // Nothing unless the line names two horizontal coordinates. Headings that mean nothing to us are left out.
 std::optional<Headings> headingsIn(std::string_view line);
 

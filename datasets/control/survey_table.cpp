@@ -36,10 +36,24 @@ bool isTotals(const std::string& content) {
   return isWhole && std::ranges::count(kWords, first) > 0;
 }
 
+// A cell in quotes may hold line breaks. An inch mark within a cell opens none.
+size_t endOfRow(std::string_view text, size_t begin) {
+  const auto endOfLine = [&](size_t from) { return std::min(text.find_first_of("\r\n", from), text.size()); };
+  const std::string_view line = text.substr(begin, endOfLine(begin) - begin);
+  const size_t quote = line.rfind('"');
+  const bool isOpen = std::ranges::count(line, '"') % 2 == 1 &&
+                      (quote == 0 || std::string_view(",;\t").find(line[quote - 1]) != std::string_view::npos);
+  const size_t closing = isOpen ? text.find('"', begin + line.size()) : std::string_view::npos;
+  return endOfLine(closing == std::string_view::npos ? begin : closing);
+}
+
 }  // namespace
 
 std::optional<double> coordinateIn(std::string_view cell) {
-  const std::optional<double> value = parseGroupedNumber(cell);
+  constexpr std::string_view kMinusSign = "\u2212";
+  const std::optional<double> value = cell.starts_with(kMinusSign)
+                                          ? parseGroupedNumber(std::string("-").append(cell.substr(kMinusSign.size())))
+                                          : parseGroupedNumber(cell);
   return value && magnitude(*value) < 1e9 ? value : std::nullopt;
 }
 
@@ -49,7 +63,7 @@ SurveyTable::SurveyTable(Path path, std::string layout, bool prefersDegrees)
 void SurveyTable::read(const std::function<void()>& byHeadings, const std::function<bool(std::string_view)>& byOrder) {
   const std::string text = decodedText(readFile(path_, limits::kListBytes));
   for (size_t at = 0, end = 0; at < text.size(); at = end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1)) {
-    end = std::min(text.find_first_of("\r\n", at), text.size());
+    end = endOfRow(text, at);
     line_ = std::string_view(text).substr(at, end - at);
     ++lineNumber_;
     const std::string content = contentOf(line_);
@@ -58,7 +72,7 @@ void SurveyTable::read(const std::function<void()>& byHeadings, const std::funct
       if (rows_ == 0) readComment(content.substr(1));
     } else if (rows_ == 0 && isSystem(content)) {
       frame_.system = content;
-    } else if (readHeadings(line_)) {
+    } else if (readHeadings(line_) || readUnits()) {
       continue;
     } else if (headings_) {
       splitByHeadings();
@@ -94,6 +108,19 @@ bool SurveyTable::readHeadings(std::string_view line) {
   headings_ = std::move(found);
   frame_.heightUnit = has(heightColumn()) ? headings_->columns.at(heightColumn()).unit : 0;
   return true;
+}
+
+bool SurveyTable::readUnits() {
+  if (!headings_ || rows_ > 0 || line_.find_first_of("0123456789") != std::string_view::npos) return false;
+  splitByHeadings();
+  bool namesUnit = false;
+  for (auto& [quantity, heading] : headings_->columns) {
+    const std::optional<double> unit = unitNamed(text(quantity));
+    namesUnit = namesUnit || unit;
+    if (heading.unit == 0) heading.unit = unit.value_or(0);
+  }
+  frame_.heightUnit = has(heightColumn()) ? headings_->columns.at(heightColumn()).unit : 0;
+  return namesUnit;
 }
 
 void SurveyTable::readPreamble() {

@@ -45,6 +45,7 @@ class SurveyTable {
  private:
   void readComment(std::string_view text);
   bool readHeadings(std::string_view line);
+  bool readUnits();
   void readPreamble();
   void splitByHeadings();
   [[nodiscard]] Quantity heightColumn() const;

@@ -53,7 +53,7 @@ TEST(ControlFile, ReadsATableByItsHeadings) {
        {"Name,Easting,Northing,Elevation\n101,500123.5,4000.25,7\n",
         "Point,Northing,Easting,Elevation,Code\n101,4000.25,500123.5,7,20\nTotal,4000.25,500123.5,7,\n",
         "Site survey 2026\nsep=;\nZ [m];X [m];Y [m];Remark;ID\n7;500 123,5;4.000,25;;101\n",
-        "x y z name\n500123.5 4000.25 7 101\n",
+        "Name,X,Y,Z,Remark\n-,m,m,m,\n101,500123.5,4000.25,7,\"two\nlines\"\n", "x y z name\n500123.5 4000.25 7 101\n",
         "# Label\tX/Easting\tY/Northing\tZ/Altitude\n101\t500123.5\t4000.25\t7\n",
         "\"Name\",\"Note\",\"E\",\"N\",\"H\"\r101,\"nail, north\",\"500,123.5\",4000.25,7\r"}) {
     const ControlFile file = controlIn(text);
@@ -88,6 +88,13 @@ TEST(ControlFile, ColumnsMayComeInAnyOrder) {
     EXPECT_EQ(norm(file.points[0].accuracy.value() - Vec2d{0.02, 0.5}), 0) << headings;
     EXPECT_EQ(file.heightUnit, 0.3048);
   }
+}
+
+TEST(ControlFile, ReadsARowOfUnitsAMinusSignAndInchMarks) {
+  const ControlFile file = controlIn("Name,X,Y,Z,Remark\n,ft,ft,ft,\na,\u22121,2,3,5/8\" rebar\nb,4,5,6,1/2\" pipe\n");
+  ASSERT_EQ(file.points.size(), 2U);
+  EXPECT_EQ(file.points[0].position.x, -1);
+  EXPECT_EQ(file.heightUnit, 0.3048);
 }
 
 TEST(ControlFile, TakesADatumShiftForItsSystemAndReadsUtf16) {
