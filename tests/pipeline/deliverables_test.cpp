@@ -135,6 +135,8 @@ class Deliverables : public testing::Test {
   }
 
   void expectTilesOnTheGlobe() {
+    // With its flat faces merged, the heap would fit into one tile.
+    succeed({"run", scratch_ / "in", "-o", scratch_ / "out", "--set", "mesh.flatness=0"});
     succeed({"export", scratch_ / "out", scratch_ / "tiles", "--format", "3d-tiles"});
     const nlohmann::json root = nlohmann::json::parse(readFile(scratch_ / "tiles/tileset.json"))["root"];
     ASSERT_TRUE(root.contains("children"));

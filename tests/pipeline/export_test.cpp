@@ -150,6 +150,7 @@ TEST_F(Export, MeshesOpenInAssimpAndGlbIsValidAndYUp) {
     EXPECT_EQ(outputOf({"node", Path(RESURFACE_SOURCE_DIR) / "tests/validate_glb.mjs", file}), "");
     EXPECT_GT(shareOnScene(throughAssimp(file), [](const Vec3d& at) { return Vec3d{at.x, -at.z, at.y}; }), 0.95);
   };
+  request_.config.mesh.flatness = 0;  // the vertices stand for the surface
   request_.until = "mesh";
   go();
   expectValidGlb(exported("plain.glb"));
@@ -298,6 +299,7 @@ TEST_F(Export, FarCoordinatesLoseNothing) {
   for (size_t i = 0; i < cameras_.size(); ++i)
     writePmvsCamera(scratch_ / fmt::format("in/txt/{:08}.txt", i),
                     {cameras_[i].intrinsics, {cameras_[i].pose.rotation, cameras_[i].pose.centre + utm}});
+  request_.config.mesh.flatness = 0;  // the vertices stand for the surface
   go();
   for (const Path& file :
        {scratch_ / "out/points.ply", scratch_ / "out/mesh.ply", exported("far.ply", as("ply-ascii"))})

@@ -56,7 +56,7 @@ TEST_F(Masks, HoldForFeaturesPointsAndMesh) {
   go();
   for (const char* name : {"out/points.ply", "out/mesh.ply"}) {
     const std::vector<Vec3d> positions = positionsIn(scratch_ / name);
-    EXPECT_GT(positions.size(), 5000U);
+    EXPECT_GT(positions.size(), 2500U);
     EXPECT_LT(std::ranges::count_if(positions, [](const Vec3d& at) { return at.x > 0.06; }), positions.size() / 1000)
         << name;
   }
@@ -137,7 +137,7 @@ TEST_F(Run, ARegionBoundsPointsAndMeshAndAWatertightMeshIsClosed) {
     request_.config.mesh.watertight = watertight;
     go();
     const std::vector<Vec3d> vertices = positionsIn(scratch_ / "out/mesh.ply");
-    EXPECT_GT(vertices.size(), 2000U);
+    EXPECT_GT(vertices.size(), 1000U);
     for (const auto& positions : {vertices, positionsIn(scratch_ / "out/points.ply")}) {
       for (const Vec3d& at : positions) ASSERT_LT(norm(region.nearestTo(at.as<float>()).as<double>() - at), 0.01);
     }

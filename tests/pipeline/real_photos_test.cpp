@@ -54,7 +54,7 @@ class RealPhotos : public testing::Test {
 TEST_F(RealPhotos, KermitFromSnapshotsToMesh) {
   const RunReport report = reconstruct("kermit", "");
   EXPECT_EQ(report.stages[4].notes.figure("registered"), 11);
-  EXPECT_GT(report.stages[8].notes.figure("faces"), 200000);
+  EXPECT_GT(report.stages[8].notes.figure("faces"), 80000);
 }
 
 TEST_F(RealPhotos, KermitExplainsThePhotosLeftOutBetterThanOpenMvs) {

@@ -49,16 +49,23 @@ TEST_F(Run, KeepsGivenCamerasAndMeshesTheSceneInTheirFrame) {
   ASSERT_EQ(written.size(), 5U);
   for (size_t i = 0; i < 5; ++i) EXPECT_LT(norm(written[i].pose->centre - cameras_[i].pose.centre), 1e-9);
 
-  const std::string ply = readFile(scratch_ / "out/mesh.ply");
-  const size_t vertices = report()["stages"][8]["vertices"];
-  ASSERT_GT(vertices, 3000U);
-  size_t onSurface = 0;
-  for (size_t i = 0; i < vertices; ++i) {
-    Vec3f position{};
-    memcpy(&position, &ply.at(ply.find("end_header\n") + 11 + 19 * i), sizeof(position));
-    onSurface += magnitude(scene::distanceToSurface(position.as<double>())) < 0.015 ? 1 : 0;  // a pixel is 11 mm
+  const auto mesh = readPlyMesh(scratch_ / "out/mesh.ply");
+  ASSERT_EQ(mesh.first.rowCount(), report()["stages"][8]["vertices"]);
+  ASSERT_GT(mesh.first.rowCount(), 3000U);
+  double area = 0;
+  double onSurface = 0;
+  for (const Face& face : mesh.second) {
+    std::array<Vec3d, 3> corners{};
+    for (size_t k = 0; k < 3; ++k) {
+      const auto along = [&, &columns = mesh.first.columns](size_t axis) { return columns[axis].values[face[k]]; };
+      corners.at(k) = {along(0), along(1), along(2)};
+    }
+    const double third = norm(cross(corners[1] - corners[0], corners[2] - corners[0])) / 6;
+    area += 3 * third;
+    for (const Vec3d& corner : corners)
+      onSurface += magnitude(scene::distanceToSurface(corner)) < 0.015 ? third : 0;  // a pixel is 11 mm
   }
-  EXPECT_GT(onSurface, vertices * 96 / 100);
+  EXPECT_GT(onSurface / area, 0.96);
 }
 
 TEST_F(Run, ReusesStagesUntilTheirInputsChange) {
