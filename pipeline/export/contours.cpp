@@ -79,8 +79,12 @@ std::string exportContours(ExportJob& job) {
                              job.coordinateSystem,
                              job.heights.empty() ? "" : "Heights: " + job.heights};
   const size_t count = writeContours(job.output, job.format, layout, heights);
-  if (count == 0)
-    refuseRaster(job, fmt::format("the surface crosses no multiple of {:g}. Give a smaller --interval", interval));
+  if (count == 0) {
+    const std::string reason =
+        fmt::format("the surface crosses no multiple of {:g}. Give a smaller --interval", interval);
+    if (job.request.interval != 0) refuseRaster(job, reason);
+    job.console.line(fmt::format("warning: the site is flat within its noise, so there are no contours: {}.", reason));
+  }
   return fmt::format("{} contours of the {}, {:g} apart,", count, job.request.surface == "dsm" ? "surface" : "terrain",
                      interval);
 }
