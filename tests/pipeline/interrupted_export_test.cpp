@@ -16,8 +16,8 @@ TEST_F(InterruptedExport, CanBeRepeatedAfterASignal) {
   const char* script = R"(set -m; signal=$1; out=$2; shift 2
     for try in {1..50}; do
       rm -rf "$out"; "$@" & job=$!
-      until compgen -G "$out/.resurface-partial-*" >/dev/null || [[ -e $out/frame.json ]]; do :; done
-      kill "-$signal" $job; wait -f $job; status=$?
+      until compgen -G "$out/.resurface-partial-*" >/dev/null || [[ -e $out/frame.json ]] || ! kill -0 $job; do :; done
+      kill "-$signal" $job; wait $job; status=$?
       [[ -e $out/frame.json ]] || exit $status
     done)";
   for (const int signal : {SIGINT, SIGTERM, SIGKILL}) {
