@@ -35,7 +35,7 @@ TEST(CoordinateSystems, PutEastFirstAndKnowTheirUnits) {
   EXPECT_LT(norm(carried(degrees, {0, 0, 0}) - Vec3d{-9, 45, 100}), 1e-8);
   EXPECT_LT(norm(degrees.metresPerUnit() - Vec3d{78847, 111132, 1}), 1);
   const Reprojection feet = from45North9West("+proj=tmerc +lat_0=45 +lon_0=-9 +datum=WGS84 +units=ft");
-  EXPECT_LT(norm(carried(feet, {30.48, 0, 0}) - Vec3d{100, 0, 100}), 0.005);
+  EXPECT_LT(norm(carried(feet, {30.48, 0, 0}) - Vec3d{100, 0, 100 / 0.3048}), 0.005);
   const Vec3d centred = carried({GeoPosition{0, 90, 10}, CoordinateSystem::named("EPSG:4978")}, {0, 0, 0});
   EXPECT_LT(norm(centred - Vec3d{0, 6378147, 0}), 1e-6);
 }
