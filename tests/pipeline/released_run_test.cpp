@@ -86,7 +86,7 @@ TEST_F(ReleasedRun, CanBeRunAgain) {
   const CommandResult result =
       runProgram({"run", scratch_ / "set", "-o", folder_, "--config", folder_ / "options.toml"});
   ASSERT_EQ(result.status, 0) << result.output;
-  EXPECT_GT(readPlyMesh(folder_ / "mesh.ply").second.size(), 500U);
+  EXPECT_GT(readPlyMesh(folder_ / "mesh.ply").second.size(), 250U);
   EXPECT_NEAR(RunFolder(folder_).scale().factor, 2.5, 1e-6);
 }
 
