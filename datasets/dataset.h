@@ -29,6 +29,7 @@ struct DatasetPhoto {
   uint64_t digest = 0;
   uint64_t maskDigest = 0;
   std::optional<GivenFix> fix{};
+  bool defersMask = false;  // it is applied only once there are cameras
 };
 
 // The order of photos, which is taken for that of shooting: by name, with image_2 before image_10.

@@ -4,6 +4,7 @@
 #include "densify/fusion/fusion.h"
 #include "densify/subject/object_points.h"
 #include "densify/subject/silhouette.h"
+#include "densify/subject/visual_hull.h"
 #include "geometry/frame/world_frame.h"
 #include "geometry/statistics.h"
 
@@ -33,38 +34,108 @@ std::optional<SupportPlane> supportInDepths(const Stand& stand, const SparseMode
   return findSupport(stand, dense);
 }
 
+constexpr size_t kMinObjectPoints = 200;
+
+// A filled-in plane would join the object to whatever is plain around it.
+std::vector<DepthView> coarseDepthOf(Device device, const SparseModel& model, const Photos& photos) {
+  return estimateDepth(device, model, photos,
+                       {.maxSize = 400, .sources = 5, .sweeps = 1, .planes = false, .repair = false});
+}
+
+Fusion coarseFusionOf(Device device, std::span<const DepthView> views) {
+  return fuse(device, views, {.maxUncertainty = 0.01});
+}
+
+std::vector<Point> pointsSeenIn(uint32_t photo, std::span<const DepthView> views, const Fusion& fusion) {
+  std::vector<Point> points;
+  for (size_t view = 0; view < views.size(); ++view) {
+    if (views[view].photo == photo) std::ranges::copy(pointsIn(fusion.sights[view]), std::back_inserter(points));
+  }
+  return points;
+}
+
+RunLengthMask silhouetteOf(const Image<Rgb>& photo, const Camera& camera, const ObjectPoints& object,
+                           std::span<const Point> surroundings) {
+  RunLengthMask mask = RunLengthMask::of(cutSilhouette(photo, camera, object.points(), surroundings));
+  mask.width = photo.width;
+  mask.height = photo.height;
+  return mask;
+}
+
+// The points show only the subject's near sides, so the ball is generous.
+Stand standRound(std::span<const Vec3d> points) {
+  const auto quantileOf = [&](const auto& measure, double fraction) {
+    std::vector<double> values(points.size());
+    std::ranges::transform(points, values.begin(), measure);
+    return quantile(values, fraction);
+  };
+  const Vec3d centre{quantileOf(&Vec3d::x, 0.5), quantileOf(&Vec3d::y, 0.5), quantileOf(&Vec3d::z, 0.5)};
+  return {centre, 2 * quantileOf([&](const Vec3d& point) { return norm(point - centre); }, 0.95), {}};
+}
+
 }  // namespace
 
 bool maskObject(Device device, const SparseModel& model, const Pass& pass, const Photos& photos,
                 std::vector<RunLengthMask>& masks) {
-  constexpr size_t kMinPoints = 200;
   // About the object, so that floats resolve it.
   SparseModel part = partOf(model, pass.photos);
   transform(part, {1, Mat3d::identity(), -pass.stand.centre});
   Stand stand{{}, pass.stand.radius, pass.stand.support};
   if (stand.support) stand.support->offset = -stand.support->heightOf(pass.stand.centre);
 
-  // A filled-in plane would join the object to whatever is plain around it.
-  const std::vector<DepthView> views = estimateDepth(
-      device, part, photos, {.maxSize = 400, .sources = 5, .sweeps = 1, .planes = false, .repair = false});
+  const std::vector<DepthView> views = coarseDepthOf(device, part, photos);
   if (views.empty()) return false;
-  const Fusion fusion = fuse(device, views, {.maxUncertainty = 0.01});
+  const Fusion fusion = coarseFusionOf(device, views);
   if (!stand.support) stand.support = supportInDepths(stand, part, views, fusion.sights);
   const ObjectPoints object(fusion.points.download(), stand);
-  if (object.points().size() < kMinPoints) return false;
+  if (object.points().size() < kMinObjectPoints) return false;
 
   gpu::forEachTask(pass.photos.size(), [&](size_t i) {
     const uint32_t photo = pass.photos[i];
-    std::vector<Point> surroundings;
-    for (size_t view = 0; view < views.size(); ++view) {
-      if (views[view].photo != photo) continue;
-      std::ranges::copy_if(pointsIn(fusion.sights[view]), std::back_inserter(surroundings),
-                           [&](const Point& point) { return object.isSurrounding(point.position.as<double>()); });
+    std::vector<Point> surroundings = pointsSeenIn(photo, views, fusion);
+    std::erase_if(surroundings, [&](const Point& point) { return !object.isSurrounding(point.position.as<double>()); });
+    masks[photo] = silhouetteOf(*photos[photo].pixels, part.camera(photo), object, surroundings);
+  });
+  return true;
+}
+
+bool propagateMasks(Device device, const SparseModel& model, const Photos& photos, std::vector<RunLengthMask>& masks) {
+  SparseModel local = model;
+  transform(local, {1, Mat3d::identity(), -localOriginOf(model)});
+  const VisualHull hull(local, masks);
+  if (hull.photos().empty()) return false;
+  const std::vector<DepthView> views = coarseDepthOf(device, local, photos);
+  if (views.empty()) return false;
+  const Fusion fusion = coarseFusionOf(device, views);
+
+  // The hull of a few outlines also holds what the subject hides in all of them. Only what they show is surely its own.
+  std::vector<Vec3d> shown;
+  for (const uint32_t photo : hull.photos()) {
+    for (const Point& point : evenSample(pointsSeenIn(photo, views, fusion), 20011)) {
+      if (hull.holds(point.position.as<double>())) shown.push_back(point.position.as<double>());
     }
-    const Held<Image<Rgb>> pixels = photos[photo].pixels;
-    masks[photo] = RunLengthMask::of(cutSilhouette(*pixels, part.camera(photo), object.points(), surroundings));
-    masks[photo].width = pixels->width;
-    masks[photo].height = pixels->height;
+  }
+  if (shown.size() < kMinObjectPoints / 4) return false;
+  Stand stand = standRound(shown);
+  stand.support = findSupport(stand, local);
+  if (!stand.support) stand.support = supportInDepths(stand, local, views, fusion.sights);
+  // The user may mean the plane too, as with a relief.
+  const auto held = std::ranges::count_if(shown, [&](const Vec3d& point) { return stand.holds(point); });
+  if (10 * held < 7 * std::ssize(shown)) stand.support.reset();
+
+  std::vector<Point> inside = fusion.points.download();
+  std::erase_if(inside, [&](const Point& point) { return !hull.holds(point.position.as<double>()); });
+  const ObjectPoints object(inside, stand);
+  if (object.points().size() < kMinObjectPoints) return false;
+
+  gpu::forEachTask(masks.size(), [&](size_t i) {
+    const auto photo = static_cast<uint32_t>(i);
+    if (masks[photo].width > 0 || !local.isRegistered(photo)) return;
+    std::vector<Point> surroundings = pointsSeenIn(photo, views, fusion);
+    std::erase_if(surroundings, [&](const Point& point) {
+      return !object.isSurrounding(point.position.as<double>()) && hull.isNear(point.position.as<double>());
+    });
+    masks[photo] = silhouetteOf(*photos[photo].pixels, local.camera(photo), object, surroundings);
   });
   return true;
 }

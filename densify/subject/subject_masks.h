@@ -11,4 +11,8 @@ namespace resurface {
 bool maskObject(Device device, const SparseModel& model, const Pass& pass, const Photos& photos,
                 std::vector<RunLengthMask>& masks);
 
+// Some of the masks, one per photo, outline a subject, and the others have a width of 0. Gives each registered photo
+// among those a mask of that subject. Returns false, and sets none, if no surface lies within all outlines.
+bool propagateMasks(Device device, const SparseModel& model, const Photos& photos, std::vector<RunLengthMask>& masks);
+
 }  // namespace resurface

@@ -8,8 +8,9 @@ namespace resurface {
 
 enum class Quality { Preview, Normal, High };
 
-// An object is masked in each photo, and comes out alone and closed.
-enum class Subject { Scene, Object };
+// An object is masked in each photo, and comes out alone and closed. A masked subject is what the masks of some photos
+// outline; the other photos get masks from those.
+enum class Subject { Scene, Object, Masked };
 
 // Later members override earlier ones.
 struct RunOptions {

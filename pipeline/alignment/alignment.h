@@ -10,7 +10,7 @@ struct AlignOptions : SfmOptions {
 
   void fields(OptionVisitor& field) {
     SfmOptions::fields(field);
-    field("subject", subject, {"scene", "object"}, "what to find masks for; --subject sets it, and more");
+    field("subject", subject, {"scene", "object", "masked"}, "what to find masks for; --subject sets it, and more");
   }
 };
 

@@ -28,8 +28,33 @@ std::vector<SparseModel> modelsApartFrom(Device device, const SparseModel& model
 
 }  // namespace
 
+std::vector<RunLengthMask> ownMasksOf(const PhotoSet& set, std::span<const DatasetPhoto> files) {
+  std::vector<RunLengthMask> masks(files.size());
+  gpu::forEachTask(files.size(), [&](size_t photo) {
+    DatasetPhoto file = files[photo];
+    if (file.mask.empty()) return;
+    file.defersMask = false;
+    LoadedPhoto loaded = loadPhoto(file);
+    applyCorrection(set, photo, loaded);
+    masks[photo] = RunLengthMask::of(loaded.mask);
+  });
+  return masks;
+}
+
+std::vector<RunLengthMask> completeMasks(Device device, const PhotoSet& set, const SparseModel& model,
+                                         const Photos& photos, std::vector<RunLengthMask> ownMasks, StageNotes& notes) {
+  const auto hasMask = [&](uint32_t photo) { return ownMasks[photo].width > 0; };
+  if (std::ranges::all_of(model.registeredPhotos(), hasMask) || propagateMasks(device, model, photos, ownMasks))
+    return ownMasks;
+  notes.doubts.push_back(fmt::format(
+      "No surface lies within all the masks, so the others of {} to {} keep their background: outline the same thing, "
+      "whole, in each mask, and in photos that have a camera.",
+      set.names.front(), set.names.back()));
+  return ownMasks;
+}
+
 FoundObject findObject(Device device, const PhotoSet& set, const MatchedPhotos& input, const SfmOptions& options,
-                       const std::function<bool(size_t)>& hasOwnMask, Mapping& mapping, StageNotes& notes,
+                       std::span<const RunLengthMask> ownMasks, Mapping& mapping, StageNotes& notes,
                        const Progress& progress) {
   const SparseModel& model = mapping.model;
   FoundObject found{std::vector<RunLengthMask>(set.names.size()), {}, {}};
@@ -45,10 +70,10 @@ FoundObject findObject(Device device, const PhotoSet& set, const MatchedPhotos& 
         "No object stands where {} to {} look, so the whole scene is kept: go round the object with it in the middle "
         "of each photo, or give --masks.",
         set.names.front(), set.names.back()));
-    return {};
+    return {{ownMasks.begin(), ownMasks.end()}, {}, {}};
   }
   for (size_t photo = 0; photo < set.names.size(); ++photo) {
-    if (hasOwnMask(photo)) found.masks[photo] = RunLengthMask::of(*input.photos[photo].mask);
+    if (ownMasks[photo].width > 0) found.masks[photo] = ownMasks[photo];
   }
   std::ranges::sort(found.passes);
   MaskedPasses passes{std::vector<int>(set.names.size(), -1), found.masks};

@@ -1,4 +1,4 @@
-// The work for --subject object: a mask for each photo, and cameras in the frame of the object.
+// The work for --subject: a mask for each photo, and cameras in the frame of the object.
 #pragma once
 
 #include "geometry/subject/passes.h"
@@ -14,11 +14,18 @@ struct FoundObject {
   std::optional<std::vector<ViewPair>> pairs;  // that the cameras now rest on, if they were estimated again
 };
 
-// If the object was turned over, this replaces `model`, unless its cameras were given. A photo for which `hasOwnMask`
-// holds keeps that one.
+// For each photo, the mask that the user gave, or one of width 0.
+std::vector<RunLengthMask> ownMasksOf(const PhotoSet& set, std::span<const DatasetPhoto> files);
+
+// If the object was turned over, this replaces `model`, unless its cameras were given. A photo that has one of
+// `ownMasks` keeps it.
 FoundObject findObject(Device device, const PhotoSet& set, const MatchedPhotos& input, const SfmOptions& options,
-                       const std::function<bool(size_t)>& hasOwnMask, Mapping& mapping, StageNotes& notes,
+                       std::span<const RunLengthMask> ownMasks, Mapping& mapping, StageNotes& notes,
                        const Progress& progress);
+
+// For --subject masked: the user's masks, and for each other photo one of the same subject.
+std::vector<RunLengthMask> completeMasks(Device device, const PhotoSet& set, const SparseModel& model,
+                                         const Photos& photos, std::vector<RunLengthMask> ownMasks, StageNotes& notes);
 
 // For a run without --subject object.
 void doubtIfTurnedOver(const PhotoSet& set, const SparseModel& model, StageNotes& notes);

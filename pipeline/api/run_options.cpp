@@ -7,6 +7,29 @@
 #include "pipeline/base/failure.h"
 
 namespace resurface {
+namespace {
+
+constexpr std::array<std::string_view, 3> kSubjectNames{"scene", "object", "masked"};
+
+// Takes back what the earlier subject stood for.
+void setSubject(Subject subject, Config& config) {
+  if (config.align.subject == "object" || subject == Subject::Object)
+    config.mesh.watertight = config.mesh.onePiece = subject == Subject::Object;
+  if (config.align.subject != "scene" || subject != Subject::Scene) {
+    config.fuse.outlines = subject != Subject::Scene;
+    // Any one mask that was found may be wrong.
+    config.fuse.outlineViews = subject == Subject::Scene ? FuseOptions{}.outlineViews : 3;
+  }
+  config.align.subject = kSubjectNames.at(static_cast<size_t>(subject));
+}
+
+}  // namespace
+
+Subject subjectNamed(std::string_view name) {
+  const auto* found = std::ranges::find(kSubjectNames, name);
+  if (found != kSubjectNames.end()) return static_cast<Subject>(found - kSubjectNames.begin());
+  throw Error(Error::Kind::BadInput, fmt::format("the subject must be one of {}.", fmt::join(kSubjectNames, ", ")));
+}
 
 void applyOptions(const RunOptions& options, RunRequest& request) {
   constexpr std::array kDepthSizes{800, 1600, 3200};  // by Quality
@@ -16,17 +39,8 @@ void applyOptions(const RunOptions& options, RunRequest& request) {
     config.depth.maxSize = kDepthSizes.at(static_cast<size_t>(*options.quality));
     config.texture.maxSize = 2 * config.depth.maxSize;
   }
-  if (options.subject == Subject::Scene && config.align.subject == "object") {
-    config.align.subject = "scene";
-    config.fuse.outlines = config.mesh.watertight = config.mesh.onePiece = false;
-    config.fuse.outlineViews = FuseOptions{}.outlineViews;
-  }
+  if (options.subject) setSubject(*options.subject, config);
   config.mesh.watertight |= options.watertight;
-  if (options.subject == Subject::Object) {
-    config.align.subject = "object";
-    config.fuse.outlines = config.mesh.watertight = config.mesh.onePiece = true;
-    config.fuse.outlineViews = 3;  // any one mask that was found may be wrong
-  }
   if (options.markerSize) config.set(fmt::format("sparse.marker_size={}", *options.markerSize));
   if (!options.control.empty()) config.project.control = options.control;
   if (!options.positions.empty()) config.project.positions = options.positions;

@@ -9,4 +9,7 @@ namespace resurface {
 // Sets all of the request but its input, its output, its limits and its cluster.
 void applyOptions(const RunOptions& options, RunRequest& request);
 
+// Throws for a name that --subject does not take.
+Subject subjectNamed(std::string_view name);
+
 }  // namespace resurface

@@ -71,7 +71,7 @@ LoadedPhoto loadPhoto(const DatasetPhoto& entry) {
     mirror(photo.mask);
     photo.exif.up.x = -photo.exif.up.x;
   }
-  if (!entry.mask.empty()) {
+  if (!entry.mask.empty() && !entry.defersMask) {
     photo.mask = keptByBoth(readMask(entry.mask, width, height, photo.exif.up), photo.mask);
     requireSameMask(entry);
   }

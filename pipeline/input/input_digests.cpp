@@ -53,10 +53,11 @@ uint64_t digestOf(const Dataset& dataset) {
   return digest;
 }
 
-uint64_t digestOfMasks(const Dataset& dataset) {
+uint64_t digestOfMasks(const Dataset& dataset, bool deferred) {
   uint64_t digest = 0;
   for (const DatasetPhoto& photo : dataset.photos) {
-    if (!photo.mask.empty()) digest = digestOf(photo.name, digest + maskDigestOf(photo));
+    if (!photo.mask.empty() && photo.defersMask == deferred)
+      digest = digestOf(photo.name, digest + maskDigestOf(photo));
   }
   return digest;
 }

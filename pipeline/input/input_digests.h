@@ -12,7 +12,7 @@ void noteDigests(Dataset& dataset);
 uint64_t digestOf(const Dataset& dataset);
 
 // The digest of the mask files' bytes, and of the names of their photos.
-uint64_t digestOfMasks(const Dataset& dataset);
+uint64_t digestOfMasks(const Dataset& dataset, bool deferred);
 
 // These two throw if the file no longer has the digest that was noted.
 std::string readPhotoFile(const DatasetPhoto& photo);

@@ -32,7 +32,8 @@ uint64_t digestOfMeasurements(const Project& project) {
 }  // namespace
 
 uint64_t digestOf(const Project& project, ProjectPart part) {
-  if (part == ProjectPart::Masks) return digestOfMasks(project.dataset);
+  if (part == ProjectPart::Masks || part == ProjectPart::DeferredMasks)
+    return digestOfMasks(project.dataset, part == ProjectPart::DeferredMasks);
   if (part == ProjectPart::Measurements) return digestOfMeasurements(project);
   const Edits& edits = project.edits;
   if (part == ProjectPart::Crop)

@@ -20,6 +20,7 @@ struct Project {
 // The parts of a project that only some stages depend on.
 enum class ProjectPart {
   Masks,
+  DeferredMasks,
   Measurements,  // control points, markers and scale bars, which move the cameras
   Level,         // the level set by hand, and the anchor, which move the model as a whole
   Crop

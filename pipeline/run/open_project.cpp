@@ -24,6 +24,18 @@ RunRequest withInputOptions(RunRequest request) {
   return request;
 }
 
+// A photo that alone is cut down to the subject's outline has too little left to match its whole neighbours.
+void deferOutlines(const Config& config, Dataset& dataset) {
+  const auto isMasked = [](const DatasetPhoto& photo) { return !photo.mask.empty(); };
+  if (config.align.subject == "masked" && std::ranges::none_of(dataset.photos, isMasked)) {
+    throw Error(Error::Kind::BadInput,
+                "--subject masked needs a mask, and no photo has one. Draw some in `resurface view`, give --masks, or "
+                "use --subject object.");
+  }
+  if (config.align.subject == "scene" || std::ranges::all_of(dataset.photos, isMasked)) return;
+  for (DatasetPhoto& photo : dataset.photos) photo.defersMask = isMasked(photo);
+}
+
 void sayWhatWasRenamed(const Renames& renames, const Path& aside, Console& console) {
   const auto replaced = std::ranges::find_if(renames, [](const auto& rename) { return !rename.second; });
   console.line(
@@ -106,6 +118,7 @@ void OpenProject::findPhotosAndMasks() {
     hold();
     return framesOf(video, folder_, console_);
   });
+  deferOutlines(request_.config, project_.dataset);
   noteDigests(project_.dataset);
 }
 

@@ -19,7 +19,8 @@ class AlignStage : public PipelineStage<Alignment> {
         .options = optionsOf<AlignOptions>(stage::kSparse),
         .reads =
             [](const Config& config) {
-              return config.align.subject == "object" ? ProjectParts{ProjectPart::Masks} : ProjectParts{};
+              return config.align.subject == "scene" ? ProjectParts{}
+                                                     : ProjectParts{ProjectPart::Masks, ProjectPart::DeferredMasks};
             },
         .memory = memory,
     };
@@ -58,10 +59,11 @@ class AlignStage : public PipelineStage<Alignment> {
 
     FoundObject object;
     if (wantsObject) {
-      const auto hasOwnMask = [files = photoFiles()](size_t photo) { return !files[photo].mask.empty(); };
-      object =
-          findObject(device(), set, matched, chosen, hasOwnMask, mapping, notes, progressWithin(progress, 40, 100));
+      object = findObject(device(), set, matched, chosen, ownMasksOf(set, photoFiles()), mapping, notes,
+                          progressWithin(progress, 40, 100));
       requireDepth(model);
+    } else if (chosen.subject == "masked") {
+      object.masks = completeMasks(device(), set, model, photos(), ownMasksOf(set, photoFiles()), notes);
     } else if (!set.hasCameras()) {
       doubtIfTurnedOver(set, model, notes);
     }

@@ -90,6 +90,41 @@ TEST_F(OnATurntable, AnObjectThatWasTurnedOverComesOutAloneClosedAndAtItsTrueSiz
   EXPECT_EQ(readReport(scratch_ / "out/report.json").stage("mesh")->notes.figure("pieces"), 1);
 }
 
+TEST_F(OnATurntable, ThreeMasksCutTheObjectOutAndCostNoCamera) {
+  photograph(kPhotosInPass);
+  EXPECT_THAT(runWith({"--subject", "masked"}).output, HasSubstr("no photo has one"));
+  ASSERT_EQ(runWith({"--until", "match"}).status, 0);
+  // From one side, so that much of the plate is hidden behind the object in all three.
+  for (const int photo : {0, 1, 3}) {
+    Image<uint8_t> mask(Device::Cpu, kWidth, kWidth * 3 / 4);
+    for (int i = 0; i < std::ssize(mask.pixels); ++i) {
+      const Vec2d pixel = Vec2<int>{i % kWidth, i / kWidth}.as<double>();
+      mask.pixels.data()[i] = turntable::hitOnObject(cameraOf(photo), 0, pixel) ? 255 : 0;
+    }
+    writeFile(savedMaskPath(scratch_ / "out", fmt::format("{:02}.jpg", photo)), encodePng(mask));
+  }
+  EXPECT_THAT(runWith({"--subject", "masked", "--until", "mesh"}).output, HasSubstr("Verdict: good"));
+  EXPECT_TRUE(report()["stages"][2]["cached"]);
+  const Reconstruction result(scratch_ / "out");
+  ASSERT_EQ(result.cameras().size(), kPhotosInPass);
+  for (const int photo : {5, 8, 12}) EXPECT_GT(overlapOfMask(photo), 0.9) << photo;
+  const Similarity fit = toTruth();
+  const TriangleMesh mesh = result.mesh();
+  double onObject = 0;
+  double elsewhere = 0;
+  for (const Face& face : mesh.faces) {
+    const std::array at{fit(mesh.vertices[face[0]]), fit(mesh.vertices[face[1]]), fit(mesh.vertices[face[2]])};
+    const bool isNear = magnitude(turntable::distanceToObject((at[0] + at[1] + at[2]) / 3)) < 0.01;
+    (isNear ? onObject : elsewhere) += norm(cross(at[1] - at[0], at[2] - at[0])) / 2;
+  }
+  EXPECT_GT(onObject, 4 * kPi * square(turntable::kBalls[0].radius) * 0.8);
+  EXPECT_LT(elsewhere, 0.02 * onObject);
+
+  ASSERT_EQ(runWith({"--subject", "object", "--until", "sparse"}).status, 0);
+  EXPECT_TRUE(report()["stages"][2]["cached"]);
+  EXPECT_EQ(report()["photos"]["registered"], kPhotosInPass);
+}
+
 TEST_F(OnATurntable, TwoMarkedPointsGiveTheScale) {
   photograph(6);
   std::vector<std::string> options{"--until", "sparse", "--scale-bar", "190mm"};

@@ -46,10 +46,9 @@ void addMemoryOptions(CLI::App& command, size_t& host, size_t& gpu) {
 void addObjectOptions(CLI::App& command, RunOptions& options) {
   command
       .add_option_function<std::string>(
-          "--subject",
-          [&](const std::string& name) { options.subject = name == "object" ? Subject::Object : Subject::Scene; },
-          "An object is found in each photo, and comes out alone and closed")
-      ->check(CLI::IsMember({"scene", "object"}));
+          "--subject", [&](const std::string& name) { options.subject = subjectNamed(name); },
+          "object: find one in each photo, and give it alone and closed. masked: keep what a few masks outline")
+      ->check(CLI::IsMember({"scene", "object", "masked"}));
   command
       .add_option_function<std::string>(
           "--marker-size",
