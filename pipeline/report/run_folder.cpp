@@ -127,9 +127,11 @@ LoadedPhoto RunFolder::photo(size_t index, const Intrinsics& lens) const {
 void RunFolder::read(std::string_view stage, const std::string& part, const Transfer& reader) const {
   const StageReport* listed = report_.stage(stage);
   const Path folder = folder_ / "stages" / stage;
-  if (listed != nullptr && readKeyed(part.empty() ? folder / "result" : partsFolder(folder, listed->key) / part,
-                                     listed->key, Device::Cpu, reader))
-    return;
+  if (listed != nullptr) {
+    const auto readFrom = [&](const Path& file) { return readKeyed(file, listed->key, Device::Cpu, reader); };
+    const Path parts = partsFolder(folder, listed->key);
+    if (part.empty() ? readFrom(folder / "result") || readFrom(parts / "result") : readFrom(parts / part)) return;
+  }
   const auto hasKey = [&](std::optional<uint64_t> key) {
     return readKeyed(folder / "result", key, Device::Cpu, [](Archive& /*unread*/) {});
   };

@@ -14,6 +14,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::set<uint64_t> reportedKeysIn(const Path& folder) {
+  std::set<uint64_t> keys;
+  for (const char* name : {"report.json", "report-failed.json"}) {
+    try {
+      for (const StageReport& stage : readReport(folder / name).stages) keys.insert(stage.key);
+    } catch (const Error&) {
+      // Without a report, nothing can be shown.
+    }
+  }
+  return keys;
+}
+
 void noteSavedScale(const ExportScale& scale, const WorldFrame& frame, RunReport& report) {
   std::vector<WorldFrame::Evidence>& sources = report.evidence.scale;
   if (scale.status == ExportScale::Status::Set) {
@@ -33,6 +45,7 @@ Runner::Runner(const RunRequest& request, const Project& project, Console& conso
       device_(std::async(std::launch::async, chooseDevice, request.device, std::ref(deviceWarnings_))),
       workspace_{request.data.output, console, Device::Cpu, {}},
       stages_(workspace_, project, request.config) {
+  workspace_.reportedKeys = reportedKeysIn(workspace_.folder);
   report_.input = request.data.input;
   report_.photosFound = dataset_.photos.size() + dataset_.skipped.size();
   report_.warnings = dataset_.warnings;

@@ -34,10 +34,20 @@ uint64_t stampOfResult(const Path& folder, uint64_t key) {
   return stampOf(folder, files);
 }
 
-// Removes the parts of other keys, and what an interrupted run left.
-void removeNeedlessParts(const Path& folder, uint64_t key, std::span<const AnyItemCache* const> results) {
+void setResultAside(const Path& folder, const std::set<uint64_t>& keptKeys) {
+  for (const uint64_t key : keptKeys) {
+    if (!readKeyed(folder / "result", key, Device::Cpu, [](Archive& /*unread*/) {})) continue;
+    fs::create_directories(partsFolder(folder, key));
+    fs::rename(folder / "result", partsFolder(folder, key) / "result");
+  }
+}
+
+// Removes the parts of other keys but the kept ones, and what an interrupted run left.
+void removeNeedlessParts(const Path& folder, uint64_t key, std::span<const AnyItemCache* const> results,
+                         const std::set<uint64_t>& keptKeys) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const bool isNeeded = entry.path() == partsFolder(folder, key) && !results.empty();
+    const auto isOf = [&](uint64_t owner) { return entry.path() == partsFolder(folder, owner); };
+    const bool isNeeded = isOf(key) ? !results.empty() : std::ranges::any_of(keptKeys, isOf);
     if (entry.path().filename().string().starts_with("parts") && !isNeeded) fs::remove_all(entry);
   }
   std::error_code absent;
@@ -142,6 +152,9 @@ void StageBase::bringUpToDate(uint64_t key) {
 }
 
 void StageBase::publish() const {
+  for (const uint64_t key : workspace_.reportedKeys) {
+    if (key != key_) fs::remove_all(partsFolder(folder(), key));
+  }
   for (const std::string& product : products_) {
     if (!fs::exists(workspace_.waitingRoom() / product)) continue;
     fs::create_directories((workspace_.folder / product).parent_path());
@@ -201,15 +214,19 @@ void StageBase::compute() {
 // The record goes last, so a run that is cut off leaves none that vouches for missing files.
 void StageBase::writeBehind(bool withResult) {
   auto write = [jobs = writeJobs(), withResult, output = workspace_.waitingRoom(), folder = folder(),
-                products = products_, results = ownWork().results,
+                products = products_, results = ownWork().results, keptKeys = workspace_.reportedKeys,
                 record = Record{kStoreFormat, key_, 0, 0, report_.device, report_.notes}]() mutable {
     const WriteJobs owned = std::exchange(jobs, {});
     std::future<void> productsWritten;
     if (owned.products) productsWritten = gpu::runAsync([&] { owned.products(output); });
-    if (withResult) writeKeyed(folder / "result", record.key, owned.result);
+    keptKeys.erase(record.key);
+    if (withResult) {
+      setResultAside(folder, keptKeys);
+      writeKeyed(folder / "result", record.key, owned.result);
+    }
     for (const AnyItemCache* cache : results) cache->flush();
     if (owned.products) productsWritten.get();
-    removeNeedlessParts(folder, record.key, results);
+    removeNeedlessParts(folder, record.key, results, keptKeys);
     record.notes.complete();
     record.productStamp = stampOf(output, products);
     record.resultStamp = stampOfResult(folder, record.key);

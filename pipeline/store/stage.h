@@ -3,6 +3,7 @@
 
 #include <future>
 #include <memory>
+#include <set>
 
 #include "gpu/cache/steps.h"
 #include "pipeline/base/console.h"
@@ -19,6 +20,8 @@ struct Workspace {
   // Files are written behind the next stage's work. A future waits for its writer when it is destroyed.
   std::vector<std::future<void>> writers;
   bool isShared = false;  // other processes work on the same stage
+  // Of the stages that the folder's reports list. Those stay until the run ends, so that a cancelled one loses none.
+  std::set<uint64_t> reportedKeys{};
 
   void finishWriting();
   // Products wait here until the run is done, so that a failed one leaves an earlier result whole.
@@ -55,7 +58,8 @@ class StageBase {
   // Does one share of one step, if the stage has that step.
   void runShare(uint64_t key, std::string_view step, size_t share, size_t shares);
 
-  // Moves the products from the waiting room to their places. They must have been written.
+  // Moves the products from the waiting room to their places, and drops the earlier result. They must have been
+  // written.
   void publish() const;
 
   // The cache's values become parts of this stage.

@@ -1,5 +1,5 @@
 // DIR/stages/NAME/ holds `result`, `record`, which says what that was made from, and a folder of parts named by the
-// key.
+// key. While a run is unfinished, the `result` that it has replaced lies among the parts of its own key.
 #pragma once
 
 #include "gpu/cache/item_cache.h"
