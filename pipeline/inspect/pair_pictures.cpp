@@ -1,7 +1,9 @@
 // A pair of photos side by side, with its matches and its epipolar lines.
 #include "datasets/photos/picture_file.h"
 #include "geometry/solvers/epipolar_points.h"
+#include "geometry/solvers/triangulation.h"
 #include "matching/pairs/pair_matching.h"
+#include "matching/tracks/tracks.h"
 #include "pipeline/inspect/pictures.h"
 #include "pipeline/inspect/shown_photo.h"
 
@@ -33,19 +35,41 @@ EpipolarGeometry epipolarGeometryOf(Inspection& run, const ViewPair& pair) {
 
 }  // namespace
 
+// A pair's own geometry also fits the matches of a repeated pattern, or of something that moved.
+JudgedMatches judgeMatches(Inspection& run, const ViewPair& pair) {
+  if (!hasCameras(run, pair)) return {pair.matches, pair.bandMatches, {}};
+  const EpipolarGeometry geometry = epipolarGeometryOf(run, pair);
+  const std::vector<Observation> first = observationsOf(std::span(run.features()).subspan(pair.first, 1)).front();
+  const std::vector<Observation> second = observationsOf(std::span(run.features()).subspan(pair.second, 1)).front();
+  const auto fits = [&](const Match& match) {
+    const Observation& from = first[match.first];
+    const Observation& to = second[match.second];
+    return epipolarErrorSquared(geometry.first, geometry.second, geometry.matrix, from.pixel.as<double>(),
+                                to.pixel.as<double>()) <
+           square(kObservationTolerance * greater(from.uncertainty, to.uncertainty));
+  };
+  JudgedMatches judged;
+  for (const Match& match : pair.matches) (fits(match) ? judged.verified : judged.rejected).push_back(match);
+  for (const Match& match : pair.bandMatches) (fits(match) ? judged.inBand : judged.rejected).push_back(match);
+  return judged;
+}
+
 Image<Rgb> drawMatches(Inspection& run, const ViewPair& pair, Facing facing) {
   const ShownPhoto first(run, pair.first, kPairSide, 0.8F, turnsFor(run, pair.first, facing));
   const ShownPhoto second(run, pair.second, kPairSide, 0.8F, turnsFor(run, pair.second, facing));
   Image<Rgb> picture = sideBySide(first.picture, second.picture);
-  for (const auto& [matches, colour] :
-       {std::pair(&pair.bandMatches, Rgb{255, 200, 60}), {&pair.matches, Rgb{80, 200, 255}}}) {
+  const JudgedMatches judged = judgeMatches(run, pair);
+  const size_t count = pair.matches.size() + pair.bandMatches.size();
+  for (const auto& [matches, colour] : {std::pair(&judged.inBand, Rgb{255, 200, 60}),
+                                        {&judged.verified, Rgb{80, 200, 255}},
+                                        {&judged.rejected, Rgb{255, 70, 70}}}) {
     for (size_t i = 0; i < matches->size(); ++i) {
       const Vec2f from = first.shown(run.features()[pair.first].keypoints[(*matches)[i].first].position);
       const Vec2f to = second.shown(run.features()[pair.second].keypoints[(*matches)[i].second].position) +
                        Vec2f{static_cast<float>(first.picture.width), 0};
       drawCircle(picture, from, 1.5F, colour);
       drawCircle(picture, to, 1.5F, colour);
-      if (i % (matches->size() / 25 + 1) == 0) drawLine(picture, from, to, colour);
+      if (i % (count / 50 + 1) == 0) drawLine(picture, from, to, colour);
     }
   }
   return picture;

@@ -76,10 +76,12 @@ MaybePicture drawDepth(Inspection& run, size_t photo) {
   });
 }
 
+// Right and up are those of the photo when it stands upright.
 MaybePicture drawNormals(Inspection& run, size_t photo) {
-  return drawMap(run, photo, [](const Image<DepthPixel>& map, size_t) {
-    return [&map](int x, int y) {
-      const Vec3f normal = unpackNormal<gpu::OneLane>(map.view()(x, y).normalAndCost);
+  return drawMap(run, photo, [turns = quarterTurnsOf(run, photo)](const Image<DepthPixel>& map, size_t) {
+    return [&map, turns](int x, int y) {
+      Vec3f normal = unpackNormal<gpu::OneLane>(map.view()(x, y).normalAndCost);
+      for (int turn = 0; turn < turns; ++turn) normal = {-normal.y, normal.x, normal.z};
       return toColour(Vec3f{1 + normal.x, 1 - normal.y, 1 - normal.z} * 127.5F);
     };
   });

@@ -23,7 +23,13 @@ Image<Rgb> drawMatchGraph(Inspection& run);
 // How photos lie in a picture: as their pixels are stored, or turned as their EXIF orientation says.
 enum class Facing { Stored, Upright };
 
-// The two photos side by side, with some of their matches.
+struct JudgedMatches {
+  std::vector<Match> verified, inBand;
+  std::vector<Match> rejected;  // of either kind, by the photos' cameras
+};
+JudgedMatches judgeMatches(Inspection& run, const ViewPair& pair);
+
+// The two photos side by side, with their matches.
 Image<Rgb> drawMatches(Inspection& run, const ViewPair& pair, Facing facing = Facing::Stored);
 
 // Whether both photos have cameras. Otherwise their epipolar lines rest on this pair's matches alone.

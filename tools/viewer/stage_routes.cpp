@@ -1,4 +1,6 @@
 // What the stages have stored: pictures, pairs and cameras.
+#include <fmt/core.h>
+
 #include "datasets/photos/photo_file.h"
 #include "datasets/photos/picture_file.h"
 #include "densify/depth/resample.h"
@@ -80,7 +82,17 @@ const ViewPair& pairIn(ShownRun& run, const Request& request) {
 
 Facing facingIn(const Request& request) { return request.has_param("upright") ? Facing::Upright : Facing::Stored; }
 
+// For two photos that are no pair.
+void sendSideBySide(ShownRun& run, const Request& request, Response& response) {
+  ViewPair none;
+  none.first = static_cast<uint32_t>(photoNumber(run, request.matches[1]));
+  none.second = static_cast<uint32_t>(photoNumber(run, request.matches[2]));
+  sendPicture(response, drawMatches(run.inspection, none, Facing::Upright));
+}
+
 void sendPair(ShownRun& run, const Request& request, Response& response) {
+  const auto [verified, inBand, rejected] = judgeMatches(run.inspection, pairIn(run, request));
+  response.set_header("X-Matches", fmt::format("[{},{},{}]", verified.size(), inBand.size(), rejected.size()));
   sendPicture(response, drawMatches(run.inspection, pairIn(run, request), facingIn(request)));
 }
 
@@ -102,6 +114,7 @@ void addStageRoutes(httplib::Server& server, FollowedFolder& folder) {
   get(R"(/api/photo/(\d+))", sendPhoto);
   get(R"(/api/picture/(\w+)/(\d+))", sendStagePicture);
   get("/api/pairs", sendPairs);
+  get(R"(/api/photos/(\d+)/(\d+))", sendSideBySide);
   get(R"(/api/pair/(\d+))", sendPair);
   get(R"(/api/pair/(\d+)/line/(\d+)/(\d+))", sendEpipolarLine);
 }
