@@ -47,6 +47,9 @@ void addPrecision(PhotoNames names, const SparseModel& cameras, const CameraPrec
   }
   notes.addDetails(detailsOf("lenses", lenses));
   notes.add("lens", numbers);
+  std::vector<double> sigmas(names.size(), NAN);
+  for (const auto& [photo, sigma] : precision.rotations) sigmas[photo] = sigma / radians(1);
+  notes.add("rotation_sigma_degrees", sigmas);
   doubtPrecision(names, cameras, precision, notes);
 }
 

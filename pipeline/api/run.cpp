@@ -114,7 +114,7 @@ RunReport run(const RunRequest& given, Console& console) {
     throw;
   }
   runGroups(request, finished.otherGroups, console);
-  for (const std::string& warning : RunFolder(request.data.output, finished.report).pendingChanges())
+  for (const std::string& warning : RunFolder(request.data.output, finished.report).pendingChanges().warnings())
     console.line("warning: " + warning);
   printSummary(finished.report, request.config.stages, request.data.output, console);
   return finished.report;

@@ -176,7 +176,7 @@ void settleScale(ExportJob& job) {
   const ExportScale saved = request.scale ? ExportScale{} : run.scale();
   if (const std::string warning = warningOf(saved, run.worldFrame()); !warning.empty())
     job.console.line("warning: " + warning);
-  for (const std::string& warning : run.pendingChanges()) job.console.line("warning: " + warning);
+  for (const std::string& warning : run.pendingChanges().warnings()) job.console.line("warning: " + warning);
   if (request.keepLocation && !run.worldFrame().geodeticOrigin && run.report().crs.empty())
     job.console.line(
         "warning: the model is not placed on the Earth, so --keep-location keeps only the GPS tags of any photos.");

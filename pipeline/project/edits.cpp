@@ -80,6 +80,13 @@ uint64_t digestOf(const Edits& edits) {
   return digestOf(text);
 }
 
+std::map<std::string, uint64_t> digestsOf(const Edits& edits) {
+  return {{"left_out", digestOf(Edits{edits.leftOut, {}, {}, {}, false, {}})},
+          {"marks", digestOf(Edits{{}, edits.marks, {}, {}, false, {}})},
+          {"bars", digestOf(Edits{{}, {}, edits.bars, {}, false, {}})},
+          {"placement", digestOf(Edits{{}, {}, {}, edits.poses, edits.levels, edits.crop})}};
+}
+
 void patchEdits(const Path& folder, const nlohmann::json& patch) {
   nlohmann::json json = readEditsJson(folder);
   if (patch.contains("placement")) json.erase("placement");

@@ -33,6 +33,8 @@ nlohmann::json readEditsJson(const Path& folder);
 Edits readEdits(const Path& folder);
 
 uint64_t digestOf(const Edits& edits);
+// One for each member of the file, by its name.
+std::map<std::string, uint64_t> digestsOf(const Edits& edits);
 
 // Applies a JSON merge patch (RFC 7386), so that what another tab has changed stays; a placement is replaced whole.
 // Throws, and changes nothing, if the result is no valid file.

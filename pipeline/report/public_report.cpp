@@ -75,6 +75,7 @@ std::string publicReport(const std::string& reportJson, const Path& folder, std:
   for (const Path& path : {folder, homeFolder()}) paths.add(path);
   for (const Path& path : otherInputs) paths.add(path);
   json.erase("input_url");
+  json.erase("output_url");
   std::set<Path> photoFolders;
   for (PublicJson& row : json["photos"]["usable"]) {
     const Path photo = pathOfUrl(row["url"].get<std::string>());

@@ -33,6 +33,13 @@ Json photoRowsOf(const RunReport& report) {
   return rows;
 }
 
+// For each remark of a kind, the stage that made it. The run's own come first, and have none.
+Json stagesOf(const RunReport& report, std::vector<std::string> StageNotes::*remarks, size_t ofRun) {
+  std::vector<std::string> names(ofRun);
+  for (const StageReport& stage : report.stages) names.insert(names.end(), (stage.notes.*remarks).size(), stage.name);
+  return names;
+}
+
 Json namesOf(const std::vector<WorldFrame::Evidence>& sources) {
   Json names = Json::array();
   for (const WorldFrame::Evidence source : sources) names.push_back(nameOf(source));
@@ -95,7 +102,11 @@ std::string toJson(const RunReport& report) {
             {"stages", stages},
             {"outputs", report.outputs}};
   if (!report.input.empty()) json["input_url"] = urlOf(report.input);
-  if (report.editsDigest) json["edits_digest"] = fmt::format("{:016x}", *report.editsDigest);
+  if (!report.output.empty()) json["output_url"] = urlOf(report.output);
+  for (const auto& [name, digest] : report.editsDigests) json["edits_digests"][name] = fmt::format("{:016x}", digest);
+  json["stages_of"] = {{"warnings", stagesOf(report, &StageNotes::warnings, report.warnings.size())},
+                       {"advice", stagesOf(report, &StageNotes::advice, 0)},
+                       {"doubts", stagesOf(report, &StageNotes::doubts, 0)}};
   if (report.frame) {
     const auto& [scale, level, position] = report.evidence;
     json["evidence"] = {{"scale", namesOf(scale)}, {"level", namesOf(level)}, {"position", namesOf(position)}};

@@ -1,8 +1,11 @@
 // What a run says about itself: report.json.
 #pragma once
 
+#include <map>
+
 #include "geometry/frame/world_frame.h"
 #include "pipeline/base/stage_notes.h"
+#include "pipeline/report/folder_move.h"
 
 namespace resurface {
 
@@ -25,9 +28,11 @@ struct RunReport {
   std::optional<WorldFrame> frame{};  // once there are cameras
   // Releases up to 4b49000 recorded neither of these, nor the digests of masks.
   FrameEvidence evidence{};
-  std::optional<uint64_t> editsDigest{};
+  std::map<std::string, uint64_t> editsDigests{};
+  Path output{};  // the folder, where the run wrote it
 
   // The rest is set by readReport() alone.
+  FolderMove move{};                       // since the run; the paths of its input and its photos follow it
   Path inputPath{};                        // absolute; empty if the report does not say
   std::string controlCrs{};                // of the control points, if they place the model on the Earth
   double controlHeightUnit = 0;            // in metres, if it is not known from that

@@ -76,6 +76,15 @@ void readGeoreference(const nlohmann::json& json, const WorldFrame& frame, RunRe
   report.accuracyMetres = json.value("/survey/accuracy_metres"_json_pointer, accuracy);
 }
 
+void followMove(const Path& folder, RunReport& report) {
+  const FolderMove& move = report.move = {report.output, folder, report.photos};
+  report.inputPath = move.placeOf(report.inputPath);
+  for (DatasetPhoto& photo : report.photos) {
+    photo.path = move.placeOf(photo.path);
+    photo.mask = move.placeOf(photo.mask);
+  }
+}
+
 void readCameras(const nlohmann::json& json, StageNotes& sparse, RunReport& report) {
   const WorldFrame& frame = report.frame.emplace(
       json.contains("frame") ? frameFromJson(json.at("frame")) : frameFromFigures(sparse, report.hasGivenCameras));
@@ -102,7 +111,10 @@ RunReport readReport(const Path& path) try {
   report.outputs = json.at("outputs");
   report.crs = json.value("crs", "");
   report.error = json.value("error", "");
-  if (json.contains("edits_digest")) report.editsDigest = digestAt(json, "edits_digest");
+  const nlohmann::json digests = json.value("edits_digests", nlohmann::json::object());
+  for (const auto& item : digests.items()) report.editsDigests[item.key()] = digestAt(digests, item.key().c_str());
+  report.output = pathOfUrl(json.value("output_url", ""));
+  followMove(path.parent_path(), report);
   for (const nlohmann::json& entry : json.at("stages")) {
     StageReport& added = report.stages.emplace_back(stageFrom(entry));
     if (added.name == stage::kIngest) {

@@ -73,17 +73,30 @@ std::vector<ViewPlan> RunFolder::depthViews() const {
   return views.empty() ? stored<std::vector<ViewPlan>>(stage::kDepth) : views;
 }
 
-std::vector<std::string> RunFolder::pendingChanges() const {
-  std::vector<std::string> warnings;
-  if (report_.editsDigest ? digestOf(readEdits(folder_)) != report_.editsDigest
-                          : isNewerThanReport(editsFileOf(folder_), folder_))
-    warnings.emplace_back("the latest edits are not in this result yet. Run again to apply them.");
-  const auto changed =
-      std::ranges::find_if(report_.photos, [&](const DatasetPhoto& photo) { return hasOtherMask(photo, folder_); });
-  if (changed != report_.photos.end())
-    warnings.push_back(fmt::format(
-        "the latest masks, such as that of {}, are not in this result yet. Run again to apply them.", changed->name));
-  return warnings;
+std::vector<std::string> PendingChanges::warnings() const {
+  std::vector<std::string> all;
+  if (!edits.empty()) all.emplace_back("the latest edits are not in this result yet. Run again to apply them.");
+  if (!masks.empty()) {
+    all.push_back(fmt::format(
+        "the latest masks, such as that of {}, are not in this result yet. Run again to apply them.", masks.front()));
+  }
+  return all;
+}
+
+PendingChanges RunFolder::pendingChanges() const {
+  PendingChanges pending;
+  if (report_.editsDigests.empty()) {
+    if (isNewerThanReport(editsFileOf(folder_), folder_)) pending.edits = {"edits"};
+  } else {
+    for (const auto& [name, digest] : digestsOf(readEdits(folder_))) {
+      const auto taken = report_.editsDigests.find(name);
+      if (taken == report_.editsDigests.end() || taken->second != digest) pending.edits.push_back(name);
+    }
+  }
+  for (const DatasetPhoto& photo : report_.photos) {
+    if (hasOtherMask(photo, folder_)) pending.masks.push_back(photo.name);
+  }
+  return pending;
 }
 
 // A run removes report.json before it replaces any result, and writes it after the last.

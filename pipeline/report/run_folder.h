@@ -10,6 +10,14 @@
 
 namespace resurface {
 
+// What the user has saved or removed since a run began.
+struct PendingChanges {
+  std::vector<std::string> edits;  // members of edits.json, or "edits" if the report cannot tell them apart
+  std::vector<std::string> masks;  // by their photos' names
+
+  [[nodiscard]] std::vector<std::string> warnings() const;
+};
+
 class RunFolder {
  public:
   // Reads report.json.
@@ -32,8 +40,7 @@ class RunFolder {
   // Those of the fuse stage's depths, about the local origin.
   [[nodiscard]] std::vector<ViewPlan> depthViews() const;
 
-  // A warning for the edits, and one for the masks, if they are no longer those that the run took.
-  [[nodiscard]] std::vector<std::string> pendingChanges() const;
+  [[nodiscard]] PendingChanges pendingChanges() const;
 
   // Calls `read`, and throws unless all that it read from the folder was of this result: a new run may end at any time.
   void readConsistently(const std::function<void()>& read) const;

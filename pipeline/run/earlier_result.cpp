@@ -58,7 +58,7 @@ void addMissingPoses(const RunFolder& result) {
     // The run warns of a scale that it cannot use.
   }
   const Edits edits = readEdits(folder);
-  if (!edits.crop || !edits.poses.empty() || result.report().editsDigest) return;
+  if (!edits.crop || !edits.poses.empty() || !result.report().editsDigests.empty()) return;
   nlohmann::json placement = readEditsJson(folder)["placement"];
   placement.update({{"poses", posesToJson(posesOf(result, result.photoNames()))}, {"levels", false}});
   patchEdits(folder, {{"placement", placement}});

@@ -129,6 +129,14 @@ void OpenProject::recall() {
   } else if (earlier_) {
     record_ = recordOf(*earlier_);
   }
+  if (!earlier_) return;
+  // The folder's own options.toml, given as --config, names these files as the record does.
+  ProjectFlags& given = request_.config.project;
+  for (std::string* file : {&record_.flags.control, &record_.flags.positions, &given.control, &given.positions,
+                            &request_.config.input.masks}) {
+    if (!std::filesystem::exists(*file)) *file = earlier_->report().move.placeOf(*file);
+  }
+  request_.data.masks = request_.config.input.masks;
 }
 
 // A folder with no cameras and no edits holds nothing that other photos could overwrite.

@@ -47,10 +47,11 @@ Runner::Runner(const RunRequest& request, const Project& project, Console& conso
       stages_(workspace_, project, request.config) {
   workspace_.reportedKeys = reportedKeysIn(workspace_.folder);
   report_.input = request.data.input;
+  report_.output = workspace_.folder;
   report_.photosFound = dataset_.photos.size() + dataset_.skipped.size();
   report_.warnings = dataset_.warnings;
   report_.crs = project.flags.crs;
-  report_.editsDigest = digestOf(project.edits);
+  report_.editsDigests = digestsOf(project.edits);
 }
 
 void Runner::eraseRedone(const StageKeys& keys) {

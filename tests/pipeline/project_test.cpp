@@ -1,5 +1,7 @@
 // What a folder remembers of its photos and flags.
 #include "datasets/render/site.h"
+#include "pipeline/inspect/inspection.h"
+#include "pipeline/inspect/mark_predictions.h"
 #include "pipeline/project/project_update.h"
 #include "tests/pipeline/project_fixture.h"
 
@@ -118,6 +120,81 @@ TEST_F(ProjectFolder, AnExportWarnsOfEditsAndMasksByTheirContent) {
   EXPECT_THAT(exportSays(), Not(HasSubstr("warning")));
   fs::remove(savedMaskPath(out_, "1.jpg"));
   EXPECT_THAT(exportSays(), HasSubstr("masks"));
+}
+
+TEST_F(ProjectFolder, ItsFilesAreFoundAfterItMovesWithThem) {
+  runWith({"--until", "ingest"});
+  saveMask(1, 20);
+  runWith({"--until", "sparse", "--control", controlFile()});
+  const Path moved = scratch_ / "a/b";
+  fs::create_directories(moved / "photos");
+  fs::rename(out_, moved / "out");
+  // Another project's photo, of the same name and at the same relative place.
+  fs::copy_file(photos_ / nameOf(1), moved / "photos" / nameOf(0));
+  EXPECT_EQ(RunFolder(moved / "out").report().photos[0].path, photos_ / nameOf(0));
+  EXPECT_EQ(RunFolder(moved / "out").report().photos[1].mask, savedMaskPath(moved / "out", nameOf(1)));
+
+  fs::remove_all(moved / "photos");
+  for (const char* name : {"photos", "points.txt"}) fs::rename(scratch_ / name, moved / name);
+  photos_ = moved / "photos";
+  out_ = moved / "out";
+  EXPECT_EQ(RunFolder(out_).report().inputPath, photos_);
+  EXPECT_EQ(runProgram({"export", out_, scratch_ / "cameras", "--format", "colmap", "--undistort"}).status, 0);
+  runWith({"--until", "sparse", "--config", out_ / "options.toml"});
+  EXPECT_TRUE(wasReused("sparse"));
+}
+
+TEST_F(ProjectFolder, ACancelledRunLeavesEveryStageOfTheEarlierOne) {
+  runWith({"--until", "mesh"});
+  const auto shown = [&] {
+    Inspection run(RunFolder(out_), {});
+    return std::tuple(run.features()[0].keypoints.size(), run.pairs()[0].matches.size(), run.model().points.size(),
+                      run.depthMap(0)->width, run.points().size(), run.mesh().faces.size());
+  };
+  const auto earlier = shown();
+  RunOptions options{.settings = {"features.count=400", "depth.max_size=72"}, .until = "mesh"};
+  std::optional<Context> context;
+  context.emplace(ContextOptions{.onMessage = [&](std::string_view line) {
+    if (line.starts_with("vote")) context->cancel();
+  }});
+  errorOf(Error::Kind::Cancelled, [&] { run(photos_, out_, options, *context); });
+  EXPECT_EQ(shown(), earlier);
+
+  run(photos_, out_, options);
+  EXPECT_TRUE(wasReused("depth"));
+  EXPECT_LT(std::get<3>(shown()), std::get<3>(earlier));
+  const auto isParts = [](const Path& entry) { return entry.filename().string().starts_with("parts-"); };
+  EXPECT_EQ(std::count_if(fs::directory_iterator(out_ / "stages/depth"), {}, isParts), 1);
+  EXPECT_EQ(std::count_if(fs::directory_iterator(out_ / "stages/match"), {}, isParts), 0);
+}
+
+TEST_F(ProjectFolder, AClearedPlacementGivesTheFirstFrameBack) {
+  runWith({"--until", "sparse"});
+  const std::string first = readFile(out_ / "sparse/images.txt");
+  place(30);
+  runWith({"--until", "sparse"});
+  EXPECT_FALSE(readFile(out_ / "sparse/images.txt") == first);
+  edit({{"placement", nullptr}});
+  EXPECT_THAT(RunFolder(out_).pendingChanges().edits, testing::ElementsAre("placement"));
+  runWith({"--until", "sparse"});
+  EXPECT_TRUE(readFile(out_ / "sparse/images.txt") == first);
+}
+
+TEST(MarkPredictions, OneMarkIsEnoughAndAWrongOneShowsItsError) {
+  SparseModel model;
+  const std::vector<Camera> cameras = scene::orbit(4, 400);
+  model.lenses = {{cameras[0].intrinsics}};
+  for (const Camera& camera : cameras) model.shots.push_back({0, camera.pose});
+  const auto markOf = [&](uint32_t photo, const Vec3d& place) {
+    return Observation{photo, cameras[photo].project(place).value().as<float>(), 2, 1};
+  };
+  const Vec3d place{0.2, 0.1, 0};
+  for (const Vec3d& tie : {Vec3d{0.21, 0.1, 0}, Vec3d{-1, 1, 0}}) model.points.push_back({tie, {markOf(0, tie)}});
+  const auto missIn = [&](uint32_t photo, const Track& marks) {
+    return norm(predictMarks(model, marks).at(photo) - cameras[photo].project(place).value());
+  };
+  EXPECT_LT(missIn(3, {markOf(0, place)}), 1);
+  EXPECT_LT(missIn(3, {markOf(0, place), markOf(1, place), markOf(2, place), markOf(3, {0.2, 0.1, 0.3})}), 0.01);
 }
 
 TEST_F(ProjectFolder, AnySequenceOfChangesGivesTheResultOfOneFreshRun) {

@@ -1,7 +1,7 @@
 // Marks, scale bars, left-out photos and the model's placement, which later runs take up.
-#include "geometry/solvers/triangulation.h"
 #include "gpu/base/error.h"
 #include "pipeline/frame/scale_bar.h"
+#include "pipeline/inspect/mark_predictions.h"
 #include "pipeline/project/find_control.h"
 #include "tools/viewer/routes.h"
 
@@ -16,26 +16,24 @@ std::vector<std::string> controlPointsOf(const ShownRun& run) try {
   return {};  // the run's own report names the fault
 }
 
-// Where the cameras put each point that has two marks, in this photo.
-nlohmann::json predictedMarksIn(ShownRun& run, size_t photo) {
-  constexpr double kTolerance = 10;
-  nlohmann::json pixels = nlohmann::json::object();
-  if (!run.inspection.reached("sparse") || !run.inspection.model().isRegistered(photo)) return pixels;
-  const SparseModel& model = run.inspection.model();
+// By point and by photo, where the cameras expect it.
+nlohmann::json predictedMarksOf(ShownRun& run) {
+  nlohmann::json points = nlohmann::json::object();
+  if (!run.inspection.reached(stage::kSparse)) return points;
+  const std::vector<std::string>& names = run.inspection.photoSet().names;
   const Edits edits = readEdits(run.folder().path());
-  for (const auto& [name, marks] : edits.marks) {
-    const auto point = triangulate(model, marksOf(edits, name, run.inspection.photoSet().names), kTolerance);
-    if (const auto pixel = point ? model.camera(photo).project(point->position) : std::nullopt)
-      pixels[name] = {pixel->x, pixel->y};
+  for (const auto& [point, marks] : edits.marks) {
+    for (const auto& [photo, pixel] : predictMarks(run.inspection.model(), marksOf(edits, point, names)))
+      points[point][names[photo]] = {pixel.x, pixel.y};
   }
-  return pixels;
+  return points;
 }
 
 // The page gives a rotation of the shown model. What is stored is where that takes its cameras, since a later run
 // starts from a frame of its own.
 nlohmann::json placementOf(ShownRun& run, const nlohmann::json& request) {
   const WorldFrame frame = run.folder().worldFrame();
-  nlohmann::json placement{{"run", run.id}, {"angles", request.at("angles").get<std::array<double, 3>>()}};
+  nlohmann::json placement;
   if (request.contains("crop")) {
     auto corners = bitCast<std::array<Vec3d, 2>>(request.at("crop").get<std::array<double, 6>>());
     for (Vec3d& corner : corners) corner += frame.localOrigin;
@@ -51,17 +49,20 @@ nlohmann::json placementOf(ShownRun& run, const nlohmann::json& request) {
   return placement;
 }
 
-// A crop that an earlier run's page has saved, as the box round it in the frame of the shown one, which may have
-// changed.
-std::optional<std::array<double, 6>> shownCropOf(ShownRun& run) {
+// The reverse: what was stored, perhaps for another run, as a rotation of the shown model and a crop in its unit.
+nlohmann::json shownPlacementOf(ShownRun& run) {
   const Edits edits = readEdits(run.folder().path());
-  if (!edits.crop || run.folder().report().editsDigest != digestOf(edits) || !run.inspection.reached(stage::kSparse))
-    return std::nullopt;
-  const auto cameras = run.folder().stored<Cameras>(stage::kSparse);
-  const Box& box = cameras.region.box;
-  if (!box.isBounded()) return std::nullopt;
-  return bitCast<std::array<double, 6>>(
-      std::array{box.low.as<double>() + cameras.origin, box.high.as<double>() + cameras.origin});
+  if (!run.inspection.reached(stage::kSparse) || (edits.poses.empty() && !edits.crop)) return nullptr;
+  const std::optional<Similarity> toStored =
+      edits.poses.empty() ? Similarity{.shift = run.folder().worldFrame().localOrigin}
+                          : fitToNamedPoses(run.inspection.model(), run.folder().photoNames(), edits.poses);
+  if (!toStored) return nullptr;
+  nlohmann::json placement{{"rotation", bitCast<std::array<double, 9>>(toStored->rotation)}};
+  if (std::optional<std::array<Vec3d, 2>> corners = edits.crop) {
+    for (Vec3d& corner : *corners) corner = (corner - toStored->shift) / toStored->scale;
+    placement["crop"] = bitCast<std::array<double, 6>>(*corners);
+  }
+  return placement;
 }
 
 }  // namespace
@@ -72,15 +73,14 @@ void addEditRoutes(httplib::Server& server, FollowedFolder& folder) {
   const auto send = [](ShownRun& run, Response& response) {
     nlohmann::json edits = readEditsJson(run.folder().path());
     edits["control"] = controlPointsOf(run);
-    if (const auto crop = shownCropOf(run)) edits["placement"]["crop"] = *crop;
+    edits["placement"] = shownPlacementOf(run);
     sendJson(response, edits);
   };
   const auto writing = std::make_shared<std::mutex>();
   server.Get("/api/edits",
              withRun(folder, [=](ShownRun& run, const Request&, Response& response) { send(run, response); }));
-  server.Get(R"(/api/edits/predicted/(\d+))",
-             withRun(folder, [](ShownRun& run, const Request& request, Response& response) {
-               sendJson(response, predictedMarksIn(run, photoNumber(run, request.matches[1])));
+  server.Get("/api/edits/predicted", withRun(folder, [](ShownRun& run, const Request&, Response& response) {
+               sendJson(response, predictedMarksOf(run));
              }));
   server.Post("/api/edits", withRun(folder, [=](ShownRun& run, const Request& request, Response& response) {
                 nlohmann::json patch = parseJson(request.body);

@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <regex>
+
 #include "datasets/clouds/las.h"
 #include "datasets/io/limits.h"
 #include "pipeline/export/volumes.h"
@@ -36,6 +38,10 @@ class Downloads {
 ExportRequest exportRequestOf(const Path& folder, const nlohmann::json& given) {
   const double maxSize = given.value("maxSize", 0.0);
   if (maxSize != 0 && !(maxSize >= 1 && maxSize < 1e18)) throw std::invalid_argument("the size must be above 0.");
+  // PROJ would open the files that a definition names, and no request may name one.
+  const std::string crs = given.value("crs", "");
+  if (!std::regex_match(crs, std::regex(R"(([A-Za-z]{1,8}:\d{1,9}(\+\d{1,9})?)?)")))
+    throw std::invalid_argument("write the coordinate system as a code, such as EPSG:32631 or EPSG:32631+5773.");
   return {.folder = folder,
           .output = {},
           .format = given.at("format"),
@@ -44,6 +50,9 @@ ExportRequest exportRequestOf(const Path& folder, const nlohmann::json& given) {
           .withDepth = given.value("withDepth", false),
           .units = given.value("units", ""),
           .maxSize = static_cast<size_t>(maxSize),
+          .resolution = given.value("resolution", 0.0),
+          .crs = crs,
+          .facade = given.value("facade", false),
           .keepLocation = given.value("keepLocation", false),
           .interval = given.value("interval", 0.0)};
 }

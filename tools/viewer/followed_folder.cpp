@@ -22,14 +22,27 @@ Config configIn(const Path& file) {
   return config;
 }
 
+RunReport withInput(RunReport report, const Path& input) {
+  if (input.empty() || report.inputPath.empty()) return report;
+  for (DatasetPhoto& photo : report.photos) {
+    for (Path* file : {&photo.path, &photo.mask}) {
+      if (file->empty() || std::filesystem::exists(*file)) continue;
+      const Path moved = (absolute(input) / file->lexically_relative(report.inputPath)).lexically_normal();
+      if (std::filesystem::exists(moved)) *file = moved;
+    }
+  }
+  report.inputPath = absolute(input);
+  return report;
+}
+
 }  // namespace
 
-ShownRun::ShownRun(const Path& report)
+ShownRun::ShownRun(const Path& report, const Path& givenInput)
     : reportJson(readFile(report, limits::kReportBytes)),
       id(fmt::format("{:016x}", digestOfContents(reportJson))),
       optionsFile(optionsFileBeside(report)),
       config(configIn(optionsFile)),
-      inspection({report.parent_path(), readReport(report)}, config) {}
+      inspection({report.parent_path(), withInput(readReport(report), givenInput)}, config) {}
 
 std::shared_ptr<ShownRun> FollowedFolder::latest() {
   const std::scoped_lock lock(mutex_);
@@ -38,7 +51,7 @@ std::shared_ptr<ShownRun> FollowedFolder::latest() {
     std::error_code absent;
     const std::pair found{report, std::filesystem::last_write_time(report, absent)};
     if (absent) continue;
-    if (found != loaded_) run_ = std::make_shared<ShownRun>(report);
+    if (found != loaded_) run_ = std::make_shared<ShownRun>(report, input_);
     loaded_ = found;
     break;
   }

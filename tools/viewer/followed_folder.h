@@ -7,7 +7,8 @@ namespace resurface {
 
 // One run, as its report describes it. A request keeps the one that it began with.
 struct ShownRun {
-  explicit ShownRun(const Path& report);
+  // Photos that are no longer where the run found them are sought in `givenInput`.
+  ShownRun(const Path& report, const Path& givenInput);
 
   [[nodiscard]] const RunFolder& folder() const { return inspection.run(); }
 
@@ -25,7 +26,8 @@ struct ShownRun {
 // Any thread may call.
 class FollowedFolder {
  public:
-  explicit FollowedFolder(Path path) : path_(std::move(path)) {}
+  // `input` is empty unless the command line gives the photos.
+  FollowedFolder(Path path, Path input) : path_(std::move(path)), input_(std::move(input)) {}
 
   [[nodiscard]] const Path& path() const { return path_; }
 
@@ -33,7 +35,7 @@ class FollowedFolder {
   std::shared_ptr<ShownRun> latest();
 
  private:
-  Path path_;
+  Path path_, input_;
   std::mutex mutex_;
   std::pair<Path, std::filesystem::file_time_type> loaded_;
   std::shared_ptr<ShownRun> run_;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "pipeline/api/run_options.h"
+#include "pipeline/base/shell.h"
 #include "pipeline/store/output_folder.h"
 #include "tools/viewer/background_run.h"
 
@@ -14,14 +16,22 @@ Path inputFor(FollowedFolder& folder, const RunSetup& setup) {
   return run ? run->input() : Path();
 }
 
+bool isGone(const Path& input) {
+  std::error_code unreadable;
+  return !input.empty() && !std::filesystem::exists(input, unreadable);
+}
+
 // Empty if a run can start.
 std::string obstacleTo(const Path& input, const Path& output) {
   // A group's report names the whole input, which would all be reconstructed into the group's folder.
   const Path above = std::filesystem::weakly_canonical(absolute(output)).parent_path();
   if (above.filename() == "groups" && isRunFolder(above.parent_path()))
     return fmt::format("This group is made with the run in {}. View that to run again.", above.parent_path().string());
-  if (!input.empty()) return "";
-  return "This run's report does not say where its input is. Start the viewer as `resurface view PHOTOS -o DIR`.";
+  if (!input.empty() && !isGone(input)) return "";
+  return fmt::format("{} Start the viewer with their place for PHOTOS: resurface view PHOTOS -o {}",
+                     input.empty() ? "This run's report does not say where its photos are."
+                                   : fmt::format("The photos are no longer in {}.", input.string()),
+                     quotedForShell(absolute(output).string()));
 }
 
 // The shown run's options. Of a request, only a quality and what the subject is are taken.
@@ -33,12 +43,10 @@ RunOptions optionsFor(FollowedFolder& folder, const RunSetup& setup, const nlohm
   const std::shared_ptr<ShownRun> run = folder.latest();
   RunOptions options{.configFile = run ? run->optionsFile : Path(), .quality = quality->second, .device = setup.device};
   const std::string subject = request.value("subject", "");
-  if (subject == "object") options.subject = Subject::Object;
-  if (subject == "masked") options.settings = {"fuse.outlines=true"};
-  if (subject == "scene") {
-    options.subject = Subject::Scene;
-    options.settings = {"fuse.outlines=false"};
-  }
+  if (subject.empty()) return options;
+  // Naming the same subject again would undo what --set has changed of it.
+  if (!run || subject != run->config.align.subject) options.subject = subjectNamed(subject);
+  if (subject == "scene") options.settings = {"fuse.outlines=false"};
   return options;
 }
 
@@ -52,6 +60,7 @@ void addRunRoutes(httplib::Server& server, FollowedFolder& folder, const RunSetu
     sendJson(response, {{"input", input.string()},
                         {"output", folder.path().string()},
                         {"obstacle", obstacleTo(input, folder.path())},
+                        {"lacksPhotos", isGone(input)},
                         {"state", status.state},
                         {"stage", status.stage},
                         {"share", status.share},

@@ -75,7 +75,7 @@ void addPageRoutes(httplib::Server& server, const std::string& secret) {
 }
 
 void serve(const Path& path, const RunSetup& setup, int port, Console& console) {
-  FollowedFolder folder(path);
+  FollowedFolder folder(path, setup.input);
   if (!folder.latest() && setup.input.empty()) {
     throw Error(Error::Kind::BadInput,
                 fmt::format("{} holds no finished run: report.json is missing. Give the folder that `resurface run` "

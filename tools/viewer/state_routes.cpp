@@ -1,5 +1,8 @@
 // The state of the folder, which the page polls, and the scale.
+#include <fmt/core.h>
+
 #include "datasets/io/limits.h"
+#include "datasets/photos/mask_file.h"
 #include "gpu/base/error.h"
 #include "pipeline/inspect/shown_photo.h"
 #include "tools/viewer/routes.h"
@@ -32,6 +35,44 @@ class ScaleMemo {
   ExportScale scale_;
 };
 
+// Finding what is pending takes a digest of every mask, so it is done again only when a saved file has changed.
+class PendingMemo {
+ public:
+  nlohmann::json of(const ShownRun& run) try {
+    const Path& folder = run.folder().path();
+    std::string key = run.id + stampOf(editsFileOf(folder));
+    for (const DatasetPhoto& photo : run.folder().report().photos) key += stampOf(savedMaskPath(folder, photo.name));
+    const std::scoped_lock lock(mutex_);
+    if (key != key_) pending_ = run.folder().pendingChanges();
+    key_ = std::move(key);
+    return {{"edits", pending_.edits}, {"masks", pending_.masks}};
+  } catch (const Error&) {
+    return {{"edits", {"edits"}}, {"masks", nlohmann::json::array()}};  // the steps that read them give the reason
+  }
+
+ private:
+  static std::string stampOf(const Path& file) {
+    std::error_code absent;
+    return fmt::format(" {} {}", file_size(file, absent), last_write_time(file, absent).time_since_epoch().count());
+  }
+
+  std::mutex mutex_;
+  std::string key_;
+  PendingChanges pending_;
+};
+
+// What the next run keeps, unless the user says otherwise. A first mask is mostly drawn round a subject.
+std::string subjectFor(const ShownRun& run) {
+  if (run.config.align.subject == "object") return "object";
+  bool hadMask = false;
+  bool hasMask = false;
+  for (const DatasetPhoto& photo : run.folder().report().photos) {
+    hadMask = hadMask || !photo.mask.empty();
+    hasMask = hasMask || exists(savedMaskPath(run.folder().path(), photo.name)) || exists(photo.mask);
+  }
+  return hasMask && (run.config.fuse.outlines || !hadMask) ? "masked" : "scene";
+}
+
 std::vector<int> quarterTurnsIn(ShownRun& run) try {
   std::vector<int> turns(run.folder().report().photos.size());
   for (size_t photo = 0; photo < turns.size(); ++photo) turns[photo] = quarterTurnsOf(run.inspection, photo);
@@ -45,12 +86,16 @@ std::vector<int> quarterTurnsIn(ShownRun& run) try {
 void addStateRoutes(httplib::Server& server, FollowedFolder& folder) {
   using httplib::Request;
   using httplib::Response;
-  server.Get("/api/state", [&folder, scale = std::make_shared<ScaleMemo>()](const Request&, Response& response) {
+  const auto scale = std::make_shared<ScaleMemo>();
+  const auto pending = std::make_shared<PendingMemo>();
+  server.Get("/api/state", [=, &folder](const Request&, Response& response) {
     const std::shared_ptr<ShownRun> run = folder.latest();
     if (!run) return sendJson(response, nullptr);
     sendJson(response, {{"run", run->id},
                         {"scale", scale->of(*run)},
                         {"masked", savedMasksOf(*run)},
+                        {"pending", pending->of(*run)},
+                        {"subject", subjectFor(*run)},
                         {"quarterTurns", quarterTurnsIn(*run)}});
   });
   server.Post("/api/scale", withRun(folder, [](ShownRun& run, const Request& request, Response& response) {

@@ -3,18 +3,13 @@
 #include <algorithm>
 
 #include "gpu/base/error.h"
+#include "pipeline/base/shell.h"
 #include "tools/cli/cmvs/pmvs_commands.h"
 
 namespace resurface {
 namespace {
 
 std::string optionFileName(size_t cluster) { return fmt::format("option-{:04}", cluster); }
-
-std::string quotedForShell(std::string_view text) {
-  std::string quoted = "'";
-  for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
-}
 
 }  // namespace
 
