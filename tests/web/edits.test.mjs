@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import {
+  chosenIn,
   drag,
   launchBrowser,
   openPage,
@@ -16,6 +17,7 @@ import {
   readJson,
   resurface,
   runFromPage,
+  SCENE,
   scratchFolder,
   settled,
   startViewer,
@@ -37,6 +39,7 @@ async function mark(page, point, photo) {
   await page.getByLabel('Photo', { exact: true }).selectOption({ index: photo });
   await settled(page);
   await page.getByLabel('Point to mark').fill(point);
+  await press(page, 'Fit');
   const [x, y] = projected(set, photo, PLACES[point]);
   await drag(page, PICTURE, [x / WIDTH, y / HEIGHT]);
   await page.getByText(`Marked ${point} in ${nameOf(photo)}`).waitFor();
@@ -71,27 +74,106 @@ function trueCentreOf(photo) {
 test('two marks predict the others, and a scale bar gives the next run its scale', async (context) => {
   const { page } = await openPage(context, browser, `${viewer.url}#step=Marks`);
   for (const photo of [0, 4]) for (const point of Object.keys(PLACES)) await mark(page, point, photo);
-  const address = new URL(viewer.url);
-  address.pathname = '/api/edits/predicted/2';
-  const [x, y] = (await (await fetch(address)).json()).A;
-  assert.ok(apart([x + 0.5, y + 0.5], projected(set, 2, PLACES.A)) < 1);
+  // The key leads on to a photo without a mark, where the point lies in the middle of the frame.
+  await page.keyboard.press('n');
+  await page.keyboard.press('n');
+  await settled(page);
+  assert.equal(await chosenIn(page, 'Photo'), nameOf(1));
+  const [picture, frame] = await Promise.all([PICTURE, '.frame'].map((part) => page.locator(part).boundingBox()));
+  const middle = [frame.x + frame.width / 2 - picture.x, frame.y + frame.height / 2 - picture.y];
+  const scale = picture.width / WIDTH;
+  assert.ok(picture.height > 3 * frame.height);
+  assert.ok(
+    apart(
+      middle.map((value) => value / scale),
+      projected(set, 1, PLACES.C),
+    ) < 1,
+  );
+  await drag(page, '.frame', [0.5, 0.5 + (20 * scale) / frame.height]);
+  const error = (await page.innerText('footer .notice')).match(/([\d.]+) px from/)[1];
+  assert.ok(Math.abs(error - 20) < 1, error);
+  assert.ok((await page.innerText('#marks')).includes(error));
+  await press(page, 'Remove mark');
   assert.equal((await fetch(new URL('api/edits', viewer.origin))).status, 403);
 
   await page.getByLabel('From').fill('A');
   await page.getByLabel('To', { exact: true }).fill('B');
   await page.getByLabel('Length').fill('160 cm');
   await press(page, 'Add scale bar');
+  assert.match(await page.innerText('.pending'), /not in this result yet: scale bars, marks\./);
   await runFromPage(page);
   assert.equal(readJson(out, 'report.json').units, 'metres');
   assert.ok(Math.abs(apart(centreOf(0), centreOf(4)) / apart(trueCentreOf(0), trueCentreOf(4)) - 1) < 0.01);
+});
+
+// In the 3-D view at rest.
+const FLOOR_SPOTS = [
+  [0.28, 0.45],
+  [0.72, 0.45],
+  [0.45, 0.62],
+];
+
+test('the floor is found as the largest plane, and from three clicks', async (context) => {
+  const { page } = await openPage(context, browser, `${viewer.url}#step=Placement`);
+  // The true cameras all stand at one height above the floor.
+  const slopeOfCameras = async () => {
+    await press(page, 'Save placement');
+    const up = (await (await fetch(viewer.api('edits'))).json()).placement.rotation.slice(6);
+    const heights = [0, 2, 4].map((photo) => centreOf(photo).reduce((sum, value, i) => sum + value * up[i], 0));
+    const truths = [0, 2, 4].map((photo) => trueCentreOf(photo)[2]);
+    const errors = heights.map((height, i) => height - truths[i]);
+    return (Math.max(...errors) - Math.min(...errors)) / apart(centreOf(0), centreOf(4));
+  };
+  await page.getByLabel('Tilt about x').fill('20');
+  await page.getByLabel('Tilt about y').fill('-15');
+  assert.ok((await slopeOfCameras()) > 0.1);
+  await press(page, 'Level by the largest plane');
+  assert.ok((await slopeOfCameras()) < 0.01);
+  await page.getByLabel('Tilt about y').fill('25');
+  await press(page, 'Level by three points');
+  for (const place of FLOOR_SPOTS) await drag(page, SCENE, place);
+  assert.ok((await slopeOfCameras()) < 0.02);
+  await press(page, 'Clear placement');
+  assert.equal(await page.getByLabel('Tilt about y').inputValue(), '0');
+});
+
+test('a face is dragged, and the unsaved box outlasts a reload and a change of scale', async (context) => {
+  const { page } = await openPage(context, browser, `${viewer.url}#step=Placement`);
+  page.on('dialog', (dialog) => dialog.accept());
+  const size = async () => (await page.innerText('output')).match(/[\d.]+(?= [×m])/g).map(Number);
+  const before = await size();
+  const grip = page.getByTitle('High z');
+  const { x, y, width, height } = await grip.boundingBox();
+  await drag(page, '.grip[title="High z"]', [0.5, 0.5], [0.5, 0.5 + 60 / height]);
+  const moved = await grip.boundingBox();
+  assert.ok(Math.abs(moved.y - y - 60) < 3 && Math.abs(moved.x - x) < width, JSON.stringify([x, y, moved]));
+  const dragged = await size();
+  assert.ok(dragged[2] < 0.95 * before[2] && dragged[0] === before[0]);
+  await press(page, 'Summary');
+  await page.reload();
+  await page.getByRole('link', { name: 'the placement' }).click();
+  await settled(page);
+  assert.deepEqual(await size(), dragged);
+
+  const rescale = async (metres) => {
+    const edits = readJson(out, 'edits.json');
+    edits.bars['A – B'].metres = metres;
+    writeFileSync(join(out, 'edits.json'), JSON.stringify(edits));
+    await runFromPage(page);
+    await press(page, 'Placement');
+    return (await size())[2] / dragged[2];
+  };
+  assert.ok(Math.abs((await rescale(16)) - 10) < 0.1);
+  await press(page, 'Save placement');
+  assert.ok(Math.abs((await rescale(1.6)) - 1) < 0.01);
+  await press(page, 'Clear placement');
 });
 
 test('the model is turned and cropped, and a photo left out and put back', async (context) => {
   const { page } = await openPage(context, browser, `${viewer.url}#step=Placement`);
   const [x, y, z] = centreOf(0);
   await page.getByLabel('Turn', { exact: true }).fill('90');
-  await page.getByLabel('Crop to the box').check();
-  await page.getByLabel('Most x').fill('0');
+  await page.getByLabel('High x').fill('0');
   await press(page, 'Save placement', 'Run');
   await page.getByLabel('Photo to leave out').selectOption(nameOf(3));
   await press(page, 'Leave out');

@@ -114,7 +114,7 @@ test('a drawing outlasts a change of photo and of step, and a reload', async (co
   const page = await openMasks(context);
   await drawBoxAndDab(page);
   await press(page, 'Next', 'Run');
-  assert.match(await page.innerText('main'), /not saved.*00000000.jpg/);
+  assert.match(await page.innerText('.pending'), /Not saved: the mask of 00000000.jpg/);
   const asked = [];
   page.on('dialog', (dialog) => asked.push(dialog.type()) && dialog.accept());
   await page.reload();
@@ -282,9 +282,18 @@ test('mask, run, look, remove, export, run', async (context) => {
   await drawBoxAndDab(page);
   await press(page, 'Save mask');
   const whole = await coverage();
-  await runFromPage(page);
+  const options = () => readFileSync(join(out, 'options.toml'), 'utf8');
+  assert.match(await page.innerText('.pending'), /not in this result yet: the mask of 00000000.jpg/);
+  await press(page, 'Run');
+  await page.getByLabel('Keep').selectOption('object');
+  await press(page, 'Summary', 'Run');
+  assert.equal(await page.getByLabel('Keep').inputValue(), 'object');
+  await page.getByLabel('Keep').selectOption('masked');
+  await press(page, 'Summary', 'Apply');
+  await page.getByText('All that is saved is in this result').waitFor();
   assert.ok((await coverage()) < 0.6 * whole);
-  assert.equal(readJson(out, 'report.json').stages.find(({ name }) => name === 'features').photos_reused, 3);
+  assert.match(options(), /subject = "masked"[^]*outlines = true/);
+  assert.ok(readJson(out, 'report.json').stages.find(({ name }) => name === 'match').cached);
   await press(page, 'Masks', 'Remove mask', 'Keypoints');
   assert.ok(!existsSync(savedFile(0)));
   assert.equal(await page.locator(PICTURE).count(), 1);
@@ -292,4 +301,5 @@ test('mask, run, look, remove, export, run', async (context) => {
     resurface('export', out, join(scratch, format), '--format', format, '--undistort');
   await runFromPage(page);
   assert.equal(await coverage(), whole);
+  assert.match(options(), /subject = "scene"[^]*outlines = false/);
 });

@@ -106,7 +106,9 @@ function faultsOfControls() {
     const name =
       control.ariaLabel || control.labels?.[0]?.textContent || (control.matches('a, button') && control.innerText);
     const { left, right, top, bottom } = control.getBoundingClientRect();
-    const scrolls = control.closest('article, .sheet');
+    const scrolls = control.closest('article, .side');
+    const onTop = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
+    if (!scrolls && !control.contains(onTop) && !onTop?.matches('.grip')) faults.push(`covered: ${name}`);
     if (!name) faults.push(`no name: ${control.outerHTML}`);
     if (control.tabIndex < 0) faults.push(`no Tab: ${name}`);
     if (left < 0 || right > innerWidth || (!scrolls && (top < 0 || bottom > innerHeight))) faults.push(`cut: ${name}`);
@@ -139,6 +141,19 @@ test('the viewer shows every stage, with named controls that fit 1366x768', asyn
   );
 });
 
+for (const [width, height] of [
+  [768, 1024],
+  [1024, 768],
+  [960, 600],
+])
+  test(`on a tablet of ${width}x${height}, nothing is cut off or covered`, async (context) => {
+    const { page } = await openPage(context, browser, `${viewer.url}#step=Run`, { viewport: { width, height } });
+    for (const name of ['Export', 'Matches', 'Depth maps', 'Cameras', 'Masks', 'Marks', 'Placement']) {
+      await press(page, name);
+      assert.deepEqual(await page.evaluate(faultsOfControls), [], name);
+    }
+  });
+
 for (const [release, run, factor] of [
   ['fd99df0', 'run', 2.5],
   ['4b49000', 'run', 2.5],
@@ -165,7 +180,7 @@ for (const [release, run, factor] of [
     }
   });
 
-test('a click draws the epipolar line, which passes through the same point', async (context) => {
+test('an epipolar line passes through the same point, and outlasts Reload and Back, with the zoom', async (context) => {
   const { page } = await openPage(context, browser, `${viewer.url}#step=Matches&photo=00000000.jpg&other=00000001.jpg`);
   const [first, second] = [0, 1].map((photo) => projected(set, photo, [0, 0, 0]));
   const answer = page.waitForResponse(/line/);
@@ -174,6 +189,17 @@ test('a click draws the epipolar line, which passes through the same point', asy
   assert.ok(line.every(([x]) => x >= 400));
   assert.ok(Math.min(...line.map(([x, y]) => Math.hypot(x - 400 - second[0], y - second[1]))) < 2);
   assert.match(await page.innerText('footer'), /must lie on this line/);
+
+  await press(page, 'Zoom in', 'Sort by Matches');
+  const place = async () => [await page.locator(PICTURE).boundingBox(), await columnOf(page, '#pairs', 1)];
+  const before = await place();
+  for (const leave of [() => page.reload(), () => press(page, 'Run').then(() => page.goBack())]) {
+    const again = page.waitForResponse(/line/);
+    await leave();
+    assert.deepEqual(await (await again).json(), line);
+    await settled(page);
+    assert.deepEqual(await place(), before);
+  }
 });
 
 test('Reload, Back and Forward keep the step, the photo and the viewpoint', async (context) => {
@@ -305,10 +331,24 @@ test('tables sort, mark their weakest rows, and lead to the photo', async (conte
   assert.equal((await columnOf(page, '#photos', 1)).at(-1), 'stray.jpg');
   const weakest = page.locator('#photos td:nth-child(4):has(.weak)');
   assert.deepEqual(numbersOf(await weakest.allInnerTexts()), [counts[0]]);
+  assert.match(await page.innerText('#photos caption'), /worst tenth/);
+  await weakest.scrollIntoViewIfNeeded();
+  await settled(page);
+  const place = async () => [
+    await page.locator('main').evaluate((main) => main.scrollTop),
+    await columnOf(page, '#photos', 1),
+  ];
+  const before = await place();
+  assert.ok(before[0] > 300);
   await weakest.getByRole('link').click();
   await settled(page);
   assert.equal(await openStep(page), 'Matches');
   assert.ok((await page.innerText('footer')).includes(photos[0].file));
+  for (const move of ['goBack', 'reload']) {
+    await page[move]();
+    await settled(page);
+    assert.deepEqual(await place(), before, move);
+  }
 });
 
 test('pairs have their counts, in a list by name and a table that sorts', async (context) => {
@@ -368,6 +408,17 @@ test('a shape too large for the page comes thinned, and is refined for the view'
     await settled(page);
     assert.ok((await shotOf(page)).length > 20000);
   }
+});
+
+test('photos that are gone are asked for with a command, which then finds them', async (context) => {
+  const elsewhere = join(scratch, 'elsewhere');
+  renameSync(set, elsewhere);
+  context.after(() => renameSync(elsewhere, set));
+  const { page } = await openPage(context, browser, `${viewer.url}#step=Cameras`);
+  assert.ok((await page.innerText('aside')).includes(`resurface view PHOTOS -o '${out}'`));
+  await page.goto(`${(await startViewer(elsewhere, '-o', out)).url}#step=Keypoints`);
+  await page.locator(PICTURE).waitFor();
+  assert.equal(await page.innerText('aside'), '');
 });
 
 // Last, since it leaves the folder without a model.

@@ -6,7 +6,6 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import {
   PICTURE,
-  SCENE,
   chosenIn,
   drag,
   greysOf,
@@ -71,6 +70,30 @@ test('a photo with an EXIF orientation stands upright, and its mask is saved as 
   assert.ok(box.width > box.height);
 });
 
+test('a floor that faces up is green, however the photo is stored', async (context) => {
+  const { page } = await openPage(context, browser, `${viewer.url}#step=Depth+maps&kind=Normals`);
+  const shot = await page.locator(PICTURE).screenshot();
+  const [red, green] = ['R', 'G'].map((channel) => {
+    const lower = greysOf(shot, 40, 30, '-channel', channel, '-separate').subarray(20 * 40);
+    return lower.toSorted()[0.7 * lower.length];
+  });
+  assert.ok(green > 200 && Math.abs(red - 128) < 25, `${red} ${green}`);
+});
+
+test('the graph names its photos, and no match that the cameras reject is called verified', async (context) => {
+  const { page } = await openPage(context, browser, `${viewer.url}#step=Matches`);
+  assert.equal(await page.locator('.graph text').last().textContent(), '… image_11');
+  const [total, ...parts] = (await page.innerText('footer'))
+    .match(
+      /have ([\d,]+) matches: ([\d,]+) verified.*?([\d,]+) found.*?([\d,]+) that the cameras reject.* has ([\d,]+) in all/,
+    )
+    .slice(1)
+    .map((text) => Number(text.replaceAll(',', '')));
+  assert.equal(parts[0] + parts[1] + parts[2], total);
+  assert.ok(parts[2] < 0.05 * total);
+  assert.equal(parts[3], report.photos.usable.find(({ file }) => file === nameOf(0)).matches);
+});
+
 test('the epipolar lines of even the weakest pair pass through the true points', async () => {
   const ask = async (route) => (await fetch(viewer.api(route))).json();
   const isInside = ([x, y]) => x > 5 && y > 5 && x < width - 5 && y < height - 5;
@@ -93,9 +116,7 @@ test('through a camera, the model lies on its photo', async (context) => {
   const { page } = await openPage(context, browser, `${viewer.url}#step=Model`);
   const free = await shotOf(page);
   await press(page, 'Next', 'Look through');
-  const box = await page.locator(SCENE).boundingBox();
-  const side = (box.height * width) / height;
-  const clip = { x: box.x + (box.width - side) / 2, y: box.y, width: side, height: box.height };
+  const clip = await page.locator(PICTURE).boundingBox();
   const shotAt = async (opacity) => {
     await page.getByLabel('Model opacity').fill(opacity);
     return page.screenshot({ clip });
@@ -105,6 +126,17 @@ test('through a camera, the model lies on its photo', async (context) => {
   assert.ok(!photo.equals(both));
   const [fit, misfit] = [differenceFrom(1, both), differenceFrom(1, both, '-roll', '+20+0')];
   assert.ok(fit < 8 && fit < 0.6 * misfit, `${fit} and ${misfit}`);
+  // Zoomed and moved, the model keeps to the photo.
+  await page.locator('.frame').focus();
+  for (const key of ['+', '+', '+', '+', 'Shift+ArrowLeft', 'Shift+ArrowUp']) await page.keyboard.press(key);
+  await settled(page);
+  const [nearPhoto, nearBoth] = [await shotAt('0'), await shotAt('100')].map(
+    (shot) =>
+      (...more) =>
+        greysOf(shot, 80, 60, ...more),
+  );
+  assert.ok(meanDifference(nearPhoto(), greysOf(photo, 80, 60)) > 10);
+  assert.ok(meanDifference(nearPhoto(), nearBoth()) < 0.6 * meanDifference(nearPhoto(), nearBoth('-roll', '+40+0')));
   await press(page, 'Previous', 'Look through');
   assert.ok(free.equals(await shotOf(page)));
 });
@@ -114,9 +146,19 @@ test('a doubt leads to the pair, the camera or the depth map that it is about', 
     `${nameOf(2)} and ${nameOf(3)} match well, but their cameras explain only 3 of their 90 matches.`,
     `Too few points hold the pose of ${nameOf(9)}, which may be turned or shifted.`,
     `The depth maps of ${nameOf(0)}, ${nameOf(10)} see through those of their neighbours.`,
+    `Blurred photos: ${nameOf(4)}, old.${nameOf(5)}. Hold the camera still.`,
   ];
+  const stages = { ...report.stages_of, doubts: ['sparse', 'sparse', 'fuse', 'ingest'] };
   const { page } = await openPage(context, browser, 'about:blank');
-  await page.route(/api\/report/, (route) => route.fulfill({ json: { ...report, verdict: 'doubtful', doubts } }));
+  await page.route(/api\/report/, (route) => route.fulfill({ json: { ...report, doubts, stages_of: stages } }));
+  // No two photos of this set lack matches.
+  const pairs = await (await fetch(viewer.api('pairs'))).json();
+  const isOf = (view, photo) => report.photos.usable[photo].file === nameOf(view);
+  doubts.push(`There is too little overlap between ${nameOf(6)} and ${nameOf(7)}.`);
+  const others = pairs.map((pair) =>
+    isOf(6, pair.first) && isOf(7, pair.second) ? { ...pair, second: pair.first } : pair,
+  );
+  await page.route(/api\/pairs/, (route) => route.fulfill({ json: others }));
   await page.goto(viewer.url);
   const follow = async (view, list) => {
     await press(page, 'Summary');
@@ -130,4 +172,10 @@ test('a doubt leads to the pair, the camera or the depth map that it is about', 
   assert.match(await follow(3, 'Pair'), /^Matches: …image_3.jpg – …image_4.jpg/);
   assert.equal(await follow(9, 'Photo'), 'Cameras: …image_10.jpg');
   assert.equal(await follow(10, 'Photo'), 'Depth maps: …image_11.jpg');
+  assert.equal(await follow(4, 'Photo'), 'Keypoints: …image_5.jpg');
+  await press(page, 'Summary');
+  const doubtful = page.locator('.note.doubtful');
+  assert.equal(await doubtful.getByRole('link', { name: nameOf(5) }).count(), 0);
+  await doubtful.getByRole('link', { name: nameOf(6) }).click();
+  await page.getByText(`${nameOf(6)} and ${nameOf(7)} have no matches`).waitFor();
 });

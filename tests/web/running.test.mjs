@@ -170,7 +170,27 @@ test('every format downloads as the command writes it, and a refusal is shown', 
   await page.getByLabel('Format').selectOption('Textured model: GLB');
   await page.getByLabel('Units').selectOption('mm');
   await press(page, 'Download');
-  assert.match(await page.innerText('footer .bad'), /Nothing was exported: model.glb cannot be in mm/);
+  assert.match(await page.innerText('footer .bad'), /Nothing was exported: model.glb cannot be in mm.*Clear “Units”/);
+  await page.getByLabel('Units').selectOption('');
+  await page.getByLabel('Format').selectOption('Surface model: GeoTIFF');
+  await page.getByLabel('Resolution').fill('25 cm');
+  const { path } = await download(page, 'Surface model: GeoTIFF');
+  execFileSync('unzip', ['-q', path, '-d', join(scratch, 'dsm')]);
+  assert.equal(JSON.parse(execFileSync('gdalinfo', ['-json', join(scratch, 'dsm/dsm.tif')])).geoTransform[1], 0.25);
+  for (const [crs, reason] of [
+    ['EPSG:32631', /“Coordinate system” needs a model that is placed on the Earth/],
+    ['+init=a.txt:1', /as a code/],
+  ]) {
+    await page.getByLabel('Coordinate system').fill(crs);
+    await press(page, 'Download');
+    assert.match(await page.innerText('footer .bad'), reason);
+    assert.doesNotMatch(await page.innerText('footer .bad'), /--/);
+  }
+  await page.getByLabel('Facade').check();
+  const asked = page.waitForRequest(/export\?/);
+  await press(page, 'Download');
+  const { facade, crs } = (await asked).postDataJSON();
+  assert.deepEqual([facade, crs], [true, '']);
   assert.deepEqual(readdirSync(temporary), []);
 });
 

@@ -40,6 +40,6 @@ function shortNames(names) {
 function splitAtNames(text, names) {
   const mentioned = names.filter((name) => text.includes(name)).sort((a, b) => b.length - a.length);
   if (mentioned.length === 0) return [text];
-  const escaped = mentioned.map((name) => name.replace(/[^\w\s]/g, '\\$&'));
-  return text.split(new RegExp(`(?<![\\w/-])(${escaped.join('|')})(?!\\w)`));
+  const escaped = mentioned.map((name) => name.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'));
+  return text.split(new RegExp(`(?<![\\p{L}\\p{N}_./-])(${escaped.join('|')})(?![.]?[\\p{L}\\p{N}_])`, 'u'));
 }

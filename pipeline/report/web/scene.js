@@ -75,8 +75,8 @@ class SceneView {
     this.framesCameras = false;
     /** Until the user moves it, the view keeps to its resting place. */
     this.isAtRest = true;
-    /** @type {Place | null} A photo's half width and height at depth 1, which then set the field of view. */
-    this.frame = null;
+    /** @type {{ focal: number, shift: Place } | null} A photo's, in the screen's pixels; the shift is from the middle. */
+    this.lens = null;
     /** @type {(() => void)[]} */
     this.afterDrawing = [];
     this.onMoved = () => {};
@@ -218,9 +218,9 @@ class SceneView {
     if (width === 0 || height === 0) return;
     this.renderer.setSize(width, height, false);
     this.camera.aspect = width / height;
-    const slope = this.frame && Math.max(this.frame[0] / this.camera.aspect, this.frame[1]);
-    this.camera.fov = slope ? (Math.atan(slope) * 360) / Math.PI : FIELD_OF_VIEW;
-    this.camera.updateProjectionMatrix();
+    const { lens } = this;
+    this.camera.fov = lens ? (Math.atan(height / 2 / lens.focal) * 360) / Math.PI : FIELD_OF_VIEW;
+    this.camera.setViewOffset(width, height, -(lens?.shift[0] ?? 0), -(lens?.shift[1] ?? 0), width, height);
     if (this.isAtRest) this.rest();
     // Half as wide again as the points stand apart, so that they close into a surface.
     this.pixelsPerUnit.value = 1.5 * this.camera.projectionMatrix.elements[5] * (height / 2) * devicePixelRatio;

@@ -14,15 +14,14 @@ const VERDICTS = {
   doubtful: 'Verdict: doubtful. Look at the model before you rely on it.',
 };
 
-/** @type {[RegExp, string][]} Remarks are plain sentences, so their words tell where to look. */
-const TOPICS_OF_REMARKS = [
-  [/match well|overlap between|did not connect|model lacks/, 'match'],
-  [/depth maps/i, 'depth'],
-  [/camera|pose|focal length/, 'sparse'],
-];
+/** @type {Record<string, string>} Where to look for what a stage remarks on, if not at that stage's own result. */
+const TOPICS_OF_STAGES = { ingest: 'photo', align: 'sparse', fuse: 'depth' };
 
 /** @type {(stage: StageRow) => number | undefined} What it took when it was computed, perhaps in an earlier run. */
 const secondsOf = (stage) => (stage.cached ? stage.computed_seconds : stage.seconds);
+
+/** @type {(entry: NonNullable<RunReport['registration']>[number]) => string} How a photo came into the model. */
+const wayOf = ({ by, from, inliers }) => `${by}, with ${from}, on ${formatted(inliers)} matches`;
 
 /** @type {(stage: StageRow) => number} */
 const memoryOf = (stage) => (stage.cached && stage.computed_peak_memory_mib) || stage.peak_memory_mib;
@@ -70,7 +69,7 @@ function photoTable({ photos, registration, lenses }, lead) {
     value: (photo) => photo[field],
     show: (photo) => (field in photo ? lead(formatted(photo[field], decimals), topic, [photo.file]) : ''),
     isNumber: true,
-    weak: field === 'error_pixels' ? 'high' : 'low',
+    weak: field === 'error_pixels' || field === 'rotation_sigma_degrees' ? 'high' : 'low',
   });
   /** @type {Column<PhotoRow>[]} */
   const columns = [
@@ -85,9 +84,11 @@ function photoTable({ photos, registration, lenses }, lead) {
     figure('Error, px', 'error_pixels', 2, 'residuals'),
     figure('Depth, %', 'depth_coverage', 0, 'depth'),
   ];
+  if (photos.usable.some((photo) => 'rotation_sigma_degrees' in photo))
+    columns.push(figure('Turn ±, °', 'rotation_sigma_degrees', 3, 'sparse'));
   if (lenses && lenses.length > 1) columns.push({ heading: 'Lens', value: ({ lens }) => lens, isNumber: true });
   if (registration) {
-    const ways = new Map(registration.map(({ file, by, from }) => [file, `${by}, with ${from}`]));
+    const ways = new Map(registration.map((entry) => [entry.file, wayOf(entry)]));
     columns.push({ heading: 'Placed by', value: ({ file }) => ways.get(file) });
   }
   if (reasons.size > 0) {
@@ -128,18 +129,21 @@ function lensSection({ lenses }) {
 /**
  * A doubt, a warning or some advice, in which each photo's name leads to the matter.
  * @param {string} text
+ * @param {string} stage The one that made it, if the report says.
  * @param {RunReport} report
  * @param {Lead} lead
  * @returns {(Node | string)[]}
  */
-function remarkOf(text, report, lead) {
-  const names = report.photos.usable.map(({ file }) => file);
-  const pieces = splitAtNames(text, names);
-  const words = pieces.filter((_, i) => i % 2 === 0).join(' ');
-  const topic = TOPICS_OF_REMARKS.find(([pattern]) => pattern.test(words))?.[1] ?? 'photo';
-  /** @type {(i: number) => string[]} */
-  const partnerOf = (i) => [-1, 1].filter((side) => pieces[i + side] === ' and ').map((side) => pieces[i + 2 * side]);
-  return pieces.map((piece, i) => (i % 2 === 0 ? piece : lead(piece, topic, [piece, ...partnerOf(i)])));
+function remarkOf(text, stage, { photos }, lead) {
+  const usable = new Set(photos.usable.map(({ file }) => file));
+  // A skipped file's name may end in a usable one's.
+  const pieces = splitAtNames(text, [...usable, ...photos.skipped.map(({ file }) => file)]);
+  const topic = TOPICS_OF_STAGES[stage] ?? (stage || 'photo');
+  return pieces.map((piece, i) => {
+    if (i % 2 === 0 || !usable.has(piece)) return piece;
+    const side = [-1, 1].find((side) => pieces[i + side] === ' and ' && usable.has(pieces[i + 2 * side]));
+    return side ? lead(piece, 'match', [piece, pieces[i + 2 * side]]) : lead(piece, topic, [piece]);
+  });
 }
 
 /**
@@ -170,19 +174,21 @@ function figuresOf({ photos, stages, seconds, hardware, peak_memory_mib }) {
  * @returns {HTMLElement}
  */
 function summaryOf(report, preview, lead, points) {
-  /** @type {(className: string, texts: string[]) => HTMLElement[]} */
-  const notes = (className, texts) =>
-    texts.map((text) => make('p', { className: `note ${className}` }, ...remarkOf(text, report, lead)));
+  /** @type {(className: string, texts: string[], stages?: string[]) => HTMLElement[]} */
+  const notes = (className, texts, stages = []) =>
+    texts.map((text, i) =>
+      make('p', { className: `note ${className}` }, ...remarkOf(text, stages[i] ?? '', report, lead)),
+    );
   return make(
     'article',
     {},
     make('h1', {}, report.error ? 'The run failed' : 'Reconstruction', make('small', {}, report.input)),
     ...notes('error', report.error ? [report.error] : []),
     ...notes(`verdict ${report.verdict}`, report.verdict ? [VERDICTS[report.verdict]] : []),
-    ...notes('doubtful', report.doubts ?? []),
+    ...notes('doubtful', report.doubts ?? [], report.stages_of?.doubts),
     figuresOf(report),
-    ...notes('advice', report.advice),
-    ...notes('warning', report.warnings),
+    ...notes('advice', report.advice, report.stages_of?.advice),
+    ...notes('warning', report.warnings, report.stages_of?.warnings),
     ...(preview ? [preview] : []),
     ...surveyOf(report, points),
     make('h2', {}, 'Stages'),

@@ -72,7 +72,8 @@ function tableOf(id, columns, rows) {
     return line;
   };
   const body = make('tbody', {});
-  const more = make('button', { hidden: rows.length <= ROWS_AT_FIRST }, `Show all ${formatted(rows.length)}`);
+  const isWhole = rows.length <= ROWS_AT_FIRST || visit.memory.wholeTables?.includes(id);
+  const more = make('button', { hidden: isWhole }, `Show all ${formatted(rows.length)}`);
   let ordered = rows;
   const fill = () => {
     body.replaceChildren();
@@ -80,6 +81,16 @@ function tableOf(id, columns, rows) {
   };
   more.onclick = () => {
     more.hidden = true;
+    visit.amend({ wholeTables: [...(visit.memory.wholeTables ?? []), id] });
+    fill();
+  };
+  const sort = () => {
+    const order = visit.memory.orders?.[id];
+    for (const [i, column] of columns.entries()) {
+      const isChosen = column.heading === order?.heading;
+      headings[i].ariaSort = isChosen ? (order.ascends ? 'ascending' : 'descending') : null;
+      if (isChosen) ordered = sortedBy(rows, column, order.ascends ? 1 : -1);
+    }
     fill();
   };
   const headings = columns.map((column) => {
@@ -88,14 +99,16 @@ function tableOf(id, columns, rows) {
     button.onclick = () => {
       // The first press brings the weakest to the top.
       const ascends = heading.ariaSort ? heading.ariaSort === 'descending' : column.weak !== 'high';
-      for (const other of headings) other.ariaSort = null;
-      heading.ariaSort = ascends ? 'ascending' : 'descending';
-      ordered = sortedBy(rows, column, ascends ? 1 : -1);
-      fill();
+      visit.amend({ orders: { ...visit.memory.orders, [id]: { heading: column.heading, ascends } } });
+      sort();
     };
     return heading;
   });
-  fill();
+  sort();
   const table = make('table', { id }, make('thead', {}, make('tr', {}, ...headings)), body);
-  return make('div', { className: 'sheet' }, table, more);
+  if (weakest.some(({ size }) => size > 0))
+    table
+      .createCaption()
+      .append(make('span', { className: 'weak' }), 'marks the worst tenth of a column, which may still be good.');
+  return make('div', { className: 'sheet', id: `${id}-sheet` }, table, more);
 }

@@ -26,6 +26,7 @@ declare global {
     error_pixels?: number;
     lens?: number;
     depth_coverage?: number;
+    rotation_sigma_degrees?: number;
   }
 
   type PhotoFigure = Exclude<keyof PhotoRow, 'file' | 'url'>;
@@ -85,6 +86,7 @@ declare global {
     error?: string;
     verdict?: 'good' | 'doubtful';
     doubts?: string[];
+    stages_of?: Record<'warnings' | 'advice' | 'doubts', string[]>;
     units?: 'metres' | 'given' | 'arbitrary';
     photos: { found: number; registered: number; skipped: { file: string; reason: string }[]; usable: PhotoRow[] };
     stages: StageRow[];

@@ -14,7 +14,6 @@ class AddressBar {
     this.moved = moved;
     /** @type {Address} */
     this.now = {};
-    this.timer = 0;
     this.read();
     addEventListener('popstate', () => {
       this.read();
@@ -31,26 +30,20 @@ class AddressBar {
    * @param {Address} changes
    */
   go(changes) {
-    const next = { ...this.now, ...changes };
-    this.flush();
-    if (hashOf(next) !== hashOf(this.now)) history.pushState(null, '', hashOf(next));
+    // A partner belongs to its photo, and where the user was in one step means nothing in another.
+    const next = { ...this.now, ...('photo' in changes && { other: undefined }), ...changes };
+    const memory = 'step' in changes && next.step !== this.now.step ? { orders: visit.memory.orders } : visit.memory;
+    if (hashOf(next) !== hashOf(this.now)) visit.push(memory, hashOf(next));
     this.now = next;
     this.moved();
   }
 
   /**
-   * Amends the present place. Browsers limit how often that may be written.
+   * Amends the present place.
    * @param {Address} changes
    */
   amend(changes) {
     this.now = { ...this.now, ...changes };
-    this.timer ||= setTimeout(() => this.flush(), 300);
-  }
-
-  flush() {
-    if (!this.timer) return;
-    clearTimeout(this.timer);
-    this.timer = 0;
-    history.replaceState(null, '', hashOf(this.now));
+    visit.amend({}, hashOf(this.now));
   }
 }

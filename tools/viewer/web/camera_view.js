@@ -1,16 +1,20 @@
-/** Shows the model through a camera, over that camera's photo. */
+/** Shows the model through a camera, over that camera's photo. The photo takes the input, and the model follows it. */
 class CameraView {
-  /** @param {SceneView} view */
-  constructor(view) {
+  /**
+   * @param {SceneView} view
+   * @param {(spot: Place) => void} click With a place in the view's canvas.
+   */
+  constructor(view, click) {
     this.view = view;
-    this.background = make('canvas', { className: 'backdrop', hidden: true });
-    view.element.prepend(this.background);
+    this.click = click;
+    /** @type {Easel | null} */
+    this.easel = null;
     this.opacity = make('input', { type: 'range', min: '0', max: '100', value: '60', oninput: () => this.blend() });
     this.element = Object.assign(labelled('Model opacity', this.opacity), { hidden: true });
   }
 
   get isOn() {
-    return !this.background.hidden;
+    return this.easel !== null;
   }
 
   blend() {
@@ -23,26 +27,36 @@ class CameraView {
    * @param {number} quarterTurns
    */
   enter({ centre, axes, halfSize }, photo, quarterTurns) {
-    const { view, background } = this;
+    const { view } = this;
     let [right, down] = axes.map((axis) => new THREE.Vector3().fromArray(axis));
     for (let turn = 0; turn < quarterTurns; ++turn) [right, down] = [down.negate(), right];
     const back = down.clone().cross(right);
     view.camera.position.fromArray(centre);
     view.camera.quaternion.setFromRotationMatrix(new THREE.Matrix4().makeBasis(right, down.negate(), back));
-    const isSideways = quarterTurns % 2 === 1;
-    [background.width, background.height] = isSideways ? [photo.height, photo.width] : [photo.width, photo.height];
-    const pen = /** @type {CanvasRenderingContext2D} */ (background.getContext('2d'));
-    pen.setTransform(new DOMMatrix().translate(background.width / 2, background.height / 2).rotate(90 * quarterTurns));
-    pen.drawImage(photo, -photo.width / 2, -photo.height / 2);
     view.isAtRest = false;
-    this.setFrame(isSideways ? [halfSize[1], halfSize[0]] : halfSize);
+    const easel = new Easel(photo, 'The photo behind the model', zoomOf('any camera'), quarterTurns);
+    easel.onArranged = (scale) => {
+      view.lens = { focal: (scale * photo.width) / (2 * halfSize[0]), shift: easel.zoom.shift };
+      view.fit();
+    };
+    easel.onClick = ([x, y]) => {
+      const spot = easel.matrix.transformPoint({ x, y });
+      this.click([spot.x + view.canvas.clientWidth / 2, spot.y + view.canvas.clientHeight / 2]);
+    };
+    this.use(easel);
   }
 
-  /** @param {Place | null} frame Null leaves the camera. */
-  setFrame(frame) {
-    this.view.frame = frame;
-    this.background.hidden = this.element.hidden = this.view.controls.enabled = !frame;
+  /** @param {Easel | null} easel Null leaves the camera. */
+  use(easel) {
+    const { view } = this;
+    this.easel?.element.remove();
+    this.easel = easel;
+    view.lens = null;
+    this.element.hidden = view.controls.enabled = !easel;
+    view.canvas.inert = view.element.classList.toggle('through', this.isOn);
     this.blend();
-    this.view.fit();
+    if (!easel) return view.fit();
+    view.element.prepend(easel.element);
+    easel.arrange();
   }
 }

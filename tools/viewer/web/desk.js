@@ -15,9 +15,11 @@ class Desk {
     this.buttons = steps.map((step) => make('button', { disabled: true, onclick: () => this.goTo(step) }, step.title));
     this.scale = new ScaleNotes(this);
     this.progress = new RunProgress(this);
+    this.pending = new PendingLine(this);
     this.trouble = make('p', { className: 'note error', role: 'alert', hidden: true });
     this.controls = make('header', {});
-    this.stage = make('main', { ariaBusy: 'true' });
+    this.stage = make('main', { id: 'stage', ariaBusy: 'true' });
+    noteScrolls(this.stage);
     this.caption = make('span', {});
     this.notice = make('span', { className: 'notice' });
     document.body.append(
@@ -25,6 +27,7 @@ class Desk {
       make('aside', { ariaLabel: 'Notices' }, this.trouble, this.progress.element, this.scale.warning),
       this.controls,
       this.stage,
+      this.pending.element,
       make('footer', { role: 'status' }, this.caption, this.notice),
     );
   }
@@ -56,6 +59,7 @@ class Desk {
    */
   linkTo(text, step, more = {}) {
     const link = make('a', { href: hashOf({ step: step.title, ...more }) }, text);
+    if (more.photo) more = { through: undefined, ...more };
     link.onclick = (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
@@ -79,8 +83,10 @@ class Desk {
 
   /** @param {boolean} isNewRun */
   follow(isNewRun) {
-    const { problem } = this.folder;
-    Object.assign(this.trouble, { hidden: !problem, textContent: problem && `The page is out of date: ${problem}` });
+    const { problem, job } = this.folder;
+    const trouble = problem ? `The page is out of date: ${problem}` : job?.lacksPhotos ? job.obstacle : '';
+    Object.assign(this.trouble, { hidden: !trouble, textContent: trouble });
+    this.pending.update();
     this.scale.update();
     this.progress.update();
     if (!isNewRun) return this.listeners.state.forEach((listener) => listener());
@@ -111,6 +117,7 @@ class Desk {
     ++this.latestLoad;
     this.setLoading(false);
     step.open(this);
+    restoreScrolls();
   }
 
   /** @param {boolean} isLoading */
@@ -136,6 +143,7 @@ class Desk {
     if (own !== this.latestLoad) return;
     this.setLoading(false);
     finish();
+    restoreScrolls();
   }
 
   /**

@@ -29,7 +29,8 @@ async function detailedShape(route, shapeOf) {
 /** @type {(view: SceneView) => string} The eye, its direction, and the angle from that to the view's corners. */
 function viewpointOf({ camera }) {
   const slope = Math.tan((camera.fov * Math.PI) / 360) * Math.hypot(1, camera.aspect);
-  const forward = camera.getWorldDirection(new THREE.Vector3());
+  // Over a photo that was moved, the middle of the view is not straight ahead.
+  const forward = new THREE.Vector3().unproject(camera).sub(camera.position).normalize();
   return JSON.stringify([...camera.position.toArray(), ...forward.toArray(), Math.atan(slope)].map(Math.fround));
 }
 

@@ -1,10 +1,10 @@
 // A picture that stands upright, zooms and moves, and can be drawn over: by mouse, touch or keyboard.
 
-/** @typedef {{ factor: number, shift: Place }} Zoom From the fitted picture; the shift is in the screen's pixels. */
+/** @typedef {NonNullable<Memory['zoom']>} Zoom From the fitted picture; the shift is in the screen's pixels. */
 /** @typedef {{ extend: (place: Place) => void, end: (isKept: boolean) => void }} Gesture */
 
-/** @type {() => Zoom} */
-const noZoom = () => ({ factor: 1, shift: [0, 0] });
+/** @type {(of: string) => Zoom} What the user last had of the pictures that go by this name. */
+const zoomOf = (of) => (visit.memory.zoom?.of === of ? { ...visit.memory.zoom } : { of, factor: 1, shift: [0, 0] });
 
 /** A pointer that travels fewer pixels has clicked, not dragged. */
 const CLICK_TRAVEL = 5;
@@ -14,7 +14,7 @@ class Easel {
   /**
    * @param {ImageBitmap} picture
    * @param {string} label
-   * @param {Zoom} zoom Easels that share one show the same part.
+   * @param {Zoom} zoom
    * @param {number} quarterTurns
    */
   constructor(picture, label, zoom, quarterTurns = 0) {
@@ -25,6 +25,10 @@ class Easel {
     this.tool = null;
     /** @type {((place: Place) => void) | null} */
     this.onClick = null;
+    /** @type {(scale: number) => void} Called with the screen's pixels to one of the picture. */
+    this.onArranged = () => {};
+    /** @type {Place | null} To be brought to the middle, once the frame has a size. */
+    this.wanted = null;
     /** @type {Gesture | null} */
     this.gesture = null;
     /** @type {Map<number, Place>} */
@@ -77,19 +81,34 @@ class Easel {
     if (clientWidth === 0 || clientHeight === 0) return;
     const size = this.quarterTurns % 2 === 0 ? [width, height] : [height, width];
     const scale = this.zoom.factor * 0.96 * Math.min(clientWidth / size[0], clientHeight / size[1]);
+    const fromMiddle = new DOMMatrix()
+      .scale(scale)
+      .rotate(90 * this.quarterTurns)
+      .translate(-width / 2, -height / 2);
+    if (this.wanted) {
+      const { x, y } = fromMiddle.transformPoint({ x: this.wanted[0], y: this.wanted[1] });
+      [this.zoom.shift, this.wanted] = [[-x, -y], null];
+    }
     const [x, y] = this.zoom.shift.map((shift, axis) => {
       const slack = this.zoom.factor > 1 ? (scale * size[axis]) / 2 : 0;
       return Math.min(Math.max(shift, -slack), slack);
     });
     this.zoom.shift = [x, y];
-    this.matrix = new DOMMatrix()
-      .translate(x, y)
-      .scale(scale)
-      .rotate(90 * this.quarterTurns)
-      .translate(-width / 2, -height / 2);
+    this.matrix = new DOMMatrix().translate(x, y).multiply(fromMiddle);
     this.canvas.style.transform = String(this.matrix);
     this.crosshair.style.translate = `${this.aim[0]}px ${this.aim[1]}px`;
     this.frame.classList.toggle('drawable', Boolean(this.tool ?? this.onClick));
+    this.onArranged(scale);
+  }
+
+  /**
+   * Brings a place to the middle, where the keyboard then points.
+   * @param {Place} place
+   * @param {number} factor
+   */
+  centreOn(place, factor) {
+    [this.wanted, this.zoom.factor, this.aim] = [place, factor, [0, 0]];
+    this.arrange();
   }
 
   /**
@@ -107,6 +126,7 @@ class Easel {
   shiftBy([x, y]) {
     this.zoom.shift = [this.zoom.shift[0] + x, this.zoom.shift[1] + y];
     this.arrange();
+    visit.amend({ zoom: { ...this.zoom } });
   }
 
   /**

@@ -46,56 +46,61 @@ function exportForm(formats, unitNames) {
   ];
   const kind = selectOf(kinds.map(({ label }) => [label, label]));
   const units = selectOf(['', ...unitNames].map((unit) => [unit, unit || 'Default']));
-  const size = make('input', { type: 'text', size: 6, inputMode: 'decimal', placeholder: 'any' });
-  const [undistort, depth, place] = [0, 1, 2].map(() => make('input', { type: 'checkbox' }));
-  const [sizeField, undistortField, depthField] = [
-    labelled('Largest size in MB', size),
-    labelled('Undistorted photos', undistort),
-    labelled('With depth maps', depth),
+  /** @type {(placeholder: string, size?: number) => HTMLInputElement} */
+  const text = (placeholder, size = 8) => make('input', { type: 'text', size, placeholder });
+  const box = () => make('input', { type: 'checkbox' });
+  const [size, interval, resolution, crs] = [
+    text('any'),
+    text('round'),
+    text('the photos’', 9),
+    text('the run’s own', 16),
   ];
-  const interval = make('input', { type: 'text', size: 6, placeholder: 'round' });
-  const intervalField = labelled('Interval', interval);
-  const placeField = labelled('Keep the location', place);
+  const [facade, undistort, depth, place] = [box(), box(), box(), box()];
+  /** @type {(kind: ExportKind) => boolean} */
+  const isRaster = ({ format, what }) => format === 'geotiff' || what === 'contours';
+  /** @type {(kind: ExportKind) => boolean} */
+  const isMap = (kind) => isRaster(kind) || ['las', 'laz'].includes(kind.format);
+  /** @type {[string, HTMLInputElement, (kind: ExportKind) => boolean][]} Each a flag, its field, and when it applies. */
+  const options = [
+    ['--max-size', size, ({ format }) => format === 'glb' || format === 'usdz'],
+    ['--interval', interval, ({ what }) => what === 'contours'],
+    ['--resolution', resolution, isRaster],
+    ['--crs', crs, (kind) => (isRaster(kind) ? !facade.checked : isMap(kind) || /^(ply|xyz)/.test(kind.format))],
+    ['--facade', facade, isRaster],
+    ['--undistort', undistort, ({ what }) => what === 'cameras'],
+    ['--depth', depth, ({ format }) => format === 'nerfstudio' || (format.startsWith('colmap') && undistort.checked)],
+    ['--keep-location', place, (kind) => !isMap(kind) && kind.format !== '3d-tiles'],
+  ];
+  const fields = options.map(([flag, input]) => labelled(EXPORT_FIELDS[flag], input));
   const arrange = () => {
-    const { format, what } = kinds[kind.selectedIndex];
-    sizeField.hidden = format !== 'glb' && format !== 'usdz';
-    placeField.hidden = what === 'contours' || ['las', 'laz', 'geotiff', '3d-tiles'].includes(format);
-    intervalField.hidden = what !== 'contours';
-    undistortField.hidden = what !== 'cameras';
-    depthField.hidden = format !== 'nerfstudio' && !(format.startsWith('colmap') && undistort.checked);
+    for (const [i, [, input, applies]] of options.entries())
+      fields[i].hidden = input.disabled = !applies(kinds[kind.selectedIndex]);
   };
-  kind.onchange = undistort.onchange = arrange;
+  kind.onchange = undistort.onchange = facade.onchange = arrange;
   arrange();
+  /** @type {(input: HTMLInputElement) => string} */
+  const typed = (input) => (input.disabled ? '' : input.value.trim());
+  /** @type {(input: HTMLInputElement) => boolean} */
+  const isTicked = (input) => !input.disabled && input.checked;
   const request = () => {
     const { format, what } = kinds[kind.selectedIndex];
-    const isLimited = !sizeField.hidden && size.value.trim() !== '';
-    const maxSize = isLimited ? 1e6 * Number(size.value.replace(',', '.')) : 0;
-    if (isLimited && !(maxSize >= 1)) throw new Error(`"${size.value}" is not a size above 0. Write it like 2.5.`);
-    const [withDepth, undistorts] = [!depthField.hidden && depth.checked, !undistortField.hidden && undistort.checked];
-    const keepLocation = !placeField.hidden && place.checked;
+    const maxSize = 1e6 * Number(typed(size).replace(',', '.'));
+    if (typed(size) && !(maxSize >= 1)) throw new Error(`"${size.value}" is not a size above 0. Write it like 2.5.`);
     return {
       format,
       what,
       units: units.value,
       maxSize,
-      withDepth,
-      undistort: undistorts,
-      keepLocation,
-      interval: intervalField.hidden || interval.value.trim() === '' ? 0 : parseLength(interval.value),
+      interval: typed(interval) ? parseLength(interval.value) : 0,
+      resolution: typed(resolution) ? parseLength(resolution.value) : 0,
+      crs: typed(crs),
+      facade: isTicked(facade),
+      undistort: isTicked(undistort),
+      withDepth: isTicked(depth),
+      keepLocation: isTicked(place),
     };
   };
-  return {
-    fields: [
-      labelled('Format', kind),
-      labelled('Units', units),
-      sizeField,
-      intervalField,
-      undistortField,
-      depthField,
-      placeField,
-    ],
-    request,
-  };
+  return { fields: [labelled('Format', kind), labelled(EXPORT_FIELDS['--units'], units), ...fields], request };
 }
 
 /** @param {Desk} desk */
@@ -109,11 +114,13 @@ function exportStep(desk) {
       desk.act('Nothing was exported', async () => {
         outcome.replaceChildren();
         /** @type {{ number: number, name: string, size: number, messages: string[] }} */
-        const { number, name, size, messages } = await askJson('export', request());
+        const { number, name, size, messages } = await askJson('export', request()).catch((problem) => {
+          throw new Error(inWordsOfForm(messageOf(problem)));
+        });
         const link = make('a', { href: urlOf(`export/${number}`), download: name }, name);
         /** @type {(text: string) => HTMLElement} */
         const noteOf = (text) =>
-          make('p', { className: `note ${text.startsWith('warning') ? 'warning' : 'advice'}` }, text);
+          make('p', { className: `note ${text.startsWith('warning') ? 'warning' : 'advice'}` }, inWordsOfForm(text));
         outcome.replaceChildren(...messages.map(noteOf), make('p', {}, link, `, ${formatted(size / 1e6, 2)} MB`));
         link.click();
         return `Exported ${name}.`;

@@ -15,7 +15,14 @@ const NO_REPORT = {
 };
 
 /** @type {FolderState} */
-const NO_STATE = { run: '', scale: { status: 'none', factor: 1 }, masked: [], quarterTurns: [] };
+const NO_STATE = {
+  run: '',
+  scale: { status: 'none', factor: 1 },
+  masked: [],
+  quarterTurns: [],
+  pending: { edits: [], masks: [] },
+  subject: 'scene',
+};
 
 class Folder {
   /** @param {(isNewRun: boolean) => void} changed */
@@ -41,11 +48,27 @@ class Folder {
     return this.job?.state === 'running' || this.job?.state === 'cancelling';
   }
 
+  /** Of lengths that the saved scale has been applied to. */
+  get unit() {
+    return this.state.scale.status === 'set' || this.report.units === 'metres' ? 'm' : 'units';
+  }
+
   /** @type {(stage: string) => boolean} */
   reached = (stage) => this.report.stages.some(({ name, key }) => name === stage && key);
 
   /** @type {(photo: number) => number} */
   quarterTurnsOf = (photo) => this.state.quarterTurns[photo] ?? 0;
+
+  /**
+   * Saves a change to the edits.
+   * @param {object} patch
+   * @returns {Promise<Edits>} All of them.
+   */
+  async edit(patch) {
+    const edits = await askJson('edits', patch);
+    await this.refresh();
+    return edits;
+  }
 
   async follow() {
     for (;;) {

@@ -11,7 +11,7 @@ function leftOutControls(desk) {
   /** @type {(patch?: object) => Promise<void>} */
   const update = async (patch) => {
     /** @type {Edits} */
-    const edits = await askJson('edits', patch);
+    const edits = await (patch ? desk.folder.edit(patch) : askJson('edits'));
     const leftOut = Object.keys(edits.left_out ?? {}).sort(compareNames);
     rows.replaceChildren(
       ...leftOut.map((name) =>

@@ -1,9 +1,6 @@
 // Marking points in photos: control points, and the ends of scale bars.
 
-/** @type {(edits: Edits) => string[]} The control points, and all others that have a mark. */
-const pointNamesOf = ({ control, marks = {} }) => [
-  ...new Set([...control, ...Object.keys(marks).filter((name) => Object.keys(marks[name]).length > 0)]),
-];
+const MARK_ZOOM = 4;
 
 /**
  * @param {Easel} easel
@@ -23,110 +20,116 @@ function drawMark(easel, [x, y], name, colour) {
   easel.pen.fillText(name, x + size, y - size / 2);
 }
 
-/** The points and the scale bars, beside the photo. */
-class MarkPanel {
-  /**
-   * @param {Desk} desk
-   * @param {(failure: string, patch: () => object, outcome: string) => void} store
-   */
-  constructor(desk, store) {
-    this.store = store;
-    this.name = make('input', { type: 'text', size: 10, value: 'A', autocomplete: 'off' });
-    this.points = make('div', {});
-    this.bars = make('div', {});
-    const ends = [0, 1].map(() => make('input', { type: 'text', size: 5, autocomplete: 'off' }));
-    const length = make('input', { type: 'text', size: 7, autocomplete: 'off' });
-    const form = make('form', { className: 'fields' }, labelled('From', ends[0]), labelled('To', ends[1]));
-    form.append(labelled('Length', length), make('button', {}, 'Add scale bar'));
-    /** @type {string[]} */
-    this.known = [];
-    form.onsubmit = (event) => {
-      event.preventDefault();
-      const names = ends.map(({ value }) => value.trim());
-      const unknown = names.find((name) => !this.known.includes(name));
-      if (unknown !== undefined) return desk.complain(`"${unknown}" has no mark. Mark it first.`);
-      const patch = () => ({ bars: { [names.join(' – ')]: { ends: names, metres: parseLength(length.value) } } });
-      store('The scale bar was not added', patch, 'Added. Run again to scale the model.');
+class MarkStep {
+  /** @param {Desk} desk */
+  constructor(desk) {
+    this.desk = desk;
+    /** @type {Edits} */
+    this.edits = { control: [], placement: null };
+    /** @type {Sightings} */
+    this.predicted = {};
+    /** @type {{ easel: Easel, name: string } | null} */
+    this.shown = null;
+    this.panel = new MarkPanel(desk, (failure, patch, outcome) => this.store(failure, patch, outcome));
+    this.name = make('input', { type: 'text', size: 10, autocomplete: 'off' });
+    this.name.oninput = () => {
+      desk.address.amend({ point: this.name.value.trim() });
+      this.draw();
     };
-    this.element = make('div', { className: 'side' }, this.points, make('h2', {}, 'Scale bars'), this.bars, form);
+    const next = make('button', { title: 'The N key does this too', onclick: () => this.stepOn() }, 'Next sighting');
+    const remove = make('button', { onclick: () => this.setMark(null) }, 'Remove mark');
+    const buttons = make('div', { className: 'group last' }, next, remove);
+    desk.controls.append(photoList(desk).element, labelled('Point to mark', this.name), buttons);
+    this.slot = make('div', {});
+    this.page = make('div', { className: 'split' }, this.slot, this.panel.element);
+    this.slot.onkeydown = ({ key, ctrlKey, metaKey, altKey }) => {
+      if (key.toLowerCase() === 'n' && !ctrlKey && !metaKey && !altKey) this.stepOn();
+    };
+    desk.on('move', () => desk.load(() => this.open()));
   }
 
-  /** @param {Edits} edits */
-  show(edits) {
-    this.known = pointNamesOf(edits);
-    /** @type {Column<string>[]} */
-    const columns = [
-      {
-        heading: 'Point',
-        value: (name) => name,
-        show: (name) => make('button', { onclick: () => (this.name.value = name) }, name),
-      },
-      { heading: 'Marks', value: (name) => Object.keys(edits.marks?.[name] ?? {}).length, isNumber: true },
-    ];
-    this.points.replaceChildren(tableOf('points', columns, this.known));
-    const rows = Object.entries(edits.bars ?? {}).map(([title, { metres }]) => {
-      const onclick = () => this.store('It was not removed', () => ({ bars: { [title]: null } }), 'Removed.');
-      return make('p', {}, `${title}: ${rounded(metres)} m `, make('button', { onclick }, `Remove ${title}`));
-    });
-    this.bars.replaceChildren(...rows);
+  get point() {
+    return this.desk.address.now.point ?? this.edits.control[0] ?? 'A';
   }
-}
 
-/** @param {Desk} desk */
-function markStep(desk) {
-  const { folder } = desk;
-  let redraw = async () => {};
-  /** @type {(failure: string, patch: () => object, outcome: string) => void} */
-  const store = (failure, patch, outcome) =>
-    void desk.act(failure, async () => {
-      await ask('edits', patch());
-      await redraw();
-      return outcome;
-    });
-  const panel = new MarkPanel(desk, store);
-  /** @type {(photo: number, pixel: Place | null) => void} */
-  const setMark = (photo, pixel) => {
-    const [point, name] = [panel.name.value.trim(), folder.names[photo]];
-    if (!point) return desk.complain('Name the point first.');
-    const outcome = `${pixel ? 'Marked' : 'Removed'} ${point} in ${name}.`;
-    store('The mark was not saved', () => ({ marks: { [point]: { [name]: pixel } } }), outcome);
-  };
-  const remove = make('button', { className: 'last', onclick: () => setMark(desk.photo, null) }, 'Remove mark');
-  desk.controls.append(photoList(desk).element, labelled('Point to mark', panel.name), remove);
-  const slot = make('div', {});
-  const page = make('div', { className: 'split' }, slot, panel.element);
-  desk.on('move', () =>
-    desk.load(async () => {
-      const { photo } = desk;
-      const name = folder.names[photo];
-      const easel = new Easel(
-        await askPhoto(`photo/${photo}?full`),
-        `Marks in ${name}`,
-        noZoom(),
-        folder.quarterTurnsOf(photo),
-      );
-      const draw = async () => {
-        /** @type {[Edits, Record<string, Place>]} */
-        const [edits, predicted] = await Promise.all([askJson('edits'), askJson(`edits/predicted/${photo}`)]);
-        panel.show(edits);
-        easel.clear();
-        for (const point of panel.known) {
-          const own = edits.marks?.[point]?.[name];
-          if (own ?? predicted[point]) drawMark(easel, own ?? predicted[point], point, own ? '#ff4d6d' : '#5ac8fa');
-        }
-      };
-      await draw();
+  async read() {
+    [this.edits, this.predicted] = await Promise.all([askJson('edits'), askJson('edits/predicted')]);
+  }
+
+  /** @returns {Promise<() => void>} */
+  async open() {
+    const { desk } = this;
+    const { photo, folder } = desk;
+    const name = folder.names[photo];
+    const [picture] = await Promise.all([askPhoto(`photo/${photo}?full`), this.read()]);
+    return () => {
+      const { point } = this;
+      const earlier = visit.memory.zoom;
+      const easel = new Easel(picture, `Marks in ${name}`, zoomOf(`${point} in ${name}`), folder.quarterTurnsOf(photo));
       easel.onClick = ([x, y]) => {
-        if (x >= 0 && y >= 0 && x <= easel.canvas.width && y <= easel.canvas.height) setMark(photo, [x - 0.5, y - 0.5]);
+        if (x >= 0 && y >= 0 && x <= picture.width && y <= picture.height) this.setMark([x - 0.5, y - 0.5]);
       };
-      return () => {
-        redraw = draw;
-        if (!page.isConnected) desk.stage.replaceChildren(page);
-        slot.replaceChildren(easel.element);
-        desk.say(
-          'Click to mark the named point. Marks are red; once it has two, blue shows where the cameras expect it.',
-        );
-      };
-    }),
-  );
+      if (!this.page.isConnected) desk.stage.replaceChildren(this.page);
+      const hadFocus = this.slot.contains(document.activeElement);
+      this.slot.replaceChildren(easel.element);
+      if (hadFocus) easel.frame.focus();
+      const pixel = this.edits.marks?.[point]?.[name] ?? this.predicted[point]?.[name];
+      if (pixel && earlier?.of !== easel.zoom.of)
+        easel.centreOn([pixel[0] + 0.5, pixel[1] + 0.5], Math.max(earlier?.factor ?? 1, MARK_ZOOM));
+      this.shown = { easel, name };
+      this.name.value = point;
+      this.draw();
+      desk.say(
+        'Click to mark the point, in red, and press N for the next photo that has it. Blue is where it is expected.',
+      );
+    };
+  }
+
+  draw() {
+    if (!this.shown) return;
+    const { easel, name } = this.shown;
+    this.panel.show(this.edits, this.predicted, this.point);
+    easel.clear();
+    for (const point of this.panel.known) {
+      const own = this.edits.marks?.[point]?.[name];
+      const pixel = own ?? this.predicted[point]?.[name];
+      if (pixel) drawMark(easel, pixel, point, own ? '#ff4d6d' : '#5ac8fa');
+    }
+  }
+
+  /** To the next photo in whose frame the point is expected, or without a prediction, to the next of all. */
+  stepOn() {
+    const { photo, folder, address } = this.desk;
+    const rank = folder.order.indexOf(photo);
+    const later = [...folder.order.slice(rank + 1), ...folder.order.slice(0, rank)].map((each) => folder.names[each]);
+    address.go({ photo: later.find((name) => this.predicted[this.point]?.[name]) ?? later[0] });
+  }
+
+  /**
+   * @param {string} failure
+   * @param {() => object} patch
+   * @param {() => string} outcome
+   */
+  store(failure, patch, outcome) {
+    this.desk.act(failure, async () => {
+      await this.desk.folder.edit(patch());
+      await this.read();
+      this.draw();
+      return outcome();
+    });
+  }
+
+  /** @param {Place | null} pixel */
+  setMark(pixel) {
+    const { point, shown } = this;
+    if (!shown) return;
+    if (!point) return this.desk.complain('Name the point first.');
+    const { name } = shown;
+    const outcome = () => {
+      const error = markErrorsOf(this.edits, this.predicted, point).get(name);
+      const off = error === undefined ? '' : `, ${formatted(error, 1)} px from where its marks meet`;
+      return `${pixel ? 'Marked' : 'Removed'} ${point} in ${name}${off}.`;
+    };
+    this.store('The mark was not saved', () => ({ marks: { [point]: { [name]: pixel } } }), outcome);
+  }
 }

@@ -1,40 +1,19 @@
-// What was drawn and not yet saved, for each photo. It outlasts a change of photo or step, a new run and a reload.
+// What was drawn and not yet saved, for each photo.
 
 /** @typedef {{ keeps: boolean, radius: number, points: Place[] }} Stroke */
 /** @typedef {{ box: number[] | null, strokes: Stroke[] }} Marks In shares of the width of the photo as it is stored. */
 /** @typedef {Stroke | { box: number[] }} Mark */
 
-class MaskDrafts {
-  constructor() {
-    /** @type {Map<string, Mark[]>} By the photo's name, in the order of drawing. */
-    this.drawn = new Map();
-    try {
-      this.drawn = new Map(JSON.parse(sessionStorage.getItem('drafts') ?? '[]'));
-    } catch {
-      // The browser allows no storage.
-    }
-    addEventListener('beforeunload', (event) => this.drawn.size > 0 && event.preventDefault());
-  }
+const maskDrafts = {
+  /** @type {DraftStore<Mark[]>} By the photo's name, in the order of drawing. */
+  store: new DraftStore('drafts').guarded(),
 
   /** @type {(name: string) => Mark[]} */
-  of = (name) => this.drawn.get(name) ?? [];
+  of: (name) => maskDrafts.store.values.get(name) ?? [],
 
-  /**
-   * @param {string} name
-   * @param {Mark[]} drawn
-   */
-  set(name, drawn) {
-    if (drawn.length > 0) this.drawn.set(name, drawn);
-    else this.drawn.delete(name);
-    try {
-      sessionStorage.setItem('drafts', JSON.stringify([...this.drawn]));
-    } catch {
-      // They still last as long as the page, and leaving that asks first.
-    }
-  }
-}
-
-const maskDrafts = new MaskDrafts();
+  /** @type {(name: string, drawn: Mark[]) => void} */
+  set: (name, drawn) => maskDrafts.store.set(name, drawn.length > 0 ? drawn : undefined),
+};
 
 /**
  * @param {Mark[]} drawn

@@ -31,7 +31,7 @@ function storeMask({ desk, photo, name, drawn, drawing, present }, action) {
     if (openSheet?.name === name) openSheet.cut();
     const count = desk.folder.state.masked.filter(Boolean).length;
     const done = action === 'save' ? 'Saved' : 'Removed';
-    return `${done} the mask of ${name}; ${count} saved in all. Run again from the Run step to see the effect.`;
+    return `${done} the mask of ${name}; ${count} saved in all.`;
   });
 }
 
@@ -69,7 +69,12 @@ function maskStep(desk) {
       openSheet = null;
       const [picture, present] = await Promise.all([askPhoto(`photo/${photo}`), askPresentMask(photo)]);
       return () => {
-        const easel = new Easel(picture, `Mask of ${folder.names[photo]}`, noZoom(), folder.quarterTurnsOf(photo));
+        const easel = new Easel(
+          picture,
+          `Mask of ${folder.names[photo]}`,
+          zoomOf(folder.names[photo]),
+          folder.quarterTurnsOf(photo),
+        );
         const sheet = (openSheet = new MaskSheet(desk, photo, easel, present, relabel));
         easel.tool = (place) => sheet.begin(place, brush);
         desk.stage.replaceChildren(easel.element);

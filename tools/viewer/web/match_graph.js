@@ -17,6 +17,16 @@ function makeSvg(tag, attributes, ...children) {
 }
 
 /**
+ * @param {string[]} names
+ * @returns {string[]} The ends of their stems, where cameras put the number.
+ */
+function nodeLabels(names) {
+  const longest = 10;
+  const stems = names.map((name) => name.replace(/\.\w+$/, ''));
+  return stems.map((stem) => (stem.length > longest ? `…${stem.slice(1 - longest)}` : stem));
+}
+
+/**
  * @param {Folder} folder
  * @param {Pair[]} pairs
  * @param {(pair: Pair) => void} choose
@@ -32,7 +42,7 @@ function matchGraph({ names, order }, pairs, choose) {
   const description = 'The graph of the pairs, which the table lists too';
   const graph = makeSvg('svg', {
     class: 'graph',
-    viewBox: '-120 -120 240 240',
+    viewBox: '-185 -185 370 370',
     role: 'img',
     'aria-label': description,
   });
@@ -47,11 +57,19 @@ function matchGraph({ names, order }, pairs, choose) {
     return line;
   });
   const linked = new Set(pairs.flatMap(({ first, second }) => [first, second]));
+  const labels = nodeLabels(names);
   for (const [rank, photo] of order.entries()) {
-    const [[cx, cy], [x, y]] = [placeOf(photo, 100), placeOf(photo, 112)];
+    const [cx, cy] = placeOf(photo, 100);
     const look = { r: Math.min(3.5, 250 / names.length), class: linked.has(photo) ? '' : 'alone' };
     graph.append(makeSvg('circle', { cx, cy, ...look }, makeSvg('title', {}, names[photo])));
-    if (rank % Math.ceil(names.length / 40) === 0) graph.append(makeSvg('text', { x, y }, String(rank + 1)));
+    const step = Math.ceil(names.length / 40);
+    if (rank % step !== 0 || rank + step > names.length) continue;
+    // Along the radius, and never upside down.
+    const side = cx >= 0 ? 1 : -1;
+    const transform = `rotate(${(360 * rank) / names.length - 90 * side})`;
+    graph.append(
+      makeSvg('text', { x: 108 * side, transform, 'text-anchor': side > 0 ? 'start' : 'end' }, labels[photo]),
+    );
   }
   return {
     element: graph,

@@ -1,15 +1,16 @@
 // The pairs of photos that overlap, their matches, and epipolar lines.
 
 /**
- * The pair in the address; failing that, the chosen photo's strongest.
+ * The pair in the address; if that names one photo only, its strongest.
  * @param {Desk} desk
  * @param {Pair[]} pairs
  * @returns {Pair | undefined}
  */
 function chosenPair({ photo, address, folder }, pairs) {
   const own = pairs.filter(({ first, second }) => first === photo || second === photo);
-  const named = own.find(({ first, second }) => folder.names[first + second - photo] === address.now.other);
-  return named ?? own.sort((a, b) => matchesOf(b) - matchesOf(a))[0];
+  const other = folder.names.indexOf(address.now.other ?? '');
+  if (other >= 0) return own.find(({ first, second }) => first + second - photo === other);
+  return own.sort((a, b) => matchesOf(b) - matchesOf(a))[0];
 }
 
 /**
@@ -32,12 +33,51 @@ function epipolarLineDrawer(desk, easel, pair, number) {
       /** @type {Place[]} */
       const line = await askJson(`pair/${number}/line/${x}/${y}?upright`);
       if (own !== latest || !easel.element.isConnected) return;
+      visit.amend({ click: { of: easel.zoom.of, place } });
       const width = easel.canvas.width / 320 / Math.sqrt(easel.zoom.factor);
       easel.clear();
       easel.stroke([[x, y]], '#ff4d6d', 4 * width);
       easel.stroke(line, '#ff4d6d', width);
       desk.say(line.length > 0 ? promise : 'Its line misses the other photo.');
     });
+}
+
+/**
+ * @param {Desk} desk
+ * @param {Pair} pair
+ * @param {Pair[]} stored In the server's order.
+ * @returns {Promise<[Easel, string]>} With a caption.
+ */
+async function matchesPicture(desk, pair, stored) {
+  const { names } = desk.folder;
+  const number = stored.indexOf(pair);
+  const title = `${names[pair.first]} and ${names[pair.second]}`;
+  const response = await ask(`pair/${number}?upright`);
+  const [verified, inBand, rejected] = JSON.parse(response.headers.get('X-Matches') ?? '').map(
+    (/** @type {number} */ count) => formatted(count),
+  );
+  const easel = new Easel(await createImageBitmap(await response.blob()), `Matches of ${title}`, zoomOf(title));
+  easel.onClick = epipolarLineDrawer(desk, easel, pair, number);
+  const own = stored.filter(({ first, second }) => first === desk.photo || second === desk.photo);
+  const total = own.reduce((sum, each) => sum + matchesOf(each), 0);
+  const judged = pair.hasCameras ? `${rejected} that the cameras reject in red` : 'no cameras to check them by';
+  return [
+    easel,
+    `${title} have ${formatted(matchesOf(pair))} matches: ${verified} verified in blue, ${inBand} found along epipolar ` +
+      `lines in yellow, and ${judged}. ${names[desk.photo]} has ${formatted(total)} in all its pairs. ` +
+      'Click a photo for an epipolar line.',
+  ];
+}
+
+/**
+ * @param {Desk} desk
+ * @returns {Promise<[Easel | HTMLElement, string]>} With a caption.
+ */
+async function missingPairPicture({ photo, address, folder: { names } }) {
+  const other = names.indexOf(address.now.other ?? '');
+  if (other < 0) return [make('div', { className: 'instead' }, `${names[photo]} matches no photo.`), ''];
+  const title = `${names[photo]} and ${names[other]}`;
+  return [new Easel(await askPhoto(`photos/${photo}/${other}`), title, zoomOf(title)), `${title} have no matches.`];
 }
 
 /**
@@ -68,7 +108,7 @@ function showPairs(desk, stored) {
   const labels = pairs.map((pair) => `${titleOf(pair)} (${formatted(matchesOf(pair))})`);
   const { element, list } = listOf('Pair', labels, (i) => desk.address.go(addressOf(pairs[i])));
   const graph = matchGraph(desk.folder, pairs, (pair) => desk.address.go(addressOf(pair)));
-  const side = make('div', { className: 'side' }, graph.element, tableOf('pairs', columns, pairs));
+  const side = make('div', { className: 'side', id: 'side' }, graph.element, tableOf('pairs', columns, pairs));
   const slot = make('div', {});
   const page = make('div', { className: 'split' }, slot, side);
   /** @type {(content: HTMLElement, caption: string) => void} */
@@ -84,15 +124,12 @@ function showPairs(desk, stored) {
       const pair = chosenPair(desk, pairs);
       list.selectedIndex = pair ? pairs.indexOf(pair) : -1;
       graph.show(pair);
-      if (!pair) return () => show(make('div', { className: 'instead' }, `${names[desk.photo]} matches no photo.`), '');
-      const number = stored.indexOf(pair);
-      const title = `${names[pair.first]} and ${names[pair.second]}`;
-      const easel = new Easel(await askPhoto(`pair/${number}?upright`), `Matches of ${title}`, noZoom());
-      easel.onClick = epipolarLineDrawer(desk, easel, pair, number);
-      const caption =
-        `${title}: ${formatted(pair.verified)} verified matches in blue, and ${formatted(pair.inBand)} found along ` +
-        'epipolar lines in yellow. Click a photo for an epipolar line.';
-      return () => show(easel.element, caption);
+      const [content, caption] = await (pair ? matchesPicture(desk, pair, stored) : missingPairPicture(desk));
+      return () => {
+        show(content instanceof Easel ? content.element : content, caption);
+        const { click } = visit.memory;
+        if (content instanceof Easel && click?.of === content.zoom.of) content.onClick?.(click.place);
+      };
     }),
   );
 }

@@ -1,12 +1,12 @@
 /**
  * A step of pictures of one photo.
  * @param {Record<string, [string, string]>} kinds By label: the route's name, and a caption.
+ * @param {(row: PhotoRow) => string | false} figureIn What the summary says of the photo at this stage.
  * @returns {(desk: Desk) => void}
  */
-function pictureStep(kinds) {
+function pictureStep(kinds, figureIn) {
   return (desk) => {
     const labels = Object.keys(kinds);
-    const zoom = noZoom();
     desk.controls.append(photoList(desk).element, ...kindChoice(desk, labels));
     desk.on('move', () =>
       desk.load(async () => {
@@ -17,10 +17,15 @@ function pictureStep(kinds) {
         return () => {
           desk.stage.replaceChildren(
             picture
-              ? new Easel(picture, `${label} of ${folder.names[photo]}`, zoom, folder.quarterTurnsOf(photo)).element
+              ? new Easel(
+                  picture,
+                  `${label} of ${folder.names[photo]}`,
+                  zoomOf('any photo'),
+                  folder.quarterTurnsOf(photo),
+                ).element
               : make('div', { className: 'instead' }, 'This stage has nothing for this photo.'),
           );
-          desk.say(`${folder.names[photo]}: ${caption}`);
+          desk.say(`${folder.names[photo]}: ${caption} ${figureIn(folder.report.photos.usable[photo]) || ''}`);
         };
       }),
     );

@@ -1,121 +1,79 @@
-// Levelling, turning and cropping the model by hand. The model stays as it is shown, and the box moves round it.
+// Levelling, turning and cropping the model by hand.
 
-const PLACEMENT_ANGLES = ['Tilt about x', 'Tilt about y', 'Turn'];
-const PLACEMENT_SIDES = ['Least x', 'Least y', 'Least z', 'Most x', 'Most y', 'Most z'];
+/**
+ * @param {Desk} desk
+ * @param {SharedView} shared
+ * @param {PlacementBox} box
+ * @param {Shape} cloud
+ * @returns {HTMLElement}
+ */
+function levelControls(desk, { level, view }, box, cloud) {
+  level.onPlane = (plane) => {
+    box.levelOn(plane);
+    desk.tell('The grid lies on that plane now. If it is the floor, save the placement.');
+  };
+  const largest = make('button', {}, 'Level by the largest plane');
+  largest.onclick = () => {
+    const plane = cloud instanceof THREE.Points && largestPlaneOf(cloud, view.layout.radius);
+    if (plane) level.onPlane(plane);
+    else desk.complain('The model has no plane. Click three points, or use the sliders.');
+  };
+  return make('div', { className: 'group' }, level.toggle, largest);
+}
 
-/** The sliders, and the box with a grid on its floor that they move. */
-class PlacementBox {
-  /**
-   * @param {SceneView} view
-   * @param {boolean} mayTurn GPS, control points and given cameras have fixed the axes.
-   */
-  constructor(view, mayTurn) {
-    this.view = view;
-    /** @type {(limit: number, step: number) => HTMLInputElement} */
-    const slider = (limit, step) =>
-      make('input', {
-        type: 'range',
-        min: `${-limit}`,
-        max: `${limit}`,
-        step: `${step}`,
-        oninput: () => this.update(),
-      });
-    this.angles = PLACEMENT_ANGLES.map(() => Object.assign(slider(180, 0.1), { value: '0', disabled: !mayTurn }));
-    // In radii of the model, from its middle.
-    this.sides = PLACEMENT_SIDES.map((_, i) => Object.assign(slider(3, 0.01), { value: i < 3 ? '-1' : '1' }));
-    this.crops = make('input', { type: 'checkbox' });
-    const colour = 0xffc83c;
-    const edges = new THREE.EdgesGeometry(new THREE.BoxGeometry());
-    this.unitBox = new THREE.Group().add(
-      new THREE.LineSegments(edges, new THREE.LineBasicMaterial({ color: colour })),
-      new THREE.GridHelper(1, 10, colour, colour).translateZ(-0.5).rotateX(Math.PI / 2),
-    );
-    this.shape = new THREE.Group().add(this.unitBox);
-    this.element = make(
-      'div',
-      { className: 'side sliders' },
-      ...this.angles.map((input, i) => labelled(PLACEMENT_ANGLES[i], input)),
-      labelled('Crop to the box', this.crops),
-      ...this.sides.map((input, i) => labelled(PLACEMENT_SIDES[i], input)),
-    );
-  }
-
-  /** From the shown frame to the new one. */
-  get rotation() {
-    const [x, y, z] = this.angles.map(({ valueAsNumber }) => (valueAsNumber * Math.PI) / 180);
-    return new THREE.Matrix4().makeRotationFromEuler(new THREE.Euler(x, y, z, 'ZYX'));
-  }
-
-  get middle() {
-    return new THREE.Vector3().fromArray(this.view.layout.middle).applyMatrix4(this.rotation).toArray();
-  }
-
-  /** The low and the high corner, in the new frame. */
-  get corners() {
-    const { middle } = this;
-    return this.sides.map(({ valueAsNumber }, i) => middle[i % 3] + valueAsNumber * this.view.layout.radius);
-  }
-
-  /**
-   * @param {Edits['placement']} placement
-   * @param {string} run The one that is shown. A later one than the placement's has taken up its angles.
-   * @param {Triple} origin
-   */
-  restore(placement, run, origin) {
-    if (placement?.run === run) this.angles.forEach((input, i) => (input.valueAsNumber = placement.angles[i]));
-    this.crops.checked = Boolean(placement?.crop);
-    for (const [i, value] of placement?.crop?.entries() ?? [])
-      this.sides[i].valueAsNumber = (value - origin[i % 3] - this.middle[i % 3]) / this.view.layout.radius;
-    this.update();
-  }
-
-  update() {
-    const [low, high] = [0, 3].map((first) => new THREE.Vector3().fromArray(this.corners, first));
-    this.unitBox.position.copy(low).lerp(high, 0.5);
-    this.unitBox.scale.subVectors(high, low).max(new THREE.Vector3(1e-6, 1e-6, 1e-6));
-    this.shape.setRotationFromMatrix(this.rotation.transpose());
-    this.view.redraw();
-  }
-
-  get request() {
-    return {
-      angles: this.angles.map(({ valueAsNumber }) => valueAsNumber),
-      // three.js lists a matrix by columns.
-      rotation: new THREE.Matrix3().setFromMatrix4(this.rotation).transpose().toArray(),
-      crop: this.crops.checked ? this.corners : undefined,
+/**
+ * @param {Desk} desk
+ * @param {PlacementBox} box
+ * @returns {HTMLElement}
+ */
+function placementButtons(desk, box) {
+  const { folder } = desk;
+  /** @type {(label: string, edits: () => Promise<Edits>, outcome: string) => HTMLElement} */
+  const buttonFor = (label, edits, outcome) => {
+    const work = async () => {
+      box.placement = (await edits()).placement;
+      placementDrafts.set('draft', undefined);
+      return outcome;
     };
-  }
+    return make('button', { onclick: () => desk.act('The placement is as it was', work) }, label);
+  };
+  return make(
+    'div',
+    { className: 'group last' },
+    buttonFor('Discard changes', () => askJson('edits'), 'This is the saved placement.'),
+    buttonFor('Clear placement', () => folder.edit({ placement: null }), 'Cleared the placement.'),
+    buttonFor('Save placement', () => folder.edit({ placement: box.placement }), 'Saved the placement.'),
+  );
 }
 
 /** @param {Desk} desk */
 function placeStep(desk) {
   desk.load(async () => {
-    const { report, state } = desk.folder;
+    const { folder } = desk;
     const shared = await SharedView.of(desk);
-    const source = desk.folder.reached('vote') ? keptSource : sparseSource;
+    const source = folder.reached('vote') ? keptSource : sparseSource;
     /** @type {[Shape[], Edits]} */
     const [shapes, edits] = await Promise.all([shared.shapesOf(source), askJson('edits')]);
     return () => {
-      const mayTurn = report.frame?.coordinate_system === 'local';
-      const box = new PlacementBox(shared.view, mayTurn);
-      /** @type {(label: string, placement: () => object | null) => HTMLElement} */
-      const storing = (label, placement) => {
-        const work = () => ask('edits', { placement: placement() }).then(() => 'Saved. Run again to apply it.');
-        return make('button', { onclick: () => desk.act('The placement was not saved', work) }, label);
-      };
-      desk.controls.append(
-        storing('Save placement', () => box.request),
-        storing('Clear placement', () => null),
-      );
-      desk.stage.replaceChildren(
-        make('div', { className: 'split' }, make('div', {}, shared.view.element), box.element),
-      );
-      shared.show([...shapes, box.shape], false);
-      box.restore(edits.placement, state.run, report.frame?.local_origin ?? [0, 0, 0]);
+      const mayTurn = folder.report.frame?.coordinate_system === 'local';
+      const cameras = [...shared.cameras.values()].map((camera) => ({ ...camera, name: folder.names[camera.photo] }));
+      /** @type {PlacementBox} */
+      const box = new PlacementBox(shared.view, mayTurn, () => keepPlacementDraft(box.placement, cameras));
+      shared.choose(null);
+      if (mayTurn) desk.controls.append(levelControls(desk, shared, box, shapes[0]));
+      desk.controls.append(placementButtons(desk, box));
+      const scene = make('div', {}, shared.view.element, box.handles.element);
+      desk.stage.replaceChildren(make('div', { className: 'split' }, scene, box.element));
+      box.placement = placementDraftFor(cameras) ?? edits.placement;
+      desk.on('move', () => shared.show([...shapes, box.shape], false));
+      desk.on('state', () => {
+        box.unit = { name: folder.unit, factor: folder.state.scale.factor };
+        box.update();
+      });
       desk.say(
         mayTurn
-          ? 'Tilt the grid until it lies level for the model, turn it, and draw the box in round what is to stay.'
-          : 'Draw the box in round what is to stay. This model’s axes are fixed by GPS, control points or its cameras.',
+          ? 'Lay the grid on the floor and turn it. Drag the box’s dots in round what is to stay.'
+          : 'Drag the box’s dots in round what is to stay. This model’s axes are fixed by GPS, control points or its cameras.',
       );
     };
   });

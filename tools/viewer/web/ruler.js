@@ -87,8 +87,7 @@ class Ruler {
     this.form.hidden = ends.length < 2;
     this.view.redraw();
     if (ends.length < 2) return;
-    const { state, report } = this.desk.folder;
-    const unit = state.scale.status === 'set' || report.units === 'metres' ? 'm' : 'units';
+    const { unit } = this.desk.folder;
     this.showDistance();
     this.desk.tell(
       `They are ${this.distance.value} ${unit} apart. If you know better, type it, like 1.5 m or 20 cm, and set the scale.`,

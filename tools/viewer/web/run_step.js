@@ -1,5 +1,32 @@
 // Starting a run, following it and cancelling it.
 
+/** @type {Record<string, string>} */
+const SUBJECT_TITLES = {
+  scene: 'Everything but what each photo’s mask hides',
+  masked: 'Only what the masks outline',
+  object: 'One object, found in each photo and closed',
+};
+
+/** @type {DraftStore<string>} The choices for the next run, until one has ended with them. */
+const runDrafts = new DraftStore('run');
+
+/** @type {(desk: Desk) => { quality: string, subject: string }} */
+function runChoice({ folder: { state } }) {
+  const { values } = runDrafts;
+  const isCurrent = values.get('run') === state.run;
+  /** @type {(name: string) => string | undefined} */
+  const chosen = (name) => (isCurrent ? values.get(name) : undefined);
+  return { quality: chosen('quality') ?? '', subject: chosen('subject') ?? state.subject };
+}
+
+/** @param {Desk} desk */
+function startRun(desk) {
+  desk.act('The run did not start', async () => {
+    await ask('run', runChoice(desk));
+    await desk.folder.refresh();
+  });
+}
+
 /** Stands above every step while a run from the page is under way, and tells how it ended. */
 class RunProgress {
   /** @param {Desk} desk */
@@ -34,15 +61,12 @@ class RunProgress {
  * @param {RunStatus} job
  * @returns {HTMLElement[]}
  */
-function runNotes(desk, { obstacle, state, error }) {
+function runNotes(desk, { obstacle, lacksPhotos, state, error }) {
   /** @type {(className: string, ...content: (Node | string)[]) => HTMLElement} */
   const note = (className, ...content) => make('p', { className: `note ${className}` }, ...content);
-  const unsaved = desk.folder.names.filter((name) => maskDrafts.of(name).length > 0);
-  const links = unsaved.flatMap((photo) => [' ', desk.linkTo(photo, desk.stepNamed('Masks'), { photo })]);
   const summary = desk.linkTo('Look at the result.', desk.stepNamed('Summary'));
   return [
-    obstacle && note('warning', obstacle),
-    unsaved.length > 0 && note('warning', 'These masks are not saved, so a run will not use them:', ...links),
+    obstacle && !lacksPhotos && note('warning', obstacle),
     state === 'failed' && note('error', `The run failed: ${error}`),
     state === 'cancelled' && note('warning', 'The run was cancelled. The next one goes on from where it stopped.'),
     state === 'done' && note('advice', 'The run has finished. ', summary),
@@ -60,20 +84,21 @@ function runStep(desk) {
     ['normal', 'Normal: 1600 pixels'],
     ['high', 'High: 3200 pixels'],
   ]);
-  const subject = selectOf([
-    ['', isFirst ? 'Default' : 'As in the last run'],
-    ['scene', 'Everything but what each photo’s mask hides'],
-    ['masked', 'Only what lies within all masks'],
-    ['object', 'One object, found in each photo and closed'],
-  ]);
-  // Masks are mostly drawn round a subject, and in a few photos only.
-  if (folder.state.masked?.some(Boolean)) subject.value = 'masked';
-  const start = make('button', { className: 'primary' }, isFirst ? 'Start' : 'Run again');
-  start.onclick = () =>
-    desk.act('The run did not start', async () => {
-      await ask('run', { quality: quality.value, subject: subject.value });
-      await folder.refresh();
-    });
+  const subject = selectOf(Object.entries(SUBJECT_TITLES));
+  for (const [name, list] of Object.entries({ quality, subject })) {
+    list.onchange = () => {
+      if (runDrafts.values.get('run') !== folder.state.run) runDrafts.values.clear();
+      runDrafts.set('run', folder.state.run);
+      runDrafts.set(name, list.value);
+      desk.pending.update();
+    };
+  }
+  desk.on('state', () => ({ quality: quality.value, subject: subject.value } = runChoice(desk)));
+  const start = make(
+    'button',
+    { className: 'primary', onclick: () => startRun(desk) },
+    isFirst ? 'Start' : 'Run again',
+  );
   const notes = make('div', {});
   const log = make('pre', { role: 'log', ariaLabel: 'Messages of the run' });
   const title = make('h1', {}, 'Run', make('small', {}, `${folder.job.input} → ${folder.job.output}`));

@@ -24,6 +24,18 @@ function cameraControls(desk, shared) {
 }
 
 /**
+ * @param {Desk} desk
+ * @returns {string} How the chosen photo was placed, and how surely.
+ */
+function cameraFacts({ photo, folder: { report } }) {
+  const { file, rotation_sigma_degrees: sigma } = report.photos.usable[photo];
+  const entry = report.registration?.find((each) => each.file === file);
+  if (!entry) return '';
+  const sureness = sigma === undefined ? '' : ` Its turn is known to ±${formatted(sigma, 3)}°.`;
+  return `${file} was placed by ${wayOf(entry)}.${sureness}`;
+}
+
+/**
  * @param {Record<string, [ShapeSource, string]>} kinds By label: the shapes, and a caption.
  * @param {boolean} framesCameras
  * @returns {(desk: Desk) => void}
@@ -43,7 +55,7 @@ function sceneStep(kinds, framesCameras = false) {
     return () => {
       if (shared.view.element.parentNode !== desk.stage) desk.stage.replaceChildren(shared.view.element);
       shared.show(shapes, framesCameras, photo);
-      desk.say(wantsPhoto ? through : caption);
+      desk.say(`${wantsPhoto ? through : caption} ${framesCameras ? cameraFacts(desk) : ''}`);
     };
   };
   return (desk) =>
@@ -52,6 +64,7 @@ function sceneStep(kinds, framesCameras = false) {
       return () => {
         desk.controls.append(...kindChoice(desk, labels), ...cameraControls(desk, shared), shared.ruler.element);
         if (desk.folder.report.outputs.includes('mesh.ply')) desk.controls.append(shared.volume.element);
+        if (shared.level.isOn) shared.choose(null);
         desk.on('state', () => shared.ruler.followScale());
         desk.on('move', () => desk.load(() => fetchShapes(desk, shared)));
       };

@@ -31,18 +31,12 @@ class SharedView {
     this.cameras = new Map(layout.cameras.map((camera) => [camera.photo, camera]));
     this.ruler = new Ruler(this.view, desk);
     this.volume = new VolumeTool(this.view, desk);
-    // One tool at a time takes the clicks.
-    for (const [tool, other] of [
-      [this.ruler, this.volume],
-      [this.volume, this.ruler],
-    ]) {
-      tool.toggle.onclick = () => {
-        other.turn(false);
-        tool.turn(!tool.isOn);
-      };
-    }
+    this.level = new LevelTool(this.view, desk);
+    /** @type {SceneTool[]} One at a time takes the clicks. */
+    this.tools = [this.ruler, this.volume, this.level];
+    for (const tool of this.tools) tool.toggle.onclick = () => this.choose(tool.isOn ? null : tool);
     this.names = new CameraNames(this.view, this.cameras, desk.folder.shortNames);
-    this.through = new CameraView(this.view);
+    this.through = new CameraView(this.view, (spot) => this.tool?.pick(spot));
     /** @type {Map<ShapeSource, Shape[]>} */
     this.shapes = new Map();
     this.showsCameras = true;
@@ -52,7 +46,13 @@ class SharedView {
   }
 
   get tool() {
-    return [this.ruler, this.volume].find(({ isOn }) => isOn);
+    return this.tools.find(({ isOn }) => isOn);
+  }
+
+  /** @param {SceneTool | null} tool */
+  choose(tool) {
+    this.tool?.turn(false);
+    tool?.turn(true);
   }
 
   listen() {
@@ -84,8 +84,6 @@ class SharedView {
 
   noteView() {
     const { camera, controls, isAtRest } = this.view;
-    // Within a camera, only Reset view moves the eye.
-    if (this.through.isOn) return this.desk.address.go({ view: undefined, through: undefined });
     const numbers = [...camera.position.toArray(), ...controls.target.toArray()];
     this.desk.address.amend({ view: isAtRest ? undefined : numbers.map((value) => value.toPrecision(7)).join('_') });
   }
@@ -103,7 +101,7 @@ class SharedView {
     this.names.chosen = view.element.closest('article') ? undefined : desk.photo;
     view.show(...shapes);
     if (photo && camera) return this.through.enter(camera, photo, desk.folder.quarterTurnsOf(desk.photo));
-    this.through.setFrame(null);
+    this.through.use(null);
     const numbers = desk.address.now.view?.split('_').map(Number);
     if (numbers?.length !== 6 || !numbers.every(Number.isFinite)) return view.rest();
     view.isAtRest = false;

@@ -7,7 +7,10 @@ function viewerSteps() {
     {
       title: 'Keypoints',
       stage: 'features',
-      open: pictureStep({ Keypoints: ['keypoints', 'Dark blobs are blue and light ones yellow, at their size.'] }),
+      open: pictureStep(
+        { Keypoints: ['keypoints', 'Dark blobs are blue and light ones yellow, at their size.'] },
+        ({ features }) => `It has ${formatted(features)}.`,
+      ),
     },
     { title: 'Matches', stage: 'match', open: matchStep },
     {
@@ -27,22 +30,29 @@ function viewerSteps() {
       title: 'Residuals',
       stage: 'sparse',
       topic: 'residuals',
-      open: pictureStep({
-        Residuals: ['residuals', 'From each observation to its point, 40 times too long. Yellow is a pixel or more.'],
-      }),
+      open: pictureStep(
+        {
+          Residuals: ['residuals', 'From each observation to its point, 40 times too long. Yellow is a pixel or more.'],
+        },
+        ({ error_pixels: error }) => error !== undefined && `Their mean is ${formatted(error, 2)} px.`,
+      ),
     },
     {
       title: 'Depth maps',
       stage: 'depth',
-      open: pictureStep({
-        Depth: ['depth', `Far to near, ${RAMP}. It is dimmed where the other maps disagree.`],
-        Normals: ['normals', 'Red faces right, green up, and blue the camera.'],
-        Confidence: ['confidence', `How well each patch matches the other photos, ${RAMP}.`],
-        'Edges and weak texture': [
-          'edges',
-          'Canny edges are yellow. Weak texture is blue, and may be filled with a plane.',
-        ],
-      }),
+      open: pictureStep(
+        {
+          Depth: ['depth', `Far to near, ${RAMP}. It is dimmed where the other maps disagree.`],
+          Normals: ['normals', 'Red faces right, green up, and blue the camera.'],
+          Confidence: ['confidence', `How well each patch matches the other photos, ${RAMP}.`],
+          'Edges and weak texture': [
+            'edges',
+            'Canny edges are yellow. Weak texture is blue, and may be filled with a plane.',
+          ],
+        },
+        ({ depth_coverage: share }) =>
+          share !== undefined && `${formatted(share)}% of it has a depth that other photos confirm.`,
+      ),
     },
     {
       title: 'Fused cloud',
@@ -70,7 +80,7 @@ function viewerSteps() {
       open: sceneStep({ Model: [modelSource, 'The simplified mesh with the photos on it: model.glb.'] }),
     },
     { title: 'Masks', stage: 'ingest', open: maskStep },
-    { title: 'Marks', stage: 'ingest', open: markStep },
+    { title: 'Marks', stage: 'ingest', open: (desk) => new MarkStep(desk) },
     { title: 'Placement', stage: 'sparse', open: placeStep },
     { title: 'Run', open: runStep },
     { title: 'Export', open: exportStep },

@@ -28,7 +28,7 @@ function summaryStep(desk) {
       const shapes = await shared.shapesOf(reached('vote') ? keptSource : sparseSource);
       return () => {
         preview.replaceWith(shared.view.element);
-        shared.ruler.turn(false);
+        shared.choose(null);
         desk.on('move', () => shared.show(shapes, false));
       };
     } catch (problem) {

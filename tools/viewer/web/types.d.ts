@@ -5,6 +5,10 @@ interface FolderState {
   scale: { status: 'none' | 'set' | 'dropped' | 'overruled' | 'damaged'; factor: number; problem?: string };
   masked: boolean[];
   quarterTurns: number[];
+  /** What is saved but not in the result: members of the edits, and the photos whose masks differ. */
+  pending: { edits: string[]; masks: string[] };
+  /** What the next run keeps by default. */
+  subject: string;
 }
 
 interface Edits {
@@ -14,13 +18,15 @@ interface Edits {
   /** By point, then by photo. */
   marks?: Record<string, Record<string, Place>>;
   bars?: Record<string, { ends: string[]; metres: number }>;
-  placement?: { run: string; angles: number[]; crop?: number[] };
+  /** Of the shown model: the rows of a rotation, and the low and the high corner after it. */
+  placement: { rotation: number[]; crop?: number[] } | null;
 }
 
 interface RunStatus {
   input: string;
   output: string;
   obstacle: string;
+  lacksPhotos: boolean;
   state: 'idle' | 'running' | 'cancelling' | 'cancelled' | 'failed' | 'done';
   stage: string;
   share: number;
@@ -52,12 +58,22 @@ interface Address {
   photo?: string;
   /** The second photo of a pair. */
   other?: string;
+  /** The one that is being marked. */
+  point?: string;
   /** Which of the step's pictures or shapes. */
   kind?: string;
   /** The eye and its target in the 3-D view. */
   view?: string;
   /** Present while the view looks through the photo's camera. */
   through?: string;
+}
+
+/** Takes the clicks in the 3-D view while it is on. */
+interface SceneTool {
+  isOn: boolean;
+  toggle: HTMLButtonElement;
+  turn(isOn: boolean): void;
+  pick(spot: Place): void;
 }
 
 interface Step {

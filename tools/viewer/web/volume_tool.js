@@ -54,8 +54,7 @@ class VolumeTool {
     this.desk.act('Nothing was measured', async () => {
       /** @type {{ area: number, cut: number, fill: number }} */
       const { area, cut, fill } = await askJson('volume', { corners: this.corners.map((corner) => corner.toArray()) });
-      const { state, report } = this.desk.folder;
-      const unit = state.scale.status === 'set' || report.units === 'metres' ? 'm' : 'units';
+      const { unit } = this.desk.folder;
       return `Within ${rounded(area)} ${unit}², the cut is ${rounded(cut)} ${unit}³ and the fill ${rounded(fill)} ${unit}³, against the surface through its edges.`;
     });
   }
