@@ -1,4 +1,5 @@
-// The space that lies within a subject's outline in every photo that has one.
+// The space that lies within a subject's outline in every photo that has one. A mask that was cut by colour has gaps
+// where the subject looks like its background, so a gap counts only where every mask has one.
 #pragma once
 
 #include "features/photos/run_length_mask.h"
@@ -18,11 +19,21 @@ class VisualHull {
   [[nodiscard]] bool isNear(const Vec3d& place) const { return isWithin(place, 0.01); }
 
  private:
+  struct Outline {
+    Camera camera;
+    RunLengthMask mask;
+    std::vector<Vec2<int>> rows, columns;  // the first and the last kept pixel of each
+
+    Outline(const Camera& view, RunLengthMask drawn);
+    // Whether the mask goes on to both sides of the pixel, along its row or its column.
+    [[nodiscard]] bool spans(const Vec2f& pixel) const;
+  };
+
   // `margin` is a share of the photo's longer side.
   [[nodiscard]] bool isWithin(const Vec3d& place, double margin) const;
 
   std::vector<uint32_t> photos_;
-  std::vector<std::pair<Camera, RunLengthMask>> outlines_;
+  std::vector<Outline> outlines_;
 };
 
 }  // namespace resurface

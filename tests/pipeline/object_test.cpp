@@ -99,7 +99,9 @@ TEST_F(OnATurntable, ThreeMasksCutTheObjectOutAndCostNoCamera) {
     Image<uint8_t> mask(Device::Cpu, kWidth, kWidth * 3 / 4);
     for (int i = 0; i < std::ssize(mask.pixels); ++i) {
       const Vec2d pixel = Vec2<int>{i % kWidth, i / kWidth}.as<double>();
-      mask.pixels.data()[i] = turntable::hitOnObject(cameraOf(photo), 0, pixel) ? 255 : 0;
+      // With a gap, as a cut by colour leaves them.
+      const bool isGap = norm(pixel - Vec2d{205.0 + 12 * photo, 130}) < 15;
+      mask.pixels.data()[i] = turntable::hitOnObject(cameraOf(photo), 0, pixel) && !isGap ? 255 : 0;
     }
     writeFile(savedMaskPath(scratch_ / "out", fmt::format("{:02}.jpg", photo)), encodePng(mask));
   }

@@ -20,6 +20,22 @@ async function askPresentMask(photo) {
   return { mask: await pictureIn(response), source, tag };
 }
 
+/**
+ * @param {ImageBitmap} mask
+ * @returns {HTMLCanvasElement} Violet where the mask leaves the photo out, and elsewhere black.
+ */
+function washOver(mask) {
+  const canvas = make('canvas', { width: mask.width, height: mask.height });
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
+  pen.drawImage(mask, 0, 0);
+  for (const [globalCompositeOperation, fillStyle] of [
+    ['difference', '#fff'],
+    ['multiply', '#381850'],
+  ])
+    Object.assign(pen, { globalCompositeOperation, fillStyle }).fillRect(0, 0, mask.width, mask.height);
+  return canvas;
+}
+
 class MaskSheet {
   /**
    * @param {Desk} desk
@@ -149,6 +165,9 @@ class MaskSheet {
     if (this.mask) {
       Object.assign(pen, { globalCompositeOperation: 'multiply', globalAlpha: 0.75 });
       pen.drawImage(this.mask, 0, 0, width, height);
+      // Dimming alone would not show on what is dark already.
+      Object.assign(pen, { globalCompositeOperation: 'screen', globalAlpha: 1 });
+      pen.drawImage(washOver(this.mask), 0, 0, width, height);
       Object.assign(pen, { globalCompositeOperation: 'source-over', globalAlpha: 1 });
     }
     for (const { keeps, radius, points } of strokes) {
