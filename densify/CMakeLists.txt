@@ -1,3 +1,3 @@
 resurface_library(densify
   PUBLIC resurface::features resurface::geometry
-  PRIVATE meshoptimizer::meshoptimizer)
+  PRIVATE Eigen3::Eigen meshoptimizer::meshoptimizer)

@@ -44,11 +44,11 @@ class GlbBuilder {
     nlohmann::json material{{"doubleSided", true}};
     material["pbrMetallicRoughness"]["metallicFactor"] = 0.0;
     material["extensions"][kUnlit] = nlohmann::json::object();
-    if (part.jpeg.empty()) {
+    if (part.texture.empty()) {
       primitive["attributes"]["COLOR_0"] = addAttribute(linearColoursOf(part.mesh));
     } else {
       primitive["attributes"]["TEXCOORD_0"] = addAttribute(part.uvs);
-      material["pbrMetallicRoughness"]["baseColorTexture"]["index"] = addTexture(part.jpeg);
+      material["pbrMetallicRoughness"]["baseColorTexture"]["index"] = addTexture(part.texture);
     }
     primitive["material"] = append("materials", std::move(material));
   }
@@ -155,8 +155,9 @@ class GlbBuilder {
                        areShort ? kUnsignedShort : kUnsignedInt);
   }
 
-  size_t addTexture(std::string_view jpeg) {
-    const size_t image = append("images", {{"bufferView", addView(jpeg)}, {"mimeType", "image/jpeg"}});
+  size_t addTexture(std::string_view bytes) {
+    const char* type = suffixOfTexture(bytes) == "png" ? "image/png" : "image/jpeg";
+    const size_t image = append("images", {{"bufferView", addView(bytes)}, {"mimeType", type}});
     return append("textures", {{"source", image}});
   }
 

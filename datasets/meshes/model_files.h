@@ -7,11 +7,11 @@
 
 namespace resurface {
 
-// A mesh with a texture, or with vertex colours if `jpeg` is empty.
+// A mesh with a texture, or with vertex colours if that is empty.
 struct ModelPart {
   HostMesh mesh;
   std::vector<Vec2f> uvs;  // as in a TexturedPart
-  std::string jpeg;
+  std::string texture;     // the bytes of a JPEG or a PNG
 };
 
 using Model = std::vector<ModelPart>;
@@ -20,12 +20,15 @@ using Model = std::vector<ModelPart>;
 struct ShadedPart : ModelPart {
   std::vector<Vec3f> normals;     // per vertex
   std::vector<Vec3f> tangents{};  // per vertex, with a normal map; the bitangent is cross(normal, tangent)
-  std::string normalMap{};        // a JPEG in tangent space, or empty
+  std::string normalMap{};        // like the texture, in tangent space; or empty
 };
 
 using ShadedModel = std::vector<ShadedPart>;
 
 Model encodeAtlases(TexturedMesh parts);
+
+// "png" or "jpg", for a texture's bytes.
+inline std::string_view suffixOfTexture(std::string_view bytes) { return bytes.starts_with("\x89PNG") ? "png" : "jpg"; }
 
 // The rotation that takes `up`, an axis or its opposite, to y.
 Mat3d rotationToYUp(const Vec3d& up);
@@ -46,7 +49,8 @@ std::string encodeUsdz(const ShadedModel& model, const Vec3d& up, const LengthUn
 Model readGlb(const Path& path, const Vec3d& up);
 
 // The materials and textures are written beside the OBJ file, and named after it.
-void writeObj(const Path& path, const Model& model);
+// Normals are written only with a normal map.
+void writeObj(const Path& path, const ShadedModel& model);
 
 // Writes the binary form of STL.
 void writeStl(const Path& path, const HostMesh& mesh);

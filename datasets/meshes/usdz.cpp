@@ -1,137 +1,114 @@
-// USDZ: one layer in USD's text form, with UsdPreviewSurface materials, and its JPEGs in an aligned ZIP archive.
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+// USDZ: one layer with UsdPreviewSurface materials, and its textures, in an aligned ZIP archive. The layer is binary,
+// as ARKit asks.
+#include <fmt/core.h>
 
 #include "datasets/meshes/model_files.h"
+#include "datasets/meshes/usd_crate.h"
 #include "datasets/meshes/zip_archive.h"
 #include "geometry/model/box.h"
 
 namespace resurface {
 namespace {
 
-constexpr std::string_view kUsdLayer = R"(#usda 1.0
-(
-  defaultPrim = "Model"
-  metersPerUnit = {}
-  upAxis = "Y"
-)
+class UsdzBuilder {
+  using Node = UsdCrate::Node;
 
-def Xform "Model" (kind = "component")
-{{
-{}}}
-)";
+ public:
+  explicit UsdzBuilder(const LengthUnit& unit)
+      : model_(crate_.addPrim(UsdCrate::kRoot, "Model", "Xform", {{"kind", crate_.token("component")}})) {
+    crate_.set(UsdCrate::kRoot, {{"defaultPrim", crate_.token("Model")},
+                                 {"metersPerUnit", crate_.exactNumber(1 / unit.perMetre)},
+                                 {"upAxis", crate_.token("Y")}});
+  }
 
-constexpr std::string_view kUsdMesh = R"(  def Mesh "Part{part}" (prepend apiSchemas = ["MaterialBindingAPI"])
-  {{
-    rel material:binding = </Model/Material{part}>
-    uniform bool doubleSided = 1
-    uniform token subdivisionScheme = "none"
-    float3[] extent = [{extent}]
-    int[] faceVertexCounts = [{counts}]
-    int[] faceVertexIndices = [{indices}]
-    point3f[] points = [{points}]
-    normal3f[] normals = [{normals}] (interpolation = "vertex")
-    texCoord2f[] primvars:st = [{uvs}] (interpolation = "vertex")
-  }}
-)";
+  void add(const ShadedPart& part, size_t index, const Mat3f& rotation) {
+    const Node mesh = crate_.addPrim(model_, fmt::format("Part{}", index), "Mesh",
+                                     {{"apiSchemas", crate_.prependedToken("MaterialBindingAPI")}});
+    crate_.addRelationship(mesh, "material:binding", addMaterial(part, index));
+    addUniform(mesh, "doubleSided", "bool", UsdCrate::boolean(true));
+    addUniform(mesh, "subdivisionScheme", "token", crate_.token("none"));
+    std::vector<Vec3f> positions;
+    Box box = Box::empty();
+    for (const Vertex& vertex : part.mesh.vertices) box.include(positions.emplace_back(rotation * vertex.position));
+    std::vector<Vec3f> normals = part.normals;
+    for (Vec3f& normal : normals) normal = rotation * normal;
+    // USD's texture coordinates start at the bottom.
+    std::vector<Vec2f> uvs = part.uvs;
+    for (Vec2f& uv : uvs) uv.y = 1 - uv.y;
+    const std::vector<Face>& faces = part.mesh.faces;
+    addValue(mesh, "extent", "float3[]", crate_.array(std::array{box.low, box.high}));
+    addValue(mesh, "faceVertexCounts", "int[]", crate_.array(std::vector<uint32_t>(faces.size(), 3)));
+    addValue(mesh, "faceVertexIndices", "int[]",
+             crate_.array(std::span(reinterpret_cast<const uint32_t*>(faces.data()), 3 * faces.size())));
+    addValue(mesh, "points", "point3f[]", crate_.array(positions));
+    const UsdCrate::Fields perVertex{{"interpolation", crate_.token("vertex")}};
+    crate_.set(addValue(mesh, "normals", "normal3f[]", crate_.array(normals)), perVertex);
+    crate_.set(addValue(mesh, "primvars:st", "texCoord2f[]", crate_.array(uvs)), perVertex);
+  }
 
-constexpr std::string_view kUsdMaterial = R"(  def Material "Material{part}"
-  {{
-    token outputs:surface.connect = </Model/Material{part}/Surface.outputs:surface>
-    def Shader "Surface"
-    {{
-      uniform token info:id = "UsdPreviewSurface"
-      float inputs:metallic = 0
-      float inputs:roughness = 1
-      token outputs:surface
-{inputs}    }}
-    def Shader "Uv"
-    {{
-      uniform token info:id = "UsdPrimvarReader_float2"
-      string inputs:varname = "st"
-      float2 outputs:result
-    }}
-{textures}  }}
-)";
+  std::string bytes() {
+    const std::string layer = crate_.finish();
+    files_.insert(files_.begin(), {"model.usdc", layer});  // the first file is the one that opens
+    return encodeZip(files_, ZipLayout::Aligned);
+  }
 
-constexpr std::string_view kUsdTexture = R"(    def Shader "{input}"
-    {{
-      uniform token info:id = "UsdUVTexture"
-      asset inputs:file = @{file}@
-      float2 inputs:st.connect = </Model/Material{part}/Uv.outputs:result>
-      token inputs:wrapS = "clamp"
-      token inputs:wrapT = "clamp"
-      {decoding}
-      float3 outputs:rgb
-    }}
-)";
+ private:
+  Node addValue(Node prim, const std::string& name, const std::string& type, UsdCrate::Value value) {
+    return crate_.addAttribute(prim, name, type, {{"default", value}});
+  }
 
-// An input of the surface that a texture feeds.
-struct UsdInput {
-  std::string_view type, name, decoding;
+  void addUniform(Node prim, const std::string& name, const std::string& type, UsdCrate::Value value) {
+    crate_.set(addValue(prim, name, type, value), {{"variability", UsdCrate::uniform()}});
+  }
+
+  void connect(Node prim, const std::string& name, const std::string& type, Node source) {
+    crate_.addAttribute(prim, name, type, {{"connectionPaths", crate_.path(source)}});
+  }
+
+  Node addShader(Node material, const std::string& name, const std::string& kind) {
+    const Node shader = crate_.addPrim(material, name, "Shader");
+    addUniform(shader, "info:id", "token", crate_.token(kind));
+    return shader;
+  }
+
+  Node addMaterial(const ShadedPart& part, size_t index) {
+    const Node material = crate_.addPrim(model_, fmt::format("Material{}", index), "Material");
+    const Node surface = addShader(material, "Surface", "UsdPreviewSurface");
+    addValue(surface, "inputs:metallic", "float", UsdCrate::number(0));
+    addValue(surface, "inputs:roughness", "float", UsdCrate::number(1));
+    connect(material, "outputs:surface", "token", crate_.addAttribute(surface, "outputs:surface", "token"));
+    const Node reader = addShader(material, "Uv", "UsdPrimvarReader_float2");
+    addValue(reader, "inputs:varname", "string", crate_.string("st"));
+    const Node uv = crate_.addAttribute(reader, "outputs:result", "float2");
+    const auto addTexture = [&](const std::string& input, const char* type, const char* space, std::string_view bytes) {
+      files_.push_back({fmt::format("textures/{}{}.{}", input, index, suffixOfTexture(bytes)), bytes});
+      const Node texture = addShader(material, input, "UsdUVTexture");
+      addValue(texture, "inputs:file", "asset", crate_.asset(files_.back().name));
+      connect(texture, "inputs:st", "float2", uv);
+      for (const char* wrap : {"inputs:wrapS", "inputs:wrapT"}) addValue(texture, wrap, "token", crate_.token("clamp"));
+      addValue(texture, "inputs:sourceColorSpace", "token", crate_.token(space));
+      connect(surface, "inputs:" + input, type, crate_.addAttribute(texture, "outputs:rgb", "float3"));
+      return texture;
+    };
+    addTexture("diffuseColor", "color3f", "sRGB", part.texture);
+    if (part.normalMap.empty()) return material;
+    const Node normals = addTexture("normal", "normal3f", "raw", part.normalMap);
+    addValue(normals, "inputs:scale", "float4", crate_.vector({2, 2, 2, 1}));
+    addValue(normals, "inputs:bias", "float4", crate_.vector({-1, -1, -1, 0}));
+    return material;
+  }
+
+  UsdCrate crate_;
+  Node model_;
+  std::vector<ZipEntry> files_;
 };
-
-constexpr UsdInput kUsdColour{"color3f", "diffuseColor", R"(token inputs:sourceColorSpace = "sRGB")"};
-constexpr UsdInput kUsdNormal{"normal3f", "normal", R"(token inputs:sourceColorSpace = "raw"
-      float4 inputs:scale = (2, 2, 2, 1)
-      float4 inputs:bias = (-1, -1, -1, 0))"};
-
-// Without spaces or needless digits, since the archive may not compress them.
-template <class Values, class Text>
-std::string usdList(const Values& values, const Text& textOf) {
-  std::string list;
-  for (const auto& value : values) (list += textOf(value)) += ',';
-  if (!list.empty()) list.pop_back();
-  return list;
-}
-
-std::string usdMeshOf(const ShadedPart& part, size_t index, const Mat3f& rotation) {
-  const auto point = [](const Vec3f& at) { return fmt::format("({},{},{})", at.x, at.y, at.z); };
-  const auto normal = [&](const Vec3f& direction) {
-    const Vec3f turned = rotation * direction;
-    return fmt::format("({:.3f},{:.3f},{:.3f})", turned.x, turned.y, turned.z);
-  };
-  // USD's texture coordinates start at the bottom.
-  const auto uv = [](const Vec2f& at) { return fmt::format("({:.5f},{:.5f})", at.x, 1 - at.y); };
-  const auto corners = [](const Face& face) { return fmt::format("{}", fmt::join(face, ",")); };
-  std::vector<Vec3f> positions;
-  Box box = Box::empty();
-  for (const Vertex& vertex : part.mesh.vertices) box.include(positions.emplace_back(rotation * vertex.position));
-  return fmt::format(
-      kUsdMesh, fmt::arg("part", index), fmt::arg("extent", usdList(std::array{box.low, box.high}, point)),
-      fmt::arg("counts", usdList(part.mesh.faces, [](const Face& /*face*/) { return '3'; })),
-      fmt::arg("indices", usdList(part.mesh.faces, corners)), fmt::arg("points", usdList(positions, point)),
-      fmt::arg("normals", usdList(part.normals, normal)), fmt::arg("uvs", usdList(part.uvs, uv)));
-}
-
-// Adds the material's JPEGs to `files`.
-std::string usdMaterialOf(const ShadedPart& part, size_t index, std::vector<ZipEntry>& files) {
-  std::string inputs;
-  std::string textures;
-  const auto connect = [&](const UsdInput& input, std::string_view jpeg) {
-    files.push_back({fmt::format("textures/{}{}.jpg", input.name, index), jpeg});
-    inputs += fmt::format("      {0} inputs:{1}.connect = </Model/Material{2}/{1}.outputs:rgb>\n", input.type,
-                          input.name, index);
-    textures += fmt::format(kUsdTexture, fmt::arg("input", input.name), fmt::arg("file", files.back().name),
-                            fmt::arg("part", index), fmt::arg("decoding", input.decoding));
-  };
-  connect(kUsdColour, part.jpeg);
-  if (!part.normalMap.empty()) connect(kUsdNormal, part.normalMap);
-  return fmt::format(kUsdMaterial, fmt::arg("part", index), fmt::arg("inputs", inputs), fmt::arg("textures", textures));
-}
 
 }  // namespace
 
 std::string encodeUsdz(const ShadedModel& model, const Vec3d& up, const LengthUnit& unit) {
-  std::vector<ZipEntry> files{{"model.usda", {}}};  // the first file is the one that opens
-  std::string prims;
-  for (size_t i = 0; i < model.size(); ++i) {
-    prims += usdMeshOf(model[i], i, rotationToYUp(up).as<float>());
-    prims += usdMaterialOf(model[i], i, files);
-  }
-  const std::string layer = fmt::format(kUsdLayer, static_cast<float>(1 / unit.perMetre), prims);
-  files[0].bytes = layer;
-  return encodeZip(files, ZipLayout::Aligned);
+  UsdzBuilder builder(unit);
+  for (size_t i = 0; i < model.size(); ++i) builder.add(model[i], i, rotationToYUp(up).as<float>());
+  return builder.bytes();
 }
 
 }  // namespace resurface

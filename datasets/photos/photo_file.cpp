@@ -99,6 +99,10 @@ std::string encodePng(const Image<uint8_t>& grey) {
   return requireEncoded(encodePngSamples(asMat(grey, CV_8U)), "PNG", grey.width, grey.height);
 }
 
+std::string encodePng(const Image<Rgb>& photo) {
+  return requireEncoded(encodePngSamples(forOpenCv(photo)), "PNG", photo.width, photo.height);
+}
+
 void writePhoto(const Path& path, const Image<Rgb>& photo) { writeImage(path, forOpenCv(photo)); }
 
 }  // namespace resurface

@@ -39,6 +39,7 @@ Exif exifOfFile(const Path& path);
 
 std::string encodeJpeg(const Image<Rgb>& photo, int quality);
 std::string encodePng(const Image<uint8_t>& grey);
+std::string encodePng(const Image<Rgb>& photo);
 
 // The format follows the suffix.
 void writePhoto(const Path& path, const Image<Rgb>& photo);

@@ -8,6 +8,7 @@ namespace resurface {
 namespace {
 
 constexpr float kTexelsPerColouredFace = 2;
+constexpr size_t kMaxShapeFaces = 3'000'000;  // bounds the memory and the time
 
 template <class T>
 std::array<T, 3> atCorners(const std::vector<T>& values, const Face& face) {
@@ -41,7 +42,7 @@ FineSurface::Paint::Paint(TexturedMesh parts) {
 }
 
 FineSurface::FineSurface(HostMesh shape, TexturedMesh paint)
-    : shape_(std::move(shape)),
+    : shape_(shape.faces.size() > kMaxShapeFaces ? simplify(std::move(shape), kMaxShapeFaces) : std::move(shape)),
       normals_(vertexNormals(shape_)),
       paint_(std::move(paint)),
       shapeTree_(shape_),

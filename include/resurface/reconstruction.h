@@ -44,6 +44,15 @@ struct TerrainOptions {
   bool operator==(const TerrainOptions&) const = default;
 };
 
+// For GLB, USDZ and OBJ. With `faces` or `atlas`, the model is unwrapped into one atlas, and gets a normal map.
+struct RebakeOptions {
+  size_t faces = 0;        // at most; 0 for those of the textured model
+  int atlas = 0;           // its side in texels; 0 for one that keeps the model's detail
+  std::string textures{};  // png, or by default jpeg
+
+  bool operator==(const RebakeOptions&) const = default;
+};
+
 // As the flags of `resurface export`; see docs/exporting.md.
 struct ExportOptions {
   std::string format{};  // empty: by the output's suffix
@@ -59,6 +68,7 @@ struct ExportOptions {
   double interval = 0;        // between contours, in metres or the run's unit; 0 for a round one that suits the relief
   std::string surface{};      // that contours follow: dsm, or by default dtm
   TerrainOptions terrain{};
+  RebakeOptions rebake{};
 };
 
 class RunFolder;

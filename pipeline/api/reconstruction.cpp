@@ -116,7 +116,8 @@ void Reconstruction::exportTo(const Path& output, const ExportOptions& options, 
              options.keepLocation,
              options.interval,
              options.surface,
-             options.terrain},
+             options.terrain,
+             options.rebake},
             console);
 } catch (const std::exception& thrown) {
   throw asError(thrown);

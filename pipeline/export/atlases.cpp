@@ -8,7 +8,7 @@ namespace resurface {
 TexturedMesh decodeAtlases(Model model) {
   TexturedMesh parts;
   for (ModelPart& part : model) {
-    LoadedPhoto atlas = part.jpeg.empty() ? LoadedPhoto{} : decodePhoto(part.jpeg);
+    LoadedPhoto atlas = part.texture.empty() ? LoadedPhoto{} : decodePhoto(part.texture);
     if (!atlas.problem.empty()) {
       throw Error(Error::Kind::BadInput,
                   "a texture of model.glb is damaged. Run resurface again, which writes it anew.");

@@ -68,7 +68,22 @@ const ExportFormat& formatOf(const ExportRequest& request) {
       request.format.empty() ? request.output.string() : request.format, fmt::join(exportFormatNames(), ", ")));
 }
 
+void requireRebakeSuits(const ExportRequest& request, std::string_view format) {
+  const RebakeOptions& rebake = request.rebake;
+  if (rebake == RebakeOptions{}) return;
+  if (format != "glb" && format != "usdz" && format != "obj")
+    refuse(fmt::format("--faces, --atlas and --textures are for GLB, USDZ and OBJ, not {}. Drop them.", format));
+  if (!rebake.textures.empty() && rebake.textures != "jpeg" && rebake.textures != "png")
+    refuse("--textures must be jpeg or png.");
+  if (request.maxSize != 0 && (rebake.faces != 0 || rebake.atlas != 0 || rebake.textures == "png"))
+    refuse(
+        "--max-size chooses the faces and the textures itself. Drop --max-size, or --faces, --atlas and --textures.");
+  if (rebake.faces != 0 && rebake.faces < 4) refuse("--faces must be 4 or more.");
+  if (rebake.atlas != 0 && (rebake.atlas < 64 || rebake.atlas > 16384)) refuse("--atlas must be from 64 to 16384.");
+}
+
 void requireOptionsSuit(const ExportRequest& request, std::string_view format, std::string_view what) {
+  requireRebakeSuits(request, format);
   if (request.undistort && what != "cameras") refuse("--undistort is for cameras. Drop it, or give --what cameras.");
   if (request.withDepth && format != "nerfstudio" && !(format.starts_with("colmap") && request.undistort))
     refuse(

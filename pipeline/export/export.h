@@ -31,6 +31,7 @@ struct ExportRequest {
   double interval = 0;        // between contours, in metres or the run's unit; 0 for a round one that suits the relief
   std::string surface{};      // that contours follow: dsm, or by default dtm
   TerrainOptions terrain{};
+  RebakeOptions rebake{};
 };
 
 std::vector<std::string> exportFormatNames();

@@ -2,14 +2,12 @@
 
 #include "datasets/photos/photo_file.h"
 #include "densify/texture/rebake.h"
-#include "densify/texture/simplify.h"
 #include "gpu/launch/tasks.h"
 #include "pipeline/export/atlases.h"
 
 namespace resurface {
 namespace {
 
-constexpr size_t kMaxShapeFaces = 3'000'000;  // bounds the memory and the time
 constexpr size_t kMinFaces = 50;
 // First guesses, which the search corrects by measuring.
 constexpr double kGuessedBytesPerFace = 42;
@@ -26,7 +24,7 @@ ShadedModel encodeMaps(const std::vector<NormalMappedPart>& parts, int quality) 
   for (const NormalMappedPart& part : parts) model.push_back({{part.mesh, part.uvs, {}}, part.normals, part.tangents});
   gpu::forEachTask(2 * parts.size(), [&](size_t task) {
     const size_t i = task / 2;
-    if (task % 2 == 0) model[i].jpeg = encodeJpeg(parts[i].atlas, quality);
+    if (task % 2 == 0) model[i].texture = encodeJpeg(parts[i].atlas, quality);
     if (task % 2 == 1) model[i].normalMap = encodeJpeg(parts[i].normalMap, quality);
   });
   return model;
@@ -34,7 +32,7 @@ ShadedModel encodeMaps(const std::vector<NormalMappedPart>& parts, int quality) 
 
 double jpegBytesOf(const Model& parts) {
   size_t bytes = 0;
-  for (const ModelPart& part : parts) bytes += part.jpeg.size();
+  for (const ModelPart& part : parts) bytes += part.texture.size();
   return static_cast<double>(bytes);
 }
 
@@ -101,7 +99,7 @@ std::optional<ShadedModel> shrinkToFit(Model model, HostMesh shape, size_t maxBy
   // The faces get two fifths, and more where the texture is too small to use the rest.
   const auto limit = static_cast<double>(maxBytes);
   const double bytesForFaces = clampTo(limit - 2 * jpegBytesOf(model), 0.4 * limit, 0.7 * limit);
-  const FineSurface fine(simplify(std::move(shape), kMaxShapeFaces), decodeAtlases(std::move(model)));
+  const FineSurface fine(std::move(shape), decodeAtlases(std::move(model)));
   return SizeSearch(fine, maxBytes, encode).run(bytesForFaces);
 }
 

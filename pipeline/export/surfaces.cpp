@@ -2,10 +2,13 @@
 #include <fmt/core.h>
 
 #include "datasets/meshes/model_files.h"
+#include "datasets/photos/photo_file.h"
 #include "densify/texture/normals.h"
 #include "densify/texture/photo_choice.h"
 #include "geometry/model/box.h"
+#include "pipeline/export/atlases.h"
 #include "pipeline/export/georeference.h"
+#include "pipeline/export/one_atlas.h"
 #include "pipeline/export/size_limit.h"
 #include "pipeline/store/product_table.h"
 
@@ -95,7 +98,7 @@ template <class Parts>
 std::string summaryOf(const Parts& parts) {
   size_t faces = 0;
   for (const ModelPart& part : parts) faces += part.mesh.faces.size();
-  return fmt::format("a {}mesh of {} triangles", parts[0].jpeg.empty() ? "" : "textured ", faces);
+  return fmt::format("a {}mesh of {} triangles", parts[0].texture.empty() ? "" : "textured ", faces);
 }
 
 ShadedModel withNormals(const Model& model) {
@@ -111,6 +114,24 @@ ShadedModel withNormals(const Model& model) {
   return shaded;
 }
 
+// With a few words on it.
+std::pair<ShadedModel, std::string> shadedModelOf(const ExportJob& job, Model model) {
+  const RebakeOptions& options = job.request.rebake;
+  if (options.faces != 0 || options.atlas != 0) {
+    OneAtlasModel baked = rebakeIntoOneAtlas(std::move(model), std::move(colouredModelOf(job)[0].mesh), options);
+    std::string summary =
+        fmt::format("a mesh of {} triangles in {} charts, with a texture and a normal map of {} pixels",
+                    baked.part.mesh.faces.size(), baked.charts, baked.side);
+    return {{std::move(baked.part)}, std::move(summary)};
+  }
+  if (options.textures == "png") {
+    if (model[0].texture.empty()) model = texturedModelOf(job);  // says why there is no texture
+    const TexturedMesh decoded = decodeAtlases(model);
+    for (size_t i = 0; i < model.size(); ++i) model[i].texture = encodePng(decoded[i].atlas);
+  }
+  return {withNormals(model), summaryOf(model)};
+}
+
 std::string exportForViewing(ExportJob& job) {
   const Vec3d up = job.run.worldFrame().up;
   job.rotation = rotationToYUp(up);
@@ -119,9 +140,10 @@ std::string exportForViewing(ExportJob& job) {
   };
   Model model = bestModelOf(job);
   const size_t limit = job.request.maxSize;
-  if (const std::string bytes = encode(withNormals(model)); limit == 0 || bytes.size() <= limit) {
+  const auto [whole, summary] = shadedModelOf(job, model);
+  if (const std::string bytes = encode(whole); limit == 0 || bytes.size() <= limit) {
     writeFile(job.output, bytes);
-    return summaryOf(model);
+    return summary;
   }
   const std::optional<ShadedModel> shrunk =
       shrinkToFit(std::move(model), std::move(colouredModelOf(job)[0].mesh), limit, encode);
@@ -189,9 +211,9 @@ std::string exportMesh(ExportJob& job) {
   job.useLocalOrigin();
   if (job.format == "stl" || job.format == "3mf") return exportForPrinting(job);
   if (job.format != "obj") return exportForViewing(job);
-  const Model model = bestModelOf(job);
+  const auto [model, summary] = shadedModelOf(job, bestModelOf(job));
   writeObj(job.output, model);
-  return summaryOf(model);
+  return summary;
 }
 
 }  // namespace resurface

@@ -96,7 +96,7 @@ class TileWriter {
     if (coarse.charts.empty()) return {};
     const float resolution = std::ldexp(1.0F, -static_cast<int>(finerLevels));
     TexturedMesh parts;
-    for (NormalMappedPart& part : rebake(fine_, coarse, resolution))
+    for (NormalMappedPart& part : rebake(fine_, coarse, resolution, BakedMaps::Colours))
       parts.push_back({std::move(part.mesh), std::move(part.uvs), std::move(part.atlas)});
     const std::string file = name + ".glb";
     writeFile(folder_ / file, encodeGlb(encodeAtlases(std::move(parts)), {0, 0, 1}));

@@ -33,7 +33,8 @@ void runInto(const Job& job, const path& input, const path& output, const path& 
 void exportInto(const Reconstruction& run, const Job& job, const path& output, const std::string& format,
                 const std::string& what, bool undistort, bool depth, const std::string& units, size_t maxSize,
                 double resolution, const std::string& crs, bool facade, bool keepLocation, double interval,
-                const std::string& surface, const std::array<double, 4>& terrain) {
+                const std::string& surface, const std::array<double, 4>& terrain, size_t faces, int atlas,
+                const std::string& textures) {
   const ExportOptions options{format,
                               what,
                               undistort,
@@ -46,7 +47,8 @@ void exportInto(const Reconstruction& run, const Job& job, const path& output, c
                               keepLocation,
                               interval,
                               surface,
-                              {terrain[0], terrain[1], terrain[2], terrain[3]}};
+                              {terrain[0], terrain[1], terrain[2], terrain[3]},
+                              {faces, atlas, textures}};
   withoutGil([&] { run.exportTo(output, options, job.context()); });
 }
 
@@ -122,8 +124,8 @@ void bindRuns(py::module_& module) {
       .def("mesh", readMesh)
       .def("depth", readDepth, "name"_a)
       .def("export", exportInto, "job"_a, "output"_a, "format"_a, "what"_a, "undistort"_a, "depth"_a, "units"_a,
-           "max_size"_a, "resolution"_a, "crs"_a, "facade"_a, "keep_location"_a, "interval"_a, "surface"_a,
-           "terrain"_a);
+           "max_size"_a, "resolution"_a, "crs"_a, "facade"_a, "keep_location"_a, "interval"_a, "surface"_a, "terrain"_a,
+           "faces"_a, "atlas"_a, "textures"_a);
 }
 
 }  // namespace resurface::python

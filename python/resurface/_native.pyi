@@ -56,6 +56,9 @@ class Reconstruction:
         interval: float,
         surface: str,
         terrain: list[float],
+        faces: int,
+        atlas: int,
+        textures: str,
     ) -> None: ...
 
 def run(

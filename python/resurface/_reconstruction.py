@@ -125,6 +125,9 @@ class Reconstruction:
         depth: bool = False,
         units: Literal["m", "cm", "mm", "in"] | None = None,
         max_size: int | None = None,
+        faces: int | None = None,
+        atlas: int | None = None,
+        textures: Literal["jpeg", "png"] | None = None,
         resolution: float | None = None,
         crs: str | None = None,
         facade: bool = False,
@@ -165,6 +168,9 @@ class Reconstruction:
                 interval=0 if interval is None else positive("interval", interval),
                 surface=surface or "",
                 terrain=[0 if value is None else positive(name, value) for name, value in terrain.items()],
+                faces=0 if faces is None else whole("faces", faces, 4, 10**8),
+                atlas=0 if atlas is None else whole("atlas", atlas, 64, 16384),
+                textures=textures or "",
             )
 
         perform(work, "cpu", threads, on_message=on_message, on_progress=on_progress, cancel=cancel)

@@ -114,6 +114,7 @@ def test_names_need_not_be_utf8(scene, tmp_path):
             "--what points --format ply-ascii --units mm",
         ),
         ("a.glb", {"max_size": 40_000}, "--max-size 40kB"),
+        ("b.glb", {"faces": 300, "atlas": 128, "textures": "png"}, "--faces 300 --atlas 128 --textures png"),
         ("a.las", {"crs": "EPSG:32632"}, "--crs EPSG:32632"),
         ("a.tif", {"what": "dsm", "resolution": 0.1, "facade": True}, "--what dsm --resolution 10cm --facade"),
         ("a", {"format": "colmap", "undistort": True, "depth": True}, "--format colmap --undistort --depth"),

@@ -122,7 +122,8 @@ class ModelExport : public Run {
   static Path openUsd() { return programPath().parent_path() / "openusd/bin"; }
 
   nlohmann::json expectValidUsdzOfTheScene(const std::string& name) {
-    const CommandResult checked = runCommand({openUsd() / "usdchecker", "--strict", scratch_ / name});
+    const CommandResult checked = runCommand({openUsd() / "usdchecker", "--arkit", "--strict", scratch_ / name});
+    EXPECT_THAT(runCommand({"unzip", "-Z1", scratch_ / name}).output, testing::StartsWith("model.usdc"));
     EXPECT_EQ(checked.status, 0) << checked.output;
     auto usd = nlohmann::json::parse(
         runCommand({openUsd() / "python", Path(RESURFACE_SOURCE_DIR) / "tests/read_usdz.py", scratch_ / name}).output);
@@ -167,6 +168,22 @@ TEST_F(ModelExport, GlbHasNormalsAndMeetsASize) {
   EXPECT_THAT(refused("a.obj", {"--max-size", "1M"}), HasSubstr("is for GLB and USDZ"));
   for (const char* size : {"0", "MB", "-1", "3 parsecs", "nan"})
     EXPECT_THAT(refused("a.glb", {"--max-size", size}), HasSubstr("2.5MB")) << size;
+}
+
+TEST_F(ModelExport, GivesTheFacesAndTheAtlasThatAreAskedFor) {
+  go();
+  const std::vector<std::string> flags{"--faces", "1500", "--atlas", "500", "--textures", "png"};
+  write("few.glb", flags);
+  expectValidGlbOfTheScene("few.glb");
+  const GlbFile glb(readFile(scratch_ / "few.glb"));
+  EXPECT_THAT(glb.faces().size(), AllOf(testing::Le(1500U), testing::Gt(1450U)));
+  write("few.obj", flags);
+  EXPECT_THAT(runCommand({"assimp", "info", scratch_ / "few.obj"}).output,
+              AllOf(HasSubstr("few_0.png"), HasSubstr("few_0_normals.png")));
+  for (const char* map : {"few_0.png", "few_0_normals.png"})
+    EXPECT_EQ(runCommand({"identify", "-format", "%m %wx%h", scratch_ / map}).output, "PNG 500x500");
+  EXPECT_THAT(refused("a.stl", {"--faces", "100"}), HasSubstr("are for GLB, USDZ and OBJ"));
+  EXPECT_THAT(refused("a.glb", {"--atlas", "256", "--max-size", "1MB"}), HasSubstr("Drop --max-size"));
 }
 
 TEST_F(ModelExport, UsdzOpensInOpenUsdAtItsTrueSize) {

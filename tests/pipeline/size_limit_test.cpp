@@ -5,26 +5,12 @@
 #include "densify/texture/rebake.h"
 #include "geometry/statistics.h"
 #include "resurface/context.h"
+#include "tests/densify/sheets.h"
 #include "tests/pipeline/glb_reader.h"
 #include "tests/support.h"
 
 namespace resurface {
 namespace {
-
-// vertexAt takes two numbers from 0 to 1.
-HostMesh sheetOf(uint32_t columns, uint32_t rows, const std::function<Vertex(double, double)>& vertexAt) {
-  HostMesh mesh;
-  for (uint32_t row = 0; row <= rows; ++row) {
-    for (uint32_t column = 0; column <= columns; ++column) {
-      const uint32_t own = mesh.vertices.size();
-      mesh.vertices.push_back(vertexAt(1.0 * column / columns, 1.0 * row / rows));
-      if (row == rows || column == columns) continue;
-      mesh.faces.push_back({own, own + 1, own + columns + 2});
-      mesh.faces.push_back({own, own + columns + 2, own + columns + 1});
-    }
-  }
-  return mesh;
-}
 
 // A ball with bumps some 15 degrees steep, and without its poles. Its colour is its position.
 double bumpyRadius(const Vec3d& direction) {
@@ -153,41 +139,6 @@ TEST(SizeLimit, EachAtlasOfTheFineModelIsRead) {
   EXPECT_LT(norm(sampler.colourAt({{0.25F, 0.3F, 0.1F}}, 4) - Vec3f{63.5F, 0, 0}), 0.1);
   EXPECT_LT(norm(sampler.colourAt({{1.75F, 0.6F, 0.1F}}, 1) - Vec3f{0, 191.5F, 0}), 0.1);
   EXPECT_NEAR(fine.densityAt({{0.25F, 0.3F, 0}}), 128, 0.1);
-}
-
-TEST(SizeLimit, AChartDoesNotWindOverItself) {
-  // A gentle ramp of three turns, all of which face up.
-  const HostMesh ramp = sheetOf(3, 120, [](double u, double v) {
-    return Vertex{Vec3d{(1 + u) * std::cos(6 * kPi * v), (1 + u) * std::sin(6 * kPi * v), 0.3 * v}.as<float>(), {}};
-  });
-  const std::vector<PlanarChart> charts = growPlanarCharts(ramp, vertexNormals(ramp));
-  size_t faces = 0;
-  for (const PlanarChart& chart : charts) {
-    float area = 0;
-    for (const uint32_t face : chart.faces) area += norm(areaNormalOf(ramp.cornersOf(face))) / 2;
-    EXPECT_LT(area, 3.01 * kPi) << "more than one turn";
-    faces += chart.faces.size();
-  }
-  EXPECT_EQ(faces, ramp.faces.size());
-  EXPECT_LT(charts.size(), 8U);
-}
-
-TEST(SizeLimit, RectanglesStayApartAndOverflowIntoFurtherPages) {
-  Random random(1);
-  std::vector<Vec2<int>> sizes{{kLargestPage, kLargestPage}};
-  while (sizes.size() < 150) sizes.push_back({8 + random.below(900), 8 + random.below(900)});
-  const auto [places, pages] = packRectangles(sizes);
-  EXPECT_EQ(pages.size(), 4U);
-  for (size_t i = 0; i < sizes.size(); ++i) {
-    const Vec2<int> end = places[i].corner + sizes[i];
-    const Vec2<int> page = pages.at(places[i].page);
-    ASSERT_TRUE(end.x <= page.x && end.y <= page.y && page.x <= kLargestPage && page.y <= kLargestPage);
-    for (size_t j = 0; j < i; ++j) {
-      const Vec2<int> otherEnd = places[j].corner + sizes[j];
-      ASSERT_FALSE(places[i].page == places[j].page && places[j].corner.x < end.x && places[j].corner.y < end.y &&
-                   places[i].corner.x < otherEnd.x && places[i].corner.y < otherEnd.y);
-    }
-  }
 }
 
 TEST(SizeLimit, TheNearestFaceIsAsNearAsTheFormulaSays) {

@@ -78,6 +78,13 @@ void addExportCommand(CLI::App& app, Console& console) {
           "--max-size", [request](const std::string& text) { request->maxSize = fileSizeFrom(text); },
           "Such as 3MB, for GLB and USDZ: fewer faces and texels, with the detail in a normal map")
       ->type_name("SIZE");
+  RebakeOptions& rebake = request->rebake;
+  command->add_option("--faces", rebake.faces, "For GLB, USDZ and OBJ: at most so many, in one atlas with a normal map")
+      ->check(CLI::Range(4, 100'000'000));
+  command->add_option("--atlas", rebake.atlas, "The side of that atlas in pixels, such as 2048")
+      ->check(CLI::Range(64, 16384));
+  command->add_option("--textures", rebake.textures, "Their format; by default jpeg")
+      ->check(CLI::IsMember({"jpeg", "png"}));
   addMapOptions(*command, *request);
   command->add_option("--crs", request->crs, "Any coordinate system that PROJ knows, such as EPSG:25832")
       ->type_name("CRS");

@@ -54,7 +54,8 @@ ExportRequest exportRequestOf(const Path& folder, const nlohmann::json& given) {
           .crs = crs,
           .facade = given.value("facade", false),
           .keepLocation = given.value("keepLocation", false),
-          .interval = given.value("interval", 0.0)};
+          .interval = given.value("interval", 0.0),
+          .rebake = {given.value("faces", size_t{0}), given.value("atlas", 0), given.value("textures", "")}};
 }
 
 void sendDownload(const Download& download, httplib::Response& response) {

@@ -55,7 +55,10 @@ function exportForm(formats, unitNames) {
     text('the photos’', 9),
     text('the run’s own', 16),
   ];
-  const [facade, undistort, depth, place] = [box(), box(), box(), box()];
+  const [faces, atlas] = [text('all'), text('as needed')];
+  const [png, facade, undistort, depth, place] = [box(), box(), box(), box(), box()];
+  /** @type {(kind: ExportKind) => boolean} */
+  const hasAtlas = ({ format }) => ['glb', 'usdz', 'obj'].includes(format);
   /** @type {(kind: ExportKind) => boolean} */
   const isRaster = ({ format, what }) => format === 'geotiff' || what === 'contours';
   /** @type {(kind: ExportKind) => boolean} */
@@ -63,6 +66,9 @@ function exportForm(formats, unitNames) {
   /** @type {[string, HTMLInputElement, (kind: ExportKind) => boolean][]} Each a flag, its field, and when it applies. */
   const options = [
     ['--max-size', size, ({ format }) => format === 'glb' || format === 'usdz'],
+    ['--faces', faces, hasAtlas],
+    ['--atlas', atlas, hasAtlas],
+    ['--textures', png, hasAtlas],
     ['--interval', interval, ({ what }) => what === 'contours'],
     ['--resolution', resolution, isRaster],
     ['--crs', crs, (kind) => (isRaster(kind) ? !facade.checked : isMap(kind) || /^(ply|xyz)/.test(kind.format))],
@@ -82,6 +88,11 @@ function exportForm(formats, unitNames) {
   const typed = (input) => (input.disabled ? '' : input.value.trim());
   /** @type {(input: HTMLInputElement) => boolean} */
   const isTicked = (input) => !input.disabled && input.checked;
+  /** @type {(input: HTMLInputElement) => number} */
+  const countIn = (input) => {
+    if (/^([1-9]\d{0,8})?$/.test(typed(input))) return Number(typed(input));
+    throw new Error(`"${input.value}" is not a count. Write it in digits alone, like 2048.`);
+  };
   const request = () => {
     const { format, what } = kinds[kind.selectedIndex];
     const maxSize = 1e6 * Number(typed(size).replace(',', '.'));
@@ -91,6 +102,9 @@ function exportForm(formats, unitNames) {
       what,
       units: units.value,
       maxSize,
+      faces: countIn(faces),
+      atlas: countIn(atlas),
+      textures: isTicked(png) ? 'png' : '',
       interval: typed(interval) ? parseLength(interval.value) : 0,
       resolution: typed(resolution) ? parseLength(resolution.value) : 0,
       crs: typed(crs),

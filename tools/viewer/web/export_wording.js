@@ -4,6 +4,9 @@
 const EXPORT_FIELDS = {
   '--units': 'Units',
   '--max-size': 'Largest size in MB',
+  '--faces': 'Faces',
+  '--atlas': 'Atlas in pixels',
+  '--textures': 'PNG textures',
   '--interval': 'Interval',
   '--resolution': 'Resolution',
   '--crs': 'Coordinate system',
