@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "densify/texture/charts.h"
+#include "geometry/model/box.h"
 #include "gpu/launch/tasks.h"
 
 namespace resurface {
@@ -20,7 +21,7 @@ struct PageGrid {
   }
 };
 
-// The cells that a padded chart touches, in one of its four turns.
+// The cells that a padded chart touches, in one of its turns.
 struct Footprint {
   struct Run {
     int row, begin, length;
@@ -28,6 +29,7 @@ struct Footprint {
   Vec2<int> size{};
   std::vector<Run> runs{};
   PackedCharts::Place place{};  // about its own corner
+  double meanRow = 0;
 };
 
 // Of the part of a triangle between two heights.
@@ -45,16 +47,13 @@ std::pair<float, float> spanWithin(const std::array<Vec2f, 3>& corners, float to
   return span;
 }
 
-Footprint footprintOf(const UvChart& chart, float scale, int quarterTurns, const PageGrid& grid) {
-  Footprint print{.place = {0, {scale, 0}, {}}};
-  Vec2f size = chart.size * scale;
-  for (int turn = 0; turn < quarterTurns; ++turn) {
-    const auto [page, right, origin] = print.place;
-    print.place = {0, {-right.y, right.x}, {size.y - origin.y, origin.x}};
-    size = {size.y, size.x};
-  }
-  print.place.origin = print.place.origin + Vec2f{grid.padding, grid.padding};
-  print.size = {grid.cellsOver(size.x), grid.cellsOver(size.y)};
+Footprint footprintOf(const UvChart& chart, float scale, double angle, const PageGrid& grid) {
+  const auto [sine, cosine] = sineCosine(angle);
+  Footprint print{.place = {0, Vec2d{cosine, sine}.as<float>() * scale, {}}};
+  Box box = Box::empty();
+  for (const Vec2f& place : chart.places) box.include(homogeneous(print.place(place)));
+  print.place.origin = {grid.padding - box.low.x, grid.padding - box.low.y};
+  print.size = {grid.cellsOver(box.high.x - box.low.x), grid.cellsOver(box.high.y - box.low.y)};
   const auto cell = static_cast<float>(grid.cell);
   const auto cellOf = [&](float texel, int count) { return clampTo(static_cast<int>(texel / cell), 0, count - 1); };
   std::vector<uint8_t> isTouched(size_t{1} * print.size.x * print.size.y);
@@ -77,6 +76,12 @@ Footprint footprintOf(const UvChart& chart, float scale, int quarterTurns, const
     if (column == 0 || isTouched[i - 1] == 0) print.runs.push_back({i / print.size.x, column, 0});
     ++print.runs.back().length;
   }
+  double cells = 0;
+  for (const auto& [row, begin, length] : print.runs) {
+    print.meanRow += 1.0 * row * length;
+    cells += length;
+  }
+  print.meanRow /= cells;
   std::ranges::stable_sort(print.runs, std::greater{}, &Footprint::Run::length);
   return print;
 }
@@ -129,12 +134,14 @@ class AtlasPage {
   int usedRows_ = 0;
 };
 
-// The largest go first, each in the turn that ends highest up. Gives nothing if they need more than `maxPages`.
+// The largest go first, each in the turn that puts its centroid highest up. Gives nothing if they need more than
+// `maxPages`.
 std::optional<PackedCharts> packOnGrid(std::span<const UvChart> charts, std::span<const float> scales,
-                                       const PageGrid& grid, size_t maxPages) {
-  std::vector<std::array<Footprint, 4>> prints(charts.size());
+                                       const PageGrid& grid, size_t maxPages, int turns) {
+  std::vector<std::vector<Footprint>> prints(charts.size());
   gpu::forEachTask(charts.size(), [&](size_t i) {
-    for (int turn = 0; turn < 4; ++turn) prints[i][turn] = footprintOf(charts[i], scales[i], turn, grid);
+    for (int turn = 0; turn < turns; ++turn)
+      prints[i].push_back(footprintOf(charts[i], scales[i], 2 * kPi * turn / turns, grid));
   });
   const auto cellsOf = [&](size_t i) { return prints[i][0].size.x * prints[i][0].size.y; };
   std::vector<size_t> order(charts.size());
@@ -155,7 +162,9 @@ std::optional<PackedCharts> packOnGrid(std::span<const UvChart> charts, std::spa
       if (page == maxPages) return std::nullopt;
       if (page == pages.size()) pages.emplace_back(grid.size);
       for (const Footprint& print : prints[i]) {
-        const int endRow = best == nullptr ? grid.size.y : corner.y + best->size.y - 1;
+        const int rowsHigher =
+            best == nullptr ? grid.size.y : static_cast<int>(corner.y + best->meanRow - print.meanRow);
+        const int endRow = lesser(rowsHigher - 1 + print.size.y, grid.size.y);
         if (const std::optional<Vec2<int>> free = pages[page].find(print, firstRow, endRow))
           std::tie(best, corner) = std::pair(&print, *free);
       }
@@ -186,14 +195,16 @@ PackedCharts packIntoPages(std::span<const UvChart> charts, std::span<const floa
   const auto width = static_cast<int>(lesser<float>(greater(std::sqrt(area), longest), kLargestPage));
   const int cell = width > kLargestPage / 4 ? kLargestCell : 2;
   const Vec2<int> cells{width / cell, lesser(3 * width, kLargestPage) / cell};
-  return packOnGrid(charts, fitting, {cell, kChartPadding, cells}, SIZE_MAX).value();
+  return packOnGrid(charts, fitting, {cell, kChartPadding, cells}, SIZE_MAX, 4).value();
 }
 
 std::optional<PackedCharts> packIntoSquare(std::span<const UvChart> charts, std::span<const float> scales, int side) {
-  const int cell = (side - 1) / 1024 + 1;
+  const int cell = (side - 1) / 512 + 1;
   const PageGrid grid{cell, greater(static_cast<float>(side) / 512, 1.0F), {side / cell, side / cell}};
   float area = 0;
   for (size_t i = 0; i < charts.size(); ++i) area += charts[i].area * square(scales[i]);
+  // A few large charts need all the turns that they can get, and many small ones would take long over them.
+  const int turns = charts.size() < 300 ? 32 : 4;
   std::optional<PackedCharts> best;
   float low = 0;
   float high = static_cast<float>(side) / std::sqrt(greater(area, 1e-20F));
@@ -204,7 +215,7 @@ std::optional<PackedCharts> packIntoSquare(std::span<const UvChart> charts, std:
     const float factor = (low + high) / 2;
     std::vector<float> tried(scales.begin(), scales.end());
     for (float& scale : tried) scale *= factor;
-    std::optional<PackedCharts> packed = packOnGrid(charts, tried, grid, 1);
+    std::optional<PackedCharts> packed = packOnGrid(charts, tried, grid, 1, turns);
     (packed ? low : high) = factor;
     if (packed) best = std::move(packed);
   }
