@@ -42,8 +42,7 @@ Image<Rgba> resampleToView(const Image<Rgb>& photo, const Intrinsics& lens, cons
                            const PhotoMask& mask, const PhotoWarp& warp) {
   const Intrinsics& target = view.intrinsics;
   Image<Rgba> result(photo.device(), target.width, target.height);
-  const int taps = lens.isWide() ? static_cast<int>(std::ceil(lens.fx / (2 * target.fx)))
-                                 : (lens.width + 2 * target.width - 1) / (2 * target.width);
+  const int taps = static_cast<int>(std::ceil(lens.fx / (2 * target.fx) - 1e-9));
   const double minCosine = lens.distortion.fisheye ? sineCosine(fieldAngleOf(lens)).cosine : -2;
   const Buffer<Vec2f> shifts = upload(photo.device(), warp.shifts);
   gpu::forEachPixel(photo.device(), target.width, target.height,

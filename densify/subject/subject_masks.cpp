@@ -2,6 +2,7 @@
 
 #include "densify/depth/depth_maps.h"
 #include "densify/fusion/fusion.h"
+#include "densify/subject/close_ups.h"
 #include "densify/subject/object_points.h"
 #include "densify/subject/silhouette.h"
 #include "densify/subject/visual_hull.h"
@@ -62,6 +63,34 @@ RunLengthMask silhouetteOf(const Image<Rgb>& photo, const Camera& camera, const 
   return mask;
 }
 
+// Of the registered photos.
+void cutSilhouettes(const SparseModel& model, const Photos& photos, std::span<const DepthView> views,
+                    const Fusion& fusion, const ObjectPoints& object, std::vector<RunLengthMask>& masks) {
+  const std::vector<uint32_t> registered = model.registeredPhotos();
+  gpu::forEachTask(registered.size(), [&](size_t i) {
+    const uint32_t photo = registered[i];
+    std::vector<Point> surroundings = pointsSeenIn(photo, views, fusion);
+    std::erase_if(surroundings, [&](const Point& point) { return !object.isSurrounding(point.position.as<double>()); });
+    masks[photo] = silhouetteOf(*photos[photo].pixels, model.camera(photo), object, surroundings);
+  });
+}
+
+// In maps of the whole photos, a small object's gaps are narrower than a patch. Returns whether it has set the masks.
+bool maskInCloseUps(Device device, const SparseModel& model, const Photos& photos, const Stand& stand,
+                    const ObjectPoints& rough, std::vector<RunLengthMask>& masks) {
+  const std::optional<CloseUps> close = closeUpsOf(rough.points(), model, photos);
+  if (!close) return false;
+  const std::vector<DepthView> views = coarseDepthOf(device, close->model, close->photos);
+  if (views.empty()) return false;
+  const Fusion fusion = coarseFusionOf(device, views);
+  const ObjectPoints object(fusion.points.download(), stand);
+  if (object.points().size() < rough.points().size()) return false;
+  cutSilhouettes(close->model, close->photos, views, fusion, object, masks);
+  for (const uint32_t photo : model.registeredPhotos())
+    masks[photo] = close->inWholePhoto(masks[photo], photo, model.intrinsicsOf(photo));
+  return true;
+}
+
 // The points show only the subject's near sides, so the ball is generous.
 Stand standRound(std::span<const Vec3d> points) {
   const auto quantileOf = [&](const auto& measure, double fraction) {
@@ -90,12 +119,8 @@ bool maskObject(Device device, const SparseModel& model, const Pass& pass, const
   const ObjectPoints object(fusion.points.download(), stand);
   if (object.points().size() < kMinObjectPoints) return false;
 
-  gpu::forEachTask(pass.photos.size(), [&](size_t i) {
-    const uint32_t photo = pass.photos[i];
-    std::vector<Point> surroundings = pointsSeenIn(photo, views, fusion);
-    std::erase_if(surroundings, [&](const Point& point) { return !object.isSurrounding(point.position.as<double>()); });
-    masks[photo] = silhouetteOf(*photos[photo].pixels, part.camera(photo), object, surroundings);
-  });
+  if (!maskInCloseUps(device, part, photos, stand, object, masks))
+    cutSilhouettes(part, photos, views, fusion, object, masks);
   return true;
 }
 

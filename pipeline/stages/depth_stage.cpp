@@ -1,6 +1,7 @@
 // Multi-view stereo: a depth map for each photo.
 #include <fmt/format.h>
 
+#include "densify/subject/cropped_views.h"
 #include "pipeline/stages/pipeline_stage.h"
 
 namespace resurface {
@@ -12,7 +13,7 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
   static StageType type() {
     return {
         .name = stage::kDepth,
-        .version = 7,
+        .version = 8,
         .inputs = {stage::kIngest, stage::kSparse},
         .options = optionsOf<DepthOptions>(),
         .reads = [](const Config& /*config*/) { return ProjectParts{ProjectPart::Masks}; },
@@ -29,7 +30,10 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
       const Cameras& cameras = input<Cameras>();
       std::vector<ViewPlan> plans =
           planViews(cameras.unplaced ? *cameras.unplaced : cameras.local(), options<DepthOptions>().maxSize);
-      for (ViewPlan& plan : plans) plan.warp = cameras.warps.empty() ? PhotoWarp{} : cameras.warps[plan.photo];
+      for (ViewPlan& plan : plans) {
+        if (!cameras.warps.empty()) plan.warp = cameras.warps[plan.photo];
+        if (!cameras.masks.empty()) cropToMask(plan, cameras.masks[plan.photo]);
+      }
       return plans;
     }));
     job_.emplace(device(), (*plans_)[0], photosOfSubject(), options<DepthOptions>(), region()).forEachCache(*this);
