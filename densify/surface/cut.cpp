@@ -5,8 +5,6 @@
 #include "gpu/primitives/primitives.h"
 
 namespace resurface {
-namespace {
-
 Buffer<int32_t> countSights(const Octree& tree, const HeldSights& sights, bool carves) {
   Buffer<int32_t> outsideVotes(tree.device(), tree.cellCount());
   const auto cellCount = static_cast<int>(tree.cellCount());
@@ -16,19 +14,16 @@ Buffer<int32_t> countSights(const Octree& tree, const HeldSights& sights, bool c
   return outsideVotes;
 }
 
-}  // namespace
-
 Buffer<uint8_t> sidesOfVotes(const Buffer<CellVote>& votes) {
   Buffer<uint8_t> inside(votes.device(), votes.size());
   gpu::forEach(votes.device(), votes.size(), kernels::TakeSideOfVotes{votes.data(), inside.data()});
   return inside;
 }
 
-Buffer<uint8_t> cutInsideFromOutside(const Octree& tree, const Buffer<CellVote>& votes, const HeldSights& sights,
-                                     float smoothness, const Box& room, bool carves) {
+Buffer<uint8_t> cutInsideFromOutside(const Octree& tree, const Buffer<CellVote>& votes,
+                                     const Buffer<int32_t>& outsideVotes, float smoothness, const Box& room) {
   const Device device = tree.device();
   const size_t cellCount = tree.cellCount();
-  const Buffer<int32_t> outsideVotes = countSights(tree, sights, carves);
   const kernels::CutCosts costs{tree.view(), votes.data(), outsideVotes.data(), smoothness, room};
 
   Buffer<uint8_t> inside(device, cellCount);

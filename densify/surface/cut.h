@@ -8,11 +8,14 @@
 
 namespace resurface {
 
-// Returns 1 for the leaves that are inside. The data term comes from the votes and the lines of sight. `smoothness` is
-// the cost of cutting a face without saliency; for scale, a line of sight costs 40. Leaves beyond `room` are outside.
-// With `carves`, what a mask hides counts as a line of sight, so the solid stays within the visual hull.
-Buffer<uint8_t> cutInsideFromOutside(const Octree& tree, const Buffer<CellVote>& votes, const HeldSights& sights,
-                                     float smoothness, const Box& room, bool carves = false);
+// Per cell, the lines of sight that pass through it, less those that end just before it. With `carves`, what a mask
+// hides counts as one, so the solid stays within the visual hull.
+Buffer<int32_t> countSights(const Octree& tree, const HeldSights& sights, bool carves);
+
+// Returns 1 for the leaves that are inside. The data term comes from the votes and those counts. `smoothness` is the
+// cost of cutting a face without saliency; for scale, a line of sight costs 40. Leaves beyond `room` are outside.
+Buffer<uint8_t> cutInsideFromOutside(const Octree& tree, const Buffer<CellVote>& votes,
+                                     const Buffer<int32_t>& outsideVotes, float smoothness, const Box& room);
 
 // Returns 1 for the cells whose own signed distance is negative, without a cut.
 Buffer<uint8_t> sidesOfVotes(const Buffer<CellVote>& votes);

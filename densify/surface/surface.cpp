@@ -5,6 +5,7 @@
 #include "densify/surface/cut.h"
 #include "densify/surface/gaps.h"
 #include "densify/surface/holes.h"
+#include "densify/surface/recesses.h"
 #include "densify/surface/smoothing.h"
 #include "densify/surface/solid.h"
 
@@ -24,10 +25,15 @@ Contour contourThrough(PointCloud points, const HeldSights& sights, const MeshOp
   OrderedCloud cloud = sortInMortonOrder(std::exchange(points, {}), cell, cube);
   const Octree tree = buildOctree(cloud, cell * kMinCell);
   const CellVotes voted = voteOntoCells(tree, cloud);
-  const Box room = options.watertight ? roomForSolid(cloud, region) : Box{};
+  Box room = options.watertight ? roomForSolid(cloud, region) : Box{};
+  // An object whose points end far above its support may be held up by something too thin to be seen.
+  const bool stands = options.stands && region.box.low.z > room.low.z - 0.02F * (room.high.z - room.low.z);
+  if (stands) room.low.z = region.box.low.z;
   cloud = {};
-  const Buffer<uint8_t> inside =
-      cutInsideFromOutside(tree, voted.votes, sights, static_cast<float>(options.smoothness), room, options.carves);
+  Buffer<uint8_t> inside = cutInsideFromOutside(tree, voted.votes, countSights(tree, sights, options.carves),
+                                                static_cast<float>(options.smoothness), room);
+  if (options.onePiece && options.watertight && options.carves)
+    fillRecesses(tree, voted.votes, sights, room, stands, inside);
   Contour contour = extractContour(tree, voted, inside, kWidestCell * cell, options.creases);
   keepGaps(tree, voted, sights, static_cast<float>(radians(options.maxGap)), contour);
   if (options.watertight) makeSolid(contour.mesh, room, options.onePiece ? kMinPiece : 0);

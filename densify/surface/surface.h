@@ -26,6 +26,7 @@ struct MeshOptions {
   bool onePiece = false;
   bool carves = false;  // what a mask hides is free space; a run takes this from fuse.outlines
   double flatness = 0.06;
+  bool stands = false;  // the region's floor is the object's support; a run takes this from its frame
 
   void fields(OptionVisitor& field) {
     field("cell", cell, 1, 32, "the usual width of a cell, in pixel footprints");
@@ -41,7 +42,7 @@ struct MeshOptions {
     field("smoothing", smoothing, 0, 20, "rounds of smoothing that keeps creases");
     field("flatness", flatness, 0, 1,
           "faces are merged where that moves the surface by less than this share of an edge");
-    field("one_piece", onePiece, "of a watertight mesh, drop the pieces that are small beside the largest");
+    field("one_piece", onePiece, "of a watertight mesh, drop small pieces, and fill recesses that no photo sees into");
   }
 };
 

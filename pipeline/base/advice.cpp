@@ -104,6 +104,15 @@ void adviseOnOverlap(PhotoNames names, std::span<const ViewPair> pairs, StageNot
   }
 }
 
+std::string unseenSideOf(const Vec3d& direction, const Vec3d& up, const std::string& opposite) {
+  if (norm(direction) < 0.25)
+    return "that is in its hollows, or on opposite sides. Add photos that look into them, from above and from low down";
+  const double rise = dot(normalized(direction), up);
+  if (rise < -0.7) return "that is its underside. Add photos from lower down, or turn it over and go round it again";
+  if (rise > 0.7) return "that is its top. Add a ring of photos from above";
+  return fmt::format("that is the side opposite {}. Go on round it, with a photo every 15 degrees", opposite);
+}
+
 void adviseOnParallax(const SparseModel& model, StageNotes& notes) {
   constexpr std::string_view kRemedy = "Step sideways between photos, by about a tenth of the distance to the subject.";
   if (model.points.empty()) {

@@ -20,4 +20,8 @@ void adviseOnDetail(PhotoNames names, const std::vector<double>& featureCounts, 
 void adviseOnOverlap(PhotoNames names, std::span<const ViewPair> pairs, StageNotes& notes);
 void adviseOnParallax(const SparseModel& model, StageNotes& notes);
 
+// Which side of an object no photo sees, and how to shoot it. `direction` is that side's mean normal, and `opposite`
+// the photo that was taken from the other side.
+std::string unseenSideOf(const Vec3d& direction, const Vec3d& up, const std::string& opposite);
+
 }  // namespace resurface

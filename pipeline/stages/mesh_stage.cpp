@@ -2,7 +2,11 @@
 #include <fmt/format.h>
 
 #include "datasets/clouds/ply.h"
+#include "densify/depth/resample.h"
 #include "densify/surface/solid.h"
+#include "densify/surface/unseen.h"
+#include "geometry/statistics.h"
+#include "pipeline/base/advice.h"
 #include "pipeline/stages/pipeline_stage.h"
 
 namespace resurface {
@@ -14,7 +18,7 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
   static StageType type() {
     return {
         .name = stage::kMesh,
-        .version = 7,
+        .version = 8,
         .inputs = {stage::kIngest, stage::kSparse, stage::kFuse, stage::kVote},
         .options = optionsOf<MeshOptions>(),
         .steps = [](const Config& /*config*/) { return std::vector<TaskStep>{{"tiles"}}; },
@@ -31,6 +35,7 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
     const VoteJob& votes = inputJob<VoteJob>();
     auto chosen = options<MeshOptions>();
     chosen.carves = options<FuseOptions>().outlines;
+    chosen.stands = stands();
     job_.emplace(device(), TiledCloud{input<Tiling>(), votes.clouds().source()}, input<FusedSet>().ranges,
                  inputJob<FusionJob>().sights().source(), chosen, input<FusedSet>().region)
         .forEachCache(*this);
@@ -50,6 +55,36 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
   }
 
   StageWork work() override { return {{job().step()}, {&job().pieces()}}; }
+
+  // An object that was never turned over has its support for the floor of its region.
+  [[nodiscard]] bool stands() const {
+    return input<Cameras>().frame.upFrom == WorldFrame::Evidence::Support && input<FusedSet>().region.box.low.z == 0;
+  }
+
+  // Returns it in percent.
+  double noteUnseenSurface(StageNotes& notes) const {
+    constexpr size_t kMaxViews = 100;
+    constexpr double kLargeShare = 0.25;
+    const std::vector<ViewPlan> views = evenSample(input<FusedSet>().views, kMaxViews);
+    std::vector<Pinhole> cameras(views.size());
+    std::ranges::transform(views, cameras.begin(), [](const ViewPlan& view) {
+      return Pinhole::of({denseIntrinsics(view.camera.intrinsics, 640), view.camera.pose});
+    });
+    const Held<Piece> solid = job_->pieces()[0];
+    Box bounds = Box::empty();
+    for (const Vertex& vertex : solid->mesh.vertices) bounds.include(vertex.position);
+    const auto [share, direction] =
+        findUnseenSurface(solid->mesh, cameras, stands() ? 0.002F * bounds.high.z : -Box::kFar);
+    notes.add("unseen_percent", 100 * share);
+    if (share < kLargeShare || !options<MeshOptions>().onePiece) return 100 * share;
+    const Vec3d middle = ((bounds.low + bounds.high) / 2).as<double>();
+    const auto facing = std::ranges::min_element(
+        views, {}, [&](const ViewPlan& view) { return dot(direction, normalized(view.camera.pose.centre - middle)); });
+    notes.doubts.push_back(
+        fmt::format("No photo sees {:.0f}% of the object, which is closed by guess: {}.", 100 * share,
+                    unseenSideOf(direction, input<Cameras>().frame.up, input<PhotoSet>().names[facing->photo])));
+    return 100 * share;
+  }
 
   // Of the area.
   [[nodiscard]] double inferredPercent() const {
@@ -96,8 +131,8 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
     const double inferred = inferredPercent();
     notes.add("inferred_percent", inferred);
     notes.summary =
-        fmt::format("{} triangles, {:.0f}% {}", weld.faceCount, inferred, isSolid ? "closed by guess" : "inferred");
-    if (isSolid) notes.add("unseen_percent", inferred);
+        fmt::format("{} triangles, {:.0f}% {}", weld.faceCount, isSolid ? noteUnseenSurface(notes) : inferred,
+                    isSolid ? "closed by guess" : "inferred");
     if (isSolid) noteSolid(countPieces(job_->pieces()[0]->mesh), notes);
     return weld;
   }

@@ -4,8 +4,14 @@
 
 #include "datasets/photos/mask_file.h"
 #include "datasets/photos/photo_file.h"
+#include "densify/depth/resample.h"
+#include "densify/subject/cropped_views.h"
+#include "densify/surface/unseen.h"
 #include "features/photos/run_length_mask.h"
+#include "pipeline/api/run_options.h"
+#include "pipeline/base/advice.h"
 #include "resurface/reconstruction.h"
+#include "tests/densify/sheets.h"
 #include "tests/pipeline/run_fixture.h"
 #include "tests/turntable.h"
 
@@ -150,6 +156,57 @@ TEST_F(OnATurntable, TwoMarkedPointsGiveTheScale) {
   }
 }
 
+// An upright ring with a thin rod on it.
+double distanceToRingAndRod(const Vec3d& at) {
+  const double toRing = std::hypot(std::hypot(at.x, at.z - 0.03) - 0.055, at.y) - 0.022;
+  const double toRod = norm(at - Vec3d{clampTo(at.x, 0.06, 0.13), 0, 0.03}) - 0.005;
+  return lesser(toRing, toRod);
+}
+
+Image<Rgb> photoOfRingAndRod(const Camera& camera) {
+  Image<Rgb> photo(Device::Cpu, camera.intrinsics.width, camera.intrinsics.height);
+  for (int i = 0; i < std::ssize(photo.pixels); ++i) {
+    const Vec3d ray = normalized(camera.ray(Vec2<int>{i % photo.width, i / photo.width}.as<double>()));
+    Vec3d at = camera.pose.centre;
+    for (int step = 0; step < 60 && norm(at) < 1; ++step) at += ray * distanceToRingAndRod(at);
+    const auto level = static_cast<float>(turntable::mottle(norm(at) < 1 ? at : Vec3d{}));
+    photo.pixels.data()[i] =
+        distanceToRingAndRod(at) < 1e-4 ? toColour(Vec3f{250, 190, 130} * level) : Rgb{40, 90, 200};
+  }
+  return photo;
+}
+
+TEST_F(Run, AnObjectBeforeAPlainBackdropKeepsItsHoleAndItsThinPart) {
+  std::vector<Camera> cameras(20);
+  for (int i = 0; i < 20; ++i) cameras[i] = turntable::cameraAt(18.0 * i, 360);
+  scene::writeSet(request_.data.input = scratch_ / "ring", cameras, {}, photoOfRingAndRod);
+  applyOptions({.until = "mesh", .subject = Subject::Object}, request_);
+  const RunReport done = go();
+  const TriangleMesh mesh = Reconstruction(scratch_ / "out").mesh();
+  EXPECT_EQ(done.stage("mesh")->notes.figure("pieces"), 1);
+  EXPECT_EQ(mesh.faces.size(), 2 * mesh.vertices.size()) << "as for any closed surface of genus 1";
+  const auto isTip = [](const Vec3d& vertex) { return norm(vertex - Vec3d{0.13, 0, 0.03}) < 0.01; };
+  EXPECT_TRUE(std::ranges::any_of(mesh.vertices, isTip));
+}
+
+TEST(UnseenSurface, OfABallIsTheCapThatNoCameraFaces) {
+  const HostMesh ball = sheetOf(120, 60, [](double u, double v) {
+    const double latitude = kPi * (v - 0.5);
+    const Vec3d direction{std::cos(latitude) * std::cos(2 * kPi * u), std::cos(latitude) * std::sin(2 * kPi * u),
+                          std::sin(latitude)};
+    return Vertex{(direction * 0.05 + Vec3d{0, 0, 0.03}).as<float>(), {}};
+  });
+  std::vector<Pinhole> cameras(36);
+  for (int i = 0; i < 36; ++i) cameras[i] = Pinhole::of(turntable::cameraAt(10.0 * i, 400));
+  // A face turned 80 degrees from a camera lies that far round the ball, less the angle that it is seen off centre.
+  const double reach = radians(80) - std::asin(0.05 * std::sin(radians(80)) / std::hypot(0.36, 0.29));
+  const auto [share, direction] = findUnseenSurface(ball, cameras, -1);
+  EXPECT_NEAR(share, (1 - std::sin(reach - std::atan2(0.29, 0.36))) / 2, 0.015);
+  EXPECT_THAT(unseenSideOf(direction, {0, 0, 1}, "a.jpg"), HasSubstr("underside"));
+  EXPECT_THAT(unseenSideOf(direction, {1, 0, 0}, "a.jpg"), HasSubstr("opposite a.jpg"));
+  EXPECT_LT(findUnseenSurface(ball, cameras, 0.005F).share, 0.01);
+}
+
 TEST_F(Run, KeepsTheModelUnscaledIfItFindsNoMarker) {
   request_.data.ignoreCalibration = true;
   request_.config.project.markerSize = 0.1;
@@ -175,6 +232,25 @@ TEST(MarkerSheet, PrintsMarkersOfTheSizeThatItStates) {
   for (const Marker& marker : found.photos[0]) {
     for (int k = 0; k < 4; ++k) EXPECT_NEAR(norm(marker.corners[k] - marker.corners[(k + 1) % 4]), 250, 1);
   }
+}
+
+TEST(CroppedViews, ASmallSubjectGetsThePhotosOwnPixels) {
+  const Intrinsics lens = Intrinsics::centred(1200, 900, 1000);
+  const auto planFor = [&](const Vec2<int>& corner, int side) {
+    PhotoMask mask(Device::Cpu, lens.width, lens.height);
+    mask.pixels.fillBytes(0);
+    for (int y = 0; y < side; ++y) std::fill_n(&mask.view()(corner.x, corner.y + y), side, 255);
+    ViewPlan plan{0, {denseIntrinsics(lens, 300), {}}, {}, lens};
+    cropToMask(plan, RunLengthMask::of(mask));
+    return plan.camera;
+  };
+  const Camera small = planFor({1000, 100}, 160);
+  EXPECT_EQ(small.intrinsics.fx, lens.fx);
+  for (const Vec2d& pixel : {Vec2d{1000, 100}, Vec2d{1159, 259}}) EXPECT_TRUE(small.sees(lens.unproject(pixel)));
+  const Intrinsics middling = planFor({300, 200}, 400).intrinsics;
+  EXPECT_GT(middling.fx, 400);
+  EXPECT_LE(middling.width * middling.height, 300 * 225);
+  EXPECT_EQ(planFor({0, 0}, 900).intrinsics.width, 300);
 }
 
 TEST(RunLengthMask, HoldsAnyMask) {
