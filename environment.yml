@@ -10,6 +10,7 @@ dependencies:
   - cmake >=3.25
   - ninja
   - pkg-config
+  - assimp
   - ceres-solver * cpu*
   - cli11
   - cpp-httplib

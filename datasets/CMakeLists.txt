@@ -5,7 +5,7 @@ resurface_library(datasets EXCLUDE ^modules/
 
 resurface_module(ceres Ceres::ceres)
 resurface_module(imgcodecs opencv)
-foreach(name gdal heif proj raw)
+foreach(name assimp gdal heif proj raw)
   resurface_module(${name} PkgConfig::${name})
 endforeach()
 if(LASZIP_INCLUDE AND LASZIP)

@@ -8,7 +8,7 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
 cpack --config "$1/CPackConfig.cmake" -B . >/dev/null
-for library in libopencv-core libopencv-imgcodecs libgdal libheif libproj libraw; do
+for library in libassimp libopencv-core libopencv-imgcodecs libgdal libheif libproj libraw; do
   [[ $(dpkg-deb --field resurface_*.deb Depends) == *$library* ]]
 done
 dpkg-deb --extract resurface_*.deb root

@@ -2,7 +2,7 @@
 # Shared by tools/quickstart and tools/check: installs what is missing, and builds.
 
 library_packages=(
-  libboost-dev libceres-dev libcli11-dev libicu-dev libeigen3-dev libfmt-dev libopencv-imgcodecs-dev
+  libassimp-dev libboost-dev libceres-dev libcli11-dev libicu-dev libeigen3-dev libfmt-dev libopencv-imgcodecs-dev
   libcpp-httplib-dev libgeographiclib-dev libjs-three liblzf-dev libmeshoptimizer-dev libopencv-imgproc-dev
   libheif-dev libjpeg-dev liblcms2-dev libpng-dev libraw-dev libtomlplusplus-dev libxxhash-dev
   libgdal-dev libopencv-contrib-dev libproj-dev libpugixml-dev libzip-dev nlohmann-json3-dev zlib1g-dev

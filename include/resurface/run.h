@@ -36,6 +36,8 @@ struct RunOptions {
   // Starts a new project in the folder, and sets the earlier one's results, masks and edits aside.
   bool replace = false;
   std::filesystem::path positions{};  // of the photos; by default the input's geo.txt. The folder keeps it too
+  std::filesystem::path mesh{};       // to be textured in place of the run's own; likewise
+  double height = 0;                  // of the model, in metres, which saves the scale of exports
 };
 
 // Reconstructs `input` into the folder `output`, and reuses what an earlier run left there. It prints nothing: messages

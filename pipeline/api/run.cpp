@@ -9,6 +9,7 @@
 #include "pipeline/inspect/debug_files.h"
 #include "pipeline/report/remarks.h"
 #include "pipeline/run/earlier_result.h"
+#include "pipeline/run/known_height.h"
 #include "pipeline/run/open_project.h"
 #include "pipeline/run/runner.h"
 
@@ -22,6 +23,7 @@ RunRequest checked(RunRequest request) {
     throw Error(Error::Kind::BadInput,
                 fmt::format("--redo {} comes after --until {}. Drop one of them.", request.redo, request.until));
   }
+  if (request.height != 0) requireHeightApplies(request);
   if (request.maxMemory == 0) request.maxMemory = Context::current().options().maxMemory;
   if (request.maxGpuMemory == 0) request.maxGpuMemory = Context::current().options().maxGpuMemory;
   gpu::limitGpuBytes(request.maxGpuMemory > 0 ? request.maxGpuMemory : SIZE_MAX);
@@ -113,6 +115,7 @@ RunReport run(const RunRequest& given, Console& console) {
     if (error.kind() == Error::Kind::BadInput) open.forgetNewFlags();
     throw;
   }
+  if (request.height != 0) scaleToHeight(request.data.output, request.height, finished.report, console);
   runGroups(request, finished.otherGroups, console);
   for (const std::string& warning : RunFolder(request.data.output, finished.report).pendingChanges().warnings())
     console.line("warning: " + warning);

@@ -44,6 +44,7 @@ void applyOptions(const RunOptions& options, RunRequest& request) {
   if (options.markerSize) config.set(fmt::format("sparse.marker_size={}", *options.markerSize));
   if (!options.control.empty()) config.project.control = options.control;
   if (!options.positions.empty()) config.project.positions = options.positions;
+  if (!options.mesh.empty()) config.project.mesh = options.mesh;
   if (!options.checks.empty()) config.set(fmt::format("sparse.check={}", fmt::join(options.checks, ",")));
   if (!options.crs.empty()) config.project.crs = options.crs;
   for (const std::string& setting : options.settings) config.set(setting);
@@ -53,6 +54,7 @@ void applyOptions(const RunOptions& options, RunRequest& request) {
   request.until = options.until;
   request.redo = options.redo;
   request.replaces = options.replace;
+  request.height = options.height;
 }
 
 Reconstruction run(const Path& input, const Path& output, const RunOptions& options, const Context& context) try {

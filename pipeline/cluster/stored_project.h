@@ -1,4 +1,4 @@
-// How a cluster's job holds its project. The saved scale is left out, since no stage reads it.
+// How a cluster's job holds its project.
 #pragma once
 
 #include "pipeline/project/project.h"
@@ -26,7 +26,8 @@ inline void transfer(Archive& archive, Dataset& dataset) {
 }
 
 inline void transfer(Archive& archive, ProjectFlags& flags) {
-  archive(flags.control, flags.crs, flags.checks, flags.markerSize, flags.barLength, flags.barMarks, flags.positions);
+  archive(flags.control, flags.crs, flags.checks, flags.markerSize, flags.barLength, flags.barMarks, flags.positions,
+          flags.mesh);
 }
 
 inline void transfer(Archive& archive, Edits::Bar& bar) { archive(bar.ends[0], bar.ends[1], bar.metres); }
@@ -37,8 +38,12 @@ inline void transfer(Archive& archive, Edits& edits) {
 
 inline void transfer(Archive& archive, Anchor& anchor) { archive(anchor.frame, anchor.poses); }
 
+inline void transfer(Archive& archive, SavedScale& scale) {
+  archive(scale.factor, scale.cameras, scale.poses, scale.corrects);
+}
+
 inline void transfer(Archive& archive, Project& project) {
-  archive(project.dataset, project.flags, project.edits, project.anchor, project.absentPhotos);
+  archive(project.dataset, project.flags, project.edits, project.anchor, project.scale, project.absentPhotos);
 }
 
 }  // namespace resurface

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "datasets/io/file_digest.h"
 #include "gpu/base/digest.h"
 #include "pipeline/base/frame_json.h"
 #include "pipeline/input/input_digests.h"
@@ -35,6 +36,7 @@ uint64_t digestOf(const Project& project, ProjectPart part) {
   if (part == ProjectPart::Masks || part == ProjectPart::DeferredMasks)
     return digestOfMasks(project.dataset, part == ProjectPart::DeferredMasks);
   if (part == ProjectPart::Measurements) return digestOfMeasurements(project);
+  if (part == ProjectPart::Mesh) return digestOfFile(project.flags.mesh);
   const Edits& edits = project.edits;
   if (part == ProjectPart::Crop)
     return edits.crop ? digestOf(bytesOf(std::span(&*edits.crop, 1)), digestOf(edits.poses)) : 0;

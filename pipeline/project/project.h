@@ -23,7 +23,8 @@ enum class ProjectPart {
   DeferredMasks,
   Measurements,  // control points, markers and scale bars, which move the cameras
   Level,         // the level set by hand, and the anchor, which move the model as a whole
-  Crop
+  Crop,
+  Mesh
 };
 
 using ProjectParts = std::set<ProjectPart>;

@@ -16,11 +16,14 @@ struct ProjectFlags {
   std::string barMarks{};
   std::string positions{};  // empty: the input's geo.txt. kNone: not even that
 
+  std::string mesh{};  // to be textured in place of the run's own
+
   // Their options stand under two headings.
   void fieldsOfInput(OptionVisitor& field) {
     field("control", control, {}, "as --control");
     field("positions", positions, {}, "as --positions");
     field("crs", crs, {}, "as --crs");
+    field("mesh", mesh, {}, "as --mesh");
   }
 
   void fieldsOfSparse(OptionVisitor& field) {

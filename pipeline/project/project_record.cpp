@@ -38,7 +38,8 @@ ProjectRecord recordIn(const json& stored) {
                   flags.at("marker_size"),
                   flags.at("bar_length"),
                   unescaped(flags.at("bar_marks")),
-                  unescaped(flags.value("positions", ""))};
+                  unescaped(flags.value("positions", "")),
+                  unescaped(flags.value("mesh", ""))};
   if (stored.contains("anchor")) {
     const json& anchor = stored.at("anchor");
     record.anchor = {frameFromJson(anchor.at("frame")), withNames(posesFromJson(anchor.at("poses")), unescaped)};
@@ -87,6 +88,7 @@ void writeProjectRecord(const Path& folder, const ProjectRecord& record) {
                                 {"flags",
                                  {{"control", escaped(flags.control)},
                                   {"positions", escaped(flags.positions)},
+                                  {"mesh", escaped(flags.mesh)},
                                   {"crs", escaped(flags.crs)},
                                   {"check", escaped(flags.checks)},
                                   {"marker_size", flags.markerSize},

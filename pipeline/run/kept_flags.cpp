@@ -46,15 +46,17 @@ ProjectFlags mergeFlags(const Config& given, const ProjectFlags& kept, const Ren
   };
   keepFile(&ProjectFlags::control, "input.control", "--control", "control points");
   keepFile(&ProjectFlags::positions, "input.positions", "--positions", "positions");
+  keepFile(&ProjectFlags::mesh, "input.mesh", "--mesh", "mesh");
   if (flags.control != ProjectFlags::kNone) keep(&ProjectFlags::checks, "sparse.check", "--check");
   keep(&ProjectFlags::crs, "input.crs", "--crs");
   keep(&ProjectFlags::markerSize, "sparse.marker_size", "--marker-size");
   keep(&ProjectFlags::barLength, "sparse.bar_length", "--scale-bar");
   if (flags.barLength > 0 && (flags.barMarks.empty() || flags.barMarks == kept.barMarks))
     flags.barMarks = renamedMarks(kept.barMarks, renames);
-  for (std::string* text : {&flags.crs, &flags.checks}) {
+  for (std::string* text : {&flags.crs, &flags.checks, &flags.mesh}) {
     if (*text == ProjectFlags::kNone) text->clear();
   }
+  if (!flags.mesh.empty()) flags.mesh = std::filesystem::absolute(flags.mesh);
   for (const auto& [file, found] :
        {std::pair(&flags.control, controlListIn(input)), {&flags.positions, positionListIn(input)}}) {
     if (*file == ProjectFlags::kNone && found.empty()) file->clear();  // there is nothing to keep away

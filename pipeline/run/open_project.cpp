@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "datasets/meshes/mesh_reader.h"
 #include "gpu/base/error.h"
 #include "pipeline/input/find_photos.h"
 #include "pipeline/input/video_frames.h"
@@ -34,6 +35,17 @@ void deferOutlines(const Config& config, Dataset& dataset) {
   }
   if (config.align.subject == "scene" || std::ranges::all_of(dataset.photos, isMasked)) return;
   for (DatasetPhoto& photo : dataset.photos) photo.defersMask = isMasked(photo);
+}
+
+// Before any stage takes its time.
+void requireUsableMesh(const Path& mesh, const Path& folder) {
+  std::error_code absent;
+  for (const char* product : {"mesh.ply", "model.glb"}) {
+    if (!std::filesystem::equivalent(mesh, folder / product, absent)) continue;
+    throw Error(Error::Kind::BadInput,
+                fmt::format("--mesh names {}, which a run replaces. Copy it to another name first.", mesh.string()));
+  }
+  readMeshFile(mesh);
 }
 
 void sayWhatWasRenamed(const Renames& renames, const Path& aside, Console& console) {
@@ -72,6 +84,7 @@ OpenProject::OpenProject(RunRequest request, Console& console)
   earlierFlags_ = record_.flags;
   project_.flags = request_.config.project =
       mergeFlags(request_.config, record_.flags, found.renames, request_.data.input, console);
+  if (!project_.flags.mesh.empty()) requireUsableMesh(project_.flags.mesh, folder_);
   const ControlFile control = findControl(request_.data.input, project_.flags);
   addPositions(request_.data.input, project_.flags, project_.dataset);
   hold();
@@ -132,8 +145,8 @@ void OpenProject::recall() {
   if (!earlier_) return;
   // The folder's own options.toml, given as --config, names these files as the record does.
   ProjectFlags& given = request_.config.project;
-  for (std::string* file : {&record_.flags.control, &record_.flags.positions, &given.control, &given.positions,
-                            &request_.config.input.masks}) {
+  for (std::string* file : {&record_.flags.control, &record_.flags.positions, &record_.flags.mesh, &given.control,
+                            &given.positions, &given.mesh, &request_.config.input.masks}) {
     if (!std::filesystem::exists(*file)) *file = earlier_->report().move.placeOf(*file);
   }
   request_.data.masks = request_.config.input.masks;

@@ -29,6 +29,7 @@ struct RunRequest {
   size_t maxGpuMemory = 0;
   ClusterOptions cluster{};
   bool replaces = false;  // starts a new project in the folder
+  double height = 0;      // of the mesh, in metres, if it is to give the scale
 };
 
 // Throws if CUDA is wanted and cannot be had; warns if a GPU goes unused.

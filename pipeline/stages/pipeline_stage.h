@@ -47,6 +47,7 @@ class StageInputs {
 
   // For a stage that reads its measurements, its level and its crop.
   [[nodiscard]] const Project& project() const;
+  [[nodiscard]] bool isGivenMesh() const { return type_.reads(stages_.config_).contains(ProjectPart::Mesh); }
   [[nodiscard]] Device device() const { return stages_.workspace_.device; }
 
   // Every photo of the project, decoded on demand. Only the first stage has not sorted them out yet.

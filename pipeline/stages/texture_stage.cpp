@@ -1,8 +1,12 @@
 // Simplifies the mesh and paints it from the photos. The result is the bytes of model.glb.
 #include <fmt/format.h>
 
+#include "datasets/meshes/mesh_reader.h"
 #include "datasets/meshes/model_files.h"
+#include "densify/atlas/given_mesh.h"
 #include "densify/texture/simplify.h"
+#include "pipeline/frame/exported_frames.h"
+#include "pipeline/frame/resolve_frame.h"
 #include "pipeline/stages/pipeline_stage.h"
 
 namespace resurface {
@@ -17,6 +21,7 @@ class TextureStage : public PipelineStage<std::string> {
         .version = 6,
         .inputs = {stage::kIngest, stage::kSparse, stage::kVote, stage::kMesh},
         .options = optionsOf<TextureOptions>(),
+        .reads = reads,
         .steps = [](const Config& /*config*/) { return std::vector<TaskStep>{{"tiles"}}; },
         .memory = memory,
         .knobs = {{"texture.megapixels", [](Config& config) -> int& { return config.texture.megapixels; }, 1}},
@@ -25,6 +30,11 @@ class TextureStage : public PipelineStage<std::string> {
   }
 
  private:
+  static ProjectParts reads(const Config& config) {
+    if (config.project.mesh.empty()) return {};
+    return {ProjectPart::Measurements, ProjectPart::Level, ProjectPart::Crop, ProjectPart::Mesh};
+  }
+
   static StageMemory memory(const SetSize& set, const Config& config, Device device) {
     // Measured, and rounded up.
     constexpr double kBytesPerFace = 500;
@@ -58,12 +68,38 @@ class TextureStage : public PipelineStage<std::string> {
     return {{{"tiles", {&*thinPieces_}, {}, bytesEach, Device::Cpu, 4}}, {}};
   }
 
+  [[nodiscard]] Texturing painted(HostMesh mesh, const Progress& progress) const {
+    return textureMesh(std::move(mesh), input<Cameras>().local(), photosOfSubject(), budgets(), progress,
+                       input<Cameras>().warps, device());
+  }
+
+  [[nodiscard]] Texturing paintedInPlaceOf(const HostMesh& own, const Progress& progress) const {
+    const auto& cameras = input<Cameras>();
+    const std::optional<SavedScale>& saved = project().scale;
+    const ExportScale scale =
+        saved
+            ? resolveScale(*saved, cameras.frame, fitToNamedPoses(cameras.model, input<PhotoSet>().names, saved->poses))
+            : ExportScale{};
+    TexturedMesh parts = readMeshFile(project().flags.mesh);
+    if (!layOnto(own, motionsFromExports(cameras.frame, scale.factor), parts)) {
+      throw Error(
+          Error::Kind::BadInput,
+          fmt::format("{} does not lie on this model. Start from an export of this result, and do not move, turn "
+                      "or scale it; or give --mesh none.",
+                      project().flags.mesh));
+    }
+    Texturing texturing = painted(subdivided(parts, lesser<size_t>(budgets().faces, 2 * own.faces.size())), progress);
+    if (texturing.parts.empty()) return texturing;
+    texturing.charts = paintFrom(std::move(texturing.parts), parts);
+    texturing.parts = std::move(parts);
+    return texturing;
+  }
+
   std::string run(StageNotes& notes, const Progress& progress) override {
     HostMesh mesh = joinPieces(thinPieces_->size() + 1, [this, &caps = input<Weld>().caps](size_t i) {
       return i < thinPieces_->size() ? (*thinPieces_)[i] : borrowed(caps);
     });
-    Texturing texturing = textureMesh(std::move(mesh), input<Cameras>().local(), photosOfSubject(), budgets(), progress,
-                                      input<Cameras>().warps, device());
+    Texturing texturing = isGivenMesh() ? paintedInPlaceOf(mesh, progress) : painted(std::move(mesh), progress);
     size_t faces = 0;
     size_t texels = 0;
     for (const TexturedPart& part : texturing.parts) {

@@ -10,7 +10,7 @@ void runInto(const Job& job, const path& input, const path& output, const path& 
              bool ignoreCalibration, const path& masks, bool watertight, const std::vector<std::string>& settings,
              const std::string& until, const std::string& redo, std::optional<int> subject,
              std::optional<double> markerSize, const path& control, const std::vector<std::string>& checks,
-             const std::string& crs, bool replace, const path& positions) {
+             const std::string& crs, bool replace, const path& positions, const path& mesh, double height) {
   const RunOptions options{.configFile = config,
                            .quality = quality ? std::optional(static_cast<Quality>(*quality)) : std::nullopt,
                            .ignoreCalibration = ignoreCalibration,
@@ -26,7 +26,9 @@ void runInto(const Job& job, const path& input, const path& output, const path& 
                            .checks = checks,
                            .crs = crs,
                            .replace = replace,
-                           .positions = positions};
+                           .positions = positions,
+                           .mesh = mesh,
+                           .height = height};
   withoutGil([&] { run(input, output, options, job.context()); });
 }
 
@@ -112,7 +114,7 @@ Array<double> project(const std::string& lens, const std::array<double, 8>& coef
 void bindRuns(py::module_& module) {
   module.def("run", runInto, "job"_a, "input"_a, "output"_a, "config"_a, "quality"_a, "ignore_calibration"_a, "masks"_a,
              "watertight"_a, "settings"_a, "until"_a, "redo"_a, "subject"_a, "marker_size"_a, "control"_a, "checks"_a,
-             "crs"_a, "replace"_a, "positions"_a);
+             "crs"_a, "replace"_a, "positions"_a, "mesh"_a, "height"_a);
   module.def("project", project, "lens"_a, "coefficients"_a, "directions"_a);
   py::class_<Reconstruction>(module, "Reconstruction")
       .def(py::init([](const path& folder) { return withoutGil([&] { return Reconstruction(folder); }); }), "folder"_a)

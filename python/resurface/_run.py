@@ -38,6 +38,8 @@ def run(
     masks: AnyPath | None = None,
     watertight: bool = False,
     marker_size: float | Literal["none"] | None = None,
+    height: float | None = None,
+    mesh: AnyPath | None = None,
     control: AnyPath | None = None,
     checks: Iterable[str] = (),
     positions: AnyPath | None = None,
@@ -84,6 +86,8 @@ def run(
             crs=crs or "",
             replace=replace,
             positions=positions or "",
+            mesh=mesh or "",
+            height=0 if height is None else positive("height", height),
         )
 
     perform(

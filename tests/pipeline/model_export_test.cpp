@@ -186,6 +186,55 @@ TEST_F(ModelExport, GivesTheFacesAndTheAtlasThatAreAskedFor) {
   EXPECT_THAT(refused("a.glb", {"--atlas", "256", "--max-size", "1MB"}), HasSubstr("Drop --max-size"));
 }
 
+TEST_F(ModelExport, AMeshThatComesBackIsTexturedOnItsOwnUvsOrOnNewOnes) {
+  go();
+  write("few.obj", {"--faces", "1500", "--atlas", "256"});
+  write("few.glb", {"--faces", "1500", "--atlas", "256"});
+  write("millimetres.obj", {"--faces", "1500", "--atlas", "256", "--units", "mm"});
+  const auto given = [&](const char* name) {
+    request_.config.project.mesh = scratch_ / name;
+    EXPECT_EQ(computed(), "---------t");
+    write("back.glb");
+    expectValidGlbOfTheScene("back.glb");
+    const GlbFile back(readFile(scratch_ / "back.glb"));
+    const GlbFile sent(readFile(scratch_ / "few.glb"));
+    EXPECT_NEAR(back.faces().size(), sent.faces().size(), 4);
+    return norm(atFaceCentre(back.attribute<Vec2f>("TEXCOORD_0"), back.faces()[700]) -
+                atFaceCentre(sent.attribute<Vec2f>("TEXCOORD_0"), sent.faces()[700]));
+  };
+  EXPECT_LT(given("few.glb"), 1e-5);
+  EXPECT_LT(given("few.obj"), 1e-3);
+  // STL holds no UVs.
+  ASSERT_EQ(runCommand({"assimp", "export", scratch_ / "millimetres.obj", scratch_ / "few.stl"}).status, 0);
+  ASSERT_EQ(runCommand({"assimp", "export", scratch_ / "few.stl", scratch_ / "few.ply"}).status, 0);
+  given("few.ply");
+
+  const auto refusalOf = [&](const std::string& name, const std::string& text) {
+    writeFile(request_.config.project.mesh = scratch_ / name, text);
+    return errorOf(Error::Kind::BadInput, [&] { go(); });
+  };
+  const std::string corners = "v 7 7 7\nv 8 7 8\nv 7 8 9\n";
+  EXPECT_THAT(refusalOf("a.obj", corners + "f 1 2 3\n"), HasSubstr("a.obj does not lie on this model"));
+  EXPECT_THAT(refusalOf("a.obj", corners + "f 1 2 9\n"), HasSubstr("a.obj cannot be textured"));
+  EXPECT_THAT(refusalOf("a.obj", corners + "vt 0 0\nvt 2 0\nvt 0 1\nf 1/1 2/2 3/3\n"), HasSubstr("unit square"));
+  EXPECT_THAT(refusalOf("a.fbx", ""), HasSubstr("OBJ, PLY or GLB"));
+  request_.config.project.mesh.clear();
+  EXPECT_EQ(computed(), "----------");
+  request_.config.project.mesh = "none";
+  EXPECT_EQ(computed(), "---------t");
+}
+
+TEST_F(ModelExport, AHeightGivesTheScaleOfExports) {
+  request_.until = "sparse";
+  request_.height = 0.21;
+  EXPECT_THAT(errorOf(Error::Kind::BadInput, [&] { go(); }), HasSubstr("--until"));
+  request_.until = "mesh";
+  go();
+  write("scaled.ply", {"--units", "mm"});
+  const auto [lowest, highest] = std::ranges::minmax(readPointTable(scratch_ / "scaled.ply").columns[2].values);
+  EXPECT_NEAR(highest - lowest, 210, 0.001);
+}
+
 TEST_F(ModelExport, UsdzOpensInOpenUsdAtItsTrueSize) {
   if (!fs::exists(openUsd())) GTEST_SKIP() << "tools/check installs OpenUSD only where micromamba is";
   go();
@@ -227,7 +276,7 @@ TEST(Glb, IsRefusedWhereItsLengthWouldWrap) {
   Model model(1);
   model[0].mesh = {std::vector<Vertex>(3), {{0, 1, 2}}};
   model[0].uvs.resize(3);
-  model[0].jpeg.resize(UINT32_MAX - 50);
+  model[0].texture.resize(UINT32_MAX - 50);
   EXPECT_THAT(errorOf(Error::Kind::BadInput, [&] { encodeGlb(model, {0, 0, 1}); }), HasSubstr("4 GiB"));
 }
 

@@ -57,6 +57,13 @@ void addObjectOptions(CLI::App& command, RunOptions& options) {
           },
           "Such as 28.5mm: the side of the ArUco or AprilTag markers in the photos, for a true scale")
       ->type_name("LENGTH");
+  command
+      .add_option_function<std::string>(
+          "--height", [&](const std::string& text) { options.height = lengthFrom("--height", text); },
+          "Such as 21cm: the object's own, from its lowest point to its highest, for the scale of exports")
+      ->type_name("LENGTH");
+  command.add_option("--mesh", options.mesh, "An export that you have cleaned or remade, to be textured; or none")
+      ->type_name("FILE");
 }
 
 void addSurveyOptions(CLI::App& command, RunOptions& options) {

@@ -1,0 +1,3 @@
+#include "datasets/modules/assimp.h"
+
+extern "C" const resurface::AssimpFunctions kResurfaceModule{};
