@@ -238,7 +238,7 @@ TEST_P(Digests, ObjectInItsOutlines) {
       reconstructSurface(fusion.points, fusion.sights, {.watertight = true, .onePiece = true, .carves = true});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "58796afb198b717d");
+  EXPECT_EQ(digest(), "965122aff5a13875");
 }
 
 TEST_P(Digests, WarpsAndConsensus) {

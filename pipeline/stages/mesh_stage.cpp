@@ -73,17 +73,19 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
     const Held<Piece> solid = job_->pieces()[0];
     Box bounds = Box::empty();
     for (const Vertex& vertex : solid->mesh.vertices) bounds.include(vertex.position);
-    const auto [share, direction] =
+    const UnseenSurface unseen =
         findUnseenSurface(solid->mesh, cameras, stands() ? 0.002F * bounds.high.z : -Box::kFar);
-    notes.add("unseen_percent", 100 * share);
-    if (share < kLargeShare || !options<MeshOptions>().onePiece) return 100 * share;
+    const double percent = 100 * unseen.share;
+    notes.add("unseen_percent", percent);
+    if (unseen.share < kLargeShare || !options<MeshOptions>().onePiece) return percent;
     const Vec3d middle = ((bounds.low + bounds.high) / 2).as<double>();
-    const auto facing = std::ranges::min_element(
-        views, {}, [&](const ViewPlan& view) { return dot(direction, normalized(view.camera.pose.centre - middle)); });
+    const auto facing = std::ranges::min_element(views, {}, [&](const ViewPlan& view) {
+      return dot(unseen.direction, normalized(view.camera.pose.centre - middle));
+    });
     notes.doubts.push_back(
-        fmt::format("No photo sees {:.0f}% of the object, which is closed by guess: {}.", 100 * share,
-                    unseenSideOf(direction, input<Cameras>().frame.up, input<PhotoSet>().names[facing->photo])));
-    return 100 * share;
+        fmt::format("No photo sees {:.0f}% of the object, which is closed by guess: {}.", percent,
+                    unseenSideOf(unseen.direction, input<Cameras>().frame.up, input<PhotoSet>().names[facing->photo])));
+    return percent;
   }
 
   // Of the area.
