@@ -10,21 +10,21 @@ namespace {
 
 // The crate's numbers for its types of value.
 enum CrateType : uint64_t {
-  kCrateBool = 1,
-  kCrateInt = 3,
-  kCrateFloat = 8,
-  kCrateDouble = 9,
-  kCrateString = 10,
-  kCrateToken = 11,
-  kCrateAsset = 12,
-  kCrateVec2f = 20,
-  kCrateVec3f = 24,
-  kCrateVec4f = 28,
-  kCrateTokenListOp = 32,
-  kCratePathListOp = 34,
-  kCrateTokenVector = 41,
-  kCrateSpecifier = 42,
-  kCrateVariability = 44
+  CrateBool = 1,
+  CrateInt = 3,
+  CrateFloat = 8,
+  CrateDouble = 9,
+  CrateString = 10,
+  CrateToken = 11,
+  CrateAsset = 12,
+  CrateVec2f = 20,
+  CrateVec3f = 24,
+  CrateVec4f = 28,
+  CrateTokenListOp = 32,
+  CratePathListOp = 34,
+  CrateTokenVector = 41,
+  CrateSpecifier = 42,
+  CrateVariability = 44
 };
 
 constexpr uint64_t kIsCrateArray = uint64_t{1} << 63U;
@@ -95,7 +95,7 @@ void UsdCrate::set(Node node, const Fields& fields) {
 UsdCrate::Node UsdCrate::addPrim(Node parent, const std::string& name, const std::string& type, const Fields& fields) {
   constexpr uint32_t kDef = 0;
   const Node prim = add(parent, SpecType::Prim, name, fields);
-  set(prim, {{"specifier", inlined(kCrateSpecifier, kDef)}, {"typeName", token(type)}});
+  set(prim, {{"specifier", inlined(CrateSpecifier, kDef)}, {"typeName", token(type)}});
   return prim;
 }
 
@@ -112,39 +112,39 @@ void UsdCrate::addRelationship(Node prim, const std::string& name, Node target) 
 
 UsdCrate::Value UsdCrate::nextAs(uint64_t type) const { return type << 48U | bytes_.size(); }
 
-UsdCrate::Value UsdCrate::boolean(bool value) { return inlined(kCrateBool, value ? 1 : 0); }
-UsdCrate::Value UsdCrate::uniform() { return inlined(kCrateVariability, 1); }
-UsdCrate::Value UsdCrate::number(float value) { return inlined(kCrateFloat, bitCast<uint32_t>(value)); }
-UsdCrate::Value UsdCrate::token(const std::string& text) { return inlined(kCrateToken, indexOfToken(text)); }
-UsdCrate::Value UsdCrate::asset(const std::string& path) { return inlined(kCrateAsset, indexOfToken(path)); }
+UsdCrate::Value UsdCrate::boolean(bool value) { return inlined(CrateBool, value ? 1 : 0); }
+UsdCrate::Value UsdCrate::uniform() { return inlined(CrateVariability, 1); }
+UsdCrate::Value UsdCrate::number(float value) { return inlined(CrateFloat, bitCast<uint32_t>(value)); }
+UsdCrate::Value UsdCrate::token(const std::string& text) { return inlined(CrateToken, indexOfToken(text)); }
+UsdCrate::Value UsdCrate::asset(const std::string& path) { return inlined(CrateAsset, indexOfToken(path)); }
 
 UsdCrate::Value UsdCrate::string(const std::string& text) {
   strings_.push_back(indexOfToken(text));
-  return inlined(kCrateString, strings_.size() - 1);
+  return inlined(CrateString, strings_.size() - 1);
 }
 
 UsdCrate::Value UsdCrate::exactNumber(double value) {
-  const Value place = nextAs(kCrateDouble);
+  const Value place = nextAs(CrateDouble);
   appendPacked(bytes_, value);
   return place;
 }
 
 UsdCrate::Value UsdCrate::vector(const std::array<float, 4>& value) {
-  const Value place = nextAs(kCrateVec4f);
+  const Value place = nextAs(CrateVec4f);
   appendPacked(bytes_, value);
   return place;
 }
 
 UsdCrate::Value UsdCrate::prependedToken(const std::string& text) {
   constexpr uint8_t kHasPrependedItems = 32;
-  const Value place = nextAs(kCrateTokenListOp);
+  const Value place = nextAs(CrateTokenListOp);
   appendPacked(bytes_, kHasPrependedItems, uint64_t{1}, indexOfToken(text));
   return place;
 }
 
 UsdCrate::Value UsdCrate::path(Node node) {
   constexpr uint8_t kHasExplicitItems = 3;
-  const Value place = nextAs(kCratePathListOp);
+  const Value place = nextAs(CratePathListOp);
   appendPacked(bytes_, kHasExplicitItems, uint64_t{1}, node);
   return place;
 }
@@ -152,7 +152,7 @@ UsdCrate::Value UsdCrate::path(Node node) {
 UsdCrate::Value UsdCrate::array(std::span<const uint32_t> integers) {
   constexpr size_t kMinPacked = 16;  // readers take a shorter array as plain
   const bool packs = integers.size() >= kMinPacked;
-  const Value place = kIsCrateArray | (packs ? kIsCompressed : 0) | nextAs(kCrateInt);
+  const Value place = kIsCrateArray | (packs ? kIsCompressed : 0) | nextAs(CrateInt);
   bytes_ += counted(integers.size(), packs ? packedIntegers(integers) : std::string(bytesOf(integers)));
   return place;
 }
@@ -160,14 +160,14 @@ UsdCrate::Value UsdCrate::array(std::span<const uint32_t> integers) {
 // Readers map arrays into memory, so they are aligned.
 UsdCrate::Value UsdCrate::array(std::span<const Vec2f> vectors) {
   bytes_.resize((bytes_.size() + 7) / 8 * 8);
-  const Value place = kIsCrateArray | nextAs(kCrateVec2f);
+  const Value place = kIsCrateArray | nextAs(CrateVec2f);
   bytes_ += counted(vectors.size(), bytesOf(vectors));
   return place;
 }
 
 UsdCrate::Value UsdCrate::array(std::span<const Vec3f> vectors) {
   bytes_.resize((bytes_.size() + 7) / 8 * 8);
-  const Value place = kIsCrateArray | nextAs(kCrateVec3f);
+  const Value place = kIsCrateArray | nextAs(CrateVec3f);
   bytes_ += counted(vectors.size(), bytesOf(vectors));
   return place;
 }
@@ -179,7 +179,7 @@ void UsdCrate::listChildren(Node node) {
       if ((specs_[child].type == SpecType::Prim) == arePrims) names.push_back(specs_[child].name);
     }
     if (names.empty()) continue;
-    set(node, {{arePrims ? "primChildren" : "properties", nextAs(kCrateTokenVector)}});
+    set(node, {{arePrims ? "primChildren" : "properties", nextAs(CrateTokenVector)}});
     bytes_ += counted(names.size(), bytesOf(std::span(names)));
   }
 }
