@@ -122,7 +122,7 @@ std::pair<ShadedModel, std::string> shadedModelOf(const ExportJob& job, Model mo
     std::string summary =
         fmt::format("a mesh of {} triangles in {} charts, with a texture and a normal map of {} pixels",
                     baked.part.mesh.faces.size(), baked.charts, baked.side);
-    return {{std::move(baked.part)}, std::move(summary)};
+    return {ShadedModel{std::move(baked.part)}, std::move(summary)};
   }
   if (options.textures == "png") {
     if (model[0].texture.empty()) model = texturedModelOf(job);  // says why there is no texture
