@@ -82,6 +82,7 @@ void fitMarksToPhotos(const ControlFile& file, const FrameInputs& inputs, const 
     for (SurveyedPoint& point : points) {
       for (Observation& mark : point.marks) mark.pixel = resizedPixel(mark.pixel, side / asShot);
     }
+    notes.add("marks_resized_by", side / asShot);
     notes.warnings.push_back(fmt::format(
         "the marks of {} fit the photos as they were shot, {:.0f} pixels long, and are resized with them to {:.0f}.",
         file.path.filename().string(), asShot, side));

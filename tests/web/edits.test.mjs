@@ -207,6 +207,19 @@ test('a table of control points takes its marks from the page, and the report su
   const [a, b] = [centreOf(2), trueCentreOf(2)];
   assert.ok(Math.abs(Math.hypot(...a) - Math.hypot(...b)) < 0.05, `${a} ${b}`);
 
+  // A list's own marks show in the page, with their errors.
+  const list = join(scratch, 'list.txt');
+  const lines = [1, 2, 3].map((photo) => {
+    const [x, y] = projected(set, photo, [0, 0, 0]);
+    return `0 0 0 ${x - 0.5} ${y - 0.5 + (photo === 2 ? 12 : 0)} ${nameOf(photo)} D`;
+  });
+  const options = join(out, 'options.toml');
+  writeFileSync(list, ['local', ...lines].join('\n'));
+  writeFileSync(options, readFileSync(options, 'utf8').replace(table, list));
+  const marking = await openPage(context, browser, `${(await startViewer(out)).url}#step=Marks&point=D`);
+  const errors = (await marking.page.locator('#marks td.number').allInnerTexts()).map(Number);
+  assert.ok(errors.length === 3 && Math.abs(errors[1] - 12) < 1, `${errors}`);
+
   const { page } = await openPage(context, browser, pathToFileURL(join(out, 'report.html')).href);
   const [label, ...sums] = await page.locator('#control tfoot tr').first().locator('th, td').allInnerTexts();
   assert.equal(label, 'RMS of 3 control points');

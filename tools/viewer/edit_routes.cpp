@@ -1,19 +1,35 @@
 // Marks, scale bars, left-out photos and the model's placement, which later runs take up.
+#include "geometry/frame/control_fit.h"
 #include "gpu/base/error.h"
 #include "pipeline/frame/scale_bar.h"
 #include "pipeline/inspect/mark_predictions.h"
 #include "pipeline/project/find_control.h"
+#include "pipeline/project/photos_by_name.h"
 #include "tools/viewer/routes.h"
 
 namespace resurface {
 namespace {
 
-std::vector<std::string> controlPointsOf(const ShownRun& run) try {
-  std::vector<std::string> names;
-  for (const ControlPoint& point : findControl(run.input(), run.config.project).points) names.push_back(point.name);
-  return names;
+ControlFile controlOf(const ShownRun& run) try {
+  return findControl(run.input(), run.config.project);
 } catch (const Error&) {
   return {};  // the run's own report names the fault
+}
+
+// With the marks of the control file too, where the user has made none.
+Edits withListedMarks(const ShownRun& run, const ControlFile& control) {
+  Edits edits = readEdits(run.folder().path());
+  const std::vector<std::string> names = run.folder().photoNames();
+  const PhotosByName photos(names);
+  const StageReport* sparse = run.folder().report().stage(stage::kSparse);
+  const double factor = sparse == nullptr ? 1 : sparse->notes.find("marks_resized_by").value_or(1);
+  for (const ControlPoint& point : control.points) {
+    for (const ControlMark& mark : point.marks) {
+      if (const std::optional<uint32_t> photo = photos.find(mark.photo))
+        edits.marks[point.name].try_emplace(names[*photo], resizedPixel(mark.pixel.as<float>(), factor).as<double>());
+    }
+  }
+  return edits;
 }
 
 // By point and by photo, where the cameras expect it.
@@ -21,7 +37,7 @@ nlohmann::json predictedMarksOf(ShownRun& run) {
   nlohmann::json points = nlohmann::json::object();
   if (!run.inspection.reached(stage::kSparse)) return points;
   const std::vector<std::string>& names = run.inspection.photoSet().names;
-  const Edits edits = readEdits(run.folder().path());
+  const Edits edits = withListedMarks(run, controlOf(run));
   for (const auto& [point, marks] : edits.marks) {
     for (const auto& [photo, pixel] : predictMarks(run.inspection.model(), marksOf(edits, point, names)))
       points[point][names[photo]] = {pixel.x, pixel.y};
@@ -72,7 +88,13 @@ void addEditRoutes(httplib::Server& server, FollowedFolder& folder) {
   using httplib::Response;
   const auto send = [](ShownRun& run, Response& response) {
     nlohmann::json edits = readEditsJson(run.folder().path());
-    edits["control"] = controlPointsOf(run);
+    const ControlFile control = controlOf(run);
+    edits["control"] = nlohmann::json::array();
+    for (const ControlPoint& point : control.points) edits["control"].push_back(point.name);
+    const Edits all = withListedMarks(run, control);
+    for (const auto& [point, marks] : all.marks) {
+      for (const auto& [photo, pixel] : marks) edits["marks"][point][photo] = {pixel.x, pixel.y};
+    }
     edits["placement"] = shownPlacementOf(run);
     sendJson(response, edits);
   };

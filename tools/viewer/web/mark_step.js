@@ -126,6 +126,8 @@ class MarkStep {
     if (!point) return this.desk.complain('Name the point first.');
     const { name } = shown;
     const outcome = () => {
+      if (!pixel && this.edits.marks?.[point]?.[name])
+        return `The control file marks ${point} in ${name}. Click to correct that mark, or remove it from the file.`;
       const error = markErrorsOf(this.edits, this.predicted, point).get(name);
       const off = error === undefined ? '' : `, ${formatted(error, 1)} px from where its marks meet`;
       return `${pixel ? 'Marked' : 'Removed'} ${point} in ${name}${off}.`;

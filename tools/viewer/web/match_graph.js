@@ -22,7 +22,7 @@ function makeSvg(tag, attributes, ...children) {
  */
 function nodeLabels(names) {
   const longest = 10;
-  const stems = names.map((name) => name.replace(/\.\w+$/, ''));
+  const stems = names.map((name) => name.replace(/(\.[a-z]\w*)+$/i, ''));
   return stems.map((stem) => (stem.length > longest ? `…${stem.slice(1 - longest)}` : stem));
 }
 
