@@ -163,7 +163,7 @@ test('the masks of the input and of the subject are shown, in the order that a r
   const shownAfter = async (file) => {
     if (file) writeHalfMask(file);
     await press(page, 'Next', 'Previous');
-    const [left, right] = greysOf(await page.locator(PICTURE).screenshot(), 2, 1);
+    const [left, right] = greysOf(await page.locator(PICTURE).screenshot(), 2, 1, '-channel', 'G', '-separate');
     return `${right < 0.5 * left ? 'half' : 'whole'}: ${await page.innerText('footer')}`;
   };
   assert.match(await shownAfter(), /^whole.*Draw a box/);
