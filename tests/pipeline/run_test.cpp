@@ -49,23 +49,27 @@ TEST_F(Run, KeepsGivenCamerasAndMeshesTheSceneInTheirFrame) {
   ASSERT_EQ(written.size(), 5U);
   for (size_t i = 0; i < 5; ++i) EXPECT_LT(norm(written[i].pose->centre - cameras_[i].pose.centre), 1e-9);
 
-  const auto mesh = readPlyMesh(scratch_ / "out/mesh.ply");
-  ASSERT_EQ(mesh.first.rowCount(), report()["stages"][8]["vertices"]);
-  ASSERT_GT(mesh.first.rowCount(), 3000U);
-  double area = 0;
-  double onSurface = 0;
-  for (const Face& face : mesh.second) {
-    std::array<Vec3d, 3> corners{};
-    for (size_t k = 0; k < 3; ++k) {
-      const auto along = [&, &columns = mesh.first.columns](size_t axis) { return columns[axis].values[face[k]]; };
-      corners.at(k) = {along(0), along(1), along(2)};
+  const auto isOnSurface = [](const Vec3d& at) {
+    return magnitude(scene::distanceToSurface(at)) < 0.015;
+  };  // a pixel is 11 mm
+  const auto shareOfAreaOnSurface = [&](const TriangleMesh& mesh) {
+    double area = 0;
+    double onSurface = 0;
+    for (const Face& face : mesh.faces) {
+      const std::array at{mesh.vertices[face[0]], mesh.vertices[face[1]], mesh.vertices[face[2]]};
+      const double own = norm(cross(at[1] - at[0], at[2] - at[0]));
+      area += own;
+      onSurface += isOnSurface((at[0] + at[1] + at[2]) / 3) ? own : 0;
     }
-    const double third = norm(cross(corners[1] - corners[0], corners[2] - corners[0])) / 6;
-    area += 3 * third;
-    for (const Vec3d& corner : corners)
-      onSurface += magnitude(scene::distanceToSurface(corner)) < 0.015 ? third : 0;  // a pixel is 11 mm
-  }
-  EXPECT_GT(onSurface / area, 0.96);
+    return onSurface / area;
+  };
+  const TriangleMesh merged = Reconstruction(scratch_ / "out").mesh();
+  request_.config.mesh.flatness = 0;
+  go();
+  const TriangleMesh whole = Reconstruction(scratch_ / "out").mesh();
+  ASSERT_GT(merged.vertices.size(), 3000U);
+  EXPECT_GT(std::ranges::count_if(whole.vertices, isOnSurface), 0.96 * whole.vertices.size());
+  EXPECT_NEAR(shareOfAreaOnSurface(merged), shareOfAreaOnSurface(whole), 0.005);
 }
 
 TEST_F(Run, ReusesStagesUntilTheirInputsChange) {
