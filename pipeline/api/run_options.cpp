@@ -13,12 +13,9 @@ constexpr std::array<std::string_view, 3> kSubjectNames{"scene", "object", "mask
 
 // Takes back what the earlier subject stood for.
 void setSubject(Subject subject, Config& config) {
-  if (config.align.subject == "object" || subject == Subject::Object)
-    config.mesh.watertight = config.mesh.onePiece = subject == Subject::Object;
-  if (config.align.subject != "scene" || subject != Subject::Scene) {
-    config.fuse.outlines = subject != Subject::Scene;
-    // Any one mask that was found may be wrong.
-    config.fuse.outlineViews = subject == Subject::Scene ? FuseOptions{}.outlineViews : 3;
+  if (const bool isObject = subject == Subject::Object; isObject || config.align.subject == "object") {
+    config.fuse.outlines = config.mesh.watertight = config.mesh.onePiece = isObject;
+    config.fuse.outlineViews = isObject ? 3 : FuseOptions{}.outlineViews;  // any one mask that was found may be wrong
   }
   config.align.subject = kSubjectNames.at(static_cast<size_t>(subject));
 }

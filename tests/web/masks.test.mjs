@@ -292,7 +292,7 @@ test('mask, run, look, remove, export, run', async (context) => {
   await press(page, 'Summary', 'Apply');
   await page.getByText('All that is saved is in this result').waitFor();
   assert.ok((await coverage()) < 0.6 * whole);
-  assert.match(options(), /subject = "masked"[^]*outlines = true/);
+  assert.match(options(), /subject = "masked"/);
   assert.ok(readJson(out, 'report.json').stages.find(({ name }) => name === 'match').cached);
   await press(page, 'Masks', 'Remove mask', 'Keypoints');
   assert.ok(!existsSync(savedFile(0)));

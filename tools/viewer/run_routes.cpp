@@ -46,7 +46,7 @@ RunOptions optionsFor(FollowedFolder& folder, const RunSetup& setup, const nlohm
   if (subject.empty()) return options;
   // Naming the same subject again would undo what --set has changed of it.
   if (!run || subject != run->config.align.subject) options.subject = subjectNamed(subject);
-  if (subject == "scene") options.settings = {"fuse.outlines=false"};
+  if (subject == "scene" || options.subject == Subject::Masked) options.settings = {"fuse.outlines=false"};
   return options;
 }
 

@@ -70,7 +70,7 @@ std::string subjectFor(const ShownRun& run) {
     hadMask = hadMask || !photo.mask.empty();
     hasMask = hasMask || exists(savedMaskPath(run.folder().path(), photo.name)) || exists(photo.mask);
   }
-  return hasMask && (run.config.fuse.outlines || !hadMask) ? "masked" : "scene";
+  return hasMask && (run.config.align.subject == "masked" || run.config.fuse.outlines || !hadMask) ? "masked" : "scene";
 }
 
 std::vector<int> quarterTurnsIn(ShownRun& run) try {
