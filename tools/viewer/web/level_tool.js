@@ -65,9 +65,7 @@ class LevelTool {
     this.points = [];
     /** @type {(plane: Plane) => void} */
     this.onPlane = () => {};
-    const material = new THREE.PointsMaterial({ color: 0xffc83c, depthTest: false, size: 9, sizeAttenuation: false });
-    this.dots = Object.assign(new THREE.Points(new THREE.BufferGeometry(), material), { renderOrder: 1 });
-    view.scene.add(this.dots);
+    this.picked = new PickedPoints(view, 0xffc83c);
     this.toggle = make('button', {}, 'Level by three points');
     this.turn(false);
   }
@@ -98,9 +96,6 @@ class LevelTool {
   /** @param {Vector[]} points */
   setPoints(points) {
     this.points = points;
-    this.dots.geometry.dispose();
-    this.dots.geometry = new THREE.BufferGeometry().setFromPoints(points);
-    this.dots.visible = points.length > 0;
-    this.view.redraw();
+    this.picked.show(points);
   }
 }

@@ -39,13 +39,7 @@ class Ruler {
     /** @type {Vector[]} */
     this.ends = [];
     this.shownFactor = 1;
-    const style = { color: 0xffc83c, depthTest: false };
-    this.line = new THREE.Line(new THREE.BufferGeometry(), new THREE.LineBasicMaterial(style));
-    this.dots = new THREE.Points(
-      new THREE.BufferGeometry(),
-      new THREE.PointsMaterial({ ...style, size: 9, sizeAttenuation: false }),
-    );
-    view.scene.add(Object.assign(this.line, { renderOrder: 1 }), Object.assign(this.dots, { renderOrder: 1 }));
+    this.picked = new PickedPoints(view, 0xffc83c, THREE.Line);
     view.element.append(make('span', { className: 'crosshair' }));
     this.toggle = make('button', {}, 'Measure');
     // A number field would drop a comma or a unit without a word.
@@ -81,11 +75,8 @@ class Ruler {
   /** @param {Vector[]} ends */
   setEnds(ends) {
     this.ends = ends;
-    this.line.geometry.dispose();
-    this.line.geometry = this.dots.geometry = new THREE.BufferGeometry().setFromPoints(ends);
-    this.line.visible = this.dots.visible = ends.length > 0;
+    this.picked.show(ends);
     this.form.hidden = ends.length < 2;
-    this.view.redraw();
     if (ends.length < 2) return;
     const { unit } = this.desk.folder;
     this.showDistance();

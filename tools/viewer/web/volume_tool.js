@@ -11,13 +11,7 @@ class VolumeTool {
     this.isOn = false;
     /** @type {Vector[]} */
     this.corners = [];
-    const style = { color: 0x5ac8fa, depthTest: false };
-    this.line = new THREE.LineLoop(new THREE.BufferGeometry(), new THREE.LineBasicMaterial(style));
-    this.dots = new THREE.Points(
-      this.line.geometry,
-      new THREE.PointsMaterial({ ...style, size: 9, sizeAttenuation: false }),
-    );
-    view.scene.add(Object.assign(this.line, { renderOrder: 1 }), Object.assign(this.dots, { renderOrder: 1 }));
+    this.picked = new PickedPoints(view, 0x5ac8fa, THREE.LineLoop);
     this.toggle = make('button', {}, 'Volume');
     this.undo = make('button', { onclick: () => this.setCorners(this.corners.slice(0, -1)) }, 'Undo corner');
     this.finish = make('button', { onclick: () => this.measure() }, 'Cut and fill');
@@ -42,12 +36,9 @@ class VolumeTool {
   /** @param {Vector[]} corners */
   setCorners(corners) {
     this.corners = corners;
-    this.line.geometry.dispose();
-    this.line.geometry = this.dots.geometry = new THREE.BufferGeometry().setFromPoints(corners);
-    this.line.visible = this.dots.visible = corners.length > 0;
+    this.picked.show(corners);
     this.undo.hidden = corners.length === 0;
     this.finish.hidden = corners.length < 3;
-    this.view.redraw();
   }
 
   measure() {
