@@ -10,11 +10,6 @@ namespace {
 constexpr float kTexelsPerColouredFace = 2;
 constexpr size_t kMaxShapeFaces = 3'000'000;  // bounds the memory and the time
 
-template <class T>
-std::array<T, 3> atCorners(const std::vector<T>& values, const Face& face) {
-  return {values[face[0]], values[face[1]], values[face[2]]};
-}
-
 // A box filter, whose taps stay within a chart's padding.
 Vec3f meanColourAround(const ImageView<const Rgb>& atlas, const Vec2f& at, float width) {
   const float side = lesser(width, 2.0F * kChartPadding);

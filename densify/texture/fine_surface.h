@@ -5,6 +5,11 @@
 
 namespace resurface {
 
+template <class T>
+std::array<T, 3> atCorners(const std::vector<T>& values, const Face& face) {
+  return {values[face[0]], values[face[1]], values[face[2]]};
+}
+
 class FineSurface {
  public:
   // `shape` gives the normals. `paint` is the same surface, perhaps with fewer faces, and gives the colours: those of

@@ -12,11 +12,6 @@
 namespace resurface {
 namespace {
 
-template <class T>
-std::array<T, 3> valuesAt(const std::vector<T>& values, const Face& face) {
-  return {values[face[0]], values[face[1]], values[face[2]]};
-}
-
 // The far side of a thin part wins only if the near one is off by half the size of the coarse face.
 FaceQuery queryFor(const std::array<Vec3f, 3>& corners) {
   const Vec3f normal = areaNormalOf(corners);
@@ -36,7 +31,7 @@ std::vector<Vec3f> tangentsOf(const NormalMappedPart& part) {
   std::vector<Vec3f> tangents(part.uvs.size());
   for (size_t face = 0; face < part.mesh.faces.size(); ++face) {
     const auto [a, b, c] = part.mesh.cornersOf(face);
-    const auto [u, v, w] = valuesAt(part.uvs, part.mesh.faces[face]);
+    const auto [u, v, w] = atCorners(part.uvs, part.mesh.faces[face]);
     const Vec3f along = normalized((c - a) * (v.y - u.y) - (b - a) * (w.y - u.y)) * areaOfFace(part.mesh, face);
     for (const uint32_t vertex : part.mesh.faces[face]) tangents[vertex] += along;
   }
@@ -91,7 +86,7 @@ class TexelBaker {
 
   [[nodiscard]] std::array<Vec2f, 3> texelsOf(uint32_t face, int firstRow) const {
     const Vec2f size = Vec2<int>{colours_.width, colours_.height}.as<float>();
-    std::array<Vec2f, 3> texels = valuesAt(part_.uvs, part_.mesh.faces[face]);
+    std::array<Vec2f, 3> texels = atCorners(part_.uvs, part_.mesh.faces[face]);
     for (Vec2f& at : texels) at = {at.x * size.x - 0.5F, at.y * size.y - 0.5F - static_cast<float>(firstRow)};
     return texels;
   }
@@ -108,7 +103,7 @@ class TexelBaker {
       colours_.view()(x, firstRow + y) = paintedTexel(sampler.colourAt(query, filterWidth));
       if (part_.tangents.empty()) return;
       const auto blended = [&](const std::vector<Vec3f>& axes) {
-        return normalized(blend(valuesAt(axes, part_.mesh.faces[face]), weights));
+        return normalized(blend(atCorners(axes, part_.mesh.faces[face]), weights));
       };
       const Vec3f local = inTangentSpace(sampler.normalAt(query), blended(part_.tangents), blended(part_.normals));
       normals_.view()(x, firstRow + y) = paintedTexel((local + Vec3f{1, 1, 1}) * 127.5F);
@@ -217,7 +212,7 @@ void bakeColours(const FineSurface& fine, TexturedPart& part) {
   double covered = 0;
   for (size_t face = 0; face < densities.size(); ++face) {
     texels += square(densities[face]) * areaOfFace(part.mesh, face);
-    covered += magnitude(ProjectedFace{valuesAt(part.uvs, part.mesh.faces[face]), {}}.area());
+    covered += magnitude(ProjectedFace{atCorners(part.uvs, part.mesh.faces[face]), {}}.area());
   }
   const int side = atlasSideFor(0.7 * texels / clampTo(covered, 0.1, 1.0));
   NormalMappedPart baked{std::move(part), {}, {}, {}};
