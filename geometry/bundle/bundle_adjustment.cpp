@@ -76,6 +76,7 @@ BundleAdjustmentProblem problemOf(const SparseModel& model, std::span<const uint
   for (size_t photo = 0; photo < problem.heldPoses.size(); ++photo) {
     if (problem.heldPoses[photo] && model.isRegistered(photo)) problem.lensMasks[model.shots[photo].lens] = {};
   }
+  problem.motions = options.motionPriors;
   addChosenPoints(model, chosen, required, problem);
   return problem;
 }
@@ -135,12 +136,13 @@ std::vector<uint32_t> addPointPriors(const SparseModel& model, std::span<const u
   return {missing.begin(), missing.end()};
 }
 
-void storeSolution(const BundleParameters& solution, std::span<const uint32_t> chosen, const ObservationCounts& counts,
-                   SparseModel& model) {
-  const auto& [poses, lenses, points] = solution;
+void storeSolution(const BundleAdjustmentProblem& problem, std::span<const uint32_t> chosen,
+                   const ObservationCounts& counts, SparseModel& model) {
+  const auto& [poses, lenses, points] = problem.parameters;
+  const std::vector<bool> isUsed = problem.usedPoses();
   for (size_t i = 0; i < chosen.size(); ++i) model.points[chosen[i]].position = bitCast<Vec3d>(points[i]);
   for (size_t i = 0; i < poses.size(); ++i) {
-    if (counts.ofPhotos[i] == 0) continue;
+    if (!isUsed[i]) continue;
     const auto [rotationStep, centre] = bitCast<std::array<Vec3d, 2>>(poses[i]);
     model.shots[i].pose = Pose{toRotation({1, rotationStep}) * model.shots[i].pose->rotation, centre};
   }
@@ -172,7 +174,7 @@ BundleSummary bundleAdjust(SparseModel& model, const BundleAdjustmentOptions& op
                 "step apart, and leave out those taken from one spot.");
   }
   BundleSummary summary = minimise(problem, options.solver);
-  storeSolution(problem.parameters, chosen, counts, model);
+  storeSolution(problem, chosen, counts, model);
   model.isConverged = summary.converged;
   summary.missingPoints = std::move(missing);
   return summary;

@@ -20,6 +20,14 @@ struct StartPosePrior {
   double centreSigma;
 };
 
+// A measured motion from one registered photo to another, as from odometry. It also holds a photo that sees no points.
+struct MotionPrior {
+  uint32_t first, second;
+  Pose motion;  // the second's pose in the first's camera frame
+  double rotationSigma;
+  double centreSigma;
+};
+
 // A surveyed position of the point with this id.
 struct PointPrior {
   uint32_t id;
@@ -67,6 +75,7 @@ struct BundleAdjustmentOptions {
   // Without priors the gauge is free: the model may drift by a similarity, which only the damping limits.
   std::vector<CentrePrior> centrePriors{};
   std::optional<StartPosePrior> startPosePrior{};
+  std::vector<MotionPrior> motionPriors{};
   std::vector<PointPrior> pointPriors{};
   std::vector<DistancePrior> distancePriors{};
 

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <set>
 
-#include "geometry/bundle/reprojection.h"
+#include "geometry/bundle/motion_residual.h"
 #include "gpu/launch/host_loop.h"
 
 namespace resurface {
@@ -12,6 +12,13 @@ namespace resurface {
 DistanceResidual::Linearised DistanceResidual::linearise(const double* firstPoint, const double* secondPoint) const {
   const Vec3d between{firstPoint[0] - secondPoint[0], firstPoint[1] - secondPoint[1], firstPoint[2] - secondPoint[2]};
   return {(norm(between) - distance) * weight, normalized(between) * weight};
+}
+
+std::vector<bool> BundleAdjustmentProblem::usedPoses() const {
+  std::vector<bool> isUsed(parameters.poses.size());
+  for (const ReprojectionResidual& seen : observations) isUsed[seen.photo] = true;
+  for (const MotionPrior& each : motions) isUsed.at(each.first) = isUsed.at(each.second) = true;
+  return isUsed;
 }
 
 std::vector<uint32_t> BundleAdjustmentProblem::coupledPoints() const {
@@ -67,6 +74,9 @@ double BundleAdjustmentProblem::costAt(const BundleParameters& at, double lossSc
   addPriors(pointPriors, at.points);
   for (const DistanceResidual& each : distances)
     costs.push_back(square(each.linearise(at.points[each.first].data(), at.points[each.second].data()).residual));
+  for (const MotionPrior& each : motions)
+    costs.push_back(
+        LinearisedMotion(each, cameras.poses.at(each.first), cameras.poses.at(each.second), lossScale).cost);
   return std::accumulate(costs.begin(), costs.end(), 0.0) / 2;
 }
 

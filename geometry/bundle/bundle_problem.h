@@ -70,6 +70,7 @@ struct BundleAdjustmentProblem {
   std::vector<PriorResidual<PoseBlock>> posePriors;
   std::vector<PriorResidual<PointBlock>> pointPriors;
   std::vector<DistanceResidual> distances;
+  std::vector<MotionPrior> motions;
 
   [[nodiscard]] std::span<const ReprojectionResidual> observationsOf(size_t point) const {
     return std::span(observations)
@@ -78,6 +79,9 @@ struct BundleAdjustmentProblem {
 
   // Whether the lenses' blocks are followed by one of further terms for each. The lenses must then be ordinary.
   [[nodiscard]] bool hasFurtherTerms() const { return parameters.lenses.size() > startLenses.size(); }
+
+  // Per pose, whether an observation or a motion involves it.
+  [[nodiscard]] std::vector<bool> usedPoses() const;
 
   // Ascending. A distance couples these to each other, so the Schur complement cannot eliminate them one by one.
   [[nodiscard]] std::vector<uint32_t> coupledPoints() const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "geometry/bundle/motion_residual.h"
 #include "gpu/launch/host_loop.h"
 
 namespace resurface {
@@ -38,6 +39,7 @@ void sortUnique(std::vector<uint32_t>& values) {
 
 ReducedCameraSystem::ReducedCameraSystem(const BundleAdjustmentProblem& problem, double lossScale)
     : problem_(problem),
+      lossScale_(lossScale),
       perLossScaleSquared_(1 / square(lossScale)),
       lensCount_(problem.startLenses.size()),
       partsOfLens_(problem.hasFurtherTerms() ? 2 : 1),
@@ -75,6 +77,7 @@ std::optional<BundleParameters> ReducedCameraSystem::step(double damping, Bundle
   addPriors(problem_.lensPriors, problem_.parameters.lenses, rowsOfLenses_);
   addPriors(problem_.posePriors, problem_.parameters.poses, rowsOfPoses_);
   addCoupledPoints();
+  addMotions(cameras);
   for (size_t row = 0; row < system_.size(); ++row) {
     BlockSystem::Block& own = system_.at(row, row);
     for (int i = 0; i < 6; ++i) own(i, i) += dampingOf(diagonals_[row][i], damping);
@@ -130,10 +133,9 @@ uint32_t ReducedCameraSystem::numberLensRows() {
 }
 
 uint32_t ReducedCameraSystem::numberPoseRows() {
-  std::vector<bool> isSeen(rowsOfPoses_.size());
-  for (const ReprojectionResidual& seen : problem_.observations) isSeen[seen.photo] = true;
-  for (uint32_t photo = 0; photo < isSeen.size(); ++photo) {
-    if (!isSeen[photo] || (!problem_.heldPoses.empty() && problem_.heldPoses[photo])) continue;
+  const std::vector<bool> isUsed = problem_.usedPoses();
+  for (uint32_t photo = 0; photo < isUsed.size(); ++photo) {
+    if (!isUsed[photo] || (!problem_.heldPoses.empty() && problem_.heldPoses[photo])) continue;
     rowsOfPoses_[photo] = lensRows_ + movingPhotos_.size();
     movingPhotos_.push_back(photo);
   }
@@ -191,6 +193,10 @@ std::vector<std::vector<uint32_t>> ReducedCameraSystem::linkAll() {
       connect(*rowOfPoint(point), links_[link].row);
   }
   for (const DistanceResidual& each : problem_.distances) connect(*rowOfPoint(each.first), *rowOfPoint(each.second));
+  for (const MotionPrior& each : problem_.motions) {
+    if (rowsOfPoses_[each.first] != kNoRow && rowsOfPoses_[each.second] != kNoRow)
+      connect(rowsOfPoses_[each.first], rowsOfPoses_[each.second]);
+  }
   std::ranges::for_each(columns, sortUnique);
   return columns;
 }
@@ -240,6 +246,7 @@ void ReducedCameraSystem::eliminate(const PreparedCameras& cameras, uint32_t poi
 
 // Linearising again takes no longer than reading what another thread found, and needs no memory.
 ReducedCameraSystem::LensShare ReducedCameraSystem::addObservations(const PreparedCameras& cameras, uint32_t photo) {
+  if (observationsOfPhotos_[photo].empty()) return {};
   LensShare share{observationsOfPhotos_[photo][0].second->lens};
   SixBySix hessian{};
   Six gradient{};
@@ -328,6 +335,23 @@ void ReducedCameraSystem::addCoupledPoints() {
     addToDiagonal(first, hessian, padded(byFirst * residual));
     addToDiagonal(second, hessian, padded(byFirst * -residual));
     system_.at(greater(first, second), lesser(first, second)) -= BlockSystem::Block(hessian[0].data());
+  }
+}
+
+void ReducedCameraSystem::addMotions(const PreparedCameras& cameras) {
+  for (const MotionPrior& each : problem_.motions) {
+    const LinearisedMotion linear(each, cameras.poses[each.first], cameras.poses[each.second], lossScale_);
+    const std::array rows{rowsOfPoses_[each.first], rowsOfPoses_[each.second]};
+    for (size_t end = 0; end < 2; ++end) {
+      if (rows[end] == kNoRow) continue;
+      SixBySix hessian{};
+      Six gradient{};
+      addOuterProducts(hessian[0].data(), linear.byPose[end], linear.byPose[end]);
+      for (size_t k = 0; k < 6; ++k) addScaled(gradient.data(), linear.byPose[end][k].data(), linear.residuals[k]);
+      addToDiagonal(rows[end], hessian, gradient);
+      if (rows[1 - end] < rows[end])
+        addOuterProducts(system_.at(rows[end], rows[1 - end]).data(), linear.byPose[end], linear.byPose[1 - end]);
+    }
   }
 }
 

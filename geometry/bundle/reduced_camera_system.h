@@ -55,10 +55,12 @@ class ReducedCameraSystem {
   void addPriors(const std::vector<PriorResidual<Values>>& priors, const std::vector<Values>& blocks,
                  const std::vector<uint32_t>& rows);
   void addCoupledPoints();
+  void addMotions(const PreparedCameras& cameras);
   std::optional<std::vector<BlockSystem::Part>> solve(BundleSolver& solver);
   [[nodiscard]] BundleParameters movedBy(const std::vector<BlockSystem::Part>& changes) const;
 
   const BundleAdjustmentProblem& problem_;
+  double lossScale_;
   double perLossScaleSquared_;
   uint32_t lensCount_;
   size_t partsOfLens_;  // 2 with further terms
