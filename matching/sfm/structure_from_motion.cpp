@@ -2,6 +2,7 @@
 
 #include "features/filters/grey.h"
 #include "geometry/bundle/bundle_adjustment.h"
+#include "geometry/model/odometry.h"
 #include "geometry/model/pair_agreement.h"
 #include "geometry/model/photo_groups.h"
 #include "geometry/model/pose_precision.h"
@@ -197,6 +198,42 @@ Mapping estimateCameras(Device device, const SparseModel& start, const MatchedPh
   colourPoints(model, photos);
   if (progress) progress(100, 100);
   return mapping;
+}
+
+std::optional<SparseModel> refineDevicePoses(Device device, const SparseModel& tracked, const MatchedPhotos& input,
+                                             const SfmOptions& options, const Progress& progress) {
+  ViewGraph graph{observationsOf(input.features), {input.pairs.begin(), input.pairs.end()}};
+  std::vector<double> errors;
+  for (const PairAgreement& pair : agreementOf(tracked, graph)) errors.push_back(pair.error);
+  if (!errors.empty() && median(errors) > kFarOff) return std::nullopt;
+  std::vector<Pose> measured;
+  for (const Shot& shot : tracked.shots) measured.push_back(shot.pose.value());
+  BundleAdjustmentOptions adjustment{.refineDistortion = false, .motionPriors = motionPriorsOf(measured)};
+
+  // The first tolerance spans the drift at the end of a loop.
+  const TrackSample sample(tracked, graph, false);
+  GrowingModel rough(tracked, sample);
+  rough.triangulate(sample.seenInAny(tracked.registeredPhotos()), 64);
+  for (const double widening : {24, 8, 3, 1}) {
+    adjustment.refineDistortion = widening < 8;
+    rough.adjust(adjustment, widening);
+  }
+  SparseModel model = std::move(rough.cameras());
+  std::vector<Track> tracks = buildTracks(
+      graph.features,
+      options.rematch ? matchAgain(device, model, graph, input, progressWithin(progress, 20, 50)) : graph.pairs);
+  graph = {};
+  model.points = triangulate(model, tracks, kTolerance);
+  if (options.alignPatches) tracks = alignedTracks(model, input.photos, progressWithin(progress, 50, 90));
+  model.points = triangulate(model, tracks, 2 * kTolerance);
+  adjustment.observationsPerPhoto = options.observations;
+  adjustment.solver.maxIterations = kIterationsToConverge;
+  bundleAdjust(model, adjustment);
+  transform(model, fitToOdometry(model, measured));
+  model.points = triangulate(model, tracks, kTolerance);
+  colourPoints(model, input.photos);
+  if (progress) progress(100, 100);
+  return model;
 }
 
 std::optional<GpsFit> anchorToGps(SparseModel& model, const Photos& photos, const GpsFixes& fixes,

@@ -40,6 +40,12 @@ struct MatchedPhotos {
 Mapping estimateCameras(Device device, const SparseModel& start, const MatchedPhotos& input, const SfmOptions& options,
                         const Progress& progress = {});
 
+// Starts from the poses that a phone or a headset gave every photo, in metres and in the order of shooting, and keeps
+// their motions as priors. The result is in their frame, and has a pose for every photo, even one that matches no
+// other. Nothing if the poses are far from fitting the matches.
+std::optional<SparseModel> refineDevicePoses(Device device, const SparseModel& tracked, const MatchedPhotos& input,
+                                             const SfmOptions& options, const Progress& progress = {});
+
 // Moves an upright model onto GPS fixes, in metres, and adjusts it with them as a guide.
 // If they give no scale, returns nothing and leaves the model alone.
 std::optional<GpsFit> anchorToGps(SparseModel& model, const Photos& photos, const GpsFixes& fixes,
