@@ -7,6 +7,7 @@
 
 #include "datasets/cameras/camera_lists.h"
 #include "datasets/cameras/colmap_reader.h"
+#include "datasets/captures/capture_folder.h"
 #include "datasets/control/video_positions.h"
 #include "datasets/io/limits.h"
 #include "datasets/io/manifest.h"
@@ -145,10 +146,14 @@ Dataset recognise(const DatasetRequest& request, const FrameExtractor& framesOf)
     return openListed("Middlebury set", files[0], readMiddleburyFile, request);
   if (const auto file = findBundlerFile(input); file && !isExportAmongPhotos(*file, request))
     return openListed("Bundler file", *file, readBundlerFile, request);
+  if (!isExportAmongPhotos(input / "transforms.json", request)) {
+    if (std::optional<Dataset> capture = readCaptureFolder(request)) return std::move(*capture);
+  }
   if (fs::is_directory(input)) return readPhotoFolder(request, framesOf);
   throw Error(Error::Kind::BadInput,
               fmt::format("{} {}. Give the folder that holds the photos.", input.string(),
-                          fs::exists(input) ? "is no folder, video, or Bundler or Middlebury file" : "does not exist"));
+                          fs::exists(input) ? "is no folder, video, or Bundler, Middlebury or nerfstudio file"
+                                            : "does not exist"));
 }
 
 }  // namespace
@@ -171,8 +176,8 @@ bool isCameraFile(const Path& path) {
   if (name == "list.txt") return findBundlerFile(folder).has_value();
   if (path.stem() == "cameras" || path.stem() == "images" || path.stem() == "points3D")
     return (path.extension() == ".txt" || path.extension() == ".bin") && findColmapModel({folder, {}}) == folder;
-  return name == "K.txt" || isBundlerFile(path) || isMiddleburyFile(path) ||
-         (folder.filename() == "txt" && isPmvsSet(folder.parent_path()));
+  return name == "K.txt" || (name == "poses.txt" && fs::is_directory(folder / "depth")) || isBundlerFile(path) ||
+         isMiddleburyFile(path) || (folder.filename() == "txt" && isPmvsSet(folder.parent_path()));
 }
 
 Dataset openDataset(const DatasetRequest& request, const FrameExtractor& framesOf) {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "datasets/captures/capture.h"
 #include "datasets/control/control_file.h"
 #include "datasets/io/files.h"
 #include "geometry/camera/camera.h"
@@ -49,6 +50,7 @@ struct Dataset {
   std::vector<SkippedFile> skipped;
   std::vector<std::string> warnings;
   ControlFile control{};
+  Capture capture{};
 };
 
 struct DatasetRequest {

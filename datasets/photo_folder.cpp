@@ -4,6 +4,7 @@
 #include <set>
 
 #include "datasets/cameras/camera_lists.h"
+#include "datasets/captures/depth_file.h"
 #include "datasets/control/video_positions.h"
 #include "datasets/io/limits.h"
 #include "datasets/io/manifest.h"
@@ -78,7 +79,7 @@ FolderContents contentsOf(const Path& folder, const DatasetRequest& request) {
     } else if (looksLikeVideo(*entry)) {
       contents.videos.push_back(*entry);
     } else if ((looksLikePhoto(*entry) || looksLikeRawPhoto(*entry)) && !entry->is_directory()) {
-      photos.push_back(*entry);
+      if (!looksLikeSensorMap(*entry, entry->path().lexically_relative(folder))) photos.push_back(*entry);
     }
   }
   for (const Path& photo : photos) {
@@ -137,6 +138,9 @@ Dataset readPhotoFolder(const DatasetRequest& request, const FrameExtractor& fra
   for (const Path& video : framesOf ? contents.videos : std::vector<Path>())
     addFrames(video, video.lexically_relative(folder).generic_string(), framesOf, dataset);
   std::ranges::sort(dataset.photos, isEarlierName, &DatasetPhoto::name);
+  if (fs::is_directory(request.input / "depth") && !fs::exists(request.input / "poses.txt")) {
+    dataset.warnings.emplace_back("the depth maps in depth/ are used only with their poses. Add poses.txt and K.txt.");
+  }
   const Path matrixFile = (fs::exists(folder / "K.txt") ? folder : request.input) / "K.txt";
   if (!request.ignoreCalibration && fs::exists(matrixFile)) {
     dataset.kind = "photos with K.txt";

@@ -77,7 +77,8 @@ void findMasks(const DatasetRequest& request, Dataset& dataset) {
   std::vector<std::string> unmasked;
   std::set<Path> used;
   for (DatasetPhoto& photo : dataset.photos) {
-    photo.mask = maskNamedFor(photo, masks);
+    // A camera file may have named it.
+    if (photo.mask.empty() || !request.masks.empty()) photo.mask = maskNamedFor(photo, masks);
     if (photo.mask.empty() && beside.contains(photo.name)) photo.mask = beside.at(photo.name);
     if (photo.mask.empty()) unmasked.push_back(photo.name);
     used.insert(photo.mask);

@@ -27,7 +27,8 @@ struct WorldFrame {
     ControlPoints,
     ByHand,
     EarlierRun,
-    SavedScale
+    SavedScale,
+    DevicePoses
   };
 
   CoordinateSystem coordinateSystem = CoordinateSystem::Local;

@@ -25,7 +25,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(WorldFrame::Evidence, {{WorldFrame::Evidence::Conve
                                                     {WorldFrame::Evidence::ControlPoints, "control_points"},
                                                     {WorldFrame::Evidence::ByHand, "by_hand"},
                                                     {WorldFrame::Evidence::EarlierRun, "earlier_run"},
-                                                    {WorldFrame::Evidence::SavedScale, "saved_scale"}})
+                                                    {WorldFrame::Evidence::SavedScale, "saved_scale"},
+                                                    {WorldFrame::Evidence::DevicePoses, "device_poses"}})
 // NOLINTEND(readability-identifier-naming)
 
 std::string nameOf(WorldFrame::Evidence evidence) { return nlohmann::json(evidence); }

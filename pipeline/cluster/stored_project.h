@@ -21,8 +21,16 @@ inline void transfer(Archive& archive, ControlFile& file) {
   archive(file.path, file.system, file.points, file.isNamed, file.fault, file.heightUnit);
 }
 
+inline void transfer(Archive& archive, CaptureFrame& frame) {
+  archive(frame.photo, frame.pose, frame.depth, frame.confidence, frame.digest);
+}
+
+inline void transfer(Archive& archive, Capture& capture) {
+  archive(capture.frames, capture.hasDevicePoses, capture.up);
+}
+
 inline void transfer(Archive& archive, Dataset& dataset) {
-  archive(dataset.kind, dataset.photos, dataset.skipped, dataset.warnings, dataset.control);
+  archive(dataset.kind, dataset.photos, dataset.skipped, dataset.warnings, dataset.control, dataset.capture);
 }
 
 inline void transfer(Archive& archive, ProjectFlags& flags) {

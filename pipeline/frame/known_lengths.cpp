@@ -44,8 +44,8 @@ std::optional<WorldFrame::Evidence> applyKnownLengths(const FrameInputs& inputs,
     return std::nullopt;
   }
   if (hasMarkers) addMarkers(inputs, model, bars);
-  // An adjustment without the fixes would bend the model again.
-  const std::optional<ScaleFit> fit = frame.gpsErrorMetres
+  // An adjustment without the fixes, or the device's poses, would bend the model again.
+  const std::optional<ScaleFit> fit = frame.gpsErrorMetres || frame.unitsFrom == WorldFrame::Evidence::DevicePoses
                                           ? measureScale(bars, model)
                                           : adjustAndMeasureScale(bars, inputs.observationsPerPhoto, model);
   const bool usedMarkers = fit && fit->used.back() >= markedBars;

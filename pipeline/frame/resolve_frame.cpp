@@ -6,6 +6,7 @@
 #include "geometry/frame/flight_line.h"
 #include "geometry/frame/vertical.h"
 #include "pipeline/frame/control.h"
+#include "pipeline/frame/device_frame.h"
 #include "pipeline/frame/gps.h"
 #include "pipeline/frame/known_lengths.h"
 
@@ -87,6 +88,17 @@ ResolvedFrame keepGivenFrame(const FrameInputs& inputs, SparseModel& model, Stag
   return resolved;
 }
 
+// What the user has measured overrules the device.
+ResolvedFrame keepDeviceFrame(const FrameInputs& inputs, SparseModel& model, StageNotes& notes) {
+  ResolvedFrame resolved = startingFrom(frameOfDevice(inputs, model));
+  WorldFrame& frame = resolved.frame;
+  if (const std::optional<Evidence> lengths = applyKnownLengths(inputs, frame, model, notes))
+    overrule(resolved.evidence.scale, frame.unitsFrom = *lengths);
+  frame = applyControl(inputs, frame, model, notes);
+  if (frame.originFrom == Evidence::ControlPoints) overruleAll(resolved.evidence, Evidence::ControlPoints);
+  return resolved;
+}
+
 // `toEdits` leads from the measured frame to the one that the user has turned the model into.
 void levelByHand(const Similarity& toEdits, ResolvedFrame& resolved) {
   WorldFrame& frame = resolved.frame;
@@ -140,7 +152,8 @@ std::string_view titleOf(Evidence evidence) {
                                                             {Evidence::ControlPoints, "the control points"},
                                                             {Evidence::ByHand, "your placement"},
                                                             {Evidence::EarlierRun, "the earlier run"},
-                                                            {Evidence::SavedScale, "the saved scale"}};
+                                                            {Evidence::SavedScale, "the saved scale"},
+                                                            {Evidence::DevicePoses, "the device's poses"}};
   return kTitles.at(evidence);
 }
 
@@ -152,7 +165,8 @@ int rankOfScale(Evidence evidence) {
 }  // namespace
 
 ResolvedFrame resolveFrame(const FrameInputs& inputs, SparseModel& model, StageNotes& notes) {
-  ResolvedFrame resolved = (inputs.set.hasCameras() ? keepGivenFrame : measureFrame)(inputs, model, notes);
+  const auto findFrame = inputs.project.dataset.capture.hasDevicePoses ? keepDeviceFrame : measureFrame;
+  ResolvedFrame resolved = (inputs.set.hasCameras() ? keepGivenFrame : findFrame)(inputs, model, notes);
   const Edits& edits = inputs.project.edits;
   const std::optional<Similarity> toEdits = fitToNamedPoses(model, inputs.set.names, edits.poses);
   if (!toEdits && !edits.poses.empty()) {

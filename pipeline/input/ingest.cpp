@@ -14,6 +14,7 @@
 #include "gpu/base/error.h"
 #include "pipeline/base/advice.h"
 #include "pipeline/input/bands.h"
+#include "pipeline/input/device_capture.h"
 #include "pipeline/input/lenses.h"
 
 namespace resurface {
@@ -86,7 +87,8 @@ void maskOverlay(const DecodedPhotos& decoded, const std::vector<uint32_t>& grou
   gpu::forEachTask(sample.size(), [&](size_t i) { thumbnails[i] = overlayThumbnailOf(*photos[sample[i]].pixels); });
   const Intrinsics& lens = set.start.intrinsicsOf(group[0]);
   // Where cameras are given, their poses already say whether they moved.
-  if (const auto background = set.hasCameras() ? std::nullopt : StillBackground::of(thumbnails))
+  const bool hasPoses = set.hasCameras() || decoded.dataset().capture.hasDevicePoses;
+  if (const auto background = hasPoses ? std::nullopt : StillBackground::of(thumbnails))
     return maskStillBackground(photos, group, *background, findMargins(thumbnails, lens.width, lens.height), set,
                                notes);
   Overlay overlay = findOverlay(thumbnails, lens.width, lens.height);
@@ -206,6 +208,8 @@ PhotoSet ingest(const DecodedPhotos& decoded, const IngestOptions& options, Stag
   notes.add("cameras_given", set.hasCameras() ? 1.0 : 0.0);
   notes.add("lenses", set.start.lenses.size());
   notes.summary = fmt::format("{} photos{}", set.names.size(), set.hasCameras() ? " with cameras" : "");
+  if (dataset.capture.hasDevicePoses) notes.summary += " with the device's poses";
+  checkSensorDepths(dataset, set, notes);
   return set;
 }
 

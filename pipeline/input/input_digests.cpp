@@ -28,6 +28,29 @@ uint64_t maskDigestOf(const DatasetPhoto& photo) {
   return digestOfFile(photo.mask);
 }
 
+// A file that cannot be read gets its warning when it is decoded.
+uint64_t digestOfDepthFiles(const CaptureFrame& frame) try {
+  uint64_t digest = 1;
+  for (const Path& file : {frame.depth, frame.confidence}) {
+    if (file.empty()) continue;
+    requireSizeAtMost(file, limits::kImageBytes);
+    digest = digestOf(fmt::format("{}", digestOfFile(file)), digest);
+  }
+  return digest;
+} catch (const Error&) {
+  return 1;
+}
+
+uint64_t digestWith(const Capture& capture, uint64_t digest) {
+  for (const CaptureFrame& frame : capture.frames) {
+    std::string text = frame.photo;
+    appendPacked(text, frame.pose, frame.digest != 0 ? frame.digest : digestOfDepthFiles(frame), capture.hasDevicePoses,
+                 capture.up);
+    digest = digestOf(text, digest);
+  }
+  return digest;
+}
+
 }  // namespace
 
 void noteDigests(Dataset& dataset) {
@@ -35,6 +58,8 @@ void noteDigests(Dataset& dataset) {
     noteDigestOf(dataset.photos[i]);
     dataset.photos[i].maskDigest = maskDigestOf(dataset.photos[i]);
   });
+  std::vector<CaptureFrame>& frames = dataset.capture.frames;
+  gpu::forEachTask(frames.size(), [&](size_t i) { frames[i].digest = digestOfDepthFiles(frames[i]); });
 }
 
 uint64_t digestOf(const Dataset& dataset) {
@@ -50,7 +75,7 @@ uint64_t digestOf(const Dataset& dataset) {
   });
   uint64_t digest = digestOf(bytesOf(std::span(digests)));
   for (const SkippedFile& skipped : dataset.skipped) digest = digestOf(skipped.file, digest);
-  return digest;
+  return digestWith(dataset.capture, digest);
 }
 
 uint64_t digestOfMasks(const Dataset& dataset, bool deferred) {
@@ -71,6 +96,10 @@ std::string readPhotoFile(const DatasetPhoto& photo) {
 
 void requireSameMask(const DatasetPhoto& photo) {
   if (photo.maskDigest != 0 && digestOfFile(photo.mask) != photo.maskDigest) failAsChanged(photo.mask);
+}
+
+void requireSameDepth(const CaptureFrame& frame) {
+  if (frame.digest != 0 && digestOfDepthFiles(frame) != frame.digest) failAsChanged(frame.depth);
 }
 
 void failAsChanged(const Path& file) {

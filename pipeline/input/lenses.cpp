@@ -40,7 +40,7 @@ LensFinder::LensFinder(const Dataset& dataset, std::span<const LoadedPhoto> phot
   Path example;
   for (size_t i = 0; i < photos.size(); ++i) {
     const DatasetPhoto& entry = dataset.photos[i];
-    if (!photos[i].problem.empty() || !entry.intrinsics || entry.pose) continue;
+    if (!photos[i].problem.empty() || !entry.intrinsics || entry.pose || entry.intrinsics->width != 0) continue;
     for (const bool rotated : {false, true}) {
       Intrinsics lens = *entry.intrinsics;
       lens.width = rotated ? photos[i].pixels.height : photos[i].pixels.width;
@@ -94,7 +94,8 @@ void settleLensKinds(std::string_view kind, const Dataset& dataset, std::span<co
 Lens LensFinder::lensOf(const DatasetPhoto& entry, const LoadedPhoto& photo) const {
   const int width = photo.pixels.width;
   const int height = photo.pixels.height;
-  Intrinsics given = entry.pose ? entry.intrinsics.value() : shared_.value_or(Intrinsics{});
+  const bool hasOwnLens = entry.pose || (entry.intrinsics && entry.intrinsics->width != 0);
+  Intrinsics given = hasOwnLens ? entry.intrinsics.value() : shared_.value_or(Intrinsics{});
   if (entry.pose && given.width == 0) {
     given.width = width;
     given.height = height;

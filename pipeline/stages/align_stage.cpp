@@ -1,8 +1,10 @@
-// Structure from motion: finds the cameras, in a frame of their own, or triangulates with the given ones.
+// Structure from motion: finds the cameras in a frame of their own, refines a device's, or triangulates with the given
+// ones.
 #include <fmt/format.h>
 
 #include "pipeline/alignment/camera_notes.h"
 #include "pipeline/base/advice.h"
+#include "pipeline/input/device_capture.h"
 #include "pipeline/stages/pipeline_stage.h"
 
 namespace resurface {
@@ -40,18 +42,33 @@ class AlignStage : public PipelineStage<Alignment> {
                 "Walk round the subject between photos, instead of turning the camera");
   }
 
+  [[nodiscard]] SparseModel refine(const SparseModel& tracked, const MatchedPhotos& matched,
+                                   const Progress& progress) const {
+    if (std::optional<SparseModel> refined =
+            refineDevicePoses(device(), tracked, matched, options<AlignOptions>(), progress))
+      return std::move(*refined);
+    throw Error(
+        Error::Kind::BadInput,
+        "the device's poses do not fit the photos. Check that each belongs to its photo and leads from the "
+        "camera to the world; in poses.txt the camera looks along z, with y down. Or use --ignore-calibration.");
+  }
+
   Alignment run(StageNotes& notes, const Progress& progress) override {
-    const auto& set = input<PhotoSet>();
+    // With a device's poses, the steps below treat the cameras as they do given ones.
+    PhotoSet set = input<PhotoSet>();
+    const std::vector<Pose> tracked = devicePosesOf(allPhotos().dataset(), set);
+    set.start = withDevicePoses(set, tracked);
     const MatchedPhotos matched{photos(), input<FeatureSet>().photos, input<MatchSet>().pairs, options<MatchOptions>()};
     auto chosen = options<AlignOptions>();
     chosen.triesFisheye = options<IngestOptions>().lens == "auto";
     const bool wantsObject = chosen.subject == "object";
     SfmOptions first = chosen;
     first.bridge &= !wantsObject;  // that is done under the masks
-    Mapping mapping = set.hasCameras() ? Mapping{triangulateWithCameras(set.start, matched), {}}
-                                       : estimateCameras(device(), set.start, matched, first,
-                                                         progressWithin(progress, 0, wantsObject ? 40 : 100));
+    const Progress ofCameras = progressWithin(progress, 0, wantsObject ? 40 : 100);
+    Mapping mapping = set.hasCameras() ? Mapping{} : estimateCameras(device(), set.start, matched, first, ofCameras);
     SparseModel& model = mapping.model;
+    if (set.hasCameras())
+      model = tracked.empty() ? triangulateWithCameras(set.start, matched) : refine(set.start, matched, ofCameras);
     // Wrong cameras still give a few points by chance.
     if (model.points.size() < 20 * set.names.size()) failIfCamerasAreMixedUp();
     adviseOnParallax(model, notes);

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "densify/subject/cropped_views.h"
+#include "pipeline/input/device_capture.h"
 #include "pipeline/stages/pipeline_stage.h"
 
 namespace resurface {
@@ -28,8 +29,10 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
     if (job_) return *job_;
     store(plans_.emplace("plan", Device::Cpu, 1, [this](size_t /*only*/) {
       const Cameras& cameras = input<Cameras>();
-      std::vector<ViewPlan> plans =
-          planViews(cameras.unplaced ? *cameras.unplaced : cameras.local(), options<DepthOptions>().maxSize);
+      SparseModel model = cameras.unplaced ? *cameras.unplaced : cameras.local();
+      if (const auto sensor = sensorSetOf(allPhotos().dataset(), input<PhotoSet>(), model, true))
+        sensor->addSeedsTo(model);
+      std::vector<ViewPlan> plans = planViews(model, options<DepthOptions>().maxSize);
       for (ViewPlan& plan : plans) {
         if (!cameras.warps.empty()) plan.warp = cameras.warps[plan.photo];
         if (!cameras.masks.empty()) cropToMask(plan, cameras.masks[plan.photo]);

@@ -1,9 +1,11 @@
-// Fuses the depth maps into the points that they agree on.
+// Fuses the depth maps, of stereo and of any depth sensor, into the points that they agree on.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "densify/depth/resample.h"
+#include "densify/sensor/sensor_views.h"
 #include "pipeline/alignment/verdict.h"
+#include "pipeline/input/device_capture.h"
 #include "pipeline/stages/pipeline_stage.h"
 
 namespace resurface {
@@ -20,7 +22,7 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
         .options = optionsOf<FuseOptions>(),
         .steps =
             [](const Config& /*config*/) {
-              return std::vector<TaskStep>{{"thumbnails"}, {"consensus", 0}, {"sights"}, {"points"}};
+              return std::vector<TaskStep>{{"merged"}, {"thumbnails"}, {"consensus", 0}, {"sights"}, {"points"}};
             },
         .memory = memory,
     };
@@ -39,7 +41,16 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
       };
       maps = placedMaps_.emplace("placed", device(), plans.size(), scale).source();
     }
-    job_.emplace(device(), plans, maps, depth.colours().source(), options<FuseOptions>(), region()).forEachCache(*this);
+    ItemSource<Image<Rgba>> colours = depth.colours().source();
+    if (const Dataset& dataset = allPhotos().dataset(); !dataset.capture.frames.empty())
+      sensor_ = sensorSetOf(dataset, input<PhotoSet>(), cameras.local(), isMasked());
+    if (sensor_) {
+      store(sensorViews_.emplace(device(), StereoViews{plans, maps, colours}, *sensor_, options<FuseOptions>()).maps());
+      plans = sensorViews_->plans();
+      maps = sensorViews_->maps().source();
+      colours = sensorViews_->colours();
+    }
+    job_.emplace(device(), plans, maps, colours, options<FuseOptions>(), region()).forEachCache(*this);
     return *job_;
   }
 
@@ -59,6 +70,11 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
     return plans;
   }
 
+  [[nodiscard]] bool isMasked() const {
+    const auto hasMask = [](const DatasetPhoto& photo) { return !photo.mask.empty(); };
+    return !input<Cameras>().masks.empty() || std::ranges::any_of(photoFiles(), hasMask);
+  }
+
   // What both --region and the crop hold.
   [[nodiscard]] Region region() const {
     Region region = input<Cameras>().region;
@@ -69,7 +85,29 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
 
   StageWork work() override {
     const std::span<const Step> all = job().steps();
-    return {{all.begin(), all.end()}, {&job_->sights(), &job_->clouds()}};
+    std::vector<Step> steps(all.begin(), all.end());
+    if (sensorViews_) steps.insert(steps.begin(), sensorViews_->step());
+    return {steps, {&job_->sights(), &job_->clouds()}};
+  }
+
+  void noteSensor(StageNotes& notes) const {
+    constexpr double kMaxScaleError = 0.05;  // several times what a sensor or a device's poses are off by
+    const SensorFit fit = sensor_->fit();
+    notes.add("sensor_scale", fit.scale);
+    notes.add("sensor_error_percent", 100 * fit.spread);
+    if (!fit.isUsable()) {
+      notes.warnings.push_back(fmt::format(
+          "the sensor's depths differ from the photos' by {:.0f}% as a rule, and are not used. Check that each map "
+          "belongs to its photo, and holds depth along the camera's axis.",
+          100 * fit.spread));
+    } else if (magnitude(fit.scale - 1) > kMaxScaleError &&
+               input<Cameras>().frame.unitsFrom == WorldFrame::Evidence::DevicePoses) {
+      notes.doubts.push_back(
+          fmt::format("The device's poses make the model {:.3g} times as large as its depth maps do, so the scale may "
+                      "be wrong: give "
+                      "the poses in metres, and the depths in millimetres.",
+                      fit.scale));
+    }
   }
 
   // The mean of a share over each photo's views.
@@ -88,10 +126,10 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
 
   FusedSet run(StageNotes& notes, const Progress& /*progress*/) override {
     const std::vector<ViewPlan> plans = placed(input<std::vector<ViewPlan>>());
-    FusedSet fused{planTiles(plans.size(), job_->cloudSummaries().source(), options<FuseOptions>().tilePoints),
-                   {},
-                   region(),
-                   plans};
+    // The sensor's views without a photo come last.
+    const std::span<const ViewPlan> all = sensorViews_ ? sensorViews_->plans() : plans;
+    FusedSet fused{
+        planTiles(all.size(), job_->cloudSummaries().source(), options<FuseOptions>().tilePoints), {}, region(), plans};
     if (placedMaps_) placedMaps_->forget();
     const size_t count = fused.tiling.pointCount;
     if (count == 0 && fused.region.box.isBounded()) {
@@ -107,10 +145,11 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
     for (size_t i = 0; i < plans.size(); ++i) {
       const std::string& name = input<PhotoSet>().names[plans[i].photo];
       if (!consensus->rivals[i].empty() && (outvoted.empty() || outvoted.back() != name)) outvoted.push_back(name);
-      const Held<SightSummary> summary = job_->sightSummaries()[i];
-      coverages.push_back(summary->coverage);
-      fused.ranges.push_back({Pinhole::of(plans[i].camera), summary->farthest});
+      coverages.push_back(job_->sightSummaries()[i]->coverage);
     }
+    for (size_t i = 0; i < all.size(); ++i)
+      fused.ranges.push_back({Pinhole::of(all[i].camera), job_->sightSummaries()[i]->farthest});
+    if (sensor_) noteSensor(notes);
     const std::vector<double> conflicts = percentPerPhoto({consensus->conflicts.begin(), consensus->conflicts.end()});
     if (!outvoted.empty()) {
       notes.warnings.push_back(
@@ -129,6 +168,8 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
 
   std::vector<ViewPlan> placedPlans_;
   std::optional<ItemCache<Image<DepthPixel>>> placedMaps_;
+  std::unique_ptr<SensorSet> sensor_;
+  std::optional<SensorViews> sensorViews_;
   std::optional<FusionJob> job_;
 };
 

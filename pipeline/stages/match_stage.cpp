@@ -4,8 +4,10 @@
 #include <map>
 
 #include "gpu/base/digest.h"
+#include "matching/pairs/pairs_by_pose.h"
 #include "matching/pairs/redundant_pairs.h"
 #include "pipeline/base/advice.h"
+#include "pipeline/input/device_capture.h"
 #include "pipeline/input/lenses.h"
 #include "pipeline/stages/pipeline_stage.h"
 
@@ -100,17 +102,23 @@ class MatchStage : public PipelineStage<MatchSet> {
     return set;
   }
 
+  [[nodiscard]] std::vector<PhotoPair> choose() const {
+    const PhotoSet& set = input<PhotoSet>();
+    std::vector<Camera> tracked;
+    for (const Pose& pose : devicePosesOf(allPhotos().dataset(), set))
+      tracked.push_back({set.start.intrinsicsOf(tracked.size()), pose});
+    if (!tracked.empty()) return choosePairsByPose(tracked);
+    const std::vector<Features>& features = input<FeatureSet>().photos;
+    const auto chosen = options<MatchOptions>();
+    std::vector<PhotoPair> pairs = choosePairs(device(), features, knownCentresOf(set), chosen.exhaustiveUpTo);
+    if (std::ssize(features) > chosen.exhaustiveUpTo || set.hasCameras()) return pairs;
+    return withoutRedundantPairs(device(), features, std::move(pairs), chosen);
+  }
+
   StageWork work() override {
     if (!pairsToTry_) {
       recall(earlierResult().value_or(MatchSet{}));
-      store(pairsToTry_.emplace("tried", Device::Cpu, 1, [this](size_t /*only*/) {
-        const std::vector<Features>& features = input<FeatureSet>().photos;
-        const auto chosen = options<MatchOptions>();
-        std::vector<PhotoPair> pairs =
-            choosePairs(device(), features, knownCentresOf(input<PhotoSet>()), chosen.exhaustiveUpTo);
-        if (std::ssize(features) > chosen.exhaustiveUpTo || input<PhotoSet>().hasCameras()) return pairs;
-        return withoutRedundantPairs(device(), features, std::move(pairs), chosen);
-      }));
+      store(pairsToTry_.emplace("tried", Device::Cpu, 1, [this](size_t /*only*/) { return choose(); }));
       const size_t blocks = (photos().size() - 1) / kPhotosPerBlock + 1;
       store(pairBlocks_.emplace("block", Device::Cpu, blocks, [this, blocks](size_t block) {
         const Held<std::vector<PhotoPair>> all = (*pairsToTry_)[0];
@@ -132,7 +140,8 @@ class MatchStage : public PipelineStage<MatchSet> {
       std::ranges::copy(*(*pairBlocks_)[block], std::back_inserter(pairs));
       pairBlocks_->forget(block);
     }
-    adviseOnOverlap(set.names, pairs, notes);
+    // A device's poses bridge the gaps.
+    if (!allPhotos().dataset().capture.hasDevicePoses) adviseOnOverlap(set.names, pairs, notes);
     if (pairs.empty()) failForLackOfOverlap();
     std::vector<double> counts(features.size());
     size_t verified = 0;

@@ -131,13 +131,16 @@ class SparseStage : public PipelineStage<Cameras> {
     const std::optional<std::vector<ViewPair>>& ownPairs = input<Alignment>().object.pairs;
     const MatchedPhotos matched{photos(), input<FeatureSet>().photos, ownPairs ? *ownPairs : input<MatchSet>().pairs,
                                 options<MatchOptions>()};
-    if (!set.hasCameras()) notePrecision(set.names, model, notes);
+    // A device's poses hold the photos that the points do not.
+    const bool isTracked = project().dataset.capture.hasDevicePoses;
+    if (!set.hasCameras() && !isTracked) notePrecision(set.names, model, notes);
     noteUnregistered(set, model, matched.pairs, notes);
     if (options<SparseOptions>().otherGroups && !set.hasCameras())
       cameras.otherGroups = groupsOutside(model, matched.pairs);
     noteGroups(set, model, cameras.otherGroups, notes);
-    const CameraFaults faults =
+    CameraFaults faults =
         set.hasCameras() ? checkGivenCameras(device(), model, matched) : checkEstimatedCameras(model, matched);
+    if (isTracked) notes.add("photos_held_by_device", std::exchange(faults.weakPhotos, {}).size());
     doubtCameras(set.names, faults, set.hasCameras(), notes);
     doubtCompleteness(set.names, model, notes);
     notes.add("matches_explained", faults.explainedShare);
