@@ -53,8 +53,9 @@ RasterGrid coarseGridOver(const Extent& extent, double groundPixel) {
   return RasterGrid::covering(extent, greater(8 * groundPixel, std::sqrt(extent.area() / kMaxCells)));
 }
 
-SurfaceModel::SurfaceModel(const HostMesh& mesh, const MapFrame& frame, double groundPixel, double widestMouth)
-    : frame_(frame), groundPixel_(groundPixel) {
+SurfaceModel::SurfaceModel(const HostMesh& mesh, const MapFrame& frame, double groundPixel, double widestMouth,
+                           float ceiling)
+    : frame_(frame), groundPixel_(groundPixel), ceiling_(ceiling) {
   sortIntoBins(mesh);
   const RasterGrid grid = coarseGridOver(extent_, groundPixel);
   coarse_ = {grid, withHolesClosed(topFaces(grid), static_cast<int>(widestMouth / grid.pixel))};
@@ -114,7 +115,8 @@ Image<float> SurfaceModel::topFaces(const RasterGrid& grid) const {
         forEachPixelIn({pixels[face[0]], pixels[face[1]], pixels[face[2]]}, band.width, band.height,
                        [&](int x, int y, const Vec3f& weights) {
                          const float height = base + dot(weights, rises);
-                         if (float& kept = top.view()(x, firstRow + y); !(kept >= height)) kept = height;
+                         if (float& kept = top.view()(x, firstRow + y); !(kept >= height) && height <= ceiling_)
+                           kept = height;
                        });
       }
     }

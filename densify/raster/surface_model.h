@@ -16,8 +16,10 @@ RasterGrid coarseGridOver(const Extent& extent, double groundPixel);
 class SurfaceModel {
  public:
   // `groundPixel` is the width of a photo's pixel on the map. A bay counts as a hole if its mouth is at most
-  // `widestMouth` wide. The mesh must have a face.
-  SurfaceModel(const HostMesh& mesh, const MapFrame& frame, double groundPixel, double widestMouth = 0);
+  // `widestMouth` wide. What lies above `ceiling` is no part of the surface, but still hides it from cameras. The mesh
+  // must have a face.
+  SurfaceModel(const HostMesh& mesh, const MapFrame& frame, double groundPixel, double widestMouth = 0,
+               float ceiling = INFINITY);
 
   [[nodiscard]] const MapFrame& frame() const { return frame_; }
   [[nodiscard]] double groundPixel() const { return groundPixel_; }
@@ -44,6 +46,7 @@ class SurfaceModel {
 
   MapFrame frame_;
   double groundPixel_;
+  float ceiling_;
   std::vector<Bin> bins_;
   Extent extent_;
   HeightGrid coarse_;

@@ -56,7 +56,7 @@ struct RebakeOptions {
 // As the flags of `resurface export`; see docs/exporting.md.
 struct ExportOptions {
   std::string format{};  // empty: by the output's suffix
-  std::string what{};    // points, mesh, cameras, depth, ortho, dsm, dtm or contours
+  std::string what{};    // points, mesh, cameras, depth, ortho, dsm, dtm, contours or plan
   bool undistort = false;
   bool withDepth = false;
   std::string units{};        // m, cm, mm or in
@@ -69,6 +69,7 @@ struct ExportOptions {
   std::string surface{};      // that contours follow: dsm, or by default dtm
   TerrainOptions terrain{};
   RebakeOptions rebake{};
+  double at = 0;  // a plan's height above the floor, in metres or the run's unit; 0 for 1.2 m
 };
 
 class RunFolder;

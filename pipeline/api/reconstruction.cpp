@@ -117,7 +117,8 @@ void Reconstruction::exportTo(const Path& output, const ExportOptions& options, 
              options.interval,
              options.surface,
              options.terrain,
-             options.rebake},
+             options.rebake,
+             options.at},
             console);
 } catch (const std::exception& thrown) {
   throw asError(thrown);

@@ -3,6 +3,7 @@
 
 #include "datasets/vectors/contour_file.h"
 #include "densify/raster/smoothing.h"
+#include "geometry/round_number.h"
 #include "geometry/statistics.h"
 #include "gpu/launch/tasks.h"
 #include "pipeline/export/raster_site.h"
@@ -34,15 +35,6 @@ HeightGrid smoothHeightsOf(const ExportJob& job, const RasterSite& site) {
                    },
                    job.console.progressOf("heights"));
   return {grid, smoothed(heights)};
-}
-
-// 1, 2 or 5 times a power of ten.
-double roundNumberFrom(double minimum) {
-  const double power = std::pow(10, std::floor(std::log10(minimum)));
-  for (const double factor : {1, 2, 5}) {
-    if (factor * power >= minimum) return factor * power;
-  }
-  return 10 * power;
 }
 
 double intervalOf(const ExportJob& job, const RasterSite& site, const Image<float>& heights) {

@@ -29,10 +29,11 @@ const std::vector<ExportFormat>& exportFormats() {
                                                   {"xyz", ".xyz", {"points"}},
                                                   {"las", ".las", {"points"}},
                                                   {"laz", ".laz", {"points"}},
-                                                  {"geotiff", ".tif", {"ortho", "dsm", "dtm"}},
+                                                  {"geotiff", ".tif", {"ortho", "dsm", "dtm", "plan"}},
                                                   {"gpkg", ".gpkg", {"contours"}},
                                                   {"geojson", ".geojson", {"contours"}},
-                                                  {"dxf", ".dxf", {"contours"}},
+                                                  {"dxf", ".dxf", {"contours", "plan"}},
+                                                  {"svg", ".svg", {"plan"}},
                                                   {"obj", ".obj", {"mesh"}},
                                                   {"glb", ".glb", {"mesh"}},
                                                   {"usdz", ".usdz", {"mesh"}},
@@ -63,8 +64,8 @@ const ExportFormat& formatOf(const ExportRequest& request) {
                        fmt::join(format.holds, " or "), request.what));
   }
   refuse(fmt::format(
-      "{} names no known format. End it in .ply, .pcd, .xyz, .las, .laz, .tif, .gpkg, .geojson, .dxf, .obj, .glb, "
-      ".usdz, .stl, .3mf, .json or .out, or give --format one of {}.",
+      "{} names no known format. End it in .ply, .pcd, .xyz, .las, .laz, .tif, .gpkg, .geojson, .dxf, .svg, .obj, "
+      ".glb, .usdz, .stl, .3mf, .json or .out, or give --format one of {}.",
       request.format.empty() ? request.output.string() : request.format, fmt::join(exportFormatNames(), ", ")));
 }
 
@@ -91,6 +92,10 @@ void requireOptionsSuit(const ExportRequest& request, std::string_view format, s
         "depth.");
   if (request.maxSize != 0 && format != "glb" && format != "usdz")
     refuse(fmt::format("--max-size is for GLB and USDZ, not {}. Drop it, or export to .glb or .usdz.", format));
+  if (what != "plan" && request.at != 0)
+    refuse("--at is for plans. Drop it, or give --what plan and .dxf, .svg or .tif.");
+  if (!(request.at >= 0) || std::isinf(request.at)) refuse("--at must be a length above 0.");
+  if (what == "plan" && request.facade) refuse("a plan looks down. Drop --facade.");
   if (what != "contours" && (request.interval != 0 || !request.surface.empty()))
     refuse("--interval and --surface are for contours. Drop them, or export to .gpkg, .geojson or .dxf.");
   if (!request.surface.empty() && request.surface != "dsm" && request.surface != "dtm")
@@ -177,8 +182,9 @@ std::string frameFileOf(const ExportJob& job) {
 // Returns a few words on what it wrote.
 std::string writeExport(ExportJob& job) {
   static const std::map<std::string_view, std::string (*)(ExportJob&)> kWriters{
-      {"points", exportPoints}, {"mesh", exportMesh},  {"cameras", exportCameras}, {"depth", exportDepth},
-      {"ortho", exportRaster},  {"dsm", exportRaster}, {"dtm", exportRaster},      {"contours", exportContours}};
+      {"points", exportPoints}, {"mesh", exportMesh},         {"cameras", exportCameras},
+      {"depth", exportDepth},   {"ortho", exportRaster},      {"dsm", exportRaster},
+      {"dtm", exportRaster},    {"contours", exportContours}, {"plan", exportPlan}};
   settleScale(job);
   return (job.format == "3d-tiles" ? exportTiles : kWriters.at(job.request.what))(job);
 }
@@ -232,7 +238,8 @@ void exportRun(const ExportRequest& request, Console& console) {
     return isFolder ? path / "frame.json" : Path(path.string() + ".json");
   };
   const bool needsFrame = isFolder || norm(job.origin) > 0 || run.worldFrame().geodeticOrigin ||
-                          !job.coordinateSystem.empty() || format.name == "geotiff" || what == "contours";
+                          !job.coordinateSystem.empty() || format.name == "geotiff" || what == "contours" ||
+                          what == "plan";
   if (needsFrame) writeFile(frameFileBy(job.output), frameFileOf(job));
   if (const std::vector<Path> others = staging.commitAlone(); !others.empty()) {
     console.line(

@@ -32,6 +32,7 @@ struct ExportRequest {
   std::string surface{};      // that contours follow: dsm, or by default dtm
   TerrainOptions terrain{};
   RebakeOptions rebake{};
+  double at = 0;  // a plan's height above the floor, in metres or the run's unit; 0 for 1.2 m
 };
 
 std::vector<std::string> exportFormatNames();

@@ -42,6 +42,7 @@ std::string exportPoints(ExportJob& job);
 std::string exportLas(ExportJob& job);
 std::string exportRaster(ExportJob& job);
 std::string exportContours(ExportJob& job);
+std::string exportPlan(ExportJob& job);
 std::string exportMesh(ExportJob& job);
 std::string exportTiles(ExportJob& job);
 std::string exportCameras(ExportJob& job);

@@ -5,6 +5,7 @@
 #include "datasets/clouds/ply.h"
 #include "datasets/meshes/model_files.h"
 #include "densify/raster/facade.h"
+#include "densify/raster/section.h"
 #include "geometry/camera/rotation.h"
 #include "pipeline/export/georeference.h"
 #include "pipeline/store/product_table.h"
@@ -42,7 +43,7 @@ Mat3d ownViewOf(const ExportJob& job, const HostMesh& mesh, const SparseModel& m
   double downward = 0;
   const std::vector<uint32_t> photos = model.registeredPhotos();
   for (const uint32_t photo : photos) downward -= dot(model.camera(photo).pose.rotation.z, up);
-  if (downward < 0.25 * static_cast<double>(photos.size()))
+  if (job.request.what != "plan" && downward < 0.25 * static_cast<double>(photos.size()))
     job.console.line("warning: the photos look sideways, and the raster looks down. For a wall, give --facade.");
   return rotationToZUp(up);
 }
@@ -54,11 +55,18 @@ void refuseRaster(const ExportJob& job, const std::string& causeAndRemedy) {
               fmt::format("{} cannot be made: {}.", job.request.output.string(), causeAndRemedy));
 }
 
-RasterSite rasterSiteOf(ExportJob& job, const SparseModel& model) {
+std::vector<Vec3d> MeshOnMap::vertices() const {
+  std::vector<Vec3d> onMap;
+  onMap.reserve(mesh.vertices.size());
+  for (const Vertex& vertex : mesh.vertices) onMap.push_back(frame.toMap(vertex.position.as<double>()));
+  return onMap;
+}
+
+MeshOnMap meshOnMapOf(ExportJob& job, const SparseModel& model) {
   const std::optional<Reprojection> way = enterCoordinateSystem(job);
   if (way && way->target().kind == CoordinateSystem::Kind::Geocentric)
     refuseRaster(job, way->target().title() + " has no plane to draw on. Give --crs a projected system");
-  const HostMesh mesh = localMeshOf(job);
+  HostMesh mesh = localMeshOf(job);
   if (!way) job.rotation = ownViewOf(job, mesh, model);
   const Vec3d unit = way ? way->metresPerUnit() : Vec3d{1, 1, 1};
   Box box = Box::empty();
@@ -74,19 +82,41 @@ RasterSite rasterSiteOf(ExportJob& job, const SparseModel& model) {
       inModel.times(norm(frame.toMap(middle + Vec3d{inModel.distance, 0, 0}) - frame.toMap(middle)) / inModel.distance);
   if (!(frame.worstError < scale.groundPixel))
     refuseRaster(job, "the coordinate system is torn or too distorted at this site. Give --crs another");
+  const double mapScale =
+      way && job.run.worldFrame().geodeticOrigin ? scale.distance / (inModel.distance * job.scale) : 1;
+  return {{scale, unit, mapScale}, std::move(mesh), frame};
+}
+
+RasterSite rasterSiteOf(ExportJob& job, const SparseModel& model) {
+  const MeshOnMap map = meshOnMapOf(job, model);
   // Trees and water leave gaps at a mesh's boundary. An orthophoto fills them, but a height model should not guess.
-  const double widestMouth = job.request.what == "ortho" ? scale.distance / 5 : 0;
-  return {{mesh, frame, scale.groundPixel, widestMouth},
-          scale,
-          unit,
-          way && job.run.worldFrame().geodeticOrigin ? scale.distance / (inModel.distance * job.scale) : 1};
+  const double widestMouth = job.request.what == "ortho" ? map.scale.distance / 5 : 0;
+  const double ceiling = job.request.what == "plan" ? planHeightOf(job, map, map.vertices()) : INFINITY;
+  return {static_cast<const MapMeasures&>(map),
+          {map.mesh, map.frame, map.scale.groundPixel, widestMouth, static_cast<float>(ceiling)}};
+}
+
+double planHeightOf(const ExportJob& job, const MeshOnMap& map, std::span<const Vec3d> vertices) {
+  constexpr double kUsualMetres = 1.2;
+  constexpr double kFloorPixels = 8;
+  if (job.request.at == 0 && !isInMetres(job))
+    refuseRaster(job, "the true size is not known. Set the scale, or give --at a height in the run's own unit");
+  if (!isInMetres(job))
+    job.console.line("warning: the true size is not known, so --at and the plan are in the run's own unit.");
+  const std::optional<double> found = floorHeightOf(vertices, map.mesh.faces, kFloorPixels * map.scale.groundPixel);
+  if (!found) refuseRaster(job, "the model has no level floor to measure from. Level it in `resurface view`");
+  const double height =
+      *found + (job.request.at > 0 ? job.request.at : kUsualMetres) * job.unit.value_or(kMetre).perMetre;
+  job.console.line(fmt::format("The floor is at a height of {:.3f}, and the cut at {:.3f}.",
+                               *found / map.lengthPerUnit.z, height / map.lengthPerUnit.z));
+  return height;
 }
 
 RasterGrid rasterGridOf(const ExportJob& job, const SurfaceModel& surface) {
   constexpr double kMaxPixels = 2e10;
   constexpr double kMaxMagnification = 100;
   // Depth is found by patches, so heights hold less detail than colours.
-  const double usual = std::stod(fmt::format("{:.2g}", surface.groundPixel())) * (job.request.what == "ortho" ? 1 : 2);
+  const double usual = std::stod(fmt::format("{:.2g}", surface.groundPixel())) * (showsColours(job) ? 1 : 2);
   const double asked = job.request.resolution * job.unit.value_or(kMetre).perMetre;
   const RasterGrid grid = RasterGrid::covering(surface.extent(), asked > 0 ? asked : usual);
   if (1.0 * grid.width * grid.height > kMaxPixels || grid.pixel * kMaxMagnification < usual) {

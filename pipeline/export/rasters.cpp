@@ -69,13 +69,13 @@ std::string exportRaster(ExportJob& job) {
                              job.coordinateSystem,
                              per.z == 1 ? unit : nameOfUnit(per.z),
                              job.heights.empty() ? "" : "Heights: " + job.heights};
-  const std::string& what = job.request.what;
-  const size_t covered = what == "ortho" ? writeOrthophoto(job, cameras, site.surface, grid, layout)
-                                         : writeHeights(job, site, grid, layout);
+  const size_t covered = showsColours(job) ? writeOrthophoto(job, cameras, site.surface, grid, layout)
+                                           : writeHeights(job, site, grid, layout);
   if (covered == 0) refuseRaster(job, "no pixel falls on a surface that the photos show. Give a finer --resolution");
-  return fmt::format("{} of {} x {} pixels of {:g} {}",
-                     what == "ortho" ? "an orthophoto" : (what == "dsm" ? "a surface model" : "a terrain model"),
-                     grid.width, grid.height, grid.pixel, unit.empty() ? "units" : unit);
+  const std::map<std::string_view, std::string_view> titles{
+      {"ortho", "an orthophoto"}, {"dsm", "a surface model"}, {"dtm", "a terrain model"}, {"plan", "a plan"}};
+  return fmt::format("{} of {} x {} pixels of {:g} {}", titles.at(job.request.what), grid.width, grid.height,
+                     grid.pixel, unit.empty() ? "units" : unit);
 }
 
 }  // namespace resurface

@@ -36,7 +36,7 @@ void exportInto(const Reconstruction& run, const Job& job, const path& output, c
                 const std::string& what, bool undistort, bool depth, const std::string& units, size_t maxSize,
                 double resolution, const std::string& crs, bool facade, bool keepLocation, double interval,
                 const std::string& surface, const std::array<double, 4>& terrain, size_t faces, int atlas,
-                const std::string& textures) {
+                const std::string& textures, double at) {
   const ExportOptions options{format,
                               what,
                               undistort,
@@ -50,7 +50,8 @@ void exportInto(const Reconstruction& run, const Job& job, const path& output, c
                               interval,
                               surface,
                               {terrain[0], terrain[1], terrain[2], terrain[3]},
-                              {faces, atlas, textures}};
+                              {faces, atlas, textures},
+                              at};
   withoutGil([&] { run.exportTo(output, options, job.context()); });
 }
 
@@ -127,7 +128,7 @@ void bindRuns(py::module_& module) {
       .def("depth", readDepth, "name"_a)
       .def("export", exportInto, "job"_a, "output"_a, "format"_a, "what"_a, "undistort"_a, "depth"_a, "units"_a,
            "max_size"_a, "resolution"_a, "crs"_a, "facade"_a, "keep_location"_a, "interval"_a, "surface"_a, "terrain"_a,
-           "faces"_a, "atlas"_a, "textures"_a);
+           "faces"_a, "atlas"_a, "textures"_a, "at"_a);
 }
 
 }  // namespace resurface::python

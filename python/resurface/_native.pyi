@@ -59,6 +59,7 @@ class Reconstruction:
         faces: int,
         atlas: int,
         textures: str,
+        at: float,
     ) -> None: ...
 
 def run(

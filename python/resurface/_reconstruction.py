@@ -120,7 +120,7 @@ class Reconstruction:
         output: AnyPath,
         *,
         format: str | None = None,
-        what: Literal["points", "mesh", "cameras", "depth", "ortho", "dsm", "dtm", "contours"] | None = None,
+        what: Literal["points", "mesh", "cameras", "depth", "ortho", "dsm", "dtm", "contours", "plan"] | None = None,
         undistort: bool = False,
         depth: bool = False,
         units: Literal["m", "cm", "mm", "in"] | None = None,
@@ -138,6 +138,7 @@ class Reconstruction:
         ground_slope: float | None = None,
         ground_tolerance: float | None = None,
         shrubs: float | None = None,
+        at: float | None = None,
         threads: int | None = None,
         on_message: OnMessage | None = None,
         on_progress: OnProgress | None = None,
@@ -171,6 +172,7 @@ class Reconstruction:
                 faces=0 if faces is None else whole("faces", faces, 4, 10**8),
                 atlas=0 if atlas is None else whole("atlas", atlas, 64, 16384),
                 textures=textures or "",
+                at=0 if at is None else positive("at", at),
             )
 
         perform(work, "cpu", threads, on_message=on_message, on_progress=on_progress, cancel=cancel)

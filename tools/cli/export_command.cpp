@@ -34,6 +34,7 @@ void addMapOptions(CLI::App& command, ExportRequest& request) {
   addLength(command, "--interval", request.interval, "Between contours, such as 0.5m or 1ft; by default a round one");
   command.add_option("--surface", request.surface, "What contours follow; by default the bare ground")
       ->check(CLI::IsMember({"dsm", "dtm"}));
+  addLength(command, "--at", request.at, "The height above the floor at which a plan is cut; by default 1.2m");
   TerrainOptions& terrain = request.terrain;
   addLength(command, "--widest-object", terrain.widestObject, "The ground filter keeps anything wider; by default 50m");
   command
@@ -50,7 +51,7 @@ void addMapOptions(CLI::App& command, ExportRequest& request) {
 void addExportCommand(CLI::App& app, Console& console) {
   auto request = std::make_shared<ExportRequest>();
   CLI::App* command = app.add_subcommand(
-      "export", "Write a run's points, mesh, cameras, depth maps, orthophoto, height models or contours");
+      "export", "Write a run's points, mesh, cameras, depth maps, orthophoto, height models, contours or floor plan");
   command->add_option("DIR", request->folder, "The folder of a run")->required();
   command
       ->add_option("OUT", request->output, "A file, whose suffix gives the format; or a folder, for cameras and depth")
@@ -58,8 +59,8 @@ void addExportCommand(CLI::App& app, Console& console) {
   command->add_option("--format", request->format, "In place of the suffix")->check(CLI::IsMember(exportFormatNames()));
   command
       ->add_option("--what", request->what,
-                   "For PLY, by default the mesh. For .tif: the orthophoto, the surface or the bare ground")
-      ->check(CLI::IsMember({"points", "mesh", "cameras", "depth", "ortho", "dsm", "dtm", "contours"}));
+                   "For PLY, by default the mesh. For .tif: the orthophoto, the surface, the bare ground or a plan")
+      ->check(CLI::IsMember({"points", "mesh", "cameras", "depth", "ortho", "dsm", "dtm", "contours", "plan"}));
   command->add_flag("--undistort", request->undistort, "With the cameras, write photos of an ideal pinhole camera");
   command->add_flag("--depth", request->withDepth,
                     "With the photos for nerfstudio or splatting, write their depth maps");

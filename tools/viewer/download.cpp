@@ -51,7 +51,7 @@ std::set<Path> filesBelow(const Path& folder) {
 
 // One of our own words, since a request must not name a path.
 std::string stemFor(std::string_view what) {
-  for (const char* own : {"points", "ortho", "dsm", "dtm", "contours"}) {
+  for (const char* own : {"points", "ortho", "dsm", "dtm", "contours", "plan"}) {
     if (what == own) return own;
   }
   return "model";

@@ -55,7 +55,8 @@ ExportRequest exportRequestOf(const Path& folder, const nlohmann::json& given) {
           .facade = given.value("facade", false),
           .keepLocation = given.value("keepLocation", false),
           .interval = given.value("interval", 0.0),
-          .rebake = {given.value("faces", size_t{0}), given.value("atlas", 0), given.value("textures", "")}};
+          .rebake = {given.value("faces", size_t{0}), given.value("atlas", 0), given.value("textures", "")},
+          .at = given.value("at", 0.0)};
 }
 
 void sendDownload(const Download& download, httplib::Response& response) {

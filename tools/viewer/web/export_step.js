@@ -24,6 +24,9 @@ const EXPORT_KINDS = [
   { label: 'Contours: GeoPackage', format: 'gpkg', what: 'contours' },
   { label: 'Contours: GeoJSON', format: 'geojson', what: 'contours' },
   { label: 'Contours: DXF', format: 'dxf', what: 'contours' },
+  { label: 'Floor plan: DXF', format: 'dxf', what: 'plan' },
+  { label: 'Floor plan: SVG', format: 'svg', what: 'plan' },
+  { label: 'Floor plan: GeoTIFF', format: 'geotiff', what: 'plan' },
   { label: 'Cameras: COLMAP', format: 'colmap', what: 'cameras' },
   { label: 'Cameras: COLMAP, binary', format: 'colmap-binary', what: 'cameras' },
   { label: 'Cameras: nerfstudio', format: 'nerfstudio', what: 'cameras' },
@@ -55,14 +58,16 @@ function exportForm(formats, unitNames) {
     text('the photos’', 9),
     text('the run’s own', 16),
   ];
-  const [faces, atlas] = [text('all'), text('as needed')];
+  const [faces, atlas, at] = [text('all'), text('as needed'), text('1.2 m')];
   const [png, facade, undistort, depth, place] = [box(), box(), box(), box(), box()];
   /** @type {(kind: ExportKind) => boolean} */
   const hasAtlas = ({ format }) => ['glb', 'usdz', 'obj'].includes(format);
   /** @type {(kind: ExportKind) => boolean} */
   const isRaster = ({ format, what }) => format === 'geotiff' || what === 'contours';
   /** @type {(kind: ExportKind) => boolean} */
-  const isMap = (kind) => isRaster(kind) || ['las', 'laz'].includes(kind.format);
+  const canFace = (kind) => isRaster(kind) && kind.what !== 'plan';
+  /** @type {(kind: ExportKind) => boolean} */
+  const isMap = (kind) => isRaster(kind) || ['las', 'laz', 'dxf'].includes(kind.format);
   /** @type {[string, HTMLInputElement, (kind: ExportKind) => boolean][]} Each a flag, its field, and when it applies. */
   const options = [
     ['--max-size', size, ({ format }) => format === 'glb' || format === 'usdz'],
@@ -70,9 +75,10 @@ function exportForm(formats, unitNames) {
     ['--atlas', atlas, hasAtlas],
     ['--textures', png, hasAtlas],
     ['--interval', interval, ({ what }) => what === 'contours'],
+    ['--at', at, ({ what }) => what === 'plan'],
     ['--resolution', resolution, isRaster],
-    ['--crs', crs, (kind) => (isRaster(kind) ? !facade.checked : isMap(kind) || /^(ply|xyz)/.test(kind.format))],
-    ['--facade', facade, isRaster],
+    ['--crs', crs, (kind) => (canFace(kind) ? !facade.checked : isMap(kind) || /^(ply|xyz)/.test(kind.format))],
+    ['--facade', facade, canFace],
     ['--undistort', undistort, ({ what }) => what === 'cameras'],
     ['--depth', depth, ({ format }) => format === 'nerfstudio' || (format.startsWith('colmap') && undistort.checked)],
     ['--keep-location', place, (kind) => !isMap(kind) && kind.format !== '3d-tiles'],
@@ -106,6 +112,7 @@ function exportForm(formats, unitNames) {
       atlas: countIn(atlas),
       textures: isTicked(png) ? 'png' : '',
       interval: typed(interval) ? parseLength(interval.value) : 0,
+      at: typed(at) ? parseLength(at.value) : 0,
       resolution: typed(resolution) ? parseLength(resolution.value) : 0,
       crs: typed(crs),
       facade: isTicked(facade),

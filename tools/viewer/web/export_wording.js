@@ -8,6 +8,7 @@ const EXPORT_FIELDS = {
   '--atlas': 'Atlas in pixels',
   '--textures': 'PNG textures',
   '--interval': 'Interval',
+  '--at': 'Height of the cut',
   '--resolution': 'Resolution',
   '--crs': 'Coordinate system',
   '--facade': 'Facade',
