@@ -47,6 +47,13 @@ endif()
 find_path(LASZIP_INCLUDE laszip/laszip_api.h HINTS ${PROJECT_BINARY_DIR}/laszip/include)
 find_library(LASZIP laszip HINTS ${PROJECT_BINARY_DIR}/laszip/lib)
 
+# Optional, for `compare`. PCL's own CMake package would also link VTK and Qt.
+find_path(PCL_INCLUDE pcl/pcl_config.h PATH_SUFFIXES pcl pcl-1.13 pcl-1.14 pcl-1.15)
+foreach(part common features kdtree search registration)
+  string(TOUPPER PCL_${part} variable)
+  find_library(${variable} pcl_${part})
+endforeach()
+
 # Plain scripts, which three.js had until release 147.
 set(three_folders share/javascript/three share/threejs share/threejs/build)
 find_path(THREE_JS examples/js/controls/OrbitControls.js PATH_SUFFIXES ${three_folders} REQUIRED)

@@ -1,4 +1,4 @@
-// Writes point clouds as LAS 1.4, point format 7, or as LAZ, which is the same compressed.
+// Writes point clouds as LAS 1.4, point format 7, or as LAZ, which is the same compressed; and reads LAS.
 #pragma once
 
 #include "datasets/io/files.h"
@@ -17,6 +17,9 @@ struct LasCloud {
   std::string wkt{};                    // empty if there is no coordinate system
   bool isInDegrees = false;             // x and y then get a finer step than z
 };
+
+// Of any version and point format.
+std::vector<Vec3d> readLasPositions(const Path& path);
 
 void writeLas(const Path& path, const LasCloud& cloud);
 

@@ -72,6 +72,25 @@ struct ExportOptions {
   double at = 0;  // a plan's height above the floor, in metres or the run's unit; 0 for 1.2 m
 };
 
+// As the flags of `resurface compare`; see docs/comparing.md.
+struct CompareOptions {
+  double tolerance = 0;           // in metres; 0 for a round length of 2 to 5 of the photos' pixels
+  std::string what{};             // points, or by default the mesh if there is one
+  std::string fit{};              // similarity, rigid or none; by default rigid if the run is in metres
+  std::filesystem::path cloud{};  // a PLY file to write, with the run's points coloured by their distance
+};
+
+// Lengths are in metres, which a scan's file is taken to be in. Shares are in percent.
+struct Comparison {
+  double median = 0;  // of the distances from the run's surface to the scan
+  double rms = 0;
+  double tolerance = 0;
+  double precision = 0;  // the share of the run's surface that lies within the tolerance of the scan
+  double recall = 0;     // the same the other way round
+  double f = 0;          // their harmonic mean
+  Similarity toScan{};   // from the result's frame
+};
+
 class RunFolder;
 
 // Each call reads from the disk, and throws Error if the run did not get that far, or a new run has replaced its
@@ -97,6 +116,10 @@ class Reconstruction {
   // Writes all of the export or nothing, with any scale that was saved in the viewer.
   void exportTo(const std::filesystem::path& output, const ExportOptions& options = {},
                 const Context& context = Context()) const;
+
+  // Registers the result to a cloud or a mesh, or to the run in another folder. Needs a build that found PCL.
+  [[nodiscard]] Comparison compare(const std::filesystem::path& scan, const CompareOptions& options = {},
+                                   const Context& context = Context()) const;
 
  private:
   std::shared_ptr<const RunFolder> run_;

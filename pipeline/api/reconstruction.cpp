@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "pipeline/base/failure.h"
+#include "pipeline/compare/compare.h"
 #include "pipeline/export/export.h"
 #include "pipeline/report/run_folder.h"
 #include "pipeline/store/product_table.h"
@@ -120,6 +121,14 @@ void Reconstruction::exportTo(const Path& output, const ExportOptions& options, 
              options.rebake,
              options.at},
             console);
+} catch (const std::exception& thrown) {
+  throw asError(thrown);
+}
+
+Comparison Reconstruction::compare(const Path& scan, const CompareOptions& options, const Context& context) const try {
+  const Context::Scope scope(context);
+  Console console(context);
+  return compareRun(*run_, scan, options, console);
 } catch (const std::exception& thrown) {
   throw asError(thrown);
 }

@@ -1,4 +1,4 @@
-// The sizes on which a run's rasters and its ground class depend. Only for this folder.
+// The sizes on which a run's rasters and its ground class depend.
 #pragma once
 
 #include "densify/raster/ground_filter.h"

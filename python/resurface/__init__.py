@@ -10,7 +10,7 @@ The modules filters, keypoints, sfm, graph_cuts and voting offer the kernels on 
 from . import _native, filters, graph_cuts, keypoints, sfm, voting
 from ._camera import Camera
 from ._errors import BadInputError, CancelledError, Error, InternalError, NoReconstructionError, OutOfResourceError
-from ._reconstruction import Frame, Mesh, Points, Reconstruction, SparsePoints, open
+from ._reconstruction import Comparison, Frame, Mesh, Points, Reconstruction, SparsePoints, open
 from ._run import run
 
 __version__ = _native.VERSION
@@ -19,6 +19,7 @@ __all__ = [
     "BadInputError",
     "Camera",
     "CancelledError",
+    "Comparison",
     "Error",
     "Frame",
     "InternalError",

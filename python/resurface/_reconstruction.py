@@ -56,6 +56,20 @@ class Mesh:
     colours: NDArray[np.uint8]  # per vertex
 
 
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """What `resurface compare` prints. Lengths are in metres, and shares in percent."""
+
+    median: float
+    rms: float
+    tolerance: float
+    precision: float
+    recall: float
+    f: float
+    scale: float
+    to_scan: NDArray[np.float64]  # (4, 4): the similarity from the result's frame to the scan's
+
+
 class Reconstruction:
     """Each part is read when it is first used, and raises BadInputError if the run did not get that far.
 
@@ -176,6 +190,31 @@ class Reconstruction:
             )
 
         perform(work, "cpu", threads, on_message=on_message, on_progress=on_progress, cancel=cancel)
+
+    def compare(
+        self,
+        scan: AnyPath,
+        *,
+        tolerance: float | None = None,
+        what: Literal["mesh", "points"] | None = None,
+        fit: Literal["similarity", "rigid", "none"] | None = None,
+        cloud: AnyPath | None = None,
+        threads: int | None = None,
+        on_message: OnMessage | None = None,
+        on_progress: OnProgress | None = None,
+        cancel: Event | None = None,
+    ) -> Comparison:
+        """As `resurface compare`: against a PLY, PCD or LAS file, or the run in another folder."""
+
+        def work(job: _native.Job) -> tuple[list[float], NDArray[np.float64]]:
+            metres = 0 if tolerance is None else positive("tolerance", tolerance)
+            return self._run.compare(job, scan, metres, what or "", fit or "", cloud or "")
+
+        figures, rows = perform(work, "cpu", threads, on_message=on_message, on_progress=on_progress, cancel=cancel)
+        median, rms, used_tolerance, precision, recall, f, scale = figures
+        to_scan = np.eye(4)
+        to_scan[:3, :3], to_scan[:3, 3] = rows[:3], rows[3]
+        return Comparison(median, rms, used_tolerance, precision, recall, f, scale, to_scan)
 
 
 def open(folder: AnyPath) -> Reconstruction:

@@ -14,6 +14,14 @@ import resurface
 PIXEL = 0.02  # about its width on the scene, in metres
 
 
+def test_compare_finds_a_known_similarity(finished, tmp_path):
+    truth = np.array([[0, -2, 0, 5], [0, 0, -2, 6], [2, 0, 0, 7], [0, 0, 0, 1.0]])
+    np.savetxt(tmp_path / "scan.xyz", finished.points.positions @ truth[:3, :3].T + truth[:3, 3])
+    found = finished.compare(tmp_path / "scan.xyz", what="points", tolerance=0.01)
+    np.testing.assert_allclose(found.to_scan, truth, atol=0.002)
+    assert found.f > 99
+
+
 def test_cameras_are_the_given_ones(finished, projections, random):
     points = random.uniform(-1, 1, (20, 3))
     assert [camera.name for camera in finished.cameras] == [f"{i:08}.jpg" for i in range(5)]

@@ -3,6 +3,7 @@
 
 #include "datasets/cameras/camera_lists.h"
 #include "datasets/cameras/colmap_reader.h"
+#include "datasets/clouds/las.h"
 #include "datasets/clouds/point_table.h"
 #include "datasets/control/flight_log.h"
 #include "datasets/control/photo_positions.h"
@@ -166,6 +167,11 @@ inline std::vector<Parser> allParsers() {
                        "binary_compressed\n" +
                            bytesFrom(7, 6, uint8_t{5}, 1.0F, int16_t{2})}},
                      readTable});
+  parsers.push_back({"las",
+                     {{"t", "LASF" + std::string(92, '\1') +
+                                bytesFrom(227, 0, uint8_t{0}, uint16_t{12}, 1, std::array<int, 5>{}, Vec3d{1, 1, 1},
+                                          std::array<double, 9>{}, Vec3i{1, 2, 3})}},
+                     [](const Path& in) { readLasPositions(in / "t"); }});
   parsers.push_back({"table", {{"t", "x,y,z\n1,2,3\n4,,6e2\n"}}, readTable});
   parsers.push_back({"tags", {{"t", sampleOfTags()}}, [](const Path& in) {
                        const std::string bytes = readFile(in / "t");

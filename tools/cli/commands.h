@@ -23,6 +23,7 @@ void addRunCommand(CLI::App& app, Console& console);
 void addTaskCommand(CLI::App& app, Console& console);
 void addExportCommand(CLI::App& app, Console& console);
 void addVolumeCommand(CLI::App& app, Console& console);
+void addCompareCommand(CLI::App& app, Console& console);
 void addViewCommand(CLI::App& app, Console& console);
 void addMarkersCommand(CLI::App& app, Console& console);
 void addToolCommands(CLI::App& app, Console& console);

@@ -21,13 +21,6 @@ size_t fileSizeFrom(const std::string& text) {
   return static_cast<size_t>(std::min(number * factor->second, 1e18));
 }
 
-void addLength(CLI::App& command, const std::string& flag, double& metres, const std::string& help) {
-  command
-      .add_option_function<std::string>(
-          flag, [flag, &metres](const std::string& text) { metres = lengthFrom(flag, text); }, help)
-      ->type_name("LENGTH");
-}
-
 void addMapOptions(CLI::App& command, ExportRequest& request) {
   addLength(command, "--resolution", request.resolution,
             "A raster's pixel, such as 5cm; by default that of the photos, and twice that for heights");

@@ -1,6 +1,5 @@
 #include "tools/cli/lengths.h"
 
-#include <CLI/Error.hpp>
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -19,6 +18,13 @@ double lengthFrom(const std::string& option, const std::string& text) {
   if (unit != kLengthUnits.end() && std::isfinite(number) && number > 0) return number / unit->perMetre;
   throw CLI::ValidationError(
       option, printable(text) + " is not a length above 0. Write it like 28.5mm, in m, cm, mm, in or ft");
+}
+
+void addLength(CLI::App& command, const std::string& flag, double& metres, const std::string& help) {
+  command
+      .add_option_function<std::string>(
+          flag, [flag, &metres](const std::string& text) { metres = lengthFrom(flag, text); }, help)
+      ->type_name("LENGTH");
 }
 
 }  // namespace resurface

@@ -53,6 +53,7 @@ int runCommandLine(int argc, char** argv, Console& console) {
   addRunCommand(app, console);
   addExportCommand(app, console);
   addVolumeCommand(app, console);
+  addCompareCommand(app, console);
   addViewCommand(app, console);
   addMarkersCommand(app, console);
   addRenderCommand(app, console);
