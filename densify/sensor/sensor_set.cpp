@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "geometry/frame/mean_over.h"
+#include "geometry/frame/world_frame.h"
 #include "geometry/statistics.h"
 #include "gpu/launch/tasks.h"
 
@@ -71,6 +73,16 @@ SensorFit SensorSet::measureFit(double expectedScale) const {
   const double scale = median(ratios);
   for (double& ratio : ratios) ratio = magnitude(ratio / scale - 1);
   return {scale, median(ratios)};
+}
+
+void SensorSet::correctScaleOf(SparseModel& model) const {
+  // By their variances: a sensor's scale is good to about 0.5%, and that of a short walk to 1%.
+  constexpr double kShareOfSensor = 0.8;
+  if (!fit().confirmsScale()) return;
+  const double factor = 1 + kShareOfSensor * (1 / fit().scale - 1);
+  const Vec3d middle =
+      meanOver(model.registeredPhotos(), [&](uint32_t photo) { return model.camera(photo).pose.centre; });
+  transform(model, {factor, Mat3d::identity(), middle * (1 - factor)});
 }
 
 void SensorSet::addSeedsTo(SparseModel& model) const {

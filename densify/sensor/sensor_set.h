@@ -8,7 +8,7 @@
 namespace resurface {
 
 struct SensorFrame {
-  Camera camera;  // at the photo's resolution
+  Camera camera;  // with the lens that the device states, which it made the map for, at the photo's size
   // The registered photos taken just before and after it, which are one photo at the ends of a walk.
   std::array<uint32_t, 2> photos;
   bool hasPhoto;  // then that is both of them
@@ -21,6 +21,8 @@ struct SensorFit {
 
   // Otherwise the maps are of something else, or hold something other than depth.
   [[nodiscard]] bool isUsable() const { return spread < 0.08; }
+  // Whether the sensor and a model in metres agree as well as both should.
+  [[nodiscard]] bool confirmsScale() const { return isUsable() && magnitude(scale - 1) < 0.015; }
 };
 
 class SensorSet {
@@ -35,6 +37,9 @@ class SensorSet {
   [[nodiscard]] SensorFit fit() const { return *fit_[0]; }
   // In the model's unit. They hold nothing unless the fit is usable.
   [[nodiscard]] const ItemCache<SensorMap>& maps() const { return maps_; }
+
+  // Refines the scale that a device's poses gave the model, if the sensor confirms it. The cameras' middle stays.
+  void correctScaleOf(SparseModel& model) const;
 
   // Adds a grid of each photo's sensor depths to the model's points. View selection then finds sources for photos of
   // bare walls, and the search starts at those depths and keeps to their range.

@@ -14,13 +14,15 @@ LinearisedMotion::LinearisedMotion(const MotionPrior& prior, const PreparedPose&
                                    double lossScale) {
   // In standard deviations. A tracker jumps when it recognises a place, so a larger error must not drag the poses.
   constexpr double kCauchyScale = 3;
+  // A photo's many observations share errors, as of a rolling shutter, which would otherwise outweigh every motion.
+  const double strength = 4 * lossScale;
   const Mat3d rotation = second.rotation * first.rotation.transposed();
   const Vec3d offset = first.rotation * (second.centre - first.centre);
   const Vec3d turnError = toRotationVector(rotation * prior.motion.rotation.transposed()) / prior.rotationSigma;
   const Vec3d shiftError = (offset - prior.motion.centre) / prior.centreSigma;
   const double growth = 1 + (dot(turnError, turnError) + dot(shiftError, shiftError)) / square(kCauchyScale);
-  cost = std::isfinite(growth) ? square(kCauchyScale * lossScale) * logarithm(growth) : INFINITY;
-  const double weight = lossScale / std::sqrt(growth);
+  cost = std::isfinite(growth) ? square(kCauchyScale * strength) * logarithm(growth) : INFINITY;
+  const double weight = strength / std::sqrt(growth);
   for (int k = 0; k < 3; ++k) {
     const Vec3d axis{k == 0 ? 1.0 : 0.0, k == 1 ? 1.0 : 0.0, k == 2 ? 1.0 : 0.0};
     const Vec3d byTurn = axis * (weight / prior.rotationSigma);

@@ -13,7 +13,7 @@ std::vector<MotionPrior> motionPriorsOf(std::span<const Pose> measured) {
   constexpr double kRotationJitter = radians(0.1);
   constexpr double kRotationDrift = 0.002;
   // Jitter does not add up along a walk, so a long step says more than the short ones that it spans.
-  constexpr std::array<uint32_t, 3> kSteps{1, 4, 16};
+  constexpr std::array<uint32_t, 4> kSteps{1, 4, 16, 64};
   std::vector<double> walked(measured.size());
   std::vector<double> turned(measured.size());
   for (size_t i = 1; i < measured.size(); ++i) {

@@ -83,7 +83,10 @@ std::vector<Pose> devicePosesOf(const Dataset& dataset, const PhotoSet& set) {
 
 SparseModel withDevicePoses(const PhotoSet& set, std::span<const Pose> poses) {
   SparseModel model = set.start;
-  for (size_t photo = 0; photo < poses.size(); ++photo) model.shots[photo].pose = poses[photo];
+  for (size_t photo = 0; photo < poses.size(); ++photo) {
+    model.shots[photo].pose = poses[photo];
+    model.lenses[model.shots[photo].lens].source = Lens::Source::Exif;
+  }
   return model;
 }
 
@@ -125,7 +128,7 @@ std::unique_ptr<SensorSet> sensorSetOf(const Dataset& dataset, const PhotoSet& s
   std::vector<std::pair<const CaptureFrame*, Intrinsics>> files;
   for (const auto& [frame, beside] : found) {
     const std::array near{photos[beside[0]].value(), photos[beside[1]].value()};
-    Camera camera = model.camera(near[0]);
+    Camera camera{set.start.intrinsicsOf(near[0]), model.camera(near[0]).pose};
     if (!photos[frame])
       camera.pose = refineBetween(capture.frames[frame].pose, refinedAt(beside[0]), refinedAt(beside[1]), scale);
     frames.push_back({camera, near, photos[frame].has_value()});

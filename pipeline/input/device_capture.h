@@ -10,7 +10,8 @@ namespace resurface {
 // The device's own pose for each photo. Empty if the input has none.
 std::vector<Pose> devicePosesOf(const Dataset& dataset, const PhotoSet& set);
 
-// The set's lenses with those poses.
+// The set's cameras with those poses. Their lenses become a start, as from EXIF: a device states no distortion, and the
+// focal length that goes with that is a percent or so off.
 SparseModel withDevicePoses(const PhotoSet& set, std::span<const Pose> poses);
 
 // Reads every depth map, and warns of those that cannot be used.

@@ -42,11 +42,17 @@ class AlignStage : public PipelineStage<Alignment> {
                 "Walk round the subject between photos, instead of turning the camera");
   }
 
+  [[nodiscard]] SparseModel scaledBySensor(SparseModel model) const {
+    if (const auto sensor = sensorSetOf(allPhotos().dataset(), input<PhotoSet>(), model, true))
+      sensor->correctScaleOf(model);
+    return model;
+  }
+
   [[nodiscard]] SparseModel refine(const SparseModel& tracked, const MatchedPhotos& matched,
                                    const Progress& progress) const {
     if (std::optional<SparseModel> refined =
             refineDevicePoses(device(), tracked, matched, options<AlignOptions>(), progress))
-      return std::move(*refined);
+      return scaledBySensor(std::move(*refined));
     throw Error(
         Error::Kind::BadInput,
         "the device's poses do not fit the photos. Check that each belongs to its photo and leads from the "

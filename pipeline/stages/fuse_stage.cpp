@@ -91,7 +91,6 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
   }
 
   void noteSensor(StageNotes& notes) const {
-    constexpr double kMaxScaleError = 0.05;  // several times what a sensor or a device's poses are off by
     const SensorFit fit = sensor_->fit();
     notes.add("sensor_scale", fit.scale);
     notes.add("sensor_error_percent", 100 * fit.spread);
@@ -100,13 +99,14 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
           "the sensor's depths differ from the photos' by {:.0f}% as a rule, and are not used. Check that each map "
           "belongs to its photo, and holds depth along the camera's axis.",
           100 * fit.spread));
-    } else if (magnitude(fit.scale - 1) > kMaxScaleError &&
-               input<Cameras>().frame.unitsFrom == WorldFrame::Evidence::DevicePoses) {
-      notes.doubts.push_back(
-          fmt::format("The device's poses make the model {:.3g} times as large as its depth maps do, so the scale may "
-                      "be wrong: give "
-                      "the poses in metres, and the depths in millimetres.",
-                      fit.scale));
+    } else if (!fit.confirmsScale() && input<Cameras>().frame.unitsFrom == WorldFrame::Evidence::DevicePoses) {
+      const bool isFarOff = magnitude(fit.scale - 1) > 0.1;
+      (isFarOff ? notes.doubts : notes.warnings)
+          .push_back(fmt::format(
+              "{} device's poses make the model {:.3g} times as large as its depth maps would, so the scale may be "
+              "wrong: {}.",
+              isFarOff ? "The" : "the", fit.scale,
+              isFarOff ? "give the poses in metres, and the depths in millimetres" : "check it on a known length"));
     }
   }
 
