@@ -60,12 +60,12 @@ DepthPixel mergedPixel(const DepthPixel& stereo, const SensorEstimate& sensor) {
 
 }  // namespace
 
-Image<DepthPixel> depthsOfSensor(const SensorMap& sensor, const Intrinsics& camera) {
-  Image<DepthPixel> map(Device::Cpu, camera.width, camera.height);
+Image<DepthPixel> depthsOfSensor(const SensorMap& sensor, const PinholeView& view) {
+  Image<DepthPixel> map(Device::Cpu, view.intrinsics.width, view.intrinsics.height);
   const DepthPixel none{0, packNormalAndCost<gpu::OneLane>({0, 0, -1}, 1)};
   gpu::forEachOnHost(map.height, 8, [&](int y) {
     for (int x = 0; x < map.width; ++x) {
-      const std::optional<SensorEstimate> estimate = estimateAt(sensor, {camera, Mat3d::identity()}, x, y);
+      const std::optional<SensorEstimate> estimate = estimateAt(sensor, view, x, y);
       map.view()(x, y) = estimate ? estimate->pixel() : none;
     }
   });

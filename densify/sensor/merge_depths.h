@@ -7,8 +7,8 @@
 
 namespace resurface {
 
-// The sensor's depths alone, as a camera without distortion has them.
-Image<DepthPixel> depthsOfSensor(const SensorMap& sensor, const Intrinsics& camera);
+// The sensor's depths alone.
+Image<DepthPixel> depthsOfSensor(const SensorMap& sensor, const PinholeView& view);
 
 // Where other views agree with a stereo depth, as `agreed` says, it is weighed against the sensor's by their variances.
 // The sensor replaces the other depths, and those that it rules out.

@@ -52,6 +52,7 @@ SensorViews::SensorViews(Device device, StereoViews stereo, const SensorSet& sen
       layout_(layoutOf(stereo_.plans, sensor.frames())),
       order_(orderByTarget(layout_.plans)),
       maps_("merged", device, order_.size(), [this](size_t i) { return mapOf(i); }),
+      thumbnails_("sensor-depth", Device::Cpu, order_.size(), [this](size_t i) { return thumbnailOf(i); }),
       borrowedColours_("borrowed-colour", device, order_.size(), [this](size_t i) { return borrowedColourOf(i); }) {}
 
 SensorViews::Layout SensorViews::layoutOf(std::span<const ViewPlan> stereo, std::span<const SensorFrame> frames) {
@@ -87,19 +88,29 @@ ItemSource<Image<Rgba>> SensorViews::colours() const {
   return [this](size_t view) { return view < stereo_.plans.size() ? stereo_.colours(view) : borrowedColours_[view]; };
 }
 
-Step SensorViews::step() const { return agreementStep("merged", {&maps_}, layout_.plans, order_); }
+Step SensorViews::step() const { return agreementStep("merged", {&maps_, &thumbnails_}, layout_.plans, order_); }
 
 Image<DepthPixel> SensorViews::mapOf(size_t view) const {
   const ViewPlan& plan = layout_.plans[view];
   if (!layout_.frames[view]) return stereo_.maps(view)->copyTo(device_);
   const Held<SensorMap> measured = sensor_.maps()[*layout_.frames[view]];
-  if (view >= stereo_.plans.size()) return movedTo(device_, depthsOfSensor(*measured, plan.camera.intrinsics));
+  if (view >= stereo_.plans.size()) return movedTo(device_, depthsOfSensor(*measured, {plan.camera.intrinsics}));
   const Image<float> agreed =
       movedTo(Device::Cpu, agreeOnDepths(stereo_.plans, view, stereo_.maps, options_).sight.depth);
   Image<DepthPixel> map = stereo_.maps(view)->copyTo(Device::Cpu);
   mergeSensorDepths(*measured, {plan.camera.intrinsics, plan.turn}, stereo_.colours(view)->copyTo(Device::Cpu), agreed,
                     map);
   return movedTo(device_, std::move(map));
+}
+
+Image<float> SensorViews::thumbnailOf(size_t view) const {
+  if (!layout_.frames[view] || view >= stereo_.plans.size()) return {};
+  const ViewPlan& plan = layout_.plans[view];
+  const Image<DepthPixel> map = depthsOfSensor(*sensor_.maps()[*layout_.frames[view]],
+                                               {denseIntrinsics(plan.camera.intrinsics, kSensorViewSide), plan.turn});
+  Image<float> depths(Device::Cpu, map.width, map.height);
+  for (size_t i = 0; i < map.pixels.size(); ++i) depths.pixels.data()[i] = map.pixels.data()[i].depth;
+  return depths;
 }
 
 // From the photos before and after, where they show the same surface. The rest is grey.

@@ -21,7 +21,9 @@ class SensorViews {
   [[nodiscard]] std::span<const ViewPlan> plans() const { return layout_.plans; }
   [[nodiscard]] ItemCache<Image<DepthPixel>>& maps() { return maps_; }
   [[nodiscard]] ItemSource<Image<Rgba>> colours() const;
-  // Fills maps().
+  // For each view, the sensor's depths alone, small and on the host. 0 where it has none, and empty without a frame.
+  [[nodiscard]] ItemCache<Image<float>>& thumbnails() { return thumbnails_; }
+  // Fills maps() and thumbnails().
   [[nodiscard]] Step step() const;
 
  private:
@@ -32,6 +34,7 @@ class SensorViews {
 
   static Layout layoutOf(std::span<const ViewPlan> stereo, std::span<const SensorFrame> frames);
   [[nodiscard]] Image<DepthPixel> mapOf(size_t view) const;
+  [[nodiscard]] Image<float> thumbnailOf(size_t view) const;
   [[nodiscard]] Image<Rgba> borrowedColourOf(size_t view) const;
 
   Device device_;
@@ -41,6 +44,7 @@ class SensorViews {
   Layout layout_;
   std::vector<uint32_t> order_;
   ItemCache<Image<DepthPixel>> maps_;
+  ItemCache<Image<float>> thumbnails_;
   ItemCache<Image<Rgba>> borrowedColours_;
 };
 

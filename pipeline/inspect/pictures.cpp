@@ -76,6 +76,34 @@ MaybePicture drawDepth(Inspection& run, size_t photo) {
   });
 }
 
+// At the size of the depth map, so that the two can be compared.
+MaybePicture drawSensorDepth(Inspection& run, size_t photo) {
+  constexpr std::string_view kCache = "sensor-depth";
+  const std::vector<ViewPlan>& views = run.depthViews();
+  const size_t view = std::ranges::find(views, photo, &ViewPlan::photo) - views.begin();
+  const StageReport* fused = run.run().report().stage(stage::kFuse);
+  if (view == views.size() || fused == nullptr ||
+      !exists(partsFolder(run.run().path() / "stages" / stage::kFuse, fused->key) / partName(kCache, view)))
+    return std::nullopt;
+  const Held<Image<float>> depths = run.run().parts<Image<float>>(stage::kFuse, kCache)(view);
+  std::vector<float> inverses;
+  for (const float depth : depths->pixels.download()) {
+    if (depth > 0) inverses.push_back(1 / depth);
+  }
+  if (inverses.empty()) return std::nullopt;
+  const float far = quantile(inverses, 0.01);
+  const float near = quantile(inverses, 0.99);
+  Image<Rgb> picture(Device::Cpu, views[view].camera.intrinsics.width, views[view].camera.intrinsics.height);
+  for (int y = 0; y < picture.height; ++y) {
+    for (int x = 0; x < picture.width; ++x) {
+      const float depth = depths->view()(x * depths->width / picture.width, y * depths->height / picture.height);
+      picture.view()(x, y) =
+          depth > 0 ? rampColour((1 / depth - far) / greater(near - far, 1e-6F * near)) : kBackground;
+    }
+  }
+  return picture;
+}
+
 // Right and up are those of the photo when it stands upright.
 MaybePicture drawNormals(Inspection& run, size_t photo) {
   return drawMap(run, photo, [turns = quarterTurnsOf(run, photo)](const Image<DepthPixel>& map, size_t) {
@@ -118,12 +146,13 @@ Rgb rampColour(float value) {
 }
 
 std::span<const PictureKind> pictureKinds() {
-  static constexpr std::array<PictureKind, 6> kKinds{{{"keypoints", stage::kFeatures, drawKeypoints},
+  static constexpr std::array<PictureKind, 7> kKinds{{{"keypoints", stage::kFeatures, drawKeypoints},
                                                       {"residuals", stage::kSparse, drawResiduals},
                                                       {"depth", stage::kDepth, drawDepth},
                                                       {"normals", stage::kDepth, drawNormals},
                                                       {"confidence", stage::kDepth, drawConfidence},
-                                                      {"edges", stage::kDepth, drawTexture}}};
+                                                      {"edges", stage::kDepth, drawTexture},
+                                                      {"sensor", stage::kFuse, drawSensorDepth}}};
   return kKinds;
 }
 

@@ -46,6 +46,7 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
       sensor_ = sensorSetOf(dataset, input<PhotoSet>(), cameras.local(), isMasked());
     if (sensor_) {
       store(sensorViews_.emplace(device(), StereoViews{plans, maps, colours}, *sensor_, options<FuseOptions>()).maps());
+      store(sensorViews_->thumbnails());
       plans = sensorViews_->plans();
       maps = sensorViews_->maps().source();
       colours = sensorViews_->colours();
@@ -85,9 +86,11 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
 
   StageWork work() override {
     const std::span<const Step> all = job().steps();
-    std::vector<Step> steps(all.begin(), all.end());
-    if (sensorViews_) steps.insert(steps.begin(), sensorViews_->step());
-    return {steps, {&job_->sights(), &job_->clouds()}};
+    StageWork work{{all.begin(), all.end()}, {&job_->sights(), &job_->clouds()}};
+    if (!sensorViews_) return work;
+    work.steps.insert(work.steps.begin(), sensorViews_->step());
+    work.results.push_back(&sensorViews_->thumbnails());
+    return work;
   }
 
   void noteSensor(StageNotes& notes) const {

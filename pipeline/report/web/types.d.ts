@@ -40,6 +40,7 @@ declare global {
     summary: string;
     key?: string;
     inferred_percent?: number;
+    sensor_scale?: number;
     computed_seconds?: number;
     computed_peak_memory_mib?: number;
   }

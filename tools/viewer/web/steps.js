@@ -1,5 +1,27 @@
 const RAMP = 'from dark blue to yellow';
 
+/** @param {Desk} desk */
+function depthStep(desk) {
+  /** @type {Record<string, [string, string]>} */
+  const kinds = {
+    Depth: ['depth', `Far to near, ${RAMP}. It is dimmed where the other maps disagree.`],
+    Normals: ['normals', 'Red faces right, green up, and blue the camera.'],
+    Confidence: ['confidence', `How well each patch matches the other photos, ${RAMP}.`],
+    'Edges and weak texture': [
+      'edges',
+      'Canny edges are yellow. Weak texture is blue, and may be filled with a plane.',
+    ],
+  };
+  if (desk.folder.report.stages.some((stage) => stage.sensor_scale !== undefined)) {
+    kinds.Sensor = ['sensor', `What is used of the depth sensor's frame. Far to near, ${RAMP}.`];
+  }
+  pictureStep(
+    kinds,
+    ({ depth_coverage: share }) =>
+      share !== undefined && `${formatted(share)}% of it has a depth that other photos confirm.`,
+  )(desk);
+}
+
 /** @returns {Step[]} */
 function viewerSteps() {
   return [
@@ -40,19 +62,7 @@ function viewerSteps() {
     {
       title: 'Depth maps',
       stage: 'depth',
-      open: pictureStep(
-        {
-          Depth: ['depth', `Far to near, ${RAMP}. It is dimmed where the other maps disagree.`],
-          Normals: ['normals', 'Red faces right, green up, and blue the camera.'],
-          Confidence: ['confidence', `How well each patch matches the other photos, ${RAMP}.`],
-          'Edges and weak texture': [
-            'edges',
-            'Canny edges are yellow. Weak texture is blue, and may be filled with a plane.',
-          ],
-        },
-        ({ depth_coverage: share }) =>
-          share !== undefined && `${formatted(share)}% of it has a depth that other photos confirm.`,
-      ),
+      open: depthStep,
     },
     {
       title: 'Fused cloud',
