@@ -3,6 +3,8 @@
 
 #include "datasets/cameras/camera_lists.h"
 #include "datasets/cameras/colmap_reader.h"
+#include "datasets/captures/capture_folder.h"
+#include "datasets/captures/npy_reader.h"
 #include "datasets/clouds/las.h"
 #include "datasets/clouds/point_table.h"
 #include "datasets/control/flight_log.h"
@@ -135,6 +137,40 @@ inline std::vector<Parser> cameraParsers() {
            [](const Path& in) { readColmapModel(in); }}};
 }
 
+inline std::vector<Parser> captureParsers() {
+  static constexpr auto kRead = [](const Path& in) {
+    const std::optional<Dataset> dataset = readCaptureFolder({in, {}});
+    if (!dataset || dataset->capture.frames.empty()) throw Error(Error::Kind::BadInput, "no frame");
+  };
+  return {
+      {"scanner_app",
+       {{"frame_0.json", R"({"cameraPoseARFrame":[1,0,0,1,0,1,0,2,0,0,1,3,0,0,0,1],"intrinsics":[9,0,4,0,9,3,0,0,1],)"
+                         R"("projectionMatrix":[2,0,0,0,0,3,0,0,0,0,0,0,0,0,0,0]})"},
+        {"frame_0.jpg", "x"}},
+       kRead},
+      {"polycam",
+       {{"cameras/1.json",
+         R"({"t_00":1,"t_01":0,"t_02":0,"t_03":1,"t_10":0,"t_11":1,"t_12":0,"t_13":2,"t_20":0,"t_21":0,)"
+         R"("t_22":1,"t_23":3,"fx":9,"fy":9,"cx":4,"cy":3,"width":9,"height":6})"},
+        {"images/1.jpg", "x"}},
+       kRead},
+      {"nerfstudio",
+       {{"transforms.json",
+         R"({"fl_x":9,"fl_y":9,"cx":4,"cy":3,"w":9,"h":6,"camera_model":"OPENCV","frames":[{"k1":0.1,)"
+         R"("file_path":"i/a.jpg","depth_file_path":"d.png","transform_matrix":[[1,0,0,1],[0,1,0,2],[0,0,1,3]]}]})"}},
+       kRead},
+      {"pose_list",
+       {{"poses.txt", "1 0 0 1 0 1 0 2 0 0 1 3\n1 0 0 1\n0 1 0 2\n0 0 1 3\n0 0 0 1\n"},
+        {"K.txt", "9 0 4 0 9 3 0 0 1"},
+        {"a.jpg", "x"},
+        {"depth/b.png", "x"}},
+       kRead},
+      {"npy",
+       {{"d",
+         std::string("\x93NUMPY\1\0\x3C\0", 10) + "{'descr': '<u2', 'fortran_order': False, 'shape': (1, 2), }\nabcd"}},
+       [](const Path& in) { readNpyImage(in / "d"); }}};
+}
+
 // A PNG's chunk of EXIF, whose one directory points to another with a latitude.
 inline std::string sampleOfTags() {
   using Short = uint16_t;
@@ -155,6 +191,7 @@ inline std::string sampleOfGainMap() {
 inline std::vector<Parser> allParsers() {
   const auto readTable = [](const Path& in) { readPointTable(in / "t"); };
   std::vector<Parser> parsers = cameraParsers();
+  std::ranges::move(captureParsers(), std::back_inserter(parsers));
   parsers.push_back({"ply",
                      {{"t",
                        "ply\nformat binary_little_endian 1.0\nelement vertex 1\nproperty float x\nelement face 1\n"
