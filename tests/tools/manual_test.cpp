@@ -10,6 +10,7 @@
 #include "datasets/render/site.h"
 #include "resurface/reconstruction.h"
 #include "tests/exif_writer.h"
+#include "tests/phone_room.h"
 #include "tests/support.h"
 #include "tests/turntable.h"
 
@@ -75,6 +76,14 @@ TEST_F(Manual, ABuilding) {
   expectFiles({"house.obj", "house.las", "facade.tif"});
   const auto note = nlohmann::json::parse(readFile(scratch_ / "facade.tif.json"));
   EXPECT_NEAR(note["rotation"][1][2].get<double>(), 1, 0.01) << "up is at the top";
+}
+
+TEST_F(Manual, APhoneCapture) {
+  phone_room::writeCapture(scratch_ / "scan", phone_room::walk(10, 5, 200));
+  ASSERT_NO_FATAL_FAILURE(follow("phone.md"));
+  expectGoodRun(5);
+  expectFiles({"room.glb", "plan.dxf"});
+  EXPECT_EQ(report()["frame"]["units_from"], "device_poses");
 }
 
 TEST_F(Manual, ADroneSurvey) {
