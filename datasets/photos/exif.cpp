@@ -26,6 +26,7 @@ constexpr int kHorizontalError = 0x1F, kDigitalZoomRatio = 0xA404, kXmp = 700;
 constexpr int kDateTimeOriginal = 0x9003, kSubSecTimeOriginal = 0x9291;
 constexpr int kInteroperabilityIndex = 1;
 constexpr int kDjiCameraPitch = 9, kDjiCameraRoll = 11;  // in its maker notes
+constexpr int kAppleAcceleration = 8;                    // likewise
 
 constexpr std::string_view kExifMark{"Exif\0\0", 6};
 constexpr std::string_view kXmpMark{"http://ns.adobe.com/xap/1.0/\0", 29};
@@ -82,7 +83,22 @@ Vec3d upOfGimbal(const TiffTags& tags, const Xmp& xmp) {
   return {-sinRoll * cosPitch, -cosRoll * cosPitch, sinPitch};
 }
 
-SensorTags sensorsFromTags(const TiffTags& tags, const Xmp& xmp, const std::optional<GeoPosition>& fix) {
+// An iPhone records gravity in its own frame: x to the right of its screen, y to the top, and z out of it. The back
+// camera's pixels are stored with the phone's left side down. If they have been rotated since, `shownUp` tells how.
+Vec3d upOfPhone(const TiffTags& tags, Vec2<int> size, const Vec2d& shownUp) {
+  const auto along = [&](size_t axis) { return tags.number(Directory::MakerNote, kAppleAcceleration, axis); };
+  Vec3d up{along(1), along(0), along(2)};
+  if (tags.text(Directory::Image, kMake) != "Apple" || !(magnitude(norm(up) - 1) < 0.1) ||
+      tags.text(Directory::Exif, kLensModel).find("front") != std::string_view::npos)
+    return {};
+  const bool isTurned = size.y > size.x;
+  if (isTurned) up = {-up.y, up.x, up.z};
+  if (dot(Vec2d{up.x, up.y}, shownUp) < (isTurned ? 0 : -0.5)) up = {-up.x, -up.y, up.z};
+  return normalized(up);
+}
+
+SensorTags sensorsFromTags(const TiffTags& tags, const Xmp& xmp, const std::optional<GeoPosition>& fix,
+                           const Vec3d& phoneUp) {
   const auto rtk = [&](const char* name) { return xmp.number(name).value_or(0); };
   const auto plausible = [](double metres) { return metres > 0 && metres < 1e5 ? metres : 0; };
   const double ofRtk = plausible(greater(rtk("drone-dji:RtkStdLat"), rtk("drone-dji:RtkStdLon")));
@@ -94,7 +110,7 @@ SensorTags sensorsFromTags(const TiffTags& tags, const Xmp& xmp, const std::opti
   const bool hasAltitude = (fix ? fix->altitude : tags.number(Directory::Gps, kAltitude)) != 0;
   return {firstOf({ofRtk, rtk("Camera:GPSXYAccuracy"), tags.number(Directory::Gps, kHorizontalError)}),
           hasAltitude ? firstOf({rtk("drone-dji:RtkStdHgt"), rtk("Camera:GPSZAccuracy")}) : INFINITY,
-          upOfGimbal(tags, xmp)};
+          norm(phoneUp) > 0 ? phoneUp : upOfGimbal(tags, xmp)};
 }
 
 // What follows `mark` in the APP1 segment that starts with it, up to the end of the file if `isOpenEnded`. A JPEG
@@ -146,7 +162,7 @@ Exif exifOfTags(const TiffTags& tags, const Xmp& xmp, bool withOrientation, Vec2
           fix,
           orientation,
           tags.text(Directory::Interoperability, kInteroperabilityIndex) == "R03",
-          sensorsFromTags(tags, xmp, fix),
+          sensorsFromTags(tags, xmp, fix, upOfPhone(tags, size, upOfOrientation(orientation))),
           isWholeSphere(xmp),
           namesFisheye(tags.text(Directory::Exif, kLensModel)),
           isZoomed ? std::nullopt : calibrationInXmp(xmp),

@@ -1,5 +1,5 @@
 // The EXIF fields that reconstruction uses: the camera, its focal length, the orientation, the GPS fix and the
-// angles of a gimbal.
+// direction of gravity.
 #pragma once
 
 #include <optional>

@@ -41,6 +41,12 @@ TiffTags::TiffTags(std::string_view bytes) : file_(bytes), isBigEndian_(bytes.st
   readDirectory(Directory::Gps, pointer(Directory::Image, kGpsPointer));
   readDirectory(Directory::Interoperability, pointer(Directory::Exif, kInteroperabilityPointer));
   const std::string_view notes = entry(Directory::Exif, kMakerNote).values;
+  if (constexpr size_t kAppleHeader = 14; notes.starts_with("Apple iOS") && notes.size() > kAppleHeader) {
+    const uint64_t start = notes.data() - file_.data();
+    areNotesSwapped_ = notes.substr(kAppleHeader - 2).starts_with("MM") != isBigEndian_;
+    readDirectory(Directory::MakerNote, start + kAppleHeader, start);
+    return;
+  }
   // An editor that changes the byte order copies the maker notes as they are. They have fewer than 256 entries.
   areNotesSwapped_ = wordAt(notes, 0, 2) % 256 == 0;
   if (!notes.empty()) readDirectory(Directory::MakerNote, notes.data() - file_.data());
@@ -57,7 +63,7 @@ uint64_t TiffTags::wordAt(std::string_view bytes, uint64_t offset, size_t size, 
 
 // A directory (IFD) is a count, then its entries. Each has a tag, a type, a number of values, and the values themselves
 // or, if they do not fit, their offset.
-void TiffTags::readDirectory(Directory directory, uint64_t offset) {
+void TiffTags::readDirectory(Directory directory, uint64_t offset, uint64_t base) {
   if (offset == 0 || offset > file_.size()) return;
   const size_t countSize = offsetSize_ == 8 ? 8 : 2;
   const size_t entrySize = 4 + 2 * offsetSize_;
@@ -69,7 +75,7 @@ void TiffTags::readDirectory(Directory directory, uint64_t offset) {
     if (type >= kTypeSizes.size() || count > file_.size()) continue;
     const uint64_t size = count * kTypeSizes.at(type);
     const uint64_t field = at + 4 + offsetSize_;
-    const uint64_t start = size <= offsetSize_ ? field : word(field, offsetSize_);
+    const uint64_t start = size <= offsetSize_ ? field : base + word(field, offsetSize_);
     if (start <= file_.size() && size <= file_.size() - start)
       entries_.try_emplace({directory, static_cast<int>(word(at, 2))}, Entry{type, file_.substr(start, size)});
   }

@@ -10,7 +10,7 @@ namespace resurface {
 
 class TiffTags {
  public:
-  // Maker notes are read as a bare directory, as DJI's are. Those of other makes may give nonsense.
+  // Maker notes are read as a bare directory, as DJI's are, or after Apple's header. Other makes' may give nonsense.
   // SubImage joins the first few SubIFDs, among which a DNG has its raw data.
   enum class Directory { Image, SubImage, Exif, Gps, Interoperability, MakerNote };
 
@@ -33,7 +33,8 @@ class TiffTags {
   [[nodiscard]] uint64_t wordAt(std::string_view bytes, uint64_t offset, size_t size,
                                 Directory directory = Directory::Image) const;
   [[nodiscard]] Entry entry(Directory directory, int tag) const;
-  void readDirectory(Directory directory, uint64_t offset);
+  // The offsets of its values count from `base`.
+  void readDirectory(Directory directory, uint64_t offset, uint64_t base = 0);
 
   std::string_view file_;
   bool isBigEndian_;

@@ -28,7 +28,9 @@ struct WorldFrame {
     ByHand,
     EarlierRun,
     SavedScale,
-    DevicePoses
+    DevicePoses,
+    Walls,
+    Baseline
   };
 
   CoordinateSystem coordinateSystem = CoordinateSystem::Local;

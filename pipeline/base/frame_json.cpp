@@ -19,6 +19,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(WorldFrame::Evidence, {{WorldFrame::Evidence::Conve
                                                     {WorldFrame::Evidence::GimbalTags, "gimbal_tags"},
                                                     {WorldFrame::Evidence::RotationAxis, "rotation_axis"},
                                                     {WorldFrame::Evidence::Ground, "ground"},
+                                                    {WorldFrame::Evidence::Walls, "walls"},
+                                                    {WorldFrame::Evidence::Baseline, "baseline"},
                                                     {WorldFrame::Evidence::Support, "support"},
                                                     {WorldFrame::Evidence::Markers, "markers"},
                                                     {WorldFrame::Evidence::ScaleBars, "scale_bars"},

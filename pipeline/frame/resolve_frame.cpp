@@ -9,6 +9,7 @@
 #include "pipeline/frame/device_frame.h"
 #include "pipeline/frame/gps.h"
 #include "pipeline/frame/known_lengths.h"
+#include "pipeline/frame/walls.h"
 
 namespace resurface {
 namespace {
@@ -19,7 +20,8 @@ using Evidence = WorldFrame::Evidence;
 void overrule(std::vector<Evidence>& sources, Evidence stronger) {
   std::erase_if(sources, [](Evidence source) {
     return source == Evidence::Convention || source == Evidence::LevelPhotos || source == Evidence::GimbalTags ||
-           source == Evidence::RotationAxis || source == Evidence::Ground || source == Evidence::Support;
+           source == Evidence::RotationAxis || source == Evidence::Ground || source == Evidence::Support ||
+           source == Evidence::Walls;
   });
   sources.insert(sources.begin(), stronger);
 }
@@ -67,6 +69,8 @@ ResolvedFrame measureFrame(const FrameInputs& inputs, SparseModel& model, StageN
     overrule(evidence.level, frame.upFrom = Evidence::Support);
     overrule(evidence.position, frame.originFrom = Evidence::Support);
   }
+  if (frame.originFrom == Evidence::Convention && passes == 0 && squareToWalls(inputs.photos, vertical, model))
+    overrule(evidence.level, frame.upFrom = Evidence::Walls);
   frame = applyControl(inputs, frame, model, notes);
   if (frame.originFrom == Evidence::ControlPoints) overruleAll(evidence, Evidence::ControlPoints);
   if (frame.originFrom == Evidence::Gps) std::ranges::move(doubtsOfGps, std::back_inserter(notes.doubts));
@@ -143,7 +147,9 @@ std::string_view titleOf(Evidence evidence) {
                                                             {Evidence::LevelPhotos, "how the photos were held"},
                                                             {Evidence::GivenCameras, "the given cameras"},
                                                             {Evidence::Gps, "GPS"},
-                                                            {Evidence::GimbalTags, "the gimbal's tags"},
+                                                            {Evidence::GimbalTags, "the photos' gravity tags"},
+                                                            {Evidence::Walls, "the walls"},
+                                                            {Evidence::Baseline, "the rig's baseline"},
                                                             {Evidence::RotationAxis, "the axis of rotation"},
                                                             {Evidence::Ground, "the ground"},
                                                             {Evidence::Support, "the support"},
@@ -159,7 +165,7 @@ std::string_view titleOf(Evidence evidence) {
 
 int rankOfScale(Evidence evidence) {
   if (evidence == Evidence::ControlPoints) return 2;
-  return evidence == Evidence::Markers || evidence == Evidence::ScaleBars ? 1 : 0;
+  return evidence == Evidence::Markers || evidence == Evidence::ScaleBars || evidence == Evidence::Baseline ? 1 : 0;
 }
 
 }  // namespace
