@@ -99,8 +99,14 @@ Dataset withListedCameras(std::string kind, const Path& cameraFolder, std::vecto
   const Path named = makeNamesRelative(photos);
   const Path folder = fs::is_directory(named) ? named : findPhotoFolder(cameraFolder, photos);
   Dataset dataset{std::move(kind), listPhotos(folder, request), {}, {}};
-  if (request.ignoreCalibration) return dataset;
   std::ranges::stable_sort(photos, isEarlierName, &DatasetPhoto::name);
+  if (request.ignoreCalibration) {
+    for (DatasetPhoto& present : dataset.photos) {
+      const auto listed = std::ranges::lower_bound(photos, present.name, isEarlierName, &DatasetPhoto::name);
+      if (listed != photos.end() && listed->name == present.name) present.rigSlot = listed->rigSlot;
+    }
+    return dataset;
+  }
   for (DatasetPhoto& photo : photos) photo.path = folder / photo.name;
   for (const DatasetPhoto& present : dataset.photos) {
     if (std::ranges::binary_search(photos, present.name, isEarlierName, &DatasetPhoto::name)) continue;
@@ -176,8 +182,9 @@ bool isCameraFile(const Path& path) {
   if (name == "list.txt") return findBundlerFile(folder).has_value();
   if (path.stem() == "cameras" || path.stem() == "images" || path.stem() == "points3D")
     return (path.extension() == ".txt" || path.extension() == ".bin") && findColmapModel({folder, {}}) == folder;
-  return name == "K.txt" || (name == "poses.txt" && fs::is_directory(folder / "depth")) || isBundlerFile(path) ||
-         isMiddleburyFile(path) || (folder.filename() == "txt" && isPmvsSet(folder.parent_path()));
+  return name == "K.txt" || name == "lens.txt" || (name == "poses.txt" && fs::is_directory(folder / "depth")) ||
+         isBundlerFile(path) || isMiddleburyFile(path) ||
+         (folder.filename() == "txt" && isPmvsSet(folder.parent_path()));
 }
 
 Dataset openDataset(const DatasetRequest& request, const FrameExtractor& framesOf) {

@@ -7,8 +7,8 @@
 #include "datasets/captures/capture.h"
 #include "datasets/control/control_file.h"
 #include "datasets/io/files.h"
-#include "geometry/camera/camera.h"
 #include "geometry/frame/geodesy.h"
+#include "geometry/model/sparse_model.h"
 
 namespace resurface {
 
@@ -16,6 +16,12 @@ namespace resurface {
 struct GivenFix {
   GeoPosition position;  // the altitude is NaN if it has none
   Vec2d accuracy{};      // standard deviations across and in height, in metres; 0 if none is stated
+};
+
+// Which of a rig's cameras took a photo, and at which moment, as a camera file numbers them.
+struct RigSlot {
+  int64_t camera;
+  int64_t frame;
 };
 
 struct DatasetPhoto {
@@ -30,7 +36,9 @@ struct DatasetPhoto {
   uint64_t digest = 0;
   uint64_t maskDigest = 0;
   std::optional<GivenFix> fix{};
-  bool defersMask = false;  // it is applied only once there are cameras
+  bool defersMask = false;     // it is applied only once there are cameras
+  std::optional<Lens> lens{};  // to start from, as its folder's lens.txt gives it
+  std::optional<RigSlot> rigSlot{};
 };
 
 // The order of photos, which is taken for that of shooting: by name, with image_2 before image_10.

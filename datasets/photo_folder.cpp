@@ -1,9 +1,11 @@
 #include "datasets/photo_folder.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "datasets/cameras/camera_lists.h"
+#include "datasets/cameras/colmap_reader.h"
 #include "datasets/captures/depth_file.h"
 #include "datasets/control/video_positions.h"
 #include "datasets/io/limits.h"
@@ -117,6 +119,21 @@ void addFrames(const Path& video, const std::string& name, const FrameExtractor&
   }
 }
 
+// A photo takes the nearest lens.txt, from its own folder up to `root`.
+void addFolderLenses(const Path& root, Dataset& dataset) {
+  std::map<Path, std::optional<Lens>> lenses;
+  for (DatasetPhoto& photo : dataset.photos) {
+    for (Path folder = photo.name; !photo.lens && !folder.empty();) {
+      folder = folder.parent_path();
+      const auto [lens, isNew] = lenses.try_emplace(folder);
+      if (const Path file = root / folder / "lens.txt"; isNew && fs::exists(file)) lens->second = readLensFile(file);
+      photo.lens = lens->second;
+    }
+  }
+  if (std::ranges::any_of(lenses, [](const auto& lens) { return lens.second.has_value(); }))
+    dataset.kind += " with lens.txt";
+}
+
 }  // namespace
 
 std::vector<DatasetPhoto> listPhotos(const Path& folder, const DatasetRequest& request) {
@@ -147,6 +164,7 @@ Dataset readPhotoFolder(const DatasetRequest& request, const FrameExtractor& fra
     const Intrinsics intrinsics = readMatrixFile(matrixFile);
     for (DatasetPhoto& photo : dataset.photos) photo.intrinsics = intrinsics;
   }
+  if (!request.ignoreCalibration) addFolderLenses(folder, dataset);
   return dataset;
 }
 

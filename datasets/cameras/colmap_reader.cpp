@@ -7,6 +7,7 @@
 
 #include "datasets/cameras/colmap_cameras.h"
 #include "datasets/cameras/colmap_lens_fit.h"
+#include "datasets/io/limits.h"
 #include "datasets/io/word_reader.h"
 #include "geometry/camera/rotation.h"
 #include "gpu/base/error.h"
@@ -29,6 +30,7 @@ class TextFields {
   double number() { return reader_.number(); }
   std::string name() { return std::string(reader_.restOfLine()); }
   std::string modelName() { return std::string(reader_.word()); }
+  bool isCameraSensor() { return reader_.word() == "CAMERA"; }
   [[noreturn]] void fail(std::string_view cause) const { reader_.fail(cause); }
 
  private:
@@ -53,6 +55,7 @@ class BinaryFields {
     advance(1, 1);
     return text;
   }
+  bool isCameraSensor() { return take<int32_t>() == 0; }
   void skipObservations() { advance(take<uint64_t>(), 24); }
   std::string modelName() {
     const auto number = take<int32_t>();
@@ -122,9 +125,31 @@ std::map<int64_t, Intrinsics> readCameras(Fields fields) {
   return cameras;
 }
 
+// By the id of each image in a frame of several cameras. The images' poses already hold what the rigs file says.
+using RigSlots = std::map<int64_t, RigSlot>;
+
 template <class Fields>
-void readImage(Fields& fields, const std::map<int64_t, Intrinsics>& cameras, DatasetPhoto& photo) {
-  fields.id();
+RigSlots readFrames(Fields fields) {
+  RigSlots slots;
+  while (fields.nextRecord()) {
+    const int64_t frame = fields.id();
+    fields.id();  // of the rig, whose pose follows
+    for (int i = 0; i < 7; ++i) fields.number();
+    RigSlots own;
+    for (int64_t left = fields.id(); left > 0; --left) {
+      const bool isCamera = fields.isCameraSensor();
+      const RigSlot slot{fields.id(), frame};
+      if (const int64_t image = fields.size(); isCamera) own[image] = slot;
+    }
+    if (own.size() > 1) slots.merge(own);
+  }
+  return slots;
+}
+
+template <class Fields>
+void readImage(Fields& fields, const std::map<int64_t, Intrinsics>& cameras, const RigSlots& slots,
+               DatasetPhoto& photo) {
+  const auto slot = slots.find(fields.id());
   const Quaternion rotation{fields.number(), {fields.number(), fields.number(), fields.number()}};
   const Vec3d translation{fields.number(), fields.number(), fields.number()};
   if (!(magnitude(square(rotation.w) + dot(rotation.v, rotation.v) - 1) < 0.1))
@@ -132,18 +157,23 @@ void readImage(Fields& fields, const std::map<int64_t, Intrinsics>& cameras, Dat
   const auto camera = cameras.find(fields.id());
   if (camera == cameras.end()) fields.fail("this image's camera is not in the cameras file");
   photo = {{}, fields.name(), camera->second, Pose::fromTranslation(toRotation(rotation), translation)};
+  if (slot != slots.end()) photo.rigSlot = slot->second;
 }
 
 std::vector<DatasetPhoto> readBinaryImages(const Path& folder) {
   const std::map<int64_t, Intrinsics> cameras = readCameras(BinaryFields(folder / "cameras.bin"));
+  const Path frames = folder / "frames.bin";
+  const RigSlots slots = fs::exists(frames) ? readFrames(BinaryFields(frames)) : RigSlots();
   std::vector<DatasetPhoto> photos;
   for (BinaryFields fields(folder / "images.bin"); fields.nextRecord(); fields.skipObservations())
-    readImage(fields, cameras, photos.emplace_back());
+    readImage(fields, cameras, slots, photos.emplace_back());
   return photos;
 }
 
 std::vector<DatasetPhoto> readTextImages(const Path& folder) {
   const std::map<int64_t, Intrinsics> cameras = readCameras(TextFields({folder / "cameras.txt", kTextLayout}));
+  const Path frames = folder / "frames.txt";
+  const RigSlots slots = fs::exists(frames) ? readFrames(TextFields({frames, kTextLayout})) : RigSlots();
   std::vector<DatasetPhoto> photos;
   for (WordReader reader(folder / "images.txt", kTextLayout); !reader.atEnd();) {
     WordReader line = reader.takeLine();
@@ -153,7 +183,7 @@ std::vector<DatasetPhoto> readTextImages(const Path& folder) {
     if (parseNumber(last)) continue;
     TextFields fields(std::move(line));
     noteProblemOf(photos.emplace_back(DatasetPhoto{{}, last, {}, {}}),
-                  [&] { readImage(fields, cameras, photos.back()); });
+                  [&] { readImage(fields, cameras, slots, photos.back()); });
   }
   return photos;
 }
@@ -184,6 +214,28 @@ std::optional<Path> findColmapModel(const DatasetRequest& request) {
 
 std::vector<DatasetPhoto> readColmapModel(const Path& folder) {
   return imagesFileIn(folder).extension() == ".bin" ? readBinaryImages(folder) : readTextImages(folder);
+}
+
+Lens readLensFile(const Path& path) {
+  WordReader reader(path,
+                    "a line such as \"PINHOLE 1600 1200 1400 1400 800 600\", and any line such as \"fixed focal\"", ";",
+                    limits::kSmallFileBytes);
+  TextFields fields(reader.takeLine());
+  Lens lens{readLens(fields), Lens::Source::Given, {.refinesFocal = true, .refinesCentre = true}};
+  if (fields.nextRecord()) fields.fail("the camera model takes fewer numbers");
+  if (!(lens.intrinsics.fx > 0 && lens.intrinsics.fy > 0)) fields.fail("the focal length must be positive");
+  if (!reader.atEnd() && (lowerCase(reader.word()) != "fixed" || reader.atEnd()))
+    reader.fail("after the camera, only \"fixed\" and the parts to hold may follow");
+  while (!reader.atEnd()) {
+    std::string part = lowerCase(reader.word());
+    if (part.ends_with(',')) part.pop_back();
+    if (part != "focal" && part != "principal_point" && part != "distortion" && part != "all" && part != "fixed")
+      reader.fail(fmt::format("{} is not focal, principal_point, distortion or all", printable(part)));
+    if (part == "focal" || part == "all") lens.freedom.refinesFocal = false;
+    if (part == "principal_point" || part == "all") lens.freedom.refinesCentre = false;
+    if (part == "distortion" || part == "all") lens.freedom.holdsDistortion = 1;
+  }
+  return lens;
 }
 
 SparseModel readWholeColmapModel(const Path& folder, size_t photoCount) {

@@ -6,6 +6,7 @@
 
 #include "geometry/bundle/bundle_problem.h"
 #include "geometry/bundle/point_choice.h"
+#include "geometry/bundle/rig_system.h"
 #include "geometry/camera/rotation.h"
 #include "gpu/base/error.h"
 
@@ -21,10 +22,9 @@ std::set<uint32_t> idsInPriors(const BundleAdjustmentOptions& options) {
 
 LensBlock lensMaskOf(const Lens& lens, const BundleAdjustmentOptions& options) {
   if (lens.intrinsics.distortion.spherical) return {};
-  const bool isGiven = lens.source == Lens::Source::Given;
-  const double focal = !isGiven && options.refineFocalLength ? 1 : 0;
-  const double centre = !isGiven && options.refinePrincipalPoint ? 1 : 0;
-  const double distortion = options.refineDistortion ? 1 : 0;
+  const double focal = !lens.holdsFocal() && options.refineFocalLength ? 1 : 0;
+  const double centre = !lens.holdsCentre() && options.refinePrincipalPoint ? 1 : 0;
+  const double distortion = lens.freedom.holdsDistortion == 0 && options.refineDistortion ? 1 : 0;
   return {focal, centre, centre, distortion, distortion};
 }
 
@@ -78,6 +78,13 @@ BundleAdjustmentProblem problemOf(const SparseModel& model, std::span<const uint
   }
   problem.motions = options.motionPriors;
   addChosenPoints(model, chosen, required, problem);
+  const std::vector<bool> isUsed = problem.usedPoses();
+  const auto moves = [&](uint32_t photo) {
+    return isUsed[photo] && (problem.heldPoses.empty() || !problem.heldPoses[photo]);
+  };
+  std::ranges::copy_if(model.rig, std::back_inserter(problem.rig),
+                       [&](const RigLink& link) { return moves(link.photo) && moves(link.reference); });
+  makeRigid(problem, problem.parameters);
   return problem;
 }
 

@@ -71,6 +71,7 @@ struct BundleAdjustmentProblem {
   std::vector<PriorResidual<PointBlock>> pointPriors;
   std::vector<DistanceResidual> distances;
   std::vector<MotionPrior> motions;
+  std::vector<RigLink> rig;  // between poses that are used, and not held
 
   [[nodiscard]] std::span<const ReprojectionResidual> observationsOf(size_t point) const {
     return std::span(observations)

@@ -1,5 +1,6 @@
 #include "geometry/bundle/lens_terms.h"
 
+#include "geometry/bundle/point_choice.h"
 #include "geometry/bundle/reprojection.h"
 #include "geometry/statistics.h"
 
@@ -34,6 +35,29 @@ std::vector<SparsePoint> sampleOfPoints(const SparseModel& model, const std::vec
   return evenSample(points, kMaxPoints);
 }
 
+// A wide loss, since the errors that the terms would explain are the large ones.
+constexpr BundleSolverOptions kTermsSolver{.maxIterations = 20, .lossScale = 2, .functionTolerance = 5e-3};
+
+// Adds the terms to the problem. They must gain more than they cost under priors, or a straight drive, which leaves the
+// aspect ratio and the principal point nearly free, would carry them far. Terms that pass are then freed of those.
+bool gainsByFurtherTerms(BundleAdjustmentProblem& problem) {
+  std::vector<LensBlock>& lenses = problem.parameters.lenses;
+  const auto count = static_cast<uint32_t>(lenses.size());
+  const double strength = 2 * std::sqrt(static_cast<double>(problem.observations.size()) / count);
+  for (uint32_t i = 0; i < count; ++i) {
+    const double centre = 2 * strength / problem.startLenses[i].longerSide();
+    problem.lensPriors.push_back({i, lenses[i], {strength, centre, centre, 0, 0}});
+  }
+  const BundleSummary plain = minimise(problem, kTermsSolver);
+  if (!plain.converged) return false;  // further iterations would gain, with the terms or without
+  for (uint32_t i = 0; i < count; ++i) {
+    const Distortion& start = problem.startLenses[i].distortion;
+    lenses.push_back({1, start.k3, start.p1, start.p2, 0});
+    problem.lensPriors.push_back({count + i, lenses.back(), {strength, 0, 10 * strength, 10 * strength, 0}});
+  }
+  return minimise(problem, kTermsSolver).finalCost < (1 - kMinGain) * plain.finalCost;
+}
+
 std::optional<Intrinsics> extended(const SparseModel& model, const Intrinsics& start,
                                    const std::vector<uint32_t>& photos, const std::vector<SparsePoint>& sample) {
   BundleAdjustmentProblem problem;
@@ -54,21 +78,9 @@ std::optional<Intrinsics> extended(const SparseModel& model, const Intrinsics& s
     }
     problem.firstObservations.push_back(problem.observations.size());
   }
-  // The terms must gain more than they cost under these priors, or a straight drive, which leaves the aspect ratio and
-  // the principal point nearly free, would carry them far. Terms that pass are then freed of them.
-  const double strength = 2 * std::sqrt(problem.observations.size());
-  const double centre = 2 * strength / start.longerSide();
-  problem.lensPriors = {{0, lenses[0], {strength, centre, centre, 0, 0}}};
-  // A wide loss, since the errors that the terms would explain are the large ones.
-  const BundleSolverOptions options{.maxIterations = 20, .lossScale = 2, .functionTolerance = 5e-3};
-  const BundleSummary plain = minimise(problem, options);
-  if (!plain.converged) return std::nullopt;  // further iterations would gain, with the terms or without
-  lenses.push_back({1, start.distortion.k3, start.distortion.p1, start.distortion.p2, 0});
-  problem.lensPriors.push_back({1, lenses[1], {strength, 0, 10 * strength, 10 * strength, 0}});
-  const double full = minimise(problem, options).finalCost;
-  if (!(full < (1 - kMinGain) * plain.finalCost)) return std::nullopt;
+  if (!gainsByFurtherTerms(problem)) return std::nullopt;
   problem.lensPriors.clear();
-  minimise(problem, options);
+  minimise(problem, kTermsSolver);
   return PreparedCameras(problem, problem.parameters).lenses[0].intrinsics;
 }
 
@@ -88,6 +100,38 @@ bool extendLenses(SparseModel& model) {
     }
   }
   return changed;
+}
+
+bool extendLensesOfRig(SparseModel& model) {
+  constexpr int kObservationsPerPhoto = 150;
+  BundleAdjustmentProblem problem;
+  for (const Shot& shot : model.shots) {
+    const auto [rotation, centre] = shot.pose.value_or(Pose{});
+    problem.parameters.poses.push_back({0, 0, 0, centre.x, centre.y, centre.z});
+    problem.startRotations.push_back(rotation);
+  }
+  for (const Lens& lens : model.lenses) {
+    const Intrinsics& start = lens.intrinsics;
+    if (lens.source == Lens::Source::Given || start.isWide()) return false;
+    problem.parameters.lenses.push_back({1, start.cx, start.cy, start.distortion.k1, start.distortion.k2});
+    problem.startLenses.push_back(start);
+    problem.lensMasks.push_back({1, 1, 1, 1, 1});
+  }
+  if (model.registeredPhotos().size() < kMinPhotos * model.lenses.size()) return false;
+  addChosenPoints(model, choosePoints(model, kObservationsPerPhoto, {}), {}, problem);
+  const std::vector<bool> isUsed = problem.usedPoses();
+  std::ranges::copy_if(model.rig, std::back_inserter(problem.rig),
+                       [&](const RigLink& link) { return isUsed[link.photo] && isUsed[link.reference]; });
+  if (!gainsByFurtherTerms(problem)) return false;
+  // A vehicle turns about one axis, which still leaves the aspect ratio free.
+  std::erase_if(problem.lensPriors, [&](const auto& prior) { return prior.index < model.lenses.size(); });
+  for (PriorResidual<LensBlock>& prior : problem.lensPriors) prior.weight = {prior.weight[0]};
+  minimise(problem, {.maxIterations = 30, .lossScale = kTermsSolver.lossScale});
+  const PreparedCameras found(problem, problem.parameters);
+  for (size_t i = 0; i < model.lenses.size(); ++i) model.lenses[i].intrinsics = found.lenses[i].intrinsics;
+  for (const uint32_t photo : model.registeredPhotos())
+    model.shots[photo].pose = {found.poses[photo].rotation, found.poses[photo].centre};
+  return true;
 }
 
 }  // namespace resurface

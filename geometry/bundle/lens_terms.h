@@ -11,4 +11,8 @@ namespace resurface {
 // then be adjusted again.
 bool extendLenses(SparseModel& model);
 
+// The same for all the lenses of a rig at once, with the poses. Terms that one camera's free poses would absorb show
+// once those are tied to another's. The points keep their old positions.
+bool extendLensesOfRig(SparseModel& model);
+
 }  // namespace resurface

@@ -11,13 +11,6 @@ namespace {
 constexpr double kUnknown = 100;
 constexpr double kHeld = 1e-5;
 
-double usualDistanceIn(const SparseModel& model) {
-  std::vector<double> distances;
-  for (const SparsePoint& point : model.points)
-    distances.push_back(norm(point.position - model.camera(point.track[0].photo).pose.centre));
-  return median(distances);
-}
-
 }  // namespace
 
 LinearisedModel::LinearisedModel(const SparseModel& model) : lenses_(model.lenses.size()) {
@@ -52,17 +45,18 @@ void LinearisedModel::addLenses(const SparseModel& thin) {
       addPrior(state.blocks.at(which), sigmas);
     };
     state.intrinsics = found;
-    const double varies = lens.source == Lens::Source::Given ? 0 : 1;
-    const double bends = found.distortion.k1 == 0 ? 0 : 1;
+    const double zooms = lens.holdsFocal() ? 0 : 1;
+    const double shifts = lens.holdsCentre() ? 0 : 1;
+    const double bends = found.distortion.k1 == 0 || lens.freedom.holdsDistortion != 0 ? 0 : 1;
     const double centre = 0.01 * found.longerSide();
-    add(0, {varies, varies, varies, bends, bends},
-        {lens.source == Lens::Source::Exif ? 0.02 : 1, centre, centre, 1, 1});
-    if (varies != 0 && !found.isWide() && found.distortion.p1 != 0) add(1, {1, 1, 1, 1, 0}, {1, 1, 1, 1, 1});
+    add(0, {zooms, shifts, shifts, bends, bends}, {lens.source == Lens::Source::Exif ? 0.02 : 1, centre, centre, 1, 1});
+    if (lens.source != Lens::Source::Given && !found.isWide() && found.distortion.p1 != 0)
+      add(1, {1, 1, 1, 1, 0}, {1, 1, 1, 1, 1});
   }
 }
 
 void LinearisedModel::addObservations(const SparseModel& thin) {
-  const double unit = usualDistanceIn(thin);
+  const double unit = thin.usualDistance();
   std::vector<BlockJacobian::Rows> observations;
   double squares = 0;
   for (const SparsePoint& point : thin.points) {

@@ -55,6 +55,7 @@ ReducedCameraSystem::ReducedCameraSystem(const BundleAdjustmentProblem& problem,
       diagonals_(system_.size()),
       couplings_(std::make_unique_for_overwrite<Coupling[]>(links_.size())) {
   for (const PriorResidual<PointBlock>& prior : problem.pointPriors) pointPriors_.emplace(prior.index, prior);
+  if (!problem.rig.empty()) rig_.emplace(problem, rowsOfPoses_, system_);
 }
 
 std::optional<BundleParameters> ReducedCameraSystem::step(double damping, BundleSolver& solver) {
@@ -82,25 +83,28 @@ std::optional<BundleParameters> ReducedCameraSystem::step(double damping, Bundle
     BlockSystem::Block& own = system_.at(row, row);
     for (int i = 0; i < 6; ++i) own(i, i) += dampingOf(diagonals_[row][i], damping);
   }
-  const auto changes = solve(solver);
-  return changes ? std::optional(movedBy(*changes)) : std::nullopt;
+  const auto changes = solve(rig_ ? rig_->reduce(system_, cameras) : system_, solver);
+  if (!changes) return std::nullopt;
+  BundleParameters moved = movedBy(rig_ ? rig_->expand(*changes) : *changes);
+  makeRigid(problem_, moved);
+  return moved;
 }
 
 // Conjugate gradients are quick where all photos are close neighbours, and slow along a chain, whose factor is sparse.
-std::optional<std::vector<BlockSystem::Part>> ReducedCameraSystem::solve(BundleSolver& solver) {
+std::optional<std::vector<BlockSystem::Part>> ReducedCameraSystem::solve(BlockSystem& system, BundleSolver& solver) {
   // An inexact step will do, since the next iteration corrects it.
   constexpr double kTolerance = 1e-3;
   constexpr size_t kMinIterations = 100;
   constexpr size_t kMaxIterations = 500;
-  const size_t budget = solver == BundleSolver::Automatic ? system_.iterationsPerFactorisation() : 0;
+  const size_t budget = solver == BundleSolver::Automatic ? system.iterationsPerFactorisation() : 0;
   if (solver == BundleSolver::IterativeSchur || budget > kMaxIterations)
-    return system_.solve(kTolerance, kMaxIterations);
+    return system.solve(kTolerance, kMaxIterations);
   if (budget > kMinIterations) {
-    auto changes = system_.solve(kTolerance, static_cast<int>(budget));
-    if (system_.hasConverged()) return changes;
+    auto changes = system.solve(kTolerance, static_cast<int>(budget));
+    if (system.hasConverged()) return changes;
   }
   solver = BundleSolver::DenseSchur;
-  return system_.solveByCholesky();
+  return system.solveByCholesky();
 }
 
 void ReducedCameraSystem::refinePoints(BundleParameters& at) const {

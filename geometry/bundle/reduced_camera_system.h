@@ -7,6 +7,7 @@
 
 #include "geometry/bundle/block_system.h"
 #include "geometry/bundle/reprojection.h"
+#include "geometry/bundle/rig_system.h"
 
 namespace resurface {
 
@@ -56,7 +57,7 @@ class ReducedCameraSystem {
                  const std::vector<uint32_t>& rows);
   void addCoupledPoints();
   void addMotions(const PreparedCameras& cameras);
-  std::optional<std::vector<BlockSystem::Part>> solve(BundleSolver& solver);
+  static std::optional<std::vector<BlockSystem::Part>> solve(BlockSystem& system, BundleSolver& solver);
   [[nodiscard]] BundleParameters movedBy(const std::vector<BlockSystem::Part>& changes) const;
 
   const BundleAdjustmentProblem& problem_;
@@ -78,6 +79,7 @@ class ReducedCameraSystem {
       observationsOfPhotos_;  // each with its point
   std::vector<PointEquations> points_;
   BlockSystem system_;
+  std::optional<RigSystem> rig_;
   std::vector<Six> diagonals_;             // of the Hessian before the elimination, which scale the damping
   std::unique_ptr<Coupling[]> couplings_;  // per link; a vector would clear them all on one thread
 };

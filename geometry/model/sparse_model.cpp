@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "geometry/statistics.h"
+
 namespace resurface {
 
 std::vector<uint32_t> SparseModel::registeredPhotos() const {
@@ -18,6 +20,14 @@ std::vector<int> SparseModel::observationsPerPhoto() const {
     for (const Observation& observation : point.track) ++counts[observation.photo];
   }
   return counts;
+}
+
+double SparseModel::usualDistance() const {
+  std::vector<double> distances;
+  distances.reserve(points.size());
+  for (const SparsePoint& point : points)
+    distances.push_back(norm(point.position - camera(point.track[0].photo).pose.centre));
+  return median(distances);
 }
 
 double SparseModel::reprojectionError(const Vec3d& position, const Observation& observation) const {

@@ -12,6 +12,13 @@ enum class Quality { Preview, Normal, High };
 // outline; the other photos get masks from those.
 enum class Subject { Scene, Object, Masked };
 
+// The distance between two cameras of a rig, which are named by their subfolders.
+struct Baseline {
+  std::string from{};
+  std::string to{};
+  double metres = 0;
+};
+
 // Later members override earlier ones.
 struct RunOptions {
   std::filesystem::path configFile{};  // TOML, such as an earlier run's options.toml
@@ -35,9 +42,10 @@ struct RunOptions {
 
   // Starts a new project in the folder, and sets the earlier one's results, masks and edits aside.
   bool replace = false;
-  std::filesystem::path positions{};  // of the photos; by default the input's geo.txt. The folder keeps it too
-  std::filesystem::path mesh{};       // to be textured in place of the run's own; likewise
-  double height = 0;                  // of the model, in metres, which saves the scale of exports
+  std::filesystem::path positions{};   // of the photos; by default the input's geo.txt. The folder keeps it too
+  std::filesystem::path mesh{};        // to be textured in place of the run's own; likewise
+  double height = 0;                   // of the model, in metres, which saves the scale of exports
+  std::optional<Baseline> baseline{};  // gives the scale. The folder keeps it, and one of 0 metres clears it
 };
 
 // Reconstructs `input` into the folder `output`, and reuses what an earlier run left there. It prints nothing: messages

@@ -273,6 +273,7 @@ SparseModel triangulateWithCameras(SparseModel model, const MatchedPhotos& input
 
 std::optional<std::vector<Shot>> polishPoses(const SparseModel& model, const Photos& photos) {
   SparseModel sample{model.lenses, model.shots, evenSample(model.points, 100 * model.shots.size())};
+  sample.rig = model.rig;
   sample.points = triangulate(sample, alignedTracks(sample, photos), 8 * kTolerance);
   if (sample.points.empty()) return std::nullopt;
   const auto typical = [&](const auto& valueOf) {

@@ -35,8 +35,10 @@ void doubtCameras(PhotoNames names, const CameraFaults& faults, bool areGiven, S
     notes.doubts.push_back(fmt::format(
         "The cameras explain only {:.0f}% of the matches throughout {}, {}.", 100 * faults.explainedShare, all,
         areGiven ? fmt::format("so they do not fit these photos: {}", kEstimateAnew)
-                 : "as if the subject had moved or the photos were warped: keep it still, and use the photos as shot"));
+                 : "so their layout or their warp fits none of the lens models, unless the subject moved. Use one "
+                   "picture to a file, as shot, without stabilisation or stitching"));
   }
+  if (faults.isLensWrong && !areGiven) return;  // which explains any other fault, and more photos would not mend
   doubtPairs(names, faults.contradictions, areGiven, notes);
   if (faults.isUnconverged) {
     notes.doubts.push_back(fmt::format(

@@ -39,6 +39,11 @@ void applyOptions(const RunOptions& options, RunRequest& request) {
   if (options.subject) setSubject(*options.subject, config);
   config.mesh.watertight |= options.watertight;
   if (options.markerSize) config.set(fmt::format("sparse.marker_size={}", *options.markerSize));
+  if (options.baseline) {
+    config.set(fmt::format("sparse.baseline={}", options.baseline->metres));
+    config.project.baselineFrom = options.baseline->from;
+    config.project.baselineTo = options.baseline->to;
+  }
   if (!options.control.empty()) config.project.control = options.control;
   if (!options.positions.empty()) config.project.positions = options.positions;
   if (!options.mesh.empty()) config.project.mesh = options.mesh;

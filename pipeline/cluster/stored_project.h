@@ -8,7 +8,7 @@ namespace resurface {
 
 inline void transfer(Archive& archive, DatasetPhoto& photo) {
   archive(photo.path, photo.name, photo.intrinsics, photo.pose, photo.isCentred, photo.mask, photo.problem,
-          photo.digest, photo.maskDigest, photo.fix, photo.defersMask);
+          photo.digest, photo.maskDigest, photo.fix, photo.defersMask, photo.lens, photo.rigSlot);
 }
 
 inline void transfer(Archive& archive, ControlMark& mark) { archive(mark.photo, mark.pixel); }
@@ -35,7 +35,7 @@ inline void transfer(Archive& archive, Dataset& dataset) {
 
 inline void transfer(Archive& archive, ProjectFlags& flags) {
   archive(flags.control, flags.crs, flags.checks, flags.markerSize, flags.barLength, flags.barMarks, flags.positions,
-          flags.mesh);
+          flags.mesh, flags.baseline, flags.baselineFrom, flags.baselineTo);
 }
 
 inline void transfer(Archive& archive, Edits::Bar& bar) { archive(bar.ends[0], bar.ends[1], bar.metres); }

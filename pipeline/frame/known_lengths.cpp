@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "geometry/frame/mean_over.h"
+#include "pipeline/frame/baseline.h"
 #include "pipeline/frame/scale_bar.h"
 
 namespace resurface {
@@ -30,19 +31,18 @@ void addMarkers(const FrameInputs& inputs, const SparseModel& model, ScaleBars& 
     addMarkerSides(markers, pass, inputs.project.flags.markerSize, bars);
 }
 
-}  // namespace
+void rescale(double scale, const WorldFrame& frame, SparseModel& model, StageNotes& notes) {
+  if (frame.gpsErrorMetres) return rescalePlacedModel(scale, *frame.gpsErrorMetres, model, notes);
+  transform(model, {scale});
+}
 
-std::optional<WorldFrame::Evidence> applyKnownLengths(const FrameInputs& inputs, const WorldFrame& frame,
-                                                      SparseModel& model, StageNotes& notes) {
+std::optional<WorldFrame::Evidence> applyLengthsInScene(const FrameInputs& inputs, ScaleBars bars,
+                                                        const WorldFrame& frame, SparseModel& model,
+                                                        StageNotes& notes) {
   const PhotoSet& set = inputs.set;
-  ScaleBars bars = scaleBarsOf(inputs.project, set.names, set.start);
   const size_t markedBars = bars.bars.size();
   const bool hasMarkers = inputs.project.flags.markerSize > 0;
   if (markedBars == 0 && !hasMarkers) return std::nullopt;
-  if (set.hasCameras()) {
-    notes.warnings.emplace_back("given cameras keep their scale. To measure it anew, add --ignore-calibration.");
-    return std::nullopt;
-  }
   if (hasMarkers) addMarkers(inputs, model, bars);
   // An adjustment without the fixes, or the device's poses, would bend the model again.
   const std::optional<ScaleFit> fit = frame.gpsErrorMetres || frame.unitsFrom == WorldFrame::Evidence::DevicePoses
@@ -60,11 +60,7 @@ std::optional<WorldFrame::Evidence> applyKnownLengths(const FrameInputs& inputs,
         "order, in photos of one pass that were taken well apart.");
   }
   if (!fit) return std::nullopt;
-  if (frame.gpsErrorMetres) {
-    rescalePlacedModel(fit->scale, *frame.gpsErrorMetres, model, notes);
-  } else {
-    transform(model, {fit->scale});
-  }
+  rescale(fit->scale, frame, model, notes);
   notes.add("scale_bars", fit->used.size());
   notes.add("scale_uncertainty_percent", 100 * fit->uncertainty);
   notes.summary = fmt::format(", in metres to {:.2f}%", 100 * fit->uncertainty);
@@ -75,6 +71,26 @@ std::optional<WorldFrame::Evidence> applyKnownLengths(const FrameInputs& inputs,
                     set.names.front(), set.names.back(), fit->rejected, fit->used.size()));
   }
   return usedMarkers ? WorldFrame::Evidence::Markers : WorldFrame::Evidence::ScaleBars;
+}
+
+}  // namespace
+
+std::optional<WorldFrame::Evidence> applyKnownLengths(const FrameInputs& inputs, const WorldFrame& frame,
+                                                      SparseModel& model, StageNotes& notes) {
+  const ProjectFlags& flags = inputs.project.flags;
+  ScaleBars bars = scaleBarsOf(inputs.project, inputs.set.names, inputs.set.start);
+  if (bars.bars.empty() && flags.markerSize == 0 && flags.baseline == 0) return std::nullopt;
+  if (inputs.set.hasCameras()) {
+    notes.warnings.emplace_back("given cameras keep their scale. To measure it anew, add --ignore-calibration.");
+    return std::nullopt;
+  }
+  const std::optional<WorldFrame::Evidence> inScene = applyLengthsInScene(inputs, std::move(bars), frame, model, notes);
+  if (inScene || flags.baseline == 0) return inScene;
+  const std::optional<double> scale = scaleFromBaseline(inputs, model, notes);
+  if (!scale) return std::nullopt;
+  rescale(*scale, frame, model, notes);
+  notes.summary = ", in metres";
+  return WorldFrame::Evidence::Baseline;
 }
 
 }  // namespace resurface

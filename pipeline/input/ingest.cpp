@@ -170,7 +170,7 @@ PhotoSet ingest(const DecodedPhotos& decoded, const IngestOptions& options, Stag
   if (options.skipBands) markRepeatedBands(decoded, photos);
   settleLensKinds(options.lens, dataset, wraps, photos);
   if (options.lens != "auto" &&
-      std::ranges::any_of(dataset.photos, [](const DatasetPhoto& photo) { return photo.intrinsics.has_value(); }))
+      std::ranges::any_of(dataset.photos, [](const DatasetPhoto& photo) { return photo.intrinsics || photo.lens; }))
     notes.warnings.emplace_back(
         "--lens is not used where the input gives a calibration. To estimate it, add --ignore-calibration.");
   const LensFinder lenses(dataset, photos);
@@ -187,7 +187,8 @@ PhotoSet ingest(const DecodedPhotos& decoded, const IngestOptions& options, Stag
       continue;
     }
     const Lens lens = lenses.lensOf(entry, photos[i]);
-    const std::string kind = textOf(lens.intrinsics) + (entry.intrinsics ? "" : cameras[i]);
+    std::string kind = textOf(lens.intrinsics) + (entry.intrinsics ? "" : cameras[i]);
+    if (entry.lens) kind += Path(entry.name).parent_path();  // two cameras of one make are refined apart
     const auto [known, isNew] = lensOfKind.emplace(kind, set.start.lenses.size());
     if (isNew) set.start.lenses.push_back(lens);
     set.start.shots.push_back({known->second, entry.pose});

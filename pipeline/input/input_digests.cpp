@@ -70,6 +70,10 @@ uint64_t digestOf(const Dataset& dataset) {
     const std::string camera = photo.intrinsics ? textOf(*photo.intrinsics) : "";
     // A problem's text is left out, since it holds paths, which differ between the tasks of one run.
     digests[i] = digestOf(fmt::format("{}\n{}{}", photo.name, camera, photo.problem.empty()), photo.digest);
+    if (photo.rigSlot) digests[i] = digestOf(bytesOf(std::span(&*photo.rigSlot, 1)), digests[i]);
+    if (photo.lens)
+      digests[i] =
+          digestOf(bytesOf(std::span(&photo.lens->freedom, 1)), digestOf(textOf(photo.lens->intrinsics), digests[i]));
     if (photo.fix) digests[i] = digestOf(bytesOf(std::span(&*photo.fix, 1)), digests[i]);
     if (photo.pose) digests[i] = digestOf(bytesOf(std::span(&*photo.pose, 1)), digests[i]);
   });

@@ -40,7 +40,8 @@ LensFinder::LensFinder(const Dataset& dataset, std::span<const LoadedPhoto> phot
   Path example;
   for (size_t i = 0; i < photos.size(); ++i) {
     const DatasetPhoto& entry = dataset.photos[i];
-    if (!photos[i].problem.empty() || !entry.intrinsics || entry.pose || entry.intrinsics->width != 0) continue;
+    if (!photos[i].problem.empty() || !entry.intrinsics || entry.pose || entry.lens || entry.intrinsics->width != 0)
+      continue;
     for (const bool rotated : {false, true}) {
       Intrinsics lens = *entry.intrinsics;
       lens.width = rotated ? photos[i].pixels.height : photos[i].pixels.width;
@@ -94,6 +95,17 @@ void settleLensKinds(std::string_view kind, const Dataset& dataset, std::span<co
 Lens LensFinder::lensOf(const DatasetPhoto& entry, const LoadedPhoto& photo) const {
   const int width = photo.pixels.width;
   const int height = photo.pixels.height;
+  if (entry.lens) {
+    const Intrinsics& stated = entry.lens->intrinsics;
+    if (stated.width == width && stated.height == height) return *entry.lens;
+    if (hasAspectRatio(stated, width, height))
+      return {stated.resized(width, height), entry.lens->source, entry.lens->freedom};
+    throw Error(
+        Error::Kind::BadInput,
+        fmt::format("{} is {}x{}, and its lens.txt is for {}x{}. Move the photo to a folder of its own, or correct "
+                    "the file.",
+                    entry.path.string(), width, height, stated.width, stated.height));
+  }
   const bool hasOwnLens = entry.pose || (entry.intrinsics && entry.intrinsics->width != 0);
   Intrinsics given = hasOwnLens ? entry.intrinsics.value() : shared_.value_or(Intrinsics{});
   if (entry.pose && given.width == 0) {

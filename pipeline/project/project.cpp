@@ -26,6 +26,7 @@ uint64_t digestOfMeasurements(const Project& project) {
   const ProjectFlags& flags = project.flags;
   std::string text = fmt::format("{} {} {} {} {}\n{}", digestOf(used), digestOf(project.dataset.control),
                                  flags.markerSize, flags.barLength, flags.barMarks, flags.checks);
+  if (flags.baseline > 0) text += fmt::format("\n{}\n{}\n{}", flags.baseline, flags.baselineFrom, flags.baselineTo);
   if (project.anchor && project.anchor->frame.geodeticOrigin) appendPacked(text, *project.anchor->frame.geodeticOrigin);
   return digestOf(text);
 }

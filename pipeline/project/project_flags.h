@@ -18,6 +18,10 @@ struct ProjectFlags {
 
   std::string mesh{};  // to be textured in place of the run's own
 
+  double baseline = 0;  // between the cameras of these two folders
+  std::string baselineFrom{};
+  std::string baselineTo{};
+
   // Their options stand under two headings.
   void fieldsOfInput(OptionVisitor& field) {
     field("control", control, {}, "as --control");
@@ -30,6 +34,9 @@ struct ProjectFlags {
     field("marker_size", markerSize, 0, 1000, "as --marker-size, in metres; 0 for no markers");
     field("bar_length", barLength, 0, 1e6, "as --scale-bar, in metres; 0 for no bar");
     field("bar_marks", barMarks, {}, "as --scale-bar: PHOTO:X1,Y1,X2,Y2 for each photo, joined by semicolons");
+    field("baseline", baseline, 0, 1e6, "as --baseline, in metres; 0 for none");
+    field("baseline_from", baselineFrom, {}, "as --baseline: the folder of one camera");
+    field("baseline_to", baselineTo, {}, "as --baseline: that of the other");
     field("check", checks, {}, "as --check: the points' names, joined by commas");
   }
 

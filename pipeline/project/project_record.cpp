@@ -39,7 +39,10 @@ ProjectRecord recordIn(const json& stored) {
                   flags.at("bar_length"),
                   unescaped(flags.at("bar_marks")),
                   unescaped(flags.value("positions", "")),
-                  unescaped(flags.value("mesh", ""))};
+                  unescaped(flags.value("mesh", "")),
+                  flags.value("baseline", 0.0),
+                  unescaped(flags.value("baseline_from", "")),
+                  unescaped(flags.value("baseline_to", ""))};
   if (stored.contains("anchor")) {
     const json& anchor = stored.at("anchor");
     record.anchor = {frameFromJson(anchor.at("frame")), withNames(posesFromJson(anchor.at("poses")), unescaped)};
@@ -93,7 +96,10 @@ void writeProjectRecord(const Path& folder, const ProjectRecord& record) {
                                   {"check", escaped(flags.checks)},
                                   {"marker_size", flags.markerSize},
                                   {"bar_length", flags.barLength},
-                                  {"bar_marks", escaped(flags.barMarks)}}},
+                                  {"bar_marks", escaped(flags.barMarks)},
+                                  {"baseline", flags.baseline},
+                                  {"baseline_from", escaped(flags.baselineFrom)},
+                                  {"baseline_to", escaped(flags.baselineTo)}}},
                                 {"photos", json::array()}};
   for (const auto& [name, digest, captureTime, isPresent] : record.photos) {
     stored["photos"].push_back(

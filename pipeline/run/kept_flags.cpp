@@ -53,6 +53,8 @@ ProjectFlags mergeFlags(const Config& given, const ProjectFlags& kept, const Ren
   keep(&ProjectFlags::barLength, "sparse.bar_length", "--scale-bar");
   if (flags.barLength > 0 && (flags.barMarks.empty() || flags.barMarks == kept.barMarks))
     flags.barMarks = renamedMarks(kept.barMarks, renames);
+  if (keep(&ProjectFlags::baseline, "sparse.baseline", "--baseline") && flags.baselineFrom.empty())
+    std::tie(flags.baselineFrom, flags.baselineTo) = std::tie(kept.baselineFrom, kept.baselineTo);
   for (std::string* text : {&flags.crs, &flags.checks, &flags.mesh}) {
     if (*text == ProjectFlags::kNone) text->clear();
   }

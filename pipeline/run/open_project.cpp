@@ -5,6 +5,7 @@
 #include "datasets/meshes/mesh_reader.h"
 #include "gpu/base/error.h"
 #include "pipeline/input/find_photos.h"
+#include "pipeline/input/split_frames.h"
 #include "pipeline/input/video_frames.h"
 #include "pipeline/project/find_control.h"
 #include "pipeline/project/find_positions.h"
@@ -131,6 +132,7 @@ void OpenProject::findPhotosAndMasks() {
     hold();
     return framesOf(video, folder_, console_);
   });
+  splitFrames(project_.dataset, folder_, [&] { hold(); });
   deferOutlines(request_.config, project_.dataset);
   noteDigests(project_.dataset);
 }

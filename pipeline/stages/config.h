@@ -34,11 +34,13 @@ struct SparseOptions {
   bool polish = true;
   bool warps = true;
   bool otherGroups = true;
+  bool rigs = true;
 
   void fields(OptionVisitor& field) {
     field("polish", polish, "correct small errors of given poses for the surface; sparse/ keeps them as given");
     field("warps", warps, "correct what the cameras leave over, such as rolling shutter, for the surface");
     field("other_groups", otherGroups, "give each group that stays apart a model of its own, in groups/");
+    field("rigs", rigs, "adjust subfolders whose cameras keep one relative pose as a rig");
   }
 };
 

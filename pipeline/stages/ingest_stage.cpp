@@ -11,7 +11,7 @@ class IngestStage : public PipelineStage<PhotoSet> {
   static StageType type() {
     return {
         .name = stage::kIngest,
-        .version = 7,
+        .version = 8,
         .options = optionsOf<IngestOptions>(),
         .usesGpu = false,
     };

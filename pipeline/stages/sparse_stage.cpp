@@ -3,7 +3,10 @@
 
 #include "datasets/cameras/colmap_writer.h"
 #include "geometry/model/photo_groups.h"
+#include "geometry/model/rig.h"
+#include "matching/sfm/rigs.h"
 #include "pipeline/alignment/camera_notes.h"
+#include "pipeline/alignment/rig.h"
 #include "pipeline/alignment/verdict.h"
 #include "pipeline/frame/resolve_frame.h"
 #include "pipeline/frame/survey_notes.h"
@@ -43,6 +46,18 @@ void noteGroups(const PhotoSet& set, const SparseModel& model, const std::vector
         groups[i].size(), listOf(set.names, {groups[i].begin(), groups[i].end()}), i + 2));
   }
   notes.add("group", numbers);
+}
+
+void noteRigs(const SparseModel& model, StageNotes& notes) {
+  const std::vector<std::vector<uint32_t>> frames = framesOfRig(model.rig);
+  if (frames.empty()) return;
+  std::vector<double> numbers(model.shots.size(), NAN);
+  for (size_t i = 0; i < frames.size(); ++i) {
+    for (const uint32_t photo : frames[i]) numbers[photo] = static_cast<double>(i);
+  }
+  notes.add("rig_frame", numbers);
+  notes.add("rig_frames", frames.size());
+  notes.summary += fmt::format(", {} frames of a rig", frames.size());
 }
 
 std::vector<double> errorsPerPhoto(const SparseModel& model) {
@@ -99,7 +114,7 @@ class SparseStage : public PipelineStage<Cameras> {
   static StageType type() {
     return {
         .name = stage::kSparse,
-        .version = 9,
+        .version = 10,
         .inputs = {stage::kIngest, stage::kFeatures, stage::kMatch, stage::kAlign},
         .options = optionsOf<SparseOptions>(),
         .reads =
@@ -123,6 +138,13 @@ class SparseStage : public PipelineStage<Cameras> {
       return !photo.mask.empty() && std::filesystem::weakly_canonical(photo.mask).string().starts_with(own);
     };
     if (std::ranges::none_of(photoFiles(), isAmongThem)) writeMasks(folder(), input<PhotoSet>(), object.masks);
+  }
+
+  void tieRigs(SparseModel& model) const {
+    if (!options<SparseOptions>().rigs || project().dataset.capture.hasDevicePoses) return;
+    const bool areGiven = input<PhotoSet>().hasCameras();
+    model.rig = findRigs(photoFiles(), model, areGiven);
+    if (!model.rig.empty() && !areGiven) adjustAsRig(model, options<AlignOptions>().observations);
   }
 
   void check(Cameras& cameras, StageNotes& notes) const {
@@ -174,11 +196,13 @@ class SparseStage : public PipelineStage<Cameras> {
     const auto& [aligned, object] = input<Alignment>();
     writeSubjectMasks(object);
     Cameras cameras{.model = aligned, .polished = {}, .masks = object.masks};
+    tieRigs(cameras.model);
     const ResolvedFrame resolved =
         resolveFrame({project(), set, photos(), object, options<AlignOptions>().observations}, cameras.model, notes);
     // What the depth maps rest on is settled in the measured frame, so that no bit of it depends on the placement.
     cameras.polished = cameras.model.shots;
     cameras.origin = localOriginOf(cameras.model);
+    noteRigs(cameras.model, notes);
     check(cameras, notes);
     prepareForDepth(cameras, notes);
     place(resolved, cameras);

@@ -23,7 +23,7 @@ static_assert(isStoredAs<Observation>(20) && offsetof(Observation, pixel) == 4 &
 
 static_assert(isStoredAs<Distortion>(72) && offsetof(Distortion, p1) == 16 && offsetof(Distortion, fisheye) == 64);
 static_assert(isStoredAs<Intrinsics>(112) && offsetof(Intrinsics, fx) == 8 && offsetof(Intrinsics, cx) == 24);
-static_assert(isStoredAs<Lens>(128) && offsetof(Lens, source) == 112);
+static_assert(isStoredAs<Lens>(128) && offsetof(Lens, source) == 112 && offsetof(Lens, freedom) == 116);
 static_assert(isStoredAs<Pose>(96) && offsetof(Pose, centre) == 72);
 static_assert(isStoredAs<Shot>(112) && offsetof(Shot, pose) == 8);
 static_assert(isStoredAs<Camera>(208) && offsetof(Camera, pose) == 112);

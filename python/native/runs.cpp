@@ -10,25 +10,28 @@ void runInto(const Job& job, const path& input, const path& output, const path& 
              bool ignoreCalibration, const path& masks, bool watertight, const std::vector<std::string>& settings,
              const std::string& until, const std::string& redo, std::optional<int> subject,
              std::optional<double> markerSize, const path& control, const std::vector<std::string>& checks,
-             const std::string& crs, bool replace, const path& positions, const path& mesh, double height) {
-  const RunOptions options{.configFile = config,
-                           .quality = quality ? std::optional(static_cast<Quality>(*quality)) : std::nullopt,
-                           .ignoreCalibration = ignoreCalibration,
-                           .masks = masks,
-                           .watertight = watertight,
-                           .settings = settings,
-                           .device = job.wantedDevice(),
-                           .until = until,
-                           .redo = redo,
-                           .subject = subject ? std::optional(static_cast<Subject>(*subject)) : std::nullopt,
-                           .markerSize = markerSize,
-                           .control = control,
-                           .checks = checks,
-                           .crs = crs,
-                           .replace = replace,
-                           .positions = positions,
-                           .mesh = mesh,
-                           .height = height};
+             const std::string& crs, bool replace, const path& positions, const path& mesh, double height,
+             const std::optional<std::tuple<std::string, std::string, double>>& baseline) {
+  const RunOptions options{
+      .configFile = config,
+      .quality = quality ? std::optional(static_cast<Quality>(*quality)) : std::nullopt,
+      .ignoreCalibration = ignoreCalibration,
+      .masks = masks,
+      .watertight = watertight,
+      .settings = settings,
+      .device = job.wantedDevice(),
+      .until = until,
+      .redo = redo,
+      .subject = subject ? std::optional(static_cast<Subject>(*subject)) : std::nullopt,
+      .markerSize = markerSize,
+      .control = control,
+      .checks = checks,
+      .crs = crs,
+      .replace = replace,
+      .positions = positions,
+      .mesh = mesh,
+      .height = height,
+      .baseline = baseline ? std::optional(std::make_from_tuple<Baseline>(*baseline)) : std::nullopt};
   withoutGil([&] { run(input, output, options, job.context()); });
 }
 
@@ -126,7 +129,7 @@ Array<double> project(const std::string& lens, const std::array<double, 8>& coef
 void bindRuns(py::module_& module) {
   module.def("run", runInto, "job"_a, "input"_a, "output"_a, "config"_a, "quality"_a, "ignore_calibration"_a, "masks"_a,
              "watertight"_a, "settings"_a, "until"_a, "redo"_a, "subject"_a, "marker_size"_a, "control"_a, "checks"_a,
-             "crs"_a, "replace"_a, "positions"_a, "mesh"_a, "height"_a);
+             "crs"_a, "replace"_a, "positions"_a, "mesh"_a, "height"_a, "baseline"_a);
   module.def("project", project, "lens"_a, "coefficients"_a, "directions"_a);
   py::class_<Reconstruction>(module, "Reconstruction")
       .def(py::init([](const path& folder) { return withoutGil([&] { return Reconstruction(folder); }); }), "folder"_a)

@@ -13,6 +13,7 @@ from ._job import Device, OnMessage, OnProgress, perform
 from ._reconstruction import AnyPath, Reconstruction
 
 Stage = Literal["ingest", "features", "match", "align", "sparse", "depth", "fuse", "vote", "mesh", "texture"]
+Baseline = tuple[str, str, float] | Literal["none"]
 Setting = bool | int | float | AnyPath | Sequence[float]
 
 
@@ -28,6 +29,15 @@ def _marker_size_of(given: float | Literal["none"] | None) -> float | None:
     return 0 if given == "none" else positive("marker_size", given)
 
 
+def _baseline_of(given: Baseline | None) -> tuple[str, str, float] | None:
+    if given is None:
+        return None
+    if given == "none":
+        return "", "", 0
+    require(len(given) == 3, f"baseline is {given!r}. Give two subfolders and metres, such as ('left', 'right', 0.5).")
+    return given[0], given[1], positive("baseline", given[2])
+
+
 def run(
     input: AnyPath,
     output: AnyPath,
@@ -39,6 +49,7 @@ def run(
     watertight: bool = False,
     marker_size: float | Literal["none"] | None = None,
     height: float | None = None,
+    baseline: Baseline | None = None,
     mesh: AnyPath | None = None,
     control: AnyPath | None = None,
     checks: Iterable[str] = (),
@@ -88,6 +99,7 @@ def run(
             positions=positions or "",
             mesh=mesh or "",
             height=0 if height is None else positive("height", height),
+            baseline=_baseline_of(baseline),
         )
 
     perform(

@@ -66,6 +66,20 @@ void addObjectOptions(CLI::App& command, RunOptions& options) {
       ->type_name("FILE");
 }
 
+void addBaselineOption(CLI::App& command, RunOptions& options) {
+  const auto take = [&](const std::vector<std::string>& words) {
+    const bool clears = words == std::vector{std::string(ProjectFlags::kNone)};
+    if (!clears && (words.size() != 3 || words[0] == words[1]))
+      throw CLI::ValidationError("--baseline", "give two subfolders and a length, such as left right 537mm; or none");
+    options.baseline = clears ? Baseline{} : Baseline{words[0], words[1], lengthFrom("--baseline", words[2])};
+  };
+  command
+      .add_option_function<std::vector<std::string>>("--baseline", take,
+                                                     "Two cameras of a rig, by their subfolders, and their distance")
+      ->expected(1, 3)
+      ->type_name("FOLDER FOLDER LENGTH");
+}
+
 void addSurveyOptions(CLI::App& command, RunOptions& options) {
   command
       .add_option("--control", options.control, "A file of control points; by default gcp_list.txt in INPUT, or none")
@@ -141,6 +155,7 @@ void addRunCommand(CLI::App& app, Console& console) {
   command->add_option("--scale-bar", given->scaleBar, "A known distance, then both its ends in two or more photos")
       ->expected(1, CLI::detail::expected_max_vector_size)
       ->type_name("LENGTH PHOTO:X1,Y1,X2,Y2");
+  addBaselineOption(*command, options);
   addSurveyOptions(*command, options);
   command->add_option("--masks", options.masks, "A folder of images named like the photos; black is left out");
   command->add_option("--region", given->region, "X0,Y0,Z0,X1,Y1,Z1: work only in this box of the result's frame");
