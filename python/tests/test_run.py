@@ -20,6 +20,11 @@ def products(folder):
     return [(folder / name).read_bytes() for name in PRODUCTS]
 
 
+def test_a_baseline_names_folders_of_the_input(scene, tmp_path):
+    with pytest.raises(resurface.BadInputError, match='no photo lies in the folder "left"'):
+        resurface.run(scene / "visualize", tmp_path, baseline=("left", "right", 0.5), until="sparse")
+
+
 def test_the_result_equals_the_commands(finished, scene, tmp_path):
     command("run", scene, "-o", tmp_path, "--quality", "preview")
     assert products(finished.folder) == products(tmp_path)

@@ -128,12 +128,17 @@ inline std::vector<Parser> cameraParsers() {
           {"colmap_text",
            {{"cameras.txt", "1 RADIAL 640 480 500 320 240 0.1 0\n"},
             {"images.txt", "1 1 0 0 0 0 0 5 1 a.jpg\n3 4 1\n"},
-            {"points3D.txt", "1 0 0 0 1 2 3 0.1 1 0\n"}},
+            {"points3D.txt", "1 0 0 0 1 2 3 0.1 1 0\n"},
+            {"frames.txt", "1 1 1 0 0 0 0 0 5 2 CAMERA 1 1 CAMERA 2 2\n"}},
            [](const Path& in) { readWholeColmapModel(in, 3); }},
+          {"lens",
+           {{"t", "RADIAL 640 480 500 320 240 0.1 0\nfixed focal\n"}},
+           [](const Path& in) { readLensFile(in / "t"); }},
           {"colmap_binary",
            {{"cameras.bin", bytesFrom(int64_t{1}, 1, 0, int64_t{640}, int64_t{480}, 500.0, 320.0, 240.0)},
             {"images.bin",
-             bytesFrom(int64_t{1}, 1, 1.0, Vec3d{}, Vec3d{0, 0, 5}, 1, "a.jpg", int64_t{1}, 3.0, 4.0, int64_t{1})}},
+             bytesFrom(int64_t{1}, 1, 1.0, Vec3d{}, Vec3d{0, 0, 5}, 1, "a.jpg", int64_t{1}, 3.0, 4.0, int64_t{1})},
+            {"frames.bin", bytesFrom(int64_t{1}, 1, 1, 1.0, Vec3d{}, Vec3d{}, 1, 0, 1, int64_t{1})}},
            [](const Path& in) { readColmapModel(in); }}};
 }
 

@@ -86,6 +86,28 @@ TEST_F(Manual, APhoneCapture) {
   EXPECT_EQ(report()["frame"]["units_from"], "device_poses");
 }
 
+TEST_F(Manual, ARig) {
+  std::vector<Camera> cameras = scene::orbit(5, 240);
+  const double travelled = norm(cameras[4].pose.centre - cameras[0].pose.centre);
+  for (size_t i = 0; i < cameras.size(); ++i) {
+    writePhoto(scratch_ / fmt::format("photos/left/{}.png", i), scene::render(cameras[i]));
+    cameras[i].pose.centre += cameras[i].pose.rotation.transposed() * Vec3d{0.18, -0.24, 0};
+    writePhoto(scratch_ / fmt::format("photos/right/{}.png", i), scene::render(cameras[i]));
+  }
+  ASSERT_NO_FATAL_FAILURE(follow("rig.md"));
+  expectGoodRun(10);
+  EXPECT_EQ(report()["frame"]["units_from"], "baseline");
+  const std::vector<PhotoCamera> found = Reconstruction(scratch_ / "out").cameras();
+  const auto distance = [&](size_t a, size_t b) {
+    return norm(found[a].camera.pose.centre - found[b].camera.pose.centre);
+  };
+  EXPECT_NEAR(distance(2, 7), 0.3, 1e-6);
+  EXPECT_NEAR(distance(0, 4) / travelled, 1, 0.01);
+  EXPECT_THAT(shell("resurface run photos -o out --until sparse").output, HasSubstr("Keeping --baseline 0.3"));
+  EXPECT_THAT(shell("resurface run photos -o out --baseline left top 1m").output,
+              HasSubstr("no photo lies in the folder \"top\""));
+}
+
 TEST_F(Manual, ADroneSurvey) {
   const auto inSystem = [](const Vec3d& place, const std::string& system) {
     std::array point{place * 10};
