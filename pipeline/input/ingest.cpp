@@ -153,13 +153,16 @@ PhotoSet ingest(const DecodedPhotos& decoded, const IngestOptions& options, Stag
   std::vector<uint64_t> digests(photos.size());
   std::vector<double> sharpness(photos.size());
   std::vector<uint8_t> wraps(photos.size());
+  std::map<std::string, Pose> tracked;
+  for (const CaptureFrame& frame : dataset.capture.frames) tracked[frame.photo] = frame.pose;
   const auto load = [&](size_t i) {
     const Held<LoadedPhoto> photo = decoded.cache()[i];
     const Image<Rgb>& image = photo->pixels;
     photos[i] = {
         {image.width, image.height, {}}, photo->exif, photo->problem, {}, photo->sampleBits, photo->isOneChannel};
     if (!photo->problem.empty()) return;
-    const Vec3d centre = dataset.photos[i].pose.value_or(Pose{}).centre;
+    const auto found = tracked.find(dataset.photos[i].name);
+    const Vec3d centre = dataset.photos[i].pose.value_or(found == tracked.end() ? Pose{} : found->second).centre;
     digests[i] = digestOf(bytesOf(std::span(image.pixels.data(), image.pixels.size())),
                           digestOf(bytesOf(std::span(&centre, 1))));
     sharpness[i] = sharpnessOf(image);

@@ -42,21 +42,34 @@ class AlignStage : public PipelineStage<Alignment> {
                 "Walk round the subject between photos, instead of turning the camera");
   }
 
-  [[nodiscard]] SparseModel scaledBySensor(SparseModel model) const {
-    if (const auto sensor = sensorSetOf(allPhotos().dataset(), input<PhotoSet>(), model, true))
-      sensor->correctScaleOf(model);
-    return model;
+  // The later stages go by the tie points, so where the photos have none, the sensor's stand in.
+  static void takePointsOf(const SensorSet& sensor, SparseModel& model, StageNotes& notes) {
+    sensor.addSeedsTo(model);
+    std::erase_if(model.points, [](const SparsePoint& point) { return point.track.size() < 2; });
+    for (uint32_t i = 0; i < model.points.size(); ++i) model.points[i].id = i;
+    if (model.points.empty()) return;
+    notes.doubts.emplace_back(
+        "The photos share no detail, so the model rests on the device's poses and depth alone, and keeps their drift: "
+        "scan in more light, with something textured in view.");
   }
 
-  [[nodiscard]] SparseModel refine(const SparseModel& tracked, const MatchedPhotos& matched,
-                                   const Progress& progress) const {
-    if (std::optional<SparseModel> refined =
-            refineDevicePoses(device(), tracked, matched, options<AlignOptions>(), progress))
-      return scaledBySensor(std::move(*refined));
-    throw Error(
-        Error::Kind::BadInput,
-        "the device's poses do not fit the photos. Check that each belongs to its photo and leads from the "
-        "camera to the world; in poses.txt the camera looks along z, with y down. Or use --ignore-calibration.");
+  SparseModel refine(const SparseModel& tracked, const MatchedPhotos& matched, StageNotes& notes,
+                     const Progress& progress) const {
+    std::optional<SparseModel> model = refineDevicePoses(device(), tracked, matched, options<AlignOptions>(), progress);
+    if (!model) {
+      throw Error(
+          Error::Kind::BadInput,
+          "the device's poses do not fit the photos. Check that each belongs to its photo and leads from the "
+          "camera to the world; in poses.txt the camera looks along z, with y down. Or use --ignore-calibration.");
+    }
+    if (const auto sensor = sensorSetOf(allPhotos().dataset(), input<PhotoSet>(), *model, true)) {
+      if (model->points.empty()) {
+        takePointsOf(*sensor, *model, notes);
+      } else {
+        sensor->correctScaleOf(*model);
+      }
+    }
+    return std::move(*model);
   }
 
   Alignment run(StageNotes& notes, const Progress& progress) override {
@@ -74,7 +87,8 @@ class AlignStage : public PipelineStage<Alignment> {
     Mapping mapping = set.hasCameras() ? Mapping{} : estimateCameras(device(), set.start, matched, first, ofCameras);
     SparseModel& model = mapping.model;
     if (set.hasCameras())
-      model = tracked.empty() ? triangulateWithCameras(set.start, matched) : refine(set.start, matched, ofCameras);
+      model =
+          tracked.empty() ? triangulateWithCameras(set.start, matched) : refine(set.start, matched, notes, ofCameras);
     // Wrong cameras still give a few points by chance.
     if (model.points.size() < 20 * set.names.size()) failIfCamerasAreMixedUp();
     adviseOnParallax(model, notes);

@@ -140,9 +140,12 @@ class MatchStage : public PipelineStage<MatchSet> {
       std::ranges::copy(*(*pairBlocks_)[block], std::back_inserter(pairs));
       pairBlocks_->forget(block);
     }
-    // A device's poses bridge the gaps.
-    if (!allPhotos().dataset().capture.hasDevicePoses) adviseOnOverlap(set.names, pairs, notes);
-    if (pairs.empty()) failForLackOfOverlap();
+    // A device's poses bridge the gaps, and with its depth the photos need not match at all.
+    const Capture& capture = allPhotos().dataset().capture;
+    if (!capture.hasDevicePoses) adviseOnOverlap(set.names, pairs, notes);
+    const auto hasDepth = [](const CaptureFrame& frame) { return !frame.depth.empty(); };
+    if (pairs.empty() && !(capture.hasDevicePoses && std::ranges::any_of(capture.frames, hasDepth)))
+      failForLackOfOverlap();
     std::vector<double> counts(features.size());
     size_t verified = 0;
     size_t inBand = 0;

@@ -219,6 +219,20 @@ TEST_F(Phone, DepthFramesWithoutAPhotoAddWhatNoPhotoShows) {
       << "the camera looks down at a wall, whose top is nearer";
 }
 
+TEST_F(Phone, TheSensorStandsAloneInTheDark) {
+  record(8, 5, 200);
+  for (size_t i = 0; i < frames_.size(); i += 2)
+    writePhoto(scratch_ / fmt::format("scan/frame_{:05}.jpg", i),
+               Image<Rgb>(200, 150, Buffer<Rgb>::zeros(Device::Cpu, 200 * 150)));
+  const Reconstruction result = go();
+  EXPECT_THAT(result.doubts(), ElementsAre(HasSubstr("depth alone")));
+  std::vector<double> errors;
+  for (const Vertex& vertex : meshOf(result).vertices)
+    errors.push_back(phone_room::distanceToSurface(vertex.position.as<double>()));
+  ASSERT_GT(errors.size(), 100U);
+  EXPECT_LT(median(errors), 0.015);
+}
+
 TEST_F(Phone, FaultyDepthIsNamed) {
   record(8, 5, 200);
   request_.until = "fuse";
