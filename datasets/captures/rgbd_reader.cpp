@@ -23,6 +23,7 @@ std::vector<RecordedFrame> framesByName(const Path& folder, std::span<const Data
     frames[file.stem()].confidence = ifPresent(folder / "confidence" / (file.stem().string() + ".png"));
   }
   std::vector<RecordedFrame> ordered;
+  ordered.reserve(frames.size());
   for (auto& [name, frame] : frames) ordered.push_back(std::move(frame));
   return ordered;
 }

@@ -64,10 +64,10 @@ SensorViews::Layout SensorViews::layoutOf(std::span<const ViewPlan> stereo, std:
   }
   std::vector<uint32_t> recorded;  // a view of each frame
   for (size_t i = 0; i < frames.size() && !stereo.empty(); ++i) {
-    const auto own = std::ranges::equal_range(stereo, frames[i].photos[0], {}, &ViewPlan::photo);
-    if (frames[i].hasPhoto && !own.empty()) {
-      recorded.push_back(own.begin() - stereo.begin());
-      std::fill_n(layout.frames.begin() + recorded.back(), own.size(), i);
+    const uint32_t photo = frames[i].photos[0];
+    if (uint32_t view = viewNear(stereo, photo); frames[i].hasPhoto && stereo[view].photo == photo) {
+      recorded.push_back(view);
+      for (; view < stereo.size() && stereo[view].photo == photo; ++view) layout.frames[view] = i;
     } else {
       recorded.push_back(layout.plans.size());
       layout.plans.push_back(planOfFrame(stereo, frames[i]));
