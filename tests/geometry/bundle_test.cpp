@@ -92,7 +92,7 @@ TEST(BundleAdjustment, FollowsTheValleyOfTheFocalLength) {
   }
   SparseModel model = modelOfScene(cameras, 60);
   const double focal = cameras[0].intrinsics.fx;
-  model.lenses = {{Intrinsics::centred(640, 480, focal / 2), Lens::Source::Guess, focal}};
+  model.lenses = {{Intrinsics::centred(640, 480, focal / 2), Lens::Source::Guess, {}, focal}};
   for (Shot& shot : model.shots)
     shot = {0, Pose{shot.pose->rotation, shot.pose->centre + shot.pose->rotation.z * (norm(shot.pose->centre) / 2)}};
   bundleAdjust(model, {.solver = {.lossScale = 8}});
