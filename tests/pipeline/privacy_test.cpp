@@ -55,7 +55,9 @@ TEST_F(Privacy, TheReportsPageAndExportsHoldNoPathNameOrPlace) {
 
   for (const std::string& format : exportFormatNames()) {
     if (format == "las" || format == "laz" || format == "geotiff") continue;  // maps
-    ASSERT_EQ(asCarol({"export", out_, scratch_ / "passed on" / format, "--format", format}).status, 0) << format;
+    std::vector<std::string> words{"export", out_, scratch_ / "passed on" / format, "--format", format};
+    if (format == "svg") words.insert(words.end(), {"--at", "5cm"});  // the site has no walls
+    ASSERT_EQ(asCarol(words).status, 0) << format;
     const Path frame = scratch_ / "passed on" /
                        (fs::is_directory(scratch_ / "passed on" / format) ? format + "/frame.json" : format + ".json");
     EXPECT_EQ(leaksIn(frame), "") << format;

@@ -34,7 +34,9 @@ class ReleasedRun : public testing::Test {
   void expectEveryExport(const Path& folder, const testing::Matcher<std::string>& output) const {
     for (const std::string& format : exportFormatNames()) {
       if (format == "laz" && !std::filesystem::exists(programPath().parent_path() / "laszip")) continue;  // optional
-      const CommandResult result = runProgram({"export", folder, scratch_ / format, "--format", format});
+      std::vector<std::string> words{"export", folder, scratch_ / format, "--format", format};
+      if (format == "svg") words.insert(words.end(), {"--at", "5cm"});  // the scene is lower than a room
+      const CommandResult result = runProgram(words);
       EXPECT_EQ(result.status, 0) << result.output;
       EXPECT_THAT(result.output, AllOf(output, testing::Not(HasSubstr("not in this result"))));
     }

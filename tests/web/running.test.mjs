@@ -47,6 +47,7 @@ async function setScale(page, text) {
 
 async function download(page, label) {
   await page.getByLabel('Format').selectOption(label);
+  if (label.startsWith('Floor plan')) await page.getByLabel('Height of the cut').fill('2 cm');
   const [file] = await Promise.all([page.waitForEvent('download'), press(page, 'Download')]);
   return { name: file.suggestedFilename(), path: await file.path() };
 }
