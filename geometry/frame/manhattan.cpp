@@ -23,7 +23,7 @@ struct EdgePlane {
 
   // The index of the row that it follows best.
   [[nodiscard]] int axisIn(const std::array<Vec3d, 3>& axes) const {
-    return std::ranges::min({0, 1, 2}, {}, [&](int k) { return magnitude(errorOf(axes.at(k))); });
+    return std::ranges::min(std::array{0, 1, 2}, {}, [&](int k) { return magnitude(errorOf(axes.at(k))); });
   }
 };
 

@@ -19,7 +19,7 @@ std::string exportPlan(ExportJob& job) {
     for (Vec2d& point : line) point = {point.x / per.x, point.y / per.y};
   }
   if (isInMetres(job) && per.x == 1) plan.unit = job.unit.value_or(kMetre);
-  const std::string summary = fmt::format("a plan of {} line{}", plan.lines.size(), plan.lines.size() == 1 ? "" : "s");
+  std::string summary = fmt::format("a plan of {} line{}", plan.lines.size(), plan.lines.size() == 1 ? "" : "s");
   if (job.format == "dxf") {
     writePlanAsDxf(job.output, plan);
     return summary;

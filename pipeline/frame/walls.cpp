@@ -34,7 +34,6 @@ std::vector<SeenEdge> edgesIn(const HeldPhoto& photo, const Camera& camera) {
 }  // namespace
 
 bool squareToWalls(const Photos& photos, const Vertical& vertical, SparseModel& model) {
-  using Evidence = WorldFrame::Evidence;
   constexpr size_t kPhotos = 24;
   const std::vector<uint32_t> sample = evenSample(model.registeredPhotos(), kPhotos);
   std::vector<std::vector<SeenEdge>> ofPhotos(sample.size());
@@ -42,11 +41,12 @@ bool squareToWalls(const Photos& photos, const Vertical& vertical, SparseModel& 
   std::vector<SeenEdge> edges;
   for (const std::vector<SeenEdge>& some : ofPhotos) edges.insert(edges.end(), some.begin(), some.end());
   // Tags measure gravity itself, and edges that are seen from straight above hardly show a tilt.
-  const bool isSettled = vertical.from == Evidence::GimbalTags || vertical.from == Evidence::Ground;
+  const bool isSettled =
+      vertical.from == WorldFrame::Evidence::GimbalTags || vertical.from == WorldFrame::Evidence::Ground;
   const std::optional<Mat3d> axes = findManhattanFrame(edges, radians(isSettled ? 3 : 20));
   if (!axes) return false;
   // An axis of rotation is either finer than the walls, or that of a tripod on a slope.
-  const bool levels = !isSettled && (vertical.from != Evidence::RotationAxis ||
+  const bool levels = !isSettled && (vertical.from != WorldFrame::Evidence::RotationAxis ||
                                      angleBetween(axes->z, Vec3d{0, 0, 1}) > 2 * vertical.error);
   transform(model, {1, levels ? *axes : frameAlong({0, 0, 1}, axes->x)});
   return levels;
