@@ -20,7 +20,7 @@ struct DepthOptions {
   int sources = 8;
   int sweeps = 2;
   double consistency = 0.05;
-  double noise = 0.5;
+  double noise = 0.3;
   bool cornerSeeds = false;
   bool planes = true;
   bool smallPatches = true;

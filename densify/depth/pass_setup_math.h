@@ -130,7 +130,7 @@ struct FinishMap {
   // A coarser scale's standard deviation grows by this, since a wide patch fits a curved surface less well.
   static constexpr float kGrowthPerScale = 1.2F;
   // A coarser scale's variance is multiplied by this in the weights, since it does not include that scale's bias.
-  static constexpr float kFinerScaleFavour = 4;
+  static constexpr float kFinerScaleFavour = 8;
   // A match under this cost may overrule the prior. If the limit is higher, noise replaces good coarse depths.
   static constexpr float kGoodCost = 0.4F;
 

@@ -14,7 +14,7 @@ static_assert(kMaxStereoSources <= 16, "a source's number has four bits");
 
 // A sample this far from the centre's grey has half the weight. If it is lower, few samples count and the NCC is noisy;
 // if it is higher, patches mix the two sides of a depth edge.
-constexpr float kHalfWeightGreyLevels = 12;
+constexpr float kHalfWeightGreyLevels = 9;
 
 kernels::EarlierMap earlierMapOf(const StereoView& view) {
   return {view.earlier->view(), view.earlier->width < view.grey->width ? 1 : 0};

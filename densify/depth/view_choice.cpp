@@ -12,9 +12,9 @@
 namespace resurface {
 namespace {
 
-constexpr int kNeighbours = 14;             // fusion asks more views than matching does
-constexpr double kBestAngle = radians(12);  // of triangulation; see usefulness
-constexpr size_t kPointsPerPhoto = 400;     // the time of the choice grows with this sample
+constexpr int kNeighbours = 14;            // fusion asks more views than matching does
+constexpr double kBestAngle = radians(8);  // of triangulation; see usefulness
+constexpr size_t kPointsPerPhoto = 400;    // the time of the choice grows with this sample
 // Features match over narrower angles than patches do, so a point merely in a photo's frame counts a little too.
 constexpr double kInFrameWeight = 0.1;
 
