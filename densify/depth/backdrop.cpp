@@ -33,26 +33,35 @@ Rgba meanColourOf(const Cells& cells, const CellRegion& region) {
   return {mean.x, mean.y, mean.z, kUsable};
 }
 
+// Sky, or a studio's white or black. A plain region between these is more often a wall.
+bool isBackdropColour(Rgba colour) { return mayBeSky(colour) || colour.g > 190 || colour.r + colour.g + colour.b < 60; }
+
 // The background is the wide regions that leave the frame, and others of their colour, as between branches or legs.
-std::vector<CellRegion> backgroundRegions(const Cells& cells, const Image<uint16_t>& planeLabels) {
+std::vector<CellRegion> backgroundRegions(const Cells& cells, const Image<kernels::CellPlane>& planes) {
   // Even small regions count, since the background also shows through narrow gaps in the subject.
   constexpr size_t kMinCells = 4;
   // This is an L1 distance in RGB. If it is higher, plain parts of the subject pass for background.
   constexpr int kSameColour = 12;
   std::vector<CellRegion> regions = findPlainRegions(cells, kMinCells);
+  const auto shareOnPlanes = [&](const CellRegion& region, bool isEnclosed) {
+    const auto count = std::ranges::count_if(region.cells, [&](const Vec2<int>& at) {
+      return planes.view()(at.x, at.y).deviation > 0 && planes.view()(at.x, at.y).isEnclosed == isEnclosed;
+    });
+    return static_cast<double>(count) / static_cast<double>(region.cells.size());
+  };
+  // A region is a real surface if over 2% of it has reliable depths, or over 10% of it lies on its own planes.
   std::erase_if(regions, [&](const CellRegion& region) {
-    const size_t onPlanes =
-        std::ranges::count_if(region.cells, [&](const Vec2<int>& at) { return planeLabels.view()(at.x, at.y) != 0; });
-    // A region is a real surface if over 2% of it has reliable depths, or over 10% of it lies on planes.
-    return 50 * region.witnesses.size() > region.cells.size() || 10 * onPlanes > region.cells.size();
+    return 50 * region.witnesses.size() > region.cells.size() || shareOnPlanes(region, false) > 0.1;
   });
   std::vector<Rgba> colours;
   for (const CellRegion& region : regions) {
     // The inner cells must cover 1% of the image, since a narrow region is more likely a margin or a gap in a pattern.
     // Up to 40% of a region may have depths, which spill over from the subject's outline.
     const bool isWide = 100 * region.innerCount > cells.pixels.size();
-    if (isWide && 5 * region.agreedCount < 2 * region.cells.size() && leavesFrame(cells, region))
-      colours.push_back(meanColourOf(cells, region));
+    if (!isWide || 5 * region.agreedCount >= 2 * region.cells.size() || !leavesFrame(cells, region)) continue;
+    // A backdrop surrounds the subject, whereas its own edges enclose much of a wall.
+    const Rgba colour = meanColourOf(cells, region);
+    if (isBackdropColour(colour) && shareOnPlanes(region, true) < 0.2) colours.push_back(colour);
   }
   std::erase_if(regions, [&](const CellRegion& region) {
     return std::ranges::none_of(colours, [own = meanColourOf(cells, region)](Rgba colour) {
@@ -85,9 +94,9 @@ Image<int32_t> nearestCellsOf(const Cells& cells, std::span<const CellRegion> re
 
 }  // namespace
 
-void clearBackground(const CoarseView& own, const Image<uint16_t>& planeLabels, const Image<Rgba>& colour,
+void clearBackground(const CoarseView& own, const Image<kernels::CellPlane>& planes, const Image<Rgba>& colour,
                      Image<DepthPixel>& map) {
-  const std::vector<CellRegion> regions = backgroundRegions(own.cells, planeLabels);
+  const std::vector<CellRegion> regions = backgroundRegions(own.cells, planes);
   if (regions.empty()) return;
   const Device device = map.device();
   const Image<int32_t> nearest = movedTo(device, nearestCellsOf(own.cells, regions));

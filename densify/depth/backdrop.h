@@ -7,8 +7,8 @@
 namespace resurface {
 
 // Marks the view's background, and clears the depths that patches on the subject's outline spread over it.
-// `planeLabels`, on the host, is 0 at the cells that were given no plane.
-void clearBackground(const CoarseView& own, const Image<uint16_t>& planeLabels, const Image<Rgba>& colour,
+// `planes` is on the host.
+void clearBackground(const CoarseView& own, const Image<kernels::CellPlane>& planes, const Image<Rgba>& colour,
                      Image<DepthPixel>& map);
 
 }  // namespace resurface

@@ -27,7 +27,7 @@ struct ClearBackground {
     for (int k = 0; k < 9 && difference >= kColourLimit; ++k)
       subject = greater(subject, colourDistance(colour.clamped(x + (k % 3 - 1) * 2, y + (k / 3 - 1) * 2), background));
     if (difference >= kColourLimit && 5 * difference >= 2 * subject) return;
-    map(x, y) = {0, packNormalAndCost<gpu::OneLane>({0, 0, -1}, kWorstCost), 0, 0, true};
+    map(x, y) = {0, packNormalAndCost<gpu::OneLane>({0, 0, -1}, kWorstCost), 0, 0, DepthState::Background};
   }
 };
 

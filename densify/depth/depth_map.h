@@ -9,13 +9,20 @@
 
 namespace resurface {
 
+enum class DepthState : uint8_t {
+  Matched,     // the cost says how well
+  Background,  // sky or the like, which has no depth
+  Fattened,    // the patch took its depth from an edge nearby, which may be another surface's
+  Inferred,    // from a plane through other pixels' depths
+};
+
 struct DepthPixel {
   float depth;  // along the camera's axis; 0 where there is none
   // The normal in the camera's frame as three signed bytes, then the matching cost as seven bits.
   int32_t normalAndCost;
-  uint16_t uncertainty = 0;   // the depth's standard deviation, in kUncertaintyUnit of the depth
-  uint8_t reach = 0;          // the radius of the patch that measured it, in pixels; 0 if none did
-  bool isBackground = false;  // the pixel shows sky or the like, and has no depth
+  uint16_t uncertainty = 0;  // the depth's standard deviation, in kUncertaintyUnit of the depth
+  uint8_t reach = 0;         // the radius of the patch that measured it, in pixels; 0 if none did
+  DepthState state = DepthState::Matched;
 };
 
 // A step of the last is a hundredth of a pixel's footprint, at a focal length of 2600 pixels.
@@ -50,6 +57,13 @@ RS_SHARED typename L::Float unpackCost(typename L::Int packed) {
   return L::toFloat(packed >> 24) * (1.0F / 127);
 }
 
+// Blue, overcast or burnt out. Rooflines enclose the sky just as walls do a ceiling, so only its colour tells the two
+// apart. White indoors is mostly warmer.
+RS_SHARED bool mayBeSky(Rgba colour) {
+  return (colour.b > 130 && colour.b > colour.r + 20) || (colour.b > 210 && colour.b >= colour.r) ||
+         lesser(colour.g, colour.b) > 235;
+}
+
 // The alpha of a DepthView's colours.
 inline constexpr uint8_t kUsable = 255;
 inline constexpr uint8_t kMaskedOut = 1;
@@ -64,12 +78,14 @@ struct DepthView {
   Image<DepthPixel> depth;
 };
 
-// A SightMap holds these in place of a depth where the photo is masked out, or shows the background.
+// A SightMap holds these in place of a depth where the photo is masked out, shows the background, or has no depth and
+// the colour of sky.
 inline constexpr float kMaskedSight = -1;
 inline constexpr float kBackgroundSight = -2;
+inline constexpr float kSkyColouredSight = -3;
 
-// The depths of one view that other views agree on. The line of sight up to each is free space. Other pixels hold 0,
-// kMaskedSight or kBackgroundSight.
+// The depths of one view that other views agree on. The line of sight up to each is free space. Other pixels hold 0
+// or one of the values above.
 struct SightMap {
   Pinhole camera{};
   Image<float> depth;

@@ -51,9 +51,7 @@ struct RejectEdgeFattening {
     const float momentAlong =
         dot(secondMoments, Vec3f{square(centroid.x), centroid.x * centroid.y, square(centroid.y)}) /
         (total * squaredDistance);
-    if (squaredDistance > square(kMinDeviations) * (momentAlong - squaredDistance))
-      pixel.normalAndCost =
-          packNormalAndCost<gpu::OneLane>(unpackNormal<gpu::OneLane>(pixel.normalAndCost), kWorstCost);
+    if (squaredDistance > square(kMinDeviations) * (momentAlong - squaredDistance)) pixel.state = DepthState::Fattened;
   }
 };
 

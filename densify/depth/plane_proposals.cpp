@@ -67,25 +67,6 @@ Image<uint8_t> weakCells(const Image<kernels::CoarseCell>& cells, int black, int
   return weak;
 }
 
-// The chessboard distance to the nearest cell that is not weak, by one scan each way.
-Image<uint8_t> distancesFromBoundary(const Image<uint8_t>& weak) {
-  Image<uint8_t> distances(Device::Cpu, weak.width, weak.height);
-  const ImageView<uint8_t> at = distances.view();
-  const int count = weak.width * weak.height;
-  for (int i = 0; i < count; ++i) at.pixels[i] = weak.pixels.data()[i] == 0 ? 0 : UINT8_MAX;
-  for (const int step : {1, -1}) {
-    for (int i = step > 0 ? 0 : count - 1; i >= 0 && i < count; i += step) {
-      if (at.pixels[i] == 0) continue;
-      const int x = i % weak.width;
-      const int y = i / weak.width;
-      const int minimum = std::min(
-          {at.clamped(x - step, y), at.clamped(x - 1, y - step), at.clamped(x, y - step), at.clamped(x + 1, y - step)});
-      at.pixels[i] = lesser<int>(at.pixels[i], minimum + 1);
-    }
-  }
-  return distances;
-}
-
 std::vector<CellRegion> regionsOf(const Image<kernels::CoarseCell>& cells, const Image<uint8_t>& weak,
                                   size_t minCells) {
   const Image<uint8_t> distances = distancesFromBoundary(weak);
@@ -113,6 +94,24 @@ std::vector<CellRegion> regionsOf(const Image<kernels::CoarseCell>& cells, const
 }
 
 }  // namespace
+
+Image<uint8_t> distancesFromBoundary(const Image<uint8_t>& region) {
+  Image<uint8_t> distances(Device::Cpu, region.width, region.height);
+  const ImageView<uint8_t> at = distances.view();
+  const int count = region.width * region.height;
+  for (int i = 0; i < count; ++i) at.pixels[i] = region.pixels.data()[i] == 0 ? 0 : UINT8_MAX;
+  for (const int step : {1, -1}) {
+    for (int i = step > 0 ? 0 : count - 1; i >= 0 && i < count; i += step) {
+      if (at.pixels[i] == 0) continue;
+      const int x = i % region.width;
+      const int y = i / region.width;
+      const int minimum = std::min(
+          {at.clamped(x - step, y), at.clamped(x - 1, y - step), at.clamped(x, y - step), at.clamped(x + 1, y - step)});
+      at.pixels[i] = lesser<int>(at.pixels[i], minimum + 1);
+    }
+  }
+  return distances;
+}
 
 Image<uint8_t> edgesAmong(const Image<kernels::CoarseCell>& cells) { return cannyEdges(greyOf(cells), {6, 12, 0.8}); }
 

@@ -14,6 +14,9 @@ struct CellRegion {
   size_t innerCount = 0;   // cells that are far from the boundary
 };
 
+// Returns the chessboard distance to the nearest cell that is 0, up to 255, by one scan each way. Both are on the host.
+Image<uint8_t> distancesFromBoundary(const Image<uint8_t>& region);
+
 // Returns Canny's edges, at thresholds low enough to part plain regions. `cells` is on the host.
 Image<uint8_t> edgesAmong(const Image<kernels::CoarseCell>& cells);
 

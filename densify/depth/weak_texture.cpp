@@ -1,6 +1,7 @@
 #include "densify/depth/weak_texture.h"
 
 #include "densify/depth/backdrop.h"
+#include "densify/depth/enclosed_planes.h"
 #include "densify/depth/plane_proposals.h"
 #include "densify/labelling/pixel_labelling.h"
 #include "geometry/statistics.h"
@@ -21,8 +22,7 @@ constexpr uint16_t kForbiddenCost = 1000;
 constexpr int32_t kPottsWeight = 10;
 
 Vec3f pointAt(const Pinhole& camera, Vec2<int> cell, float inverseDepth) {
-  const int side = cellSideOf(camera);
-  const Vec2f pixel = (cell * side).as<float>() + Vec2f{1, 1} * (static_cast<float>(side - 1) / 2);
+  const Vec2f pixel = kernels::centreOfCell(cell, cellSideOf(camera));
   return camera.centre + camera.rotation.transposed() * camera.localRay(pixel.x, pixel.y) / inverseDepth;
 }
 
@@ -39,12 +39,12 @@ bool seesThrough(const CoarseView& view, const Vec3f& point) {
 
 class PlaneChoice {
  public:
-  PlaneChoice(const CoarseView& own, std::span<const Held<CoarseView>> neighbours)
-      : own_(own), neighbours_(neighbours), grid_(gridFor(own.cells)), dataCosts_(grid_.nodeCount(), kNoPlaneCost) {
-    std::vector<float> baselines;
-    for (const Held<CoarseView>& other : neighbours_)
-      baselines.push_back(norm(other->camera.centre - own.camera.centre));
-    tolerance_ = 1 / (median(baselines) * own.camera.fx);
+  PlaneChoice(const CoarseView& own, std::span<const Held<CoarseView>> neighbours, float tolerance)
+      : own_(own),
+        neighbours_(neighbours),
+        grid_(gridFor(own.cells)),
+        dataCosts_(grid_.nodeCount(), kNoPlaneCost),
+        tolerance_(tolerance) {
     std::vector<CellRegion> regions = findWeakRegions(own.cells);
     std::ranges::stable_sort(regions, std::greater{}, [](const CellRegion& region) { return region.cells.size(); });
     for (const CellRegion& region : regions) {
@@ -56,10 +56,12 @@ class PlaneChoice {
     }
   }
 
-  // Returns the number of each cell's plane, on the host.
-  Image<uint16_t> applyTo(const Image<Rgba>& colour, const SightMap& agreed, Image<DepthPixel>& map) const {
-    if (planes_.empty())
-      return {own_.cells.width, own_.cells.height, Buffer<uint16_t>::zeros(Device::Cpu, own_.cells.pixels.size())};
+  // The result is on the host.
+  [[nodiscard]] Image<kernels::CellPlane> choose() const {
+    constexpr float kDeviation = 0.2F;  // pixels of disparity; small, so that fusion keeps these depths
+    Image<kernels::CellPlane> chosen(own_.cells.width, own_.cells.height,
+                                     Buffer<kernels::CellPlane>::zeros(Device::Cpu, own_.cells.pixels.size()));
+    if (planes_.empty()) return chosen;
     const auto labelCount = static_cast<int>(dataCosts_.size() / grid_.nodeCount());
     Labelling labelling;
     minimiseEnergy(grid_,
@@ -73,14 +75,11 @@ class PlaneChoice {
       uint16_t& label = labelling.labels.data()[node];
       label = label == 0 ? 0 : planeNumbers_[label * grid_.nodeCount() + node];
     }
-    const Device device = map.device();
-    Image<uint16_t> chosen = labelsAsImage(grid_, labelling.labels);
-    const Image<uint16_t> labels = chosen.copyTo(device);
-    const Image<kernels::CoarseCell> cells = own_.cells.copyTo(device);
-    const Buffer<kernels::Plane<float>> planes = upload(device, planes_);
-    gpu::forEachPixel(device, map.width, map.height,
-                      kernels::ApplyPlanes{own_.camera, colour.view(), agreed.depth.view(), cellSideOf(own_.camera),
-                                           cells.view(), labels.view(), planes.data(), 2 * tolerance_, map.view()});
+    const Image<uint16_t> numbers = labelsAsImage(grid_, labelling.labels);
+    for (size_t i = 0; i < numbers.pixels.size(); ++i) {
+      if (const uint16_t number = numbers.pixels.data()[i])
+        chosen.pixels.data()[i] = {planes_[number - 1], kDeviation * tolerance_, false};
+    }
     return chosen;
   }
 
@@ -134,9 +133,29 @@ class PlaneChoice {
   Lattice grid_;
   std::vector<uint16_t> dataCosts_;     // per label and cell
   std::vector<uint16_t> planeNumbers_;  // likewise: from 1, or 0 for none
-  float tolerance_ = 0;                 // a pixel of disparity, in inverse depth
+  float tolerance_;                     // a pixel of disparity, in inverse depth
   std::vector<kernels::Plane<float>> planes_;
 };
+
+// Returns a pixel of disparity, in inverse depth.
+float toleranceOf(const CoarseView& own, std::span<const Held<CoarseView>> neighbours) {
+  std::vector<float> baselines;
+  for (const Held<CoarseView>& other : neighbours) baselines.push_back(norm(other->camera.centre - own.camera.centre));
+  return 1 / (median(baselines) * own.camera.fx);
+}
+
+// One line of sight through an enclosed plane may be a stray depth; two are believed.
+void dropPlanesSeenThrough(const Pinhole& camera, std::span<const Held<CoarseView>> neighbours,
+                           ImageView<kernels::CellPlane> planes) {
+  for (int i = 0; i < planes.width * planes.height; ++i) {
+    if (!planes.pixels[i].isEnclosed) continue;
+    const Vec2<int> cell{i % planes.width, i / planes.width};
+    const Vec2f pixel = kernels::centreOfCell(cell, cellSideOf(camera));
+    const Vec3f point = pointAt(camera, cell, planes.pixels[i].plane.movedBy(pixel.x, pixel.y).inverseDepth);
+    if (std::ranges::count_if(neighbours, [&](const auto& other) { return seesThrough(*other, point); }) > 1)
+      planes.pixels[i] = {};
+  }
+}
 
 }  // namespace
 
@@ -165,7 +184,17 @@ TextureMap classifyTexture(const Image<Rgba>& colour) {
 
 void fillWeakTexture(const CoarseView& own, std::span<const Held<CoarseView>> neighbours, const Image<Rgba>& colour,
                      const SightMap& agreed, Image<DepthPixel>& map) {
-  clearBackground(own, PlaneChoice(own, neighbours).applyTo(colour, agreed, map), colour, map);
+  const Device device = map.device();
+  const float tolerance = toleranceOf(own, neighbours);
+  Image<kernels::CellPlane> planes = PlaneChoice(own, neighbours, tolerance).choose();
+  addEnclosedPlanes(device, own, tolerance, planes);
+  dropPlanesSeenThrough(own.camera, neighbours, planes.view());
+  const Image<kernels::CoarseCell> cells = own.cells.copyTo(device);
+  const Image<kernels::CellPlane> planesOnDevice = planes.copyTo(device);
+  gpu::forEachPixel(device, map.width, map.height,
+                    kernels::ApplyPlanes{own.camera, colour.view(), agreed.depth.view(), cellSideOf(own.camera),
+                                         cells.view(), planesOnDevice.view(), 2 * tolerance, map.view()});
+  clearBackground(own, planes, colour, map);
 }
 
 }  // namespace resurface

@@ -24,8 +24,8 @@ inline size_t weightOf(const CoarseView& view) { return view.cells.pixels.bytes(
 CoarseView coarseViewOf(const Image<Rgba>& colour, const SightMap& agreed, const Image<DepthPixel>& map = {});
 
 // Finds a view's regions of weak texture, proposes planes from the agreed depths within them, and gives their
-// pixels the plane that a graph cut chooses, if any. A region without agreed depths, as the sky is, gets none,
-// and may be cleared as the background.
+// pixels the plane that a graph cut chooses, if any. Other cells take a plane through the agreed depths
+// that enclose them. What has neither, as the sky, may be cleared as the background.
 void fillWeakTexture(const CoarseView& own, std::span<const Held<CoarseView>> neighbours, const Image<Rgba>& colour,
                      const SightMap& agreed, Image<DepthPixel>& map);
 

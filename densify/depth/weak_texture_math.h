@@ -13,9 +13,20 @@ struct CoarseCell {
   float deviation = 0;  // the mean standard deviation of the inverse depths
 };
 
+// In pixels.
+RS_SHARED Vec2f centreOfCell(Vec2<int> cell, int side) {
+  return (cell * side).as<float>() + Vec2f{1, 1} * (static_cast<float>(side - 1) / 2);
+}
+
 RS_SHARED int colourDistance(Rgba a, Rgba b) {
   return magnitude(a.r - b.r) + magnitude(a.g - b.g) + magnitude(a.b - b.b);
 }
+
+struct CellPlane {
+  Plane<float> plane;  // over pixels, at pixel (0, 0)
+  float deviation;     // of its inverse depth in the cell; 0 if the cell has no plane
+  bool isEnclosed;     // it is this cell's alone, and not a whole region's
+};
 
 struct SummariseCells {
   ImageView<const Rgba> colour;
@@ -57,43 +68,44 @@ struct ApplyPlanes {
   static constexpr float kCost = 0.4F;       // good enough to fuse
   static constexpr int kReach = 2;           // cells; an edge keeps about two from counting as plain
   static constexpr int kColourLimit = 15;    // L1 in RGB; a higher one lets a plane cross faint edges
-  static constexpr float kDeviation = 0.1F;  // of the tolerance; small, so that fusion keeps these depths
+  static constexpr float kPrecise = 0.005F;  // of the depth; such a match is better than an enclosed plane
 
   Pinhole camera;
   ImageView<const Rgba> colour;
   ImageView<const float> agreed;
   int side;
   ImageView<const CoarseCell> cells;
-  ImageView<const uint16_t> labels;  // 0 for no plane
-  const Plane<float>* planes;        // at pixel (0, 0), from label 1 on
-  float tolerance;                   // of inverse depth
+  ImageView<const CellPlane> planes;
+  float tolerance;  // of inverse depth
   ImageView<DepthPixel> map;
 
   RS_SHARED void operator()(int x, int y) const {
     const Rgba own = colour(x, y);
     if (own.a != kUsable) return;
-    int label = labels.clamped(x / side, y / side);
-    int minimum = label > 0 ? 0 : kColourLimit;
+    const CellPlane* chosen = &planes.clamped(x / side, y / side);
+    int minimum = chosen->deviation > 0 && !chosen->isEnclosed ? 0 : kColourLimit;
     for (int k = 0; k < square(2 * kReach + 1) && minimum > 0; ++k) {
       const Vec2<int> at{x / side + k % (2 * kReach + 1) - kReach, y / side + k / (2 * kReach + 1) - kReach};
-      if (labels.clamped(at.x, at.y) == 0) continue;
+      const CellPlane& other = planes.clamped(at.x, at.y);
+      if (other.deviation == 0 || other.isEnclosed) continue;
       const int difference = colourDistance(own, cells.clamped(at.x, at.y).colour);
-      label = difference < minimum ? labels.clamped(at.x, at.y) : label;
+      chosen = difference < minimum ? &other : chosen;
       minimum = lesser(difference, minimum);
     }
-    if (label == 0) return;
+    if (chosen->deviation == 0) return;
     const Vec2f at = Vec2<int>{x, y}.as<float>();
-    const Plane<float> plane = planes[label - 1].movedBy(at.x, at.y);
+    const Plane<float> plane = chosen->plane.movedBy(at.x, at.y);
     const DepthPixel matched = map(x, y);
     const float deviation = unpackUncertainty(matched.uncertainty) / matched.depth;
-    const bool isTrusted =
-        (agreed(x, y) > 0 || unpackCost<gpu::OneLane>(matched.normalAndCost) < kCost) && matched.reach <= kReach * side;
+    if (chosen->isEnclosed && agreed(x, y) > 0 && unpackUncertainty(matched.uncertainty) < kPrecise) return;
+    const bool isTrusted = (agreed(x, y) > 0 || unpackCost<gpu::OneLane>(matched.normalAndCost) < kCost) &&
+                           matched.state == DepthState::Matched && matched.reach <= kReach * side;
     if (!(plane.inverseDepth > 0) ||
         (isTrusted && magnitude(1 / matched.depth - plane.inverseDepth) > tolerance + 2 * deviation))
       return;
     const Vec3f normal = -normalized(plane.scaledNormal(camera, camera.localRay(at.x, at.y)));
     map(x, y) = {1 / plane.inverseDepth, packNormalAndCost<gpu::OneLane>(normal, kCost),
-                 packUncertainty(kDeviation * tolerance / plane.inverseDepth)};
+                 packUncertainty(chosen->deviation / plane.inverseDepth), 0, DepthState::Inferred};
   }
 };
 

@@ -30,7 +30,8 @@ Agreement agreeOnDepths(std::span<const ViewPlan> plans, size_t view, const Item
                                           static_cast<float>(options.maxCost),
                                           static_cast<float>(options.maxDisparity),
                                           static_cast<float>(sineCosine(radians(options.maxAngle)).cosine),
-                                          static_cast<float>(options.maxUncertainty)},
+                                          static_cast<float>(options.maxUncertainty),
+                                          static_cast<float>(std::sqrt(plans[view].nearest * plans[view].farthest))},
                    gpu::kByBlocks);
   return agreement;
 }

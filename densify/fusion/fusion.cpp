@@ -98,8 +98,10 @@ PointCloud FusionJob::pointsOf(size_t view) const {
                kernels::FlagFinestPixels{own, table.data(), static_cast<int>(table.size()), region_, outlines.views(),
                                          outlines.count(), options_.outlineViews, flags.data()});
   const Buffer<uint32_t> pixels = gpu::indicesOf(std::move(flags));
+  const Held<Image<DepthPixel>> map = maps_(view);
   PointCloud cloud(device_, pixels.size());
-  gpu::forEach(device_, pixels.size(), kernels::EmitPoints{own, colour->pixels.data(), pixels.data(), cloud.data()});
+  gpu::forEach(device_, pixels.size(),
+               kernels::EmitPoints{own, colour->pixels.data(), map->pixels.data(), pixels.data(), cloud.data()});
   if (!options_.outlines) return cloud;
   std::vector<PointCloud> parts;
   parts.push_back(std::move(cloud));

@@ -39,12 +39,17 @@ struct DepthLanes {
   Float cost;
   Float uncertainty;  // as a share of the depth
   Float patchRadius;
+  typename L::Int state;
+
+  [[nodiscard]] RS_SHARED typename L::Mask isUsable(float maxCost) const {
+    return (cost < maxCost) & (state != static_cast<int>(DepthState::Fattened));
+  }
 
   static RS_SHARED DepthLanes at(const DepthPixel* map, typename L::Int pixel) {
     const typename L::Int packed = L::gatherInt(map, pixel * kWords + 1);
     const typename L::Int rest = L::gatherInt(map, pixel * kWords + 2);
-    return {L::gatherFloat(map, pixel * kWords), unpackNormal<L>(packed), unpackCost<L>(packed),
-            L::toFloat(rest & 0xffff) * kUncertaintyUnit, L::toFloat((rest >> 16) & 255)};
+    return {L::gatherFloat(map, pixel * kWords),          unpackNormal<L>(packed),        unpackCost<L>(packed),
+            L::toFloat(rest & 0xffff) * kUncertaintyUnit, L::toFloat((rest >> 16) & 255), rest >> 24};
   }
 };
 
@@ -77,9 +82,11 @@ struct AgreeOnDepths {
   static constexpr float kMaxChange = 0.03F;  // of the depth; however uncertain, depths farther apart are not averaged
   // Small errors of pose part the views by a few tolerances. Such views are averaged too, or they would give two
   // sheets.
-  static constexpr float kSquaredTolerancesAveraged = 6;
+  static constexpr float kSquaredTolerancesAveraged = 4;
   // A depth that only two views agree on is less safe, so it must stay under this share of `maxUncertainty`.
   static constexpr float kPairUncertainty = 0.7F;
+  static constexpr float kMaxPairDissenters = 4;
+  static constexpr float kMinFacing = 0.3F;  // the least share of an error of depth that counts as across the surface
 
   AgreedPixels<float, int32_t> own;
   const DepthPixel* estimates;
@@ -87,11 +94,12 @@ struct AgreeOnDepths {
   int neighbourCount;
   int minViews;
   float maxCost, maxDisparity, minCosine, maxUncertainty;
+  float middleDepth;  // of the view's range
 
   // `tolerance` is squared. Its disparity term is capped at 1% of the depth, or a short baseline would confirm
   // anything, and the neighbour's variance so that a vague depth does not agree with everything. `deviation` is the
   // mean's error, from its predicted variance and the views' scatter, in footprints along the normal. Cells much finer
-  // than the noise would mesh the noise, so a footprint spans 2.5 of them.
+  // than the noise would mesh the noise, so a footprint spans 3 of them.
   template <class L>
   RS_SHARED void run(int firstX, int y) const {
     using Float = typename L::Float;
@@ -105,7 +113,7 @@ struct AgreeOnDepths {
     const Mat3f toWorld = own.camera.rotation.transposed();
     const Vec3<Float> ray = toWorld * own.camera.localRay(L::toFloat(x), L::toFloat(Int{} + y));
     const Vec3<Float> normal = toWorld * estimate.normal;
-    const Mask usable = estimate.cost < maxCost;
+    const Mask usable = estimate.isUsable(maxCost);
     const float varianceFloor = square(kMinDeviation / own.camera.fx);  // from here, lengths are shares of the depth
     const Float variance = square(estimate.uncertainty) + varianceFloor;
     const Float perDepth = 1.0F / depth;
@@ -139,7 +147,7 @@ struct AgreeOnDepths {
           lesser(square(maxDisparity) / dot(disparityJacobian, disparityJacobian), Float{} + square(0.01F)) +
           2.0F * (variance + lesser(otherVariance, 4.0F * variance));
       const Vec3<Float> worldNormal = other.camera.rotation.transposed() * found.normal;
-      const Mask compared = usable & seen.inside & (found.cost < maxCost);
+      const Mask compared = usable & seen.inside & found.isUsable(maxCost);
       const Mask isAlike =
           compared & (square(change) < lesser(tolerance * kSquaredTolerancesAveraged, Float{} + square(kMaxChange))) &
           (dot(worldNormal, normal) > minCosine);
@@ -154,27 +162,31 @@ struct AgreeOnDepths {
       agreeing |= agrees ? Int{} + (1 << n) : Int{};
       // A view dissents if it faces the point, and has it neither confirmed nor occluded by a depth over 2% nearer.
       const Mask faces = dot(other.camera.rotation * normal, point) < -0.3F * point.z;
-      const Mask isOccluded = (found.depth > 0.0F) & (found.depth < 0.98F * point.z) & (found.cost < maxCost);
+      const Mask isOccluded = (found.depth > 0.0F) & (found.depth < 0.98F * point.z) & found.isUsable(maxCost);
       dissenters += (seen.inside & faces & !agrees & !isOccluded) ? Float{} + 1.0F : Float{};
     }
     const Float meanVariance = 1.0F / weightSum;
-    const Mask isLonePair =
-        (views >= 2.0F) & (dissenters < 2.0F) & (meanVariance < square(kPairUncertainty * maxUncertainty));
-    const Mask kept = isLonePair | ((views >= static_cast<float>(minViews)) & (meanVariance < square(maxUncertainty)));
+    const Vec3<Float> meanNormal = normalSum / L::sqrt(dot(normalSum, normalSum));
+    // Where the surface is seen at a glancing angle, as a street's is, an error of depth lies mostly along it. Far off,
+    // such normals are too often noise.
+    const Float facing = clampTo(magnitude(dot(meanNormal, ray)) * 1.3F, kMinFacing, 1.0F);
+    const Float across = depth < middleDepth ? meanVariance * square(facing) : meanVariance;
+    const Mask isPair =
+        (views >= 2.0F) & (dissenters <= kMaxPairDissenters) & (across < square(kPairUncertainty * maxUncertainty));
+    const Mask kept = isPair | ((views >= static_cast<float>(minViews)) & (across < square(maxUncertainty)));
     const Float mean = changeSum * meanVariance;
     L::scatter(own.depths, pixel, kept ? depth + depth * mean : Float{}, lane == x);
-    const Vec3<Float> meanNormal = normalSum / L::sqrt(dot(normalSum, normalSum));
     const Float scatter =
         greater(sumOfSquares * meanVariance - square(mean), Float{}) / greater(views - 1.0F, Float{} + 1.0F);
     const Float deviation =
         L::sqrt(meanVariance + scatter) * own.camera.fx * greater(magnitude(dot(meanNormal, ray)), Float{} + 0.5F);
-    const Float spread = greater(deviation * 2.5F, estimate.patchRadius * (1.0F / 16));
+    const Float spread = greater(deviation * 3.0F, estimate.patchRadius * (1.0F / 16));
     L::scatter(own.normals, pixel, packNormalAndCost<L>(meanNormal, L::sqrt(spread * (1 / kMaxSpread))), lane == x);
     L::scatter(own.agreeing, pixel, agreeing, lane == x);
   }
 };
 
-// Rounds a sight map's depths, and writes kBackgroundSight and kMaskedSight into it.
+// Rounds a sight map's depths, and marks the pixels that are masked, background or coloured like sky.
 struct MarkMaskedSights {
   const Rgba* colours;
   const DepthPixel* estimates;
@@ -182,7 +194,8 @@ struct MarkMaskedSights {
 
   RS_SHARED void operator()(uint32_t pixel) const {
     depths[pixel] = withPrecision<kDepthBits>(depths[pixel]);
-    if (estimates[pixel].isBackground) depths[pixel] = kBackgroundSight;
+    if (depths[pixel] == 0 && mayBeSky(colours[pixel])) depths[pixel] = kSkyColouredSight;
+    if (estimates[pixel].state == DepthState::Background) depths[pixel] = kBackgroundSight;
     if (colours[pixel].a == kMaskedOut) depths[pixel] = kMaskedSight;
   }
 };
@@ -257,6 +270,7 @@ struct FlagFinestPixels {
 struct EmitPoints {
   AgreedView view;
   const Rgba* colours;
+  const DepthPixel* estimates;
   const uint32_t* pixels;
   Point* points;
 
@@ -293,6 +307,7 @@ struct EmitPoints {
     point.footprint = withPrecision<7>(point.footprint);
     point.area = withPrecision<7>(point.area);
     point.colour = colours[pixels[i]];
+    if (estimates[pixels[i]].state == DepthState::Inferred) point.colour.a = 0;
     points[i] = point;
   }
 };

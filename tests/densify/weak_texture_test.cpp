@@ -56,7 +56,7 @@ TEST_P(WeakTexture, AWallIsFilledFromItsMatchedSpotsAndTheSkyIsCleared) {
   const Image<DepthPixel> map = views[0].depth.copyTo(Device::Cpu);
   for (int y = 0; y < kHeight; ++y) {
     for (int x = 0; x < kWidth; ++x) {
-      ASSERT_EQ(map.view()(x, y).isBackground, partAt(x, y) == Part::Sky) << x << " " << y;
+      ASSERT_EQ(map.view()(x, y).state == DepthState::Background, partAt(x, y) == Part::Sky) << x << " " << y;
       const float expected = partAt(x, y) == Part::Sky ? 0 : trueDepthAt(agreed[0].camera, x, y);
       ASSERT_NEAR(map.view()(x, y).depth, expected, 0.012) << x << " " << y;
     }

@@ -1,0 +1,12 @@
+// Planes for the unmatched cells that matched ones enclose, as a bare wall is enclosed by its edges and fittings.
+#pragma once
+
+#include "densify/depth/weak_texture.h"
+
+namespace resurface {
+
+// Adds to `planes`, which is on the host, at the cells that have none. `tolerance` is a pixel of disparity, in inverse
+// depth. The fits run on `device`.
+void addEnclosedPlanes(Device device, const CoarseView& own, float tolerance, Image<kernels::CellPlane>& planes);
+
+}  // namespace resurface
