@@ -5,12 +5,13 @@
 
 namespace resurface {
 
-void keepGaps(const Octree& tree, const CellVotes& voted, const HeldSights& sights, float widestAngle,
-              Contour& contour) {
+void keepGaps(const Octree& tree, const CellVotes& voted, const Buffer<uint8_t>& inside, const HeldSights& sights,
+              float widestAngle, Contour& contour) {
   gpu::forEach(tree.device(), contour.supported.size(),
                kernels::JudgeGaps{tree.view(),
                                   {voted.tokensBefore.data(), voted.tokens.data()},
                                   voted.votes.data(),
+                                  inside.data(),
                                   sights.views(),
                                   sights.count(),
                                   widestAngle,

@@ -6,9 +6,9 @@
 namespace resurface {
 
 // Marks the vertices of a gap as supported if points surround it, and photos look at it and see it under at most
-// `widestAngle` radians. Vertices that overhang the background lose their support. Any vertex that no point supports
-// gets an alpha of 0.
-void keepGaps(const Octree& tree, const CellVotes& voted, const HeldSights& sights, float widestAngle,
-              Contour& contour);
+// `widestAngle` radians, or several times that if many do. Vertices that overhang the background lose their support.
+// Any vertex that no point supports gets an alpha of 0.
+void keepGaps(const Octree& tree, const CellVotes& voted, const Buffer<uint8_t>& inside, const HeldSights& sights,
+              float widestAngle, Contour& contour);
 
 }  // namespace resurface

@@ -35,7 +35,7 @@ Contour contourThrough(PointCloud points, const HeldSights& sights, const MeshOp
   if (options.onePiece && options.watertight && options.carves)
     fillRecesses(tree, voted.votes, sights, room, stands, inside);
   Contour contour = extractContour(tree, voted, inside, kWidestCell * cell, options.creases);
-  keepGaps(tree, voted, sights, static_cast<float>(radians(options.maxGap)), contour);
+  keepGaps(tree, voted, inside, sights, static_cast<float>(radians(options.maxGap)), contour);
   if (options.watertight) makeSolid(contour.mesh, room, options.onePiece ? kMinPiece : 0);
   return contour;
 }

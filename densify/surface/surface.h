@@ -38,7 +38,7 @@ struct MeshOptions {
     field("creases", creases, "move vertices onto the creases and corners that the votes show");
     field("watertight", watertight, "close the mesh all round, for printing; --watertight sets it too");
     field("max_gap", maxGap, 0, 90,
-          "gaps that photos look at are bridged if they span about this many degrees, or fewer");
+          "gaps that two photos look at are bridged up to about this many degrees; four times that if more do");
     field("smoothing", smoothing, 0, 20, "rounds of smoothing that keeps creases");
     field("flatness", flatness, 0, 1,
           "faces are merged where that moves the surface by less than this share of an edge");
