@@ -8,10 +8,10 @@ namespace resurface {
 
 // What the votes say at a cell's centre. All 0 where none arrive.
 struct CellVote {
-  float distance;   // to the voted surface, positive outside
-  float saliency;   // of that surface: about 1 where points cover it, less at its boundary or where they disagree
-  float footprint;  // of the voters
-  Rgba colour;
+  float distance;      // to the voted surface, positive outside
+  float saliency;      // of that surface: about 1 where points cover it, less at its boundary or where they disagree
+  float footprint;     // of the voters
+  Rgba colour;         // its alpha is the share of the voters that were measured
   int32_t normal = 0;  // of that surface, packed as a depth map's
 };
 
@@ -26,6 +26,7 @@ class PointSum {
     offset_ += (point.position - origin_) * weight;
     normal_ += point.normal * weight;
     colour_ += Vec3i{point.colour.r, point.colour.g, point.colour.b}.as<float>() * weight;
+    alpha_ += static_cast<float>(point.colour.a) * weight;
     footprint_ += point.footprint * weight;
     weight_ += weight;
   }
@@ -39,12 +40,13 @@ class PointSum {
             normal_ * share,
             footprint_ * share,
             weight_,
-            {byte(colour_.x), byte(colour_.y), byte(colour_.z), 255}};
+            {byte(colour_.x), byte(colour_.y), byte(colour_.z), byte(alpha_)}};
   }
 
  private:
   Vec3f origin_;
   Vec3f offset_{}, normal_{}, colour_{};
+  float alpha_ = 0;
   float footprint_ = 0;
   float weight_ = 0;
 };

@@ -8,8 +8,9 @@
 
 namespace resurface::kernels {
 
-// Until smoothing, the alpha of a vertex where the cut has overruled the votes.
+// Until smoothing, the alpha of a vertex where the cut has overruled the votes, or whose points were inferred.
 inline constexpr uint8_t kOverruled = 128;
+inline constexpr uint8_t kOnInferredPoints = 254;
 
 // A vertex lies between two leaves that share a face and differ in side. It belongs to the finer one,
 // or between equals to the lower one.
@@ -74,6 +75,7 @@ struct PlaceVertices {
     // steps, so that both tiles choose the same.
     const float along = isSupported ? share : (floorf(share * 4) + 0.5F) / 4;
     vertices[vertex] = {tree.centreOf(in) + (tree.centreOf(out) - tree.centreOf(in)) * along, nearer.colour};
+    vertices[vertex].colour.a = nearer.colour.a < 128 ? kOnInferredPoints : 255;
     if (inner.distance > 0 || outer.distance < 0) vertices[vertex].colour.a = kOverruled;
     supported[vertex] = isSupported ? 1 : 0;
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "densify/surface/cleanup_math.h"
+#include "densify/surface/contour_math.h"
 
 namespace resurface::kernels {
 
@@ -50,7 +51,7 @@ struct ListNeighbours {
     }
     boundaries[vertex] = boundary;
     positions[vertex] = vertices[vertex].position;
-    isUnsupported[vertex] = vertices[vertex].colour.a < 255 ? 1 : 0;
+    isUnsupported[vertex] = vertices[vertex].colour.a <= kOverruled ? 1 : 0;
   }
 };
 
@@ -148,7 +149,8 @@ struct CopyPositions {
 
   RS_SHARED void operator()(uint32_t vertex) const {
     vertices[vertex].position = positions[vertex];
-    vertices[vertex].colour.a = vertices[vertex].colour.a == 0 ? 0 : 255;
+    uint8_t& alpha = vertices[vertex].colour.a;
+    alpha = alpha == 0 || alpha == kOnInferredPoints ? 0 : 255;
   }
 };
 
