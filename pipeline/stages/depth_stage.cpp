@@ -14,7 +14,7 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
   static StageType type() {
     return {
         .name = stage::kDepth,
-        .version = 8,
+        .version = 9,
         .inputs = {stage::kIngest, stage::kSparse},
         .options = optionsOf<DepthOptions>(),
         .reads = [](const Config& /*config*/) { return ProjectParts{ProjectPart::Masks}; },

@@ -17,7 +17,7 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
   static StageType type() {
     return {
         .name = stage::kFuse,
-        .version = 9,
+        .version = 10,
         .inputs = {stage::kIngest, stage::kSparse, stage::kDepth},
         .options = optionsOf<FuseOptions>(),
         .steps =

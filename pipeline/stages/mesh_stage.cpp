@@ -18,7 +18,7 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
   static StageType type() {
     return {
         .name = stage::kMesh,
-        .version = 8,
+        .version = 9,
         .inputs = {stage::kIngest, stage::kSparse, stage::kFuse, stage::kVote},
         .options = optionsOf<MeshOptions>(),
         .steps = [](const Config& /*config*/) { return std::vector<TaskStep>{{"tiles"}}; },

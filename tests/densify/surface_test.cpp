@@ -118,7 +118,7 @@ std::vector<Point> sheetAt(float depth, float facing) {
                       {0, 0, facing},
                       0.01F,
                       1e-4F,
-                      {}});
+                      {0, 0, 0, 255}});
   return points;
 }
 
