@@ -3,6 +3,7 @@
 
 #include <regex>
 
+#include "pipeline/base/control_groups.h"
 #include "pipeline/run/memory_budget.h"
 #include "pipeline/store/output_folder.h"
 #include "tests/pipeline/run_fixture.h"
@@ -149,6 +150,21 @@ TEST(AvailableMemory, IsTheLeastOfTheSystemsAndEveryControlGroupAbove) {
   writeFile(root / "proc/self/cgroup", "5:cpu:/docker/1\n4:memory:/docker/1\n");
   writeFile(root / "sys/fs/cgroup/memory/memory.limit_in_bytes", "2000000\n");
   EXPECT_EQ(availableHostBytes(root / ""), 2e6);
+}
+
+TEST(CpuQuota, IsTheLeastOfEveryControlGroupAbove) {
+  const Scratch root;
+  writeFile(root / "proc/self/cgroup", "0::/pod/job\n");
+  writeFile(root / "sys/fs/cgroup/pod/job/cpu.max", "max 100000\n");
+  EXPECT_EQ(cpuQuotaInCores(root / ""), INFINITY);
+  writeFile(root / "sys/fs/cgroup/pod/cpu.max", "250000 100000\n");
+  EXPECT_EQ(cpuQuotaInCores(root / ""), 2.5);
+  writeFile(root / "proc/self/cgroup", "6:cpuset:/\n5:cpu,cpuacct:/docker/1\n");
+  for (const auto& [group, quota] : {std::pair{"docker/1", "-1\n"}, {"", "200000\n"}}) {
+    writeFile(root / "sys/fs/cgroup/cpu" / group / "cpu.cfs_quota_us", quota);
+    writeFile(root / "sys/fs/cgroup/cpu" / group / "cpu.cfs_period_us", "50000\n");
+  }
+  EXPECT_EQ(cpuQuotaInCores(root / ""), 4);
 }
 
 }  // namespace
