@@ -180,11 +180,11 @@ bool isCameraFile(const Path& path) {
   const Path folder = fs::absolute(path).parent_path();
   const std::string name = path.filename();
   if (name == "list.txt") return findBundlerFile(folder).has_value();
-  if (path.stem() == "cameras" || path.stem() == "images" || path.stem() == "points3D")
+  if (path.stem() == "cameras" || path.stem() == "images" || path.stem() == "points3D" || path.stem() == "rigs" ||
+      path.stem() == "frames")
     return (path.extension() == ".txt" || path.extension() == ".bin") && findColmapModel({folder, {}}) == folder;
-  return name == "K.txt" || name == "lens.txt" || (name == "poses.txt" && fs::is_directory(folder / "depth")) ||
-         isBundlerFile(path) || isMiddleburyFile(path) ||
-         (folder.filename() == "txt" && isPmvsSet(folder.parent_path()));
+  return name == "K.txt" || name == "lens.txt" || isPoseFileOfCapture(path) || isBundlerFile(path) ||
+         isMiddleburyFile(path) || (folder.filename() == "txt" && isPmvsSet(folder.parent_path()));
 }
 
 Dataset openDataset(const DatasetRequest& request, const FrameExtractor& framesOf) {

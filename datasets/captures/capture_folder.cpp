@@ -86,4 +86,12 @@ std::optional<Dataset> readCaptureFolder(const DatasetRequest& request) {
   return std::nullopt;
 }
 
+bool isPoseFileOfCapture(const Path& file) {
+  const Path folder = std::filesystem::absolute(file).parent_path();
+  if (file.filename() == "poses.txt") return isRgbdFolder(folder);
+  return file.extension() == ".json" &&
+         (isNerfstudioSet(file) || (file.filename().string().starts_with("frame_") && isScannerAppFolder(folder)) ||
+          (folder.filename().string().ends_with("cameras") && isPolycamExport(folder.parent_path().parent_path())));
+}
+
 }  // namespace resurface

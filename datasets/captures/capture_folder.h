@@ -8,4 +8,7 @@ namespace resurface {
 // Nothing if the input has none of their layouts.
 std::optional<Dataset> readCaptureFolder(const DatasetRequest& request);
 
+// Whether the file holds poses of a capture.
+bool isPoseFileOfCapture(const Path& file);
+
 }  // namespace resurface
