@@ -9,6 +9,8 @@ namespace resurface::kernels {
 struct FitEnclosedPlanes {
   static constexpr int kRays = 24;
   static constexpr int kMinInliers = 10;
+  // A straight edge and any one anchor always share a plane, so more inliers than that must lie off the edge.
+  static constexpr int kMinOffEdge = 3;
   // In rays, between one inlier and the next: just over half a turn. With more, planes run out past their edges.
   static constexpr int kMaxGap = 13;
   static constexpr int kMaxContrast = 60;  // L1 in RGB; a cell with more would have matched, if the plane were right
@@ -43,7 +45,7 @@ struct FitEnclosedPlanes {
     Anchors anchors;
     for (int ray = 0; ray < kRays; ++ray) anchors[ray] = anchorAlong(x, y, ray);
     const Consensus best = bestOfTriples(anchors);
-    if (countBits(best.inliers) < kMinInliers) return;
+    if (countBits(best.inliers) < kMinInliers || countOffOneEdge(anchors, best.inliers) < kMinOffEdge) return;
     Mat3f moments{};
     Vec3f sums{};
     for (int ray = 0; ray < kRays; ++ray) {
@@ -112,6 +114,27 @@ struct FitEnclosedPlanes {
       found.score += residual < -2 ? -1 : greater(1 - 0.5F * square(residual), 0.0F);
     }
     return found;
+  }
+
+  // Returns how many inliers lie off the line in the image that holds the most of them.
+  static RS_SHARED int countOffOneEdge(const Anchors& anchors, uint32_t inliers) {
+    constexpr float kHalfWidth = 2;  // cells
+    int fewest = kRays;
+    for (int k = 0; k < 2 * kRays; ++k) {
+      const int first = k % kRays;
+      const int second = (k + (k < kRays ? 4 : 7)) % kRays;
+      if ((inliers >> first & inliers >> second & 1) == 0) continue;
+      const Vec3f line = cross(anchors[first].offset, anchors[second].offset);
+      const float length = sqrtf(square(line.x) + square(line.y));
+      int count = 0;
+      for (int ray = 0; ray < kRays; ++ray) {
+        // The line's own direction is uncertain, which shows far along it.
+        const float slack = kHalfWidth + 0.05F * norm(anchors[ray].offset);
+        count += (inliers >> ray & 1) != 0 && magnitude(dot(line, anchors[ray].offset)) > slack * length ? 1 : 0;
+      }
+      fewest = lesser(fewest, count);
+    }
+    return fewest;
   }
 
   // Returns whether no run of kMaxGap rays is without an inlier.

@@ -84,7 +84,7 @@ TEST_F(Overwrite, ARunsFilesItsPhotosAndGivenCamerasStayThoughNamed) {
   EXPECT_THAT(refusal({"export", "out", "out/stages/new", "--what", "cameras"}), HasSubstr("belongs to the run"));
   writeFile(scratch_ / "theirs/bundle.out", "# Bundle file v0.3\n0 0\n");
   EXPECT_THAT(refusal({"export", "out", "theirs/bundle.out"}), HasSubstr("gives a set its cameras"));
-  for (const auto& [name, text] : {std::pair{"nerf/transforms.json", R"({"frames": [{"transform_matrix": []}]})"},
+  for (const auto& [name, text] : {std::pair{"nerf/transforms.json", R"({"fl_x": 500, "frames": []})"},
                                    {"scan/frame_00000.json", R"({"cameraPoseARFrame": []})"}}) {
     writeFile(scratch_ / name, text);
     EXPECT_THAT(refusal({"export", "out", name, "--format", "xyz"}), HasSubstr("gives a set its cameras")) << name;
