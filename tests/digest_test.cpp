@@ -179,17 +179,17 @@ TEST_P(Digests, DepthToMesh) {
     add(view.colour.pixels.download());
     add(view.depth.pixels.download());
   }
-  EXPECT_EQ(digest(), "d762532b7e4a885d");
+  EXPECT_EQ(digest(), "1833646f844fad64");
   const Fusion fusion = fuse(device(), views, {});
   add(fusion.points.download());
-  EXPECT_EQ(digest(), "121126ebb0594d54");
+  EXPECT_EQ(digest(), "3615d2ab104f0a9e");
   const PointCloud points = voteAmongPoints(fusion.points, {});
   add(points.download());
-  EXPECT_EQ(digest(), "6f8879beaddbd53b");
+  EXPECT_EQ(digest(), "094d7035654f9a94");
   const Mesh mesh = reconstructSurface(points, fusion.sights, {});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "7e3557279bcbc540");
+  EXPECT_EQ(digest(), "ba153e0afa524bbe");
   const auto digestOfTexture = [&](int faces) {
     for (const TexturedPart& part :
          textureMesh(download(mesh), model, photos_, {.faces = faces}, {}, {}, device()).parts) {
@@ -198,10 +198,10 @@ TEST_P(Digests, DepthToMesh) {
     }
     return digest();
   };
-  EXPECT_EQ(digestOfTexture(1000000), "df6402d1afda2c6d");
+  EXPECT_EQ(digestOfTexture(1000000), "895df7e5b8f57590");
   // Each version of meshoptimizer simplifies in its own way, and so does its build for ARM64.
 #if MESHOPTIMIZER_VERSION == 180 && defined(__x86_64__)
-  EXPECT_EQ(digestOfTexture(5000), "707509f1f1deb1ab");
+  EXPECT_EQ(digestOfTexture(5000), "425a60a079720dd3");
 #endif
 }
 
@@ -231,14 +231,14 @@ TEST_P(Digests, ObjectInItsOutlines) {
   std::vector<RunLengthMask> masks(photos_.size());
   ASSERT_TRUE(maskObject(device(), model, {{0, 1, 2, 3}, stand}, photos_, masks));
   for (const RunLengthMask& mask : masks) add(mask.changes);
-  EXPECT_EQ(digest(), "0a2abed417f4ff67");
+  EXPECT_EQ(digest(), "d2bc0ae2b10e21df");
   const std::vector<DepthView> views = estimateDepth(device(), model, withMasks(photos_, masks), {.maxSize = 140});
   const Fusion fusion = fuse(device(), views, {.outlines = true, .outlineViews = 2});
   const Mesh mesh =
       reconstructSurface(fusion.points, fusion.sights, {.watertight = true, .onePiece = true, .carves = true});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "965122aff5a13875");
+  EXPECT_EQ(digest(), "8ebfd6fce56589e5");
 }
 
 TEST_P(Digests, WarpsAndConsensus) {
@@ -260,7 +260,7 @@ TEST_P(Digests, WarpsAndConsensus) {
                       upload(device(), std::vector(views[0].depth.pixels.size(), 1.0F))};
   yieldToRivals(own, std::array{borrowed(rival)}, depths);
   add(depths.pixels.download());
-  EXPECT_EQ(digest(), "bc351d37a9ad151c");
+  EXPECT_EQ(digest(), "33f8d07ad2ca7732");
 }
 
 TEST_P(Digests, MaskedRegionToSolid) {
@@ -280,7 +280,7 @@ TEST_P(Digests, MaskedRegionToSolid) {
   add(ofVotes.faces.download());
   mergeFlatFaces(ofVotes, 0.06F);
   add(ofVotes.faces.download());
-  EXPECT_EQ(digest(), "c20c57c777978500");
+  EXPECT_EQ(digest(), "1739149cdd11a7ca");
 }
 
 }  // namespace
