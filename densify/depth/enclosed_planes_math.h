@@ -37,7 +37,8 @@ struct FitEnclosedPlanes {
 
   RS_SHARED void operator()(int x, int y) const {
     const CoarseCell& own = cells(x, y);
-    if (distances(x, y) == 0 || planes(x, y).deviation > 0 || own.colour.a != kUsable || mayBeSky(own.colour)) return;
+    if (distances(x, y) == 0 || planes(x, y).deviation > 0 || own.colour.a != kUsable) return;
+    if (mayBeSky(own.colour) || scaledLuma(own.colour) < 256 * kBlackLevel) return;
     if (colourDistance(cells.clamped(x - 1, y).colour, cells.clamped(x + 1, y).colour) +
             colourDistance(cells.clamped(x, y - 1).colour, cells.clamped(x, y + 1).colour) >
         kMaxContrast)

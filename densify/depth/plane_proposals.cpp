@@ -17,9 +17,6 @@ constexpr size_t kMinRegionCells = 100;  // a smaller region has few cells away 
 constexpr size_t kMinSupport = 12;       // inliers; fewer may be coplanar by chance
 constexpr int kBoundary = 3;             // cells; nearer to the boundary, a depth may have spilled over from an outline
 constexpr int kInnerDistance = 8;        // cells; the widest patch reaches no farther
-// Grey levels beyond these may be clipped, and then look alike at any depth.
-constexpr int kBlack = 20;
-constexpr int kWhite = 245;
 
 // Weighted least squares for a plane. A model is the inverse depth's gradient over cells, and its value at the origin.
 struct PlaneProblem {
@@ -116,7 +113,7 @@ Image<uint8_t> distancesFromBoundary(const Image<uint8_t>& region) {
 Image<uint8_t> edgesAmong(const Image<kernels::CoarseCell>& cells) { return cannyEdges(greyOf(cells), {6, 12, 0.8}); }
 
 std::vector<CellRegion> findWeakRegions(const Image<kernels::CoarseCell>& cells) {
-  return regionsOf(cells, weakCells(cells, kBlack, kWhite), kMinRegionCells);
+  return regionsOf(cells, weakCells(cells, kernels::kBlackLevel, kernels::kWhiteLevel), kMinRegionCells);
 }
 
 std::vector<CellRegion> findPlainRegions(const Image<kernels::CoarseCell>& cells, size_t minCells) {

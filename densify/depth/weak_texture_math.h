@@ -5,6 +5,10 @@
 
 namespace resurface::kernels {
 
+// Grey levels beyond these may be clipped, and then look alike at any depth.
+inline constexpr int kBlackLevel = 20;
+inline constexpr int kWhiteLevel = 245;
+
 // A square of pixels.
 struct CoarseCell {
   float inverseDepth;  // the mean of the agreed ones; 0 unless all are
@@ -100,12 +104,13 @@ struct ApplyPlanes {
     if (chosen->isEnclosed && agreed(x, y) > 0 && unpackUncertainty(matched.uncertainty) < kPrecise) return;
     const bool isTrusted = (agreed(x, y) > 0 || unpackCost<gpu::OneLane>(matched.normalAndCost) < kCost) &&
                            matched.state == DepthState::Matched && matched.reach <= kReach * side;
-    if (!(plane.inverseDepth > 0) ||
-        (isTrusted && magnitude(1 / matched.depth - plane.inverseDepth) > tolerance + 2 * deviation))
-      return;
+    const bool isOffPlane = magnitude(1 / matched.depth - plane.inverseDepth) > tolerance + 2 * deviation;
+    if (!(plane.inverseDepth > 0) || (isTrusted && isOffPlane)) return;
+    // Where an agreed depth confirms the plane, it only smooths what was measured.
+    const DepthState state = agreed(x, y) > 0 && !isOffPlane ? DepthState::Matched : DepthState::Inferred;
     const Vec3f normal = -normalized(plane.scaledNormal(camera, camera.localRay(at.x, at.y)));
     map(x, y) = {1 / plane.inverseDepth, packNormalAndCost<gpu::OneLane>(normal, kCost),
-                 packUncertainty(chosen->deviation / plane.inverseDepth), 0, DepthState::Inferred};
+                 packUncertainty(chosen->deviation / plane.inverseDepth), 0, state};
   }
 };
 

@@ -20,7 +20,8 @@ struct FindDepthRanges {
     int count = 0;
     for (int k = 0; k < side * side; ++k) {
       const DepthPixel& pixel = map.clamped(x * side + k % side, y * side + k / side);
-      if (pixel.state != DepthState::Matched || unpackCost<gpu::OneLane>(pixel.normalAndCost) > kMaxCost ||
+      if (pixel.reach == 0 || pixel.state == DepthState::Fattened ||
+          unpackCost<gpu::OneLane>(pixel.normalAndCost) > kMaxCost ||
           unpackUncertainty(pixel.uncertainty) > kMaxUncertainty)
         continue;
       range = {lesser(range.nearest, pixel.depth), greater(range.farthest, pixel.depth)};

@@ -43,7 +43,7 @@ DepthPixel mergedPixel(const DepthPixel& stereo, const SensorEstimate& sensor) {
   const float margin = 3 * std::sqrt(square(sensor.uncertainty) + stereoVariance);
   if (magnitude(stereo.depth / sensor.depth - 1) > margin) {
     // A plane that was fitted to weak texture measured nothing here.
-    const bool isMeasured = stereo.state == DepthState::Matched;
+    const bool isMeasured = stereo.reach > 0;
     const bool isOtherSideOfEdge =
         stereo.depth > sensor.nearest * (1 - margin) && stereo.depth < sensor.farthest * (1 + margin);
     // The sensor misses thin things, but sees no surface where there is none. What lies behind its surface is a
