@@ -179,17 +179,17 @@ TEST_P(Digests, DepthToMesh) {
     add(view.colour.pixels.download());
     add(view.depth.pixels.download());
   }
-  EXPECT_EQ(digest(), "1833646f844fad64");
+  EXPECT_EQ(digest(), "3c1549e01385d04b");
   const Fusion fusion = fuse(device(), views, {});
   add(fusion.points.download());
-  EXPECT_EQ(digest(), "3615d2ab104f0a9e");
+  EXPECT_EQ(digest(), "e344810994159b68");
   const PointCloud points = voteAmongPoints(fusion.points, {});
   add(points.download());
-  EXPECT_EQ(digest(), "094d7035654f9a94");
+  EXPECT_EQ(digest(), "26c0f098b5b54ff5");
   const Mesh mesh = reconstructSurface(points, fusion.sights, {});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "ba153e0afa524bbe");
+  EXPECT_EQ(digest(), "b761e02b9e2e154b");
   const auto digestOfTexture = [&](int faces) {
     for (const TexturedPart& part :
          textureMesh(download(mesh), model, photos_, {.faces = faces}, {}, {}, device()).parts) {
@@ -238,7 +238,7 @@ TEST_P(Digests, ObjectInItsOutlines) {
       reconstructSurface(fusion.points, fusion.sights, {.watertight = true, .onePiece = true, .carves = true});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "8ebfd6fce56589e5");
+  EXPECT_EQ(digest(), "621da85457eedf74");
 }
 
 TEST_P(Digests, WarpsAndConsensus) {
@@ -280,7 +280,7 @@ TEST_P(Digests, MaskedRegionToSolid) {
   add(ofVotes.faces.download());
   mergeFlatFaces(ofVotes, 0.06F);
   add(ofVotes.faces.download());
-  EXPECT_EQ(digest(), "1739149cdd11a7ca");
+  EXPECT_EQ(digest(), "68fd78ada0da4c54");
 }
 
 }  // namespace

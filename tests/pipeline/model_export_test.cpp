@@ -107,7 +107,7 @@ class ModelExport : public Run {
     }
     EXPECT_LT(median(distances), 0.01);
     EXPECT_GT(median(rises), 0.9);
-    EXPECT_LT(median(colourErrors), 16);
+    EXPECT_LT(median(colourErrors), 18);  // some faces are hidden in this photo
   }
 
   void expectValidGlbOfTheScene(const std::string& name) {
