@@ -6,7 +6,7 @@
 namespace resurface {
 
 // Adds to `planes`, which is on the host, at the cells that have none. `tolerance` is a pixel of disparity, in inverse
-// depth. The fits run on `device`.
-void addEnclosedPlanes(Device device, const CoarseView& own, float tolerance, Image<kernels::CellPlane>& planes);
+// depth.
+void addEnclosedPlanes(const CoarseView& own, float tolerance, Image<kernels::CellPlane>& planes);
 
 }  // namespace resurface

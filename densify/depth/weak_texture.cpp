@@ -187,7 +187,7 @@ void fillWeakTexture(const CoarseView& own, std::span<const Held<CoarseView>> ne
   const Device device = map.device();
   const float tolerance = toleranceOf(own, neighbours);
   Image<kernels::CellPlane> planes = PlaneChoice(own, neighbours, tolerance).choose();
-  addEnclosedPlanes(device, own, tolerance, planes);
+  addEnclosedPlanes(own, tolerance, planes);
   dropPlanesSeenThrough(own.camera, neighbours, planes.view());
   const Image<kernels::CoarseCell> cells = own.cells.copyTo(device);
   const Image<kernels::CellPlane> planesOnDevice = planes.copyTo(device);

@@ -99,7 +99,8 @@ struct AgreeOnDepths {
   // `tolerance` is squared. Its disparity term is capped at 1% of the depth, or a short baseline would confirm
   // anything, and the neighbour's variance so that a vague depth does not agree with everything. `deviation` is the
   // mean's error, from its predicted variance and the views' scatter, in footprints along the normal. Cells much finer
-  // than the noise would mesh the noise, so a footprint spans 3 of them.
+  // than the noise would mesh the noise, so a footprint spans 3 of them. `across` is the variance across the surface,
+  // which is less at a glancing angle, as on a street. Far off, such normals are too often noise.
   template <class L>
   RS_SHARED void run(int firstX, int y) const {
     using Float = typename L::Float;
@@ -167,8 +168,6 @@ struct AgreeOnDepths {
     }
     const Float meanVariance = 1.0F / weightSum;
     const Vec3<Float> meanNormal = normalSum / L::sqrt(dot(normalSum, normalSum));
-    // Where the surface is seen at a glancing angle, as a street's is, an error of depth lies mostly along it. Far off,
-    // such normals are too often noise.
     const Float facing = clampTo(magnitude(dot(meanNormal, ray)) * 1.3F, kMinFacing, 1.0F);
     const Float across = depth < middleDepth ? meanVariance * square(facing) : meanVariance;
     const Mask isPair =

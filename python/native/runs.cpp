@@ -12,26 +12,27 @@ void runInto(const Job& job, const path& input, const path& output, const path& 
              std::optional<double> markerSize, const path& control, const std::vector<std::string>& checks,
              const std::string& crs, bool replace, const path& positions, const path& mesh, double height,
              const std::optional<std::tuple<std::string, std::string, double>>& baseline) {
-  const RunOptions options{
-      .configFile = config,
-      .quality = quality ? std::optional(static_cast<Quality>(*quality)) : std::nullopt,
-      .ignoreCalibration = ignoreCalibration,
-      .masks = masks,
-      .watertight = watertight,
-      .settings = settings,
-      .device = job.wantedDevice(),
-      .until = until,
-      .redo = redo,
-      .subject = subject ? std::optional(static_cast<Subject>(*subject)) : std::nullopt,
-      .markerSize = markerSize,
-      .control = control,
-      .checks = checks,
-      .crs = crs,
-      .replace = replace,
-      .positions = positions,
-      .mesh = mesh,
-      .height = height,
-      .baseline = baseline ? std::optional(std::make_from_tuple<Baseline>(*baseline)) : std::nullopt};
+  const RunOptions options{.configFile = config,
+                           .quality = quality ? std::optional(static_cast<Quality>(*quality)) : std::nullopt,
+                           .ignoreCalibration = ignoreCalibration,
+                           .masks = masks,
+                           .watertight = watertight,
+                           .settings = settings,
+                           .device = job.wantedDevice(),
+                           .until = until,
+                           .redo = redo,
+                           .subject = subject ? std::optional(static_cast<Subject>(*subject)) : std::nullopt,
+                           .markerSize = markerSize,
+                           .control = control,
+                           .checks = checks,
+                           .crs = crs,
+                           .replace = replace,
+                           .positions = positions,
+                           .mesh = mesh,
+                           .height = height,
+                           .baseline = baseline ? std::optional(Baseline{std::get<0>(*baseline), std::get<1>(*baseline),
+                                                                         std::get<2>(*baseline)})
+                                                : std::nullopt};
   withoutGil([&] { run(input, output, options, job.context()); });
 }
 
