@@ -179,17 +179,17 @@ TEST_P(Digests, DepthToMesh) {
     add(view.colour.pixels.download());
     add(view.depth.pixels.download());
   }
-  EXPECT_EQ(digest(), "3c1549e01385d04b");
+  EXPECT_EQ(digest(), "3f0fc40b40208069");
   const Fusion fusion = fuse(device(), views, {});
   add(fusion.points.download());
-  EXPECT_EQ(digest(), "e344810994159b68");
+  EXPECT_EQ(digest(), "de642ff6d3251ae5");
   const PointCloud points = voteAmongPoints(fusion.points, {});
   add(points.download());
-  EXPECT_EQ(digest(), "26c0f098b5b54ff5");
+  EXPECT_EQ(digest(), "f722e4deb0055dfa");
   const Mesh mesh = reconstructSurface(points, fusion.sights, {});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "b761e02b9e2e154b");
+  EXPECT_EQ(digest(), "0f0b541ff993f6ac");
   const auto digestOfTexture = [&](int faces) {
     for (const TexturedPart& part :
          textureMesh(download(mesh), model, photos_, {.faces = faces}, {}, {}, device()).parts) {
@@ -198,10 +198,10 @@ TEST_P(Digests, DepthToMesh) {
     }
     return digest();
   };
-  EXPECT_EQ(digestOfTexture(1000000), "895df7e5b8f57590");
+  EXPECT_EQ(digestOfTexture(1000000), "e1bd584b35840fcf");
   // Each version of meshoptimizer simplifies in its own way, and so does its build for ARM64.
 #if MESHOPTIMIZER_VERSION == 180 && defined(__x86_64__)
-  EXPECT_EQ(digestOfTexture(5000), "425a60a079720dd3");
+  EXPECT_EQ(digestOfTexture(5000), "bd2c844483fd9e53");
 #endif
 }
 
@@ -238,7 +238,7 @@ TEST_P(Digests, ObjectInItsOutlines) {
       reconstructSurface(fusion.points, fusion.sights, {.watertight = true, .onePiece = true, .carves = true});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "621da85457eedf74");
+  EXPECT_EQ(digest(), "26d51db082385254");
 }
 
 TEST_P(Digests, WarpsAndConsensus) {
@@ -280,7 +280,7 @@ TEST_P(Digests, MaskedRegionToSolid) {
   add(ofVotes.faces.download());
   mergeFlatFaces(ofVotes, 0.06F);
   add(ofVotes.faces.download());
-  EXPECT_EQ(digest(), "68fd78ada0da4c54");
+  EXPECT_EQ(digest(), "5691e1897d111136");
 }
 
 }  // namespace

@@ -113,6 +113,8 @@ struct CollectCellVotes {
   static constexpr float kSigma = 0.7F;
   // Under this, the parent's plane is blended in. A higher limit blurs detail; a lower one leaves sparse parts ragged.
   static constexpr float kEnoughSaliency = 0.4F;
+  // Confidence comes from cells this wide. Its border keeps faces from merging, so it must not be speckled.
+  static constexpr float kConfidenceFootprints = 10;
 
   OctreeView tree;
   const int32_t* parents;
@@ -127,6 +129,8 @@ struct CollectCellVotes {
     const CellVote own = collect(cell, centre, size);
     votes[cell] =
         cell < 8 || own.saliency >= kEnoughSaliency ? own : blendedWithParent(own, parents[cell >> 3], centre, size);
+    if (cell >= 8 && size < kConfidenceFootprints * votes[cell].footprint && votes[parents[cell >> 3]].saliency > 0)
+      votes[cell].colour.a = votes[parents[cell >> 3]].colour.a;
   }
 
   [[nodiscard]] RS_SHARED CellVote blendedWithParent(const CellVote& own, int32_t parent, const Vec3f& centre,

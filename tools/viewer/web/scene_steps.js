@@ -80,6 +80,9 @@ function meshStep(desk) {
   };
   // The runs of earlier releases did not keep it.
   if (desk.folder.report.stages.some((stage) => stage.inferred_percent !== undefined))
-    kinds.Inferred = [confidenceSource, 'Orange surface is inferred: it bridges a gap between measured points.'];
+    kinds.Inferred = [
+      confidenceSource,
+      'Orange surface is inferred: it bridges a gap, or is a plane on a plain surface.',
+    ];
   sceneStep(kinds)(desk);
 }
