@@ -61,17 +61,8 @@ std::vector<bool> heldPhotosOf(const SparseModel& model, const BundleAdjustmentO
 BundleAdjustmentProblem problemOf(const SparseModel& model, std::span<const uint32_t> chosen,
                                   const std::set<uint32_t>& required, const BundleAdjustmentOptions& options) {
   BundleAdjustmentProblem problem;
-  for (const Shot& shot : model.shots) {
-    const auto [rotation, centre] = shot.pose.value_or(Pose{});
-    problem.parameters.poses.push_back({0, 0, 0, centre.x, centre.y, centre.z});
-    problem.startRotations.push_back(rotation);
-  }
-  for (const Lens& lens : model.lenses) {
-    const Intrinsics& start = lens.intrinsics;
-    problem.parameters.lenses.push_back({1, start.cx, start.cy, start.distortion.k1, start.distortion.k2});
-    problem.startLenses.push_back(start);
-    problem.lensMasks.push_back(lensMaskOf(lens, options));
-  }
+  problem.startFrom(model);
+  for (const Lens& lens : model.lenses) problem.lensMasks.push_back(lensMaskOf(lens, options));
   problem.heldPoses = heldPhotosOf(model, options);
   for (size_t photo = 0; photo < problem.heldPoses.size(); ++photo) {
     if (problem.heldPoses[photo] && model.isRegistered(photo)) problem.lensMasks[model.shots[photo].lens] = {};

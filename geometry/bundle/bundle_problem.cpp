@@ -14,6 +14,19 @@ DistanceResidual::Linearised DistanceResidual::linearise(const double* firstPoin
   return {(norm(between) - distance) * weight, normalized(between) * weight};
 }
 
+void BundleAdjustmentProblem::startFrom(const SparseModel& model) {
+  for (const Shot& shot : model.shots) {
+    const auto [rotation, centre] = shot.pose.value_or(Pose{});
+    parameters.poses.push_back({0, 0, 0, centre.x, centre.y, centre.z});
+    startRotations.push_back(rotation);
+  }
+  for (const Lens& lens : model.lenses) {
+    const Intrinsics& start = lens.intrinsics;
+    parameters.lenses.push_back({1, start.cx, start.cy, start.distortion.k1, start.distortion.k2});
+    startLenses.push_back(start);
+  }
+}
+
 std::vector<bool> BundleAdjustmentProblem::usedPoses() const {
   std::vector<bool> isUsed(parameters.poses.size());
   for (const ReprojectionResidual& seen : observations) isUsed[seen.photo] = true;

@@ -81,6 +81,9 @@ struct BundleAdjustmentProblem {
   // Whether the lenses' blocks are followed by one of further terms for each. The lenses must then be ordinary.
   [[nodiscard]] bool hasFurtherTerms() const { return parameters.lenses.size() > startLenses.size(); }
 
+  // Adds the model's poses and lenses, without the lenses' masks.
+  void startFrom(const SparseModel& model);
+
   // Per pose, whether an observation or a motion involves it.
   [[nodiscard]] std::vector<bool> usedPoses() const;
 

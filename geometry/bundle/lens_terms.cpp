@@ -104,19 +104,13 @@ bool extendLenses(SparseModel& model) {
 
 bool extendLensesOfRig(SparseModel& model) {
   constexpr int kObservationsPerPhoto = 150;
+  const auto isKnownOrWide = [](const Lens& lens) {
+    return lens.source == Lens::Source::Given || lens.intrinsics.isWide();
+  };
+  if (std::ranges::any_of(model.lenses, isKnownOrWide)) return false;
   BundleAdjustmentProblem problem;
-  for (const Shot& shot : model.shots) {
-    const auto [rotation, centre] = shot.pose.value_or(Pose{});
-    problem.parameters.poses.push_back({0, 0, 0, centre.x, centre.y, centre.z});
-    problem.startRotations.push_back(rotation);
-  }
-  for (const Lens& lens : model.lenses) {
-    const Intrinsics& start = lens.intrinsics;
-    if (lens.source == Lens::Source::Given || start.isWide()) return false;
-    problem.parameters.lenses.push_back({1, start.cx, start.cy, start.distortion.k1, start.distortion.k2});
-    problem.startLenses.push_back(start);
-    problem.lensMasks.push_back({1, 1, 1, 1, 1});
-  }
+  problem.startFrom(model);
+  problem.lensMasks.assign(model.lenses.size(), {1, 1, 1, 1, 1});
   if (model.registeredPhotos().size() < kMinPhotos * model.lenses.size()) return false;
   addChosenPoints(model, choosePoints(model, kObservationsPerPhoto, {}), {}, problem);
   const std::vector<bool> isUsed = problem.usedPoses();
