@@ -2,6 +2,7 @@
 
 #include "geometry/camera/rotation.h"
 #include "geometry/frame/mean_over.h"
+#include "geometry/model/rig.h"
 #include "geometry/solvers/linear_solvers.h"
 
 namespace resurface {
@@ -23,11 +24,7 @@ std::vector<MotionPrior> motionPriorsOf(std::span<const Pose> measured) {
   std::vector<MotionPrior> priors;
   for (const uint32_t step : kSteps) {
     for (uint32_t first = 0, second = step; second < measured.size(); ++first, ++second) {
-      const Pose& from = measured[first];
-      const Pose& to = measured[second];
-      priors.push_back({first,
-                        second,
-                        {to.rotation * from.rotation.transposed(), from.toCamera(to.centre)},
+      priors.push_back({first, second, mountBetween(measured[first], measured[second]),
                         kRotationJitter + kRotationDrift * (turned[second] - turned[first]),
                         kCentreJitter + kCentreDrift * (walked[second] - walked[first])});
     }
