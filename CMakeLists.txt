@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(resurface VERSION 0.2.0 LANGUAGES C CXX)
+project(resurface VERSION 0.3.0 LANGUAGES C CXX)
 
 option(RESURFACE_CUDA "Build the CUDA drivers if nvcc is found" ON)
 option(RESURFACE_SURF "Include SURF, which US patent 8,165,401 covers; without it, SIFT is the default" ON)
