@@ -43,6 +43,7 @@ ProjectRecord recordIn(const json& stored) {
                   flags.value("baseline", 0.0),
                   unescaped(flags.value("baseline_from", "")),
                   unescaped(flags.value("baseline_to", ""))};
+  record.masks = unescaped(flags.value("masks", ""));
   if (stored.contains("anchor")) {
     const json& anchor = stored.at("anchor");
     record.anchor = {frameFromJson(anchor.at("frame")), withNames(posesFromJson(anchor.at("poses")), unescaped)};
@@ -92,6 +93,7 @@ void writeProjectRecord(const Path& folder, const ProjectRecord& record) {
                                  {{"control", escaped(flags.control)},
                                   {"positions", escaped(flags.positions)},
                                   {"mesh", escaped(flags.mesh)},
+                                  {"masks", escaped(record.masks)},
                                   {"crs", escaped(flags.crs)},
                                   {"check", escaped(flags.checks)},
                                   {"marker_size", flags.markerSize},

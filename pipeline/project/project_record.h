@@ -18,6 +18,7 @@ struct ProjectRecord {
   std::vector<KnownPhoto> photos;
   ProjectFlags flags;
   std::optional<Anchor> anchor;
+  std::string masks{};  // the folder of --masks, which unlike the other flags is needed to find the photos
 };
 
 Path projectFileOf(const Path& folder);

@@ -44,6 +44,7 @@ ProjectRecord recordOf(const RunFolder& result) {
     Config config;
     config.load(options);
     record.flags = config.project;
+    record.masks = config.input.masks;
   }
   return record;
 }

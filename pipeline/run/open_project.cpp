@@ -22,6 +22,10 @@ RunRequest withInputOptions(RunRequest request) {
   InputOptions& input = request.config.input;
   request.data.ignoreCalibration = input.ignoreCalibration = input.ignoreCalibration || request.data.ignoreCalibration;
   if (request.data.masks.empty()) request.data.masks = input.masks;
+  if (request.data.masks == ProjectFlags::kNone) {
+    request.config.set("input.masks=");  // as an assignment, it clears the kept folder
+    request.data.masks.clear();
+  }
   if (!request.data.masks.empty()) input.masks = std::filesystem::absolute(request.data.masks);
   return request;
 }
@@ -74,6 +78,7 @@ OpenProject::OpenProject(RunRequest request, Console& console)
   const bool restarts = isKnownFolder && request_.replaces;
   const bool hasRecord = std::filesystem::exists(projectFileOf(folder_));
   if (isKnownFolder && !restarts) recall();
+  keepMasks();
   findPhotosAndMasks();
   PhotoIdentities found = identifyPhotos(
       record_.photos, describePhotos(project_.dataset, hasRecord ? record_.photos : std::vector<KnownPhoto>()));
@@ -83,6 +88,7 @@ OpenProject::OpenProject(RunRequest request, Console& console)
     std::erase_if(found.photos, [](const KnownPhoto& photo) { return !photo.isPresent; });
   }
   earlierFlags_ = record_.flags;
+  earlierMasks_ = std::exchange(record_.masks, request_.config.input.masks);
   project_.flags = request_.config.project =
       mergeFlags(request_.config, record_.flags, found.renames, request_.data.input, console);
   if (!project_.flags.mesh.empty()) requireUsableMesh(project_.flags.mesh, folder_);
@@ -120,6 +126,7 @@ OpenProject::OpenProject(RunRequest request, Console& console)
 
 void OpenProject::forgetNewFlags() {
   record_.flags = earlierFlags_;
+  record_.masks = earlierMasks_;
   writeProjectRecord(folder_, record_);
 }
 
@@ -147,11 +154,23 @@ void OpenProject::recall() {
   if (!earlier_) return;
   // The folder's own options.toml, given as --config, names these files as the record does.
   ProjectFlags& given = request_.config.project;
-  for (std::string* file : {&record_.flags.control, &record_.flags.positions, &record_.flags.mesh, &given.control,
-                            &given.positions, &given.mesh, &request_.config.input.masks}) {
+  for (std::string* file : {&record_.flags.control, &record_.flags.positions, &record_.flags.mesh, &record_.masks,
+                            &given.control, &given.positions, &given.mesh, &request_.config.input.masks}) {
     if (!std::filesystem::exists(*file)) *file = earlier_->report().move.placeOf(*file);
   }
   request_.data.masks = request_.config.input.masks;
+}
+
+// Without them, a later run would quietly put back what they leave out.
+void OpenProject::keepMasks() {
+  if (record_.masks.empty() || !request_.data.masks.empty() || request_.config.assigned.contains("input.masks")) return;
+  if (!std::filesystem::exists(record_.masks)) {
+    throw Error(Error::Kind::BadInput, fmt::format("{}, the masks of an earlier run in this folder, is gone. Give its "
+                                                   "new place with --masks, or --masks none.",
+                                                   record_.masks));
+  }
+  request_.data.masks = request_.config.input.masks = record_.masks;
+  console_.line(fmt::format("Keeping --masks {} from an earlier run; `--masks none` clears it.", record_.masks));
 }
 
 // A folder with no cameras and no edits holds nothing that other photos could overwrite.

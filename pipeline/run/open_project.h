@@ -25,6 +25,7 @@ class OpenProject {
   void hold();
   void findPhotosAndMasks();
   void recall();
+  void keepMasks();
   void requireSameProject() const;
   void takeEdits();
   [[nodiscard]] bool wouldAlignAgain() const;
@@ -36,6 +37,7 @@ class OpenProject {
   std::optional<RunFolder> earlier_;
   ProjectRecord record_;
   ProjectFlags earlierFlags_;
+  std::string earlierMasks_;
   Project project_;
 };
 

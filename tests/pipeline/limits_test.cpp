@@ -84,7 +84,14 @@ TEST_F(Masks, OfEveryUsualKindGiveTheSameBytes) {
   });
   EXPECT_TRUE(meshBytes() == expected);
   writeMasks("{:08}.pbm");
-  fs::rename(std::exchange(request_.data.masks, {}), scratch_ / "in/masks");
+  go();
+  const Path given = std::exchange(request_.data.masks, {});
+  EXPECT_TRUE(meshBytes() == expected) << "the folder keeps --masks";
+  fs::rename(given, scratch_ / "in/masks");
+  EXPECT_THAT(errorOf(Error::Kind::BadInput, [&] { go(); }), AllOf(HasSubstr("is gone"), HasSubstr("--masks none")));
+  request_.data.masks = "none";
+  EXPECT_TRUE(meshBytes() == expected);
+  request_.data.masks.clear();
   EXPECT_TRUE(meshBytes() == expected);
 
   fs::remove_all(scratch_ / "in/masks");
