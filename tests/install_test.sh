@@ -36,7 +36,7 @@ installed/host_program
 
 # shellcheck source=tools/completion/resurface.bash
 source "$prefix/share/bash-completion/completions/resurface"
-COMP_WORDS=("$prefix/bin/resurface" run --dev)
+COMP_WORDS=("$prefix/bin/resurface" run --de)
 COMP_CWORD=2
 _resurface
-[[ ${COMPREPLY[*]} == --device ]]
+[[ ${COMPREPLY[*]} == "--device --debug" ]] # the second is one that --help hides

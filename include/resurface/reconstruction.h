@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "geometry/frame/world_frame.h"
@@ -53,6 +54,12 @@ struct RebakeOptions {
   bool operator==(const RebakeOptions&) const = default;
 };
 
+// How far apart two photos were taken.
+struct KnownDistance {
+  std::string firstPhoto, secondPhoto;
+  double distance;
+};
+
 // As the flags of `resurface export`; see docs/exporting.md.
 struct ExportOptions {
   std::string format{};  // empty: by the output's suffix
@@ -70,6 +77,21 @@ struct ExportOptions {
   TerrainOptions terrain{};
   RebakeOptions rebake{};
   double at = 0;  // a plan's height above the floor, in metres or the run's unit; 0 for 1.2 m
+  std::optional<KnownDistance> scale{};
+};
+
+// As the flags of `resurface volume`; see docs/surveys.md.
+struct VolumeOptions {
+  std::string crs{};             // of the polygons; empty: the file's own, or else that of the run's maps
+  std::optional<double> base{};  // a height as the run's maps have them; none: the surface through the edges
+};
+
+// Within one polygon, in square and cubic metres if the run has a true scale.
+struct CutAndFill {
+  std::string name;
+  double area = 0;
+  double cut = 0;   // above the base
+  double fill = 0;  // below it
 };
 
 // As the flags of `resurface compare`; see docs/comparing.md.
@@ -116,6 +138,11 @@ class Reconstruction {
   // Writes all of the export or nothing, with any scale that was saved in the viewer.
   void exportTo(const std::filesystem::path& output, const ExportOptions& options = {},
                 const Context& context = Context()) const;
+
+  // For each polygon of a GeoJSON, GeoPackage, Shapefile, KML or DXF file.
+  [[nodiscard]] std::vector<CutAndFill> volumes(const std::filesystem::path& polygons,
+                                                const VolumeOptions& options = {},
+                                                const Context& context = Context()) const;
 
   // Registers the result to a cloud or a mesh, or to the run in another folder. Needs a build that found PCL.
   [[nodiscard]] Comparison compare(const std::filesystem::path& scan, const CompareOptions& options = {},

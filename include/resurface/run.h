@@ -1,6 +1,7 @@
 // What `resurface run` does; docs/running.md describes each option.
 #pragma once
 
+#include "resurface/cluster.h"
 #include "resurface/context.h"
 #include "resurface/reconstruction.h"
 
@@ -19,12 +20,18 @@ struct Baseline {
   double metres = 0;
 };
 
-// Later members override earlier ones.
+// A known length between two points that are marked in two or more photos.
+struct MarkedLength {
+  double metres = 0;
+  std::vector<std::string> marks{};  // each "PHOTO:X1,Y1,X2,Y2": the pixels of both ends in one photo
+};
+
+// `settings` overrides the other members, and those override `configFile`.
 struct RunOptions {
   std::filesystem::path configFile{};  // TOML, such as an earlier run's options.toml
   std::optional<Quality> quality{};
   bool ignoreCalibration = false;
-  std::filesystem::path masks{};
+  std::filesystem::path masks{};  // the folder keeps it for later runs, and "none" clears it
   bool watertight = false;
   std::vector<std::string> settings{};  // each "STAGE.OPTION=VALUE"
 
@@ -46,11 +53,21 @@ struct RunOptions {
   std::filesystem::path mesh{};        // to be textured in place of the run's own; likewise
   double height = 0;                   // of the model, in metres, which saves the scale of exports
   std::optional<Baseline> baseline{};  // gives the scale. The folder keeps it, and one of 0 metres clears it
+
+  std::optional<MarkedLength> scaleBar{};         // likewise
+  std::string lens{};                             // ordinary, fisheye or spherical; by default it is recognised
+  std::optional<std::array<double, 6>> region{};  // two opposite corners of the box to work in
+  bool debug = false;                             // also writes pictures of each stage
+  ClusterOptions cluster{};
 };
 
 // Reconstructs `input` into the folder `output`, and reuses what an earlier run left there. It prints nothing: messages
 // and progress go to the context's listeners. Throws Error.
 Reconstruction run(const std::filesystem::path& input, const std::filesystem::path& output,
                    const RunOptions& options = {}, const Context& context = Context());
+
+// The tasks that would do the same, as the JSON of `resurface run --list-tasks`. It needs `options.cluster.program`.
+std::string listTasks(const std::filesystem::path& input, const std::filesystem::path& output,
+                      const RunOptions& options, const Context& context = Context());
 
 }  // namespace resurface

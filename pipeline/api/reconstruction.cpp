@@ -5,6 +5,7 @@
 #include "pipeline/base/failure.h"
 #include "pipeline/compare/compare.h"
 #include "pipeline/export/export.h"
+#include "pipeline/export/volumes.h"
 #include "pipeline/report/run_folder.h"
 #include "pipeline/store/product_table.h"
 #include "pipeline/store/stored_types.h"
@@ -102,25 +103,20 @@ DepthImage Reconstruction::depth(std::string_view photoName) const {
 void Reconstruction::exportTo(const Path& output, const ExportOptions& options, const Context& context) const try {
   const Context::Scope scope(context);
   Console console(context);
-  exportRun({folder(),
-             output,
-             options.format,
-             options.what,
-             options.undistort,
-             {},
-             options.withDepth,
-             options.units,
-             options.maxSize,
-             options.resolution,
-             options.crs,
-             options.facade,
-             options.keepLocation,
-             options.interval,
-             options.surface,
-             options.terrain,
-             options.rebake,
-             options.at},
+  exportRun({folder(), output, options.format, options.what, options.undistort, options.scale, options.withDepth,
+             options.units, options.maxSize, options.resolution, options.crs, options.facade, options.keepLocation,
+             options.interval, options.surface, options.terrain, options.rebake, options.at},
             console);
+} catch (const std::exception& thrown) {
+  throw asError(thrown);
+}
+
+std::vector<CutAndFill> Reconstruction::volumes(const Path& polygons, const VolumeOptions& options,
+                                                const Context& context) const try {
+  const Context::Scope scope(context);
+  Console console(context);
+  if (polygons.empty()) throw Error(Error::Kind::BadInput, "the file of polygons has no name. Give its path.");
+  return measureVolumes(*run_, {polygons, options.crs, options.base}, console);
 } catch (const std::exception& thrown) {
   throw asError(thrown);
 }

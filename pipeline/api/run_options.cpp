@@ -20,6 +20,18 @@ void setSubject(Subject subject, Config& config) {
   config.align.subject = kSubjectNames.at(static_cast<size_t>(subject));
 }
 
+// The command line runs tasks itself. Here the running program is the caller's, which cannot.
+RunRequest requestFor(const Path& input, const Path& output, const RunOptions& options, bool needsTasks) {
+  if (needsTasks && options.cluster.program.empty()) {
+    throw Error(Error::Kind::BadInput,
+                "tasks are run by the `resurface` command. Give its path as RunOptions::cluster.program.");
+  }
+  RunRequest request;
+  request.data = {input, output};
+  applyOptions(options, request);
+  return request;
+}
+
 }  // namespace
 
 Subject subjectNamed(std::string_view name) {
@@ -44,6 +56,12 @@ void applyOptions(const RunOptions& options, RunRequest& request) {
     config.project.baselineFrom = options.baseline->from;
     config.project.baselineTo = options.baseline->to;
   }
+  if (options.scaleBar) {
+    config.set(fmt::format("sparse.bar_length={}", options.scaleBar->metres));
+    config.set(fmt::format("sparse.bar_marks={}", fmt::join(options.scaleBar->marks, ";")));
+  }
+  if (!options.lens.empty()) config.set("ingest.lens=" + options.lens);
+  if (options.region) config.set(fmt::format("depth.region={}", fmt::join(*options.region, ",")));
   if (!options.control.empty()) config.project.control = options.control;
   if (!options.positions.empty()) config.project.positions = options.positions;
   if (!options.mesh.empty()) config.project.mesh = options.mesh;
@@ -57,16 +75,23 @@ void applyOptions(const RunOptions& options, RunRequest& request) {
   request.redo = options.redo;
   request.replaces = options.replace;
   request.height = options.height;
+  request.debug = options.debug;
+  request.cluster = options.cluster;
 }
 
 Reconstruction run(const Path& input, const Path& output, const RunOptions& options, const Context& context) try {
   const Context::Scope scope(context);
-  RunRequest request;
-  request.data = {input, output};
-  applyOptions(options, request);
   Console console(context);
-  run(request, console);
+  run(requestFor(input, output, options, options.cluster.kind != ClusterOptions::Kind::None), console);
   return Reconstruction(output);
+} catch (const std::exception& thrown) {
+  throw asError(thrown);
+}
+
+std::string listTasks(const Path& input, const Path& output, const RunOptions& options, const Context& context) try {
+  const Context::Scope scope(context);
+  Console console(context);
+  return listTasks(requestFor(input, output, options, true), console);
 } catch (const std::exception& thrown) {
   throw asError(thrown);
 }

@@ -6,7 +6,7 @@
 
 namespace resurface {
 
-// Sets all of the request but its input, its output, its limits and its cluster.
+// Sets all of the request but its input, its output and its limits.
 void applyOptions(const RunOptions& options, RunRequest& request);
 
 // Throws for a name that --subject does not take.

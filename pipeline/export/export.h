@@ -9,11 +9,6 @@
 
 namespace resurface {
 
-struct KnownDistance {
-  std::string firstPhoto, secondPhoto;
-  double distance;
-};
-
 struct ExportRequest {
   Path folder;
   Path output;

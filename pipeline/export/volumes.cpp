@@ -29,7 +29,7 @@ std::vector<NamedPolygon> polygonsOnMap(const VolumeRequest& request, const Expo
   return polygons;
 }
 
-nlohmann::ordered_json rowOf(const NamedPolygon& polygon, const VolumeRequest& request, const RasterSite& site) {
+CutAndFill volumeWithin(const NamedPolygon& polygon, const VolumeRequest& request, const RasterSite& site) {
   constexpr double kMaxUncovered = 0.001;
   const auto [area, cut, fill, uncovered] = earthworkOf(
       site.surface, polygon.rings, request.base ? std::optional(*request.base * site.lengthPerUnit.z) : std::nullopt);
@@ -40,23 +40,31 @@ nlohmann::ordered_json rowOf(const NamedPolygon& polygon, const VolumeRequest& r
                             request.polygons.empty() ? "" : ", or name its coordinate system with --crs"));
   }
   const auto onGround = [&](double figure) { return std::stod(fmt::format("{:.6g}", figure / square(site.mapScale))); };
-  return {{"name", polygon.name}, {"area", onGround(area)}, {"cut", onGround(cut)}, {"fill", onGround(fill)}};
+  return {polygon.name, onGround(area), onGround(cut), onGround(fill)};
 }
 
 }  // namespace
 
-std::string measureVolumes(const RunFolder& run, const VolumeRequest& request, Console& console) {
+std::vector<CutAndFill> measureVolumes(const RunFolder& run, const VolumeRequest& request, Console& console) {
   if (request.base && !std::isfinite(*request.base)) throw Error(Error::Kind::BadInput, "--base must be a height.");
   // The map is that of a DSM.
   const ExportRequest asExport{.folder = run.path(), .output = "The volume", .what = "dsm"};
   ExportJob job{run, asExport, "geotiff", {}, false, 1, console};
-  auto rows = nlohmann::ordered_json::array();
+  std::vector<CutAndFill> volumes;
   run.readConsistently([&] {
     settleScale(job);
     const RasterSite site = rasterSiteOf(job, denseCamerasOf(run).model);
-    for (const NamedPolygon& polygon : polygonsOnMap(request, job, site)) rows.push_back(rowOf(polygon, request, site));
+    for (const NamedPolygon& polygon : polygonsOnMap(request, job, site))
+      volumes.push_back(volumeWithin(polygon, request, site));
   });
   if (!isInMetres(job)) console.line("warning: the true size is not known, so these are in the run's own unit.");
+  return volumes;
+}
+
+std::string jsonOf(const std::vector<CutAndFill>& volumes) {
+  auto rows = nlohmann::ordered_json::array();
+  for (const auto& [name, area, cut, fill] : volumes)
+    rows.push_back({{"name", name}, {"area", area}, {"cut", cut}, {"fill", fill}});
   return rows.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
 

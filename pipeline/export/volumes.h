@@ -5,6 +5,7 @@
 
 #include "pipeline/base/console.h"
 #include "pipeline/report/run_folder.h"
+#include "resurface/reconstruction.h"
 
 namespace resurface {
 
@@ -15,7 +16,9 @@ struct VolumeRequest {
   std::vector<Vec3d> outline{};  // in place of the file: one polygon's corners in the model, about its local origin
 };
 
-// A JSON list with each polygon's name, area, cut and fill, in metres if the run has a true scale.
-std::string measureVolumes(const RunFolder& run, const VolumeRequest& request, Console& console);
+std::vector<CutAndFill> measureVolumes(const RunFolder& run, const VolumeRequest& request, Console& console);
+
+// A list with an object for each.
+std::string jsonOf(const std::vector<CutAndFill>& volumes);
 
 }  // namespace resurface

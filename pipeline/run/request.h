@@ -3,20 +3,9 @@
 
 #include "datasets/dataset.h"
 #include "pipeline/stages/config.h"
+#include "resurface/cluster.h"
 
 namespace resurface {
-
-// How the stages are shared among processes.
-struct ClusterOptions {
-  enum class Kind { None, Local, Slurm };
-
-  Kind kind = Kind::None;
-  Path program{};       // that runs a task; by default the one that is running
-  size_t maxTasks = 0;  // per step; 0 for the usual
-  int threads = 0;      // per task; 0 for the engine's default
-  // For Slurm, which gets those that are not empty.
-  std::string partition{}, account{}, gpus{}, time{};
-};
 
 struct RunRequest {
   DatasetRequest data;  // with the output folder

@@ -118,7 +118,7 @@ class Setter : public OptionVisitor {
 
   std::string_view name_;
   std::string_view text_;
-  std::string problem_ = "there is no such option; `resurface run --help` lists them";
+  std::string problem_ = "there is no such option; `resurface run --help-options` lists them";
 };
 
 void assign(Config& config, std::string_view stage, std::string_view name, std::string_view text,

@@ -98,6 +98,20 @@ TEST_F(CommandLine, QualityCapsTheDepthMaps) {
   EXPECT_EQ(nlohmann::json::parse(readFile(scratch_ / "out/report.json"))["stages"][5]["pixels"], 2 * 800 * 160);
 }
 
+TEST_F(CommandLine, HelpShowsTheCommonFlagsAndTheRestOnRequest) {
+  const auto help = [](const char* flag) {
+    const CommandResult result = runCommand({programPath(), "run", flag});
+    EXPECT_EQ(result.status, 0) << flag;
+    return result.output;
+  };
+  const std::string common = help("--help");
+  EXPECT_THAT(common, AllOf(HasSubstr("--quality preview|normal|high"), HasSubstr("resurface run photos -o out"),
+                            Not(HasSubstr("--partition")), Not(HasSubstr("mesh.cell"))));
+  EXPECT_LE(std::ranges::count(common, '\n'), 45);
+  EXPECT_THAT(help("--help-all"), AllOf(HasSubstr("--quality"), HasSubstr("--partition"), Not(HasSubstr("mesh.cell"))));
+  EXPECT_THAT(help("--help-options"), HasSubstr("mesh.cell="));
+}
+
 TEST_F(CommandLine, BarsOnlyOnATerminal) {
   render();
   EXPECT_THAT(run({"--until", "features"}).output, AllOf(HasSubstr("features a photo"), Not(HasSubstr("\r"))));

@@ -31,7 +31,10 @@ std::vector<std::string> completionsAfter(const CLI::App& app, std::span<const s
   if (before != nullptr && before->get_expected_min() > 0) {
     choices = choicesOf(*before);
   } else if (begun.starts_with('-')) {
-    for (const CLI::Option* option : app.get_options()) choices.push_back(option->get_name());
+    // get_name() is empty for a flag that --help hides.
+    for (const CLI::Option* option : app.get_options()) {
+      for (const std::string& name : option->get_lnames()) choices.push_back("--" + name);
+    }
   } else {
     for (const CLI::App* command : commands) choices.push_back(command->get_name());
   }

@@ -16,7 +16,7 @@ void addVolumeCommand(CLI::App& app, Console& console) {
   command->add_option("--crs", request.crs, "The polygons' coordinate system, if it is not the file's or the run's")
       ->type_name("CRS");
   command->callback([given, &console] {
-    std::fputs(measureVolumes(RunFolder(given->first), given->second, console).c_str(), stdout);
+    std::fputs(jsonOf(measureVolumes(RunFolder(given->first), given->second, console)).c_str(), stdout);
   });
 }
 

@@ -92,7 +92,7 @@ void addExportRoutes(httplib::Server& server, FollowedFolder& folder) {
                 if (asked.outline.size() < 3 || asked.outline.size() > limits::kStrokePoints)
                   throw std::invalid_argument("a polygon needs three corners or more.");
                 Console silent(nullptr);
-                sendJson(response, parseJson(measureVolumes(run.folder(), asked, silent)).at(0));
+                sendJson(response, parseJson(jsonOf(measureVolumes(run.folder(), asked, silent))).at(0));
               }));
   server.Get(R"(/api/export/(\d+))", [=](const httplib::Request& request, httplib::Response& response) {
     sendDownload(downloads->at(std::stoul(request.matches[1])), response);
