@@ -18,20 +18,23 @@ py::tuple detect(const Job& job, const Array<uint8_t>& photo, const std::optiona
                         adopt<int8_t>(std::move(found.descriptors), {rows, found.dimensions}));
 }
 
-// Matching without an epipolar band needs no positions.
-Features featuresOf(const Array<int8_t>& descriptors, uint32_t darkCount) {
+// Positions, descriptors, and how many of the first are dark.
+using FeatureFields = std::tuple<Array<float>, Array<int8_t>, uint32_t>;
+
+Features featuresOf(const FeatureFields& fields) {
+  const auto& [positions, descriptors, darkCount] = fields;
+  std::vector<Keypoint> keypoints;
+  for (const Vec2f& position : itemsOf<Vec2f>(positions)) keypoints.push_back({position, {}, 0, 0});
   const std::span values = itemsOf<int8_t>(descriptors);
-  return {std::vector<Keypoint>(descriptors.shape(0)),
-          darkCount,
-          static_cast<uint32_t>(descriptors.shape(1)),
-          {values.begin(), values.end()}};
+  return {std::move(keypoints), darkCount, static_cast<uint32_t>(descriptors.shape(1)), {values.begin(), values.end()}};
 }
 
-Array<uint32_t> match(const Job& job, const Array<int8_t>& first, uint32_t firstDark, const Array<int8_t>& second,
-                      uint32_t secondDark, double ratio) {
+Array<uint32_t> match(const Job& job, const FeatureFields& first, const FeatureFields& second, double ratio,
+                      double maxDistance, const std::optional<Array<double>>& fundamental, double maxError) {
+  MatchCriteria criteria{ratio, maxDistance, {}};
+  if (fundamental) criteria.band = EpipolarBand{itemsOf<Mat3d>(*fundamental)[0], maxError};
   return adopt<uint32_t>(job.onDevice([&](Device device) {
-    return matchDescriptors({device, featuresOf(first, firstDark)}, {device, featuresOf(second, secondDark)},
-                            {.ratio = ratio, .band = {}});
+    return matchDescriptors({device, featuresOf(first)}, {device, featuresOf(second)}, criteria);
   }));
 }
 
@@ -50,7 +53,8 @@ py::object fundamentalOf(const Job& job, const Array<double>& pairs, double maxE
 void bindKeypoints(py::module_& module) {
   module.attr("DESCRIPTOR_BOUND") = kDescriptorBound;
   module.def("detect", detect, "job"_a, "photo"_a, "mask"_a, "kind"_a, "count"_a, "max_size"_a);
-  module.def("match", match, "job"_a, "first"_a, "first_dark"_a, "second"_a, "second_dark"_a, "ratio"_a);
+  module.def("match", match, "job"_a, "first"_a, "second"_a, "ratio"_a, "max_distance"_a, "fundamental"_a,
+             "max_error"_a);
   module.def("fundamental", fundamentalOf, "job"_a, "pairs"_a, "max_error"_a, "vote"_a);
 }
 

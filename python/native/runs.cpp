@@ -6,56 +6,78 @@ namespace {
 
 using std::filesystem::path;
 
-void runInto(const Job& job, const path& input, const path& output, const path& config, std::optional<int> quality,
-             bool ignoreCalibration, const path& masks, bool watertight, const std::vector<std::string>& settings,
-             const std::string& until, const std::string& redo, std::optional<int> subject,
-             std::optional<double> markerSize, const path& control, const std::vector<std::string>& checks,
-             const std::string& crs, bool replace, const path& positions, const path& mesh, double height,
-             const std::optional<std::tuple<std::string, std::string, double>>& baseline) {
-  const RunOptions options{.configFile = config,
-                           .quality = quality ? std::optional(static_cast<Quality>(*quality)) : std::nullopt,
-                           .ignoreCalibration = ignoreCalibration,
-                           .masks = masks,
-                           .watertight = watertight,
-                           .settings = settings,
-                           .device = job.wantedDevice(),
-                           .until = until,
-                           .redo = redo,
-                           .subject = subject ? std::optional(static_cast<Subject>(*subject)) : std::nullopt,
-                           .markerSize = markerSize,
-                           .control = control,
-                           .checks = checks,
-                           .crs = crs,
-                           .replace = replace,
-                           .positions = positions,
-                           .mesh = mesh,
-                           .height = height,
-                           .baseline = baseline ? std::optional(Baseline{std::get<0>(*baseline), std::get<1>(*baseline),
-                                                                         std::get<2>(*baseline)})
-                                                : std::nullopt};
+// The members of ClusterOptions.
+using ClusterFields = std::tuple<int, path, size_t, int, std::string, std::string, std::string, std::string>;
+
+// With `listsTasks` it only gives those, as JSON.
+std::string runInto(const Job& job, const path& input, const path& output, const path& config,
+                    std::optional<int> quality, bool ignoreCalibration, const path& masks, bool watertight,
+                    const std::vector<std::string>& settings, const std::string& until, const std::string& redo,
+                    std::optional<int> subject, std::optional<double> markerSize, const path& control,
+                    const std::vector<std::string>& checks, const std::string& crs, bool replace, const path& positions,
+                    const path& mesh, double height,
+                    const std::optional<std::tuple<std::string, std::string, double>>& baseline,
+                    const std::optional<std::pair<double, std::vector<std::string>>>& scaleBar, const std::string& lens,
+                    const std::optional<std::array<double, 6>>& region, bool debug, const ClusterFields& cluster,
+                    bool listsTasks) {
+  const auto& [engine, program, maxTasks, threads, partition, account, gpus, time] = cluster;
+  const RunOptions options{
+      .configFile = config,
+      .quality = quality ? std::optional(static_cast<Quality>(*quality)) : std::nullopt,
+      .ignoreCalibration = ignoreCalibration,
+      .masks = masks,
+      .watertight = watertight,
+      .settings = settings,
+      .device = job.wantedDevice(),
+      .until = until,
+      .redo = redo,
+      .subject = subject ? std::optional(static_cast<Subject>(*subject)) : std::nullopt,
+      .markerSize = markerSize,
+      .control = control,
+      .checks = checks,
+      .crs = crs,
+      .replace = replace,
+      .positions = positions,
+      .mesh = mesh,
+      .height = height,
+      .baseline = baseline
+                      ? std::optional(Baseline{std::get<0>(*baseline), std::get<1>(*baseline), std::get<2>(*baseline)})
+                      : std::nullopt,
+      .scaleBar = scaleBar ? std::optional(MarkedLength{scaleBar->first, scaleBar->second}) : std::nullopt,
+      .lens = lens,
+      .region = region,
+      .debug = debug,
+      .cluster = {static_cast<ClusterOptions::Kind>(engine), program, maxTasks, threads, partition, account, gpus,
+                  time}};
+  if (listsTasks) return withoutGil([&] { return listTasks(input, output, options, job.context()); });
   withoutGil([&] { run(input, output, options, job.context()); });
+  return "";
 }
 
 void exportInto(const Reconstruction& run, const Job& job, const path& output, const std::string& format,
                 const std::string& what, bool undistort, bool depth, const std::string& units, size_t maxSize,
                 double resolution, const std::string& crs, bool facade, bool keepLocation, double interval,
                 const std::string& surface, const std::array<double, 4>& terrain, size_t faces, int atlas,
-                const std::string& textures, double at) {
-  const ExportOptions options{format,
-                              what,
-                              undistort,
-                              depth,
-                              units,
-                              maxSize,
-                              resolution,
-                              crs,
-                              facade,
-                              keepLocation,
-                              interval,
-                              surface,
-                              {terrain[0], terrain[1], terrain[2], terrain[3]},
-                              {faces, atlas, textures},
-                              at};
+                const std::string& textures, double at,
+                const std::optional<std::tuple<std::string, std::string, double>>& scale) {
+  const ExportOptions options{
+      format,
+      what,
+      undistort,
+      depth,
+      units,
+      maxSize,
+      resolution,
+      crs,
+      facade,
+      keepLocation,
+      interval,
+      surface,
+      {terrain[0], terrain[1], terrain[2], terrain[3]},
+      {faces, atlas, textures},
+      at,
+      scale ? std::optional(KnownDistance{std::get<0>(*scale), std::get<1>(*scale), std::get<2>(*scale)})
+            : std::nullopt};
   withoutGil([&] { run.exportTo(output, options, job.context()); });
 }
 
@@ -68,6 +90,16 @@ py::tuple compareWith(const Reconstruction& run, const Job& job, const path& sca
   const Mat3d linear = toScan.rotation * toScan.scale;
   return py::make_tuple(std::vector{median, rms, usedTolerance, precision, recall, f, toScan.scale},
                         adopt<double>(std::vector{linear.x, linear.y, linear.z, toScan.shift}));
+}
+
+py::list volumesWithin(const Reconstruction& run, const Job& job, const path& polygons, const std::string& crs,
+                       std::optional<double> base) {
+  py::list volumes;
+  for (const auto& [name, area, cut, fill] : withoutGil([&] {
+         return run.volumes(polygons, {crs, base}, job.context());
+       }))
+    volumes.append(py::make_tuple(textOf(name), area, cut, fill));
+  return volumes;
 }
 
 py::list readCameras(const Reconstruction& run) {
@@ -130,7 +162,8 @@ Array<double> project(const std::string& lens, const std::array<double, 8>& coef
 void bindRuns(py::module_& module) {
   module.def("run", runInto, "job"_a, "input"_a, "output"_a, "config"_a, "quality"_a, "ignore_calibration"_a, "masks"_a,
              "watertight"_a, "settings"_a, "until"_a, "redo"_a, "subject"_a, "marker_size"_a, "control"_a, "checks"_a,
-             "crs"_a, "replace"_a, "positions"_a, "mesh"_a, "height"_a, "baseline"_a);
+             "crs"_a, "replace"_a, "positions"_a, "mesh"_a, "height"_a, "baseline"_a, "scale_bar"_a, "lens"_a,
+             "region"_a, "debug"_a, "cluster"_a, "lists_tasks"_a);
   module.def("project", project, "lens"_a, "coefficients"_a, "directions"_a);
   py::class_<Reconstruction>(module, "Reconstruction")
       .def(py::init([](const path& folder) { return withoutGil([&] { return Reconstruction(folder); }); }), "folder"_a)
@@ -141,10 +174,11 @@ void bindRuns(py::module_& module) {
       .def("points", readPoints, "sparse"_a)
       .def("mesh", readMesh)
       .def("depth", readDepth, "name"_a)
+      .def("volumes", volumesWithin, "job"_a, "polygons"_a, "crs"_a, "base"_a)
       .def("compare", compareWith, "job"_a, "scan"_a, "tolerance"_a, "what"_a, "fit"_a, "cloud"_a)
       .def("export", exportInto, "job"_a, "output"_a, "format"_a, "what"_a, "undistort"_a, "depth"_a, "units"_a,
            "max_size"_a, "resolution"_a, "crs"_a, "facade"_a, "keep_location"_a, "interval"_a, "surface"_a, "terrain"_a,
-           "faces"_a, "atlas"_a, "textures"_a, "at"_a);
+           "faces"_a, "atlas"_a, "textures"_a, "at"_a, "scale"_a);
 }
 
 }  // namespace resurface::python

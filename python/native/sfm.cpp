@@ -67,21 +67,45 @@ py::tuple triangulated(const Job& job, const std::vector<CameraFields>& cameras,
   return py::make_tuple(adopt<double>(std::move(positions)), adopt<uint32_t>(std::move(agreeing)));
 }
 
+// The members of each kind of prior, in the order of BundleAdjustmentOptions. A motion is a rotation and a centre.
+using Triple = std::array<double, 3>;
+using PositionRows = std::vector<std::tuple<uint32_t, Triple, Triple>>;
+using PriorFields =
+    std::tuple<PositionRows, std::optional<std::pair<double, double>>,
+               std::vector<std::tuple<uint32_t, uint32_t, std::array<Triple, 3>, Triple, double, double>>, PositionRows,
+               std::vector<std::tuple<uint32_t, uint32_t, double, double>>>;
+
+void addPriors(const PriorFields& priors, BundleAdjustmentOptions& options) {
+  const auto& [centres, startPoses, motions, points, distances] = priors;
+  for (const auto& [camera, centre, sigma] : centres)
+    options.centrePriors.push_back({camera, bitCast<Vec3d>(centre), bitCast<Vec3d>(sigma)});
+  if (startPoses) options.startPosePrior = StartPosePrior{startPoses->first, startPoses->second};
+  for (const auto& [first, second, rotation, centre, rotationSigma, centreSigma] : motions)
+    options.motionPriors.push_back(
+        {first, second, {bitCast<Mat3d>(rotation), bitCast<Vec3d>(centre)}, rotationSigma, centreSigma});
+  for (const auto& [point, position, sigma] : points)
+    options.pointPriors.push_back({point, bitCast<Vec3d>(position), bitCast<Vec3d>(sigma)});
+  for (const auto& [first, second, distance, sigma] : distances)
+    options.distancePriors.push_back({first, second, distance, sigma});
+}
+
 py::tuple adjusted(const Job& job, const std::vector<CameraFields>& cameras, const Array<double>& points,
                    const Array<uint32_t>& pairs, const Array<float>& pixels, bool focalLength, bool principalPoint,
-                   bool distortion, double lossScale, int maxIterations) {
+                   bool distortion, double lossScale, int maxIterations, const PriorFields& priors) {
   const std::span start = itemsOf<Vec3d>(points);
   SparseModel model = modelOf(cameras, start.size(), pairs, pixels);
-  for (size_t i = 0; i < start.size(); ++i) model.points[i].position = start[i];
-  const BundleSummary summary = job.onHost([&] {
-    return bundleAdjust(model, {.observationsPerPhoto = INT32_MAX,
-                                .refineFocalLength = focalLength,
-                                .refinePrincipalPoint = principalPoint,
-                                .refineDistortion = distortion,
-                                .solver = {.maxIterations = maxIterations,
-                                           .lossScale = lossScale,
-                                           .functionTolerance = 1e-6}});  // Ceres' default
-  });
+  for (uint32_t i = 0; i < start.size(); ++i) {
+    model.points[i].position = start[i];
+    model.points[i].id = i;
+  }
+  BundleAdjustmentOptions options{
+      .observationsPerPhoto = INT32_MAX,
+      .refineFocalLength = focalLength,
+      .refinePrincipalPoint = principalPoint,
+      .refineDistortion = distortion,
+      .solver = {.maxIterations = maxIterations, .lossScale = lossScale, .functionTolerance = 1e-6}};  // Ceres' default
+  addPriors(priors, options);
+  const BundleSummary summary = job.onHost([&] { return bundleAdjust(model, options); });
   py::list moved;
   for (size_t i = 0; i < cameras.size(); ++i) moved.append(fieldsOf(model.camera(i)));
   std::vector<Vec3d> positions(start.size());
@@ -96,7 +120,7 @@ void bindSfm(py::module_& module) {
   module.def("absolute_pose", absolutePoseOf, "job"_a, "camera"_a, "points"_a, "pixels"_a, "max_error"_a);
   module.def("triangulate", triangulated, "job"_a, "cameras"_a, "point_count"_a, "pairs"_a, "pixels"_a, "max_error"_a);
   module.def("bundle_adjust", adjusted, "job"_a, "cameras"_a, "points"_a, "pairs"_a, "pixels"_a, "focal_length"_a,
-             "principal_point"_a, "distortion"_a, "loss_scale"_a, "max_iterations"_a);
+             "principal_point"_a, "distortion"_a, "loss_scale"_a, "max_iterations"_a, "priors"_a);
 }
 
 }  // namespace resurface::python

@@ -9,8 +9,9 @@ The modules filters, keypoints, sfm, graph_cuts and voting offer the kernels on 
 
 from . import _native, filters, graph_cuts, keypoints, sfm, voting
 from ._camera import Camera
+from ._cluster import Cluster
 from ._errors import BadInputError, CancelledError, Error, InternalError, NoReconstructionError, OutOfResourceError
-from ._reconstruction import Comparison, Frame, Mesh, Points, Reconstruction, SparsePoints, open
+from ._reconstruction import Comparison, Frame, Mesh, Points, Reconstruction, SparsePoints, Volume, open
 from ._run import run
 
 __version__ = _native.VERSION
@@ -19,6 +20,7 @@ __all__ = [
     "BadInputError",
     "Camera",
     "CancelledError",
+    "Cluster",
     "Comparison",
     "Error",
     "Frame",
@@ -29,6 +31,7 @@ __all__ = [
     "Points",
     "Reconstruction",
     "SparsePoints",
+    "Volume",
     "filters",
     "graph_cuts",
     "keypoints",

@@ -2,12 +2,12 @@
 
 import os
 import sys
-from pathlib import Path
+
+from ._cluster import PROGRAM
 
 
 def main() -> None:
-    program = Path(__file__).parent / "bin" / "resurface"
-    os.execv(program, [str(program), *sys.argv[1:]])
+    os.execv(PROGRAM, [str(PROGRAM), *sys.argv[1:]])
 
 
 if __name__ == "__main__":

@@ -43,20 +43,25 @@ class Camera:
         return pixels.reshape(*world.shape[:-1], 2)
 
 
+def rotation_of(name: str, values: ArrayLike) -> NDArray[np.float64]:
+    rotation = finite(f"{name}.rotation", values, (3, 3))
+    is_rotation = np.allclose(rotation @ rotation.T, np.eye(3), atol=1e-5) and np.linalg.det(rotation) > 0
+    require(is_rotation, f"{name}.rotation is no rotation. Give orthonormal rows with a determinant of 1.")
+    return rotation
+
+
 def fields_of(name: str, camera: Camera) -> "_native._Camera":
     """For the library, once they are checked."""
     choice(f"{name}.lens", camera.lens, ("ordinary", "fisheye", "spherical"))
-    matrix, rotation = (finite(f"{name}.{part}", getattr(camera, part), (3, 3)) for part in ("matrix", "rotation"))
+    matrix = finite(f"{name}.matrix", camera.matrix, (3, 3))
     is_plain = not matrix[[0, 1, 2, 2], [1, 0, 0, 1]].any() and matrix[2, 2] == 1 and matrix.diagonal().min() > 0
     require(is_plain, f"{name}.matrix is not [[fx, 0, cx], [0, fy, cy], [0, 0, 1]] with fx and fy above 0. Make it so.")
-    is_rotation = np.allclose(rotation @ rotation.T, np.eye(3), atol=1e-5) and np.linalg.det(rotation) > 0
-    require(is_rotation, f"{name}.rotation is no rotation. Give orthonormal rows with a determinant of 1.")
     return (
         whole(f"{name}.width", camera.width, 1, 10**6),
         whole(f"{name}.height", camera.height, 1, 10**6),
         camera.lens,
         matrix,
         finite(f"{name}.distortion", camera.distortion, (8,)),
-        rotation,
+        rotation_of(name, camera.rotation),
         finite(f"{name}.centre", camera.centre, (3,)),
     )

@@ -17,6 +17,11 @@ _Lens: TypeAlias = Literal["ordinary", "fisheye", "spherical"]
 _System: TypeAlias = Literal["local", "given", "east_north_up"]
 _Units: TypeAlias = Literal["arbitrary", "given", "metres"]
 _Camera: TypeAlias = tuple[int, int, _Lens, _Doubles, _Doubles, _Doubles, _Doubles]
+_Features: TypeAlias = tuple[_Floats, NDArray[np.int8], int]
+_Cluster: TypeAlias = tuple[int, _Path, int, int, str, str, str, str]
+_Places: TypeAlias = list[tuple[int, list[float], list[float]]]
+_Motions: TypeAlias = list[tuple[int, int, list[list[float]], list[float], float, float]]
+_Priors: TypeAlias = tuple[_Places, tuple[float, float] | None, _Motions, _Places, list[tuple[int, int, float, float]]]
 _Grid: TypeAlias = tuple[int, list[int]]
 _Graph: TypeAlias = tuple[_Indices, _Indices]
 
@@ -39,6 +44,9 @@ class Reconstruction:
     def points(self, sparse: bool) -> tuple[_Doubles, _Bytes, _Floats]: ...
     def mesh(self) -> tuple[_Doubles, _Indices, _Bytes]: ...
     def depth(self, name: bytes) -> tuple[_Floats, _Camera]: ...
+    def volumes(
+        self, job: Job, polygons: _Path, crs: str, base: float | None
+    ) -> list[tuple[str, float, float, float]]: ...
     def compare(
         self, job: Job, scan: _Path, tolerance: float, what: str, fit: str, cloud: _Path
     ) -> tuple[list[float], _Doubles]: ...
@@ -63,6 +71,7 @@ class Reconstruction:
         atlas: int,
         textures: str,
         at: float,
+        scale: tuple[bytes, bytes, float] | None,
     ) -> None: ...
 
 def run(
@@ -87,7 +96,13 @@ def run(
     mesh: _Path,
     height: float,
     baseline: tuple[str, str, float] | None,
-) -> None: ...
+    scale_bar: tuple[float, list[bytes]] | None,
+    lens: str,
+    region: list[float] | None,
+    debug: bool,
+    cluster: _Cluster,
+    lists_tasks: bool,
+) -> str: ...
 def project(lens: _Lens, coefficients: list[float], directions: _Doubles) -> _Doubles: ...
 def blur(job: Job, image: _Floats, sigma: float) -> _Floats: ...
 def structure_tensor(job: Job, channels: list[_Floats], sigma: float) -> tuple[_Floats, _Floats, _Floats]: ...
@@ -98,7 +113,13 @@ def detect(
     job: Job, photo: _Bytes, mask: _Bytes | None, kind: str | None, count: int, max_size: int
 ) -> tuple[_Floats, int, NDArray[np.int8]]: ...
 def match(
-    job: Job, first: NDArray[np.int8], first_dark: int, second: NDArray[np.int8], second_dark: int, ratio: float
+    job: Job,
+    first: _Features,
+    second: _Features,
+    ratio: float,
+    max_distance: float,
+    fundamental: _Doubles | None,
+    max_error: float,
 ) -> _Indices: ...
 def fundamental(job: Job, pairs: _Doubles, max_error: float, vote: bool) -> tuple[_Doubles, _Indices] | None: ...
 def relative_pose(
@@ -121,6 +142,7 @@ def bundle_adjust(
     distortion: bool,
     loss_scale: float,
     max_iterations: int,
+    priors: _Priors,
 ) -> tuple[list[_Camera], _Doubles, bool]: ...
 def infer_structure(
     job: Job, sites: _Floats, normals: _Floats, tangents: _Floats, sigma: float | None, receivers: _Floats | None

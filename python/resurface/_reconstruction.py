@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._camera import Camera
-from ._checks import positive, whole
+from ._checks import finite, positive, require, whole
 from ._job import OnMessage, OnProgress, perform
 
 AnyPath = str | os.PathLike[str]
@@ -68,6 +68,23 @@ class Comparison:
     f: float
     scale: float
     to_scan: NDArray[np.float64]  # (4, 4): the similarity from the result's frame to the scan's
+
+
+@dataclass(frozen=True)
+class Volume:
+    """Within one polygon, in square and cubic metres if the run has a true scale."""
+
+    name: str
+    area: float
+    cut: float  # above the base
+    fill: float  # below it
+
+
+def _distance_of(scale: tuple[str, str, float] | None) -> tuple[bytes, bytes, float] | None:
+    if scale is None:
+        return None
+    require(len(scale) == 3, f"scale is {scale!r}. Give two photos and their distance, as in ('a.jpg', 'b.jpg', 1.5).")
+    return os.fsencode(scale[0]), os.fsencode(scale[1]), positive("scale", scale[2])
 
 
 class Reconstruction:
@@ -137,6 +154,7 @@ class Reconstruction:
         what: Literal["points", "mesh", "cameras", "depth", "ortho", "dsm", "dtm", "contours", "plan"] | None = None,
         undistort: bool = False,
         depth: bool = False,
+        scale: tuple[str, str, float] | None = None,
         units: Literal["m", "cm", "mm", "in"] | None = None,
         max_size: int | None = None,
         faces: int | None = None,
@@ -187,9 +205,31 @@ class Reconstruction:
                 atlas=0 if atlas is None else whole("atlas", atlas, 64, 16384),
                 textures=textures or "",
                 at=0 if at is None else positive("at", at),
+                scale=_distance_of(scale),
             )
 
         perform(work, "cpu", threads, on_message=on_message, on_progress=on_progress, cancel=cancel)
+
+    def volumes(
+        self,
+        polygons: AnyPath,
+        *,
+        base: float | None = None,
+        crs: str | None = None,
+        threads: int | None = None,
+        on_message: OnMessage | None = None,
+        cancel: Event | None = None,
+    ) -> list[Volume]:
+        """As `resurface volume`: for each polygon of a GeoJSON, GeoPackage, Shapefile, KML or DXF file."""
+        height = None if base is None else finite("base", [base], (1,))[0]
+        rows = perform(
+            lambda job: self._run.volumes(job, polygons, crs or "", height),
+            "cpu",
+            threads,
+            on_message=on_message,
+            cancel=cancel,
+        )
+        return [Volume(*row) for row in rows]
 
     def compare(
         self,

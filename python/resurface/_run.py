@@ -1,5 +1,6 @@
 """What `resurface run` does."""
 
+import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from threading import Event
@@ -8,12 +9,14 @@ from typing import Literal
 import numpy as np
 
 from . import _native
-from ._checks import choice, positive, require
+from ._checks import choice, finite, positive, require
+from ._cluster import Cluster, fields_of_cluster
 from ._job import Device, OnMessage, OnProgress, perform
 from ._reconstruction import AnyPath, Reconstruction
 
 Stage = Literal["ingest", "features", "match", "align", "sparse", "depth", "fuse", "vote", "mesh", "texture"]
 Baseline = tuple[str, str, float] | Literal["none"]
+ScaleBar = tuple[float, Mapping[str, Sequence[float]]] | Literal["none"]
 Setting = bool | int | float | AnyPath | Sequence[float]
 
 
@@ -38,6 +41,19 @@ def _baseline_of(given: Baseline | None) -> tuple[str, str, float] | None:
     return given[0], given[1], positive("baseline", given[2])
 
 
+def _scale_bar_of(given: ScaleBar | None) -> tuple[float, list[bytes]] | None:
+    if given is None:
+        return None
+    if given == "none":
+        return 0, []
+    require(
+        len(given) == 2 and isinstance(given[1], Mapping),
+        f"scale_bar is {given!r}. Give metres, and a dict with (x1, y1, x2, y2) for two or more photos.",
+    )
+    marks = [f"{photo}:{_text_of(finite('scale_bar', ends, (4,)).tolist())}" for photo, ends in given[1].items()]
+    return positive("scale_bar", given[0]), [os.fsencode(mark) for mark in marks]
+
+
 def run(
     input: AnyPath,
     output: AnyPath,
@@ -45,9 +61,12 @@ def run(
     quality: Literal["preview", "normal", "high"] | None = None,
     subject: Literal["scene", "object", "masked"] | None = None,
     ignore_calibration: bool = False,
+    lens: Literal["auto", "ordinary", "fisheye", "spherical"] | None = None,
     masks: AnyPath | None = None,
+    region: Sequence[float] | None = None,
     watertight: bool = False,
     marker_size: float | Literal["none"] | None = None,
+    scale_bar: ScaleBar | None = None,
     height: float | None = None,
     baseline: Baseline | None = None,
     mesh: AnyPath | None = None,
@@ -60,6 +79,8 @@ def run(
     settings: Mapping[str, Setting] | None = None,
     until: Stage | None = None,
     redo: Stage | None = None,
+    debug: bool = False,
+    cluster: Cluster | None = None,
     device: Device = "auto",
     threads: int | None = None,
     max_memory: int | None = None,
@@ -76,9 +97,11 @@ def run(
     from what was finished.
     """
     require(isinstance(settings or {}, Mapping), f"settings is {settings!r}. Give a dict, such as {{'mesh.cell': 3}}.")
+    cluster_fields = fields_of_cluster(cluster, threads)
+    engine = None if cluster is None else cluster.engine
 
-    def work(job: _native.Job) -> None:
-        _native.run(
+    def work(job: _native.Job) -> str:
+        return _native.run(
             job,
             input,
             output,
@@ -100,9 +123,15 @@ def run(
             mesh=mesh or "",
             height=0 if height is None else positive("height", height),
             baseline=_baseline_of(baseline),
+            scale_bar=_scale_bar_of(scale_bar),
+            lens=lens or "",
+            region=None if region is None else finite("region", region, (6,)).tolist(),
+            debug=debug,
+            cluster=cluster_fields,
+            lists_tasks=callable(engine),
         )
 
-    perform(
+    tasks = perform(
         work,
         device,
         threads,
@@ -112,4 +141,6 @@ def run(
         on_progress=on_progress,
         cancel=cancel,
     )
+    if callable(engine):
+        engine(json.loads(tasks)["tasks"])
     return Reconstruction(output)

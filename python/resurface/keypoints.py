@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._checks import choice, correspondences, dense, integers, numbers, positive, require, whole
+from ._checks import choice, correspondences, dense, finite, integers, numbers, positive, require, whole
 from ._errors import NoReconstructionError
 from ._images import mask_of, photo_of
 from ._job import Device, perform
@@ -57,23 +57,48 @@ def detect(
     return Features(rows[:, :2], rows[:, 2:4], rows[:, 4], rows[:, 5], np.arange(len(rows)) < dark_count, descriptors)
 
 
-def _dark_first(name: str, features: Features) -> tuple[NDArray[np.intp], NDArray[np.int8], int]:
-    """The order that the matcher needs, the descriptors in it, and how many are dark."""
+def _dark_first(
+    name: str, features: Features
+) -> tuple[NDArray[np.intp], tuple[NDArray[np.float32], NDArray[np.int8], int]]:
+    """The order that the matcher needs; the positions and descriptors in it, and how many are dark."""
     bound = _native.DESCRIPTOR_BOUND
     descriptors = integers(f"{name}.descriptors", features.descriptors, -bound, bound, ("n", 64), ("n", 128))
     light = numbers(f"{name}.dark", features.dark, descriptors.shape[:1]) == 0
+    positions = finite(f"{name}.positions", features.positions, (len(descriptors), 2))
     order = np.argsort(light, kind="stable")
-    return order, dense(descriptors[order], np.int8), len(order) - int(light.sum())
+    return order, (
+        dense(positions[order], np.float32),
+        dense(descriptors[order], np.int8),
+        len(order) - int(light.sum()),
+    )
 
 
 def match(
-    first: Features, second: Features, ratio: float = 0.8, *, device: Device = "auto", threads: int | None = None
+    first: Features,
+    second: Features,
+    ratio: float = 0.8,
+    *,
+    max_distance: float = 2,
+    fundamental: ArrayLike | None = None,
+    max_error: float = 2,
+    device: Device = "auto",
+    threads: int | None = None,
 ) -> NDArray[np.intp]:
-    """Rows of an index into each: the exact nearest neighbours that pass Lowe's ratio test and the mutual test."""
-    (order_a, a, dark_a), (order_b, b, dark_b) = _dark_first("first", first), _dark_first("second", second)
-    require(a.shape[1] == b.shape[1], "first and second are of different kinds. Detect both with the same one.")
-    ratio = positive("ratio", ratio, 1)
-    found = perform(lambda job: _native.match(job, a, dark_a, b, dark_b, ratio), device, threads)
+    """Rows of an index into each: the exact nearest neighbours that pass Lowe's ratio test and the mutual test.
+
+    `max_distance` is between descriptors that are scaled to the length 1, so 2 is no limit. With `fundamental`, the
+    matching is guided: only features within `max_error` pixels of each other's epipolar lines compete. A feature may
+    then be alone in its band, so limit the distance too; a run takes the ratio 0.7 and the distance 0.5.
+    """
+    (order_a, a), (order_b, b) = _dark_first("first", first), _dark_first("second", second)
+    require(a[1].shape[1] == b[1].shape[1], "first and second are of different kinds. Detect both with the same one.")
+    limits = positive("ratio", ratio, 1), positive("max_distance", max_distance, 2)
+    matrix, max_error = None, positive("max_error", max_error, 1e6)
+    if fundamental is not None:
+        matrix = finite("fundamental", fundamental, (3, 3))
+        require(matrix.any(), "fundamental is all zeros. Give the matrix that fundamental() returns.")
+        matrix = matrix / np.abs(matrix).max()  # the matcher works in floats
+    found = perform(lambda job: _native.match(job, a, b, *limits, matrix, max_error), device, threads)
     return np.stack([order_a[found[:, 0]], order_b[found[:, 1]]], axis=1)
 
 

@@ -3,7 +3,7 @@
 They run on the CPU. Errors are in pixels.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +14,17 @@ from ._camera import Camera, fields_of
 from ._checks import correspondences, dense, finite, integers, numbers, positive, require, whole
 from ._errors import NoReconstructionError
 from ._job import perform
+from ._priors import CentrePrior, DistancePrior, MotionPrior, PointPrior, Prior, StartPosePrior, fields_of_priors
 
 __all__ = [
     "Adjustment",
+    "CentrePrior",
+    "DistancePrior",
+    "MotionPrior",
     "Observations",
+    "PointPrior",
     "Pose",
+    "StartPosePrior",
     "Triangulation",
     "absolute_pose",
     "bundle_adjust",
@@ -119,13 +125,15 @@ def bundle_adjust(
     distortion: bool = True,
     loss_scale: float = 1,
     max_iterations: int = 100,
+    priors: Iterable[Prior] = (),
     threads: int | None = None,
 ) -> Adjustment:
     """Refines the poses, the (n, 3) points and the chosen parts of the lenses, under a Cauchy loss of `loss_scale`.
 
     Cameras whose lenses are equal share one. Of the distortion, k1 and k2 are refined. What the observations leave open
-    leans towards an ordinary lens, and the whole may drift by a similarity. A point uses at most 12 of its
-    observations, and stays as it is if it is NaN or has fewer than two.
+    leans towards an ordinary lens. A point uses at most 12 of its observations, and stays as it is if it is NaN or has
+    fewer than two. Without `priors` the whole may drift by a similarity. They are in the frame of the cameras and
+    points, so bring those roughly onto them first.
     """
     fields = [fields_of(f"cameras[{i}]", camera) for i, camera in enumerate(cameras)]
     result = np.array(numbers("points", points, ("n", 3)), np.float64, order="C")
@@ -137,7 +145,10 @@ def bundle_adjust(
     pairs[:, 1] = (np.cumsum(free) - 1)[pairs[:, 1]]
     parts = bool(focal_length), bool(principal_point), bool(distortion)
     solver = positive("loss_scale", loss_scale, 1e6), whole("max_iterations", max_iterations, 1, 10**6)
+    known = fields_of_priors(priors, len(fields), free)
     moved, result[free], converged = perform(
-        lambda job: _native.bundle_adjust(job, fields, result[free], pairs, pixels, *parts, *solver), "cpu", threads
+        lambda job: _native.bundle_adjust(job, fields, result[free], pairs, pixels, *parts, *solver, known),
+        "cpu",
+        threads,
     )
     return Adjustment([Camera(camera.name, *own) for camera, own in zip(cameras, moved)], result, converged)

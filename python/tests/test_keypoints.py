@@ -41,6 +41,17 @@ def test_matches_are_those_of_brute_force_in_any_order(features, random):
     assert sorted(keypoints.match(first, second, 0.7).tolist()) == [[i, nearest[i]] for i in np.flatnonzero(passes)]
 
 
+def test_guided_matches_keep_to_their_epipolar_lines_and_are_more(features):
+    first, second = features
+    plain = keypoints.match(first, second, 0.7)
+    matrix, inliers = keypoints.fundamental(first.positions[plain[:, 0]], second.positions[plain[:, 1]])
+    guided = keypoints.match(first, second, 0.7, max_distance=0.5, fundamental=matrix, max_error=1)
+    a, b = (np.insert(each.positions[rows], 2, 1, axis=1) for each, rows in zip(features, guided.T))
+    lines = a @ matrix.T
+    assert np.abs((lines * b).sum(axis=1) / np.hypot(*lines.T[:2])).max() < 1.01
+    assert len(guided) > len(inliers)
+
+
 def test_a_blank_image_has_no_features_and_no_matches(features):
     for shape in (1, 1), (1, 5000), (60, 80):
         blank = keypoints.detect(np.zeros(shape, np.uint8))

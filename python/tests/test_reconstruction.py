@@ -1,5 +1,6 @@
 import dataclasses
 import gc
+import json
 import os
 import pickle
 import shutil
@@ -20,6 +21,17 @@ def test_compare_finds_a_known_similarity(finished, tmp_path):
     found = finished.compare(tmp_path / "scan.xyz", what="points", tolerance=0.01)
     np.testing.assert_allclose(found.to_scan, truth, atol=0.002)
     assert found.f > 99
+
+
+def test_the_volume_over_a_block_is_its_height_times_the_area(finished, tmp_path):
+    ring = [[0.15, 0.1], [0.25, 0.1], [0.25, 0.3], [0.15, 0.3], [0.15, 0.1]]
+    polygon = {"type": "Feature", "properties": {"name": "top"}, "geometry": {"type": "Polygon", "coordinates": [ring]}}
+    (tmp_path / "top.geojson").write_text(json.dumps(polygon))
+    (top,) = finished.volumes(tmp_path / "top.geojson", base=0.1)
+    assert (top.name, top.area, top.fill) == ("top", pytest.approx(0.02, rel=0.01), 0)
+    assert top.cut == pytest.approx(0.02 * 0.5, rel=0.1)
+    printed = command("volume", finished.folder, tmp_path / "top.geojson", "--base", 0.1)
+    assert json.loads(printed) == [dataclasses.asdict(top)]
 
 
 def test_cameras_are_the_given_ones(finished, projections, random):
@@ -121,6 +133,7 @@ def test_names_need_not_be_utf8(scene, tmp_path):
             {"what": "points", "format": "ply-ascii", "units": "mm"},
             "--what points --format ply-ascii --units mm",
         ),
+        ("a.xyz", {"scale": ("00000000.jpg", "00000002.jpg", 7)}, "--scale 00000000.jpg 00000002.jpg 7"),
         ("a.glb", {"max_size": 40_000}, "--max-size 40kB"),
         ("b.glb", {"faces": 300, "atlas": 128, "textures": "png"}, "--faces 300 --atlas 128 --textures png"),
         ("a.las", {"crs": "EPSG:32632"}, "--crs EPSG:32632"),

@@ -48,13 +48,17 @@ def test_each_option_equals_its_flag(scene, tmp_path):
         checks=["p1", "p2"],
         crs="EPSG:32632",
         config=config,
-        settings={"mesh.cell": 3, "depth.planes": False, "features.kind": "sift", "depth.region": (0, 0, 0, 1, 2, 3.5)},
+        settings={"mesh.cell": 3, "depth.planes": False, "features.kind": "sift"},
+        region=(0, 0, 0, 1, 2, 3.5),
+        lens="ordinary",
+        scale_bar=(0.5, {"00000000.jpg": (1.5, 2.5, 3.5, 4.5), "00000001.jpg": (5.5, 6.5, 7.5, 8.5)}),
         until="ingest",
         device="cpu",
         threads=1,
     )
     flags = """--quality high --subject object --ignore-calibration --marker-size 25mm --check p1 --check p2
         --crs EPSG:32632 --set mesh.cell=3 --set depth.planes=false --set features.kind=sift --region 0,0,0,1,2,3.5
+        --lens ordinary --scale-bar 50cm 00000000.jpg:1.5,2.5,3.5,4.5 00000001.jpg:5.5,6.5,7.5,8.5
         --until ingest""".split()
     command("run", scene, "-o", tmp_path / "theirs", "--masks", masks, "--control", control, "--config", config, *flags)
     assert (run.folder / "options.toml").read_text() == (tmp_path / "theirs/options.toml").read_text()
@@ -63,6 +67,21 @@ def test_each_option_equals_its_flag(scene, tmp_path):
 
     resurface.run(scene, tmp_path / "closed", watertight=True, until="ingest")
     assert "watertight = true" in (tmp_path / "closed/options.toml").read_text()
+
+
+def test_tasks_give_the_same_cameras_and_debug_gives_pictures(finished, scene, tmp_path):
+    names = []
+
+    def in_turn(tasks):
+        for task in tasks:
+            names.append(task["name"])
+            subprocess.run(task["command"], check=True, capture_output=True)
+
+    for folder, engine in (tmp_path / "local", "local"), (tmp_path / "own", in_turn):
+        resurface.run(scene, folder, until="sparse", debug=True, cluster=resurface.Cluster(engine, tasks=2))
+        assert (folder / PRODUCTS[0]).read_bytes() == products(finished.folder)[0]
+        assert (folder / "stages/cluster").is_dir() and any((folder / "stages/features/debug").iterdir())
+    assert any(name.startswith("match") for name in names)
 
 
 def test_callbacks_come_in_order_on_the_callers_thread(scene, resumable, capfd):
@@ -147,6 +166,11 @@ def test_errors_have_their_kinds(scene, tmp_path):
         ({"threads": 0}, "threads"),
         ({"max_memory": "8G"}, "max_memory"),
         ({"marker_size": -1}, "marker_size"),
+        ({"scale_bar": (1, [2, 3])}, "a dict with"),
+        ({"region": (0, 1)}, "region has the shape"),
+        ({"lens": "zoom"}, "zoom"),
+        ({"cluster": "slurm"}, "resurface.Cluster"),
+        ({"cluster": resurface.Cluster("local", partition="gpu")}, "Slurm alone"),
         ({"settings": {"mesh.colour": 1}}, "mesh.colour"),
         ({"settings": ["mesh.cell=3"]}, "Give a dict"),
     ],

@@ -90,6 +90,28 @@ def test_adjustment_recovers_the_shape_and_the_focal_length(random, points):
     assert_array_equal(held.cameras[0].matrix, wrong)
 
 
+@pytest.mark.parametrize("kind", ["centres", "points", "distance", "motion", "start"])
+def test_priors_give_the_true_size(random, points, kind):
+    truth = [looking_in(0.4 * i) for i in range(6)]
+    seen = observe(truth, points, random)
+    a, b = truth[1], truth[4]
+    priors = {
+        "centres": [sfm.CentrePrior(i, camera.centre, 0.01) for i, camera in enumerate(truth)],
+        "points": [sfm.PointPrior(i, points[i], (0.001, 0.001, 0.002)) for i in range(10, 15)],
+        "distance": [sfm.DistancePrior(10, 20, np.linalg.norm(points[10] - points[20]), 1e-3)],
+        "motion": [sfm.MotionPrior(1, 4, b.rotation @ a.rotation.T, a.rotation @ (b.centre - a.centre), 1e-3, 1e-3)],
+        "start": [sfm.StartPosePrior(1e-6, 1e-6)],
+    }[kind]
+    start = truth if kind == "start" else [replace(camera, centre=1.03 * camera.centre) for camera in truth]
+    rough = 1.03 * points
+    rough[3] = np.nan  # so the later points are renumbered
+    moved = sfm.bundle_adjust(start, rough, seen, focal_length=False, distortion=False, priors=priors).points
+    assert np.linalg.norm(moved[50] - moved[60]) == pytest.approx(np.linalg.norm(points[50] - points[60]), rel=1e-3)
+    for wrong, cause in (sfm.PointPrior(3, (0, 0, 0), 1), "NaN"), (sfm.CentrePrior(0, (0, 0, 0), 0), "sigma"):
+        with pytest.raises(BadInputError, match=cause):
+            sfm.bundle_adjust(start, rough, seen, priors=[wrong])
+
+
 def test_too_few_points_give_no_pose(points):
     pixels = pixels_of(looking_in(0), points[:2])
     with pytest.raises(NoReconstructionError, match="2 points"):
