@@ -22,8 +22,12 @@ if(LASZIP_INCLUDE AND LASZIP)
   target_include_directories(laszip INTERFACE ${LASZIP_INCLUDE})
   target_link_libraries(laszip INTERFACE ${LASZIP})
   resurface_module(laszip laszip)
-  # It may lie in the build folder, which an installation's run path would otherwise leave out.
+  # One that lies in the build folder is installed beside its module, so that an installation outlasts the checkout.
   cmake_path(GET LASZIP PARENT_PATH laszip_folder)
-  set_target_properties(resurface_laszip PROPERTIES INSTALL_RPATH ${laszip_folder})
+  if(laszip_folder STREQUAL ${PROJECT_BINARY_DIR}/laszip/lib AND NOT RESURFACE_ARCHIVE)
+    install(DIRECTORY ${laszip_folder}/ DESTINATION ${CMAKE_INSTALL_LIBDIR}/${module_folder} FILES_MATCHING
+            PATTERN "liblaszip.so*")
+    set_target_properties(resurface_laszip PROPERTIES INSTALL_RPATH $ORIGIN)
+  endif()
   target_compile_definitions(resurface_datasets PRIVATE RESURFACE_LASZIP)
 endif()
