@@ -62,7 +62,8 @@ TEST_F(Manual, AnObject) {
   for (int i = 0; i < 12; ++i) writePhoto(photo(i), turntable::render(turntable::cameraAt(24.0 * i, 320), 0));
   ASSERT_NO_FATAL_FAILURE(follow("object.md"));
   expectGoodRun(12);
-  expectFiles({"sheet.pdf", "web.glb", "phone.usdz", "print.3mf"});
+  expectFiles({"sheet.pdf", "web.glb", "phone.usdz", "print.3mf", "final.glb"});
+  EXPECT_THAT(readFile(scratch_ / "out/options.toml"), HasSubstr("cleaned.obj"));
   const double trueTop = turntable::kBalls[2].centre.z + turntable::kBalls[2].radius;
   const double top = std::ranges::max(Reconstruction(scratch_ / "out").mesh().vertices, {}, &Vec3d::z).z;
   EXPECT_NEAR(top, trueTop * 0.025 / turntable::kMarkerSide, 0.003);  // the page takes the markers to be the sheet's
@@ -116,12 +117,14 @@ TEST_F(Manual, ADroneSurvey) {
   };
   const std::vector<Camera> cameras = site::flight(9, 240);
   std::string control = "EPSG:32629\n";
+  std::string positions = "Photo,Latitude,Longitude,Height,Accuracy\n";
   for (size_t i = 0; i < cameras.size(); ++i) {
     const Vec3d fix = inSystem(cameras[i].pose.centre, "EPSG:4326");
     writeFile(photo(i), ExifWriter()
                             .position(fix.y, -fix.x, fix.z)
                             .whole(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM, 38)
                             .insertInto(encodeJpeg(site::render(cameras[i]), 95)));
+    positions += fmt::format("{:02}.jpg,{},{},{},0.05\n", i, fix.y, fix.x, fix.z);
     int number = 0;
     for (const Vec2d at : {Vec2d{0, 0}, {6, 0}, {3, 2}, {6, 4.5}, {0, 4.5}}) {
       const Vec3d place{at.x, at.y, site::heightAt(at)};
@@ -134,11 +137,18 @@ TEST_F(Manual, ADroneSurvey) {
     }
   }
   writeFile(scratch_ / "gcp_list.txt", control);
+  writeFile(scratch_ / "ppk.csv", positions);
+  nlohmann::json ring;
+  for (const Vec3d corner : {Vec3d{2, 1, 0}, {4, 1, 0}, {4, 3, 0}, {2, 3, 0}, {2, 1, 0}})
+    ring.push_back({inSystem(corner, "EPSG:4326").x, inSystem(corner, "EPSG:4326").y});
+  writeFile(scratch_ / "heaps.geojson",
+            nlohmann::json{{"type", "Polygon"}, {"coordinates", nlohmann::json::array({ring})}}.dump());
   ASSERT_NO_FATAL_FAILURE(follow("drone.md"));
+  EXPECT_NEAR(nlohmann::json::parse(readFile(scratch_ / "volumes.json"))[0]["area"].get<double>(), 400, 1);
   expectGoodRun(9);
   expectFiles({"ortho.tif", "dsm.tif", "dtm.tif", "points.las", "contours.gpkg", "tiles/tileset.json"});
   EXPECT_THAT(shell("gdalinfo ortho.tif").output, HasSubstr("UTM zone 29N"));
-  EXPECT_THAT(readFile(scratch_ / "out/options.toml"), HasSubstr("gcp03"));
+  EXPECT_THAT(readFile(scratch_ / "out/options.toml"), AllOf(HasSubstr("gcp03"), HasSubstr("ppk.csv")));
   EXPECT_EQ(report()["frame"]["units_from"], "control_points");
 }
 
