@@ -1,6 +1,7 @@
 #include "densify/subject/silhouette.h"
 
 #include "densify/labelling/segmentation.h"
+#include "densify/subject/plain_backdrop.h"
 #include "features/photos/crop.h"
 #include "features/photos/overlay.h"
 #include "features/photos/pixel_regions.h"
@@ -44,11 +45,11 @@ std::vector<Splat> splatsOf(std::span<const Point> points, const Camera& camera)
   return splats;
 }
 
-PixelSet coverOf(std::span<const Splat> splats, const Window& window, double maxRadius) {
+PixelSet coverOf(std::span<const Splat> splats, const Window& window, int blur) {
   PixelSet cover{window.size.x, window.size.y};
   for (const Splat& splat : splats) {
     const Vec2f at = window.fromPhoto(splat.centre).as<float>();
-    const auto reach = static_cast<float>(lesser(splat.radius, maxRadius) / window.shrink / 2);
+    const auto reach = static_cast<float>(lesser(splat.radius / window.shrink / 2, 1.0 * blur));
     for (int y = greater(roundToInt(at.y - reach), 0); y <= lesser(roundToInt(at.y + reach), cover.height - 1); ++y) {
       for (int x = greater(roundToInt(at.x - reach), 0); x <= lesser(roundToInt(at.x + reach), cover.width - 1); ++x)
         cover.members[y * cover.width + x] = 1;
@@ -136,30 +137,60 @@ PhotoMask enlarged(const PixelSet& object, const Window& window, int width, int 
   return mask;
 }
 
+// The object's points in a small copy of the part of a photo around them.
+struct Projection {
+  Window window;
+  Image<Rgb> photo;
+  int blur;  // how exact the points are, in its pixels
+  PixelSet cover;
+};
+
+// How far a part that has no points may reach, in multiples of the blur.
+constexpr int kReach = 14;
+
+std::optional<Projection> projectionOf(std::span<const Point> object, const Image<Rgb>& photo, const Camera& camera) {
+  constexpr size_t kMinSplats = 50;
+  const std::vector<Splat> splats = splatsOf(object, camera);
+  if (splats.size() < kMinSplats) return std::nullopt;
+  const Image<Rgb> small = overlayThumbnailOf(photo);
+  const int shrink = photo.width / small.width;
+  const int blur = greater(greater(small.width, small.height) / 250, 1);
+  const PixelSet whole = coverOf(splats, {{{0, 0}, {small.width, small.height}}, shrink}, blur);
+  const std::optional<PixelBox> box = boxAround({whole.members.data(), whole.width, whole.height}, (kReach + 2) * blur);
+  if (!box) return std::nullopt;
+  const Window window{*box, shrink};
+  return Projection{window, cropped(small, window), blur, eroded(coverOf(splats, window, blur).dilated(blur), blur)};
+}
+
 }  // namespace
+
+std::vector<uint32_t> pointsOnBackdrop(const Image<Rgb>& photo, const Camera& camera, std::span<const Point> object) {
+  const std::optional<Projection> projection = projectionOf(object, photo, camera);
+  if (!projection) return {};
+  const auto& [window, part, blur, cover] = *projection;
+  const PixelSet backdrop = findPlainBackdrop(part, cover, eroded(cover, 3 * blur));
+  std::vector<uint32_t> found;
+  for (uint32_t i = 0; i < object.size(); ++i) {
+    const std::optional<Vec2d> pixel = camera.project(object[i].position.as<double>());
+    if (!pixel) continue;
+    const Vec2d at = window.fromPhoto(*pixel) + Vec2d{0.5, 0.5};
+    if (at.x >= 0 && at.y >= 0 && at.x < part.width && at.y < part.height &&
+        backdrop.members[at.as<int>().y * part.width + at.as<int>().x] != 0)
+      found.push_back(i);
+  }
+  return found;
+}
 
 PhotoMask cutSilhouette(const Image<Rgb>& photo, const Camera& camera, std::span<const Point> object,
                         std::span<const Point> surroundings) {
-  constexpr size_t kMinSplats = 50;
-  const std::vector<Splat> splats = splatsOf(object, camera);
-  if (splats.size() < kMinSplats) return {};
-  const Image<Rgb> small = overlayThumbnailOf(photo);
-  const int shrink = photo.width / small.width;
-  // How exact the points are, and how far a part that has none may reach.
-  const int blur = greater(greater(small.width, small.height) / 250, 1);
-  const int reach = 14 * blur;
-  const double maxRadius = 2.0 * blur * shrink;
-  const PixelSet whole = coverOf(splats, {{{0, 0}, {small.width, small.height}}, shrink}, maxRadius);
-  const std::optional<PixelBox> box = boxAround({whole.members.data(), whole.width, whole.height}, reach + 2 * blur);
-  if (!box) return {};
-  const Window window{*box, shrink};
-
-  const PixelSet cover = eroded(coverOf(splats, window, maxRadius).dilated(blur), blur);
-  Trimap trimap{eroded(cover, 3 * blur), cover, cover.dilated(2 * blur), cover.dilated(reach)};
+  const std::optional<Projection> projection = projectionOf(object, photo, camera);
+  if (!projection) return {};
+  const auto& [window, part, blur, cover] = *projection;
+  Trimap trimap{eroded(cover, 3 * blur), cover, cover.dilated(2 * blur), cover.dilated(kReach * blur)};
   if (std::ranges::count(trimap.core.members, 1) < std::ranges::count(cover.members, 1) / 10)
     trimap.core = eroded(cover, blur);
-  const std::vector<float> prior = priorOf(trimap, coverOf(splatsOf(surroundings, camera), window, maxRadius));
-  return enlarged(cutWithPrior(cropped(small, window), trimap, prior), window, photo.width, photo.height);
+  const std::vector<float> prior = priorOf(trimap, coverOf(splatsOf(surroundings, camera), window, blur));
+  return enlarged(cutWithPrior(part, trimap, prior), window, photo.width, photo.height);
 }
 
 }  // namespace resurface

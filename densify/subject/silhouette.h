@@ -9,6 +9,9 @@
 
 namespace resurface {
 
+// Returns the indices of the points that project onto a plain backdrop. The photo is on the host.
+std::vector<uint32_t> pointsOnBackdrop(const Image<Rgb>& photo, const Camera& camera, std::span<const Point> object);
+
 // `object` holds the points that any photo found on it, and `surroundings` those that this photo sees elsewhere. The
 // photo and the mask are on the host. The mask is empty if the object is out of view.
 PhotoMask cutSilhouette(const Image<Rgb>& photo, const Camera& camera, std::span<const Point> object,

@@ -55,9 +55,26 @@ std::vector<Point> pointsSeenIn(uint32_t photo, std::span<const DepthView> views
   return points;
 }
 
-RunLengthMask silhouetteOf(const Image<Rgb>& photo, const Camera& camera, const ObjectPoints& object,
+// A true point lies before the object in every photo. Some photos may take a part of it for backdrop, but few.
+std::vector<Point> withoutFattening(const std::vector<Point>& points, const SparseModel& model, const Photos& photos) {
+  constexpr size_t kMaxPhotos = 60;
+  const std::vector<uint32_t> asked = evenSample(model.registeredPhotos(), kMaxPhotos);
+  std::vector<std::vector<uint32_t>> onBackdrop(asked.size());
+  gpu::forEachTask(asked.size(), [&](size_t i) {
+    onBackdrop[i] = pointsOnBackdrop(*photos[asked[i]].pixels, model.camera(asked[i]), points);
+  });
+  std::vector<size_t> votes(points.size());
+  for (const uint32_t point : gpu::joined(onBackdrop)) ++votes[point];
+  std::vector<Point> kept;
+  for (size_t i = 0; i < points.size(); ++i) {
+    if (votes[i] <= greater<size_t>(asked.size() / 10, 1)) kept.push_back(points[i]);
+  }
+  return kept;
+}
+
+RunLengthMask silhouetteOf(const Image<Rgb>& photo, const Camera& camera, std::span<const Point> object,
                            std::span<const Point> surroundings) {
-  RunLengthMask mask = RunLengthMask::of(cutSilhouette(photo, camera, object.points(), surroundings));
+  RunLengthMask mask = RunLengthMask::of(cutSilhouette(photo, camera, object, surroundings));
   mask.width = photo.width;
   mask.height = photo.height;
   return mask;
@@ -67,11 +84,12 @@ RunLengthMask silhouetteOf(const Image<Rgb>& photo, const Camera& camera, const 
 void cutSilhouettes(const SparseModel& model, const Photos& photos, std::span<const DepthView> views,
                     const Fusion& fusion, const ObjectPoints& object, std::vector<RunLengthMask>& masks) {
   const std::vector<uint32_t> registered = model.registeredPhotos();
+  const std::vector<Point> points = withoutFattening(object.points(), model, photos);
   gpu::forEachTask(registered.size(), [&](size_t i) {
     const uint32_t photo = registered[i];
     std::vector<Point> surroundings = pointsSeenIn(photo, views, fusion);
     std::erase_if(surroundings, [&](const Point& point) { return !object.isSurrounding(point.position.as<double>()); });
-    masks[photo] = silhouetteOf(*photos[photo].pixels, model.camera(photo), object, surroundings);
+    masks[photo] = silhouetteOf(*photos[photo].pixels, model.camera(photo), points, surroundings);
   });
 }
 
@@ -153,6 +171,7 @@ bool propagateMasks(Device device, const SparseModel& model, const Photos& photo
   const ObjectPoints object(inside, stand);
   if (object.points().size() < kMinObjectPoints) return false;
 
+  const std::vector<Point> points = withoutFattening(object.points(), local, photos);
   gpu::forEachTask(masks.size(), [&](size_t i) {
     const auto photo = static_cast<uint32_t>(i);
     if (masks[photo].width > 0 || !local.isRegistered(photo)) return;
@@ -160,7 +179,7 @@ bool propagateMasks(Device device, const SparseModel& model, const Photos& photo
     std::erase_if(surroundings, [&](const Point& point) {
       return !object.isSurrounding(point.position.as<double>()) && hull.isNear(point.position.as<double>());
     });
-    masks[photo] = silhouetteOf(*photos[photo].pixels, local.camera(photo), object, surroundings);
+    masks[photo] = silhouetteOf(*photos[photo].pixels, local.camera(photo), points, surroundings);
   });
   return true;
 }

@@ -16,7 +16,7 @@ class AlignStage : public PipelineStage<Alignment> {
   static StageType type() {
     return {
         .name = stage::kAlign,
-        .version = 2,
+        .version = 3,
         .inputs = {stage::kIngest, stage::kFeatures, stage::kMatch},
         .options = optionsOf<AlignOptions>(stage::kSparse),
         .reads =
