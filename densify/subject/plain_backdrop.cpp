@@ -20,7 +20,7 @@ int contrastAt(const ImageView<const Rgb>& photo, int x, int y) {
 
 // The limit follows the background's noise, so that a dark cloth is not plain before a clean black.
 PixelSet plainPixelsOf(const Image<Rgb>& photo, const PixelSet& cover) {
-  constexpr int kMinNoise = 2;  // it seems less where it is clipped at black or white
+  constexpr int kMinNoise = 3;  // it seems less where it is clipped, or smoothed by compression
   constexpr int kMaxNoise = 6;  // more is texture
   std::vector<int> contrasts(photo.pixels.size());
   std::vector<int> ofBackground;
@@ -35,13 +35,29 @@ PixelSet plainPixelsOf(const Image<Rgb>& photo, const PixelSet& cover) {
   return plain;
 }
 
-constexpr int kLevelsPerBin = 8;
-constexpr int kBinsPerChannel = 256 / kLevelsPerBin;
+// A histogram whose bins overlap, so that noise does not carry a flat colour out of its own.
+class ColourVotes {
+ public:
+  void add(Rgb colour, int votes) { bins_[binOf(colour)] += votes; }
 
-int binOf(Rgb colour) {
-  return (colour.r / kLevelsPerBin * kBinsPerChannel + colour.g / kLevelsPerBin) * kBinsPerChannel +
-         colour.b / kLevelsPerBin;
-}
+  [[nodiscard]] int around(Rgb colour) const {
+    int sum = 0;
+    for (int k = 0; k < 27; ++k)
+      sum += bins_[binOf(colour) + ((k / 9 - 1) * kSide + k / 3 % 3 - 1) * kSide + k % 3 - 1];
+    return sum;
+  }
+
+ private:
+  static constexpr int kLevelsPerBin = 4;
+  static constexpr int kSide = 256 / kLevelsPerBin + 2;  // with an empty bin at each end
+
+  static int binOf(Rgb colour) {
+    return ((colour.r / kLevelsPerBin + 1) * kSide + colour.g / kLevelsPerBin + 1) * kSide + colour.b / kLevelsPerBin +
+           1;
+  }
+
+  std::vector<int> bins_ = std::vector<int>(size_t{kSide} * kSide * kSide);
+};
 
 }  // namespace
 
@@ -50,11 +66,11 @@ PixelSet findPlainBackdrop(const Image<Rgb>& photo, const PixelSet& cover, const
   constexpr int kMinRatio = 8;
   PixelSet candidates = plainPixelsOf(photo, cover);
   const std::span colours(photo.pixels.data(), photo.pixels.size());
-  std::vector<int> votes(size_t{kBinsPerChannel} * kBinsPerChannel * kBinsPerChannel);
+  ColourVotes votes;
   for (size_t i = 0; i < colours.size(); ++i)
-    votes[binOf(colours[i])] += cover.members[i] == 0 ? candidates.members[i] : -kMinRatio * core.members[i];
+    votes.add(colours[i], cover.members[i] == 0 ? candidates.members[i] : -kMinRatio * core.members[i]);
   for (size_t i = 0; i < colours.size(); ++i) {
-    if (votes[binOf(colours[i])] <= 0) candidates.members[i] = 0;
+    if (candidates.members[i] != 0 && votes.around(colours[i]) <= 0) candidates.members[i] = 0;
   }
   // Erosion keeps a region from leaking into the object through a few pixels.
   PixelSet backdrop{photo.width, photo.height};
