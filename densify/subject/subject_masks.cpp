@@ -35,6 +35,14 @@ std::optional<SupportPlane> supportInDepths(const Stand& stand, const SparseMode
   return findSupport(stand, dense);
 }
 
+// A flat side of the object can pass for its support, but a pass's photos are not taken from beneath a true one.
+std::optional<SupportPlane> ifSeenFromAbove(const std::optional<SupportPlane>& support, const SparseModel& part) {
+  if (!support) return std::nullopt;
+  const std::vector<uint32_t> photos = part.registeredPhotos();
+  const auto isBelow = [&](uint32_t photo) { return support->heightOf(part.camera(photo).pose.centre) < 0; };
+  return 5 * std::ranges::count_if(photos, isBelow) > std::ssize(photos) ? std::nullopt : support;
+}
+
 constexpr size_t kMinObjectPoints = 200;
 
 // A filled-in plane would join the object to whatever is plain around it.
@@ -133,7 +141,8 @@ bool maskObject(Device device, const SparseModel& model, const Pass& pass, const
   const std::vector<DepthView> views = coarseDepthOf(device, part, photos);
   if (views.empty()) return false;
   const Fusion fusion = coarseFusionOf(device, views);
-  if (!stand.support) stand.support = supportInDepths(stand, part, views, fusion.sights);
+  stand.support = ifSeenFromAbove(stand.support, part);
+  if (!stand.support) stand.support = ifSeenFromAbove(supportInDepths(stand, part, views, fusion.sights), part);
   const ObjectPoints object(fusion.points.download(), stand);
   if (object.points().size() < kMinObjectPoints) return false;
 

@@ -7,6 +7,7 @@
 #include "densify/depth/resample.h"
 #include "densify/subject/cropped_views.h"
 #include "densify/surface/unseen.h"
+#include "densify/texture/raster_math.h"
 #include "features/photos/run_length_mask.h"
 #include "pipeline/api/run_options.h"
 #include "pipeline/base/advice.h"
@@ -163,15 +164,16 @@ double distanceToRingAndRod(const Vec3d& at) {
   return lesser(toRing, toRod);
 }
 
-Image<Rgb> photoOfRingAndRod(const Camera& camera) {
+// Of an orange solid before a blue backdrop.
+template <double (*DistanceTo)(const Vec3d&)>
+Image<Rgb> photoOfSolid(const Camera& camera) {
   Image<Rgb> photo(Device::Cpu, camera.intrinsics.width, camera.intrinsics.height);
   for (int i = 0; i < std::ssize(photo.pixels); ++i) {
     const Vec3d ray = normalized(camera.ray(Vec2<int>{i % photo.width, i / photo.width}.as<double>()));
     Vec3d at = camera.pose.centre;
-    for (int step = 0; step < 60 && norm(at) < 1; ++step) at += ray * distanceToRingAndRod(at);
+    for (int step = 0; step < 400 && norm(at) < 1 && DistanceTo(at) >= 1e-4; ++step) at += ray * DistanceTo(at);
     const auto level = static_cast<float>(turntable::mottle(norm(at) < 1 ? at : Vec3d{}));
-    photo.pixels.data()[i] =
-        distanceToRingAndRod(at) < 1e-4 ? toColour(Vec3f{250, 190, 130} * level) : Rgb{40, 90, 200};
+    photo.pixels.data()[i] = DistanceTo(at) < 1e-4 ? toColour(Vec3f{250, 190, 130} * level) : Rgb{40, 90, 200};
   }
   return photo;
 }
@@ -179,7 +181,7 @@ Image<Rgb> photoOfRingAndRod(const Camera& camera) {
 TEST_F(Run, AnObjectBeforeAPlainBackdropKeepsItsHoleAndItsThinPart) {
   std::vector<Camera> cameras(20);
   for (int i = 0; i < 20; ++i) cameras[i] = turntable::cameraAt(18.0 * i, 360);
-  scene::writeSet(request_.data.input = scratch_ / "ring", cameras, {}, photoOfRingAndRod);
+  scene::writeSet(request_.data.input = scratch_ / "ring", cameras, {}, photoOfSolid<distanceToRingAndRod>);
   applyOptions({.until = "mesh", .subject = Subject::Object}, request_);
   const RunReport done = go();
   const TriangleMesh mesh = Reconstruction(scratch_ / "out").mesh();
@@ -187,6 +189,8 @@ TEST_F(Run, AnObjectBeforeAPlainBackdropKeepsItsHoleAndItsThinPart) {
   EXPECT_EQ(mesh.faces.size(), 2 * mesh.vertices.size()) << "as for any closed surface of genus 1";
   const auto isTip = [](const Vec3d& vertex) { return norm(vertex - Vec3d{0.13, 0, 0.03}) < 0.01; };
   EXPECT_TRUE(std::ranges::any_of(mesh.vertices, isTip));
+  const auto isOff = [](const Vec3d& vertex) { return magnitude(distanceToRingAndRod(vertex)) > 0.005; };
+  EXPECT_LT(std::ranges::count_if(mesh.vertices, isOff), mesh.vertices.size() / 100);
 }
 
 TEST(UnseenSurface, OfABallIsTheCapThatNoCameraFaces) {
