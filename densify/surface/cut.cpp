@@ -5,13 +5,13 @@
 #include "gpu/primitives/primitives.h"
 
 namespace resurface {
-Buffer<int32_t> countSights(const Octree& tree, const HeldSights& sights, bool carves) {
-  Buffer<int32_t> outsideVotes(tree.device(), tree.cellCount());
+SightCounts countSights(const Octree& tree, const HeldSights& sights, bool carves) {
+  SightCounts counts{{tree.device(), tree.cellCount()}, {tree.device(), carves ? tree.cellCount() : 0}};
   const auto cellCount = static_cast<int>(tree.cellCount());
-  gpu::forEachLane(
-      tree.device(), cellCount, 1,
-      kernels::CountSights{tree.view(), cellCount, sights.views(), sights.count(), outsideVotes.data(), carves});
-  return outsideVotes;
+  gpu::forEachLane(tree.device(), cellCount, 1,
+                   kernels::CountSights{tree.view(), cellCount, sights.views(), sights.count(), counts.outside.data(),
+                                        carves ? counts.masks.data() : nullptr});
+  return counts;
 }
 
 Buffer<uint8_t> sidesOfVotes(const Buffer<CellVote>& votes) {

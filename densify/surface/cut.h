@@ -8,9 +8,16 @@
 
 namespace resurface {
 
-// Per cell, the lines of sight that pass through it, less those that end just before it. With `carves`, what a mask
-// hides counts as one, so the solid stays within the visual hull.
-Buffer<int32_t> countSights(const Octree& tree, const HeldSights& sights, bool carves);
+// Per cell.
+struct SightCounts {
+  static constexpr int32_t kMinMasks = 3;  // that must hide a cell to be believed; found masks have errors
+
+  Buffer<int32_t> outside;  // the lines of sight that pass through it, less those that end just before it
+  Buffer<int32_t> masks;    // that hide it; empty unless they carve
+};
+
+// With `carves`, what a mask hides counts as a line of sight, so the solid stays within the visual hull.
+SightCounts countSights(const Octree& tree, const HeldSights& sights, bool carves);
 
 // Returns 1 for the leaves that are inside. The data term comes from the votes and those counts. `smoothness` is the
 // cost of cutting a face without saliency; for scale, a line of sight costs 40. Leaves beyond `room` are outside.

@@ -25,7 +25,7 @@ struct CountSights {
   const SightView* views;
   int viewCount;
   int32_t* outsideVotes;
-  bool carves = false;  // a masked pixel's whole ray is free
+  int32_t* maskCounts;  // if given, a masked pixel's whole ray is free
 
   template <class L>
   RS_SHARED void run(int first, int /*row*/) const {
@@ -40,6 +40,7 @@ struct CountSights {
     const Vec3<Float> centre = gpu::gatherVec3<L>(cells.data(), L::laneIndex() * 4);
     const Float size = L::gatherFloat(cells.data(), L::laneIndex() * 4 + 3);
     Int count{};
+    Int masked{};
     for (int i = 0; i < viewCount; ++i) {
       const Vec3<Float> local = views[i].camera.toCamera(centre);
       const auto seen = views[i].camera.nearestPixel<L>(local);
@@ -48,11 +49,12 @@ struct CountSights {
       const Float ahead = depth - local.z;
       const typename L::Mask known = seen.inside & (depth > 0.0F);
       count += (known & (ahead > 1.5F * size + local.z * (1 / views[i].camera.fx))) ? Int{} + 1 : Int{};
-      if (carves) count += (seen.inside & (depth == kMaskedSight)) ? Int{} + 1 : Int{};
+      if (maskCounts != nullptr) masked += (seen.inside & (depth == kMaskedSight)) ? Int{} + 1 : Int{};
       count -= (known & (ahead < -0.5F * size) & (ahead > -3.0F * size)) ? Int{} + 1 : Int{};
     }
     const Int cell = L::laneIndex() + first;
-    L::scatter(outsideVotes, cell, clampTo(count, -kMaxSightsBehind, kMaxSightsThrough), cell < cellCount);
+    L::scatter(outsideVotes, cell, clampTo(count + masked, -kMaxSightsBehind, kMaxSightsThrough), cell < cellCount);
+    if (maskCounts != nullptr) L::scatter(maskCounts, cell, masked, cell < cellCount);
   }
 };
 

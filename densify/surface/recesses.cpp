@@ -8,7 +8,6 @@ namespace {
 
 constexpr float kRecessSmoothness = 500;
 constexpr float kMaxBaseHeight = 0.04F;  // of the room
-constexpr int32_t kMinMasks = 3;         // found masks have errors
 constexpr float kWidestFilledCell = 4;   // in usual ones; cells grow with their distance from the points
 // As lines of sight. Free space outweighs three faces, so a tunnel must be two cells wide to stay.
 constexpr int32_t kFreeCount = 40;
@@ -23,7 +22,7 @@ float usualCellOf(const kernels::OctreeView& cells, size_t count) {
 
 }  // namespace
 
-void fillRecesses(const Octree& tree, const Buffer<CellVote>& votes, const HeldSights& sights, const Box& room,
+void fillRecesses(const Octree& tree, const Buffer<CellVote>& votes, const SightCounts& sights, const Box& room,
                   bool stands, Buffer<uint8_t>& inside) {
   const std::vector<uint64_t> keys = tree.brickKeys.download();
   const std::vector<int32_t> children = tree.children.download();
@@ -34,13 +33,14 @@ void fillRecesses(const Octree& tree, const Buffer<CellVote>& votes, const HeldS
   };
 
   std::vector<uint8_t> sides = inside.download();
-  std::vector<int32_t> counts = countSights(tree, sights, false).download();
-  const std::vector<int32_t> withMasks = countSights(tree, sights, true).download();
+  std::vector<int32_t> counts = sights.outside.download();
+  const std::vector<int32_t> masks = sights.masks.download();
   const float widest = kWidestFilledCell * usualCellOf(cells, sides.size());
   const float baseHeight = kMaxBaseHeight * (room.high.z - room.low.z);
   for (int32_t cell = 0; cell < std::ssize(counts); ++cell) {
-    if (withMasks[cell] >= lesser(greater(counts[cell], 0) + kMinMasks, kernels::kMaxSightsThrough))
-      counts[cell] = kFreeCount;
+    const bool isFree =
+        counts[cell] == kernels::kMaxSightsThrough || lesser(counts[cell], masks[cell]) >= SightCounts::kMinMasks;
+    counts[cell] = isFree ? kFreeCount : greater(counts[cell] - masks[cell], -kernels::kMaxSightsBehind);
     if (cells.sizeOf(cell) > widest && !isBelow(cell, baseHeight)) counts[cell] = kCertainCount;
     if (sides[cell] != 0 || isBelow(cell, 0)) counts[cell] = -kCertainCount;
   }

@@ -9,7 +9,7 @@ namespace resurface {
 // the masks show background. So thin parts stay, and a hole stays if photos see through it. If the object `stands`, the
 // room's floor is solid in that cut, so the object reaches down to it; the cells just beneath it are then inside too,
 // and makeSolid flattens those.
-void fillRecesses(const Octree& tree, const Buffer<CellVote>& votes, const HeldSights& sights, const Box& room,
+void fillRecesses(const Octree& tree, const Buffer<CellVote>& votes, const SightCounts& sights, const Box& room,
                   bool stands, Buffer<uint8_t>& inside);
 
 }  // namespace resurface

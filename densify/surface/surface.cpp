@@ -1,5 +1,6 @@
 #include "densify/surface/surface.h"
 
+#include "densify/surface/carving.h"
 #include "densify/surface/cleanup.h"
 #include "densify/surface/contour.h"
 #include "densify/surface/cut.h"
@@ -30,10 +31,13 @@ Contour contourThrough(PointCloud points, const HeldSights& sights, const MeshOp
   const bool stands = options.stands && region.box.low.z > room.low.z - 0.02F * (room.high.z - room.low.z);
   if (stands) room.low.z = region.box.low.z;
   cloud = {};
-  Buffer<uint8_t> inside = cutInsideFromOutside(tree, voted.votes, countSights(tree, sights, options.carves),
-                                                static_cast<float>(options.smoothness), room);
+  SightCounts counts = countSights(tree, sights, options.carves);
+  if (options.carves) carveByMasks(voted.votes, counts);
+  Buffer<uint8_t> inside =
+      cutInsideFromOutside(tree, voted.votes, counts.outside, static_cast<float>(options.smoothness), room);
   if (options.onePiece && options.watertight && options.carves)
-    fillRecesses(tree, voted.votes, sights, room, stands, inside);
+    fillRecesses(tree, voted.votes, counts, room, stands, inside);
+  counts = {};
   Contour contour = extractContour(tree, voted, inside, kWidestCell * cell, options.creases);
   keepGaps(tree, voted, inside, sights, static_cast<float>(radians(options.maxGap)), contour);
   if (options.watertight) makeSolid(contour.mesh, room, options.onePiece ? kMinPiece : 0);

@@ -1,0 +1,12 @@
+// Lets masks overrule the guess that an object is solid behind its surface.
+#pragma once
+
+#include "densify/surface/cut.h"
+
+namespace resurface {
+
+// Makes a cell free if several masks hide it, unless it lies near the points. There the votes may outweigh them, since
+// an outline can be a little tight.
+void carveByMasks(const Buffer<CellVote>& votes, SightCounts& counts);
+
+}  // namespace resurface
