@@ -71,10 +71,7 @@ class FuseStage : public PipelineStage<FusedSet>, public JobOwner<FusionJob> {
     return plans;
   }
 
-  [[nodiscard]] bool isMasked() const {
-    const auto hasMask = [](const DatasetPhoto& photo) { return !photo.mask.empty(); };
-    return !input<Cameras>().masks.empty() || std::ranges::any_of(photoFiles(), hasMask);
-  }
+  [[nodiscard]] bool isMasked() const { return !input<Cameras>().masks.empty() || hasMaskFiles(); }
 
   // What both --region and the crop hold.
   [[nodiscard]] Region region() const {

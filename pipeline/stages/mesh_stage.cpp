@@ -18,7 +18,7 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
   static StageType type() {
     return {
         .name = stage::kMesh,
-        .version = 9,
+        .version = 10,
         .inputs = {stage::kIngest, stage::kSparse, stage::kFuse, stage::kVote},
         .options = optionsOf<MeshOptions>(),
         .steps = [](const Config& /*config*/) { return std::vector<TaskStep>{{"tiles"}}; },
@@ -113,8 +113,7 @@ class MeshStage : public PipelineStage<Weld>, public JobOwner<MeshJob> {
                                                ? "Add photos of what links them."
                                                : "For one object alone, use --subject object."));
     }
-    const auto isMasked = [](const DatasetPhoto& photo) { return !photo.mask.empty(); };
-    if (!options<FuseOptions>().outlines && std::ranges::any_of(photoFiles(), isMasked)) {
+    if (!options<FuseOptions>().outlines && hasMaskFiles()) {
       notes.warnings.emplace_back(
           "the solid may reach outside the masks. If they are the subject's outlines, add --set fuse.outlines=true.");
     }

@@ -58,6 +58,9 @@ class StageInputs {
   [[nodiscard]] Photos photos() const { return stages_.decoded_.of(input<PhotoSet>()); }
   // The same with the subject's masks, for a stage that comes after the cameras.
   [[nodiscard]] Photos photosOfSubject() const { return withMasks(photos(), input<Cameras>().masks); }
+  [[nodiscard]] bool hasMaskFiles() const {
+    return std::ranges::any_of(photoFiles(), [](const DatasetPhoto& photo) { return !photo.mask.empty(); });
+  }
 
   // For an empty result. The masks, or the options of `suspects`, are named before the photos get the blame.
   [[noreturn]] void failAsEmpty(std::string_view finding, std::initializer_list<std::string_view> suspects,
