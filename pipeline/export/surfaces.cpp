@@ -101,14 +101,20 @@ std::string summaryOf(const Parts& parts) {
   return fmt::format("a {}mesh of {} triangles", parts[0].texture.empty() ? "" : "textured ", faces);
 }
 
-ShadedModel withNormals(const Model& model) {
+ShadedModel withoutNormals(Model model) {
+  ShadedModel shaded;
+  for (ModelPart& part : model) shaded.push_back({std::move(part), {}});
+  return shaded;
+}
+
+ShadedModel withNormals(Model model) {
   HostMesh whole;
   for (const ModelPart& part : model) appendMesh(whole, part.mesh);
   const std::vector<Vec3f> normals = vertexNormals(whole);
-  ShadedModel shaded;
+  ShadedModel shaded = withoutNormals(std::move(model));
   auto next = normals.begin();
-  for (const ModelPart& part : model) {
-    shaded.push_back({part, {next, next + std::ssize(part.mesh.vertices)}});
+  for (ShadedPart& part : shaded) {
+    part.normals.assign(next, next + std::ssize(part.mesh.vertices));
     next += std::ssize(part.mesh.vertices);
   }
   return shaded;
@@ -129,7 +135,8 @@ std::pair<ShadedModel, std::string> shadedModelOf(const ExportJob& job, Model mo
     const TexturedMesh decoded = decodeAtlases(model);
     for (size_t i = 0; i < model.size(); ++i) model[i].texture = encodePng(decoded[i].atlas);
   }
-  return {withNormals(model), summaryOf(model)};
+  std::string summary = summaryOf(model);
+  return {job.format == "obj" ? withoutNormals(std::move(model)) : withNormals(std::move(model)), std::move(summary)};
 }
 
 std::string exportForViewing(ExportJob& job) {
@@ -138,15 +145,14 @@ std::string exportForViewing(ExportJob& job) {
   const ModelEncoder encode = [&](const ShadedModel& model) {
     return job.format == "glb" ? encodeShadedGlb(model, up) : encodeUsdz(model, up, job.unit.value_or(kMetre));
   };
-  Model model = bestModelOf(job);
   const size_t limit = job.request.maxSize;
-  const auto [whole, summary] = shadedModelOf(job, model);
+  const auto [whole, summary] = shadedModelOf(job, bestModelOf(job));
   if (const std::string bytes = encode(whole); limit == 0 || bytes.size() <= limit) {
     writeFile(job.output, bytes);
     return summary;
   }
   const std::optional<ShadedModel> shrunk =
-      shrinkToFit(std::move(model), std::move(colouredModelOf(job)[0].mesh), limit, encode);
+      shrinkToFit(bestModelOf(job), std::move(colouredModelOf(job)[0].mesh), limit, encode);
   if (!shrunk) {
     throw Error(Error::Kind::BadInput,
                 fmt::format("{} cannot be made as small as {} bytes. Give a larger --max-size, such as 3MB.",
