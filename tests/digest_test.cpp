@@ -198,10 +198,10 @@ TEST_P(Digests, DepthToMesh) {
     }
     return digest();
   };
-  EXPECT_EQ(digestOfTexture(1000000), "e1bd584b35840fcf");
+  EXPECT_EQ(digestOfTexture(1000000), "76605bd9b2fd7a10");
   // Each version of meshoptimizer simplifies in its own way, and so does its build for ARM64.
 #if MESHOPTIMIZER_VERSION == 180 && defined(__x86_64__)
-  EXPECT_EQ(digestOfTexture(5000), "bd2c844483fd9e53");
+  EXPECT_EQ(digestOfTexture(5000), "a491e7bdccfeff6f");
 #endif
 }
 
@@ -231,14 +231,14 @@ TEST_P(Digests, ObjectInItsOutlines) {
   std::vector<RunLengthMask> masks(photos_.size());
   ASSERT_TRUE(maskObject(device(), model, {{0, 1, 2, 3}, stand}, photos_, masks));
   for (const RunLengthMask& mask : masks) add(mask.changes);
-  EXPECT_EQ(digest(), "d2bc0ae2b10e21df");
+  EXPECT_EQ(digest(), "f81ec69731deef78");
   const std::vector<DepthView> views = estimateDepth(device(), model, withMasks(photos_, masks), {.maxSize = 140});
   const Fusion fusion = fuse(device(), views, {.outlines = true, .outlineViews = 2});
   const Mesh mesh =
       reconstructSurface(fusion.points, fusion.sights, {.watertight = true, .onePiece = true, .carves = true});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "26d51db082385254");
+  EXPECT_EQ(digest(), "fcde8721d2dd9baa");
 }
 
 TEST_P(Digests, WarpsAndConsensus) {

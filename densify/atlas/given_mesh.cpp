@@ -77,4 +77,10 @@ size_t paintFrom(TexturedMesh paint, TexturedMesh& parts) {
   return coarse.charts.size();
 }
 
+size_t unwrapAndRepaint(TexturedMesh& parts) {
+  TexturedMesh bare(1);
+  bare[0].mesh = weldedPartsOf(parts);
+  return paintFrom(std::exchange(parts, std::move(bare)), parts);
+}
+
 }  // namespace resurface

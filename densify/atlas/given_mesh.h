@@ -19,4 +19,7 @@ HostMesh subdivided(const TexturedMesh& parts, size_t maxFaces);
 // together. Returns the number of the charts that this has made.
 size_t paintFrom(TexturedMesh paint, TexturedMesh& parts);
 
+// Replaces the parts' charts and atlases by unwrapped ones with the same colours. Returns the number of those charts.
+size_t unwrapAndRepaint(TexturedMesh& parts);
+
 }  // namespace resurface

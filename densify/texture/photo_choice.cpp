@@ -5,6 +5,7 @@
 
 #include "densify/graphcut/moves.h"
 #include "densify/texture/blocks.h"
+#include "densify/texture/highlights.h"
 #include "gpu/launch/launch.h"
 
 namespace resurface {
@@ -17,13 +18,14 @@ constexpr uint16_t kUnseenCost = 5000;  // above any view's data cost plus three
 struct CandidateView {
   uint32_t view;
   uint16_t cost;
+  uint16_t cell;  // in the view's map of highlights
 };
 
 // Writes a face's data costs. A view far from the median colour shows something that is not in the mesh, such as a
-// passer-by or a highlight. It takes three views to tell which is the odd one, and 30 levels are left to lighting.
+// passer-by or a glint. It takes three views to tell which is the odd one, and 30 levels are left to lighting.
 // Occlusion and a wrong colour can each outweigh any loss of resolution.
-void writeCosts(std::span<const FaceObservation> observations, std::span<const TextureView> views,
-                std::vector<float>& values, CandidateView* candidates) {
+void writeCosts(std::span<const FaceObservation> observations, std::span<const TextureView> views, const Vec3f& centre,
+                HighlightMaps& highlights, std::vector<float>& values, CandidateView* candidates) {
   std::array<float, 3> medianColour{};
   values.resize(observations.size());
   for (int channel = 0; channel < 3; ++channel) {
@@ -38,12 +40,19 @@ void writeCosts(std::span<const FaceObservation> observations, std::span<const T
   }
   const float largest = std::ranges::max(observations, {}, &FaceObservation::area).area + 1e-6F;
   for (const FaceObservation& observation : observations) {
-    const float difference = norm(views[observation.view].levelled(observation.colour) - bitCast<Vec3f>(medianColour));
-    const float inconsistency = observations.size() < 3 ? 0 : clampTo(4 * (difference - 30), 0.0F, 300.0F);
-    *candidates++ = {observation.view, static_cast<uint16_t>(100 * (1 - observation.area / largest) +
-                                                             400 * observation.doubt + inconsistency)};
+    const Vec3f difference = views[observation.view].levelled(observation.colour) - bitCast<Vec3f>(medianColour);
+    const float inconsistency = observations.size() < 3 ? 0 : clampTo(4 * (norm(difference) - 30), 0.0F, 300.0F);
+    const float excess = observations.size() < 3 ? 0 : (difference.x + difference.y + difference.z) / 3;
+    *candidates++ = {
+        observation.view,
+        static_cast<uint16_t>(100 * (1 - observation.area / largest) + 400 * observation.doubt + inconsistency),
+        highlights.add(observation.view, centre, excess)};
   }
 }
+
+// A few levels are left to lighting. Beyond those, a highlight soon outweighs a loss of resolution, but never
+// occlusion.
+int highlightCost(int strength) { return clampTo(8 * (strength - 5), 0, 150); }
 
 struct ChoiceProblem {
   const FaceNeighbours& neighbours;
@@ -134,11 +143,22 @@ std::vector<uint32_t> choosePhotos(const HostMesh& mesh, const FaceNeighbours& n
                                    int seamCost) {
   ChoiceProblem problem{neighbours, observations, {Device::Cpu, observations.firstOf(observations.size())}, seamCost};
   std::vector<uint32_t> chosen(observations.size(), kNone);
+  HighlightMaps highlights(mesh, views);
   gpu::detail::forEachRange(chosen.size(), 4096, [&](size_t begin, size_t end) {
     std::vector<float> values;
     for (size_t face = begin; face < end; ++face) {
       if (observations[face].empty()) continue;
-      writeCosts(observations[face], views, values, problem.candidates.data() + observations.firstOf(face));
+      writeCosts(observations[face], views, mesh.centreOf(face), highlights, values,
+                 problem.candidates.data() + observations.firstOf(face));
+    }
+  });
+  highlights.smooth();
+  gpu::detail::forEachRange(chosen.size(), 4096, [&](size_t begin, size_t end) {
+    for (size_t face = begin; face < end; ++face) {
+      if (observations[face].empty()) continue;
+      for (CandidateView& candidate :
+           std::span(problem.candidates.data() + observations.firstOf(face), observations[face].size()))
+        candidate.cost += highlightCost(highlights.strengthAt(candidate.view, candidate.cell));
       chosen[face] = std::ranges::min(problem.candidatesOf(face), {}, &CandidateView::cost).view;
     }
   });

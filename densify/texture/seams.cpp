@@ -3,6 +3,8 @@
 #include <map>
 
 #include "densify/texture/colour_offsets.h"
+#include "geometry/model/box.h"
+#include "geometry/statistics.h"
 #include "gpu/launch/host_loop.h"
 #include "gpu/launch/tasks.h"
 
@@ -89,10 +91,64 @@ class BoundaryColours {
   std::vector<Vec3f> colours_;
 };
 
+// The last seen face is seen at a grazing angle, and often lit by what the object stands on. So beyond it, the mean
+// colour of a wider neighbourhood is the better guess.
+class ColourFade {
+ public:
+  ColourFade(const HostMesh& mesh, const std::vector<uint32_t>& chosen, std::span<const TextureView> views, float share)
+      : mesh_(mesh) {
+    constexpr size_t kMaxSamples = 1000;
+    if (share == 0) return;
+    std::vector<PointInView> samples;
+    std::vector<uint8_t> isNeeded(mesh.vertices.size());
+    Box bounds = Box::empty();
+    for (size_t face = 0; face < chosen.size(); ++face) {
+      bounds.include(mesh.centreOf(face));
+      if (chosen[face] != kNone) samples.push_back({chosen[face], mesh.centreOf(face)});
+      for (const uint32_t vertex : mesh.faces[face]) isNeeded[vertex] |= chosen[face] == kNone ? 1U : 0U;
+    }
+    length_ = share * norm(bounds.high - bounds.low);
+    if (samples.empty() || !(length_ > 0)) return;
+    samples = evenSample(samples, kMaxSamples);
+    const std::vector<Vec3f> colours = coloursOf(samples, views);
+    means_.resize(mesh.vertices.size());
+    gpu::forEachOnHost(means_.size(), 256, [&](size_t vertex) {
+      if (isNeeded[vertex] != 0) means_[vertex] = meanAround(mesh.vertices[vertex].position, samples, colours);
+    });
+  }
+
+  // What is left of a vertex's colour at its neighbour.
+  [[nodiscard]] Vec3f carried(const Vec3f& colour, uint32_t from, uint32_t to) const {
+    if (means_.empty()) return colour;
+    const float step = norm(mesh_.vertices[to].position - mesh_.vertices[from].position);
+    return means_[to] + (colour - means_[to]) * decay(step / length_);
+  }
+
+ private:
+  // By inverse distance weighting (Shepard 1968), which has an answer however far the samples are.
+  [[nodiscard]] Vec3f meanAround(const Vec3f& place, std::span<const PointInView> samples,
+                                 std::span<const Vec3f> colours) const {
+    constexpr float kRadius = 3;  // in fade lengths
+    Vec3d sum{};
+    double weights = 0;
+    for (size_t i = 0; i < samples.size(); ++i) {
+      const Vec3d offset = ((samples[i].point - place) * (1 / (kRadius * length_))).as<double>();
+      const double weight = 1 / square(1 + dot(offset, offset));
+      sum += colours[i].as<double>() * weight;
+      weights += weight;
+    }
+    return (sum / weights).as<float>();
+  }
+
+  const HostMesh& mesh_;
+  float length_ = 0;
+  std::vector<Vec3f> means_;  // per vertex; empty if nothing fades
+};
+
 // Spreads colour into the unseen faces, ring by ring from the seen ones. A piece that no photo sees keeps its vertex
 // colours.
 void spreadToUnseen(const HostMesh& mesh, const std::vector<uint32_t>& chosen, const BoundaryColours& boundaries,
-                    CornerColours& corners) {
+                    const ColourFade& fade, CornerColours& corners) {
   std::vector<uint32_t> unseen;
   std::vector<std::optional<Vec3f>> colours(mesh.vertices.size());
   std::vector<bool> isNeeded(mesh.vertices.size());
@@ -114,7 +170,7 @@ void spreadToUnseen(const HostMesh& mesh, const std::vector<uint32_t>& chosen, c
         const std::optional<Vec3f>& known = colours[mesh.faces[face][k / 3]];
         if (!known || colours[mesh.faces[face][k % 3]]) continue;
         auto& [sum, count] = sums[mesh.faces[face][k % 3]];
-        sum += *known;
+        sum += fade.carried(*known, mesh.faces[face][k / 3], mesh.faces[face][k % 3]);
         ++count;
       }
     }
@@ -133,7 +189,7 @@ void spreadToUnseen(const HostMesh& mesh, const std::vector<uint32_t>& chosen, c
 }  // namespace
 
 CornerColours levelSeams(const HostMesh& mesh, const FaceNeighbours& neighbours, const std::vector<uint32_t>& chosen,
-                         std::span<const TextureView> views) {
+                         std::span<const TextureView> views, float fade) {
   const SeamUnknowns unknowns(mesh, chosen);
   const BoundaryColours boundaries(mesh, neighbours, chosen, views);
   const std::vector<OffsetConstraint> constraints =
@@ -159,7 +215,7 @@ CornerColours levelSeams(const HostMesh& mesh, const FaceNeighbours& neighbours,
   gpu::forEachOnHost(corners.size(), 8192, [&](size_t face) {
     for (int k = 0; k < 3; ++k) corners[face][k] = offsets[unknowns.ofFaces[face][k]];
   });
-  spreadToUnseen(mesh, chosen, boundaries, corners);
+  spreadToUnseen(mesh, chosen, boundaries, {mesh, chosen, views, fade}, corners);
   return corners;
 }
 

@@ -10,7 +10,8 @@ namespace resurface {
 // neighbours.
 using CornerColours = std::vector<std::array<Vec3f, 3>>;
 
+// `fade` is as in TextureOptions.
 CornerColours levelSeams(const HostMesh& mesh, const FaceNeighbours& neighbours, const std::vector<uint32_t>& chosen,
-                         std::span<const TextureView> views);
+                         std::span<const TextureView> views, float fade);
 
 }  // namespace resurface

@@ -62,7 +62,7 @@ struct ObserveFaces {
     for (int k = 0; k < 3; ++k) {
       const Vec2f at = inPhoto[k] = view.pixelOf(vertices[faces[i][k]].position);
       if (!(at.x >= 0 && at.y >= 0 && at.x <= static_cast<float>(view.photo.width - 1) &&
-            at.y <= static_cast<float>(view.photo.height - 1) && isKept(view.mask, at.x, at.y)))
+            at.y <= static_cast<float>(view.photo.height - 1) && isWellWithinMask(at)))
         return;
     }
     // The colour is sampled near each corner, and at the centre.
@@ -75,6 +75,17 @@ struct ObserveFaces {
     }
     const float doubt = occluded > 0 ? 0.5F + occluded / (2 * kMaxOccluded) : (isBesideOutline(face) ? 0.25F : 0);
     observations[i] = {index, magnitude(ProjectedFace{inPhoto, {}}.area()), doubt, colour};
+  }
+
+  // Blur mixes the background into the pixels along a mask's edge, and the edge itself is a little off.
+  [[nodiscard]] RS_SHARED bool isWellWithinMask(const Vec2f& at) const {
+    if (view.mask.width == 0) return true;
+    const float margin = 1 + static_cast<float>(greater(view.mask.width, view.mask.height)) / 1000;
+    for (int k = 0; k < 9; ++k) {
+      const Vec2f beside = at + Vec2<int>{k % 3 - 1, k / 3 - 1}.as<float>() * margin;
+      if (!isKept(view.mask, beside.x, beside.y)) return false;
+    }
+    return true;
   }
 
   [[nodiscard]] RS_SHARED bool isInFrame(const Vec2f& at) const {

@@ -1,5 +1,6 @@
 #include "densify/texture/texture.h"
 
+#include "densify/atlas/given_mesh.h"
 #include "densify/depth/resample.h"
 #include "densify/texture/bake.h"
 #include "densify/texture/gains.h"
@@ -61,12 +62,14 @@ Texturing textureMesh(HostMesh mesh, const SparseModel& model, const Photos& pho
   auto laidOut = gpu::runAsync(
       [&] { return layOutAtlas(mesh, neighbours, chosen, views, options.maxSize, 1e6 * budgets.megapixels); });
   // Without neighbours there are no seams to level.
-  const CornerColours offsets = levelSeams(
-      mesh, options.level ? neighbours : FaceNeighbours(chosen.size(), {kNone, kNone, kNone}), chosen, views);
+  const CornerColours offsets =
+      levelSeams(mesh, options.level ? neighbours : FaceNeighbours(chosen.size(), {kNone, kNone, kNone}), chosen, views,
+                 static_cast<float>(options.fade));
   report(8);
   const AtlasLayout layout = laidOut.get();
   Texturing texturing{bakeAtlases(mesh, layout, offsets, views, device),
                       static_cast<size_t>(std::ranges::count(chosen, kNone)), layout.charts.size()};
+  if (options.unwrap) texturing.charts = unwrapAndRepaint(texturing.parts);
   report(10);
   return texturing;
 }

@@ -16,6 +16,8 @@ struct TextureOptions {
   int megapixels = 64;
   int seamCost = 60;
   bool level = true;
+  double fade = 0;
+  bool unwrap = false;
 
   void fields(OptionVisitor& field) {
     field("faces", faces, 0, 100000000,
@@ -25,6 +27,8 @@ struct TextureOptions {
           "the texture is made coarser until its charts fit this; 0 to grow with the mesh");
     field("seam_cost", seamCost, 0, 1000, "of an edge between two photos; a face from the poorest photo costs 100");
     field("level", level, "even out exposure between photos and across seams");
+    field("fade", fade, 0, 1, "unseen faces fade to the mean colour around them over this share of the model's size");
+    field("unwrap", unwrap, "a few large charts by shape, which can be painted on, and not many by photo; slower");
   }
 
   // Returns these options with each budget of 0 replaced by one that suits a mesh of so many faces.

@@ -14,7 +14,8 @@ constexpr std::array<std::string_view, 3> kSubjectNames{"scene", "object", "mask
 // Takes back what the earlier subject stood for.
 void setSubject(Subject subject, Config& config) {
   if (const bool isObject = subject == Subject::Object; isObject || config.align.subject == "object") {
-    config.fuse.outlines = config.mesh.watertight = config.mesh.onePiece = isObject;
+    config.fuse.outlines = config.mesh.watertight = config.mesh.onePiece = config.texture.unwrap = isObject;
+    config.texture.fade = isObject ? 0.02 : 0;
     config.fuse.outlineViews = isObject ? 3 : FuseOptions{}.outlineViews;  // any one mask that was found may be wrong
   }
   config.align.subject = kSubjectNames.at(static_cast<size_t>(subject));

@@ -18,7 +18,7 @@ class TextureStage : public PipelineStage<std::string> {
   static StageType type() {
     return {
         .name = stage::kTexture,
-        .version = 6,
+        .version = 7,
         .inputs = {stage::kIngest, stage::kSparse, stage::kVote, stage::kMesh},
         .options = optionsOf<TextureOptions>(),
         .reads = reads,
@@ -69,7 +69,9 @@ class TextureStage : public PipelineStage<std::string> {
   }
 
   [[nodiscard]] Texturing painted(HostMesh mesh, const Progress& progress) const {
-    return textureMesh(std::move(mesh), input<Cameras>().local(), photosOfSubject(), budgets(), progress,
+    TextureOptions chosen = budgets();
+    chosen.unwrap &= !isGivenMesh();  // that one gets its own charts afterwards
+    return textureMesh(std::move(mesh), input<Cameras>().local(), photosOfSubject(), chosen, progress,
                        input<Cameras>().warps, device());
   }
 
@@ -111,7 +113,7 @@ class TextureStage : public PipelineStage<std::string> {
     notes.add("unseen_faces", texturing.unseenFaces);
     notes.add("charts", texturing.charts);
     notes.add("texels", texels);
-    notes.summary = fmt::format("{} triangles, {:.0f} megapixels of texture", faces, static_cast<double>(texels) / 1e6);
+    notes.summary = fmt::format("{} triangles, {:.1f} megapixels of texture", faces, static_cast<double>(texels) / 1e6);
     return encodeGlb(encodeAtlases(std::move(texturing.parts)), input<Cameras>().frame.up);
   }
 

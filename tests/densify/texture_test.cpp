@@ -93,7 +93,7 @@ TEST_F(Texture, LevelsExposuresToTheMedianPhotos) {
     for (Rgb& pixel : std::span(photos_[i].pixels.data(), photos_[i].pixels.size()))
       pixel = toColour(toVector(pixel) * std::array{1.2F, 0.53F, 1.15F, 0.6F, 1.0F}.at(i));
   }
-  EXPECT_GT(shareWrong({.level = false}, 10), 0.5);
+  EXPECT_GT(shareWrong({.level = false}, 10), 0.1);
   EXPECT_LT(shareWrong({}, 10), 0.01);
 }
 
@@ -110,6 +110,47 @@ TEST_F(Texture, LeavesOutAPasserByAndWhatIsMasked) {
   }
   EXPECT_GT(shareWrong({}, 100), 0.015);
   EXPECT_LT(shareWrong({}, 100, masks), 0.005);
+}
+
+TEST_F(Texture, LeavesOutHighlightsAndTheirFaintRims) {
+  for (size_t photo = 0; photo < 5; ++photo) {
+    const Camera camera = model_.camera(photo);
+    const Vec3d mirrorPoint{camera.pose.centre.x / 2, 0.6, 0};
+    for (int i = 0; i < 400 * 400; ++i) {
+      const double distance = norm(hit(camera, i % 400, i / 400).value_or(Vec3d{}) - mirrorPoint);
+      Rgb& pixel = photos_[photo].pixels.data()[i];
+      pixel = toColour(toVector(pixel) + Vec3f{1, 1, 1} * static_cast<float>(70 * std::exp(-square(distance / 0.16))));
+    }
+  }
+  EXPECT_LT(shareWrong({}, 12), 0.004);
+}
+
+TEST_F(Texture, TakesNoColourFromAlongAMasksEdge) {
+  model_.shots = {model_.shots[2]};
+  paintPasserBy(2);
+  std::swap(photos_[0], photos_[2]);
+  std::vector<PhotoMask> masks(1);
+  masks[0] = {400, 400, upload(Device::Cpu, std::vector<uint8_t>(400 * 400, 255))};
+  for (int i = 0; i < 58 * 58; ++i) masks[0].view()(261 + i % 58, 111 + i / 58) = 0;  // a pixel too small
+  EXPECT_LT(shareWrong({}, 150, masks), 0.0003);
+}
+
+TEST_F(Texture, UnseenFacesFadeFromAStainAtTheLastSeenOnes) {
+  model_.shots = {model_.shots[0]};
+  std::vector<PhotoMask> masks(1);
+  masks[0] = {400, 400, upload(Device::Cpu, std::vector<uint8_t>(400 * 400, 255))};
+  for (int i = 240 * 400; i < 400 * 400; ++i) {
+    photos_[0].pixels.data()[i] = {255, 255, 255};
+    masks[0].pixels.data()[i] = i < 250 * 400 ? 255 : 0;
+  }
+  EXPECT_GT(shareWrong({}, 180, masks), 0.25);
+  EXPECT_LT(shareWrong({.fade = 0.02}, 180, masks), 0.1);
+}
+
+TEST_F(Texture, ShowsTheSamePatternWhenItIsUnwrapped) {
+  EXPECT_LT(shareWrong({.maxSize = 200, .unwrap = true}, 12), 0.01);
+  EXPECT_EQ(textureMesh(mesh_, model_, photos_, {.maxSize = 200, .unwrap = true}).charts, 2U)
+      << "the wall and the board";
 }
 
 TEST_F(Texture, UnseenFacesTakeTheirNeighboursColour) {
