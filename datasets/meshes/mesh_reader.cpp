@@ -46,6 +46,7 @@ TexturedMesh readMeshFile(const Path& path) {
     refuseMesh(path, "its format is not known", "Save it as OBJ, PLY or GLB");
   std::string bytes = readFile(path, INT32_MAX);
   if (suffix == ".obj") bytes = decodedText(bytes);
+  if (bytes.empty()) refuseMesh(path, "it is empty", "Save it again");  // Assimp would abort
   const AssimpFunctions& assimp = libAssimp();
   constexpr unsigned kSteps = aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_PreTransformVertices |
                               aiProcess_JoinIdenticalVertices;

@@ -217,6 +217,7 @@ TEST_F(ModelExport, AMeshThatComesBackIsTexturedOnItsOwnUvsOrOnNewOnes) {
   EXPECT_THAT(refusalOf("a.obj", corners + "f 1 2 3\n"), HasSubstr("a.obj does not lie on this model"));
   EXPECT_THAT(refusalOf("a.obj", corners + "f 1 2 9\n"), HasSubstr("a.obj cannot be textured"));
   EXPECT_THAT(refusalOf("a.obj", corners + "vt 0 0\nvt 2 0\nvt 0 1\nf 1/1 2/2 3/3\n"), HasSubstr("unit square"));
+  EXPECT_THAT(refusalOf("a.obj", ""), HasSubstr("it is empty"));
   EXPECT_THAT(refusalOf("a.fbx", ""), HasSubstr("OBJ, PLY or GLB"));
   request_.config.project.mesh.clear();
   EXPECT_EQ(computed(), "----------");
