@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "datasets/meshes/model_files.h"
 #include "datasets/photos/mask_file.h"
 #include "datasets/photos/photo_file.h"
 #include "densify/depth/resample.h"
@@ -164,6 +165,12 @@ double distanceToRingAndRod(const Vec3d& at) {
   return lesser(toRing, toRod);
 }
 
+// A thin disc, with a slot from its middle to its rim.
+double distanceToSlottedDisc(const Vec3d& at) {
+  const double toDisc = std::hypot(greater(std::hypot(at.x, at.y) - 0.09, 0.0), at.z - 0.03) - 0.004;
+  return greater(toDisc, 0.013 - std::hypot(lesser(at.x, 0.0), at.y));
+}
+
 // Of an orange solid before a blue backdrop.
 template <double (*DistanceTo)(const Vec3d&)>
 Image<Rgb> photoOfSolid(const Camera& camera) {
@@ -191,6 +198,32 @@ TEST_F(Run, AnObjectBeforeAPlainBackdropKeepsItsHoleAndItsThinPart) {
   EXPECT_TRUE(std::ranges::any_of(mesh.vertices, isTip));
   const auto isOff = [](const Vec3d& vertex) { return magnitude(distanceToRingAndRod(vertex)) > 0.005; };
   EXPECT_LT(std::ranges::count_if(mesh.vertices, isOff), mesh.vertices.size() / 100);
+}
+
+TEST_F(Run, AThinDiscKeepsItsSlotAndTakesNeitherBulkNorColourFromTheBackdrop) {
+  std::vector<Camera> cameras(20);
+  for (int i = 0; i < 20; ++i) {
+    cameras[i] = turntable::cameraAt(i < 16 ? 22.5 * i : 90.0 * i + 20, 360);
+    // Only four photos show how thin it is.
+    const Vec3d centre = cameras[i].pose.centre + Vec3d{0, 0, i < 16 ? 0.1 : -0.27};
+    const Vec3d forward = Vec3d{0, 0, 0.03} - centre;
+    cameras[i].pose = {frameAlong(forward, cross(forward, Vec3d{0, 0, 1})), centre};
+  }
+  scene::writeSet(request_.data.input = scratch_ / "disc", cameras, {}, photoOfSolid<distanceToSlottedDisc>);
+  request_.config.features = {};
+  applyOptions({.subject = Subject::Object}, request_);
+  EXPECT_LT(go().stage("texture")->notes.figure("charts"), 20);
+  const TriangleMesh mesh = Reconstruction(scratch_ / "out").mesh();
+  EXPECT_EQ(mesh.faces.size() + 4, 2 * mesh.vertices.size()) << "as for any closed surface of genus 0";
+  const auto isInSlot = [](const Vec3d& vertex) { return vertex.x > 0.02 && magnitude(vertex.y) < 0.008; };
+  EXPECT_TRUE(std::ranges::none_of(mesh.vertices, isInSlot));
+  EXPECT_TRUE(std::ranges::all_of(mesh.vertices, [](const Vec3d& vertex) { return vertex.z > 0.02; }));
+  const Model model = readGlb(scratch_ / "out/model.glb", {0, 0, 1});
+  ASSERT_EQ(model.size(), 1U);
+  const Image<Rgb> atlas = decodePhoto(model[0].texture).pixels;
+  const auto isBlue = [](Rgb texel) { return texel.b > texel.r; };
+  EXPECT_LT(std::ranges::count_if(std::span(atlas.pixels.data(), atlas.pixels.size()), isBlue),
+            atlas.pixels.size() / 100);
 }
 
 TEST(UnseenSurface, OfABallIsTheCapThatNoCameraFaces) {
