@@ -45,7 +45,7 @@ class TextureStage : public PipelineStage<std::string> {
     const double texels =
         lesser(1e6 * texture.megapixels, kMaxTexelsPerPixel * set.pixelsOfAll(config.texture.maxSize));
     const double faces = lesser<double>(texture.faces, points);
-    const double forBaking = kBytesPerFace * faces + sizeof(Rgba) * texels;
+    const double forBaking = (texture.unwrap ? 2 : 1) * (kBytesPerFace * faces + sizeof(Rgba) * texels);
     return {set.bytesOfSparseModel(config), set.bytesToDecode() + forBaking,
             device == Device::Cuda ? set.bytesToDecode() + forBaking : 0};
   }
