@@ -198,10 +198,10 @@ TEST_P(Digests, DepthToMesh) {
     }
     return digest();
   };
-  EXPECT_EQ(digestOfTexture(1000000), "76605bd9b2fd7a10");
+  EXPECT_EQ(digestOfTexture(1000000), "31e38d08f2c9b2fc");
   // Each version of meshoptimizer simplifies in its own way, and so does its build for ARM64.
 #if MESHOPTIMIZER_VERSION == 180 && defined(__x86_64__)
-  EXPECT_EQ(digestOfTexture(5000), "a491e7bdccfeff6f");
+  EXPECT_EQ(digestOfTexture(5000), "5ef86141dc03fe5c");
 #endif
 }
 

@@ -2,13 +2,15 @@
 
 #include <bit>
 
+#include "densify/texture/normals.h"
 #include "geometry/disjoint_sets.h"
 #include "gpu/launch/tasks.h"
 
 namespace resurface {
 namespace {
 
-constexpr int kPageSide = 4096;      // some GPUs take no larger texture
+constexpr int kPageSide = 4096;  // some GPUs take no larger texture
+constexpr int kPageStep = 64;
 constexpr int kLargestChart = 1024;  // larger ones pack poorly
 
 double texelsIn(const Chart& chart) { return 1.0 * chart.size().x * chart.size().y; }
@@ -52,11 +54,40 @@ void addTightCharts(Chart chart, const AtlasLayout& layout, std::vector<Chart>& 
   charts.push_back(std::move(chart));
 }
 
-std::vector<Chart> patchesOf(const FaceNeighbours& neighbours, const std::vector<uint32_t>& chosen) {
+// The axis that a face's normal is nearest to, plus 3 if it points against it.
+int sideOfCubeFor(const HostMesh& mesh, uint32_t face) {
+  const Vec3f normal = areaNormalOf(mesh.cornersOf(face));
+  const int axis = std::ranges::max({0, 1, 2}, {}, [&](int k) { return magnitude(normal[k]); });
+  return normal[axis] < 0 ? axis + 3 : axis;
+}
+
+// Faces that no photo sees have only their corners' colours, so a few texels each will do.
+void projectOntoCube(const HostMesh& mesh, const Chart& patch, AtlasLayout& layout) {
+  constexpr float kTexelsPerEdge = 3;
+  float perimeters = 0;
+  for (const uint32_t face : patch.faces) {
+    const auto [a, b, c] = mesh.cornersOf(face);
+    perimeters += norm(b - a) + norm(c - b) + norm(a - c);
+  }
+  const float scale = 3 * kTexelsPerEdge * static_cast<float>(patch.faces.size()) / greater(perimeters, 1e-20F);
+  const int side = sideOfCubeFor(mesh, patch.faces[0]);
+  const Vec3f origin = mesh.cornersOf(patch.faces[0])[0];
+  for (const uint32_t face : patch.faces) {
+    std::ranges::transform(mesh.cornersOf(face), layout.pixels[face].begin(), [&](const Vec3f& corner) {
+      const Vec3f offset = (corner - origin) * scale;
+      return Vec2f{offset[(side + 1) % 3], offset[(side + 2) % 3]};
+    });
+  }
+}
+
+std::vector<Chart> patchesOf(const HostMesh& mesh, const FaceNeighbours& neighbours,
+                             const std::vector<uint32_t>& chosen) {
   DisjointSets sets(chosen.size());
   for (uint32_t face = 0; face < chosen.size(); ++face) {
     for (const uint32_t other : neighbours[face]) {
-      if (other < face && chosen[face] != kNone && chosen[other] == chosen[face]) sets.join(face, other);
+      if (other < face && chosen[other] == chosen[face] &&
+          (chosen[face] != kNone || sideOfCubeFor(mesh, other) == sideOfCubeFor(mesh, face)))
+        sets.join(face, other);
     }
   }
   std::vector<Chart> patches;
@@ -72,7 +103,8 @@ std::vector<Chart> patchesOf(const FaceNeighbours& neighbours, const std::vector
   return patches;
 }
 
-// ItemCache packing, with the tallest charts first. A page's sides are powers of two, which every viewer can mipmap.
+// Shelf packing, with the tallest charts first. A page ends soon after its last shelf, at a height that halves evenly
+// for the first mipmaps.
 void pack(AtlasLayout& layout, double texels) {
   std::ranges::stable_sort(layout.charts, std::greater{}, [](const Chart& chart) { return chart.size().y; });
   auto widest = static_cast<unsigned>(lesser(std::sqrt(texels), 1.0 * kPageSide));
@@ -88,7 +120,7 @@ void pack(AtlasLayout& layout, double texels) {
       }
       next = {0, shelfEnd};
       shelfEnd += chart.size().y;
-      layout.pageSizes.back() = {width, static_cast<int>(std::bit_ceil<unsigned>(shelfEnd))};
+      layout.pageSizes.back() = {width, (shelfEnd + kPageStep - 1) / kPageStep * kPageStep};
     }
     chart.page = layout.pageSizes.size() - 1;
     chart.corner = next;
@@ -105,15 +137,16 @@ std::array<Vec2f, 3> AtlasLayout::texelsOf(const Chart& chart, uint32_t face) co
 AtlasLayout layOutAtlas(const HostMesh& mesh, const FaceNeighbours& neighbours, const std::vector<uint32_t>& chosen,
                         std::span<const TextureView> views, int photoSide, double maxTexels) {
   AtlasLayout layout;
-  // A face that no photo sees gets a tiny triangle of its own, for its corners' colours.
   layout.pixels = gpu::collect<std::array<Vec2f, 3>>(mesh.faces.size(), [&](size_t face, auto& all) {
-    std::array<Vec2f, 3>& pixels = all.emplace_back(std::array<Vec2f, 3>{{{0, 0}, {1.9F, 0}, {0, 1.9F}}});
+    std::array<Vec2f, 3>& pixels = all.emplace_back();
     for (int k = 0; k < 3 && chosen[face] != kNone; ++k)
       pixels.at(k) = views[chosen[face]].pixelOf(mesh.cornersOf(face).at(k));
   });
-  std::vector<Chart> patches = patchesOf(neighbours, chosen);
+  std::vector<Chart> patches = patchesOf(mesh, neighbours, chosen);
   layout.charts = gpu::collect<Chart>(patches.size(), [&](size_t i, std::vector<Chart>& charts) {
-    if (patches[i].view != kNone) {
+    if (patches[i].view == kNone) {
+      projectOntoCube(mesh, patches[i], layout);
+    } else {
       const auto side = static_cast<float>(views[patches[i].view].camera.intrinsics.longerSide());
       patches[i].scale = lesser(static_cast<float>(photoSide) / side, 1.0F);
     }

@@ -15,7 +15,7 @@ RS_SHARED std::array<Vec2f, 3> texelsInChart(std::array<Vec2f, 3> pixels, const 
 }
 
 struct Chart {
-  uint32_t view = kNone;  // kNone: a single face that no photo sees
+  uint32_t view = kNone;  // kNone: faces that no photo sees, as they lie on a side of a cube
   std::vector<uint32_t> faces;
   Vec2f low{}, high{};  // in the photo's pixels
   float scale = 1;      // texels to a pixel
@@ -29,7 +29,7 @@ struct Chart {
 
 struct AtlasLayout {
   std::vector<Chart> charts;
-  std::vector<std::array<Vec2f, 3>> pixels;  // per face: its corners in its photo
+  std::vector<std::array<Vec2f, 3>> pixels;  // per face: its corners in its photo, or on that side
   std::vector<Vec2<int>> pageSizes;
 
   [[nodiscard]] std::array<Vec2f, 3> texelsOf(const Chart& chart, uint32_t face) const;
