@@ -12,6 +12,7 @@ namespace {
 
 // Log-odds for the object, in nats. Colour can overrule the points only near the outline, where depth spills over.
 constexpr float kInCore = 6;
+constexpr float kWellCovered = 3;  // keeps the cut off the edges of a pattern that runs beside a faint outline
 constexpr float kCovered = 1;
 constexpr float kUncovered = -1;
 constexpr float kSeenPast = -3;
@@ -62,7 +63,7 @@ PixelSet eroded(const PixelSet& pixels, int radius) { return pixels.inverted().d
 
 // Sets of pixels, each within the next.
 struct Trimap {
-  PixelSet core, cover, near, reach;
+  PixelSet core, inner, cover, near, reach;
 };
 
 // The odds against an uncovered pixel grow with its distance, so a like colour does not draw the outline far out.
@@ -71,6 +72,7 @@ std::vector<float> priorOf(const Trimap& trimap, const PixelSet& seenPast) {
   for (size_t i = 0; i < prior.size(); ++i) {
     prior[i] = trimap.near.members[i] != 0 ? kUncovered : 2 * kUncovered;
     if (trimap.cover.members[i] != 0) prior[i] = kCovered;
+    if (trimap.inner.members[i] != 0) prior[i] = kWellCovered;
     if (seenPast.members[i] != 0) prior[i] += kSeenPast;
     if (trimap.core.members[i] != 0) prior[i] = kInCore;
     if (trimap.reach.members[i] == 0) prior[i] = -4 * kInCore;
@@ -186,9 +188,10 @@ PhotoMask cutSilhouette(const Image<Rgb>& photo, const Camera& camera, std::span
   const std::optional<Projection> projection = projectionOf(object, photo, camera);
   if (!projection) return {};
   const auto& [window, part, blur, cover] = *projection;
-  Trimap trimap{eroded(cover, 3 * blur), cover, cover.dilated(2 * blur), cover.dilated(kReach * blur)};
+  Trimap trimap{eroded(cover, 3 * blur), eroded(cover, blur), cover, cover.dilated(2 * blur),
+                cover.dilated(kReach * blur)};
   if (std::ranges::count(trimap.core.members, 1) < std::ranges::count(cover.members, 1) / 10)
-    trimap.core = eroded(cover, blur);
+    trimap.core = trimap.inner;
   const std::vector<float> prior = priorOf(trimap, coverOf(splatsOf(surroundings, camera), window, blur));
   return enlarged(cutWithPrior(part, trimap, prior), window, photo.width, photo.height);
 }
