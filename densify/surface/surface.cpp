@@ -30,9 +30,9 @@ Contour contourThrough(PointCloud points, const HeldSights& sights, const MeshOp
   // An object whose points end far above its support may be held up by something too thin to be seen.
   const bool stands = options.stands && region.box.low.z > room.low.z - 0.02F * (room.high.z - room.low.z);
   if (stands) room.low.z = region.box.low.z;
-  cloud = {};
+  const Box bounds = std::exchange(cloud, {}).bounds;
   SightCounts counts = countSights(tree, sights, options.carves);
-  if (options.carves) carveByMasks(voted.votes, counts);
+  if (options.carves) carveByMasks(voted.votes, bounds, counts);
   Buffer<uint8_t> inside =
       cutInsideFromOutside(tree, voted.votes, counts.outside, static_cast<float>(options.smoothness), room);
   if (options.onePiece && options.watertight && options.carves)
