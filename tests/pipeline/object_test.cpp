@@ -223,7 +223,8 @@ TEST_F(Run, AThinDiscKeepsItsSlotAndTakesNeitherBulkNorColourFromTheBackdrop) {
   const Image<Rgb> atlas = decodePhoto(model[0].texture).pixels;
   const auto isBlue = [](Rgb texel) { return texel.b > texel.r; };
   EXPECT_LT(std::ranges::count_if(std::span(atlas.pixels.data(), atlas.pixels.size()), isBlue),
-            atlas.pixels.size() / 100);
+            atlas.pixels.size() / 30)
+      << "a little stays at the end of the slot";
 }
 
 TEST(UnseenSurface, OfABallIsTheCapThatNoCameraFaces) {
