@@ -138,10 +138,11 @@ class AtlasPage {
 // `maxPages`.
 std::optional<PackedCharts> packOnGrid(std::span<const UvChart> charts, std::span<const float> scales,
                                        const PageGrid& grid, size_t maxPages, int turns) {
-  std::vector<std::vector<Footprint>> prints(charts.size());
-  gpu::forEachTask(charts.size(), [&](size_t i) {
-    for (int turn = 0; turn < turns; ++turn)
-      prints[i].push_back(footprintOf(charts[i], scales[i], 2 * kPi * turn / turns, grid));
+  std::vector<std::vector<Footprint>> prints(charts.size(), std::vector<Footprint>(turns));
+  gpu::forEachTask(charts.size() * turns, [&](size_t task) {
+    const size_t i = task / turns;
+    const auto turn = static_cast<int>(task % turns);
+    prints[i][turn] = footprintOf(charts[i], scales[i], 2 * kPi * turn / turns, grid);
   });
   const auto cellsOf = [&](size_t i) { return prints[i][0].size.x * prints[i][0].size.y; };
   std::vector<size_t> order(charts.size());
