@@ -57,7 +57,7 @@ void addTightCharts(Chart chart, const AtlasLayout& layout, std::vector<Chart>& 
 // The axis that a face's normal is nearest to, plus 3 if it points against it.
 int sideOfCubeFor(const HostMesh& mesh, uint32_t face) {
   const Vec3f normal = areaNormalOf(mesh.cornersOf(face));
-  const int axis = std::ranges::max({0, 1, 2}, {}, [&](int k) { return magnitude(normal[k]); });
+  const int axis = std::ranges::max(std::array{0, 1, 2}, {}, [&](int k) { return magnitude(normal[k]); });
   return normal[axis] < 0 ? axis + 3 : axis;
 }
 
