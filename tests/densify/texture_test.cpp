@@ -126,13 +126,18 @@ TEST_F(Texture, LeavesOutHighlightsAndTheirFaintRims) {
 }
 
 TEST_F(Texture, TakesNoColourFromAlongAMasksEdge) {
-  model_.shots = {model_.shots[2]};
-  paintPasserBy(2);
-  std::swap(photos_[0], photos_[2]);
+  model_.shots = {model_.shots[0]};
   std::vector<PhotoMask> masks(1);
-  masks[0] = {400, 400, upload(Device::Cpu, std::vector<uint8_t>(400 * 400, 255))};
-  for (int i = 0; i < 58 * 58; ++i) masks[0].view()(261 + i % 58, 111 + i / 58) = 0;  // a pixel too small
-  EXPECT_LT(shareWrong({}, 150, masks), 0.0003);
+  masks[0] = {Device::Cpu, 400, 400};
+  // The mask keeps one pixel of a blue backdrop.
+  for (int i = 0; i < 400 * 400; ++i) {
+    const int beyond = i / 400 - 230 - i % 400 / 7;
+    if (beyond >= 0) photos_[0].pixels.data()[i] = {0, 0, 255};
+    masks[0].pixels.data()[i] = beyond <= 0 ? 255 : 0;
+  }
+  const TexturedMesh parts = textureMesh(mesh_, model_, {photos_, masks}, {}).parts;
+  // The pattern's blue is at most 100, and a blank texel's 128.
+  EXPECT_LE(std::ranges::max(parts.at(0).atlas.pixels.download(), {}, &Rgb::b).b, 140);
 }
 
 TEST_F(Texture, UnseenFacesFadeFromAStainAtTheLastSeenOnes) {

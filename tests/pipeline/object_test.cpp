@@ -200,7 +200,7 @@ TEST_F(Run, AnObjectBeforeAPlainBackdropKeepsItsHoleAndItsThinPart) {
   EXPECT_LT(std::ranges::count_if(mesh.vertices, isOff), mesh.vertices.size() / 100);
 }
 
-TEST_F(Run, AThinDiscKeepsItsSlotAndTakesNeitherBulkNorColourFromTheBackdrop) {
+TEST_F(Run, AThinDiscKeepsItsSlotAndLeavesOutTheBackdropsColour) {
   std::vector<Camera> cameras(20);
   for (int i = 0; i < 20; ++i) {
     cameras[i] = turntable::cameraAt(i < 16 ? 22.5 * i : 90.0 * i + 20, 360);
