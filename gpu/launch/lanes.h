@@ -34,13 +34,9 @@ struct OneLane {
 
   // sum + four unsigned bytes times four signed bytes. Each two neighbouring products must add up within 16 bits.
   static RS_SHARED Int dotBytes(Int unsignedBytes, int32_t signedBytes, Int sum) {
-#ifdef __CUDA_ARCH__
-    asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(unsignedBytes), "r"(signedBytes));
-#else
     for (int shift = 0; shift < 32; shift += 8) {
       sum += ((unsignedBytes >> shift) & 255) * static_cast<int8_t>(signedBytes >> shift);
     }
-#endif
     return sum;
   }
 

@@ -1,6 +1,9 @@
 // Exact nearest neighbours among descriptors, with Lowe's ratio test and a mutual test.
 #pragma once
 
+#include <array>
+#include <span>
+
 #include "features/keypoints/features.h"
 #include "geometry/model/view_graph.h"
 #include "gpu/memory/buffer.h"
@@ -37,6 +40,10 @@ struct MatchCriteria {
 // Features match only if their Laplacians have the same sign. The matches are ordered by the first photo's feature.
 std::vector<Match> matchDescriptors(const MatchableFeatures& first, const MatchableFeatures& second,
                                     const MatchCriteria& criteria);
+
+// The same for several pairs on one device. A GPU takes them in one go, which matters if they are small.
+std::vector<std::vector<Match>> matchDescriptors(std::span<const std::array<const MatchableFeatures*, 2>> pairs,
+                                                 const MatchCriteria& criteria);
 
 // The index of each query's nearest candidate. A query with no candidate of its Laplacian's sign is left out.
 std::vector<uint32_t> nearestDescriptors(const MatchableFeatures& queries, const MatchableFeatures& candidates);

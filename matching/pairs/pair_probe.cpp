@@ -1,6 +1,7 @@
 #include "matching/pairs/pair_probe.h"
 
 #include "geometry/statistics.h"
+#include "gpu/launch/launch.h"
 #include "gpu/launch/tasks.h"
 #include "matching/descriptors/retrieval.h"
 #include "matching/pairs/still_matches.h"
@@ -44,6 +45,17 @@ int consistentAmong(const std::vector<LocalSimilarity>& matches) {
   }));
 }
 
+int scoreOfMatches(const Features& first, const Features& second, std::span<const Match> matches) {
+  std::vector<LocalSimilarity> moved;
+  for (const Match& match : matches) {
+    const Keypoint& from = first.keypoints[match.first];
+    const Keypoint& to = second.keypoints[match.second];
+    if (!isStill({from.position.as<double>(), to.position.as<double>()}, uncertaintyOf(from, first)))
+      moved.emplace_back(from, to);
+  }
+  return consistentAmong(moved);
+}
+
 }  // namespace
 
 PairProbe::PairProbe(Device device, std::span<const Features> features) : few_(features.size()), sets_(few_.size()) {
@@ -52,16 +64,13 @@ PairProbe::PairProbe(Device device, std::span<const Features> features) : few_(f
 
 std::vector<int> PairProbe::scores(std::span<const PhotoPair> pairs) const {
   std::vector<int> found(pairs.size());
-  gpu::forEachTask(pairs.size(), [&](size_t i) {
-    const auto [first, second] = pairs[i];
-    std::vector<LocalSimilarity> matches;
-    for (const Match& match : matchDescriptors(sets_[first], sets_[second], {})) {
-      const Keypoint& from = few_[first].keypoints[match.first];
-      const Keypoint& to = few_[second].keypoints[match.second];
-      if (!isStill({from.position.as<double>(), to.position.as<double>()}, uncertaintyOf(from, few_[first])))
-        matches.emplace_back(from, to);
-    }
-    found[i] = consistentAmong(matches);
+  constexpr size_t kPairsAtOnce = 6;
+  gpu::detail::forEachRange(pairs.size(), kPairsAtOnce, [&](size_t begin, size_t end) {
+    std::vector<std::array<const MatchableFeatures*, 2>> sets;
+    for (size_t i = begin; i < end; ++i) sets.push_back({&sets_[pairs[i].first], &sets_[pairs[i].second]});
+    const std::vector<std::vector<Match>> matches = matchDescriptors(sets, {});
+    for (size_t i = begin; i < end; ++i)
+      found[i] = scoreOfMatches(few_[pairs[i].first], few_[pairs[i].second], matches[i - begin]);
   });
   return found;
 }
