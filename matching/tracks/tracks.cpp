@@ -1,110 +1,124 @@
 #include "matching/tracks/tracks.h"
 
+#include <memory_resource>
+
 #include "gpu/launch/tasks.h"
 
 namespace resurface {
 namespace {
 
-// Union-find over the features of all photos. Each set is also a circular linked list, so that its members can be
-// listed.
+// Union-find over the features of all photos, in the quick-find form: each feature names its set, and each set lists
+// its members by photo. Most matches join what is joined already, and cost only two reads of small tables.
 class TrackBuilder {
  public:
   explicit TrackBuilder(std::span<const std::vector<Observation>> features)
-      : features_(features), photoStamps_(features.size(), 0) {
-    for (const std::vector<Observation>& photo : features)
-      firstOfPhoto_.push_back(firstOfPhoto_.back() + static_cast<uint32_t>(photo.size()));
-    nodes_ = Buffer<Node>(Device::Cpu, firstOfPhoto_.back());
-    gpu::forEachTask(features.size(), [&](size_t photo) {
-      for (uint32_t i = firstOfPhoto_[photo]; i < firstOfPhoto_[photo + 1]; ++i)
-        at(i) = {i, i, static_cast<uint32_t>(photo), 1, i, uint64_t{1} << photo % 64};
-    });
+      : features_(features), setsOfFeatures_(features.size()) {
+    gpu::forEachTask(features.size(), [&](size_t i) { setsOfFeatures_[i].assign(features[i].size(), kAlone); });
   }
 
+  // The sets lie all over memory, so they are asked for ahead: first a set, and then its members.
   void add(const ViewPair& pair, std::span<const Match> matches) {
-    for (const Match& match : matches) {
-      uint32_t a = rootOf(firstOfPhoto_[pair.first] + match.first);
-      uint32_t b = rootOf(firstOfPhoto_[pair.second] + match.second);
-      if (a == b || at(a).conflict == b || at(b).conflict == a) continue;
-      if (sharePhoto(a, b)) {
-        at(a).conflict = b;
-        at(b).conflict = a;
-        continue;
-      }
-      if (at(a).size < at(b).size) std::swap(a, b);
-      at(b).parent = a;
-      at(a).size += at(b).size;
-      at(a).photoBits |= at(b).photoBits;
-      std::swap(at(a).next, at(b).next);  // splices the two lists into one
+    constexpr size_t kAhead = 6;
+    const auto setsAt = [&](size_t i) {
+      return std::array{setOf({pair.first, matches[i].first}), setOf({pair.second, matches[i].second})};
+    };
+    open_.clear();
+    for (size_t i = 0; i < matches.size(); ++i) {
+      const auto [a, b] = setsAt(i);
+      if (a != b || a == kAlone) open_.push_back(i);
+    }
+    for (size_t k = 0; k < open_.size(); ++k) {
+      for (const uint32_t set : setsAt(open_[lesser(k + 2 * kAhead, open_.size() - 1)]))
+        __builtin_prefetch(&sets_[set]);
+      for (const uint32_t set : setsAt(open_[lesser(k + kAhead, open_.size() - 1)]))
+        __builtin_prefetch(sets_[set].members.data());
+      join({pair.first, matches[open_[k]].first}, {pair.second, matches[open_[k]].second});
     }
   }
 
   std::vector<Track> tracks() {
     std::vector<std::vector<Track>> byRootPhoto(features_.size());
     gpu::forEachTask(features_.size(), [&](size_t photo) {
-      for (uint32_t root = firstOfPhoto_[photo]; root < firstOfPhoto_[photo + 1]; ++root) {
-        if (at(root).parent != root || at(root).size == 1) continue;
+      for (const uint32_t set : setsOfFeatures_[photo]) {
+        if (set == kAlone || sets_[set].rootPhoto != photo) continue;
         Track& track = byRootPhoto[photo].emplace_back();
-        track.reserve(at(root).size);
-        forEachMember(
-            root, [&](uint32_t member, uint32_t own) { track.push_back(features_[own][member - firstOfPhoto_[own]]); });
-        std::ranges::sort(track, {}, &Observation::photo);
+        track.reserve(sets_[set].members.size());
+        for (const Member& member : sets_[set].members) track.push_back(features_[member.photo][member.feature]);
       }
     });
     return gpu::joined(std::move(byRootPhoto));
   }
 
  private:
-  struct Node {
-    uint32_t parent, next, photo;
-    uint32_t size;       // at a root
-    uint32_t conflict;   // at a root: the last that shared a photo with it, since a video's pairs ask again and again
-    uint64_t photoBits;  // at a root: its members' photos, modulo 64
+  static constexpr uint32_t kAlone = 0;  // the set, without members, of the features that are in no other
+
+  struct Member {
+    uint32_t photo, feature;
   };
 
-  Node& at(uint32_t index) { return nodes_.data()[index]; }
+  struct Set {
+    std::pmr::vector<Member> members;
+    uint32_t rootPhoto = 0;      // that of the feature which it grew from; it orders the tracks
+    uint32_t conflict = kAlone;  // the last that shared a photo with it, since a video's pairs ask again and again
+  };
 
-  uint32_t rootOf(uint32_t item) {
-    while (at(item).parent != item) item = at(item).parent = at(at(item).parent).parent;
-    return item;
+  uint32_t& setOf(const Member& member) { return setsOfFeatures_[member.photo][member.feature]; }
+
+  static bool sharePhoto(std::span<const Member> few, std::span<const Member> many) {
+    const auto first = std::ranges::lower_bound(few, many[0].photo, {}, &Member::photo);
+    return std::any_of(first, few.end(), [&](const Member& member) {
+      return std::ranges::binary_search(many, member.photo, {}, &Member::photo);
+    });
   }
 
-  template <class Visit>
-  void forEachMember(uint32_t start, const Visit& visit) {
-    uint32_t member = start;
-    do {
-      visit(member, at(member).photo);
-      member = at(member).next;
-    } while (member != start);
-  }
-
-  bool sharePhoto(uint32_t a, uint32_t b) {
-    if ((at(a).photoBits & at(b).photoBits) == 0) return false;
-    if (features_.size() <= 64) return true;
-    ++stamp_;
-    bool shared = false;
-    forEachMember(a, [&](uint32_t /*member*/, uint32_t photo) { photoStamps_[photo] = stamp_; });
-    forEachMember(b, [&](uint32_t /*member*/, uint32_t photo) { shared |= photoStamps_[photo] == stamp_; });
-    return shared;
+  // The larger set takes in the smaller.
+  void join(Member a, Member b) {
+    if (setOf(a) == setOf(b) && setOf(a) != kAlone) return;
+    if (sets_[setOf(a)].members.size() < sets_[setOf(b)].members.size()) std::swap(a, b);
+    if (setOf(a) == kAlone) {
+      setOf(a) = sets_.size();
+      sets_.push_back({std::pmr::vector<Member>(&arena_), a.photo});
+      sets_.back().members.reserve(4);
+      sets_.back().members.push_back(a);
+    }
+    const uint32_t target = setOf(a);
+    Set& source = sets_[setOf(b)];
+    if (source.conflict == target) return;
+    const std::span<const Member> added = setOf(b) == kAlone ? std::span(&b, 1) : std::span(source.members);
+    std::pmr::vector<Member>& members = sets_[target].members;
+    if (sharePhoto(added, members)) {
+      if (setOf(b) != kAlone) source.conflict = target;
+      return;
+    }
+    // A merge from the back needs no copy.
+    size_t kept = members.size();
+    members.resize(kept + added.size());
+    for (size_t left = added.size(); left > 0; --left) {
+      for (; kept > 0 && members[kept - 1].photo > added[left - 1].photo; --kept)
+        members[kept + left - 1] = members[kept - 1];
+      members[kept + left - 1] = added[left - 1];
+      setOf(added[left - 1]) = target;
+    }
   }
 
   std::span<const std::vector<Observation>> features_;
-  std::vector<uint32_t> firstOfPhoto_{0};
-  Buffer<Node> nodes_;
-  std::vector<uint64_t> photoStamps_;
-  uint64_t stamp_ = 0;
+  std::vector<std::vector<uint32_t>> setsOfFeatures_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::vector<Set> sets_{1};
+  std::vector<uint32_t> open_;
 };
 
 }  // namespace
 
 std::vector<std::vector<Observation>> observationsOf(std::span<const Features> features) {
   std::vector<std::vector<Observation>> observations(features.size());
-  for (uint32_t photo = 0; photo < features.size(); ++photo) {
+  gpu::forEachTask(features.size(), [&](uint32_t photo) {
     observations[photo].reserve(features[photo].keypoints.size());
     for (const Keypoint& keypoint : features[photo].keypoints) {
       observations[photo].push_back(
           {photo, keypoint.position, keypoint.scale, uncertaintyOf(keypoint, features[photo])});
     }
-  }
+  });
   return observations;
 }
 
