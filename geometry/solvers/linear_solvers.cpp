@@ -5,11 +5,12 @@
 #include <Eigen/SVD>
 #include <algorithm>
 
+#include "gpu/launch/launch.h"
+
 namespace resurface {
 namespace {
 
 using RowMajor3d = Eigen::Matrix<double, 3, 3, Eigen::RowMajor>;
-using Vector9d = Eigen::Matrix<double, 9, 1>;
 
 template <class Matrix>
 Matrix toEigen(const Mat3d& matrix) {
@@ -60,10 +61,19 @@ std::vector<Mat3d> exactNullSpace(std::span<const Mat3d> rows) {
 std::vector<Mat3d> nullSpace(std::span<const Mat3d> rows, int count) {
   if (rows.size() + count == 9) return exactNullSpace(rows);
   Eigen::Matrix<double, 9, 9> gram = Eigen::Matrix<double, 9, 9>::Zero();
-  for (const Mat3d& row : rows) {
-    const auto entries = toEigen<Vector9d>(row);
-    gram.noalias() += entries.lazyProduct(entries.transpose());
-  }
+  gpu::detail::runLoop([&] {
+    // The solver reads only the lower triangle.
+    std::array<Nine, 9> sums{};
+    for (const Mat3d& row : rows) {
+      const auto entries = bitCast<Nine>(row);
+      RS_UNROLL
+      for (size_t column = 0; column < 9; ++column) {
+        RS_UNROLL
+        for (size_t i = column; i < 9; ++i) sums[column][i] += entries[i] * entries[column];
+      }
+    }
+    for (int k = 0; k < 81; ++k) gram(k % 9, k / 9) = sums[k / 9][k % 9];
+  });
   const Eigen::SelfAdjointEigenSolver<Eigen::Matrix<double, 9, 9>> solver(gram);
   std::vector<Mat3d> basis(count);
   for (int i = 0; i < count; ++i) basis[i] = fromEntries(solver.eigenvectors().col(i).data());

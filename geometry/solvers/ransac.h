@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "gpu/base/arithmetic.h"
+#include "gpu/launch/launch.h"
 
 namespace resurface {
 
@@ -61,14 +62,26 @@ class Ransac {
   }
 
   [[nodiscard]] std::vector<uint32_t> inliersOf(const Model& model) const {
-    std::vector<uint32_t> inliers;
+    std::vector<double> errors(data_.size());
+    writeErrors(model, data_, errors.data());
+    std::vector<uint32_t> inliers(data_.size());
+    size_t count = 0;
     for (uint32_t i = 0; i < data_.size(); ++i) {
-      if (Problem::squaredError(model, data_[i]) < squaredThreshold_) inliers.push_back(i);
+      inliers[count] = i;
+      count += errors[i] < squaredThreshold_ ? 1 : 0;
     }
+    inliers.resize(count);
     return inliers;
   }
 
  private:
+  // A loop of its own, without a sum, so that it vectorises.
+  static void writeErrors(const Model& model, std::span<const Datum> data, double* errors) {
+    gpu::detail::runLoop([model, data, errors] {
+      for (size_t i = 0; i < data.size(); ++i) errors[i] = Problem::squaredError(model, data[i]);
+    });
+  }
+
   [[nodiscard]] std::array<Datum, Problem::kSampleSize> drawSample(int trial) const {
     Random random(options_.seed, trial);
     std::array<int, Problem::kSampleSize> chosen{};
@@ -87,10 +100,13 @@ class Ransac {
     constexpr size_t kBetweenTests = 16;
     constexpr double kDeviations = 3;  // drops about one better model in a hundred
     const double share = lesser(toBeat / (squaredThreshold_ * static_cast<double>(data_.size())), 1.0);
+    std::array<double, kBetweenTests> errors{};
     double cost = 0;
     for (size_t done = 0; done < data_.size();) {
-      for (const size_t end = std::min(done + kBetweenTests, data_.size()); done < end; ++done)
-        cost += lesser(Problem::squaredError(model, shuffled_[done]), squaredThreshold_);
+      const size_t count = std::min(kBetweenTests, data_.size() - done);
+      writeErrors(model, std::span(shuffled_).subspan(done, count), errors.data());
+      for (size_t i = 0; i < count; ++i) cost += lesser(errors[i], squaredThreshold_);
+      done += count;
       // Each datum costs from 0 to 1, so the sum varies at most as a binomial does.
       const double expected = share * static_cast<double>(done);
       const double margin = kDeviations * std::sqrt(expected * (1 - share)) + 1;

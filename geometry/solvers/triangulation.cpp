@@ -101,11 +101,14 @@ class Triangulator {
   }
 
  private:
-  void findAgreeing(const Vec3d& position, Rays& agreed) const {
+  // Gives up once no more than `toBeat` can agree.
+  void findAgreeing(const Vec3d& position, Rays& agreed, size_t toBeat = 0) const {
     agreed.clear();
-    for (const Ray* ray : open_) {
-      if (ray->passes(position, tolerance_)) agreed.push_back(ray);
-    }
+    gpu::detail::runLoop([&] {
+      for (size_t i = 0; i < open_.size() && agreed.size() + open_.size() - i > toBeat; ++i) {
+        if (open_[i]->passes(position, tolerance_)) agreed.push_back(open_[i]);
+      }
+    });
   }
 
   void tryPairs() {
@@ -115,7 +118,7 @@ class Triangulator {
     for (int trial = 0; trial < trials && best_.size() + 1 < count; ++trial) {
       const size_t first = trial % count;
       const size_t second = (first + 1 + random.below(count - 1)) % count;
-      findAgreeing(intersect(std::array{open_[first], open_[second]}), trial_);
+      findAgreeing(intersect(std::array{open_[first], open_[second]}), trial_, best_.size());
       if (trial_.size() > best_.size()) std::swap(best_, trial_);
     }
   }
