@@ -201,7 +201,7 @@ std::vector<std::vector<uint32_t>> ReducedCameraSystem::linkAll() {
     if (rowsOfPoses_[each.first] != kNoRow && rowsOfPoses_[each.second] != kNoRow)
       connect(rowsOfPoses_[each.first], rowsOfPoses_[each.second]);
   }
-  std::ranges::for_each(columns, sortUnique);
+  gpu::detail::forEachRange(columns.size(), 1, [&](size_t row, size_t /*end*/) { sortUnique(columns[row]); });
   return columns;
 }
 
