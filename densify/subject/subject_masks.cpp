@@ -7,6 +7,7 @@
 #include "densify/subject/silhouette.h"
 #include "densify/subject/visual_hull.h"
 #include "geometry/frame/world_frame.h"
+#include "geometry/model/model_parts.h"
 #include "geometry/statistics.h"
 
 namespace resurface {

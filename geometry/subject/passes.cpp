@@ -1,10 +1,10 @@
 #include "geometry/subject/passes.h"
 
-#include <map>
-
 #include "geometry/camera/rotation.h"
 #include "geometry/disjoint_sets.h"
+#include "geometry/model/model_parts.h"
 #include "geometry/statistics.h"
+#include "gpu/launch/tasks.h"
 
 namespace resurface {
 namespace {
@@ -14,19 +14,26 @@ size_t minPhotosInPass(const SparseModel& model) { return greater<size_t>(5, mod
 
 // Joins the photos that share a good part of the object's points. A few are shared by chance.
 DisjointSets linkedByObject(const SparseModel& model, const Stand& stand) {
-  std::vector<int> seen(model.shots.size());
-  std::map<std::pair<uint32_t, uint32_t>, int> shared;
+  std::vector<std::vector<const Track*>> seen(model.shots.size());
   for (const SparsePoint& point : model.points) {
     // The support's own stray points lie just above it.
     if (!stand.holds(point.position - stand.support.value().normal * (2 * stand.tolerance()))) continue;
-    for (size_t i = 0; i < point.track.size(); ++i) {
-      ++seen[point.track[i].photo];
-      for (size_t k = 0; k < i; ++k) ++shared[{point.track[k].photo, point.track[i].photo}];
-    }
+    for (const Observation& observation : point.track) seen[observation.photo].push_back(&point.track);
   }
+  std::vector<std::vector<uint32_t>> links(seen.size());
+  gpu::forEachTask(seen.size(), [&](size_t photo) {
+    std::vector<size_t> shared(seen.size());
+    for (const Track* track : seen[photo]) {
+      for (const Observation& observation : *track) ++shared[observation.photo];
+    }
+    for (uint32_t other = photo + 1; other < seen.size(); ++other) {
+      if (shared[other] >= 10 && 5 * shared[other] >= lesser(seen[photo].size(), seen[other].size()))
+        links[photo].push_back(other);
+    }
+  });
   DisjointSets sets(seen.size());
-  for (const auto& [pair, count] : shared) {
-    if (count >= 10 && 5 * count >= lesser(seen[pair.first], seen[pair.second])) sets.join(pair.first, pair.second);
+  for (uint32_t photo = 0; photo < links.size(); ++photo) {
+    for (const uint32_t other : links[photo]) sets.join(photo, other);
   }
   return sets;
 }

@@ -153,15 +153,4 @@ std::vector<uint32_t> photosAbove(const Stand& stand, const SparseModel& model) 
   return PlaneCensus(model, pointsNear(stand, model, model.points.size()), *stand.support, stand.tolerance()).agreeing;
 }
 
-SparseModel partOf(const SparseModel& model, const std::vector<uint32_t>& photos) {
-  SparseModel part = model;
-  for (uint32_t photo = 0; photo < part.shots.size(); ++photo) {
-    if (!std::ranges::binary_search(photos, photo)) part.shots[photo].pose.reset();
-  }
-  for (SparsePoint& point : part.points)
-    std::erase_if(point.track, [&](const Observation& seen) { return !part.isRegistered(seen.photo); });
-  std::erase_if(part.points, [](const SparsePoint& point) { return point.track.size() < 2; });
-  return part;
-}
-
 }  // namespace resurface

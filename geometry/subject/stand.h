@@ -35,7 +35,4 @@ std::optional<SupportPlane> findSupport(const Stand& stand, const SparseModel& m
 // The registered photos that agree with the stand's support: they are above it, and see next to nothing below it.
 std::vector<uint32_t> photosAbove(const Stand& stand, const SparseModel& model);
 
-// The model with poses only for these photos, which are ascending, and the points that two of them see.
-SparseModel partOf(const SparseModel& model, const std::vector<uint32_t>& photos);
-
 }  // namespace resurface

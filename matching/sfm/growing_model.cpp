@@ -1,5 +1,6 @@
 #include "matching/sfm/growing_model.h"
 
+#include "geometry/model/model_parts.h"
 #include "geometry/solvers/triangulation.h"
 #include "gpu/launch/launch.h"
 
@@ -33,7 +34,7 @@ BundleSummary GrowingModel::adjust(BundleAdjustmentOptions options, double widen
   options.observationsPerPhoto = kObservationsPerPhoto;
   options.solver.lossScale = widening;
   BundleSummary summary = bundleAdjust(model_, options);
-  model_.points.clear();
+  discardPoints(model_);
   triangulate(tracks, greater(widening / 3, 1.0));
   return summary;
 }

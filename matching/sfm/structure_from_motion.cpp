@@ -2,6 +2,7 @@
 
 #include "features/filters/grey.h"
 #include "geometry/bundle/bundle_adjustment.h"
+#include "geometry/model/model_parts.h"
 #include "geometry/model/odometry.h"
 #include "geometry/model/pair_agreement.h"
 #include "geometry/model/photo_groups.h"
@@ -172,7 +173,7 @@ Mapping estimateCameras(Device device, const SparseModel& start, const MatchedPh
   }();
   // The old points go first, since on a large set this is the stage's peak of memory.
   const auto triangulateAnew = [&](double tolerance) {
-    model.points = std::vector<SparsePoint>();
+    discardPoints(model);
     model.points = triangulate(model, tracks, tolerance);
   };
   triangulateAnew(kTolerance);

@@ -4,6 +4,7 @@
 
 #include "datasets/photos/mask_file.h"
 #include "densify/subject/subject_masks.h"
+#include "geometry/model/model_parts.h"
 #include "geometry/model/photo_groups.h"
 #include "pipeline/base/advice.h"
 

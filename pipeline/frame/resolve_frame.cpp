@@ -5,6 +5,7 @@
 
 #include "geometry/frame/flight_line.h"
 #include "geometry/frame/vertical.h"
+#include "geometry/model/model_parts.h"
 #include "pipeline/frame/control.h"
 #include "pipeline/frame/device_frame.h"
 #include "pipeline/frame/gps.h"
