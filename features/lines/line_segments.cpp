@@ -5,6 +5,7 @@
 
 #include "features/filters/blur.h"
 #include "features/filters/grey.h"
+#include "gpu/primitives/primitives.h"
 
 namespace resurface {
 namespace {
@@ -38,7 +39,8 @@ void growRegion(Vec2<int> seed, int width, std::vector<Vec2f>& gradients, std::v
     for (int k = 0; k < 9; ++k) {
       const Vec2<int> next = region[i].at + Vec2<int>{k % 3 - 1, k / 3 - 1};
       Vec2f& gradient = gradientAt(next);
-      if (!(dot(gradient, sum) > kMinCosine * norm(gradient) * norm(sum))) continue;
+      const float along = dot(gradient, sum);
+      if (along <= 0 || !(along > kMinCosine * norm(gradient) * norm(sum))) continue;
       sum = sum + gradient;
       region.push_back({next, std::exchange(gradient, {})});
     }
@@ -74,14 +76,20 @@ std::optional<LineSegment> segmentThrough(const std::vector<EdgePixel>& region, 
 
 std::vector<LineSegment> findLineSegments(const Image<uint8_t>& grey, double minLength) {
   std::vector<Vec2f> gradients = gradientsOf(grey);
-  std::vector<std::pair<float, int>> seeds;  // the strongest first
+  // The strongest first. A positive float sorts as its bits do.
+  std::vector<int> seeds;
+  std::vector<uint64_t> weaknesses;
   for (int i = 0; i < std::ssize(gradients); ++i) {
-    if (const float strength = dot(gradients[i], gradients[i]); strength > 0) seeds.emplace_back(-strength, i);
+    const float strength = dot(gradients[i], gradients[i]);
+    if (strength == 0) continue;
+    seeds.push_back(i);
+    weaknesses.push_back(~bitCast<uint32_t>(strength));
   }
-  std::ranges::sort(seeds);
+  Buffer<uint64_t> keys = upload(Device::Cpu, weaknesses);
   std::vector<LineSegment> segments;
   std::vector<EdgePixel> region;
-  for (const auto& [strength, i] : seeds) {
+  for (const uint32_t rank : gpu::sortWithOrder(keys).download()) {
+    const int i = seeds[rank];
     if (dot(gradients[i], gradients[i]) == 0) continue;
     growRegion({i % grey.width, i / grey.width}, grey.width, gradients, region);
     if (static_cast<double>(region.size()) < minLength) continue;

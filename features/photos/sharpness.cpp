@@ -17,9 +17,9 @@ double sharpnessOf(const Image<Rgb>& photo) {
     const Vec2<int> at{random.below(photo.width), i * photo.height / kSamples};
     for (int direction = 0; direction < 4; ++direction) {
       const Vec2<int> along = std::array<Vec2<int>, 4>{{{1, 0}, {0, 1}, {1, 1}, {1, -1}}}.at(direction) * step;
-      std::array<int, 5> greys{};
-      for (int k = 0; k < 5; ++k) greys.at(k) = scaledLuma(view.clamped(at.x + k * along.x, at.y + k * along.y));
-      if (magnitude(greys[4] - greys[0]) < kMinContrast) continue;
+      const auto greyAt = [&](int k) { return scaledLuma(view.clamped(at.x + k * along.x, at.y + k * along.y)); };
+      if (magnitude(greyAt(4) - greyAt(0)) < kMinContrast) continue;
+      const std::array greys{greyAt(0), greyAt(1), greyAt(2), greyAt(3), greyAt(4)};
       for (int k = 0; k < 4; ++k) sums.at(direction).x += square(1.0 * greys.at(k + 1) - greys.at(k));
       sums.at(direction).y += square(1.0 * greys[4] - greys[0]);
     }

@@ -1,6 +1,7 @@
 #include "geometry/camera/photo_warp.h"
 
 #include "geometry/statistics.h"
+#include "gpu/launch/host_loop.h"
 #include "gpu/launch/tasks.h"
 
 namespace resurface {
@@ -57,8 +58,9 @@ class WarpSolver {
     for (const LinearTrack& track : tracks) {
       for (const LinearObservation& seen : track) ofPhotos[seen.photo].push_back({count++, &seen});
     }
+    std::vector<Vec2d> errors;
     for (int round = 0; round < kRounds; ++round) {
-      const std::vector<Vec2d> errors = errorsOf(tracks);
+      findErrors(tracks, errors);
       const double typical = medianLength(errors) + 1e-6;
       gpu::forEachTask(warps_.size(), [&](size_t photo) {
         std::array<Vec2d, kNodes> pulls{};
@@ -76,9 +78,13 @@ class WarpSolver {
   }
 
   // The residual of each observation, with the warps taken out and its point triangulated again.
-  [[nodiscard]] std::vector<Vec2d> errorsOf(std::span<const LinearTrack> tracks) const {
-    return gpu::collect<Vec2d>(tracks.size(), [&](size_t i, std::vector<Vec2d>& errors) {
-      const size_t first = errors.size();
+  void findErrors(std::span<const LinearTrack> tracks, std::vector<Vec2d>& errors) const {
+    std::vector<size_t> firsts{0};
+    for (const LinearTrack& track : tracks) firsts.push_back(firsts.back() + track.size());
+    errors.resize(firsts.back());
+    gpu::forEachOnHost(tracks.size(), 128, [&](size_t i) {
+      const size_t first = firsts[i];
+      size_t next = first;
       Mat3d moments{};
       Vec3d pull{};
       for (const LinearObservation& seen : tracks[i]) {
@@ -86,7 +92,7 @@ class WarpSolver {
         const auto& [byX, byY] = seen.jacobian;
         moments = moments + (outer(byX, byX) + outer(byY, byY)) * seen.precision;
         pull += (byX * error.x + byY * error.y) * seen.precision;
-        errors.push_back(error);
+        errors[next++] = error;
       }
       const Vec3d move = (moments + Mat3d::identity() * (1e-9 * moments.trace())).inverse() * pull;
       for (size_t k = 0; k < tracks[i].size(); ++k) {
@@ -96,15 +102,21 @@ class WarpSolver {
     });
   }
 
+  [[nodiscard]] double medianErrorOf(std::span<const LinearTrack> tracks) const {
+    std::vector<Vec2d> errors;
+    findErrors(tracks, errors);
+    return medianLength(errors);
+  }
+
+  [[nodiscard]] const std::vector<PhotoWarp>& warps() const { return warps_; }
+
+ private:
   static double medianLength(const std::vector<Vec2d>& errors) {
     std::vector<double> lengths;
     for (const Vec2d& error : evenSample(errors, 20000)) lengths.push_back(norm(error));
     return median(lengths);
   }
 
-  [[nodiscard]] const std::vector<PhotoWarp>& warps() const { return warps_; }
-
- private:
   [[nodiscard]] WarpView viewOf(size_t photo) const {
     return {warps_[photo].shifts.data(), model_.intrinsicsOf(photo).width, model_.intrinsicsOf(photo).height};
   }
@@ -143,9 +155,9 @@ WarpFit fitWarps(const SparseModel& model) {
   for (size_t i = 0; i < heldOut; ++i) std::swap(tracks[i], tracks[4 * i]);
   const std::span<const LinearTrack> all = tracks;
   WarpSolver solver(model);
-  WarpFit fit{{}, WarpSolver::medianLength(solver.errorsOf(all.first(heldOut)))};
+  WarpFit fit{{}, solver.medianErrorOf(all.first(heldOut))};
   solver.fit(all.subspan(heldOut));
-  fit.errorAfter = WarpSolver::medianLength(solver.errorsOf(all.first(heldOut)));
+  fit.errorAfter = solver.medianErrorOf(all.first(heldOut));
   if (!(fit.errorAfter < kMaxErrorLeft * fit.errorBefore)) return fit;
   solver.fit(all);
   fit.warps = solver.warps();

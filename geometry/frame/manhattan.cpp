@@ -4,6 +4,7 @@
 
 #include "geometry/camera/rotation.h"
 #include "geometry/statistics.h"
+#include "gpu/launch/tasks.h"
 
 namespace resurface {
 namespace {
@@ -110,15 +111,15 @@ std::optional<Mat3d> findManhattanFrame(std::span<const SeenEdge> edges, double 
 
   const std::vector<EdgePlane> sample = evenSample(planes, kEdgesToSearch);
   const int reach = static_cast<int>(maxTilt / kSearchStep);
-  std::pair best{0.0, Mat3d::identity()};
+  std::vector<Vec3d> ups;
   for (int y = -reach; y <= reach; ++y) {
     for (int x = -reach; x <= reach; ++x) {
-      if (x * x + y * y > reach * reach) continue;
-      const auto found = bestFrameAbout(normalized(Vec3d{x * kSearchStep, y * kSearchStep, 1}), sample);
-      if (found.first > best.first) best = found;
+      if (x * x + y * y <= reach * reach) ups.push_back(normalized(Vec3d{x * kSearchStep, y * kSearchStep, 1}));
     }
   }
-  Mat3d frame = best.second;
+  std::vector<std::pair<double, Mat3d>> found(ups.size());
+  gpu::forEachTask(ups.size(), [&](size_t i) { found[i] = bestFrameAbout(ups[i], sample); });
+  Mat3d frame = std::ranges::max(found, {}, &std::pair<double, Mat3d>::first).second;
   for (int round = 0; round < 20; ++round) {
     const ManhattanFit fit(frame, planes, round < 8 ? 2 * kTolerance : kTolerance);
     const Mat3d damped = fit.information + Mat3d::identity() * (1e-3 * fit.information.trace() + 1e-12);

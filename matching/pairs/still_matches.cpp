@@ -1,6 +1,7 @@
 #include "matching/pairs/still_matches.h"
 
 #include "geometry/camera/rotation.h"
+#include "gpu/launch/tasks.h"
 
 namespace resurface {
 namespace {
@@ -27,13 +28,14 @@ std::vector<ViewPair> takeStillPairs(ViewGraph& graph) {
 void dropStillMatches(const SparseModel& model, std::span<const std::vector<Observation>> features,
                       std::span<ViewPair> pairs) {
   constexpr double kMinTurn = radians(1);
-  for (ViewPair& pair : pairs) {
+  gpu::forEachTask(pairs.size(), [&](size_t i) {
+    ViewPair& pair = pairs[i];
     const std::optional<Pose>& first = model.shots[pair.first].pose;
     const std::optional<Pose>& second = model.shots[pair.second].pose;
-    if (!first || !second || angleBetween(first->rotation, second->rotation) < kMinTurn) continue;
+    if (!first || !second || angleBetween(first->rotation, second->rotation) < kMinTurn) return;
     std::erase_if(pair.matches, stillIn(features, pair));
     std::erase_if(pair.bandMatches, stillIn(features, pair));
-  }
+  });
 }
 
 }  // namespace resurface

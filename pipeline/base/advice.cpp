@@ -120,7 +120,9 @@ void adviseOnParallax(const SparseModel& model, StageNotes& notes) {
     return;
   }
   std::vector<double> angles;
-  for (const SparsePoint& point : model.points) {
+  constexpr size_t kSample = 10000;
+  for (size_t i = 0; i < model.points.size(); i += model.points.size() / kSample + 1) {
+    const SparsePoint& point = model.points[i];
     const auto rayTo = [&](const Observation& seen) { return model.camera(seen.photo).pose.centre - point.position; };
     double widest = 0;
     for (const Observation& seen : point.track)

@@ -1,6 +1,8 @@
 // Finds the keypoints and descriptors of each photo.
 #include <fmt/format.h>
 
+#include <atomic>
+
 #include "gpu/base/digest.h"
 #include "pipeline/base/advice.h"
 #include "pipeline/stages/pipeline_stage.h"
@@ -57,24 +59,25 @@ class FeaturesStage : public PipelineStage<FeatureSet> {
   }
 
   FeatureSet run(StageNotes& notes, const Progress& /*progress*/) override {
-    FeatureSet set;
-    size_t reused = 0;
-    size_t total = 0;
-    std::vector<double> counts;
-    for (size_t photo = 0; photo < photoFeatures_->size(); ++photo) {
+    const size_t count = photoFeatures_->size();
+    FeatureSet set{std::vector<Features>(count), std::vector<uint64_t>(count)};
+    std::atomic<size_t> reused = 0;
+    std::atomic<size_t> total = 0;
+    std::vector<double> counts(count);
+    gpu::forEachTask(count, [&](size_t photo) {
       const Held<PhotoFeatures> found = (*photoFeatures_)[photo];
       photoFeatures_->forget(photo);
-      set.photos.push_back(found->features);
-      set.sources.push_back(found->source);
+      set.photos[photo] = found->features;
+      set.sources[photo] = found->source;
       reused += found->isReused ? 1 : 0;
       total += found->features.keypoints.size();
-      counts.push_back(static_cast<double>(found->features.keypoints.size()));
-    }
+      counts[photo] = static_cast<double>(found->features.keypoints.size());
+    });
     adviseOnDetail(input<PhotoSet>().names, counts, notes);
-    notes.add("features", total);
-    notes.add("photos_reused", reused);
+    notes.add("features", total.load());
+    notes.add("photos_reused", reused.load());
     notes.add("features", counts);
-    notes.summary = fmt::format("{} features a photo", total / counts.size());
+    notes.summary = fmt::format("{} features a photo", total.load() / counts.size());
     return set;
   }
 

@@ -4,6 +4,7 @@
 #include "datasets/cameras/colmap_writer.h"
 #include "geometry/model/photo_groups.h"
 #include "geometry/model/rig.h"
+#include "gpu/launch/async.h"
 #include "matching/sfm/rigs.h"
 #include "pipeline/alignment/camera_notes.h"
 #include "pipeline/alignment/rig.h"
@@ -155,7 +156,13 @@ class SparseStage : public PipelineStage<Cameras> {
                                 options<MatchOptions>()};
     // A device's poses hold the photos that the points do not.
     const bool isTracked = project().dataset.capture.hasDevicePoses;
-    if (!set.hasCameras() && !isTracked) notePrecision(set.names, model, notes);
+    // These two run on one thread each, so they go beside the other checks.
+    std::future<StageNotes> precision = gpu::runAsync([&] {
+      StageNotes own;
+      if (!set.hasCameras() && !isTracked) notePrecision(set.names, model, own);
+      return own;
+    });
+    auto errors = gpu::runAsync([&] { return std::pair(model.meanReprojectionError(), errorsPerPhoto(model)); });
     noteUnregistered(set, model, matched.pairs, notes);
     if (options<SparseOptions>().otherGroups && !set.hasCameras())
       cameras.otherGroups = groupsOutside(model, matched.pairs);
@@ -167,28 +174,31 @@ class SparseStage : public PipelineStage<Cameras> {
     doubtCompleteness(set.names, model, notes);
     notes.add("matches_explained", faults.explainedShare);
     const size_t registered = model.registeredPhotos().size();
-    const double error = model.meanReprojectionError();
+    const auto [error, errorsOfPhotos] = errors.get();
     notes.add("registered", registered);
     notes.add("points", model.points.size());
     notes.add("mean_error_pixels", error);
     notes.summary = fmt::format("{} of {} cameras, {} points, {:.2f} pixels mean error{}", registered, set.names.size(),
                                 model.points.size(), error, notes.summary);
-    notes.add("error_pixels", errorsPerPhoto(model));
+    notes.add("error_pixels", errorsOfPhotos);
+    notes.late = precision.get().late;
   }
 
-  void prepareForDepth(Cameras& cameras, StageNotes& notes) const {
+  StageNotes prepareForDepth(Cameras& cameras) const {
+    StageNotes notes;
     const bool areGiven = input<PhotoSet>().hasCameras();
     if (areGiven && options<SparseOptions>().polish) {
       const std::optional<std::vector<Shot>> polished = polishPoses(cameras.model, photos());
       notes.add("poses_polished", polished ? 1.0 : 0.0);
       cameras.polished = polished.value_or(cameras.model.shots);
     }
-    if (!options<SparseOptions>().warps) return;
+    if (!options<SparseOptions>().warps) return notes;
     WarpFit fit = estimateWarps(cameras.local(), photos(), !areGiven && options<AlignOptions>().alignPatches);
     notes.add("photos_warped", fit.warps.empty() ? 0.0 : 1.0);
     notes.add("error_before_warps_pixels", fit.errorBefore);
     notes.add("error_after_warps_pixels", fit.errorAfter);
     cameras.warps = std::move(fit.warps);
+    return notes;
   }
 
   Cameras run(StageNotes& notes, const Progress& /*progress*/) override {
@@ -203,8 +213,10 @@ class SparseStage : public PipelineStage<Cameras> {
     cameras.polished = cameras.model.shots;
     cameras.origin = localOriginOf(cameras.model);
     noteRigs(cameras.model, notes);
+    // Both have long stretches on one thread, and neither reads what the other writes.
+    std::future<StageNotes> prepared = gpu::runAsync([&] { return prepareForDepth(cameras); });
     check(cameras, notes);
-    prepareForDepth(cameras, notes);
+    std::ranges::move(prepared.get().figures, std::back_inserter(notes.figures));
     place(resolved, cameras);
     noteFrame(cameras.frame, notes);
     noteSurvey(cameras.model, cameras.frame, set, notes);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <malloc.h>
 
+#include "gpu/launch/async.h"
 #include "pipeline/input/input_digests.h"
 #include "pipeline/stages/pipeline_stage.h"
 #include "pipeline/store/photo_spill.h"
@@ -74,7 +75,8 @@ void Stages::releaseAfter(std::string_view stage) {
     const auto reads = [&](const StageType& later) { return std::ranges::count(later.inputs, input) > 0; };
     if (std::ranges::none_of(std::span(list).subspan(done + 1), reads)) at(positionIn(list, input)).afterLastReader();
   }
-  malloc_trim(0);  // or what threads freed would stay in their arenas
+  // Or what threads freed would stay in their arenas. It takes a while, so the next stage does not wait for it.
+  workspace_.writers.push_back(gpu::runAsync([] { malloc_trim(0); }));
 }
 
 }  // namespace resurface
