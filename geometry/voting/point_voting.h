@@ -21,8 +21,8 @@ struct VoteOptions {
   }
 };
 
-// The inliers, in Morton order, each with the voted normal and moved along it onto the voted surface. Points
-// that `wanted` does not own only vote.
+// The inliers, from coarse to fine, each with the voted normal and moved along it onto the voted surface. Points that
+// `wanted` does not own only vote.
 PointCloud voteAmongPoints(const PointCloud& points, const VoteOptions& options, const Box& wanted = {});
 
 struct VotedCloud {

@@ -18,19 +18,20 @@ struct CollectVotes {
 
   static constexpr int kPointWords = sizeof(Point) / 4;
 
-  const Point* points;
+  const Point* voters;
   BoxTreeView tree;
+  int pointCount;
   float sigmaInFootprints;
   float minSaliency;
   bool showSaliencies;
-  Point* voted;
+  Point* points;  // that receive the votes, and are changed by them
   uint32_t* inlierFlags;
 
   template <class L>
   RS_SHARED void run(int first, int /*row*/) const {
     using Float = typename L::Float;
     using Int = typename L::Int;
-    const int count = static_cast<int>(tree.pointCount) - first;
+    const int count = pointCount - first;
     const Int word = lesser(L::laneIndex(), Int{} + (count - 1)) * kPointWords;
     const Vec3<Float> position = gpu::gatherVec3<L>(&points[first].position, word);
     const Vec3<Float> ownNormal = gpu::gatherVec3<L>(&points[first].normal, word);
@@ -42,10 +43,12 @@ struct CollectVotes {
     Float heightSum{};
     Float footprintSum{};
     Float finerWeight{};
-    const Receivers<L, 3> receivers{{position.x, position.y, position.z}, inverseSigma};
+    // Scaled so that a full plane gives 1: exp(-r^2) integrates to 0.8946 pi over the disc of radius kVoteReach.
+    const Float scale = inverseSigma * inverseSigma * static_cast<float>(1 / (kPi * 0.8946));
+    Receivers<L, 3> receivers{{position.x, position.y, position.z}, inverseSigma};
     receivers.forEachVoter(
         tree, kVoteReach, [&](uint32_t i, const std::array<Float, 3>& to, Float, typename L::Mask near) {
-          const Point& voter = points[i];
+          const Point& voter = voters[i];
           const Vec3<Float> offset{to[0], to[1], to[2]};
           const auto [normal, strength] = stickVote(voter.normal, offset);
           // A coarser voter's position is less certain, so it is weighted by its inverse variance, up to a cap.
@@ -60,10 +63,11 @@ struct CollectVotes {
           // The receiver's height above the voter's surface. It is zero if both points lie on one circle with these
           // normals, so curved surfaces do not shrink.
           heightSum += weight * (dot(voter.normal, offset) + dot(ownNormal, offset));
+          // A coarse point among fine ones has very many voters. Once it is redundant, it reaches for no more.
+          if (showSaliencies) return;
+          receivers.inverseSigma = finerWeight * scale < kFinerCoverage ? inverseSigma : L::all(1e30F);
         });
 
-    // Scaled so that a full plane gives 1: exp(-r^2) integrates to 0.8946 pi over the disc of radius kVoteReach.
-    const Float scale = inverseSigma * inverseSigma * static_cast<float>(1 / (kPi * 0.8946));
     const Mat3<Float> tensor = Mat3<Float>{{diagonal.x, offDiagonal.z, offDiagonal.y},
                                            {offDiagonal.z, diagonal.y, offDiagonal.x},
                                            {offDiagonal.y, offDiagonal.x, diagonal.z}} *
@@ -83,29 +87,45 @@ struct CollectVotes {
     const Float shift = heightSum * scale / (2.0F * inverseSigma * (tensor.trace() + 1e-6F));
 
     const typename L::Mask live = L::laneIndex() < count;
-    gpu::scatterVec3<L>(&voted[first].position, word, position - normal * shift, live);
-    gpu::scatterVec3<L>(&voted[first].normal, word, normal, live);
+    gpu::scatterVec3<L>(&points[first].position, word, position - normal * shift, live);
+    gpu::scatterVec3<L>(&points[first].normal, word, normal, live);
     const Float saliencyFromOthers = largest - second - L::gatherFloat(&points[first].area, word) * scale;
     const typename L::Mask isNeeded = finerWeight * scale < kFinerCoverage;
     L::scatter(inlierFlags + first, L::laneIndex(),
                ((saliencyFromOthers >= minSaliency) & isNeeded) ? Int{} + 1 : Int{}, live);
-    L::scatter(&voted[first].footprint, word, footprintSum * scale / tensor.trace(), live & (tensor.trace() > 0.0F));
+    L::scatter(&points[first].footprint, word, footprintSum * scale / tensor.trace(), live & (tensor.trace() > 0.0F));
     if (!showSaliencies) return;
     const auto byte = [](Float saliency) { return L::toInt(clampTo(255.0F * saliency, 0.0F, 255.0F)); };
     const Float third = otherSum - second;
-    L::scatter(&voted[first].colour, word,
+    L::scatter(&points[first].colour, word,
                byte(largest - second) | byte(2.0F * (second - third)) << 8 | byte(4.0F * third) << 16, live);
   }
 };
 
-// Clears the inlier flags of the points that `wanted` does not own.
-struct UnflagOthers {
+struct FlagOwnedPoints {
   const Point* points;
-  Box wanted;
+  Box box;
   uint32_t* flags;
 
+  RS_SHARED void operator()(uint32_t i) const { flags[i] = box.owns(points[i].position) ? 1 : 0; }
+};
+
+// Keys that sort points by the octave of their footprints, the coarsest first.
+struct KeyByFootprint {
+  const Point* points;
+  uint64_t* keys;
+
+  RS_SHARED void operator()(uint32_t i) const { keys[i] = ~bitCast<uint32_t>(points[i].footprint) >> 23U; }
+};
+
+// Bits that hold only noise would not compress in the stage cache.
+struct RoundPoints {
+  Point* points;
+
   RS_SHARED void operator()(uint32_t i) const {
-    if (!wanted.owns(points[i].position)) flags[i] = 0;
+    const auto [x, y, z] = points[i].normal;
+    points[i].normal = {withPrecision<10>(x), withPrecision<10>(y), withPrecision<10>(z)};
+    points[i].footprint = withPrecision<7>(points[i].footprint);
   }
 };
 
