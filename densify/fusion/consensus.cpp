@@ -34,12 +34,13 @@ Vec3f pointOfSquare(const DepthThumbnail& view, int index) {
 }
 
 // Returns the view's depth range at a point's pixel, divided by the point's own depth; both 0 if it has none.
-DepthRange rangeAround(const DepthThumbnail& view, const Vec3f& point) {
+RS_SHARED DepthRange rangeAround(const DepthThumbnail& view, const Vec3f& point) {
   const Vec3f local = view.camera.toCamera(point);
   const auto seen = view.camera.nearestPixel<gpu::OneLane>(local);
   if (!seen.inside) return {};
-  const int side = squareSideOf(view.camera);
-  const DepthRange& range = view.ranges.view()(static_cast<int>(seen.x) / side, static_cast<int>(seen.y) / side);
+  const Vec2<int> at =
+      (Vec2f{seen.x + 0.5F, seen.y + 0.5F} * (1 / static_cast<float>(squareSideOf(view.camera)))).as<int>();
+  const DepthRange& range = view.ranges.view()(at.x, at.y);
   return {range.nearest / local.z, range.farthest / local.z};
 }
 
@@ -58,10 +59,11 @@ struct Overlap {
   float conflict;  // of the samples that the two views share, the part that one of them sees through
 };
 
+// With the earlier views only, since the measure is symmetric.
 std::vector<Overlap> overlapsOf(size_t view, std::span<const Held<DepthThumbnail>> views,
                                 std::span<const std::vector<Vec3f>> samples) {
   std::vector<Overlap> overlaps;
-  for (uint32_t other = 0; other < views.size(); ++other) {
+  for (uint32_t other = 0; other < view; ++other) {
     int shared = 0;
     int violations = 0;
     const auto compare = [&](size_t stride) {
@@ -76,7 +78,7 @@ std::vector<Overlap> overlapsOf(size_t view, std::span<const Held<DepthThumbnail
       return shared;
     };
     // In a large set most pairs share nothing, which a few samples show.
-    if (other != view && compare(23) > 0 && compare(1) >= kMinShared)
+    if (compare(23) > 0 && compare(1) >= kMinShared)
       overlaps.push_back({other, static_cast<float>(violations) / static_cast<float>(shared)});
   }
   return overlaps;
@@ -150,7 +152,11 @@ SetConsensus findConsensus(size_t viewCount, const ItemSource<DepthThumbnail>& t
   std::vector<std::vector<Vec3f>> samples(viewCount);
   gpu::forEachTask(viewCount, [&](size_t i) { samples[i] = samplesOf(*(views[i] = thumbnails(i))); });
   std::vector<std::vector<Overlap>> overlaps(viewCount);
-  gpu::forEachTask(viewCount, [&](size_t i) { overlaps[i] = overlapsOf(i, views, samples); });
+  gpu::forEachTask(viewCount,
+                   [&](size_t i) { overlaps[viewCount - 1 - i] = overlapsOf(viewCount - 1 - i, views, samples); });
+  for (uint32_t view = 0; view < viewCount; ++view) {
+    for (const Overlap& earlier : overlaps[view]) overlaps[earlier.other].push_back({view, earlier.conflict});
+  }
   // Poor cameras or shiny surfaces make all pairs conflict somewhat, so the limit rises with the usual conflict. A low
   // quantile measures that even where half the pairs really conflict.
   const float limit = greater(kMinConflict, 10 * conflictQuantile(overlaps, std::vector<bool>(viewCount), 0.3));

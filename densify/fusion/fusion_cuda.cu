@@ -13,3 +13,4 @@ RS_CUDA_ITEM_KERNEL(resurface::kernels::MarkMaskedSights);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::FlagFinestPixels);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::EmitPoints);
 RS_CUDA_ITEM_KERNEL(resurface::kernels::FlagPointsAround);
+RS_CUDA_ITEM_KERNEL(resurface::kernels::CopyPointsAround);

@@ -35,10 +35,19 @@ void splitInto(size_t count, const Box& box, std::span<CloudSample> sample, std:
   splitInto(count - count / 2, upper, sample.subspan(middle), tiles);
 }
 
-Buffer<uint32_t> flagAround(const PointCloud& points, const Box& box, float margin) {
-  Buffer<uint32_t> flags(points.device(), points.size());
-  gpu::forEach(points.device(), points.size(), kernels::FlagPointsAround{points.data(), box, margin, flags.data()});
-  return flags;
+// One prefix sum serves all the parts, since a GPU's result takes a while to fetch.
+PointCloud pointsAmong(Device device, std::span<const Held<PointCloud>> parts, const Box& box, float margin) {
+  std::vector<size_t> firsts{0};
+  for (const Held<PointCloud>& part : parts) firsts.push_back(firsts.back() + part->size());
+  Buffer<uint32_t> flags(device, firsts.back());
+  const auto flagging = [&](size_t i) {
+    return kernels::FlagPointsAround{parts[i]->data(), box, margin, flags.data() + firsts[i]};
+  };
+  for (size_t i = 0; i < parts.size(); ++i) gpu::forEach(device, parts[i]->size(), flagging(i));
+  PointCloud found(device, gpu::exclusiveSum(flags));
+  for (size_t i = 0; i < parts.size() && !found.empty(); ++i)
+    gpu::forEach(device, parts[i]->size(), kernels::CopyPointsAround{flagging(i), found.data()});
+  return found;
 }
 
 }  // namespace
@@ -76,12 +85,18 @@ Tiling planTiles(size_t partCount, const ItemSource<CloudSummary>& summaries, si
 
 PointCloud pointsAround(Device device, const Tiling& tiling, const ItemSource<PointCloud>& parts, const Box& box,
                         float margin) {
+  constexpr size_t kPointsAtOnce = 1000000;
   std::vector<PointCloud> found;
+  std::vector<Held<PointCloud>> batch;
+  size_t held = 0;
   for (size_t i = 0; i < tiling.parts.size(); ++i) {
     if (!tiling.parts[i].bounds.widened(margin * tiling.parts[i].widestFootprint).meets(box)) continue;
-    const Held<PointCloud> part = parts(i);
-    if (!part->empty()) found.push_back(gpu::gather(*part, gpu::indicesOf(flagAround(*part, box, margin))));
+    held += batch.emplace_back(parts(i))->size();
+    if (held < kPointsAtOnce) continue;
+    found.push_back(pointsAmong(device, std::exchange(batch, {}), box, margin));
+    held = 0;
   }
+  found.push_back(pointsAmong(device, batch, box, margin));
   return concatenate(device, std::move(found));
 }
 

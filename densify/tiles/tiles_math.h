@@ -1,4 +1,4 @@
-// The kernel that picks the points in a tile and its margin.
+// The kernels that pick the points in a tile and its margin.
 #pragma once
 
 #include "geometry/model/box.h"
@@ -12,8 +12,20 @@ struct FlagPointsAround {
   float margin;  // in footprints
   uint32_t* flags;
 
+  [[nodiscard]] RS_SHARED bool isAround(uint32_t i) const {
+    return box.widened(margin * points[i].footprint).owns(points[i].position);
+  }
+
+  RS_SHARED void operator()(uint32_t i) const { flags[i] = isAround(i) ? 1 : 0; }
+};
+
+// Runs once each flag has been replaced by the sum of those before it.
+struct CopyPointsAround {
+  FlagPointsAround summed;
+  Point* found;
+
   RS_SHARED void operator()(uint32_t i) const {
-    flags[i] = box.widened(margin * points[i].footprint).owns(points[i].position) ? 1 : 0;
+    if (summed.isAround(i)) found[summed.flags[i]] = summed.points[i];
   }
 };
 
