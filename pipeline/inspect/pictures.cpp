@@ -117,7 +117,10 @@ MaybePicture drawNormals(Inspection& run, size_t photo) {
 
 MaybePicture drawConfidence(Inspection& run, size_t photo) {
   return drawMap(run, photo, [](const Image<DepthPixel>& map, size_t) {
-    return [&map](int x, int y) { return rampColour(1 - unpackCost<gpu::OneLane>(map.view()(x, y).normalAndCost)); };
+    return [&map](int x, int y) {
+      const DepthPixel& pixel = map.view()(x, y);
+      return rampColour(pixel.state == DepthState::Fattened ? 0 : 1 - unpackCost<gpu::OneLane>(pixel.normalAndCost));
+    };
   });
 }
 
