@@ -14,7 +14,7 @@
 #include "pipeline/store/overwrite.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/interruption.h"
-#include "tools/cli/openmp_defaults.h"
+#include "tools/cli/runtime_defaults.h"
 
 namespace resurface {
 namespace {
@@ -115,7 +115,7 @@ std::optional<Device> Machine::apply() const {
 
 int main(int argc, char** argv) {
   resurface::reopenClosedStreams();
-  if (argc > 1 && argv[1][0] != '-') resurface::restartWithOpenMpDefaults(argv);
+  if (argc > 1 && argv[1][0] != '-') resurface::restartWithRuntimeDefaults(argv);
   // A write that fails then says so, as on a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   std::signal(SIGPIPE, SIG_IGN);
