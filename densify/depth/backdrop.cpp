@@ -37,12 +37,13 @@ Rgba meanColourOf(const Cells& cells, const CellRegion& region) {
 bool isBackdropColour(Rgba colour) { return mayBeSky(colour) || colour.g > 190 || colour.r + colour.g + colour.b < 60; }
 
 // The background is the wide regions that leave the frame, and others of their colour, as between branches or legs.
-std::vector<CellRegion> backgroundRegions(const Cells& cells, const Image<kernels::CellPlane>& planes) {
+std::vector<CellRegion> backgroundRegions(const Cells& cells, const Image<uint8_t>& plain,
+                                          const Image<kernels::CellPlane>& planes) {
   // Even small regions count, since the background also shows through narrow gaps in the subject.
   constexpr size_t kMinCells = 4;
   // This is an L1 distance in RGB. If it is higher, plain parts of the subject pass for background.
   constexpr int kSameColour = 12;
-  std::vector<CellRegion> regions = findPlainRegions(cells, kMinCells);
+  std::vector<CellRegion> regions = regionsOf(cells, plain, kMinCells);
   const auto shareOnPlanes = [&](const CellRegion& region, bool isEnclosed) {
     const auto count = std::ranges::count_if(region.cells, [&](const Vec2<int>& at) {
       return planes.view()(at.x, at.y).deviation > 0 && planes.view()(at.x, at.y).isEnclosed == isEnclosed;
@@ -94,9 +95,9 @@ Image<int32_t> nearestCellsOf(const Cells& cells, std::span<const CellRegion> re
 
 }  // namespace
 
-void clearBackground(const CoarseView& own, const Image<kernels::CellPlane>& planes, const Image<Rgba>& colour,
-                     Image<DepthPixel>& map) {
-  const std::vector<CellRegion> regions = backgroundRegions(own.cells, planes);
+void clearBackground(const CoarseView& own, const Image<uint8_t>& plain, const Image<kernels::CellPlane>& planes,
+                     const Image<Rgba>& colour, Image<DepthPixel>& map) {
+  const std::vector<CellRegion> regions = backgroundRegions(own.cells, plain, planes);
   if (regions.empty()) return;
   const Device device = map.device();
   const Image<int32_t> nearest = movedTo(device, nearestCellsOf(own.cells, regions));

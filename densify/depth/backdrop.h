@@ -8,7 +8,7 @@ namespace resurface {
 
 // Marks the view's background, and clears the depths that patches on the subject's outline spread over it.
 // `planes` is on the host.
-void clearBackground(const CoarseView& own, const Image<kernels::CellPlane>& planes, const Image<Rgba>& colour,
-                     Image<DepthPixel>& map);
+void clearBackground(const CoarseView& own, const Image<uint8_t>& plain, const Image<kernels::CellPlane>& planes,
+                     const Image<Rgba>& colour, Image<DepthPixel>& map);
 
 }  // namespace resurface

@@ -1,12 +1,15 @@
-// Planes for the unmatched cells that matched ones enclose, as a bare wall is enclosed by its edges and fittings.
+// Planes for bare walls, which are known only by their edges.
 #pragma once
 
 #include "densify/depth/weak_texture.h"
 
 namespace resurface {
 
-// Adds to `planes`, which is on the host, at the cells that have none. `tolerance` is a pixel of disparity, in inverse
-// depth.
-void addEnclosedPlanes(const CoarseView& own, float tolerance, Image<kernels::CellPlane>& planes);
+// Gives cells without a plane the one through the agreed depths that enclose them, unless the neighbours see through
+// it. `cells` are those of `own` on the device that fits, and `planes` is on the host. `tolerance` is a pixel of
+// disparity, in inverse depth.
+void addEnclosedPlanes(const CoarseView& own, const Image<kernels::CoarseCell>& cells,
+                       std::span<const Held<CoarseView>> neighbours, float tolerance,
+                       Image<kernels::CellPlane>& planes);
 
 }  // namespace resurface

@@ -51,25 +51,27 @@ Image<uint8_t> greyOf(const Image<kernels::CoarseCell>& cells) {
   return grey;
 }
 
-Image<uint8_t> weakCells(const Image<kernels::CoarseCell>& cells, int black, int white) {
+}  // namespace
+
+Image<uint8_t> plainAmong(const Image<kernels::CoarseCell>& cells) {
   const Image<uint8_t> grey = greyOf(cells);
   const Image<float> values = toFloats(grey);
   const StructureTensor tensor = structureTensor(std::span(&values, 1), 0.5);
   Image<uint8_t> weak = edgesAmong(cells);
   for (size_t i = 0; i < cells.pixels.size(); ++i) {
-    const bool isPlain = tensor.xx.pixels.data()[i] + tensor.yy.pixels.data()[i] < kMaxGradientSquared &&
-                         grey.pixels.data()[i] > black && grey.pixels.data()[i] < white;
+    const bool isPlain = tensor.xx.pixels.data()[i] + tensor.yy.pixels.data()[i] < kMaxGradientSquared;
     weak.pixels.data()[i] = isPlain && weak.pixels.data()[i] == 0 && cells.pixels.data()[i].colour.a == kUsable ? 1 : 0;
   }
   return weak;
 }
 
-std::vector<CellRegion> regionsOf(const Image<kernels::CoarseCell>& cells, const Image<uint8_t>& weak,
+std::vector<CellRegion> regionsOf(const Image<kernels::CoarseCell>& cells, const Image<uint8_t>& plain,
                                   size_t minCells) {
-  const Image<uint8_t> distances = distancesFromBoundary(weak);
-  Image<uint8_t> unvisited = weak.copyTo(Device::Cpu);
+  const Image<uint8_t> distances = distancesFromBoundary(plain);
+  Image<uint8_t> unvisited = plain.copyTo(Device::Cpu);
   std::vector<CellRegion> regions;
   for (int i = 0; i < cells.width * cells.height; ++i) {
+    if (unvisited.pixels.data()[i] == 0) continue;
     CellRegion region;
     const auto visit = [&](int x, int y) {
       if (x < 0 || y < 0 || x >= cells.width || y >= cells.height || std::exchange(unvisited.view()(x, y), 0) == 0)
@@ -90,21 +92,20 @@ std::vector<CellRegion> regionsOf(const Image<kernels::CoarseCell>& cells, const
   return regions;
 }
 
-}  // namespace
-
 Image<uint8_t> distancesFromBoundary(const Image<uint8_t>& region) {
   Image<uint8_t> distances(Device::Cpu, region.width, region.height);
   const ImageView<uint8_t> at = distances.view();
   const int count = region.width * region.height;
   for (int i = 0; i < count; ++i) at.pixels[i] = region.pixels.data()[i] == 0 ? 0 : UINT8_MAX;
   for (const int step : {1, -1}) {
-    for (int i = step > 0 ? 0 : count - 1; i >= 0 && i < count; i += step) {
-      if (at.pixels[i] == 0) continue;
-      const int x = i % region.width;
-      const int y = i / region.width;
-      const int minimum = std::min(
-          {at.clamped(x - step, y), at.clamped(x - 1, y - step), at.clamped(x, y - step), at.clamped(x + 1, y - step)});
-      at.pixels[i] = lesser<int>(at.pixels[i], minimum + 1);
+    for (int y = step > 0 ? 0 : region.height - 1; y >= 0 && y < region.height; y += step) {
+      uint8_t* row = &at(0, y);
+      const uint8_t* before = &at.clamped(0, y - step);
+      int last = UINT8_MAX;
+      for (int x = step > 0 ? 0 : region.width - 1; x >= 0 && x < region.width; x += step) {
+        const int above = std::min({before[greater(x - 1, 0)], before[x], before[lesser(x + 1, region.width - 1)]});
+        row[x] = last = lesser<int>(row[x], lesser(above, last) + 1);
+      }
     }
   }
   return distances;
@@ -112,12 +113,13 @@ Image<uint8_t> distancesFromBoundary(const Image<uint8_t>& region) {
 
 Image<uint8_t> edgesAmong(const Image<kernels::CoarseCell>& cells) { return cannyEdges(greyOf(cells), {6, 12, 0.8}); }
 
-std::vector<CellRegion> findWeakRegions(const Image<kernels::CoarseCell>& cells) {
-  return regionsOf(cells, weakCells(cells, kernels::kBlackLevel, kernels::kWhiteLevel), kMinRegionCells);
-}
-
-std::vector<CellRegion> findPlainRegions(const Image<kernels::CoarseCell>& cells, size_t minCells) {
-  return regionsOf(cells, weakCells(cells, -1, UINT8_MAX + 1), minCells);
+std::vector<CellRegion> findWeakRegions(const Image<kernels::CoarseCell>& cells, const Image<uint8_t>& plain) {
+  Image<uint8_t> weak = greyOf(cells);
+  for (size_t i = 0; i < weak.pixels.size(); ++i) {
+    uint8_t& value = weak.pixels.data()[i];
+    value = value > kernels::kBlackLevel && value < kernels::kWhiteLevel ? plain.pixels.data()[i] : 0;
+  }
+  return regionsOf(cells, weak, kMinRegionCells);
 }
 
 std::vector<PlaneProposal> proposePlanes(const Image<kernels::CoarseCell>& cells, const CellRegion& region,
@@ -130,7 +132,7 @@ std::vector<PlaneProposal> proposePlanes(const Image<kernels::CoarseCell>& cells
   for (const auto& [x, y] : region.witnesses) {
     const kernels::CoarseCell& cell = cells.view()(x, y);
     agreed.push_back(
-        {{1.0 * x, 1.0 * y, 1}, cell.inverseDepth, square(0.4 * tolerance) + square(0.7 * cell.deviation)});
+        {{1.0 * x, 1.0 * y, 1}, cell.inverseDepth, kernels::anchorVariance(tolerance, 1.0 * cell.deviation)});
   }
   // A sample bounds RANSAC's time. A plane must explain 15% of it, so that stray depths propose none.
   agreed = evenSample(agreed, 2000);

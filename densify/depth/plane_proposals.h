@@ -20,12 +20,15 @@ Image<uint8_t> distancesFromBoundary(const Image<uint8_t>& region);
 // Returns Canny's edges, at thresholds low enough to part plain regions. `cells` is on the host.
 Image<uint8_t> edgesAmong(const Image<kernels::CoarseCell>& cells);
 
-// The large connected areas where the structure tensor is small, parted by Canny's edges. `cells` is on the host.
-// Black and white cells are left out: a background or a burnt-out sky looks alike at any depth.
-std::vector<CellRegion> findWeakRegions(const Image<kernels::CoarseCell>& cells);
+// Returns 1 where the structure tensor is small, except on Canny's edges. `cells` is on the host.
+Image<uint8_t> plainAmong(const Image<kernels::CoarseCell>& cells);
 
-// As findWeakRegions, but with black and white cells, and down to `minCells`.
-std::vector<CellRegion> findPlainRegions(const Image<kernels::CoarseCell>& cells, size_t minCells);
+// The connected areas of `plain` cells, down to `minCells`.
+std::vector<CellRegion> regionsOf(const Image<kernels::CoarseCell>& cells, const Image<uint8_t>& plain,
+                                  size_t minCells);
+
+// The large ones, without black and white cells: a background or a burnt-out sky looks alike at any depth.
+std::vector<CellRegion> findWeakRegions(const Image<kernels::CoarseCell>& cells, const Image<uint8_t>& plain);
 
 struct PlaneProposal {
   kernels::Plane<float> plane;  // over cells, at cell (0, 0)

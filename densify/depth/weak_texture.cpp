@@ -18,34 +18,20 @@ constexpr double kMaxExtrapolation = 8;  // Mahalanobis distance; farther out, a
 constexpr uint16_t kNoPlaneCost = 4;
 constexpr uint16_t kContradictionCost = 30;
 constexpr uint16_t kForbiddenCost = 1000;
-// The Potts weight. A lower one lets labels speckle; a higher one carries planes over contradictions.
+// The Potts weight between two cells. A lower one lets labels speckle; a higher one carries planes over contradictions.
 constexpr int32_t kPottsWeight = 10;
 
-Vec3f pointAt(const Pinhole& camera, Vec2<int> cell, float inverseDepth) {
-  const Vec2f pixel = kernels::centreOfCell(cell, cellSideOf(camera));
-  return camera.centre + camera.rotation.transposed() * camera.localRay(pixel.x, pixel.y) / inverseDepth;
-}
-
-// Returns whether the point violates the view's free space: an agreed depth lies behind it by two standard deviations
-// and 3%, which allows for the depths' spread within a cell.
-bool seesThrough(const CoarseView& view, const Vec3f& point) {
-  const int side = cellSideOf(view.camera);
-  const Vec3f local = view.camera.toCamera(point);
-  const auto seen = view.camera.nearestPixel<gpu::OneLane>(local);
-  const kernels::CoarseCell& cell =
-      view.cells.view().clamped(static_cast<int>(seen.x) / side, static_cast<int>(seen.y) / side);
-  return seen.inside && cell.inverseDepth > 0 && (cell.inverseDepth + 2 * cell.deviation) * local.z < 0.97F;
-}
-
+// A node of the MRF is a square of 2x2 cells, which makes its cuts four times as quick.
 class PlaneChoice {
  public:
-  PlaneChoice(const CoarseView& own, std::span<const Held<CoarseView>> neighbours, float tolerance)
+  PlaneChoice(const CoarseView& own, const Image<uint8_t>& plain, std::span<const Held<CoarseView>> neighbours,
+              float tolerance)
       : own_(own),
         neighbours_(neighbours),
-        grid_(gridFor(own.cells)),
-        dataCosts_(grid_.nodeCount(), kNoPlaneCost),
+        grid_(gridFor(Image<uint8_t>(Device::Cpu, (plain.width + 1) / 2, (plain.height + 1) / 2))),
+        dataCosts_(grid_.nodeCount(), 4 * kNoPlaneCost),
         tolerance_(tolerance) {
-    std::vector<CellRegion> regions = findWeakRegions(own.cells);
+    std::vector<CellRegion> regions = findWeakRegions(own.cells, plain);
     std::ranges::stable_sort(regions, std::greater{}, [](const CellRegion& region) { return region.cells.size(); });
     for (const CellRegion& region : regions) {
       if (planes_.size() == kMaxPlanes) break;
@@ -71,41 +57,44 @@ class PlaneChoice {
                     truncatedDistances(labelCount, 1, 1),
                     {}},
                    {.incremental = false, .mostCycles = 1}, labelling);
-    for (size_t node = 0; node < grid_.nodeCount(); ++node) {
-      uint16_t& label = labelling.labels.data()[node];
-      label = label == 0 ? 0 : planeNumbers_[label * grid_.nodeCount() + node];
-    }
-    const Image<uint16_t> numbers = labelsAsImage(grid_, labelling.labels);
-    for (size_t i = 0; i < numbers.pixels.size(); ++i) {
-      if (const uint16_t number = numbers.pixels.data()[i])
-        chosen.pixels.data()[i] = {planes_[number - 1], kDeviation * tolerance_, false};
+    for (const auto& [cell, label, plane] : offers_) {
+      if (labelling.labels.data()[nodeOf(cell)] == label)
+        chosen.view()(cell.x, cell.y) = {planes_[plane], kDeviation * tolerance_, false};
     }
     return chosen;
   }
 
  private:
+  // A plane that a cell may take.
+  struct Offer {
+    Vec2<int> cell;
+    uint16_t label, plane;
+  };
+
+  [[nodiscard]] uint32_t nodeOf(Vec2<int> cell) const { return grid_.view<4>().nodeAt({cell.x / 2, cell.y / 2, 0}); }
+
   // Only the cells of its region may take a plane. Regions lie apart, so they share labels, and so graph cuts.
   void addPlane(const PlaneProposal& proposal, const CellRegion& region, size_t label) {
     const size_t first = label * grid_.nodeCount();
     dataCosts_.resize(greater(dataCosts_.size(), first + grid_.nodeCount()), kForbiddenCost);
-    planeNumbers_.resize(dataCosts_.size());
-    std::vector<bool> isWitness(grid_.nodeCount());
-    for (const auto& [x, y] : region.witnesses) isWitness[grid_.view<4>().nodeAt({x, y, 0})] = true;
+    std::vector<bool> isWitness(own_.cells.pixels.size());
+    for (const auto& [x, y] : region.witnesses) isWitness[y * own_.cells.width + x] = true;
     for (const Vec2<int>& cell : region.cells) {
       const float inverseDepth = proposal.inverseDepthAt(cell);
       const double extrapolation = proposal.reachAt(cell) / kMaxExtrapolation;
       if (!(inverseDepth > 0) || extrapolation > 1) continue;
-      const uint32_t node = grid_.view<4>().nodeAt({cell.x, cell.y, 0});
       const kernels::CoarseCell& matched = own_.cells.view()(cell.x, cell.y);
       // A patch that reaches the boundary may have taken its depth from beyond.
-      const float agreed = isWitness[node] ? matched.inverseDepth : 0;
-      const Vec3f point = pointAt(own_.camera, cell, inverseDepth);
+      const float agreed = isWitness[cell.y * own_.cells.width + cell.x] ? matched.inverseDepth : 0;
+      const Vec3f point = own_.pointAt(cell, inverseDepth);
       const bool isContradicted =
           agreed > 0 ? magnitude(agreed - inverseDepth) > 2 * (tolerance_ + matched.deviation)
-                     : std::ranges::any_of(neighbours_, [&](const auto& other) { return seesThrough(*other, point); });
-      planeNumbers_[first + node] = planes_.size() + 1;
-      dataCosts_[first + node] =
-          isContradicted ? kContradictionCost : (agreed > 0 ? 0 : 1 + static_cast<int>(3 * extrapolation));
+                     : std::ranges::any_of(neighbours_, [&](const auto& other) { return other->seesThrough(point); });
+      offers_.push_back({cell, static_cast<uint16_t>(label), static_cast<uint16_t>(planes_.size())});
+      // The square's other cells go without a plane, until they are offered this label too.
+      uint16_t& cost = dataCosts_[first + nodeOf(cell)];
+      cost = (cost == kForbiddenCost ? 4 * kNoPlaneCost : cost) - kNoPlaneCost +
+             (isContradicted ? kContradictionCost : (agreed > 0 ? 0 : 1 + static_cast<int>(3 * extrapolation)));
     }
     const auto side = static_cast<float>(cellSideOf(own_.camera));
     const kernels::Plane<float> overPixels{proposal.plane.inverseDepth, proposal.plane.gradientX / side,
@@ -122,7 +111,7 @@ class PlaneChoice {
     std::vector<int32_t> weights(grid_.edgeCount());
     for (uint32_t node = 0; node < grid_.nodeCount(); ++node) {
       grid_.view<4>().forEachArc(node, [&](const kernels::Arc& arc) {
-        weights[arc.edge] = hasCandidate[node] && hasCandidate[arc.head] ? kPottsWeight : 0;
+        weights[arc.edge] = hasCandidate[node] && hasCandidate[arc.head] ? 2 * kPottsWeight : 0;
       });
     }
     return weights;
@@ -131,9 +120,9 @@ class PlaneChoice {
   const CoarseView& own_;
   std::span<const Held<CoarseView>> neighbours_;
   Lattice grid_;
-  std::vector<uint16_t> dataCosts_;     // per label and cell
-  std::vector<uint16_t> planeNumbers_;  // likewise: from 1, or 0 for none
-  float tolerance_;                     // a pixel of disparity, in inverse depth
+  std::vector<uint16_t> dataCosts_;  // per label and node
+  std::vector<Offer> offers_;
+  float tolerance_;  // a pixel of disparity, in inverse depth
   std::vector<kernels::Plane<float>> planes_;
 };
 
@@ -142,19 +131,6 @@ float toleranceOf(const CoarseView& own, std::span<const Held<CoarseView>> neigh
   std::vector<float> baselines;
   for (const Held<CoarseView>& other : neighbours) baselines.push_back(norm(other->camera.centre - own.camera.centre));
   return 1 / (median(baselines) * own.camera.fx);
-}
-
-// One line of sight through an enclosed plane may be a stray depth; two are believed.
-void dropPlanesSeenThrough(const Pinhole& camera, std::span<const Held<CoarseView>> neighbours,
-                           ImageView<kernels::CellPlane> planes) {
-  for (int i = 0; i < planes.width * planes.height; ++i) {
-    if (!planes.pixels[i].isEnclosed) continue;
-    const Vec2<int> cell{i % planes.width, i / planes.width};
-    const Vec2f pixel = kernels::centreOfCell(cell, cellSideOf(camera));
-    const Vec3f point = pointAt(camera, cell, planes.pixels[i].plane.movedBy(pixel.x, pixel.y).inverseDepth);
-    if (std::ranges::count_if(neighbours, [&](const auto& other) { return seesThrough(*other, point); }) > 1)
-      planes.pixels[i] = {};
-  }
 }
 
 }  // namespace
@@ -176,7 +152,7 @@ TextureMap classifyTexture(const Image<Rgba>& colour) {
   TextureMap map{cellSideOf(coarse.camera), {Device::Cpu, coarse.cells.width, coarse.cells.height}};
   std::ranges::transform(edgesAmong(coarse.cells).pixels.download(), map.cells.pixels.data(),
                          [](uint8_t edge) { return edge != 0 ? TextureClass::Edge : TextureClass::Other; });
-  for (const CellRegion& region : findWeakRegions(coarse.cells)) {
+  for (const CellRegion& region : findWeakRegions(coarse.cells, plainAmong(coarse.cells))) {
     for (const auto& [x, y] : region.cells) map.cells.view()(x, y) = TextureClass::Weak;
   }
   return map;
@@ -186,15 +162,15 @@ void fillWeakTexture(const CoarseView& own, std::span<const Held<CoarseView>> ne
                      const SightMap& agreed, Image<DepthPixel>& map) {
   const Device device = map.device();
   const float tolerance = toleranceOf(own, neighbours);
-  Image<kernels::CellPlane> planes = PlaneChoice(own, neighbours, tolerance).choose();
-  addEnclosedPlanes(own, tolerance, planes);
-  dropPlanesSeenThrough(own.camera, neighbours, planes.view());
+  const Image<uint8_t> plain = plainAmong(own.cells);
+  Image<kernels::CellPlane> planes = PlaneChoice(own, plain, neighbours, tolerance).choose();
   const Image<kernels::CoarseCell> cells = own.cells.copyTo(device);
+  addEnclosedPlanes(own, cells, neighbours, tolerance, planes);
   const Image<kernels::CellPlane> planesOnDevice = planes.copyTo(device);
   gpu::forEachPixel(device, map.width, map.height,
                     kernels::ApplyPlanes{own.camera, colour.view(), agreed.depth.view(), cellSideOf(own.camera),
                                          cells.view(), planesOnDevice.view(), 2 * tolerance, map.view()});
-  clearBackground(own, planes, colour, map);
+  clearBackground(own, plain, planes, colour, map);
 }
 
 }  // namespace resurface

@@ -16,6 +16,22 @@ inline int cellSideOf(const Pinhole& camera) { return greater(camera.width, came
 struct CoarseView {
   Pinhole camera{};                  // of the pixels
   Image<kernels::CoarseCell> cells;  // on the host
+
+  [[nodiscard]] Vec3f pointAt(Vec2<int> cell, float inverseDepth) const {
+    const Vec2f pixel = kernels::centreOfCell(cell, cellSideOf(camera));
+    return camera.centre + camera.rotation.transposed() * camera.localRay(pixel.x, pixel.y) / inverseDepth;
+  }
+
+  // Returns whether the point violates the view's free space: an agreed depth lies behind it by two standard deviations
+  // and 3%, which allows for the depths' spread within a cell.
+  [[nodiscard]] bool seesThrough(const Vec3f& point) const {
+    const int shift = highestBit(cellSideOf(camera));
+    const Vec3f local = camera.toCamera(point);
+    const auto seen = camera.nearestPixel<gpu::OneLane>(local);
+    const kernels::CoarseCell& cell =
+        cells.view().clamped(static_cast<int>(seen.x) >> shift, static_cast<int>(seen.y) >> shift);
+    return seen.inside && cell.inverseDepth > 0 && (cell.inverseDepth + 2 * cell.deviation) * local.z < 0.97F;
+  }
 };
 
 inline size_t weightOf(const CoarseView& view) { return view.cells.pixels.bytes(); }

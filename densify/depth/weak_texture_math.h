@@ -17,6 +17,12 @@ struct CoarseCell {
   float deviation = 0;  // the mean standard deviation of the inverse depths
 };
 
+// The variance of a cell's inverse depth about a plane through it. `tolerance` is a pixel of disparity.
+template <class Number, class Value>
+RS_SHARED Value anchorVariance(Number tolerance, Value deviation) {
+  return square(0.4F * tolerance) + square(0.7F * deviation);
+}
+
 // In pixels.
 RS_SHARED Vec2f centreOfCell(Vec2<int> cell, int side) {
   return (cell * side).as<float>() + Vec2f{1, 1} * (static_cast<float>(side - 1) / 2);
