@@ -12,19 +12,20 @@
 namespace resurface {
 namespace {
 
-constexpr int kNeighbours = 14;            // fusion asks more views than matching does
-constexpr double kBestAngle = radians(8);  // of triangulation; see usefulness
-constexpr size_t kPointsPerPhoto = 400;    // the time of the choice grows with this sample
+constexpr size_t kNeighbours = 14;                           // fusion asks more views than matching does
+constexpr auto kBestAngle = static_cast<float>(radians(8));  // of triangulation; see usefulness
+constexpr auto kFalloff = static_cast<float>(radians(35));
+constexpr size_t kPointsPerPhoto = 400;  // the time of the choice grows with this sample
 // Features match over narrower angles than patches do, so a point merely in a photo's frame counts a little too.
 constexpr double kInFrameWeight = 0.1;
 
 // Small angles measure depth poorly; large ones, and unequal scales, change the patch too much.
 double usefulness(const Camera& reference, const Camera& other, const Vec3d& point) {
-  const Vec3d toReference = reference.pose.centre - point;
-  const Vec3d toOther = other.pose.centre - point;
-  const double angle = angleBetween(toReference, toOther);
-  const double byAngle =
-      angle < kBestAngle ? square(angle / kBestAngle) : decay(square((angle - kBestAngle) / radians(35)));
+  const Vec3f toReference = (reference.pose.centre - point).as<float>();
+  const Vec3f toOther = (other.pose.centre - point).as<float>();
+  const float angle = angleBetween(toReference, toOther);
+  const float byAngle =
+      angle < kBestAngle ? square(angle / kBestAngle) : decay(square((angle - kBestAngle) / kFalloff));
   const double scaleRatio =
       norm(toOther) * reference.intrinsics.focal() / (norm(toReference) * other.intrinsics.focal());
   // Scales that differ by up to a factor of 1.4 cost nothing.
@@ -37,17 +38,18 @@ class Covisibility {
   Covisibility(const SparseModel& model, std::span<const std::vector<const SparsePoint*>> seen)
       : all_(model.registeredPhotos()), linked_(seen.size()) {
     if (all_.size() <= kEnoughCandidates) return;
-    gpu::forEachTask(seen.size(), [&](size_t photo) {
-      const std::set<uint32_t> others = photosOf(evenSample(seen[photo], kPointsPerPhoto));
-      linked_[photo].assign(others.begin(), others.end());
-    });
+    gpu::forEachTask(seen.size(),
+                     [&](size_t photo) { linked_[photo] = photosOf(evenSample(seen[photo], kPointsPerPhoto)); });
   }
 
   // Ascending: the photos that matched these points, and further ones breadth first.
   [[nodiscard]] std::vector<uint32_t> candidatesFor(const std::vector<const SparsePoint*>& points) const {
-    std::set<uint32_t> found = all_.size() <= kEnoughCandidates ? std::set<uint32_t>() : photosOf(points);
-    if (found.empty()) return all_;
-    std::vector<uint32_t> queue(found.begin(), found.end());
+    if (all_.size() <= kEnoughCandidates) return all_;
+    std::vector<uint32_t> queue = photosOf(points);
+    if (queue.empty()) return all_;
+    // So many photos of one place are frames of a video, of which each is much like the next.
+    if (queue.size() > kEnoughCandidates) return evenSample(queue, kEnoughCandidates);
+    std::set<uint32_t> found(queue.begin(), queue.end());
     for (size_t next = 0; next < queue.size() && found.size() < kEnoughCandidates; ++next) {
       std::ranges::copy_if(linked_[queue[next]], std::back_inserter(queue),
                            [&](uint32_t photo) { return found.insert(photo).second; });
@@ -58,11 +60,13 @@ class Covisibility {
  private:
   static constexpr size_t kEnoughCandidates = 200;  // a walk round an object may all see one side of it
 
-  static std::set<uint32_t> photosOf(const std::vector<const SparsePoint*>& points) {
-    std::set<uint32_t> photos;
+  [[nodiscard]] std::vector<uint32_t> photosOf(const std::vector<const SparsePoint*>& points) const {
+    std::vector<bool> isSeen(linked_.size());
     for (const SparsePoint* point : points) {
-      for (const Observation& seen : point->track) photos.insert(seen.photo);
+      for (const Observation& seen : point->track) isSeen[seen.photo] = true;
     }
+    std::vector<uint32_t> photos;
+    std::ranges::copy_if(all_, std::back_inserter(photos), [&](uint32_t photo) { return isSeen[photo]; });
     return photos;
   }
 
@@ -76,13 +80,16 @@ std::vector<uint32_t> chooseNeighbours(const SparseModel& model, uint32_t photo,
                                        const PairTest& mayPair) {
   const Camera reference = model.camera(photo);
   std::vector<std::pair<uint32_t, std::vector<double>>> candidates;
+  std::vector<size_t> cursors(points.size());  // into the tracks, which ascend as the candidates do
   for (const uint32_t other : graph.candidatesFor(points)) {
     if (!model.isRegistered(other) || (mayPair && !mayPair(photo, other))) continue;
     const Camera camera = model.camera(other);
     std::vector<double> scores(points.size());
     for (size_t i = 0; i < points.size(); ++i) {
       if (other == photo || !camera.sees(points[i]->position)) continue;
-      const bool matched = std::ranges::binary_search(points[i]->track, other, {}, &Observation::photo);
+      const Track& track = points[i]->track;
+      while (cursors[i] < track.size() && track[cursors[i]].photo < other) ++cursors[i];
+      const bool matched = cursors[i] < track.size() && track[cursors[i]].photo == other;
       scores[i] = usefulness(reference, camera, points[i]->position) * (matched ? 1 : kInFrameWeight);
     }
     if (std::ranges::any_of(scores, [](double score) { return score > 1e-3; }))
@@ -94,12 +101,16 @@ std::vector<uint32_t> chooseNeighbours(const SparseModel& model, uint32_t photo,
     for (size_t i = 0; i < points.size(); ++i) gain += candidate.second[i] / coverage[i];
     return gain;
   };
+  // Gains only fall, so an earlier one bounds the present one, and most candidates need no second look (Minoux 1978).
+  std::vector<double> bounds(candidates.size(), INFINITY);
   std::vector<uint32_t> chosen;
-  while (std::ssize(chosen) < kNeighbours && !candidates.empty()) {
-    const auto best = std::ranges::max_element(candidates, {}, gainOf);
-    for (size_t i = 0; i < points.size(); ++i) coverage[i] += best->second[i];
-    chosen.push_back(best->first);
-    candidates.erase(best);
+  while (chosen.size() < lesser(kNeighbours, candidates.size())) {
+    const size_t best = std::ranges::max_element(bounds) - bounds.begin();
+    const double gain = gainOf(candidates[best]);
+    if (gain < std::exchange(bounds[best], gain)) continue;
+    for (size_t i = 0; i < points.size(); ++i) coverage[i] += candidates[best].second[i];
+    chosen.push_back(candidates[best].first);
+    bounds[best] = -1;
   }
   return chosen;
 }
