@@ -19,6 +19,10 @@ constexpr double kSettledDisparity = 0.4;
 // A match this good, that a sweep has hardly bettered, gains nothing from another.
 constexpr float kSettledCost = 0.3F;
 constexpr float kSettledGain = 0.05F;
+// At full size the patches of neighbouring pixels mostly overlap, so matching each would add little. Coarser scales
+// find the thin parts, and lose some if they skip pixels. With one pixel in four, flat walls get rougher.
+constexpr int kFullSizeSparsity = 2;
+constexpr size_t kCheckingNeighbours = 8;       // that say which depths are settled; fusion asks all
 constexpr double kMaxAgreedUncertainty = 0.01;  // depths too loose for a point still bear a plane
 constexpr size_t kPixelsPerThread = 50000;      // with fewer, a thread costs more than it saves
 
@@ -90,10 +94,15 @@ DepthJob::DepthJob(Device device, Held<std::vector<ViewPlan>> plans, Photos phot
   }
   // This pass has no geometric consistency term, because maps of half the size would hold it to their own blur.
   // Only here do settled pixels skip sweeps: in a search, that loses thin parts in soft photos.
-  addPass("refine", {0, {Effort::Refine, options_.sweeps, spacing, 0, options_.noise, 0, kSettledCost, kSettledGain}});
+  addPass("refine", {0,
+                     {Effort::Refine, options_.sweeps, spacing, 0, options_.noise, 0, kSettledCost, kSettledGain,
+                      kFullSizeSparsity}});
   if (options_.repair) {
     const ItemCache<SightMap>& settled = addAgreement("settled", kSettledDisparity);
-    addPass("repair", {0, {Effort::Search, 1, spacing, options_.consistency, options_.noise}, nullptr, &settled});
+    addPass("repair", {0,
+                       {Effort::Search, 1, spacing, options_.consistency, options_.noise, 0, 0, 0, kFullSizeSparsity},
+                       nullptr,
+                       &settled});
     steps_.back().spends.push_back(&settled);
   }
   steps_.back().spends.push_back(&greys_.front());
@@ -108,10 +117,13 @@ void DepthJob::addPass(const std::string& name, Pass pass) {
   pass.earlier = maps_.empty() ? nullptr : &maps_.back();
   pass.number = maps_.size();
   const bool isLast = !options_.planes && name == (options_.repair ? "repair" : "refine");
-  maps_.emplace_back(isLast ? "map" : name, device_, order_.size(), [this, pass](size_t i) { return match(i, pass); });
+  maps_.emplace_back(isLast ? "map" : name, device_, order_.size(), [this, pass, isLast](size_t i) {
+    return isLast ? roundedForStorage(match(i, pass)) : match(i, pass);
+  });
   const bool searchesAll = pass.search.effort == PatchMatchPass::Effort::Search && pass.agreed == nullptr;
   Step& step = steps_.emplace_back(
-      stepFor(name, {&maps_.back()}, (size_t{4096} >> (2 * pass.level)) * pass.search.sweeps * (searchesAll ? 2 : 1)));
+      stepFor(name, {&maps_.back()},
+              (size_t{4096} >> (2 * pass.level)) * pass.search.sweeps * (searchesAll ? 2 : 1) / pass.search.sparsity));
   const size_t pixels = maxPixelsOf(*plans_) >> (2 * pass.level);
   step.bytesEach = depthBytesFor(pixels, options_.sources);
   // The GPU overlaps views on streams. The CPU shares out one view's rows, which keeps few atlases in memory.
@@ -121,7 +133,8 @@ void DepthJob::addPass(const std::string& name, Pass pass) {
 
 const ItemCache<SightMap>& DepthJob::addAgreement(const std::string& name, double maxDisparity) {
   agreed_.emplace_back(name, device_, order_.size(), [this, maxDisparity, maps = maps_.back().source()](size_t i) {
-    return agreeOnDepths(*plans_, i, maps, {.maxDisparity = maxDisparity, .maxUncertainty = kMaxAgreedUncertainty})
+    return agreeOnDepths(*plans_, i, maps, {.maxDisparity = maxDisparity, .maxUncertainty = kMaxAgreedUncertainty},
+                         kCheckingNeighbours)
         .sight;
   });
   steps_.push_back(agreementStep(name, {&agreed_.back()}, *plans_, order_));
@@ -137,7 +150,7 @@ void DepthJob::addPlanes() {
     for (const uint32_t other : (*plans_)[i].neighbours) neighbours.push_back(cells_[other]);
     Image<DepthPixel> map = matched[i]->copyTo(device_);
     fillWeakTexture(*cells_[i], neighbours, *colours_[i], *agreed[i], map);
-    return map;
+    return roundedForStorage(std::move(map));
   });
   steps_.emplace_back(stepFor("planes", {&maps_.back()}, 200)).spends = {&matched, &agreed, &cells_};
 }

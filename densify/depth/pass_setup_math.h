@@ -1,4 +1,4 @@
-// The kernels before and after a PatchMatch pass: they fill the atlas, initialise the planes and write the depth map.
+// The kernels before a PatchMatch pass: they fill the atlas, initialise the planes and list the pixels to match.
 #pragma once
 
 #include "densify/depth/patch_match_math.h"
@@ -90,7 +90,7 @@ struct StartPlanes {
   }
 };
 
-// Fills one row of PendingPixels. Each parity's columns are split into runs, which are counted and then written.
+// Fills one row of PendingPixels. Each colour's columns are split into runs, which are counted and then written.
 struct ListPendingPixels {
   static constexpr int kRuns = 32;
   using Scratch = std::array<int, size_t{2} * kRuns>;
@@ -103,7 +103,9 @@ struct ListPendingPixels {
     const size_t row = size_t{y} * width;
     const int length = 2 * (width / (2 * kRuns) + 1);
     const auto forEachPending = [&](int run, const auto& visit) {
-      for (int x = run % kRuns * length + run / kRuns; x < lesser((run % kRuns + 1) * length, width); x += 2) {
+      const int first = problem.matched.firstColumn(static_cast<int>(y), run / kRuns);
+      if (first < 0) return;
+      for (int x = run % kRuns * length + first; x < lesser((run % kRuns + 1) * length, width); x += 2) {
         if ((problem.field.chosenSources[row + x] & kSettled) == 0) visit(x);  // kNoSources has that bit too
       }
     };
@@ -121,79 +123,6 @@ struct ListPendingPixels {
     });
     team.share(2 * kRuns,
                [&](int run) { forEachPending(run, [&](int x) { problem.pending.columns[row + starts[run]++] = x; }); });
-  }
-};
-
-// Merges each pixel's new plane with its earlier one by inverse-variance weighting, so that a finer scale decides only
-// where it is the more certain.
-struct FinishMap {
-  // A coarser scale's standard deviation grows by this, since a wide patch fits a curved surface less well.
-  static constexpr float kGrowthPerScale = 1.2F;
-  // A coarser scale's variance is multiplied by this in the weights, since it does not include that scale's bias.
-  static constexpr float kFinerScaleFavour = 8;
-  // A match under this cost may overrule the prior. If the limit is higher, noise replaces good coarse depths.
-  static constexpr float kGoodCost = 0.4F;
-
-  StereoProblem problem;
-  EarlierMap earlier;
-  ImageView<DepthPixel> map;
-
-  struct Estimate {
-    Plane<float> plane;
-    float variance;  // of the inverse depth
-    float cost;
-    int reach;  // the patch's radius, in pixels
-  };
-
-  [[nodiscard]] RS_SHARED Estimate earlierAt(int x, int y) const {
-    const DepthPixel& pixel = earlier.pixelAt(x, y);
-    const Plane<float> plane = earlier.planeAt(problem.camera, x, y);
-    const float growth = earlier.halvings > 0 ? kGrowthPerScale : 1;
-    return {plane, square(plane.inverseDepth * unpackUncertainty(pixel.uncertainty) * growth),
-            unpackCost<gpu::OneLane>(pixel.normalAndCost), pixel.reach << earlier.halvings};
-  }
-
-  [[nodiscard]] RS_SHARED Estimate merged(const Estimate& own, const Estimate& prior) const {
-    if (prior.reach == 0 || !(prior.plane.inverseDepth > 0)) return own;
-    const float squaredResidual = square(own.plane.inverseDepth - prior.plane.inverseDepth);
-    // A good match far from the prior shows detail that the prior missed.
-    const float unmodelledVariance = 0.5F * clampTo((kGoodCost - own.cost) * 10, 0.0F, 1.0F) * squaredResidual;
-    const float priorVariance = prior.variance * (earlier.halvings > 0 ? kFinerScaleFavour : 1) + unmodelledVariance;
-    // Estimates three standard deviations apart are two surfaces, and their mean would be neither.
-    if (squaredResidual > 9 * (own.variance + prior.variance))
-      return own.variance < priorVariance || own.cost < prior.cost ? own : prior;
-    const float gain = priorVariance / (priorVariance + own.variance);
-    // The narrower patch measures the plane's gradient less well, so its variance counts double there.
-    const float gradientGain = priorVariance / (priorVariance + 2 * own.variance);
-    const auto mix = [](float from, float to, float part) { return from + (to - from) * part; };
-    return {{mix(prior.plane.inverseDepth, own.plane.inverseDepth, gain),
-             mix(prior.plane.gradientX, own.plane.gradientX, gradientGain),
-             mix(prior.plane.gradientY, own.plane.gradientY, gradientGain)},
-            lesser(own.variance, prior.variance + unmodelledVariance),
-            mix(prior.cost, own.cost, gain),
-            gain > 0.5F ? own.reach : prior.reach};
-  }
-
-  RS_SHARED void operator()(int x, int y) const {
-    const PlaneField& field = problem.field;
-    const int pixel = y * map.width + x;
-    if (field.costs[pixel] >= kSkippedCost) {
-      map(x, y) = {0, packNormalAndCost<gpu::OneLane>({0, 0, -1}, kWorstCost)};
-      return;
-    }
-    const int32_t chosen = field.chosenSources[pixel];
-    if (chosen == kNoSources) {
-      map(x, y) = earlier.map(x, y);
-      return;
-    }
-    const Estimate best = merged({field.planeAt<gpu::OneLane>(pixel), field.variances[pixel], field.costs[pixel],
-                                  kPatchRadius * ((chosen & ~kSettled) >> kSpacingShift)},
-                                 earlierAt(x, y));
-    const Vec3f ray = problem.camera.localRay(static_cast<float>(x), static_cast<float>(y));
-    const float depth = withPrecision<kDepthBits>(1 / best.plane.inverseDepth);
-    map(x, y) = {depth,
-                 packNormalAndCost<gpu::OneLane>(-normalized(best.plane.scaledNormal(problem.camera, ray)), best.cost),
-                 packUncertainty(sqrtf(best.variance) * depth), static_cast<uint8_t>(lesser(best.reach, 255))};
   }
 };
 

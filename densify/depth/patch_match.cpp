@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "densify/depth/pass_setup_math.h"
+#include "densify/depth/pass_result_math.h"
 #include "gpu/launch/team.h"
-
 namespace resurface {
 namespace {
 
@@ -112,6 +111,7 @@ Image<DepthPixel> runPatchMatch(const StereoView& reference, std::span<const Ste
       static_cast<float>(1 / farthest),
       static_cast<float>(1 / nearest),
       {fields, fields + pixels, fields + 2 * pixels, fields + 3 * pixels, fields + 4 * pixels, chosenSources.data()},
+      {pass.sparsity == 2},
       {pendingColumns.data(), pendingEnds.data()}};
 
   Random seeds(pass.seed);
@@ -122,18 +122,25 @@ Image<DepthPixel> runPatchMatch(const StereoView& reference, std::span<const Ste
   kernels::SweepPlanes sweep{problem,         {}, static_cast<int>(hypotheses.size()), 0, 0, pass.settledCost,
                              pass.settledGain};
   std::ranges::copy(hypotheses, sweep.hypotheses.begin());
+  const auto share = [&](int count) { return (count - 1) / pass.sparsity + 1; };
   for (int round = 0; round < pass.sweeps; ++round) {
     if (round == 0 || pass.settledCost > 0) gpu::forEachTeam(device, height, kernels::ListPendingPixels{problem});
     if (round == 0 || pass.effort == PatchMatchPass::Effort::Search) {
-      gpu::forEachLane(device, width, height, kernels::ChooseSources{problem}, gpu::kByBlocks);
+      gpu::forEachLane(device, share(width), height, kernels::ChooseSources{problem}, gpu::kByBlocks);
     }
     for (sweep.colour = 0; sweep.colour < 2; ++sweep.colour) {
       sweep.seed = seeds.bits();
-      gpu::forEachLane(device, (width + 1) / 2, height, sweep, gpu::kByBlocks);
+      gpu::forEachLane(device, (width + 1) / 2, share(height), sweep, gpu::kByBlocks);
     }
   }
   Image<DepthPixel> map(device, width, height);
-  gpu::forEachPixel(device, width, height, kernels::FinishMap{problem, earlierMapOf(reference), map.view()});
+  gpu::forEachPixel(device, width, height,
+                    kernels::FinishMap{problem, earlierMapOf(reference), reference.grey->view(), map.view()});
+  return map;
+}
+
+Image<DepthPixel> roundedForStorage(Image<DepthPixel> map) {
+  gpu::forEach(map.device(), map.pixels.size(), kernels::RoundMap{map.pixels.data()});
   return map;
 }
 

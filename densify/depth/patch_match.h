@@ -30,6 +30,7 @@ struct PatchMatchPass {
   // A pixel gets no further sweep once its cost is below the first, and a sweep has lowered it by less than the second.
   float settledCost = 0;
   float settledGain = 0;
+  int sparsity = 1;  // 1 to match every pixel; 2 to match every other, and interpolate between them
 };
 
 // A source's index must fit in four bits, and each source adds to the time of view selection.
@@ -37,5 +38,8 @@ inline constexpr int kMaxStereoSources = 12;
 
 Image<DepthPixel> runPatchMatch(const StereoView& reference, std::span<const StereoView> sources, double nearest,
                                 double farthest, const PatchMatchPass& pass);
+
+// For a finished map. It then takes a third less on disk.
+Image<DepthPixel> roundedForStorage(Image<DepthPixel> map);
 
 }  // namespace resurface

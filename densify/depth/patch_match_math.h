@@ -54,7 +54,7 @@ struct ChooseSources {
   RS_SHARED void run(int firstX, int y) const {
     using Float = typename L::Float;
     using Int = typename L::Int;
-    const auto [x, wanted] = problem.lanesAt<L>(firstX, y, 1, 0);
+    const auto [x, wanted] = problem.lanesAt<L>(firstX, y, 0, 1);
     if (!L::any(wanted)) return;
     const Int pixel = x + y * problem.camera.width;
     const ReferencePatch<L> patch = problem.patchAt<L>(x, y);
@@ -256,8 +256,7 @@ class PixelSearch {
       // Offsets with an odd sum reach the other colour. Near neighbours fan out; far ones lie on a line.
       const int along = sign * (far ? 7 + 6 * k : (k == 0 ? 1 : (k == 3 ? 5 : 2)));
       const int aside = far || k % 3 == 0 ? 0 : 2 * k - 3;
-      const int dx = vertical ? aside : along;
-      const int dy = vertical ? along : aside;
+      const auto [dx, dy] = problem_.matched.offsetOf(vertical ? aside : along, vertical ? along : aside);
       const Int other = pixelAt(dx, dy);
       const Float cost = L::gatherFloat(problem_.field.costs, other);
       const Mask better = (cost < lowest) & (other != pixel_);
@@ -276,15 +275,19 @@ class PixelSearch {
   }
 
   RS_SHARED Plane<Float> fitNeighbours(Mask& wanted) const {
-    constexpr int kBaseline = 5;  // odd, to reach the other colour; a shorter baseline gives a noisier gradient
-    const auto at = [&](int dx, int dy) {
+    const MatchedPixels& matched = problem_.matched;
+    // Odd, to reach the other colour. A shorter baseline gives a noisier gradient.
+    const int baseline = matched.isQuincunx ? 3 : 5;
+    const auto at = [&](int first, int second) {
+      const auto [dx, dy] = matched.offsetOf(first, second);
       const Int other = pixelAt(dx, dy);
       wanted &= other != pixel_;
       return L::gatherFloat(problem_.field.inverseDepths, other);
     };
-    return {(at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1)) * 0.25F,
-            (at(kBaseline, 0) - at(-kBaseline, 0)) * (0.5F / kBaseline),
-            (at(0, kBaseline) - at(0, -kBaseline)) * (0.5F / kBaseline)};
+    const Vec2<Float> gradient =
+        matched.offsetOf(at(baseline, 0) - at(-baseline, 0), at(0, baseline) - at(0, -baseline)) *
+        L::all(0.5F / static_cast<float>(matched.isQuincunx ? 2 * baseline : baseline));
+    return {(at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1)) * 0.25F, gradient.x, gradient.y};
   }
 
   [[nodiscard]] RS_SHARED Plane<Float> atDisparity(Float pixels) const {
@@ -329,8 +332,9 @@ struct SweepPlanes {
   float settledCost, settledGain;
 
   template <class L>
-  RS_SHARED void run(int first, int y) const {
-    const auto [x, wanted] = problem.lanesAt<L>(first, y, 2, (y + colour) % 2);
+  RS_SHARED void run(int first, int row) const {
+    const int y = problem.matched.rowOf(row, colour);
+    const auto [x, wanted] = problem.lanesAt<L>(first, y, colour, colour);
     if (!L::any(wanted)) return;
     PixelSearch<L> search(problem, x, y, seed);
     RS_NO_UNROLL

@@ -36,11 +36,34 @@ struct PlaneField {
   }
 };
 
-// Lists the pixels to work on, so that they fill the SIMD lanes however few they are. A row lists its even columns
+// The pixels that a pass matches: all, or a quincunx, which is a checkerboard itself, turned by 45 degrees. Its even
+// rows have one colour, and its odd rows the other.
+struct MatchedPixels {
+  bool isQuincunx;
+
+  // In pixels, for so many squares along the board's two axes.
+  template <class T>
+  [[nodiscard]] RS_SHARED Vec2<T> offsetOf(T first, T second) const {
+    return isQuincunx ? Vec2<T>{first - second, first + second} : Vec2<T>{first, second};
+  }
+
+  [[nodiscard]] RS_SHARED bool holds(int x, int y) const { return !isQuincunx || (x + y) % 2 == 0; }
+
+  // The first column of a colour in a row, or -1 if the row has none. Every other column from there has that colour.
+  [[nodiscard]] RS_SHARED int firstColumn(int y, int colour) const {
+    if (!isQuincunx) return (y + colour) % 2;
+    return y % 2 == colour ? colour : -1;
+  }
+
+  // Of the rows that have a colour, returns the one with this number. It may lie just past the image.
+  [[nodiscard]] RS_SHARED int rowOf(int number, int colour) const { return isQuincunx ? 2 * number + colour : number; }
+};
+
+// Lists the pixels to work on, so that they fill the SIMD lanes however few they are. A row lists those of colour 0
 // first.
 struct PendingPixels {
   int32_t* columns;  // a row's width for each row
-  int32_t* ends;     // per row: of its even columns, and of all
+  int32_t* ends;     // per row: of colour 0, and of all
 };
 
 template <class L>
@@ -58,15 +81,16 @@ struct StereoProblem {
   CostSettings settings;
   float minInverseDepth, maxInverseDepth;
   PlaneField field;
+  MatchedPixels matched;
   PendingPixels pending;
 
-  // Assigns a row's pixels to the lanes, from the `first` on. A `stride` of 1 takes all pixels, and 2 those of one
-  // parity.
+  // Assigns a row's pixels of the colours from `firstColour` to `lastColour` to the lanes, from the `first` on.
   template <class L>
-  [[nodiscard]] RS_SHARED PixelLanes<L> lanesAt(int first, int y, int stride, int parity) const {
+  [[nodiscard]] RS_SHARED PixelLanes<L> lanesAt(int first, int y, int firstColour, int lastColour) const {
     using Int = typename L::Int;
-    const int end = pending.ends[2 * y + (stride == 1 ? 1 : parity)];
-    const int start = first + (parity == 0 ? 0 : pending.ends[size_t{2} * y]);
+    if (y >= camera.height) return {Int{}, Int{} < 0};
+    const int end = pending.ends[2 * y + lastColour];
+    const int start = first + (firstColour == 0 ? 0 : pending.ends[size_t{2} * y]);
     if (start >= end) return {Int{}, Int{} < 0};
     const Int entry = L::laneIndex() + start;
     return {L::gatherInt(pending.columns, lesser(entry, Int{} + (end - 1)) + y * camera.width), entry < end};

@@ -6,12 +6,13 @@
 namespace resurface {
 
 Agreement agreeOnDepths(std::span<const ViewPlan> plans, size_t view, const ItemSource<Image<DepthPixel>>& maps,
-                        const FuseOptions& options) {
+                        const FuseOptions& options, size_t maxNeighbours) {
   const Held<Image<DepthPixel>> map = maps(view);
   const Device device = map->device();
   std::vector<Held<Image<DepthPixel>>> held;
   std::vector<kernels::FusionView> neighbours;
   for (const uint32_t other : plans[view].neighbours) {
+    if (neighbours.size() == maxNeighbours) break;
     neighbours.push_back(
         {Pinhole::of(plans[other].camera), held.emplace_back(maps(other))->pixels.data(), nullptr, other < view});
   }

@@ -41,8 +41,9 @@ struct Agreement {
 
 inline size_t weightOf(const Agreement& agreement) { return 3 * weightOf(agreement.sight); }
 
+// Asks the most useful neighbours, up to `maxNeighbours`.
 Agreement agreeOnDepths(std::span<const ViewPlan> plans, size_t view, const ItemSource<Image<DepthPixel>>& maps,
-                        const FuseOptions& options);
+                        const FuseOptions& options, size_t maxNeighbours = SIZE_MAX);
 
 // Returns the step that fills caches whose items each call agreeOnDepths.
 Step agreementStep(const std::string& name, std::vector<const AnyItemCache*> makes, std::span<const ViewPlan> plans,

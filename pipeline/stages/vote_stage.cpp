@@ -13,7 +13,7 @@ class VoteStage : public PipelineStage<Tiling>, public JobOwner<VoteJob> {
   static StageType type() {
     return {
         .name = stage::kVote,
-        .version = 5,
+        .version = 6,
         .inputs = {stage::kIngest, stage::kSparse, stage::kFuse},
         .options = optionsOf<VoteOptions>(),
         .steps = [](const Config& /*config*/) { return std::vector<TaskStep>{{"tiles"}}; },
