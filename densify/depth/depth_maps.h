@@ -26,6 +26,7 @@ struct DepthOptions {
   bool smallPatches = true;
   bool repair = true;
   std::vector<double> region{};
+  double minStep = 0.8;
 
   void fields(OptionVisitor& field) {
     field("max_size", maxSize, 64, 8192, "the longer side of the depth maps; --quality sets it too");
@@ -37,6 +38,8 @@ struct DepthOptions {
     field("planes", planes, "fit planes to surfaces of weak texture");
     field("small_patches", smallPatches, "compare 5x5 pixels where there is texture; otherwise always 9x9");
     field("repair", repair, "search once more where the depth maps disagree");
+    field("min_step", minStep, 0, 10,
+          "a photo within so many degrees of one with the same view gets no map of its own");
     field("region", region, 6, "two opposite corners of the box to work in; --region sets it too");
   }
 

@@ -11,6 +11,23 @@
 namespace resurface {
 namespace {
 
+// Draws one camera's depths into another's, where the nearest hides the rest.
+void reproject(const Image<float>& source, const Camera& from, const Camera& to, Image<float>& depths) {
+  // Nearer than this, the other camera may see what is hidden from the first.
+  const double minDepth = 5 * norm(from.pose.centre - to.pose.centre);
+  for (int y = 0; y < source.height; ++y) {
+    for (int x = 0; x < source.width; ++x) {
+      if (!(source.view()(x, y) > minDepth)) continue;
+      const Vec3d point = from.pose.centre + from.ray({1.0 * x, 1.0 * y}) * source.view()(x, y);
+      const Vec2d at = to.project(point).value_or(Vec2d{-1, -1}) + Vec2d{0.5, 0.5};
+      if (!(at.x >= 0 && at.y >= 0 && at.x < depths.width && at.y < depths.height)) continue;
+      float& kept = depths.view()(static_cast<int>(at.x), static_cast<int>(at.y));
+      const auto depth = static_cast<float>(to.pose.toCamera(point).z);
+      if (kept == 0 || depth < kept) kept = depth;
+    }
+  }
+}
+
 // The depths that the maps agree on, along the axes of the exported cameras, and 0 where there is none.
 class ExportedDepths {
  public:
@@ -20,13 +37,12 @@ class ExportedDepths {
         views_(job.run.depthViews()),
         sights_(job.run.parts<SightMap>(stage::kFuse, "sight")) {}
 
+  // A photo that repeats another's view has no map, and takes the depths of the nearest that have one.
   [[nodiscard]] Image<float> of(size_t camera) const {
-    const Camera exported = set_.model.camera(camera);
-    Image<float> depths(Device::Cpu, exported.intrinsics.width, exported.intrinsics.height);
-    depths.pixels.fillBytes(0);
-    for (size_t view = 0; view < views_.size(); ++view) {
-      if (views_[view].photo == set_.photoOf(camera)) fill(exported, view, depths);
-    }
+    Image<float> depths = fromOwnMaps(camera);
+    if (hasMap(camera)) return depths;
+    for (const size_t other : nearestWithMaps(camera))
+      reproject(fromOwnMaps(other), set_.model.camera(other), set_.model.camera(camera), depths);
     return depths;
   }
 
@@ -40,6 +56,35 @@ class ExportedDepths {
   }
 
  private:
+  [[nodiscard]] bool hasMap(size_t camera) const {
+    return std::ranges::binary_search(views_, set_.photoOf(camera), {}, &ViewPlan::photo);
+  }
+
+  [[nodiscard]] Image<float> fromOwnMaps(size_t camera) const {
+    const Camera exported = set_.model.camera(camera);
+    Image<float> depths(Device::Cpu, exported.intrinsics.width, exported.intrinsics.height);
+    depths.pixels.fillBytes(0);
+    for (size_t view = 0; view < views_.size(); ++view) {
+      if (views_[view].photo == set_.photoOf(camera)) fill(exported, view, depths);
+    }
+    return depths;
+  }
+
+  // Among the cameras that look about the same way.
+  [[nodiscard]] std::vector<size_t> nearestWithMaps(size_t camera) const {
+    constexpr size_t kSources = 3;
+    const Pose own = set_.model.camera(camera).pose;
+    std::vector<size_t> others;
+    for (size_t other = 0; other < set_.names.size(); ++other) {
+      if (hasMap(other) && angleBetween(set_.model.camera(other).pose.rotation.z, own.rotation.z) < radians(15))
+        others.push_back(other);
+    }
+    std::ranges::stable_sort(others, {},
+                             [&](size_t other) { return norm(set_.model.camera(other).pose.centre - own.centre); });
+    others.resize(lesser(others.size(), kSources));
+    return others;
+  }
+
   // Fills what is still empty from one map.
   void fill(const Camera& camera, size_t view, Image<float>& depths) const {
     const Held<SightMap> sight = sights_(view);

@@ -1,7 +1,9 @@
 // Multi-view stereo: a depth map for each photo.
 #include <fmt/format.h>
 
+#include "densify/depth/redundant_photos.h"
 #include "densify/subject/cropped_views.h"
+#include "geometry/model/model_parts.h"
 #include "pipeline/input/device_capture.h"
 #include "pipeline/stages/pipeline_stage.h"
 
@@ -14,7 +16,7 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
   static StageType type() {
     return {
         .name = stage::kDepth,
-        .version = 9,
+        .version = 10,
         .inputs = {stage::kIngest, stage::kSparse},
         .options = optionsOf<DepthOptions>(),
         .reads = [](const Config& /*config*/) { return ProjectParts{ProjectPart::Masks}; },
@@ -29,7 +31,11 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
     if (job_) return *job_;
     store(plans_.emplace("plan", Device::Cpu, 1, [this](size_t /*only*/) {
       const Cameras& cameras = input<Cameras>();
-      SparseModel model = cameras.unplaced ? *cameras.unplaced : cameras.local();
+      SparseModel model = partOf(cameras.unplaced ? *cameras.unplaced : cameras.model, wantedPhotos());
+      if (!cameras.unplaced) {
+        for (const uint32_t photo : model.registeredPhotos()) model.shots[photo] = cameras.polished[photo];
+        transform(model, {1, Mat3d::identity(), -cameras.origin});
+      }
       if (const auto sensor = sensorSetOf(allPhotos().dataset(), input<PhotoSet>(), model, true))
         sensor->addSeedsTo(model);
       std::vector<ViewPlan> plans = planViews(model, options<DepthOptions>().maxSize);
@@ -37,6 +43,7 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
         if (!cameras.warps.empty()) plan.warp = cameras.warps[plan.photo];
         if (!cameras.masks.empty()) cropToMask(plan, cameras.masks[plan.photo]);
       }
+      discardPoints(model);
       return plans;
     }));
     job_.emplace(device(), (*plans_)[0], photosOfSubject(), options<DepthOptions>(), region()).forEachCache(*this);
@@ -53,6 +60,15 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
   static ProjectParts ignores(const Config& config) {
     return config.depth.region.empty() ? ProjectParts{ProjectPart::Level, ProjectPart::Crop}
                                        : ProjectParts{ProjectPart::Crop};
+  }
+
+  // A depth sensor's frames each bring depths of their own.
+  [[nodiscard]] std::vector<uint32_t> wantedPhotos() const {
+    const auto& cameras = input<Cameras>();
+    const auto hasDepth = [](const CaptureFrame& frame) { return !frame.depth.empty(); };
+    const bool hasSensor = std::ranges::any_of(allPhotos().dataset().capture.frames, hasDepth);
+    return photosWorthAMap(cameras.unplaced ? *cameras.unplaced : cameras.model,
+                           hasSensor ? 0 : radians(options<DepthOptions>().minStep));
   }
 
   [[nodiscard]] Box region() const {
@@ -89,7 +105,8 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
       pixelCount += size_t{1} * plan.camera.intrinsics.width * plan.camera.intrinsics.height;
     }
     requireSome(views.size(), "no two of them see the same surface from different places", {stage::kDepth});
-    for (const uint32_t photo : input<Cameras>().model.registeredPhotos()) {
+    const std::vector<uint32_t> wanted = wantedPhotos();
+    for (const uint32_t photo : wanted) {
       if (std::ranges::binary_search(views, photo, {}, &ViewPlan::photo)) continue;
       notes.warnings.push_back(fmt::format("{} has no depth map: no other photo sees its surface from another place.",
                                            input<PhotoSet>().names[photo]));
@@ -98,6 +115,8 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
     notes.add("pixels", pixelCount);
     notes.summary =
         fmt::format("{} depth maps, {:.1f} megapixels", views.size(), static_cast<double>(pixelCount) / 1e6);
+    if (const size_t repeats = input<Cameras>().model.registeredPhotos().size() - wanted.size(); repeats > 0)
+      notes.summary += fmt::format("; {} photos repeat another's view", repeats);
     return views;
   }
 

@@ -1,8 +1,10 @@
 #include "datasets/render/scene.h"
 #include "densify/depth/depth_maps.h"
+#include "densify/depth/redundant_photos.h"
 #include "densify/depth/resample.h"
 #include "densify/depth/seeds.h"
 #include "densify/fusion/fusion.h"
+#include "geometry/camera/rotation.h"
 #include "geometry/frame/world_frame.h"
 #include "geometry/statistics.h"
 #include "tests/support.h"
@@ -38,6 +40,37 @@ TEST_P(Depth, MatchesTheRenderedSceneThroughADistortedLens) {
   // Each piece of surface once, though five views see most of it.
   EXPECT_GT(points.size(), errors.size() * 8 / 10);
   EXPECT_LT(points.size(), errors.size() * 2);
+}
+
+TEST(ViewChoice, ASlowVideoGetsMapsAStepApartThatCoverEveryFrame) {
+  std::vector<Camera> cameras;
+  for (int degrees = 0; degrees < 360; ++degrees) {
+    const auto [sine, cosine] = sineCosine(radians(degrees));
+    const Vec3d centre{4 * sine, 4 * cosine, 1.5};
+    cameras.push_back({Intrinsics::centred(100, 75, 110), {frameAlong(-centre, cross(-centre, {0, 0, 1})), centre}});
+  }
+  const SparseModel video = modelOfScene(cameras, 1);
+  const std::vector<uint32_t> kept = photosWorthAMap(video, radians(4));
+  // Frames are a degree apart as seen from the scene's middle. The step is measured from nearer points.
+  for (size_t i = 1; i < kept.size(); ++i) {
+    EXPECT_GE(kept[i] - kept[i - 1], 3U);
+    EXPECT_LE(kept[i] - kept[i - 1], 8U);
+  }
+  EXPECT_GE(kept.size(), 45U);
+  EXPECT_EQ(photosWorthAMap(video, 0).size(), 360U);
+  // Sixty frames of one place would leave too few maps to confirm one another.
+  EXPECT_EQ(photosWorthAMap(modelOfScene(std::span(cameras).first(60), 3), radians(4)).size(), 60U);
+}
+
+TEST(ViewChoice, APhotoThatLooksElsewhereFromOneSpotKeepsItsMap) {
+  std::vector<Camera> cameras = scene::orbit(45, 100);
+  for (const double degrees : {1, 15}) {
+    cameras.push_back(cameras[0]);
+    cameras.back().pose.rotation = fromRotationVector({0, radians(degrees), 0}) * cameras[0].pose.rotation;
+  }
+  const std::vector<uint32_t> kept = photosWorthAMap(modelOfScene(cameras, 5), radians(1));
+  EXPECT_EQ(kept.size(), 46U);
+  EXPECT_EQ(kept.back(), 46U);
 }
 
 TEST(ViewChoice, FindsTheSameNeighboursAmongManyPhotosAsAmongFew) {

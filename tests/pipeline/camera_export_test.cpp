@@ -118,6 +118,34 @@ TEST_F(Export, DepthMapsAndAScaleFromTwoCameras) {
               HasSubstr("scale.json was set for other cameras"));
 }
 
+TEST_F(Export, APhotoThatRepeatsAViewHasNoMapAndStillGetsDepths) {
+  cameras_ = scene::orbit(42, 160);
+  Camera repeat = cameras_.back();
+  repeat.pose.centre += repeat.pose.rotation.x * 0.015;
+  repeat.pose.rotation = fromRotationVector({radians(2), 0, 0}) * repeat.pose.rotation;
+  cameras_.push_back(repeat);
+  request_.data.input = scratch_ / "video";
+  scene::writeSet(request_.data.input, cameras_);
+  request_.config.features = {.count = 400, .maxSize = 320};
+  request_.until = "fuse";
+  const StageNotes notes = go().stage("depth")->notes;
+  EXPECT_EQ(notes.figure("maps"), 42);
+  EXPECT_THAT(notes.warnings, testing::IsEmpty());
+
+  const auto json = nlohmann::json::parse(readFile(exported("nerf/t.json", {.folder{}, .output{}, .withDepth = true})));
+  for (const int photo : {41, 42}) {
+    std::string npy = readFile(scratch_ / "nerf" / json["frames"][photo]["depth_file_path"].get<std::string>());
+    const cv::Mat_<float> depths = cv::Mat(120, 160, CV_32F, &npy[128]) / 1000;
+    std::vector<double> errors;
+    for (auto at = depths.begin(); at != depths.end(); ++at) {
+      const Vec2d pixel{1.0 * at.pos().x, 1.0 * at.pos().y};
+      if (*at > 0) errors.push_back(magnitude(*at - scene::depthAt(cameras_[photo], pixel).value_or(0)));
+    }
+    ASSERT_GT(errors.size(), depths.total() / 3);
+    EXPECT_LT(quantile(errors, 0.8), 0.03);
+  }
+}
+
 TEST_F(Export, TrainersGetMasksAndDepthsInTheFramesOfTheirPhotos) {
   cv::Mat mask(225, 300, CV_8U, 255);
   mask(cv::Rect(0, 0, 100, 225)) = 0;
