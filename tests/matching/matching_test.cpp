@@ -53,6 +53,20 @@ std::vector<Match> matchPlainly(const Features& first, const Features& second, d
 
 DEVICE_SUITE(Matching);
 
+TEST_P(Matching, ManyPairsOfAnySizesAtOnceEqualAPlainSearch) {
+  std::vector<Features> features;
+  std::vector<MatchableFeatures> sets;
+  for (const uint32_t count : {1, 7, 0, 33, 64, 129, 200, 2, 95}) {
+    features.push_back(randomFeatures(features.size(), count, 64));
+    sets.emplace_back(device(), features.back());
+  }
+  std::vector<std::array<const MatchableFeatures*, 2>> pairs;
+  for (size_t i = 0; i < square(sets.size()); ++i) pairs.push_back({&sets[i / sets.size()], &sets[i % sets.size()]});
+  const std::vector<std::vector<Match>> found = matchDescriptors(pairs, {});
+  for (size_t i = 0; i < pairs.size(); ++i)
+    EXPECT_EQ(found.at(i), matchPlainly(features[i / sets.size()], features[i % sets.size()], 1000)) << i;
+}
+
 TEST_P(Matching, EqualsAPlainSearch) {
   constexpr Mat3d kSameRow{{0, 0, 0}, {0, 0, -1}, {0, 1, 0}};
   for (const uint32_t dimensions : {64, 128}) {
