@@ -39,7 +39,7 @@ class TextureStage : public PipelineStage<std::string> {
     // Measured, and rounded up.
     constexpr double kBytesPerFace = 500;
     constexpr double kMaxTexelsPerPixel = 0.6;
-    constexpr double kFacesPerPoint = 0.4;
+    constexpr double kFacesPerPoint = 0.2;
     const double points = set.points(config);
     const TextureOptions texture = config.texture.grownFor(static_cast<size_t>(kFacesPerPoint * points));
     const double texels =
@@ -71,7 +71,7 @@ class TextureStage : public PipelineStage<std::string> {
   [[nodiscard]] Texturing painted(HostMesh mesh, const Progress& progress) const {
     TextureOptions chosen = budgets();
     chosen.unwrap &= !isGivenMesh();  // that one gets its own charts afterwards
-    return textureMesh(std::move(mesh), input<Cameras>().local(), photosOfSubject(), chosen, progress,
+    return textureMesh(std::move(mesh), input<Cameras>().localCameras(), photosOfSubject(), chosen, progress,
                        input<Cameras>().warps, device());
   }
 

@@ -99,8 +99,12 @@ struct Cameras {
   Similarity placement{};
 
   // The model as the dense stages see it: with the polished poses, about the local origin.
-  [[nodiscard]] SparseModel local() const {
-    SparseModel moved{model.lenses, polished, model.points};
+  [[nodiscard]] SparseModel local() const { return aboutOrigin({model.lenses, polished, model.points}); }
+  // The same without the points, which take a while to copy.
+  [[nodiscard]] SparseModel localCameras() const { return aboutOrigin({model.lenses, polished, {}}); }
+
+ private:
+  [[nodiscard]] SparseModel aboutOrigin(SparseModel moved) const {
     transform(moved, {1, Mat3d::identity(), -origin});
     return moved;
   }
