@@ -12,7 +12,6 @@ namespace resurface {
 namespace {
 
 constexpr size_t kFacesPerCut = 6000;   // larger blocks have more labels, and keep fewer threads busy
-constexpr int kRoundsOfBlocks = 2;      // the second frees the faces that the first held at its borders
 constexpr uint16_t kUnseenCost = 5000;  // above any view's data cost plus three seams
 
 struct CandidateView {
@@ -109,6 +108,26 @@ struct ChoiceProblem {
   }
 };
 
+std::vector<uint8_t> facesNearBorders(std::span<const std::vector<uint32_t>> blocks, const FaceNeighbours& neighbours) {
+  constexpr int kRings = 5;
+  constexpr uint32_t kNear = kNone;  // in place of a block's number, so that it spreads by one ring a round
+  std::vector<uint32_t> blockOf(neighbours.size());
+  for (uint32_t block = 0; block < blocks.size(); ++block) {
+    for (const uint32_t face : blocks[block]) blockOf[face] = block;
+  }
+  for (int ring = 0; ring < kRings; ++ring) {
+    const std::vector<uint32_t> before = blockOf;
+    for (size_t face = 0; face < before.size(); ++face) {
+      for (const uint32_t other : neighbours[face]) {
+        if (other != kNone && before[other] != before[face]) blockOf[face] = kNear;
+      }
+    }
+  }
+  std::vector<uint8_t> isNear(blockOf.size());
+  std::ranges::transform(blockOf, isNear.begin(), [](uint32_t block) { return block == kNear ? 1 : 0; });
+  return isNear;
+}
+
 }  // namespace
 
 FaceNeighbours neighboursOf(const HostMesh& mesh) {
@@ -162,14 +181,17 @@ std::vector<uint32_t> choosePhotos(const HostMesh& mesh, const FaceNeighbours& n
       chosen[face] = std::ranges::min(problem.candidatesOf(face), {}, &CandidateView::cost).view;
     }
   });
-  for (int round = 0; round < kRoundsOfBlocks; ++round) {
+  const auto improveAll = [&](std::vector<std::vector<uint32_t>> blocks, const std::vector<uint8_t>& isFree) {
     const std::vector<uint32_t> before = chosen;
-    std::vector<std::vector<uint32_t>> blocks = splitIntoBlocks(mesh, kFacesPerCut, round);
     gpu::forEachTask(blocks.size(), [&](size_t i) {
-      std::erase_if(blocks[i], [&](uint32_t face) { return before[face] == kNone; });
+      std::erase_if(blocks[i], [&](uint32_t face) { return before[face] == kNone || isFree[face] == 0; });
       problem.improve(blocks[i], before, chosen);
     });
-  }
+  };
+  // A second round, with other blocks, frees the faces that the first held at its borders.
+  const std::vector<std::vector<uint32_t>> blocks = splitIntoBlocks(mesh, kFacesPerCut, 0);
+  improveAll(blocks, std::vector<uint8_t>(chosen.size(), 1));
+  improveAll(splitIntoBlocks(mesh, kFacesPerCut, 1), facesNearBorders(blocks, neighbours));
   return chosen;
 }
 
