@@ -179,17 +179,17 @@ TEST_P(Digests, DepthToMesh) {
     add(view.colour.pixels.download());
     add(view.depth.pixels.download());
   }
-  EXPECT_EQ(digest(), "3f0fc40b40208069");
+  EXPECT_EQ(digest(), "81cbd99c8dac500d");
   const Fusion fusion = fuse(device(), views, {});
   add(fusion.points.download());
-  EXPECT_EQ(digest(), "de642ff6d3251ae5");
+  EXPECT_EQ(digest(), "b894bbc03d51916e");
   const PointCloud points = voteAmongPoints(fusion.points, {});
   add(points.download());
-  EXPECT_EQ(digest(), "f722e4deb0055dfa");
+  EXPECT_EQ(digest(), "3ffa60938bd095c3");
   const Mesh mesh = reconstructSurface(points, fusion.sights, {});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "0f0b541ff993f6ac");
+  EXPECT_EQ(digest(), "45031e04d0431659");
   const auto digestOfTexture = [&](int faces) {
     for (const TexturedPart& part :
          textureMesh(download(mesh), model, photos_, {.faces = faces}, {}, {}, device()).parts) {
@@ -198,10 +198,10 @@ TEST_P(Digests, DepthToMesh) {
     }
     return digest();
   };
-  EXPECT_EQ(digestOfTexture(1000000), "31e38d08f2c9b2fc");
+  EXPECT_EQ(digestOfTexture(1000000), "61aaaa1dab8ae0af");
   // Each version of meshoptimizer simplifies in its own way, and so does its build for ARM64.
 #if MESHOPTIMIZER_VERSION == 180 && defined(__x86_64__)
-  EXPECT_EQ(digestOfTexture(5000), "5ef86141dc03fe5c");
+  EXPECT_EQ(digestOfTexture(5000), "9d0b25680ba47b07");
 #endif
 }
 
@@ -231,14 +231,14 @@ TEST_P(Digests, ObjectInItsOutlines) {
   std::vector<RunLengthMask> masks(photos_.size());
   ASSERT_TRUE(maskObject(device(), model, {{0, 1, 2, 3}, stand}, photos_, masks));
   for (const RunLengthMask& mask : masks) add(mask.changes);
-  EXPECT_EQ(digest(), "c6b383db85a3207e");
+  EXPECT_EQ(digest(), "0c2ae2b1667c4659");
   const std::vector<DepthView> views = estimateDepth(device(), model, withMasks(photos_, masks), {.maxSize = 140});
   const Fusion fusion = fuse(device(), views, {.outlines = true, .outlineViews = 2});
   const Mesh mesh =
       reconstructSurface(fusion.points, fusion.sights, {.watertight = true, .onePiece = true, .carves = true});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "24f39045a5defa7a");
+  EXPECT_EQ(digest(), "ae54e605001da90e");
 }
 
 TEST_P(Digests, WarpsAndConsensus) {
@@ -260,7 +260,7 @@ TEST_P(Digests, WarpsAndConsensus) {
                       upload(device(), std::vector(views[0].depth.pixels.size(), 1.0F))};
   yieldToRivals(own, std::array{borrowed(rival)}, depths);
   add(depths.pixels.download());
-  EXPECT_EQ(digest(), "33f8d07ad2ca7732");
+  EXPECT_EQ(digest(), "e4313595f0b85476");
 }
 
 TEST_P(Digests, MaskedRegionToSolid) {
@@ -280,7 +280,7 @@ TEST_P(Digests, MaskedRegionToSolid) {
   add(ofVotes.faces.download());
   mergeFlatFaces(ofVotes, 0.06F);
   add(ofVotes.faces.download());
-  EXPECT_EQ(digest(), "5691e1897d111136");
+  EXPECT_EQ(digest(), "609f5e9363c52d9e");
 }
 
 }  // namespace
