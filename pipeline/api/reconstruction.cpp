@@ -6,6 +6,7 @@
 #include "pipeline/compare/compare.h"
 #include "pipeline/export/export.h"
 #include "pipeline/export/volumes.h"
+#include "pipeline/report/confirmed_depths.h"
 #include "pipeline/report/run_folder.h"
 #include "pipeline/store/product_table.h"
 #include "pipeline/store/stored_types.h"
@@ -85,18 +86,16 @@ TriangleMesh Reconstruction::mesh() const {
 DepthImage Reconstruction::depth(std::string_view photoName) const {
   const std::vector<DatasetPhoto>& photos = run_->report().photos;
   const size_t photo = std::ranges::find(photos, photoName, &DatasetPhoto::name) - photos.begin();
-  const auto views = run_->depthViews();
+  const ConfirmedDepths confirmed(*run_);
+  const std::span<const ViewPlan> views = confirmed.views();
   const auto view = std::ranges::find(views, photo, &ViewPlan::photo);
   if (view == views.end()) {
     throw Error(Error::Kind::BadInput,
                 fmt::format("{} has no depth map in {}. Name photos as the report does, such as {}.", photoName,
-                            folder().string(), photos.at(views.at(0).photo).name));
+                            folder().string(), photos.at(views.front().photo).name));
   }
-  DepthImage image{view->camera,
-                   run_->parts<SightMap>(stage::kFuse, "sight")(view - views.begin())->depth.copyTo(Device::Cpu)};
+  DepthImage image{view->camera, confirmed.of(view - views.begin())};
   image.camera.pose.centre += run_->worldFrame().localOrigin;
-  // Negative values mark what is masked out, and the background.
-  for (float& depth : std::span(image.depths.pixels.data(), image.depths.pixels.size())) depth = greater(depth, 0.0F);
   return image;
 }
 

@@ -6,89 +6,40 @@
 #include "datasets/cameras/colmap_writer.h"
 #include "datasets/photos/picture_file.h"
 #include "pipeline/export/camera_set.h"
-#include "pipeline/store/stored_types.h"
+#include "pipeline/report/confirmed_depths.h"
 
 namespace resurface {
 namespace {
 
-// Draws one camera's depths into another's, where the nearest hides the rest.
-void reproject(const Image<float>& source, const Camera& from, const Camera& to, Image<float>& depths) {
-  // Nearer than this, the other camera may see what is hidden from the first.
-  const double minDepth = 5 * norm(from.pose.centre - to.pose.centre);
-  for (int y = 0; y < source.height; ++y) {
-    for (int x = 0; x < source.width; ++x) {
-      if (!(source.view()(x, y) > minDepth)) continue;
-      const Vec3d point = from.pose.centre + from.ray({1.0 * x, 1.0 * y}) * source.view()(x, y);
-      const Vec2d at = to.project(point).value_or(Vec2d{-1, -1}) + Vec2d{0.5, 0.5};
-      if (!(at.x >= 0 && at.y >= 0 && at.x < depths.width && at.y < depths.height)) continue;
-      float& kept = depths.view()(static_cast<int>(at.x), static_cast<int>(at.y));
-      const auto depth = static_cast<float>(to.pose.toCamera(point).z);
-      if (kept == 0 || depth < kept) kept = depth;
-    }
-  }
-}
-
 // The depths that the maps agree on, along the axes of the exported cameras, and 0 where there is none.
 class ExportedDepths {
  public:
-  ExportedDepths(const ExportJob& job, const CameraSet& set)
-      : set_(set),
-        scale_(job.scale),
-        views_(job.run.depthViews()),
-        sights_(job.run.parts<SightMap>(stage::kFuse, "sight")) {}
+  ExportedDepths(const ExportJob& job, const CameraSet& set) : set_(set), scale_(job.scale), confirmed_(job.run) {}
 
-  // A photo that repeats another's view has no map, and takes the depths of the nearest that have one.
   [[nodiscard]] Image<float> of(size_t camera) const {
-    Image<float> depths = fromOwnMaps(camera);
-    if (hasMap(camera)) return depths;
-    for (const size_t other : nearestWithMaps(camera))
-      reproject(fromOwnMaps(other), set_.model.camera(other), set_.model.camera(camera), depths);
+    const Camera exported = set_.model.camera(camera);
+    Image<float> depths(Device::Cpu, exported.intrinsics.width, exported.intrinsics.height);
+    depths.pixels.fillBytes(0);
+    for (size_t view = 0; view < confirmed_.views().size(); ++view) {
+      if (confirmed_.views()[view].photo == set_.photoOf(camera)) fill(exported, view, depths);
+    }
     return depths;
   }
 
   [[nodiscard]] double nearest() const {
     float minimum = INFINITY;
-    for (size_t view = 0; view < views_.size(); ++view) {
-      for (const float depth : sights_(view)->depth.pixels.download())
+    for (size_t view = 0; view < confirmed_.views().size(); ++view) {
+      for (const float depth : confirmed_.of(view).pixels.download())
         minimum = depth > 0 ? lesser(minimum, depth) : minimum;
     }
     return minimum * scale_;
   }
 
  private:
-  [[nodiscard]] bool hasMap(size_t camera) const {
-    return std::ranges::binary_search(views_, set_.photoOf(camera), {}, &ViewPlan::photo);
-  }
-
-  [[nodiscard]] Image<float> fromOwnMaps(size_t camera) const {
-    const Camera exported = set_.model.camera(camera);
-    Image<float> depths(Device::Cpu, exported.intrinsics.width, exported.intrinsics.height);
-    depths.pixels.fillBytes(0);
-    for (size_t view = 0; view < views_.size(); ++view) {
-      if (views_[view].photo == set_.photoOf(camera)) fill(exported, view, depths);
-    }
-    return depths;
-  }
-
-  // Among the cameras that look about the same way.
-  [[nodiscard]] std::vector<size_t> nearestWithMaps(size_t camera) const {
-    constexpr size_t kSources = 3;
-    const Pose own = set_.model.camera(camera).pose;
-    std::vector<size_t> others;
-    for (size_t other = 0; other < set_.names.size(); ++other) {
-      if (hasMap(other) && angleBetween(set_.model.camera(other).pose.rotation.z, own.rotation.z) < radians(15))
-        others.push_back(other);
-    }
-    std::ranges::stable_sort(others, {},
-                             [&](size_t other) { return norm(set_.model.camera(other).pose.centre - own.centre); });
-    others.resize(lesser(others.size(), kSources));
-    return others;
-  }
-
   // Fills what is still empty from one map.
   void fill(const Camera& camera, size_t view, Image<float>& depths) const {
-    const Held<SightMap> sight = sights_(view);
-    const Camera& mapCamera = views_[view].camera;
+    const Image<float> map = confirmed_.of(view);
+    const Camera& mapCamera = confirmed_.views()[view].camera;
     // A given pose is exported as it came, while the map is for the polished one.
     const Mat3d toMap = mapCamera.intrinsics.matrix() * mapCamera.pose.rotation * camera.pose.rotation.transposed();
     for (int y = 0; y < depths.height; ++y) {
@@ -97,17 +48,16 @@ class ExportedDepths {
         const Vec3d direction = camera.intrinsics.unproject({1.0 * x, 1.0 * y});
         const Vec3d ray = toMap * direction;
         const Vec2d at{std::round(ray.x / ray.z), std::round(ray.y / ray.z)};
-        if (!(ray.z > 0 && at.x >= 0 && at.y >= 0 && at.x < sight->depth.width && at.y < sight->depth.height)) continue;
-        const float depth = sight->depth.view()(static_cast<int>(at.x), static_cast<int>(at.y));
-        depths.view()(x, y) = static_cast<float>(greater(depth, 0.0F) * scale_ * greater(direction.z, 0.0) / ray.z);
+        if (!(ray.z > 0 && at.x >= 0 && at.y >= 0 && at.x < map.width && at.y < map.height)) continue;
+        const float depth = map.view()(static_cast<int>(at.x), static_cast<int>(at.y));
+        depths.view()(x, y) = static_cast<float>(depth * scale_ * greater(direction.z, 0.0) / ray.z);
       }
     }
   }
 
   const CameraSet& set_;
   double scale_;
-  std::vector<ViewPlan> views_;
-  ItemSource<SightMap> sights_;
+  ConfirmedDepths confirmed_;
 };
 
 std::span<float> valuesOf(Image<float>& image) { return {image.pixels.data(), image.pixels.size()}; }
@@ -158,8 +108,8 @@ void writeSplattingDepths(const ExportJob& job, const CameraSet& set, const Path
 }
 
 std::string exportDepth(ExportJob& job) {
-  const auto views = job.run.depthViews();
-  const ItemSource<SightMap> sights = job.run.parts<SightMap>(stage::kFuse, "sight");
+  const ConfirmedDepths confirmed(job.run);
+  const std::span<const ViewPlan> views = confirmed.views();
   SparseModel model;
   std::vector<std::string> names;
   std::set<std::string> taken;
@@ -168,9 +118,8 @@ std::string exportDepth(ExportJob& job) {
     model.lenses.push_back({views[i].camera.intrinsics, Lens::Source::Given});
     names.push_back(plainName(viewName(job.run.report().photos.at(views[i].photo).name, views[i].turn), ".pfm", taken));
     Picture picture{{}, Picture::Depth::Float};
-    Buffer<float>& depths = picture.channels.emplace_back(sights(i)->depth.copyTo(Device::Cpu)).pixels;
-    for (float& depth : std::span(depths.data(), depths.size()))
-      depth = static_cast<float>(greater(depth, 0.0F) * job.scale);
+    for (float& depth : valuesOf(picture.channels.emplace_back(confirmed.of(i))))
+      depth = static_cast<float>(depth * job.scale);
     writePicture(job.output / names.back(), picture);
   }
   transform(model, {job.scale, Mat3d::identity(), job.run.worldFrame().localOrigin * job.scale});

@@ -115,8 +115,9 @@ class DepthStage : public PipelineStage<std::vector<ViewPlan>>, public JobOwner<
     notes.add("pixels", pixelCount);
     notes.summary =
         fmt::format("{} depth maps, {:.1f} megapixels", views.size(), static_cast<double>(pixelCount) / 1e6);
-    if (const size_t repeats = input<Cameras>().model.registeredPhotos().size() - wanted.size(); repeats > 0)
-      notes.summary += fmt::format("; {} photos repeat another's view", repeats);
+    const size_t repeats = input<Cameras>().model.registeredPhotos().size() - wanted.size();
+    notes.add("repeated_views", repeats);
+    if (repeats > 0) notes.summary += fmt::format("; {} photos repeat another's view", repeats);
     return views;
   }
 

@@ -1,4 +1,5 @@
 // Cameras, with the photos, masks and depth maps that other programs take with them.
+#include "resurface/reconstruction.h"
 #include "tests/pipeline/export_fixture.h"
 
 namespace resurface {
@@ -143,6 +144,9 @@ TEST_F(Export, APhotoThatRepeatsAViewHasNoMapAndStillGetsDepths) {
     }
     ASSERT_GT(errors.size(), depths.total() / 3);
     EXPECT_LT(quantile(errors, 0.8), 0.03);
+    const DepthImage own = Reconstruction(request_.data.output).depth(fmt::format("{:08}.jpg", photo));
+    EXPECT_LT(angleBetween(own.camera.pose.rotation, cameras_[photo].pose.rotation), radians(0.1));
+    EXPECT_NEAR(own.depths.view()(80, 90), scene::depthAt(own.camera, {80, 90}).value(), 0.03);
   }
 }
 
