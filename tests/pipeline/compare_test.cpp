@@ -44,22 +44,29 @@ TEST(Compare, RecoversASimilarityAndTheTrueDistances) {
             radians(0.2));
 
   const Reconstruction run(scratch / "out");
-  const std::vector<Vec3d> vertices = run.mesh().vertices;
+  const TriangleMesh mesh = run.mesh();
+  const std::vector<Vec3d>& vertices = mesh.vertices;
   const PointTable cloud = readPointTable(scratch / "distances.ply");
   ASSERT_EQ(cloud.rowCount(), vertices.size());
   std::vector<double> misplacements;
-  double within = 0;
   for (size_t i = 0; i < vertices.size(); ++i) {
     misplacements.push_back(norm(tripleAt(cloud, 0, i) - truth(vertices[i])));
-    within += magnitude(scene::distanceToSurface(vertices[i])) * truth.scale < 0.03 ? 100 : 0;
     const Rgb colour = colourAt(cloud, i);
     if (const double distance = cloud.find("distance")->values[i]; magnitude(distance - 0.03) > 0.01) {
       ASSERT_EQ(colour.r > colour.b, distance > 0.03);
     }
   }
   EXPECT_LT(median(misplacements), 0.01);
+  double area = 0;
+  double within = 0;
+  for (const auto& [a, b, c] : mesh.faces) {
+    const double own = norm(cross(vertices[b] - vertices[a], vertices[c] - vertices[a]));
+    const double distance = scene::distanceToSurface((vertices[a] + vertices[b] + vertices[c]) / 3);
+    area += own;
+    within += magnitude(distance) * truth.scale < 0.03 ? own : 0;
+  }
   // The scan's points lie apart, and miss what the cameras do not see.
-  EXPECT_NEAR(found["precision"].get<double>(), within / static_cast<double>(vertices.size()), 5);
+  EXPECT_NEAR(found["precision"].get<double>(), 100 * within / area, 5);
   EXPECT_GT(found["recall"], 60);
 
   const Comparison itself = run.compare(scratch / "out", {.what = "points", .fit = "none"});

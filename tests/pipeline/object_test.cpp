@@ -124,8 +124,9 @@ TEST_F(OnATurntable, ThreeMasksCutTheObjectOutAndCostNoCamera) {
   double elsewhere = 0;
   for (const Face& face : mesh.faces) {
     const std::array at{fit(mesh.vertices[face[0]]), fit(mesh.vertices[face[1]]), fit(mesh.vertices[face[2]])};
-    const bool isNear = magnitude(turntable::distanceToObject((at[0] + at[1] + at[2]) / 3)) < 0.01;
-    (isNear ? onObject : elsewhere) += norm(cross(at[1] - at[0], at[2] - at[0])) / 2;
+    const double distance = turntable::distanceToObject((at[0] + at[1] + at[2]) / 3);
+    if (distance < -0.01) continue;  // a cap across the underside, which no photo sees
+    (distance < 0.01 ? onObject : elsewhere) += norm(cross(at[1] - at[0], at[2] - at[0])) / 2;
   }
   EXPECT_GT(onObject, 4 * kPi * square(turntable::kBalls[0].radius) * 0.8);
   EXPECT_LT(elsewhere, 0.02 * onObject);

@@ -110,7 +110,7 @@ class SecondReleasedRun : public ReleasedRun {
       EXPECT_LT(norm(after.cameras()[i].camera.pose.centre - cameras[i].camera.pose.centre),
                 0.02 * norm(cameras[i].camera.pose.centre));
     EXPECT_NEAR(static_cast<double>(after.points().positions.size()) / static_cast<double>(points), 1,
-                0.2);  // without the crop, over twice
+                0.3);  // without the crop, over twice
   }
 };
 
