@@ -61,9 +61,13 @@ PixelSet coverOf(std::span<const Splat> splats, const Window& window, int blur) 
 
 PixelSet eroded(const PixelSet& pixels, int radius) { return pixels.inverted().dilated(radius).inverted(); }
 
+PixelSet closed(const PixelSet& pixels, int radius) { return eroded(pixels.dilated(radius), radius); }
+
 // Sets of pixels, each within the next.
 struct Trimap {
   PixelSet core, inner, cover, near, reach;
+  // The cover with its bays and holes. A dark or glossy part has no points, so one is empty only if its colour says so.
+  PixelSet spanned;
 };
 
 // The odds against an uncovered pixel grow with its distance, so a like colour does not draw the outline far out.
@@ -71,7 +75,7 @@ std::vector<float> priorOf(const Trimap& trimap, const PixelSet& seenPast) {
   std::vector<float> prior(seenPast.members.size());
   for (size_t i = 0; i < prior.size(); ++i) {
     prior[i] = trimap.near.members[i] != 0 ? kUncovered : 2 * kUncovered;
-    if (trimap.cover.members[i] != 0) prior[i] = kCovered;
+    if (trimap.spanned.members[i] != 0) prior[i] = kCovered;
     if (trimap.inner.members[i] != 0) prior[i] = kWellCovered;
     if (seenPast.members[i] != 0) prior[i] += kSeenPast;
     if (trimap.core.members[i] != 0) prior[i] = kInCore;
@@ -161,7 +165,7 @@ std::optional<Projection> projectionOf(std::span<const Point> object, const Imag
   const std::optional<PixelBox> box = boxAround({whole.members.data(), whole.width, whole.height}, (kReach + 2) * blur);
   if (!box) return std::nullopt;
   const Window window{*box, shrink};
-  return Projection{window, cropped(small, window), blur, eroded(coverOf(splats, window, blur).dilated(blur), blur)};
+  return Projection{window, cropped(small, window), blur, closed(coverOf(splats, window, blur), blur)};
 }
 
 }  // namespace
@@ -188,8 +192,8 @@ PhotoMask cutSilhouette(const Image<Rgb>& photo, const Camera& camera, std::span
   const std::optional<Projection> projection = projectionOf(object, photo, camera);
   if (!projection) return {};
   const auto& [window, part, blur, cover] = *projection;
-  Trimap trimap{eroded(cover, 3 * blur), eroded(cover, blur), cover, cover.dilated(2 * blur),
-                cover.dilated(kReach * blur)};
+  Trimap trimap{eroded(cover, 3 * blur), eroded(cover, blur),          cover,
+                cover.dilated(2 * blur), cover.dilated(kReach * blur), closed(cover, kReach / 2 * blur)};
   if (std::ranges::count(trimap.core.members, 1) < std::ranges::count(cover.members, 1) / 10)
     trimap.core = trimap.inner;
   const std::vector<float> prior = priorOf(trimap, coverOf(splatsOf(surroundings, camera), window, blur));
