@@ -175,7 +175,7 @@ MatchableFeatures::MatchableFeatures(Device device, const Features& features, co
   gpu::forEachOnHost(hostSums.size(), hostSums.size() + 1, [&](size_t i) {
     int32_t squares = 0;
     int32_t sum = 0;
-    for (const int16_t value : std::span(features.descriptors).subspan(i * dimensions, dimensions)) {
+    for (const int8_t value : std::span(features.descriptors).subspan(i * dimensions, dimensions)) {
       squares += value * value;
       sum += value;
     }

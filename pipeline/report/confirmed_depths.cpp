@@ -55,7 +55,8 @@ void ConfirmedDepths::addRepeats(const SparseModel& cameras) {
     const Pose pose = cameras.camera(photo).pose;
     const std::vector<uint32_t> nearest = nearestOwnViews(pose);
     if (nearest.empty() || std::ranges::binary_search(own, photo, {}, &ViewPlan::photo)) continue;
-    for (const ViewPlan& twin : std::ranges::equal_range(own, own[nearest[0]].photo, {}, &ViewPlan::photo)) {
+    for (const ViewPlan& twin : own) {
+      if (twin.photo != own[nearest[0]].photo) continue;
       const Pose turned{twin.turn * pose.rotation, pose.centre};
       views_.push_back({.photo = photo,
                         .camera = {twin.camera.intrinsics, turned},
