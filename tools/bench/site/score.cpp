@@ -13,7 +13,7 @@ namespace {
 constexpr double kTolerance = 3;  // pixel footprints
 constexpr double kCellSide = 6;
 
-// Squares of ground: whether three photos see each, and whether the mesh has a true vertex in it.
+// Squares of ground: whether three photos see each, and whether the mesh lies on it.
 class Ground {
  public:
   Ground(std::span<const Camera> cameras, double side) : side_(side) {
@@ -69,6 +69,16 @@ class Ground {
   std::vector<std::atomic<bool>> isFound_;
 };
 
+// Merged faces span many squares of ground, so each is sampled, at most `spacing` apart.
+template <class Visit>
+void forEachSample(const std::array<Vec3d, 3>& corners, double spacing, const Visit& visit) {
+  const auto [a, b, c] = corners;
+  const int steps = static_cast<int>(greater(norm(b - a), norm(c - a)) / spacing) + 1;
+  for (int i = 0; i < steps; ++i) {
+    for (int j = 0; i + j < steps; ++j) visit(a + ((b - a) * (i + 1.0 / 3) + (c - a) * (j + 1.0 / 3)) / steps);
+  }
+}
+
 void score(const RunFolder& run) {
   const SparseModel model = run.stored<Cameras>("sparse").local();
   const std::vector<Camera> truth = site::flight(static_cast<int>(model.shots.size()), model.intrinsicsOf(0).width);
@@ -91,13 +101,20 @@ void score(const RunFolder& run) {
   std::atomic<uint64_t> near = 0;
   gpu::forEachTask(run.stored<Weld>("mesh").joints.size() - 1, [&](size_t tile) {
     const Held<Piece> piece = run.parts<Piece>("mesh", "piece")(tile);
-    all += piece->mesh.vertices.size();
-    near += std::ranges::count_if(piece->mesh.vertices, [&](const Vertex& vertex) {
-      const Vec3d at = toTruth(vertex.position.as<double>());
-      const bool isNear = magnitude(at.z - site::heightAt({at.x, at.y})) < kTolerance * footprint;
-      if (isNear) ground.markFound({at.x, at.y});
-      return isNear;
-    });
+    uint64_t samples = 0;
+    uint64_t hits = 0;
+    for (size_t face = 0; face < piece->mesh.faces.size(); ++face) {
+      const auto [a, b, c] = piece->mesh.cornersOf(face);
+      const std::array corners{toTruth(a.as<double>()), toTruth(b.as<double>()), toTruth(c.as<double>())};
+      forEachSample(corners, kCellSide * footprint / 2, [&](const Vec3d& at) {
+        ++samples;
+        if (magnitude(at.z - site::heightAt({at.x, at.y})) >= kTolerance * footprint) return;
+        ++hits;
+        ground.markFound({at.x, at.y});
+      });
+    }
+    all += samples;
+    near += hits;
   });
   const double precision = 100 * static_cast<double>(near) / static_cast<double>(all);
   const double recall = ground.recall();
