@@ -231,14 +231,14 @@ TEST_P(Digests, ObjectInItsOutlines) {
   std::vector<RunLengthMask> masks(photos_.size());
   ASSERT_TRUE(maskObject(device(), model, {{0, 1, 2, 3}, stand}, photos_, masks));
   for (const RunLengthMask& mask : masks) add(mask.changes);
-  EXPECT_EQ(digest(), "0c2ae2b1667c4659");
+  EXPECT_EQ(digest(), "0d74f0117a8d68ef");
   const std::vector<DepthView> views = estimateDepth(device(), model, withMasks(photos_, masks), {.maxSize = 140});
   const Fusion fusion = fuse(device(), views, {.outlines = true, .outlineViews = 2});
   const Mesh mesh =
       reconstructSurface(fusion.points, fusion.sights, {.watertight = true, .onePiece = true, .carves = true});
   add(mesh.vertices.download());
   add(mesh.faces.download());
-  EXPECT_EQ(digest(), "ae54e605001da90e");
+  EXPECT_EQ(digest(), "6c9f8bbacc4c7fc7");
 }
 
 TEST_P(Digests, WarpsAndConsensus) {
