@@ -74,7 +74,7 @@ PixelSet findPlainBackdrop(const Image<Rgb>& photo, const PixelSet& cover, const
   }
   // Erosion keeps a region from leaking into the object through a few pixels.
   PixelSet backdrop{photo.width, photo.height};
-  for (const std::vector<int>& region : candidates.inverted().dilated(1).inverted().regions()) {
+  for (const std::vector<int>& region : candidates.eroded(1).regions()) {
     if (std::ranges::any_of(region, [&](int pixel) { return cover.members[pixel] == 0; })) backdrop.add(region);
   }
   return backdrop.dilated(1);

@@ -59,10 +59,6 @@ PixelSet coverOf(std::span<const Splat> splats, const Window& window, int blur) 
   return cover;
 }
 
-PixelSet eroded(const PixelSet& pixels, int radius) { return pixels.inverted().dilated(radius).inverted(); }
-
-PixelSet closed(const PixelSet& pixels, int radius) { return eroded(pixels.dilated(radius), radius); }
-
 // Sets of pixels, each within the next.
 struct Trimap {
   PixelSet core, inner, cover, near, reach;
@@ -165,7 +161,7 @@ std::optional<Projection> projectionOf(std::span<const Point> object, const Imag
   const std::optional<PixelBox> box = boxAround({whole.members.data(), whole.width, whole.height}, (kReach + 2) * blur);
   if (!box) return std::nullopt;
   const Window window{*box, shrink};
-  return Projection{window, cropped(small, window), blur, closed(coverOf(splats, window, blur), blur)};
+  return Projection{window, cropped(small, window), blur, coverOf(splats, window, blur).closed(blur)};
 }
 
 }  // namespace
@@ -174,7 +170,7 @@ std::vector<uint32_t> pointsOnBackdrop(const Image<Rgb>& photo, const Camera& ca
   const std::optional<Projection> projection = projectionOf(object, photo, camera);
   if (!projection) return {};
   const auto& [window, part, blur, cover] = *projection;
-  const PixelSet backdrop = findPlainBackdrop(part, cover, eroded(cover, 3 * blur));
+  const PixelSet backdrop = findPlainBackdrop(part, cover, cover.eroded(3 * blur));
   std::vector<uint32_t> found;
   for (uint32_t i = 0; i < object.size(); ++i) {
     const std::optional<Vec2d> pixel = camera.project(object[i].position.as<double>());
@@ -192,8 +188,8 @@ PhotoMask cutSilhouette(const Image<Rgb>& photo, const Camera& camera, std::span
   const std::optional<Projection> projection = projectionOf(object, photo, camera);
   if (!projection) return {};
   const auto& [window, part, blur, cover] = *projection;
-  Trimap trimap{eroded(cover, 3 * blur), eroded(cover, blur),          cover,
-                cover.dilated(2 * blur), cover.dilated(kReach * blur), closed(cover, kReach / 2 * blur)};
+  Trimap trimap{cover.eroded(3 * blur),  cover.eroded(blur),           cover,
+                cover.dilated(2 * blur), cover.dilated(kReach * blur), cover.closed(kReach / 2 * blur)};
   if (std::ranges::count(trimap.core.members, 1) < std::ranges::count(cover.members, 1) / 10)
     trimap.core = trimap.inner;
   const std::vector<float> prior = priorOf(trimap, coverOf(splatsOf(surroundings, camera), window, blur));

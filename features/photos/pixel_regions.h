@@ -17,6 +17,8 @@ struct PixelSet {
   [[nodiscard]] bool touchesBorder(const std::vector<int>& region) const;
   // Dilates by a square of side 2 radius + 1.
   [[nodiscard]] PixelSet dilated(int radius) const;
+  [[nodiscard]] PixelSet eroded(int radius) const { return inverted().dilated(radius).inverted(); }
+  [[nodiscard]] PixelSet closed(int radius) const { return dilated(radius).eroded(radius); }
   [[nodiscard]] PixelSet inverted() const;
 
   void add(const std::vector<int>& region);

@@ -92,7 +92,7 @@ std::optional<StillBackground> StillBackground::of(std::span<const Image<Rgb>> t
 void StillBackground::addTo(Overlay& overlay, const Image<Rgb>& thumbnail) const {
   const Likeness likeness(thumbnail, median_);
   const int gap = greater(thumbnail.width, thumbnail.height) / 60;
-  PixelSet background = likeness.still.dilated(gap).inverted().dilated(gap).inverted();
+  PixelSet background = likeness.still.closed(gap);
   std::ranges::transform(background.members, likeness.changed.members, background.members.begin(), std::greater());
   // A highlight stands still too, but amid what moves.
   const PixelSet nearChange = likeness.changed.dilated(gap);

@@ -82,7 +82,7 @@ OverlapMap overlapOf(const SparseModel& model) {
     held.members[index] = 1;
     heights[index] = point.position.z;
   }
-  OverlapMap map{low, cell, held.dilated(3).inverted().dilated(3).inverted(), std::vector<int>(heights.size())};
+  OverlapMap map{low, cell, held.closed(3), std::vector<int>(heights.size())};
   for (const uint32_t photo : model.registeredPhotos()) {
     const Camera camera = model.camera(photo);
     for (int i = 0; i < std::ssize(heights); ++i) {
