@@ -52,9 +52,10 @@ Image<float> ConfirmedDepths::of(size_t view) const {
 void ConfirmedDepths::addRepeats(const SparseModel& cameras) {
   const std::vector<ViewPlan> own = views_;
   for (const uint32_t photo : cameras.registeredPhotos()) {
+    if (std::ranges::binary_search(own, photo, {}, &ViewPlan::photo)) continue;
     const Pose pose = cameras.camera(photo).pose;
     const std::vector<uint32_t> nearest = nearestOwnViews(pose);
-    if (nearest.empty() || std::ranges::binary_search(own, photo, {}, &ViewPlan::photo)) continue;
+    if (nearest.empty()) continue;
     for (const ViewPlan& twin : own) {
       if (twin.photo != own[nearest[0]].photo) continue;
       const Pose turned{twin.turn * pose.rotation, pose.centre};
